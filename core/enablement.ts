@@ -1,0 +1,59 @@
+import { type Choices, WHOLE_GROUP } from './choices.js';
+import type { CatalogTool, Mode, Totals } from './wire.js';
+
+export const DEFAULT_WARN_ABOVE = 40;
+
+/** What the rules need to know of a tool. */
+export interface Switchable {
+  readonly group: string;
+  readonly originalName: string;
+  /** A built-in starts on in these modes. */
+  readonly modes?: readonly Mode[];
+  /** Any other tool starts on, unless its server's `default` says otherwise. */
+  readonly startsOff?: boolean;
+  readonly context?: string;
+}
+
+/** What holds for one caller and one tool, apart from the user's choices. */
+export interface Circumstances {
+  /** What the tool's gate is waiting for. */
+  readonly locked?: string;
+  /** The contexts that the caller asked for. */
+  readonly contexts?: readonly string[];
+}
+
+/** The first of these that speaks decides: a gate, the context, the tool's row, its group's row, the default. */
+export function isEnabled(tool: Switchable, choices: Choices, { locked, contexts }: Circumstances = {}): boolean {
+  if (locked !== undefined) return false;
+  if (tool.context !== undefined) return contexts?.includes(tool.context) ?? false;
+  const rows = choices.groups.get(tool.group);
+  const chosen = rows?.get(tool.originalName) ?? rows?.get(WHOLE_GROUP);
+  return chosen ?? (tool.modes ? tool.modes.includes(choices.mode) : !tool.startsOff);
+}
+
+type Switch = Pick<CatalogTool, 'enabled' | 'locked'>;
+
+/** A group's switch turns everything off only when everything that can be on is on. */
+export function nextGroupState(tools: readonly Switch[]): boolean {
+  return !tools.filter((tool) => !tool.locked).every((tool) => tool.enabled);
+}
+
+/** What a group's switch shows. Locked tools have no say. */
+export function groupState(tools: readonly Switch[]): 'on' | 'off' | 'mixed' {
+  if (!tools.some((tool) => tool.enabled && !tool.locked)) return 'off';
+  return nextGroupState(tools) ? 'mixed' : 'on';
+}
+
+/** The one count behind the trigger, the footer and the warning. */
+export function totalsOf(tools: Iterable<Pick<CatalogTool, 'enabled' | 'tokens'>>, warnAbove: number): Totals {
+  let enabled = 0;
+  let total = 0;
+  let tokens = 0;
+  for (const tool of tools) {
+    total++;
+    if (!tool.enabled) continue;
+    enabled++;
+    tokens += tool.tokens;
+  }
+  return { enabled, total, tokens, tooMany: enabled > warnAbove };
+}

@@ -1,0 +1,67 @@
+import { sha256 } from '@noble/hashes/sha2.js';
+import { bytesToHex } from '@noble/hashes/utils.js';
+
+/** Model APIs stop at 64, and clients put a prefix such as `mcp__toolbay__` first. */
+export const DEFAULT_MAX_NAME_LENGTH = 50;
+
+const HASH_DIGITS = 8;
+const ILLEGAL = /[^A-Za-z0-9_-]/gu;
+
+export interface NameRequest {
+  readonly group: string;
+  readonly originalName: string;
+  /** The name that it gets when that is legal and free. */
+  readonly wanted: string;
+}
+
+export function serverToolName(server: string, tool: string): string {
+  return `${server}__${tool}`;
+}
+
+export function siteToolName(origin: string, tool: string): string {
+  return `webmcp_${origin.replace(/^[^/]*\/\//, '').replace(/[.:]/g, '_')}_${tool}`;
+}
+
+export function isLegalName(name: string, maxLength: number): boolean {
+  return name.length <= maxLength && /^[A-Za-z0-9_-]+$/.test(name);
+}
+
+function hashedName({ group, originalName, wanted }: NameRequest, maxLength: number): string {
+  const hash = bytesToHex(sha256(new TextEncoder().encode(`${group}\0${originalName}`))).slice(0, HASH_DIGITS);
+  return `${wanted.replace(ILLEGAL, '_').slice(0, maxLength - HASH_DIGITS - 1)}_${hash}`;
+}
+
+/**
+ * Names things of equal rank; the result is in the order of `requests`, and does not depend on that order.
+ * All who want the same name get a hashed one. A name that `isTaken` by a higher rank stays with its owner, so
+ * an operator's tool is never renamed by a user's. Undefined marks a request whose hashed name is taken too.
+ */
+export function assignNames(
+  requests: readonly NameRequest[],
+  maxLength: number = DEFAULT_MAX_NAME_LENGTH,
+  isTaken: (name: string) => boolean = () => false,
+): (string | undefined)[] {
+  const names: (string | undefined)[] = [];
+  const plainOwners = new Map<string, number>();
+  const toHash = new Set<number>();
+  requests.forEach(({ wanted }, index) => {
+    names.push(wanted);
+    const rival = plainOwners.get(wanted);
+    if (rival !== undefined) toHash.add(rival).add(index);
+    else if (!isLegalName(wanted, maxLength) || isTaken(wanted)) toHash.add(index);
+    else plainOwners.set(wanted, index);
+  });
+
+  const hashedOwners = new Map<string, number>();
+  // The set grows while it is walked: a plain name that equals a hashed one gives way in turn.
+  for (const index of toHash) {
+    const name = hashedName(requests[index] as NameRequest, maxLength);
+    const twin = hashedOwners.get(name);
+    if (twin !== undefined) names[twin] = undefined;
+    names[index] = twin !== undefined || isTaken(name) ? undefined : name;
+    hashedOwners.set(name, index);
+    const lookalike = plainOwners.get(name);
+    if (lookalike !== undefined) toHash.add(lookalike);
+  }
+  return names;
+}

@@ -1,0 +1,22 @@
+export const SCOPES = ['read', 'switch', 'call', 'approve', 'publish', 'extension', 'manage'] as const;
+export type Scope = (typeof SCOPES)[number];
+
+/** Who is calling. `user` is unique across orgs. */
+export interface Caller {
+  user: string;
+  org?: string;
+  /** The role `admin` acts within its org, or everywhere when it has none. */
+  roles?: readonly string[];
+  /** When absent, `auth.defaultScopes`. */
+  scopes?: readonly Scope[];
+}
+
+/** For JWTs, `authenticate` and listed origins that name none. */
+export const DEFAULT_SCOPES: readonly Scope[] = ['read', 'switch'];
+
+/** An MCP client can call, but not flip its own switches. */
+export const DEFAULT_TOKEN_SCOPES: readonly Scope[] = ['read', 'call'];
+
+export function isScope(value: unknown): value is Scope {
+  return SCOPES.includes(value as Scope);
+}

@@ -1,0 +1,199 @@
+// What the REST API and its event stream carry. Readers ignore fields, events and values that they do not know.
+import type { JsonObject } from './json.js';
+
+export type Source = 'builtin' | 'mcp' | 'webmcp';
+export type Mode = 'chat' | 'agent';
+export type GroupStatus = 'ready' | 'connecting' | 'unauthorized' | 'error';
+
+export interface Group {
+  /** `builtin:{category-slug}`, `mcp:{server}` or `webmcp:{origin}`. */
+  id: string;
+  source: Source;
+  title: string;
+  status: GroupStatus;
+  /** Why the status is not `ready`, in plain words. May span lines. */
+  error?: string;
+  /** What was left out of a working group, such as an invalid tool. */
+  warnings?: string[];
+}
+
+export interface CatalogTool {
+  /** The name that MCP clients and the REST API use. */
+  name: string;
+  /** The name that its source gave it. */
+  originalName: string;
+  source: Source;
+  group: string;
+  title?: string;
+  description: string;
+  enabled: boolean;
+  /** An estimate of what its definition costs a model. */
+  tokens: number;
+  /** Why its switch cannot move. */
+  locked?: string;
+  /** Built-ins only: the modes that switch it on. */
+  modes?: readonly Mode[];
+  /** Set on a tool that is listed only because the caller asked for this context. */
+  context?: string;
+  /** With `?include=schema`. */
+  inputSchema?: JsonObject;
+  outputSchema?: JsonObject;
+  annotations?: JsonObject;
+}
+
+/** A tool's catalog entry, with every field of its MCP definition. */
+export type ToolDetail = CatalogTool & { inputSchema: JsonObject; [field: string]: unknown };
+
+export interface Totals {
+  /** How many tools are on. */
+  enabled: number;
+  total: number;
+  /** What the tools that are on cost a model. */
+  tokens: number;
+  tooMany: boolean;
+}
+
+export interface CatalogSummary extends Totals {
+  /** The user's own; grows by one with each change of their choices. */
+  revision: number;
+  /** The mode that the built-ins' switches amount to. */
+  mode: Mode | 'custom';
+  /** The mode chosen last, which sets the built-ins' defaults. */
+  chosenMode: Mode;
+}
+
+export interface Catalog extends CatalogSummary {
+  /** `tooMany` is true above this many tools. */
+  warnAbove: number;
+  groups: Group[];
+  tools: CatalogTool[];
+}
+
+export interface ChoiceRow {
+  group: string;
+  /** A tool's original name, or `*` for the whole group. */
+  tool: string;
+  enabled: boolean;
+}
+
+/** One atomic edit of a user's choices: clear first, then set. */
+export interface ChoiceChange {
+  /** Whose rows go: one group's (by id), every built-in group's (`builtin`), or everyone's (`all`). */
+  clear?: string;
+  set?: ChoiceRow[];
+  mode?: Mode;
+}
+
+/** `GET` and `PUT /api/choices`. */
+export interface ChoiceList {
+  revision: number;
+  /** The mode chosen last. */
+  mode: Mode;
+  choices: ChoiceRow[];
+}
+
+/** `GET /api/groups/{id}`. A site's group answers even when the gateway has seen none of its tools. */
+export interface GroupDetail extends Group {
+  revision: number;
+  tools: CatalogTool[];
+  choices: ChoiceRow[];
+}
+
+/** The answer to every write of choices, and the `choices` event that tells the user's other clients. */
+export interface ChoicesEvent extends CatalogSummary {
+  change: ChoiceChange;
+  /** The state, by name, of each listed tool that the change touched. */
+  tools: Record<string, boolean>;
+}
+
+export interface Reminder {
+  id: string;
+  message: string;
+  /** ISO 8601, in UTC. */
+  dueAt: string;
+}
+
+/** The events of `GET /api/events`, by name. */
+export interface GatewayEvents {
+  choices: ChoicesEvent;
+  /** A group's status changed. */
+  group: Group;
+  /** Tools or groups came or went, or this client may have missed something: load the catalog again. */
+  catalog: Record<string, never>;
+  reminder: Reminder;
+}
+
+export interface Progress {
+  progress: number;
+  total?: number;
+  message?: string;
+}
+
+export interface ContentBlock {
+  type: string;
+  text?: string;
+  [field: string]: unknown;
+}
+
+/** An MCP tool result. */
+export interface ToolResult {
+  content: ContentBlock[];
+  structuredContent?: unknown;
+  isError?: boolean;
+  [field: string]: unknown;
+}
+
+/** The events of a call made with `Accept: text/event-stream`: any progress, then a result or an error. */
+export interface CallEvents {
+  progress: Progress;
+  result: ToolResult;
+  error: Problem;
+}
+
+/** An RFC 9457 problem document. */
+export interface Problem {
+  type: string;
+  title: string;
+  status: number;
+  /** Stable, for programs. */
+  code: string;
+  /** For people: the cause and the way out. */
+  detail: string;
+  [extension: string]: unknown;
+}
+
+export type ServerOwner = 'config' | 'all' | 'org' | 'user';
+
+/** What `POST /api/servers` takes. `PATCH /api/servers/{id}` takes any of it but `id` and `owner`. */
+export interface ServerInput {
+  id: string;
+  url: string;
+  headers?: Record<string, string>;
+  /** Found by trying when absent. */
+  type?: 'http' | 'sse';
+  title?: string;
+  disabled?: boolean;
+  timeoutMs?: number;
+  default?: 'on' | 'off' | string[];
+  /** Who sees it. `org` and `all` need an admin. */
+  owner?: Exclude<ServerOwner, 'config'>;
+}
+
+/** A server as `/api/servers` shows it (the list is `{ servers }`). Header values and URL queries are never shown. */
+export interface ServerInfo {
+  id: string;
+  group: string;
+  title: string;
+  owner: ServerOwner;
+  /** Whether this caller may change or remove it. */
+  editable: boolean;
+  type: 'http' | 'sse' | 'stdio';
+  /** Only on a server that the caller may edit. */
+  url?: string;
+  headerNames?: string[];
+  status: GroupStatus | 'disabled';
+  error?: string;
+  warnings?: string[];
+  /** How many tools it offers. */
+  tools: number;
+}

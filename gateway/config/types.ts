@@ -1,0 +1,105 @@
+import type { Scope } from '../../core/scopes.js';
+
+interface ServerSettings {
+  title?: string;
+  disabled?: boolean;
+  /** How long a call may stay silent; progress starts the clock again. Default: `limits.callTimeoutMs`. */
+  timeoutMs?: number;
+  /** `false` keeps its tools' and prompts' bare names. */
+  prefix?: boolean;
+  /** One upstream session (or process) for each user, or one for all. A command must say, outside local mode. */
+  session?: 'user' | 'shared';
+  /** Where a user's switches start: all on, all off, or on for the names that fit a pattern. */
+  default?: 'on' | 'off' | string[];
+  /** Only tools whose original names fit one of these patterns exist. */
+  includeTools?: string[];
+  /** Tools whose original names fit one of these patterns do not exist. Wins over `includeTools`. */
+  excludeTools?: string[];
+  /** Why it cannot be started, such as an unset variable. Its group shows this. Never part of a user's input. */
+  problem?: string;
+  /** Values that came from variables, to be masked wherever this server's words are shown. Never part of input. */
+  secrets?: string[];
+}
+
+export interface RemoteServerConfig extends ServerSettings {
+  /** `http` tries Streamable HTTP and then the older SSE; `sse` tries them the other way round. */
+  type: 'http' | 'sse';
+  url: string;
+  headers?: Record<string, string>;
+}
+
+export interface CommandServerConfig extends ServerSettings {
+  type: 'stdio';
+  command: string;
+  args?: string[];
+  env?: Record<string, string>;
+  cwd?: string;
+}
+
+export type ServerConfig = RemoteServerConfig | CommandServerConfig;
+
+export interface Limits {
+  /** The largest request body. */
+  requestBytes: number;
+  /** The largest message from a server. */
+  resultBytes: number;
+  toolsPerServer: number;
+  /** Servers that one user, or one org, may add through the API. */
+  serversPerUser: number;
+  /** Stored rows of choices. */
+  choicesPerUser: number;
+  /** MCP sessions; one more ends the one that was idle longest. */
+  sessionsPerUser: number;
+  /** Open event streams and MCP listening streams, on one replica. */
+  streamsPerUser: number;
+  callsPerSecond: number;
+  callsInFlight: number;
+  /** How long a call may stay silent, unless its server has a `timeoutMs`. */
+  callTimeoutMs: number;
+  /** How long a server may take to start and list its tools. */
+  connectTimeoutMs: number;
+  /** How long a first list waits for a server that has never been reached. */
+  firstListWaitMs: number;
+  /** How long an unused MCP client's session is kept. */
+  sessionIdleMs: number;
+  /** How long a user's unused session with a server is kept. */
+  upstreamIdleMs: number;
+  /** How long shutdown waits for running calls. */
+  drainMs: number;
+  /** The pause between keep-alive comments on an open stream. */
+  heartbeatMs: number;
+}
+
+export interface AuthConfig {
+  /** Signs HS256 JWTs; at least 32 characters. */
+  secret?: string;
+  /** When set, a JWT must name these. */
+  issuer?: string;
+  audience?: string;
+  /** For JWTs, `authenticate` and listed origins that name no scopes. */
+  defaultScopes?: Scope[];
+}
+
+export type PackName = 'reminders' | 'memory';
+
+/** The normal form: checked, variables expanded, paths absolute, defaults filled in. */
+export interface Config {
+  mcpServers: Record<string, ServerConfig>;
+  builtins: PackName[];
+  auth?: AuthConfig;
+  /** Pages that may embed, by exact origin, with the scopes that each names (null when it names none). */
+  origins: Record<string, Scope[] | null>;
+  /** One user, no sign-in, loopback only. */
+  local: boolean;
+  /** The data folder. */
+  data: string;
+  /** Lets servers added through the API reach loopback, private and link-local addresses outside local mode. */
+  allowPrivateAddresses: boolean;
+  /** 20 to 128. */
+  maxNameLength: number;
+  /** More tools on than this is `tooMany`. */
+  warnAbove: number;
+  limits: Limits;
+  /** The `memory` pack's Supermemory account. */
+  memory: { apiKey?: string; baseUrl?: string };
+}
