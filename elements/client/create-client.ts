@@ -1,0 +1,116 @@
+import type { JsonObject } from '../../core/json.js';
+import type { Scope } from '../../core/scopes.js';
+import type {
+  Catalog,
+  ChoiceList,
+  ChoiceRow,
+  ChoicesEvent,
+  GroupDetail,
+  Mode,
+  ServerInfo,
+  ServerInput,
+  ToolDetail,
+  ToolResult,
+} from '../../core/wire.js';
+import { type CallOptions, callTool } from './call-tool.js';
+import { type EventHandlers, type Subscription, subscribe } from './event-stream.js';
+import { type ClientOptions, createTransport } from './transport.js';
+
+export interface TokenInput {
+  name?: string;
+  /** `read` and `call` by default; never more than its maker has. */
+  scopes?: readonly Scope[];
+  /** ISO 8601. */
+  expiresAt?: string;
+}
+
+export interface TokenInfo {
+  id: string;
+  name?: string;
+  scopes: Scope[];
+  createdAt: string;
+  expiresAt?: string;
+}
+
+/** The only time that the token itself is shown. */
+export type CreatedToken = TokenInfo & { token: string };
+
+interface Abortable {
+  signal?: AbortSignal;
+}
+
+/** Every method rejects with a `GatewayError` when the gateway refuses or cannot be reached. */
+export interface Client {
+  /** The user's catalog. `enabled` keeps only the tools that are on, or off; `schemas` adds their schemas. */
+  listTools(options?: Abortable & { enabled?: boolean; schemas?: boolean }): Promise<Catalog>;
+  getTool(name: string, options?: Abortable): Promise<ToolDetail>;
+  /** Switches tools by name; all or nothing. */
+  setTools(enabled: Record<string, boolean>): Promise<ChoicesEvent>;
+  callTool(name: string, args?: JsonObject, options?: CallOptions): Promise<ToolResult>;
+  getGroup(id: string, options?: Abortable): Promise<GroupDetail>;
+  /** Switches a whole group, tools that come later included. */
+  setGroup(id: string, enabled: boolean): Promise<ChoicesEvent>;
+  /** Switches a group's tools by original name, even ones that the gateway has not seen. */
+  setGroupTools(id: string, tools: Record<string, boolean>): Promise<ChoicesEvent>;
+  setMode(mode: Mode): Promise<ChoicesEvent>;
+  getChoices(options?: Abortable): Promise<ChoiceList>;
+  /** Replaces all of the user's rows. With `revision`, it is refused when they have changed since. */
+  replaceChoices(list: { choices: readonly ChoiceRow[]; mode?: Mode; revision?: number }): Promise<ChoicesEvent>;
+  listServers(options?: Abortable): Promise<ServerInfo[]>;
+  getServer(id: string, options?: Abortable): Promise<ServerInfo>;
+  addServer(server: ServerInput): Promise<ServerInfo>;
+  updateServer(id: string, change: Partial<Omit<ServerInput, 'id' | 'owner'>>): Promise<ServerInfo>;
+  removeServer(id: string): Promise<void>;
+  reconnectServer(id: string): Promise<ServerInfo>;
+  listTokens(options?: Abortable): Promise<TokenInfo[]>;
+  createToken(token?: TokenInput): Promise<CreatedToken>;
+  revokeToken(id: string): Promise<void>;
+  /** Follows the user's events, reconnecting by itself until it is closed. */
+  subscribe(handlers: EventHandlers): Subscription;
+  health(options?: Abortable): Promise<JsonObject>;
+  openApi(options?: Abortable): Promise<JsonObject>;
+}
+
+export function createClient(options: ClientOptions): Client {
+  const transport = createTransport(options);
+  const { json } = transport;
+  const item = (collection: string, id: string): string => `${collection}/${encodeURIComponent(id)}`;
+  const remove = async (path: string): Promise<void> => {
+    await (await transport.send(path, { method: 'DELETE' })).arrayBuffer();
+  };
+
+  return {
+    listTools({ enabled, schemas, signal } = {}) {
+      const query = new URLSearchParams();
+      if (enabled !== undefined) query.set('enabled', String(enabled));
+      if (schemas) query.set('include', 'schema');
+      return json(query.size ? `tools?${query}` : 'tools', { signal });
+    },
+    getTool: (name, request) => json(item('tools', name), request),
+    setTools: (enabled) => json('tools', { method: 'PATCH', body: { enabled } }),
+    callTool: (name, args, request) => callTool(transport, name, args, request),
+    getGroup: (id, request) => json(item('groups', id), request),
+    setGroup: (id, enabled) => json(item('groups', id), { method: 'PATCH', body: { enabled } }),
+    setGroupTools: (id, tools) => json(item('groups', id), { method: 'PATCH', body: { tools } }),
+    setMode: (mode) => json('mode', { method: 'PUT', body: { mode } }),
+    getChoices: (request) => json('choices', request),
+    replaceChoices: ({ choices, mode, revision }) =>
+      json('choices', {
+        method: 'PUT',
+        body: { choices, mode },
+        headers: revision === undefined ? {} : { 'if-match': `"${revision}"` },
+      }),
+    listServers: async (request) => (await json<{ servers: ServerInfo[] }>('servers', request)).servers,
+    getServer: (id, request) => json(item('servers', id), request),
+    addServer: (server) => json('servers', { method: 'POST', body: server }),
+    updateServer: (id, change) => json(item('servers', id), { method: 'PATCH', body: change }),
+    removeServer: (id) => remove(item('servers', id)),
+    reconnectServer: (id) => json(`${item('servers', id)}/reconnect`, { method: 'POST' }),
+    listTokens: async (request) => (await json<{ tokens: TokenInfo[] }>('tokens', request)).tokens,
+    createToken: (token = {}) => json('tokens', { method: 'POST', body: token }),
+    revokeToken: (id) => remove(item('tokens', id)),
+    subscribe: (handlers) => subscribe(transport, handlers),
+    health: (request) => json('health', request),
+    openApi: (request) => json('openapi.json', request),
+  };
+}

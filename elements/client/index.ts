@@ -1,0 +1,9 @@
+// `toolbay/client`: the gateway's REST API and events, for browsers and Node.
+export type { JsonObject } from '../../core/json.js';
+export type { Scope } from '../../core/scopes.js';
+export type * from '../../core/wire.js';
+export type { CallOptions } from './call-tool.js';
+export { type Client, type CreatedToken, createClient, type TokenInfo, type TokenInput } from './create-client.js';
+export type { EventHandlers, Subscription } from './event-stream.js';
+export { GatewayError } from './gateway-error.js';
+export type { ClientOptions, GetToken } from './transport.js';
