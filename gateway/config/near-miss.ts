@@ -1,0 +1,23 @@
+const fold = (word: string): string => word.toLowerCase().replace(/[\s_-]/g, '');
+
+/** Whether `edits` insertions, deletions, replacements or swaps of neighbours turn one word into the other. */
+function isWithin(a: string, b: string, edits: number): boolean {
+  if (a === b) return true;
+  if (edits === 0 || Math.abs(a.length - b.length) > edits) return false;
+  let same = 0;
+  while (a[same] === b[same]) same++;
+  const skip = (inA: number, inB: number): boolean => isWithin(a.slice(same + inA), b.slice(same + inB), edits - 1);
+  const swapped = a[same] === b[same + 1] && a[same + 1] === b[same];
+  return skip(1, 0) || skip(0, 1) || skip(1, 1) || (swapped && skip(2, 2));
+}
+
+/** The known word that `word` is most likely a slip for, if any. */
+export function nearMiss(word: string, known: readonly string[]): string | undefined {
+  const folded = fold(word);
+  for (const edits of [0, 1, 2]) {
+    // Two edits turn most short words into other words.
+    const found = known.find((name) => (edits < 2 || name.length >= 8) && isWithin(folded, fold(name), edits));
+    if (found !== undefined) return found;
+  }
+  return undefined;
+}

@@ -1,0 +1,33 @@
+import type { Scope } from '../../core/scopes.js';
+import type { AuthConfig, CommandServerConfig, Config, Limits, PackName, RemoteServerConfig } from './types.js';
+
+type AsGiven<Server extends { type: string }> = Omit<Server, 'type' | 'problem' | 'secrets'> & {
+  /** Follows from `url` or `command` when absent. */
+  type?: Server['type'];
+};
+
+export type ServerOptions = AsGiven<RemoteServerConfig> | AsGiven<CommandServerConfig>;
+
+/** The config's keys, as a program passes them. `${…}` is not expanded here. */
+export interface ConfigOptions {
+  /** The servers that every user gets, by id. */
+  mcpServers?: Record<string, ServerOptions>;
+  /** Packs of gateway-side tools. Default: none. */
+  builtins?: readonly PackName[];
+  auth?: AuthConfig;
+  /** Pages that may embed: a list of origins, or each origin with its scopes. */
+  origins?: readonly string[] | Record<string, readonly Scope[] | null>;
+  /** One user, no sign-in, loopback only. */
+  local?: boolean;
+  /** The data folder. Default: the platform's. */
+  data?: string;
+  /** Lets servers added through the API reach loopback, private and link-local addresses outside local mode. */
+  allowPrivateAddresses?: boolean;
+  /** The longest exposed tool name, 20 to 128. Default: 50. */
+  maxNameLength?: number;
+  /** More tools on than this is `tooMany`. Default: 40. */
+  warnAbove?: number;
+  limits?: Partial<Limits>;
+  /** The `memory` pack's Supermemory account. `apiKey` defaults to SUPERMEMORY_API_KEY. */
+  memory?: Config['memory'];
+}

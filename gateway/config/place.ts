@@ -1,0 +1,62 @@
+export type Path = readonly (string | number)[];
+
+/** Something wrong with a config. */
+export interface Finding {
+  path: Path;
+  /** Continues a sentence that starts with the path. Never quotes a value that may be a secret. */
+  cause: string;
+  /** Whether the key, and not its value, is at fault. */
+  inKey?: boolean;
+}
+
+/** A spot in a config, at which faults can be reported. One pass finds them all. */
+export class Place {
+  constructor(
+    readonly findings: Finding[] = [],
+    readonly path: Path = [],
+    /** Where the keys below were really written, when another product spells them differently. */
+    private readonly spellings: ReadonlyMap<string | number, Path> = new Map(),
+  ) {}
+
+  at(key: string | number): Place {
+    return new Place(this.findings, [...this.path, ...(this.spellings.get(key) ?? [key])]);
+  }
+
+  spelt(spellings: ReadonlyMap<string, Path>): Place {
+    return new Place(this.findings, this.path, spellings);
+  }
+
+  fail(cause: string): undefined {
+    this.findings.push({ path: this.path, cause });
+  }
+
+  failKey(cause: string): undefined {
+    this.findings.push({ path: this.path, cause, inKey: true });
+  }
+}
+
+export function formatPath(path: Path): string {
+  if (path.length === 0) return 'The config';
+  return path
+    .map((step, index) => {
+      if (typeof step === 'number' || !/^[\p{L}\p{N}_$-]+$/u.test(step)) return `[${JSON.stringify(step)}]`;
+      return index === 0 ? step : `.${step}`;
+    })
+    .join('');
+}
+
+export function formatFinding({ path, cause }: Finding): string {
+  return `${formatPath(path)} ${cause}`;
+}
+
+const MOST_SHOWN = 20;
+
+/** A config that cannot be used. The message names each place and cause. */
+export class ConfigError extends Error {
+  override readonly name = 'ConfigError';
+
+  constructor(faults: readonly string[]) {
+    const rest = faults.length > MOST_SHOWN ? [`…and ${faults.length - MOST_SHOWN} more.`] : [];
+    super([...faults.slice(0, MOST_SHOWN), ...rest].join('\n'));
+  }
+}

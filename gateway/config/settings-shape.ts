@@ -1,0 +1,113 @@
+// Every top-level key but the servers. A new key is a line in `SETTING_SHAPES`, a default in `readSettings`, and
+// its types in options.ts and types.ts.
+import { resolve } from 'node:path';
+import { isJsonObject } from '../../core/json.js';
+import { DEFAULT_MAX_NAME_LENGTH } from '../../core/names.js';
+import { SCOPES } from '../../core/scopes.js';
+import { platformFolders } from './folders.js';
+import { DEFAULT_LIMITS, LOCAL_LIMITS } from './limits.js';
+import type { Place } from './place.js';
+import {
+  anyText,
+  expected,
+  type FieldShapes,
+  fields,
+  flag,
+  LONGEST_TIMER_MS,
+  listOf,
+  mapOf,
+  oneOf,
+  type Shape,
+  text,
+  webAddress,
+  wholeNumber,
+} from './shapes.js';
+import type { AuthConfig, Config, Limits } from './types.js';
+
+export type Settings = Omit<Config, 'mcpServers'>;
+
+const SHORTEST_SECRET = 32;
+const DEFAULT_WARN_ABOVE = 40;
+const MAY_BE_ZERO: readonly string[] = ['serversPerUser', 'firstListWaitMs', 'drainMs'];
+
+const scopes = listOf(oneOf(SCOPES));
+
+const secret: Shape<string> = (value, place) => {
+  const read = anyText(value, place);
+  return read !== undefined && read.length < SHORTEST_SECRET
+    ? place.fail(`must have at least ${SHORTEST_SECRET} characters. Make one with: openssl rand -hex 32`)
+    : read;
+};
+
+/** Gives the origin as a browser sends it. */
+function readOrigin(written: string, place: Place): string | undefined {
+  const url = URL.canParse(written) ? new URL(written) : undefined;
+  if (written.includes('*')) return place.fail('must name one exact origin. Wildcards are not supported.');
+  if (!url?.host) return place.fail('must be an origin with its scheme, such as https://app.example.');
+  const origin = `${url.protocol}//${url.host}`;
+  return url.href.replace(/\/$/, '') === origin ? origin : place.fail(`must be an origin alone: write ${origin}.`);
+}
+
+const originList = listOf((value, place) => {
+  const written = text(value, place);
+  return written === undefined ? undefined : readOrigin(written, place);
+});
+const originMap = mapOf((value, place) => (value === null ? null : scopes(value, place)), readOrigin);
+
+const origins: Shape<Config['origins']> = (value, place) => {
+  if (isJsonObject(value)) return originMap(value, place);
+  if (!Array.isArray(value)) return expected('a list of origins, or an object of origins and scopes', value, place);
+  return Object.fromEntries((originList(value, place) ?? []).map((origin) => [origin, null]));
+};
+
+const limitShapes = Object.fromEntries(
+  Object.keys(DEFAULT_LIMITS).map((key) => [
+    key,
+    wholeNumber(MAY_BE_ZERO.includes(key) ? 0 : 1, key.endsWith('Ms') ? LONGEST_TIMER_MS : undefined),
+  ]),
+) as FieldShapes<Limits>;
+
+const SETTING_SHAPES: FieldShapes<Omit<Settings, 'limits'> & { limits: Partial<Limits>; database: never }> = {
+  builtins: listOf(oneOf(['reminders', 'memory'])),
+  auth: fields<AuthConfig>({ secret, issuer: text, audience: text, defaultScopes: scopes }),
+  origins,
+  local: flag,
+  data: text,
+  database: (_value, place) => place.failKey('is not supported yet. Remove it to use SQLite in the data folder.'),
+  allowPrivateAddresses: flag,
+  maxNameLength: wholeNumber(20, 128),
+  warnAbove: wholeNumber(0),
+  limits: fields(limitShapes),
+  memory: fields<Config['memory']>({ apiKey: anyText, baseUrl: webAddress }),
+};
+
+export const SETTING_KEYS: readonly string[] = Object.keys(SETTING_SHAPES);
+
+const settingFields = fields(SETTING_SHAPES);
+
+/** Checks the settings and fills in their defaults. The result counts only when nothing was reported. */
+export function readSettings(value: unknown, place: Place, variable: (name: string) => string | undefined): Settings {
+  const given = settingFields(value, place) ?? {};
+  const local = given.local ?? false;
+  const auth = isJsonObject(value) && isJsonObject(value.auth) ? value.auth : {};
+  if (local && auth.secret !== undefined) {
+    place.at('local').fail('cannot be true together with auth.secret: local mode has no sign-in. Remove one.');
+  }
+  if (auth.secret === undefined && (auth.issuer !== undefined || auth.audience !== undefined)) {
+    place.at('auth').failKey('names an issuer or audience but no "secret". OpenID Connect is not supported yet.');
+  }
+  const { apiKey: givenKey, ...memory } = given.memory ?? {};
+  const apiKey = givenKey || variable('SUPERMEMORY_API_KEY');
+  return {
+    builtins: [...new Set(given.builtins)],
+    ...(given.auth && { auth: given.auth }),
+    origins: given.origins ?? {},
+    local,
+    data: resolve(given.data ?? platformFolders().data),
+    allowPrivateAddresses: given.allowPrivateAddresses ?? false,
+    maxNameLength: given.maxNameLength ?? DEFAULT_MAX_NAME_LENGTH,
+    warnAbove: given.warnAbove ?? DEFAULT_WARN_ABOVE,
+    limits: { ...(local ? LOCAL_LIMITS : DEFAULT_LIMITS), ...given.limits },
+    memory: { ...memory, ...(apiKey && { apiKey }) },
+  };
+}
