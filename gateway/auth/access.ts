@@ -1,0 +1,78 @@
+import { type Caller, DEFAULT_SCOPES, isScope, SCOPES, type Scope } from '../../core/scopes.js';
+import { GatewayError } from '../errors.js';
+import type { Runtime } from '../runtime.js';
+import { JwtVerifier } from './jwt.js';
+import { checkHost, checkOrigin } from './origins.js';
+import { TOKEN_PREFIX, verifyPersonalToken } from './personal-tokens.js';
+import { isIdentifier, LOCAL_USER, type Principal } from './principal.js';
+
+/** Tells who is calling, from an app's own cookies or headers. `null` means nobody. It must not read the body. */
+export type Authenticate = (request: Request) => Caller | null | undefined | Promise<Caller | null | undefined>;
+
+const LOCAL_PROGRAM: Principal = { user: LOCAL_USER, roles: ['admin'], scopes: SCOPES };
+
+/** Decides who a request is from, and whether they may make it. */
+export class Access {
+  private jwt?: JwtVerifier;
+
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly authenticate?: Authenticate,
+  ) {}
+
+  get usesCookies(): boolean {
+    return this.authenticate !== undefined;
+  }
+
+  async admit(request: Request, scope: Scope): Promise<Principal> {
+    const { config } = this.runtime;
+    checkHost(request, config);
+    const page = checkOrigin(request, config);
+    let principal: Principal;
+    if (config.local) {
+      principal = page ? { user: LOCAL_USER, scopes: page.scopes ?? this.defaultScopes } : LOCAL_PROGRAM;
+    } else {
+      principal = await this.identify(request);
+      const most = page?.scopes;
+      if (most) principal = { ...principal, scopes: principal.scopes.filter((held) => most.includes(held)) };
+    }
+    if (principal.scopes.includes(scope)) return principal;
+    const isPageLimit = page && (config.local || (page.scopes && !page.scopes.includes(scope)));
+    const remedy = isPageLimit ? 'Give it to this page in "origins".' : `In a JWT it is "toolbay:${scope}".`;
+    throw new GatewayError('missing_scope', `This needs the scope "${scope}". ${remedy}`, {
+      fields: { scope },
+      headers: { 'www-authenticate': `Bearer error="insufficient_scope", scope="toolbay:${scope}"` },
+    });
+  }
+
+  private get defaultScopes(): readonly Scope[] {
+    return this.runtime.config.auth?.defaultScopes ?? DEFAULT_SCOPES;
+  }
+
+  private identify(request: Request): Principal | Promise<Principal> {
+    const { config, store } = this.runtime;
+    const header = request.headers.get('authorization');
+    const token = header?.slice(0, 7).toLowerCase() === 'bearer ' ? header.slice(7).trimStart() : undefined;
+    if (token?.startsWith(TOKEN_PREFIX)) return verifyPersonalToken(store, token);
+    if (token && config.auth?.secret) {
+      if (this.jwt?.auth !== config.auth) this.jwt = new JwtVerifier(config.auth);
+      return this.jwt.verify(token);
+    }
+    return this.askApp(request);
+  }
+
+  private async askApp(request: Request): Promise<Principal> {
+    const caller = await this.authenticate?.(request);
+    if (!caller) {
+      const how = this.authenticate ? 'Sign in first.' : 'Send a token as "Authorization: Bearer …".';
+      throw new GatewayError('unauthenticated', `You are not signed in. ${how}`);
+    }
+    const { user, roles = [], scopes = this.defaultScopes } = caller;
+    const org = caller.org ?? undefined;
+    const hasIds = isIdentifier(user) && (org === undefined || isIdentifier(org));
+    if (!hasIds || !Array.isArray(roles) || !Array.isArray(scopes) || !scopes.every(isScope)) {
+      throw new TypeError('authenticate must return null or { user: string, org?: string, roles?: [], scopes?: [] }.');
+    }
+    return { user, org, roles, scopes };
+  }
+}

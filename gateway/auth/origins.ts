@@ -1,0 +1,43 @@
+import type { Scope } from '../../core/scopes.js';
+import type { Config } from '../config/types.js';
+import { GatewayError, quote } from '../errors.js';
+
+const LOOPBACK_URL = /^https?:\/\/(?:localhost|127(?:\.\d{1,3}){3}|\[::1\])(?::\d+)?(?:\/|$)/i;
+
+/** In local mode, a foreign name that leads here is a site that has pointed its DNS at this machine. */
+export function checkHost(request: Request, config: Config): void {
+  if (!config.local) return;
+  const host = request.headers.get('host');
+  if (LOOPBACK_URL.test(host === null ? request.url : `http://${host}`)) return;
+  throw new GatewayError(
+    'host_refused',
+    'In local mode the gateway answers only as localhost or 127.0.0.1. Set "auth" to serve other names.',
+  );
+}
+
+function isOwnOrigin({ headers, url }: Request, origin: string, config: Config): boolean {
+  const own = new URL(url);
+  if (config.local) return origin === own.origin;
+  // A proxy may end TLS or rewrite Host. The browser's own verdict comes first, since a page cannot forge it.
+  const site = headers.get('sec-fetch-site');
+  if (site !== null) return site === 'same-origin';
+  return URL.canParse(origin) && [own.host, headers.get('x-forwarded-host')].includes(new URL(origin).host);
+}
+
+export function isListedOrigin(origin: string, config: Config): boolean {
+  return Object.hasOwn(config.origins, origin);
+}
+
+/** The entry in `origins` that a request comes under; undefined for a program or the gateway's own pages. */
+export function checkOrigin(request: Request, config: Config): { scopes: Scope[] | null } | undefined {
+  const origin = request.headers.get('origin');
+  if (origin === null) {
+    // An image or a form on another site sends no Origin, but the browser still says where it comes from.
+    const site = request.headers.get('sec-fetch-site');
+    if (site !== 'cross-site' && site !== 'same-site') return undefined;
+    throw new GatewayError('origin_refused', 'A request from another site must carry an Origin header.');
+  }
+  if (isOwnOrigin(request, origin, config)) return undefined;
+  if (isListedOrigin(origin, config)) return { scopes: config.origins[origin] ?? null };
+  throw new GatewayError('origin_refused', `The origin ${quote(origin)} is not allowed. Add it to "origins".`);
+}

@@ -1,0 +1,113 @@
+import { createHash, randomBytes } from 'node:crypto';
+import { DEFAULT_TOKEN_SCOPES, type Scope } from '../../core/scopes.js';
+import { GatewayError } from '../errors.js';
+import type { Runtime } from '../runtime.js';
+import type { Store, TokenRecord } from '../store/store.js';
+import { isIdentifier, MAX_ID_LENGTH, type Principal } from './principal.js';
+
+export const TOKEN_PREFIX = 'tbay_';
+const MAX_TOKENS_PER_USER = 200;
+
+export interface TokenRequest {
+  user: string;
+  org?: string;
+  roles?: readonly string[];
+  scopes?: readonly Scope[];
+  name?: string;
+  /** Milliseconds since the epoch. */
+  expiresAt?: number;
+}
+
+/** What may be shown of a token. Times are ISO 8601. */
+export interface TokenInfo {
+  id: string;
+  user: string;
+  org?: string;
+  roles: string[];
+  scopes: Scope[];
+  name?: string;
+  createdAt: string;
+  expiresAt?: string;
+}
+
+/** A token has 256 random bits, so a quick hash protects it as well as a slow one would. */
+function hashOf(token: string): string {
+  return createHash('sha256').update(token).digest('hex');
+}
+
+export function describeToken({ id, user, org, roles, scopes, name, createdAt, expiresAt }: TokenRecord): TokenInfo {
+  return {
+    id,
+    user,
+    org: org ?? undefined,
+    roles,
+    scopes,
+    name: name ?? undefined,
+    createdAt: new Date(createdAt).toISOString(),
+    expiresAt: expiresAt === null ? undefined : new Date(expiresAt).toISOString(),
+  };
+}
+
+export async function createPersonalToken(
+  store: Store,
+  request: TokenRequest,
+): Promise<{ token: string; info: TokenInfo }> {
+  if (!isIdentifier(request.user) || (request.org !== undefined && !isIdentifier(request.org))) {
+    throw new GatewayError('malformed', `A user or org id is 1 to ${MAX_ID_LENGTH} printable characters.`);
+  }
+  if (request.expiresAt !== undefined && !(request.expiresAt > Date.now())) {
+    throw new GatewayError('malformed', 'A token must expire in the future.');
+  }
+  if ((await store.tokens.list(request.user)).length >= MAX_TOKENS_PER_USER) {
+    throw new GatewayError('limit_reached', `A user may have ${MAX_TOKENS_PER_USER} tokens. Revoke one first.`);
+  }
+  const token = TOKEN_PREFIX + randomBytes(32).toString('base64url');
+  const record: TokenRecord = {
+    id: randomBytes(8).toString('hex'),
+    hash: hashOf(token),
+    user: request.user,
+    org: request.org ?? null,
+    roles: [...(request.roles ?? [])],
+    scopes: [...new Set(request.scopes ?? DEFAULT_TOKEN_SCOPES)],
+    name: request.name ?? null,
+    createdAt: Date.now(),
+    expiresAt: request.expiresAt ?? null,
+  };
+  await store.tokens.add(record);
+  return { token, info: describeToken(record) };
+}
+
+/** A token that a caller makes for themselves. It is never wider than its maker. */
+export function createOwnToken(
+  store: Store,
+  maker: Principal,
+  request: Pick<TokenRequest, 'name' | 'scopes' | 'expiresAt'>,
+): Promise<{ token: string; info: TokenInfo }> {
+  const scopes = request.scopes ?? DEFAULT_TOKEN_SCOPES;
+  const beyond = scopes.find((scope) => !maker.scopes.includes(scope));
+  if (beyond) {
+    const message = `A new token cannot have the scope "${beyond}", because you do not have it.`;
+    throw new GatewayError('missing_scope', message, { fields: { scope: beyond } });
+  }
+  // A sign-in is short on purpose and may make a lasting token. A token must not outlive itself through a copy.
+  const latest = maker.token ? maker.expiresAt : undefined;
+  const expiresAt = latest === undefined ? request.expiresAt : Math.min(request.expiresAt ?? latest, latest);
+  const { user, org, roles } = maker;
+  return createPersonalToken(store, { user, org, roles, scopes, name: request.name, expiresAt });
+}
+
+export async function revokeOwnToken({ store, bus }: Runtime, user: string, id: string): Promise<void> {
+  const isOwn = (await store.tokens.list(user)).some((token) => token.id === id);
+  if (!isOwn) throw new GatewayError('not_found', 'You have no token with that id.');
+  await store.tokens.remove(id);
+  await bus.publish('tokenRevoked', { id });
+}
+
+export async function verifyPersonalToken(store: Store, token: string): Promise<Principal> {
+  const record = await store.tokens.find(hashOf(token));
+  if (!record) throw new GatewayError('unauthenticated', 'The token is unknown or was revoked.');
+  const { id, hash, user, org, roles, scopes, expiresAt } = record;
+  if (expiresAt !== null && expiresAt <= Date.now())
+    throw new GatewayError('unauthenticated', 'The token has expired.');
+  return { user, org: org ?? undefined, roles, scopes, expiresAt: expiresAt ?? undefined, token: { id, hash } };
+}

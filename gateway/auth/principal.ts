@@ -1,0 +1,24 @@
+import type { Caller, Scope } from '../../core/scopes.js';
+
+/** A caller whose credential has been checked. */
+export interface Principal extends Caller {
+  readonly scopes: readonly Scope[];
+  /** When the credential runs out, in milliseconds since the epoch. */
+  readonly expiresAt?: number;
+  /** The personal token that it came from. */
+  readonly token?: { readonly id: string; readonly hash: string };
+}
+
+export const LOCAL_USER = 'local';
+export const MAX_ID_LENGTH = 256;
+
+/** Whether a value can name a user or an org. */
+export function isIdentifier(value: unknown): value is string {
+  return (
+    typeof value === 'string' && value.length > 0 && value.length <= MAX_ID_LENGTH && !/[\p{Cc}\p{Cs}]/u.test(value)
+  );
+}
+
+export function isAdmin(caller: Caller): boolean {
+  return caller.roles?.includes('admin') ?? false;
+}

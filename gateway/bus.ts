@@ -1,0 +1,37 @@
+import type { ChoiceChange, Reminder } from '../core/wire.js';
+import type { Message } from './protocol/messages.js';
+
+/** What replicas tell each other, by topic. */
+export interface BusTopics {
+  choices: { user: string; revision: number; change: ChoiceChange };
+  /** An owner's servers changed in the store, or one of them is to reconnect. */
+  servers: { owner: string; reconnect?: string };
+  tokenRevoked: { id: string };
+  remindersChanged: { user: string };
+  reminderDue: { user: string; reminder: Reminder };
+  /** An MCP session's record changed or went. */
+  sessionChanged: { id: string };
+  /** A client's message for the replica that holds the stream or the call which it belongs to. */
+  sessionMessage: { id: string; message: Message };
+}
+
+type Listener<Topic extends keyof BusTopics> = (payload: BusTopics[Topic]) => void | Promise<void>;
+
+export interface Bus {
+  /** Reaches every replica. Resolves once this replica's own listeners have finished. */
+  publish<Topic extends keyof BusTopics>(topic: Topic, payload: BusTopics[Topic]): Promise<void>;
+  subscribe<Topic extends keyof BusTopics>(topic: Topic, listener: Listener<Topic>): void;
+}
+
+/** The bus of a gateway that has one replica. */
+export function createLocalBus(): Bus {
+  const listeners = new Map<keyof BusTopics, Listener<never>[]>();
+  return {
+    async publish(topic, payload) {
+      await Promise.all((listeners.get(topic) ?? []).map((listener) => listener(payload as never)));
+    },
+    subscribe(topic, listener) {
+      listeners.set(topic, [...(listeners.get(topic) ?? []), listener]);
+    },
+  };
+}

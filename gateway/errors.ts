@@ -1,0 +1,62 @@
+const STATUS_BY_CODE = {
+  malformed: 400,
+  address_refused: 400,
+  unauthenticated: 401,
+  forbidden: 403,
+  missing_scope: 403,
+  origin_refused: 403,
+  host_refused: 403,
+  tool_disabled: 403,
+  not_found: 404,
+  method_not_allowed: 405,
+  locked: 409,
+  conflict: 409,
+  limit_reached: 409,
+  precondition_failed: 412,
+  too_large: 413,
+  unsupported_media_type: 415,
+  too_many_requests: 429,
+  cancelled: 499,
+  internal: 500,
+  upstream_error: 502,
+  upstream_failed: 502,
+  upstream_unreachable: 502,
+  upstream_unauthorized: 502,
+  unavailable: 503,
+  upstream_timeout: 504,
+  loop: 508,
+} as const;
+
+export type ErrorCode = keyof typeof STATUS_BY_CODE;
+
+interface ErrorExtras {
+  /** Further members of the problem document. */
+  readonly fields?: Record<string, unknown>;
+  readonly headers?: Record<string, string>;
+  /** For the log only. */
+  readonly cause?: unknown;
+}
+
+/** A refusal or failure whose message is fit to show to the caller. */
+export class GatewayError extends Error {
+  readonly status: number;
+
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+    readonly extras: ErrorExtras = {},
+  ) {
+    super(message);
+    this.status = STATUS_BY_CODE[code];
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Quotes someone's text for a message, cut so that a huge input makes no huge error. */
+export function quote(text: unknown): string {
+  const whole = String(text);
+  return JSON.stringify(whole.length > 120 ? `${whole.slice(0, 120)}…` : whole);
+}

@@ -1,0 +1,35 @@
+import { GatewayError, messageOf } from '../errors.js';
+import { NestingError, parseJson } from '../protocol/json.js';
+
+function tooLarge(maxBytes: number): GatewayError {
+  return new GatewayError('too_large', `The request is larger than ${maxBytes} bytes (limits.requestBytes).`);
+}
+
+async function readCounting(request: Request, maxBytes: number): Promise<string> {
+  const chunks: Uint8Array[] = [];
+  let bytes = 0;
+  // Cancelling the body would close the connection before the refusal is sent.
+  for await (const chunk of request.body?.values({ preventCancel: true }) ?? []) {
+    bytes += chunk.length;
+    if (bytes > maxBytes) throw tooLarge(maxBytes);
+    chunks.push(chunk);
+  }
+  return new TextDecoder().decode(Buffer.concat(chunks));
+}
+
+/** A request's JSON, or undefined when it has no body. */
+export async function readJson(request: Request, maxBytes: number): Promise<unknown> {
+  const length = request.headers.get('content-length');
+  if (Number(length) > maxBytes) throw tooLarge(maxBytes);
+  try {
+    const text = await (length === null ? readCounting(request, maxBytes) : request.text());
+    return text === '' ? undefined : parseJson(text);
+  } catch (error) {
+    if (error instanceof GatewayError) throw error;
+    if (error instanceof NestingError) throw new GatewayError('malformed', `The request's ${error.message}.`);
+    if (!(error instanceof SyntaxError)) throw new GatewayError('malformed', 'The body ended before it was whole.');
+    // The parser's message may quote the body, which may hold a secret. Only the place is passed on.
+    const place = /at position \d+/.exec(messageOf(error))?.[0];
+    throw new GatewayError('malformed', `The body is not valid JSON${place ? ` (${place})` : ''}.`);
+  }
+}

@@ -1,0 +1,103 @@
+import type { Context } from 'hono';
+import type { Scope } from '../../core/scopes.js';
+import type { Access } from '../auth/access.js';
+import { checkHost, checkOrigin, isListedOrigin } from '../auth/origins.js';
+import type { Principal } from '../auth/principal.js';
+import { GatewayError } from '../errors.js';
+import type { Runtime } from '../runtime.js';
+import { problemResponse, toGatewayError } from './problem.js';
+
+type Answer = Response | Promise<Response>;
+type Handler = (c: Context) => Promise<Response>;
+
+const EXPOSED_HEADERS = 'etag, retry-after, www-authenticate, mcp-session-id';
+
+/**
+ * What every request passes on its way in and out: sign-in, CORS and problem documents. These wrap handlers
+ * instead of being middleware, so that they never touch the routes of an app that mounts the gateway.
+ */
+export class Door {
+  private isShut = false;
+
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly access: Access,
+  ) {}
+
+  /** From now on every request is refused. */
+  shut(): void {
+    this.isShut = true;
+  }
+
+  /** For a route that needs a scope. */
+  guarded(scope: Scope, handle: (c: Context, principal: Principal) => Answer): Handler {
+    return async (c) => {
+      let response: Response;
+      try {
+        this.checkRequest(c.req.raw);
+        response = await handle(c, await this.access.admit(c.req.raw, scope));
+      } catch (error) {
+        response = this.refuse(error);
+      }
+      return this.allowOrigin(c, response);
+    };
+  }
+
+  /** For a route that anyone may read, from any page. */
+  open(handle: (c: Context) => Answer): Handler {
+    return async (c) => {
+      let response: Response;
+      try {
+        this.checkRequest(c.req.raw);
+        checkHost(c.req.raw, this.runtime.config);
+        response = await handle(c);
+      } catch (error) {
+        response = this.refuse(error);
+      }
+      response.headers.set('access-control-allow-origin', '*');
+      response.headers.set('x-content-type-options', 'nosniff');
+      return response;
+    };
+  }
+
+  preflight(c: Context): Response {
+    try {
+      checkHost(c.req.raw, this.runtime.config);
+      checkOrigin(c.req.raw, this.runtime.config);
+    } catch (error) {
+      return this.refuse(error);
+    }
+    const headers = {
+      'access-control-allow-methods': 'GET, POST, PUT, PATCH, DELETE',
+      // Echoed, because MCP lets each tool name headers of its own.
+      'access-control-allow-headers': c.req.header('access-control-request-headers') ?? '',
+      'access-control-allow-private-network': 'true',
+      'access-control-max-age': '600',
+    };
+    return this.allowOrigin(c, new Response(null, { status: 204, headers }));
+  }
+
+  private checkRequest(request: Request): void {
+    if (this.isShut) {
+      throw new GatewayError('unavailable', 'The gateway is shutting down.', { headers: { 'retry-after': '1' } });
+    }
+    if (request.headers.get('toolbay-via')?.includes(this.runtime.instanceId)) {
+      throw new GatewayError('loop', 'This server is the gateway itself, so it is not followed.');
+    }
+  }
+
+  private refuse(error: unknown): Response {
+    return problemResponse(toGatewayError(error, this.runtime.log));
+  }
+
+  private allowOrigin(c: Context, response: Response): Response {
+    const origin = c.req.raw.headers.get('origin');
+    if (origin === null || !isListedOrigin(origin, this.runtime.config)) return response;
+    const { headers } = response;
+    headers.set('access-control-allow-origin', origin);
+    headers.set('access-control-expose-headers', EXPOSED_HEADERS);
+    if (this.access.usesCookies) headers.set('access-control-allow-credentials', 'true');
+    headers.append('vary', 'origin');
+    return response;
+  }
+}

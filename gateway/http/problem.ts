@@ -1,0 +1,31 @@
+import { STATUS_CODES } from 'node:http';
+import type { Problem } from '../../core/wire.js';
+import { GatewayError } from '../errors.js';
+import type { Log } from '../log.js';
+import { stringifyJson } from '../protocol/json.js';
+
+/** An unexpected error's own words may hold anything, so they go to the log and not to the caller. */
+export function toGatewayError(error: unknown, log: Log): GatewayError {
+  if (error instanceof GatewayError) return error;
+  log('error', 'A request failed', { error: error instanceof Error ? error.stack : String(error) });
+  return new GatewayError('internal', "Something went wrong in the gateway. The gateway's log has the cause.");
+}
+
+export function toProblem({ status, code, message, extras }: GatewayError): Problem {
+  return {
+    type: 'about:blank',
+    title: STATUS_CODES[status] ?? 'Error',
+    status,
+    code,
+    detail: message,
+    ...extras.fields,
+  };
+}
+
+export function problemResponse(error: GatewayError): Response {
+  const challenge = error.status === 401 ? { 'www-authenticate': 'Bearer realm="toolbay"' } : undefined;
+  return new Response(stringifyJson(toProblem(error)), {
+    status: error.status,
+    headers: { 'content-type': 'application/problem+json', ...challenge, ...error.extras.headers },
+  });
+}

@@ -1,0 +1,82 @@
+import type { Context } from 'hono';
+import type { Principal } from '../auth/principal.js';
+import { GatewayError } from '../errors.js';
+import type { Runtime } from '../runtime.js';
+import { onDisconnect } from './disconnect.js';
+import { EventStream } from './event-stream.js';
+
+/** Every open stream: counts them by user, keeps them alive, and ends them with their credential. */
+export class Streams {
+  /** A stream that carries one call's answer has no principal here: the call's own limits cover it. */
+  private readonly open = new Map<EventStream, Principal | undefined>();
+  private readonly countByUser = new Map<string, number>();
+  private readonly timer: NodeJS.Timeout;
+
+  constructor(private readonly runtime: Runtime) {
+    const beat = (): void => runtime.inBackground('Checking open streams', this.beat());
+    this.timer = setInterval(beat, runtime.config.limits.heartbeatMs).unref();
+    runtime.bus.subscribe('tokenRevoked', ({ id }) => this.closeWhere(({ token }) => token?.id === id));
+  }
+
+  get size(): number {
+    return this.open.size;
+  }
+
+  /** A stream that lasts until someone ends it. */
+  openStanding(c: Context, principal: Principal): EventStream {
+    const { user } = principal;
+    const most = this.runtime.config.limits.streamsPerUser;
+    if ((this.countByUser.get(user) ?? 0) >= most) {
+      const message = `You have ${most} streams open, which is the limit (limits.streamsPerUser). Close one first.`;
+      throw new GatewayError('too_many_requests', message, { headers: { 'retry-after': '5' } });
+    }
+    this.count(user, 1);
+    const stream = this.track(c, principal);
+    stream.onClose(() => this.count(user, -1));
+    return stream;
+  }
+
+  /** A stream that ends with one call. */
+  openForCall(c: Context): EventStream {
+    return this.track(c, undefined);
+  }
+
+  close(): void {
+    clearInterval(this.timer);
+    for (const stream of this.open.keys()) stream.close();
+  }
+
+  private track(c: Context, principal: Principal | undefined): EventStream {
+    const stream = new EventStream();
+    this.open.set(stream, principal);
+    stream.onClose(() => this.open.delete(stream));
+    onDisconnect(c, () => stream.close());
+    // Some proxies and clients hold the headers back until a first byte of the body.
+    stream.keepAlive();
+    return stream;
+  }
+
+  private count(user: string, step: number): void {
+    const count = (this.countByUser.get(user) ?? 0) + step;
+    if (count > 0) this.countByUser.set(user, count);
+    else this.countByUser.delete(user);
+  }
+
+  private closeWhere(applies: (principal: Principal) => boolean): void {
+    for (const [stream, principal] of this.open) if (principal && applies(principal)) stream.close();
+  }
+
+  private async beat(): Promise<void> {
+    const now = Date.now();
+    this.closeWhere(({ expiresAt }) => expiresAt !== undefined && expiresAt <= now);
+    const hashes = new Set<string>();
+    for (const [stream, principal] of this.open) {
+      stream.keepAlive();
+      if (principal?.token) hashes.add(principal.token.hash);
+    }
+    // The command line revokes a token in the store, without a word on the bus.
+    for (const hash of hashes) {
+      if (!(await this.runtime.store.tokens.find(hash))) this.closeWhere(({ token }) => token?.hash === hash);
+    }
+  }
+}

@@ -1,0 +1,89 @@
+// JSON that keeps numbers which a double would change. The native parser and serialiser do the work: libraries for
+// this are many times slower on large strings, and treat `__proto__` and repeated keys differently.
+import { randomUUID } from 'node:crypto';
+
+export const MAX_NESTING = 1000;
+
+/** Stands for a long number while text passes through the native functions. Nobody outside can guess it. */
+const MARK = `number-${randomUUID()}:`;
+const MARKED = new RegExp(`"${MARK}([^"]+)"`, 'g');
+const MAY_BE_LONG = /\d[\d.]{15}|\d[eE][+-]?\d{3}/;
+
+/** A number as it was written. */
+export class LongNumber {
+  constructor(readonly text: string) {}
+
+  toJSON(): string {
+    return MARK + this.text;
+  }
+
+  toString(): string {
+    return this.text;
+  }
+}
+
+export class NestingError extends Error {
+  /** `value` lets a reader see whose message it was. */
+  constructor(readonly value: unknown) {
+    super(`JSON is nested more than ${MAX_NESTING} levels deep`);
+  }
+}
+
+/** Checks the nesting, and tells whether any number could have lost digits. */
+function hasDoubtfulNumber(value: unknown, depth: number, root: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return typeof value === 'number' && !Number.isSafeInteger(value);
+  if (depth > MAX_NESTING) throw new NestingError(root);
+  let doubtful = false;
+  if (Array.isArray(value)) {
+    for (const item of value) if (hasDoubtfulNumber(item, depth + 1, root)) doubtful = true;
+  } else {
+    for (const key in value) if (hasDoubtfulNumber(value[key as never], depth + 1, root)) doubtful = true;
+  }
+  return doubtful;
+}
+
+function endOfString(text: string, opening: number): number {
+  for (let quote = text.indexOf('"', opening + 1); ; quote = text.indexOf('"', quote + 1)) {
+    let before = quote - 1;
+    while (text[before] === '\\') before--;
+    if ((quote - before) % 2 === 1) return quote + 1;
+  }
+}
+
+/** `text` is known to be valid JSON. */
+function markLongNumbers(text: string): string {
+  const token = /"|-?\d[\d.eE+-]*/g;
+  let marked = '';
+  let copied = 0;
+  for (let match = token.exec(text); match; match = token.exec(text)) {
+    const [found] = match;
+    if (found === '"') token.lastIndex = endOfString(text, match.index);
+    else if (MAY_BE_LONG.test(found) && String(Number(found)) !== found) {
+      marked += `${text.slice(copied, match.index)}"${MARK}${found}"`;
+      copied = token.lastIndex;
+    }
+  }
+  return copied === 0 ? text : marked + text.slice(copied);
+}
+
+function reviveLongNumber(_key: string, value: unknown): unknown {
+  return typeof value === 'string' && value.startsWith(MARK) ? new LongNumber(value.slice(MARK.length)) : value;
+}
+
+/** Throws a `SyntaxError` or a `NestingError`. */
+export function parseJson(text: string): unknown {
+  const value: unknown = JSON.parse(text);
+  if (!hasDoubtfulNumber(value, 1, value)) return value;
+  const marked = markLongNumbers(text);
+  return marked === text ? value : JSON.parse(marked, reviveLongNumber);
+}
+
+export function stringifyJson(value: unknown): string {
+  const text = JSON.stringify(value);
+  return text.includes(MARK) ? text.replace(MARKED, '$1') : text;
+}
+
+/** For code that expects plain numbers, such as a built-in tool's handler. */
+export function withPlainNumbers<Value>(value: Value): Value {
+  return JSON.parse(stringifyJson(value)) as Value;
+}

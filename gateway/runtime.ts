@@ -1,0 +1,17 @@
+import type { Bus } from './bus.js';
+import type { Config } from './config/types.js';
+import type { Log } from './log.js';
+import type { Store } from './store/store.js';
+
+/** What every part of one gateway shares. */
+export interface Runtime {
+  /** Replaced by a reload, so read it when it is needed. */
+  config: Config;
+  readonly store: Store;
+  readonly bus: Bus;
+  readonly log: Log;
+  /** Tells this replica from others, and lets it notice a request that came from itself. */
+  readonly instanceId: string;
+  /** Runs work that nobody waits for, and logs its failure. */
+  inBackground(what: string, work: Promise<unknown>): void;
+}

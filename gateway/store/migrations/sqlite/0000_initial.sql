@@ -1,0 +1,58 @@
+CREATE TABLE `choices` (
+	`user_id` text NOT NULL,
+	`profile` text DEFAULT '' NOT NULL,
+	`group_id` text NOT NULL,
+	`tool` text NOT NULL,
+	`enabled` integer NOT NULL,
+	PRIMARY KEY(`user_id`, `profile`, `group_id`, `tool`)
+);
+--> statement-breakpoint
+CREATE TABLE `listings` (
+	`key` text PRIMARY KEY NOT NULL,
+	`address` text NOT NULL,
+	`listing` text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `reminders` (
+	`id` text PRIMARY KEY NOT NULL,
+	`user_id` text NOT NULL,
+	`message` text NOT NULL,
+	`due_at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `reminders_by_user` ON `reminders` (`user_id`,`due_at`);--> statement-breakpoint
+CREATE TABLE `servers` (
+	`owner` text NOT NULL,
+	`id` text NOT NULL,
+	`config` text NOT NULL,
+	PRIMARY KEY(`owner`, `id`)
+);
+--> statement-breakpoint
+CREATE TABLE `sessions` (
+	`id` text PRIMARY KEY NOT NULL,
+	`user_id` text NOT NULL,
+	`state` text NOT NULL,
+	`used_at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `sessions_by_user` ON `sessions` (`user_id`,`used_at`);--> statement-breakpoint
+CREATE INDEX `sessions_by_use` ON `sessions` (`used_at`);--> statement-breakpoint
+CREATE TABLE `tokens` (
+	`id` text PRIMARY KEY NOT NULL,
+	`hash` text NOT NULL,
+	`user_id` text NOT NULL,
+	`org` text,
+	`roles` text NOT NULL,
+	`scopes` text NOT NULL,
+	`name` text,
+	`created_at` integer NOT NULL,
+	`expires_at` integer
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `tokens_hash_unique` ON `tokens` (`hash`);--> statement-breakpoint
+CREATE INDEX `tokens_by_user` ON `tokens` (`user_id`);--> statement-breakpoint
+CREATE TABLE `users` (
+	`id` text PRIMARY KEY NOT NULL,
+	`revision` integer NOT NULL,
+	`mode` text NOT NULL
+);

@@ -1,0 +1,78 @@
+import { index, integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
+import type { Scope } from '../../../core/scopes.js';
+import type { Mode } from '../../../core/wire.js';
+import type { RemoteServerConfig } from '../../config/types.js';
+import type { SessionState } from '../store.js';
+
+export const users = sqliteTable('users', {
+  id: text().primaryKey(),
+  revision: integer().notNull(),
+  mode: text().$type<Mode>().notNull(),
+});
+
+export const choices = sqliteTable(
+  'choices',
+  {
+    user: text('user_id').notNull(),
+    /** Empty for the user's own, unnamed set of switches. */
+    profile: text().notNull().default(''),
+    group: text('group_id').notNull(),
+    tool: text().notNull(),
+    enabled: integer({ mode: 'boolean' }).notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.user, table.profile, table.group, table.tool] })],
+);
+
+export const servers = sqliteTable(
+  'servers',
+  {
+    owner: text().notNull(),
+    id: text().notNull(),
+    config: text({ mode: 'json' }).$type<RemoteServerConfig>().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.owner, table.id] })],
+);
+
+export const listings = sqliteTable('listings', {
+  key: text().primaryKey(),
+  address: text().notNull(),
+  listing: text().notNull(),
+});
+
+export const tokens = sqliteTable(
+  'tokens',
+  {
+    id: text().primaryKey(),
+    hash: text().notNull().unique(),
+    user: text('user_id').notNull(),
+    org: text(),
+    roles: text({ mode: 'json' }).$type<string[]>().notNull(),
+    scopes: text({ mode: 'json' }).$type<Scope[]>().notNull(),
+    name: text(),
+    createdAt: integer('created_at').notNull(),
+    expiresAt: integer('expires_at'),
+  },
+  (table) => [index('tokens_by_user').on(table.user)],
+);
+
+export const reminders = sqliteTable(
+  'reminders',
+  {
+    id: text().primaryKey(),
+    user: text('user_id').notNull(),
+    message: text().notNull(),
+    dueAt: integer('due_at').notNull(),
+  },
+  (table) => [index('reminders_by_user').on(table.user, table.dueAt)],
+);
+
+export const sessions = sqliteTable(
+  'sessions',
+  {
+    id: text().primaryKey(),
+    user: text('user_id').notNull(),
+    state: text({ mode: 'json' }).$type<SessionState>().notNull(),
+    usedAt: integer('used_at').notNull(),
+  },
+  (table) => [index('sessions_by_user').on(table.user, table.usedAt), index('sessions_by_use').on(table.usedAt)],
+);

@@ -1,0 +1,110 @@
+import type { JsonObject } from '../../core/json.js';
+import type { Scope } from '../../core/scopes.js';
+import type { ChoiceChange, ChoiceList, Reminder } from '../../core/wire.js';
+import type { RemoteServerConfig } from '../config/types.js';
+
+export interface ChoiceGuard {
+  /** Refuses the change unless the user's revision is this. */
+  ifRevision?: number;
+  /** Refuses a change that would leave more rows than this. */
+  maxRows: number;
+}
+
+export interface ChoiceStore {
+  read(user: string): Promise<ChoiceList>;
+  /** Applies the whole change or none of it. Resolves, once it is durable, to the new revision or why not. */
+  write(user: string, change: ChoiceChange, guard: ChoiceGuard): Promise<number | 'stale' | 'full'>;
+}
+
+export interface ServerRecord {
+  /** `all`, `org:{org}` or `user:{user}`. */
+  owner: string;
+  id: string;
+  config: RemoteServerConfig;
+}
+
+export interface ServerStore {
+  /** In the order of their ids. */
+  list(owner: string): Promise<ServerRecord[]>;
+  /** False when the owner already has that id. */
+  add(record: ServerRecord): Promise<boolean>;
+  /** False when there is no such server. */
+  update(record: ServerRecord): Promise<boolean>;
+  remove(owner: string, id: string): Promise<boolean>;
+}
+
+/** What each server offered when it was last reached, as JSON text. */
+export interface ListingStore {
+  /** `address` is a digest of where the server is: a listing from another address is not this server's. */
+  read(key: string, address: string): Promise<string | undefined>;
+  write(key: string, address: string, listing: string): Promise<void>;
+  remove(key: string): Promise<void>;
+}
+
+export interface TokenRecord {
+  id: string;
+  /** SHA-256 of the token, which itself is never stored. */
+  hash: string;
+  user: string;
+  org: string | null;
+  roles: string[];
+  scopes: Scope[];
+  name: string | null;
+  /** Milliseconds since the epoch, like every time in the store. */
+  createdAt: number;
+  expiresAt: number | null;
+}
+
+export interface TokenStore {
+  add(record: TokenRecord): Promise<void>;
+  find(hash: string): Promise<TokenRecord | undefined>;
+  /** Oldest first; everyone's when no user is named. */
+  list(user?: string): Promise<TokenRecord[]>;
+  remove(id: string): Promise<boolean>;
+}
+
+export interface ReminderStore {
+  add(user: string, reminder: Reminder): Promise<void>;
+  /** Soonest first. */
+  list(user: string): Promise<Reminder[]>;
+  remove(user: string, id: string): Promise<boolean>;
+  /** Removes and returns what is due. Of several who ask at once, one gets each reminder. */
+  claimDue(user: string, now: number): Promise<Reminder[]>;
+}
+
+export interface SessionState {
+  version: string;
+  capabilities: JsonObject;
+  logLevel?: string;
+  subscriptions: string[];
+}
+
+/** A legacy MCP client's session. Stored, so that it outlives a restart and works on any replica. */
+export interface SessionRecord {
+  id: string;
+  user: string;
+  state: SessionState;
+  usedAt: number;
+}
+
+export interface SessionStore {
+  add(record: SessionRecord): Promise<void>;
+  find(id: string): Promise<SessionRecord | undefined>;
+  /** The one used longest ago first. */
+  idsOf(user: string): Promise<string[]>;
+  update(id: string, state: SessionState): Promise<void>;
+  touch(ids: readonly string[], usedAt: number): Promise<void>;
+  remove(id: string): Promise<void>;
+  /** Resolves to the ids that went. */
+  removeUnusedSince(time: number): Promise<string[]>;
+}
+
+export interface Store {
+  readonly choices: ChoiceStore;
+  readonly servers: ServerStore;
+  readonly listings: ListingStore;
+  readonly tokens: TokenStore;
+  readonly reminders: ReminderStore;
+  readonly sessions: SessionStore;
+  close(): Promise<void>;
+}
