@@ -4,8 +4,8 @@ import { resolve } from 'node:path';
 import { isJsonObject } from '../../core/json.js';
 import { DEFAULT_MAX_NAME_LENGTH } from '../../core/names.js';
 import { SCOPES } from '../../core/scopes.js';
-import { platformFolders } from './folders.js';
 import { DEFAULT_LIMITS, LOCAL_LIMITS } from './limits.js';
+import { platformFolders } from './locations.js';
 import type { Place } from './place.js';
 import {
   anyText,

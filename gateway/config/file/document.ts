@@ -1,0 +1,52 @@
+import { extname } from 'node:path';
+import { ConfigError, type Path } from '../place.js';
+import { decodeText, readBytes } from './text-file.js';
+
+export const DEEPEST_NESTING = 1000;
+
+/** A file's content, whatever its syntax. */
+export interface ParsedText {
+  value: unknown;
+  /** Keys that one object holds twice, with different values. */
+  repeated: Path[];
+  /** Where in the text a path is, or else the nearest thing above it. */
+  offsetOf(path: Path, inKey?: boolean): number;
+  /** A number as it was typed: 1.10 is not 1.1 on a command line. */
+  numberText?(path: Path): string | undefined;
+}
+
+export interface ConfigDocument extends ParsedText {
+  guessedEncoding: boolean;
+  /** `file:line:column`. */
+  locate(path: Path, inKey?: boolean): string;
+}
+
+export function position(file: string, text: string, offset: number): string {
+  const lines = text.slice(0, offset).split(/\r\n?|\n/);
+  return `${file}:${lines.length}:${(lines.at(-1) ?? '').length + 1}`;
+}
+
+function isToml(file: string, text: string): boolean {
+  const extension = extname(file).toLowerCase();
+  if (extension.startsWith('.json')) return false;
+  return extension === '.toml' || !/^\s*[{/]/.test(text);
+}
+
+export async function readDocument(file: string): Promise<ConfigDocument> {
+  let decoded: ReturnType<typeof decodeText>;
+  try {
+    decoded = decodeText(readBytes(file));
+  } catch (error) {
+    throw new ConfigError([`${file} ${(error as Error).message}.`]);
+  }
+  const { text } = decoded;
+  if (text.trim() === '') throw new ConfigError([`${file}:1:1  The file is empty. The least config is {}.`]);
+  const parsed = isToml(file, text)
+    ? (await import('./toml-text.js')).parseTomlText(file, text)
+    : (await import('./json-text.js')).parseJsonText(file, text);
+  return {
+    ...parsed,
+    guessedEncoding: decoded.guessed,
+    locate: (path, inKey) => position(file, text, parsed.offsetOf(path, inKey)),
+  };
+}

@@ -1,0 +1,61 @@
+import { isAbsolute } from 'node:path';
+import { isJsonObject } from '../../../core/json.js';
+import type { Finding, Place } from '../place.js';
+import { expandPlaceholders } from './placeholders.js';
+import { isSecretName, looksGenerated } from './secrets.js';
+import { ownValue, type Surroundings, type Variables } from './surroundings.js';
+
+/** Gemini CLI's `$NAME`. */
+const BARE_VARIABLE = /(?<!\$)\$([A-Za-z_]\w*)/g;
+/** A value that can hardly be meant as anything but a variable. */
+const LONE_BARE_VARIABLE = /^(?:Bearer )?\$([A-Z_][A-Z\d_]+)$/;
+const NEVER_SECRET = /^(HOME|USER|USERNAME|PATH|PWD|LANG|TZ|PORT|HOST|NODE_ENV)$/;
+
+/** Fills in the placeholders of one server, or of the settings, and keeps what it learns on the way. */
+export class Expansion {
+  /** Placeholders that have no value. Each cause ends in a way out that lacks its full stop. */
+  readonly unset: Finding[] = [];
+  readonly secrets = new Set<string>();
+  /** The server's own `env` and `envFile`, which come before the gateway's. */
+  own: Variables = {};
+
+  constructor(
+    private readonly surroundings: Surroundings,
+    private readonly bareVariables = false,
+  ) {}
+
+  /** `sensitive` text (a header, an environment variable) takes every variable in it for a secret. */
+  text(text: string, place: Place, sensitive = false): string {
+    const lone = sensitive ? LONE_BARE_VARIABLE.exec(text)?.[1] : undefined;
+    const bare = this.bareVariables || (lone !== undefined && this.lookUp(lone) !== undefined);
+    return expandPlaceholders(bare ? text.replace(BARE_VARIABLE, '${$1}') : text, {
+      variable: (name) => {
+        const folder = this.surroundings.folder(name);
+        if (folder !== undefined) return folder;
+        const value = this.lookUp(name);
+        if (value === undefined) return undefined;
+        const plain = NEVER_SECRET.test(name) || isAbsolute(value);
+        if (isSecretName(name) || looksGenerated(value) || (sensitive && !plain)) this.secrets.add(value);
+        return value;
+      },
+      file: (path) => {
+        const content = this.surroundings.readText(path).trim();
+        this.secrets.add(content);
+        return content;
+      },
+      missing: (cause) => this.unset.push({ path: place.path, cause }),
+    });
+  }
+
+  /** Every string in a value. */
+  deep(value: unknown, place: Place): unknown {
+    if (typeof value === 'string') return this.text(value, place);
+    if (Array.isArray(value)) return value.map((item, index) => this.deep(item, place.at(index)));
+    if (!isJsonObject(value)) return value;
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, this.deep(item, place.at(key))]));
+  }
+
+  lookUp(name: string): string | undefined {
+    return ownValue(this.own, name) ?? this.surroundings.variable(name);
+  }
+}

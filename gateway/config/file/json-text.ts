@@ -1,0 +1,117 @@
+import { isDeepStrictEqual } from 'node:util';
+import { type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
+import { ConfigError, type Path } from '../place.js';
+import { DEEPEST_NESTING, type ParsedText, position } from './document.js';
+
+const BACKSLASH = 'This text holds a backslash that JSON does not allow. In a Windows path, write \\\\ or / for each.';
+
+const SYNTAX_FAULTS: Record<string, string> = {
+  InvalidSymbol: 'This is not JSON. Keys and text need "double quotes"; true, false and null are lower case.',
+  InvalidNumberFormat: 'This is not a number.',
+  PropertyNameExpected: 'A key in "double quotes" is missing here.',
+  ValueExpected: 'A value is missing here.',
+  ColonExpected: 'A colon is missing before this.',
+  CommaExpected: 'A comma is missing before this.',
+  CloseBraceExpected: 'A closing } is missing.',
+  CloseBracketExpected: 'A closing ] is missing.',
+  EndOfFileExpected: 'The config has ended, but the file goes on. Check that the braces pair up.',
+  UnexpectedEndOfComment: 'This comment has no closing */.',
+  UnexpectedEndOfString: 'This text has no closing quote on its line.',
+  UnexpectedEndOfNumber: 'This number is cut short.',
+  InvalidUnicode: BACKSLASH,
+  InvalidEscapeCharacter: BACKSLASH,
+  InvalidCharacter: 'This text holds a tab or another control character. Write a tab as \\t.',
+};
+
+/** Strings and comments, which stay, or a space that is not JSON's, as pasting from a web page leaves. */
+const ODD_SPACE =
+  /"[^"\\\r\n]*(?:\\.[^"\\\r\n]*)*"?|\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|([\u00a0\u2000-\u200b\u202f\u3000\ufeff])/g;
+
+/** Keeps every offset. */
+export function withPlainSpaces(text: string): string {
+  return /[\u00a0\u2000-\u200b\u202f\u3000\ufeff]/.test(text)
+    ? text.replace(ODD_SPACE, (match, space) => (space ? ' ' : match))
+    : text;
+}
+
+function describeFault({ error, offset }: ParseError, text: string): string {
+  const character = text[offset] ?? '';
+  if (/[“”„‘’]/.test(character)) return `${character} is a curly quote. JSON needs straight "double quotes".`;
+  if (character === '#') return 'A comment starts with // here, not with #.';
+  return SYNTAX_FAULTS[printParseErrorCode(error)] ?? 'This is not JSON.';
+}
+
+/** The tree of JSON with comments and trailing commas; undefined when there is nothing but comments. */
+export function parseJsonTree(file: string, text: string): Node | undefined {
+  const errors: ParseError[] = [];
+  let root: Node | undefined;
+  try {
+    root = parseTree(withPlainSpaces(text), errors, { allowTrailingComma: true, allowEmptyContent: true });
+  } catch (error) {
+    throw error instanceof RangeError ? tooDeep(file, text, 0) : error;
+  }
+  // Later errors mostly follow from the first.
+  const [first] = errors;
+  if (first) throw new ConfigError([`${position(file, text, first.offset)}  ${describeFault(first, text)}`]);
+  return root;
+}
+
+function tooDeep(file: string, text: string, offset: number): ConfigError {
+  return new ConfigError([`${position(file, text, offset)}  The config nests deeper than ${DEEPEST_NESTING} levels.`]);
+}
+
+/** The last property of that name, which is the one that counts. */
+export function findProperty(object: Node | undefined, key: string | number): Node | undefined {
+  return object?.type === 'object'
+    ? object.children?.findLast(({ children }) => children?.[0]?.value === key)
+    : undefined;
+}
+
+export function parseJsonText(file: string, text: string): ParsedText {
+  const root = parseJsonTree(file, text);
+  const repeated: Path[] = [];
+  const trail: (string | number)[] = [];
+
+  function readBelow(step: string | number, node: Node): unknown {
+    if (trail.push(step) > DEEPEST_NESTING) throw tooDeep(file, text, node.offset);
+    const value = read(node);
+    trail.pop();
+    return value;
+  }
+
+  function read({ type, value, children = [] }: Node): unknown {
+    if (type === 'array') return children.map((child, index) => readBelow(index, child));
+    if (type !== 'object') return value;
+    const entries = new Map<string, unknown>();
+    for (const property of children) {
+      const [{ value: key }, node] = property.children as [Node, Node];
+      const entry = readBelow(key, node);
+      if (entries.has(key) && !isDeepStrictEqual(entries.get(key), entry)) repeated.push([...trail, key]);
+      entries.set(key, entry);
+    }
+    return Object.fromEntries(entries);
+  }
+
+  function nearestNode(path: Path): Node | undefined {
+    let node = root;
+    for (const step of path) {
+      const next = node?.type === 'array' ? node.children?.[step as number] : findProperty(node, step)?.children?.[1];
+      if (!next) break;
+      node = next;
+    }
+    return node;
+  }
+
+  return {
+    value: root ? read(root) : {},
+    repeated,
+    offsetOf(path, inKey) {
+      const node = nearestNode(path);
+      return (inKey && node?.parent?.type === 'property' ? node.parent : node)?.offset ?? 0;
+    },
+    numberText(path) {
+      const node = nearestNode(path);
+      return node?.type === 'number' ? text.slice(node.offset, node.offset + node.length) : undefined;
+    },
+  };
+}

@@ -1,0 +1,162 @@
+// One server of a config file, from what was written to its normal form.
+import { isJsonObject, type JsonObject } from '../../../core/json.js';
+import type { Finding, Place } from '../place.js';
+import { COMMAND_ONLY_KEYS, REMOTE_ONLY_KEYS, readServer } from '../server-shape.js';
+import { expected, listOf, mapOf, text } from '../shapes.js';
+import type { ServerConfig } from '../types.js';
+import type { ConfigDocument } from './document.js';
+import { Expansion } from './expansion.js';
+import type { ForeignKeys } from './foreign-keys.js';
+import { findSecrets, isSecretName, looksGenerated } from './secrets.js';
+import { respellServer } from './server-spellings.js';
+import type { Surroundings } from './surroundings.js';
+
+export interface EntryContext {
+  document: ConfigDocument;
+  surroundings: Surroundings;
+  foreign: ForeignKeys;
+  /** Whether `$NAME` is a variable, as in Gemini CLI. */
+  bareVariables: boolean;
+}
+
+/** A server in our own keys with its placeholders filled in, not yet checked. */
+export interface ExpandedEntry {
+  entry: JsonObject;
+  place: Place;
+  /** Why it cannot start. These stop this server only. */
+  obstacles: Finding[];
+  secrets: Set<string>;
+}
+
+const OTHER_TRANSPORT = /^(wss?|websocket|unix|pipe|sdk)(:|$)/i;
+
+/** Cursor takes a whole command line as `command`. A path may hold spaces, so only a bare or quoted name splits. */
+function splitCommandLine(command: string): string[] {
+  if (!/^([\w.-]+\s|["'])/.test(command)) return [command];
+  const words = command.match(/(?:\$\{[^}]*\}|"[^"]*"|'[^']*'|\S)+/g) ?? [];
+  return words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'));
+}
+
+async function readEnvFile(written: unknown, place: Place, expansion: Expansion, context: EntryContext) {
+  const before = expansion.unset.length;
+  const path = written === undefined ? undefined : text(expansion.deep(written, place), place);
+  if (path === undefined || expansion.unset.length > before) return {};
+  try {
+    return await context.surroundings.readEnvFile(path);
+  } catch (error) {
+    const cause = `names ${context.surroundings.path(path)}, which ${(error as Error).message}.\nCorrect the path`;
+    expansion.unset.push({ path: place.path, cause });
+    return {};
+  }
+}
+
+export async function expandEntry(
+  written: unknown,
+  at: Place,
+  context: EntryContext,
+): Promise<ExpandedEntry | undefined> {
+  if (!isJsonObject(written)) return expected('an object with a "url" or a "command"', written, at);
+  const { entry: respelt, place } = respellServer(written, at, context.foreign);
+  const {
+    envFile,
+    env_vars: passed,
+    env_http_headers: variableHeaders,
+    bearer_token_env_var: bearer,
+    ...entry
+  } = respelt;
+  const expansion = new Expansion(context.surroundings, context.bareVariables);
+
+  // Ports and switches are often written without quotes.
+  const word = (value: unknown, spot: Place, sensitive = false): unknown => {
+    if (typeof value === 'string') return expansion.text(value, spot, sensitive);
+    if (typeof value === 'number') return context.document.numberText?.(spot.path) ?? String(value);
+    return typeof value === 'boolean' || typeof value === 'bigint' ? String(value) : value;
+  };
+  const words = (key: 'env' | 'headers'): unknown => {
+    const given = entry[key];
+    if (!isJsonObject(given)) return given;
+    const kept = Object.entries(given).filter(([, value]) => value !== null);
+    return Object.fromEntries(kept.map(([name, value]) => [name, word(value, place.at(key).at(name), true)]));
+  };
+  const add = (key: 'env' | 'headers', more: JsonObject | undefined): void => {
+    const given = entry[key] ?? {};
+    if (more && Object.keys(more).length > 0 && isJsonObject(given)) entry[key] = { ...more, ...given };
+  };
+  const fromVariable = (prefix: string) => (value: unknown, spot: Place) => {
+    const name = text(value, spot);
+    return name && expansion.text(`${prefix}\${${name}}`, spot, true);
+  };
+
+  const fromFile = await readEnvFile(envFile, place.at('envFile'), expansion, context);
+  expansion.own = fromFile;
+  entry.env = words('env');
+  const hadEnv = entry.env !== undefined;
+  add('env', fromFile);
+  for (const [name, value] of Object.entries(fromFile)) {
+    if (value.length >= 8 || isSecretName(name) || looksGenerated(value)) expansion.secrets.add(value);
+  }
+  const names = listOf((item, spot) => text(isJsonObject(item) ? item.name : item, spot))(
+    passed ?? [],
+    place.at('env_vars'),
+  );
+  for (const name of names ?? []) {
+    if (expansion.lookUp(name) !== undefined) add('env', { [name]: fromVariable('')(name, place.at('env_vars')) });
+  }
+  if (isJsonObject(entry.env)) {
+    expansion.own = Object.fromEntries(Object.entries(entry.env).map(([name, value]) => [name, String(value)]));
+  }
+
+  entry.headers = words('headers');
+  add('headers', mapOf(fromVariable(''))(variableHeaders ?? {}, place.at('env_http_headers')));
+  if (bearer !== undefined)
+    add('headers', { Authorization: fromVariable('Bearer ')(bearer, place.at('bearer_token_env_var')) });
+  if (Array.isArray(entry.args)) entry.args = entry.args.map((arg, index) => word(arg, place.at('args').at(index)));
+  // Editors' forms leave the other kind's fields behind, empty.
+  for (const key of ['url', 'command', 'cwd', 'title'] as const) if (entry[key] === '') entry[key] = undefined;
+  if (typeof entry.command === 'string') {
+    const [command, ...args] = splitCommandLine(entry.command.trim()).map((part) => word(part, place.at('command')));
+    entry.command = command;
+    entry.args ??= args.length > 0 ? [] : undefined;
+    if (Array.isArray(entry.args)) entry.args = [...args, ...entry.args];
+  }
+  for (const key of ['url', 'cwd', 'title'] as const) entry[key] = expansion.deep(entry[key], place.at(key));
+
+  if (entry.url !== undefined && entry.command !== undefined && entry.type !== undefined) {
+    const unused = entry.type === 'stdio' ? 'url' : 'command';
+    context.foreign.passOver(unused);
+    entry[unused] = undefined;
+  }
+  for (const key of entry.url === undefined ? REMOTE_ONLY_KEYS : COMMAND_ONLY_KEYS) {
+    if (entry[key] !== undefined && (key !== 'env' || hadEnv)) context.foreign.passOver(key);
+    entry[key] = undefined;
+  }
+
+  const obstacles = expansion.unset;
+  const other = ['type', 'url'].find((key) => typeof entry[key] === 'string' && OTHER_TRANSPORT.test(entry[key]));
+  if (other) {
+    const cause = 'names a transport that Toolbay does not speak.\nUse stdio, Streamable HTTP or SSE';
+    obstacles.push({ path: place.at(other).path, cause });
+    entry.type = undefined;
+  }
+  return { entry, place, obstacles, secrets: expansion.secrets };
+}
+
+/** Checks an entry, and makes its paths absolute. */
+export function finishEntry(
+  expanded: ExpandedEntry,
+  surroundings: Surroundings,
+  local: boolean,
+): ServerConfig | undefined {
+  const { entry, place, obstacles, secrets } = expanded;
+  // An address with a gap in it cannot be checked, and is never used.
+  const gapped = obstacles.length > 0 && typeof entry.url === 'string' ? entry.url : undefined;
+  const server = readServer(gapped === undefined ? entry : { ...entry, url: 'http://unset.invalid' }, place, local);
+  if (!server) return undefined;
+  if (server.type === 'stdio') {
+    server.cwd = surroundings.path(server.cwd ?? '.');
+    if (/^(\.\.?|~)[\\/]|^[^/\\:]+\//.test(server.command))
+      server.command = surroundings.path(server.command, server.cwd);
+  } else if (gapped !== undefined) server.url = gapped;
+  const found = findSecrets(server, secrets);
+  return found.length > 0 ? { ...server, secrets: found } : server;
+}

@@ -1,0 +1,91 @@
+import { existsSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, dirname, join, resolve, sep } from 'node:path';
+import { ConfigError } from '../place.js';
+import { decodeText, readBytes } from './text-file.js';
+
+export type Variables = Readonly<Record<string, string | undefined>>;
+
+const SETTINGS_FOLDERS = ['.vscode', '.cursor', '.gemini', '.codex', '.claude', '.windsurf', '.cline', '.roo'];
+
+/** The folder that a config's relative paths start from: its own, or the project above an editor's folder. */
+export function workspaceOf(file: string): string {
+  const folder = dirname(resolve(file));
+  return SETTINGS_FOLDERS.includes(basename(folder)) ? dirname(folder) : folder;
+}
+
+/** The placeholders whose values depend on where the config is. */
+export function workspacePlaceholders(workspace: string): Record<string, string> {
+  return {
+    workspaceFolder: workspace,
+    workspaceRoot: workspace,
+    workspaceFolderBasename: basename(workspace),
+    [`workspaceFolder:${basename(workspace)}`]: workspace,
+    cwd: workspace,
+    CLAUDE_PROJECT_DIR: workspace,
+  };
+}
+
+export function ownValue(variables: Variables, name: string): string | undefined {
+  return Object.hasOwn(variables, name) ? variables[name] : undefined;
+}
+
+/** What a config file can refer to: folders, variables and other files. */
+export class Surroundings {
+  readonly workspace: string;
+  private readonly folders: Variables;
+  private readonly dotEnvs: Variables[] = [];
+
+  constructor(
+    private readonly file: string,
+    private readonly env: Variables,
+    /** Told of each file before it is read, whether or not it exists. */
+    private readonly onRead: (file: string) => void = () => {},
+  ) {
+    this.workspace = workspaceOf(file);
+    this.folders = { ...workspacePlaceholders(this.workspace), userHome: homedir(), pathSeparator: sep, '/': sep };
+  }
+
+  async loadDotEnvs(): Promise<this> {
+    for (const folder of new Set([dirname(resolve(this.file)), this.workspace])) {
+      const file = join(folder, '.env');
+      this.onRead(file);
+      // Python's virtual environments are often folders of that name.
+      if (!existsSync(file) || statSync(file).isDirectory()) continue;
+      try {
+        this.dotEnvs.push(await this.readEnvFile(file));
+      } catch (error) {
+        throw new ConfigError([`${file} ${(error as Error).message}.`]);
+      }
+    }
+    return this;
+  }
+
+  /** A placeholder that names a folder, and so is no secret. */
+  folder(name: string): string | undefined {
+    return ownValue(this.folders, name);
+  }
+
+  variable(name: string): string | undefined {
+    for (const variables of [this.env, ...this.dotEnvs]) {
+      const value = ownValue(variables, name);
+      if (value !== undefined) return value;
+    }
+    return undefined;
+  }
+
+  path(written: string, base: string = this.workspace): string {
+    return resolve(base, written.replace(/^~(?=$|[\\/])/, homedir));
+  }
+
+  readText(path: string): string {
+    const file = this.path(path);
+    this.onRead(file);
+    return decodeText(readBytes(file)).text;
+  }
+
+  async readEnvFile(path: string): Promise<Record<string, string>> {
+    const text = this.readText(path);
+    return (await import('dotenv')).parse(text);
+  }
+}

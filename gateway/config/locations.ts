@@ -1,0 +1,22 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import envPaths from 'env-paths';
+
+export const DEFAULT_HOST = '127.0.0.1';
+export const DEFAULT_PORT = 8420;
+
+const CONFIG_NAME = 'toolbay.json';
+
+/** Where this platform keeps an application's config and its data. */
+export function platformFolders(): { config: string; data: string } {
+  return envPaths('toolbay', { suffix: '' });
+}
+
+/** Where a config is looked for: the working folder, then the platform's. */
+export function configCandidates(): [working: string, platform: string] {
+  return [CONFIG_NAME, join(platformFolders().config, CONFIG_NAME)];
+}
+
+export function findConfigFile(): string | undefined {
+  return configCandidates().find((file) => existsSync(file));
+}
