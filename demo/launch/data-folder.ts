@@ -1,0 +1,57 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { cp, mkdir, readFile, writeFile } from 'node:fs/promises';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+
+interface Settings {
+  data: string;
+  auth: boolean;
+  /** The shop's origin. */
+  shop: string;
+  /** The sample server's MCP address. */
+  warehouse: string;
+}
+
+function officialServer(name: string, ...args: string[]): object {
+  const script = createRequire(import.meta.url).resolve(`@modelcontextprotocol/server-${name}/dist/index.js`);
+  return { command: process.execPath, args: [script, ...args], session: 'shared' };
+}
+
+/** Kept between runs, so that a restart signs nobody out. */
+async function readSecret(file: string): Promise<string> {
+  if (!existsSync(file)) await writeFile(file, randomBytes(32).toString('hex'), { mode: 0o600 });
+  return readFile(file, 'utf8');
+}
+
+/** Writes the gateway's config, which changes with the ports, and the files that `server-filesystem` may touch. */
+export async function prepareDataFolder(settings: Settings): Promise<{ config: string; secret?: string }> {
+  const { data, auth, shop, warehouse } = settings;
+  const files = join(data, 'files');
+  await mkdir(data, { recursive: true });
+  if (!existsSync(files)) await cp(new URL('../files', import.meta.url), files, { recursive: true });
+  const secret = auth ? await readSecret(join(data, 'jwt-secret')) : undefined;
+
+  const content = {
+    mcpServers: {
+      warehouse: { title: 'Warehouse', url: warehouse },
+      files: {
+        title: 'Files',
+        ...officialServer('filesystem', files),
+        default: ['read_*', 'list_*', 'search_files'],
+      },
+      memory: {
+        title: 'Knowledge graph',
+        ...officialServer('memory'),
+        env: { MEMORY_FILE_PATH: join(data, 'knowledge-graph.jsonl') },
+      },
+      everything: { title: 'Everything', ...officialServer('everything', 'stdio') },
+    },
+    builtins: ['reminders', 'memory'],
+    origins: [shop, shop.replace('127.0.0.1', 'localhost')],
+    ...(secret && { auth: { secret } }),
+  };
+  const config = join(data, 'toolbay.json');
+  await writeFile(config, `${JSON.stringify(content, null, 2)}\n`, { mode: 0o600 });
+  return { config, secret };
+}

@@ -1,0 +1,57 @@
+import type { Server } from 'node:http';
+import { fileURLToPath } from 'node:url';
+import { type Connect, createServer, type Plugin, type ViteDevServer } from 'vite';
+import { MAX_NAME_LENGTH } from '../shop/limits.js';
+
+interface Settings {
+  gateway: string;
+  /** Set when the gateway wants JWTs. */
+  secret?: string;
+  cache: string;
+}
+
+const fromDemo = (path: string): string => fileURLToPath(new URL(`../${path}`, import.meta.url));
+
+/** The shop's whole backend. It takes a visitor's word for who they are, where a real one reads its session. */
+function issueTokens(secret: string | undefined): Connect.SimpleHandleFunction {
+  return async (request, response) => {
+    const user = new URL(request.url ?? '', 'http://shop').searchParams.get('user');
+    if (!user || user.length > MAX_NAME_LENGTH) {
+      response.writeHead(400).end(`"user" takes 1 to ${MAX_NAME_LENGTH} characters.`);
+      return;
+    }
+    const token = secret && (await (await import('toolbay')).signToken({ secret, user }));
+    response.writeHead(200, { 'content-type': 'application/json', 'cache-control': 'no-store' });
+    response.end(JSON.stringify({ token }));
+  };
+}
+
+/** Serves demo/ with Vite on a server that is already listening. */
+export async function createSite(server: Server, { gateway, secret, cache }: Settings): Promise<ViteDevServer> {
+  const plugin: Plugin = {
+    name: 'toolbay-demo',
+    transformIndexHtml: { order: 'pre', handler: (html) => html.replaceAll('%TOOLBAY_GATEWAY%', gateway) },
+    configureServer({ middlewares }) {
+      middlewares.use('/token', issueTokens(secret));
+    },
+  };
+  const vite = await createServer({
+    configFile: false,
+    root: fromDemo('.'),
+    cacheDir: cache,
+    appType: 'mpa',
+    logLevel: 'warn',
+    plugins: [plugin],
+    resolve: { conditions: ['module', 'browser', 'production'] },
+    // Every import is an ES module already, and bundling one that is found late would reload the page.
+    optimizeDeps: { noDiscovery: true },
+    server: {
+      middlewareMode: true,
+      hmr: { server },
+      cors: false,
+      fs: { allow: ['.', '../dist', '../node_modules'].map(fromDemo) },
+    },
+  });
+  server.on('request', vite.middlewares);
+  return vite;
+}

@@ -1,0 +1,51 @@
+import { render, type TemplateResult } from 'lit';
+import { signPickerIn } from './account.js';
+import { currentRoute, type Route, searchLink } from './routes.js';
+import { savedState } from './saved.js';
+import { accountBar, signInPage } from './views/account.js';
+import { cartPage, checkoutPage, orderPage } from './views/buying.js';
+import { deadEnd } from './views/parts.js';
+import { frontPage, productPage } from './views/plants.js';
+import { offerTools } from './webmcp.js';
+
+const PAGES = new Map<string, (route: Route) => TemplateResult>([
+  ['', frontPage],
+  ['product', productPage],
+  ['cart', cartPage],
+  ['checkout', checkoutPage],
+  ['order', orderPage],
+  ['sign-in', signInPage],
+]);
+
+const main = document.querySelector('main') as HTMLElement;
+const search = document.querySelector('#search') as HTMLInputElement;
+
+function show(): void {
+  const route = currentRoute();
+  render(PAGES.get(route.page)?.(route) ?? deadEnd('Nothing grows here', 'This page does not exist.'), main);
+  render(accountBar(), document.querySelector('#account') as HTMLElement);
+  signPickerIn();
+}
+
+function arrive(): void {
+  search.value = currentRoute().query;
+  show();
+  scrollTo(0, 0);
+}
+
+search.addEventListener('input', () => {
+  // One history entry for a search, not one for each letter.
+  const link = searchLink(search.value);
+  if (currentRoute().page !== '') location.hash = link;
+  else history.replaceState(null, '', link);
+  show();
+});
+search.form?.addEventListener('submit', (event) => {
+  event.preventDefault();
+  location.hash = searchLink(search.value);
+});
+addEventListener('hashchange', arrive);
+savedState.addEventListener('change', show);
+
+arrive();
+await offerTools();
