@@ -1,0 +1,50 @@
+import { html, LitElement } from 'lit';
+import { property } from 'lit/decorators.js';
+import { serverGroupId } from '../../../core/groups.js';
+import { GroupController } from '../../picker/group-controller.js';
+import { groupStyles } from '../../picker/group-styles.js';
+import { serverStatus, serverStatusStyles, toneOf } from '../../picker/server-status.js';
+
+/**
+ * One MCP server's status and tools, under a switch for all of them.
+ *
+ * @tag mcp-category
+ * @csspart status - The server's status.
+ * @csspart note - Why the server is not connected, or what was left out.
+ * @slot actions - Buttons beside the group's switch.
+ * @csspart group - The header and the rows.
+ * @csspart header - The row that expands the list.
+ * @csspart title - The group's name.
+ * @csspart group-count - How many of its tools are on.
+ * @csspart row - One tool.
+ * @csspart name - A tool's name.
+ * @csspart cost - A tool's tokens.
+ * @csspart description - A tool's description.
+ * @csspart locked - Why a tool is locked.
+ * @csspart switch - A switch. Its track is `::before` and its thumb `::after`.
+ * @csspart notice - Why a change was refused.
+ * @fires {ToolToggleEvent} tool-toggle - Before a tool's switch moves. Cancel it to keep the switch as it is.
+ * @fires {GroupToggleEvent} group-toggle - Before the group's switch moves. Cancellable.
+ * @fires {ToolsErrorEvent} tools-error - A change was refused and undone. Cancel it to show your own message.
+ */
+export class McpCategory extends LitElement {
+  static override styles = [groupStyles, serverStatusStyles];
+
+  /** The server's id in the gateway. */
+  @property() server = '';
+  /** Starts with its tools showing. */
+  @property({ type: Boolean }) expanded = false;
+
+  readonly #group = new GroupController(this, () => serverGroupId(this.server));
+
+  protected override render(): unknown {
+    return this.#group.render(({ info: { status, error, warnings = [] } }) => {
+      // The rest is for the operator, who finds it in <mcp-servers>.
+      const note = (error ?? warnings[0])?.split('\n', 1)[0];
+      return {
+        after: serverStatus(status, this.#group.toolbay.t(status)),
+        note: note && html`<p class="note small ${error ? toneOf(status) : ''}" part="note"><bdi>${note}</bdi></p>`,
+      };
+    });
+  }
+}

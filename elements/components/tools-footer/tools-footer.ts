@@ -1,0 +1,53 @@
+import { html, LitElement, nothing } from 'lit';
+import { ToolbayController } from '../../controllers/toolbay-controller.js';
+import { PICKER_STRINGS } from '../../strings/picker-strings.js';
+import { baseStyles } from '../../theme/base-styles.js';
+import { ALERT, INFO, icon } from '../../theme/icons.js';
+import { styles } from './styles.js';
+
+/**
+ * How many tools are on and what they cost, with a warning when they are too many. Changes are announced.
+ *
+ * @tag tools-footer
+ * @slot - Links or buttons after the count.
+ * @slot explanation - Replaces the text on why fewer tools are better.
+ * @csspart footer - The whole footer.
+ * @csspart total - The count and the tokens.
+ * @csspart warning - "Too many tools".
+ * @csspart explanation - The text on why fewer tools are better.
+ */
+export class ToolsFooter extends LitElement {
+  static override styles = [baseStyles, styles];
+
+  readonly #toolbay = new ToolbayController(this, PICKER_STRINGS, {
+    watch: (): unknown[] => [this.#toolbay.catalog?.totals],
+  });
+  #explaining = false;
+
+  protected override render(): unknown {
+    const { catalog, t } = this.#toolbay;
+    if (!catalog?.totals) return nothing;
+    const { enabled, total, tokens, tooMany } = catalog.totals;
+    return html`<div class="footer" part="footer">
+      <div class="line">
+        <p role="status" part="total">
+          <span>${t('count', { enabled, count: total })}</span>
+          <span class="small">${t('tokens', { count: tokens })}</span>
+          ${tooMany ? html`<span class="small warning" part="warning">${icon(ALERT)}${t('tooMany')}</span>` : nothing}
+        </p>
+        <slot></slot>
+        <button class="icon-button" aria-label=${t('explain')} title=${t('explain')} aria-expanded=${this.#explaining} @click=${this.#explain}>
+          ${icon(INFO)}
+        </button>
+      </div>
+      <p class="small explanation" part="explanation" ?hidden=${!this.#explaining}>
+        <slot name="explanation">${t('explanation', { limit: catalog.warnAbove })}</slot>
+      </p>
+    </div>`;
+  }
+
+  #explain(): void {
+    this.#explaining = !this.#explaining;
+    this.requestUpdate();
+  }
+}

@@ -1,0 +1,155 @@
+import { html, LitElement, nothing, type TemplateResult } from 'lit';
+import { property } from 'lit/decorators.js';
+import type { GetToken } from '../../client/transport.js';
+import { reportChanges } from '../../controllers/change-reporter.js';
+import { ListWindow, listWindowStyles } from '../../controllers/list-window.js';
+import { ToolbayController } from '../../controllers/toolbay-controller.js';
+import { focusStop, moveByArrow, stopsIn } from '../../picker/arrow-keys.js';
+import { failureNotice, refusalNotice } from '../../picker/notices.js';
+import { FORWARDED_PARTS } from '../../picker/parts.js';
+import type { ToolGroup } from '../../state/tool-group.js';
+import type { ToolStore } from '../../state/tool-store.js';
+import { PICKER_STRINGS } from '../../strings/picker-strings.js';
+import type { Strings } from '../../strings/translate.js';
+import { baseStyles } from '../../theme/base-styles.js';
+import { styles } from './styles.js';
+
+/**
+ * The whole picker, inline: for a settings page or a sidebar. It also exposes the parts of the elements inside it.
+ *
+ * @tag tools-panel
+ * @slot header - Above the search field.
+ * @slot footer - Under the count.
+ * @slot empty - Shown when there are no tools.
+ * @csspart panel - The box around the picker.
+ * @csspart list - The scrolling list.
+ * @csspart heading - The name of a source, above its groups.
+ * @csspart notice - A message about the connection or a refused change.
+ * @fires {ToolToggleEvent} tool-toggle - Before a tool's switch moves. Cancel it to keep the switch as it is.
+ * @fires {GroupToggleEvent} group-toggle - Before a group's switch moves. Cancellable.
+ * @fires {ModeChangeEvent} mode-change - Before a mode is chosen. Cancellable.
+ * @fires {ToolsSearchEvent} tools-search - Before the list is filtered. Cancellable.
+ * @fires {ToolsErrorEvent} tools-error - A change was refused and undone. Cancel it to show your own message.
+ * @fires {ToolsChangeEvent} tools-change - The catalog loaded, or switches moved, here or anywhere else. Does not bubble.
+ */
+export class ToolsPanel extends LitElement {
+  static override styles = [baseStyles, listWindowStyles, styles];
+
+  /** The gateway's address. It may be relative, or have a sub-path. */
+  @property() gateway?: string;
+  /** The user's JWT or personal token. With no token, same-origin cookies sign the user in. */
+  @property() token?: string;
+  /** Returns the user's token, and is asked again after a 401. */
+  @property({ attribute: false }) getToken?: GetToken;
+  /** Where tools and switches are kept, in place of a gateway. */
+  @property({ attribute: false }) store?: ToolStore;
+  /** Replacements for any of the strings, by key. JSON as an attribute. */
+  @property({ type: Object }) strings?: Partial<Strings>;
+
+  readonly #toolbay = new ToolbayController(this, PICKER_STRINGS, { provide: true });
+  readonly #window = new ListWindow<ToolGroup>(this);
+  #query = '';
+
+  constructor() {
+    super();
+    this.#toolbay.view.inPanel = true;
+    reportChanges(this, this.#toolbay);
+  }
+
+  /** The text searched for. */
+  get query(): string {
+    return this.#toolbay.view.query;
+  }
+  set query(query: string) {
+    this.#toolbay.view.search(query);
+  }
+
+  /** Moves focus to the search field. */
+  override focus(options?: FocusOptions): void {
+    this.renderRoot.querySelector('tool-search')?.focus(options);
+  }
+
+  protected override render(): TemplateResult {
+    const { catalog, view } = this.#toolbay;
+    const groups = catalog?.groups.filter((group) => !view.searching || view.toolsOf(group).length) ?? [];
+    if (view.query !== this.#query) {
+      this.#query = view.query;
+      this.#window.reset();
+      if (this.#scrolled) this.#scrolled.scrollTop = 0;
+    }
+    const list = this.#window.render(
+      groups,
+      (group) => group.info.id,
+      (group, index) => this.#item(group, groups[index - 1]),
+      (group) => 1 + (view.isExpanded(group.info.id) ? view.toolsOf(group).length : 0),
+    );
+    return html`<div class="panel" part="panel" @keydown=${this.#onKey} @focusin=${() => catalog?.findPageTools()}>
+      <slot name="header"></slot>
+      <div class="top">
+        <tool-search exportparts=${FORWARDED_PARTS}></tool-search>
+        <mode-selector exportparts=${FORWARDED_PARTS} ?hidden=${!catalog?.builtins.length}></mode-selector>
+      </div>
+      ${failureNotice(this.#toolbay)}
+      <div class="list" part="list" @scroll=${this.#onScroll}>${groups.length ? list : this.#empty()}</div>
+      ${refusalNotice(this.#toolbay)}
+      <tools-footer exportparts=${FORWARDED_PARTS} ?hidden=${!catalog?.totals}></tools-footer>
+      <slot name="footer"></slot>
+    </div>`;
+  }
+
+  #item({ info: { id, source } }: ToolGroup, previous?: ToolGroup): TemplateResult {
+    const key = id.slice(source.length + 1);
+    const heading = html`<p class="small heading" part="heading">${this.#toolbay.t(source)}</p>`;
+    return html`<div>
+      ${source === previous?.info.source ? nothing : heading}
+      ${
+        source === 'mcp'
+          ? html`<mcp-category class="group" exportparts=${FORWARDED_PARTS} server=${key}></mcp-category>`
+          : source === 'builtin'
+            ? html`<tool-category class="group" exportparts=${FORWARDED_PARTS} category=${key}></tool-category>`
+            : html`<webmcp-section class="group" exportparts=${FORWARDED_PARTS} origin=${key}></webmcp-section>`
+      }
+    </div>`;
+  }
+
+  #empty(): unknown {
+    const { catalog, view, t } = this.#toolbay;
+    let message: unknown = html`<slot name="empty">${t('noTools')}</slot>`;
+    if (!catalog) message = t('noGateway');
+    else if (!catalog.totals) message = catalog.failure ? '' : t('loading');
+    else if (view.searching) message = t('noMatches', { query: view.query.trim() });
+    return message && html`<p class="empty">${message}</p>`;
+  }
+
+  /** The list, once it has scrolled. Touching `scrollTop` forces a layout, so a keystroke does so only if it must. */
+  #scrolled?: Element;
+
+  #onScroll(event: Event): void {
+    const list = event.target as Element;
+    this.#scrolled = list.scrollTop ? list : undefined;
+  }
+
+  #onKey(event: KeyboardEvent): void {
+    const { key } = event;
+    const target = event.target as Element;
+    if (!this.renderRoot.contains(target) || event.isComposing || event.altKey || event.ctrlKey || event.metaKey)
+      return;
+    const list = this.renderRoot.querySelector('.list') as Element;
+    const inSearch = target.localName === 'tool-search';
+    if (list.contains(target) && moveByArrow(event, list)) return;
+
+    if (key === 'ArrowDown' && !list.contains(target)) {
+      // After typing, Down and Space switch the first match.
+      const [header, row] = stopsIn(list);
+      const first = this.#toolbay.view.searching && row?.role === 'switch' ? row : header;
+      event.preventDefault();
+      if (first) focusStop(first);
+    } else if (key === 'ArrowUp') {
+      event.preventDefault();
+      this.focus();
+    } else if (/^(\S|Backspace)$/u.test(key) && !inSearch) {
+      // The key then lands in the field.
+      this.focus();
+    }
+  }
+}

@@ -1,0 +1,125 @@
+import { html, LitElement, nothing, type PropertyValues, type TemplateResult } from 'lit';
+import { property } from 'lit/decorators.js';
+import type { GetToken } from '../../client/transport.js';
+import { reportChanges } from '../../controllers/change-reporter.js';
+import { ToolbayController } from '../../controllers/toolbay-controller.js';
+import { emit } from '../../events.js';
+import { isOffline } from '../../picker/notices.js';
+import { FORWARDED_PARTS } from '../../picker/parts.js';
+import type { ToolStore } from '../../state/tool-store.js';
+import { PICKER_STRINGS } from '../../strings/picker-strings.js';
+import type { Strings } from '../../strings/translate.js';
+import { baseStyles } from '../../theme/base-styles.js';
+import { ALERT, CROSS, icon, SLIDERS } from '../../theme/icons.js';
+import { PopupController } from './popup-controller.js';
+import { styles } from './styles.js';
+
+/**
+ * A button with the count of tools that are on, which opens the picker in the top layer, or as a sheet on a phone.
+ * It also exposes the parts of the elements inside it.
+ *
+ * @tag tools-popover
+ * @slot label - Replaces the trigger's icon and word.
+ * @csspart trigger - The button.
+ * @csspart count - The number in the button.
+ * @csspart popup - The popover or sheet.
+ * @fires {ToolsOpenEvent} tools-open - Before the user opens it. Cancellable.
+ * @fires {ToolsCloseEvent} tools-close - Before the user closes it. Cancellable.
+ * @slot header - Above the search field.
+ * @slot footer - Under the count.
+ * @slot empty - Shown when there are no tools.
+ * @csspart panel - The box around the picker.
+ * @csspart list - The scrolling list.
+ * @csspart heading - The name of a source, above its groups.
+ * @csspart notice - A message about the connection or a refused change.
+ * @fires {ToolToggleEvent} tool-toggle - Before a tool's switch moves. Cancel it to keep the switch as it is.
+ * @fires {GroupToggleEvent} group-toggle - Before a group's switch moves. Cancellable.
+ * @fires {ModeChangeEvent} mode-change - Before a mode is chosen. Cancellable.
+ * @fires {ToolsSearchEvent} tools-search - Before the list is filtered. Cancellable.
+ * @fires {ToolsErrorEvent} tools-error - A change was refused and undone. Cancel it to show your own message.
+ * @fires {ToolsChangeEvent} tools-change - The catalog loaded, or switches moved, here or anywhere else. Does not bubble.
+ */
+export class ToolsPopover extends LitElement {
+  static override styles = [baseStyles, styles];
+
+  /** The gateway's address. It may be relative, or have a sub-path. */
+  @property() gateway?: string;
+  /** The user's JWT or personal token. With no token, same-origin cookies sign the user in. */
+  @property() token?: string;
+  /** Returns the user's token, and is asked again after a 401. */
+  @property({ attribute: false }) getToken?: GetToken;
+  /** Where tools and switches are kept, in place of a gateway. */
+  @property({ attribute: false }) store?: ToolStore;
+  /** Replacements for any of the strings, by key. JSON as an attribute. */
+  @property({ type: Object }) strings?: Partial<Strings>;
+  /** Whether the picker is showing. */
+  @property({ type: Boolean, reflect: true }) open = false;
+
+  readonly #toolbay = new ToolbayController(this, PICKER_STRINGS, { provide: true });
+  readonly #popup = new PopupController(this, () => this.#request(false));
+  /** The panel is made at the first opening, and then kept, so that its groups stay as the user left them. */
+  #wasOpened = false;
+
+  constructor() {
+    super();
+    reportChanges(this, this.#toolbay);
+  }
+
+  /** Moves focus to the trigger. */
+  override focus(options?: FocusOptions): void {
+    this.renderRoot.querySelector('button')?.focus(options);
+  }
+
+  protected override render(): TemplateResult {
+    const { catalog, t } = this.#toolbay;
+    const { totals, failure } = catalog ?? {};
+    const label = totals ? t('triggerLabel', { count: totals.enabled }) : t('tools');
+    const warning = failure ? t(isOffline(failure) ? 'offline' : 'error') : totals?.tooMany && t('tooMany');
+    this.#wasOpened ||= this.open;
+    const panel = html`<tools-panel exportparts="panel,list,heading,${FORWARDED_PARTS}" @tools-search=${this.#popup.holdHeight}>
+      <slot name="header" slot="header"></slot><slot name="footer" slot="footer"></slot>
+      <slot name="empty" slot="empty">${t('noTools')}</slot>
+    </tools-panel>`;
+    return html`<button
+        class="button trigger"
+        part="trigger"
+        aria-haspopup="dialog"
+        aria-expanded=${this.open}
+        aria-label=${this.querySelector('[slot=label]') ? nothing : warning ? t('triggerWarning', { label, warning }) : label}
+        title=${warning || nothing}
+        @click=${() => this.#request(!this.open)}
+      >
+        <slot name="label" @slotchange=${() => this.requestUpdate()}>${icon(SLIDERS)}${t('tools')}</slot>
+        <span class="count ${warning ? 'warning' : ''}" part="count" ?hidden=${!totals && !warning}>
+          ${warning ? icon(ALERT) : nothing}${failure ? warning : t('triggerCount', { count: totals?.enabled ?? 0 })}
+        </span>
+      </button>
+      <dialog part="popup" popover="manual" tabindex="-1" aria-label=${t('tools')}>
+        <div class="bar">
+          ${t('tools')}
+          <button class="icon-button" aria-label=${t('close')} @click=${() => this.#request(false)}>${icon(CROSS)}</button>
+        </div>
+        ${this.#wasOpened ? panel : nothing}
+      </dialog>`;
+  }
+
+  protected override async updated(changed: PropertyValues<this>): Promise<void> {
+    const panel = this.renderRoot.querySelector('tools-panel');
+    if (!changed.has('open') || !panel) return;
+    if (!this.open) {
+      panel.query = '';
+      return;
+    }
+    this.#toolbay.catalog?.retry();
+    this.#toolbay.catalog?.findPageTools();
+    await panel.updateComplete;
+    await panel.shadowRoot?.querySelector('tool-search')?.updateComplete;
+    // On a phone the keyboard would cover the list.
+    if (this.open && !(this.#popup.isSheet && matchMedia('(pointer: coarse)').matches))
+      panel.focus({ preventScroll: true });
+  }
+
+  #request(open: boolean): void {
+    if (open !== this.open && emit(this, open ? 'tools-open' : 'tools-close', null)) this.open = open;
+  }
+}

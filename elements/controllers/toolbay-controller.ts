@@ -1,0 +1,131 @@
+import { ContextConsumer, ContextProvider } from '@lit/context';
+import type { ReactiveController, ReactiveElement } from 'lit';
+import type { ChoiceChange, ChoicesEvent } from '../../core/wire.js';
+import type { GetToken } from '../client/transport.js';
+import { emit } from '../events.js';
+import { type Surroundings, toolbayContext } from '../state/context.js';
+import { gatewayStore } from '../state/gateway-store.js';
+import { ListView } from '../state/list-view.js';
+import { catalogOf, type LiveCatalog } from '../state/live-catalog.js';
+import type { ToolStore } from '../state/tool-store.js';
+import { type Message, type Strings, translate, type Values } from '../strings/translate.js';
+
+/** An element that has any of these properties overrides its surroundings with them. */
+export interface ToolbayHost extends ReactiveElement {
+  gateway?: string;
+  token?: string;
+  getToken?: GetToken;
+  store?: ToolStore;
+  strings?: Partial<Strings>;
+}
+
+export interface ToolbayOptions {
+  /** Hands the catalog and strings down to the elements inside, which share a search of their own. */
+  provide?: boolean;
+  /** What the element shows of the catalog and the view. It renders only when one of these changes. */
+  watch?: () => unknown[];
+}
+
+const same = (a: unknown[], b: unknown[]): boolean => a.every((value, index) => value === b[index]);
+
+/** Gives an element its catalog, its search and its strings, and renders it when they change. */
+export class ToolbayController<Defaults extends Record<string, Message>> implements ReactiveController {
+  /** Undefined when neither the element nor its surroundings name a gateway or a store. */
+  catalog?: LiveCatalog;
+  view = new ListView();
+
+  readonly #host: ToolbayHost;
+  readonly #defaults: Defaults;
+  readonly #watch: ToolbayOptions['watch'];
+  readonly #provider?: ContextProvider<typeof toolbayContext>;
+  #outer?: Surroundings;
+  #strings?: Partial<Strings>;
+  #lang = 'en';
+  #connection: unknown[] = [];
+  #own?: LiveCatalog;
+  #inputs: unknown[] = [];
+  #watched: unknown[] = [];
+  #stops: (() => void)[] = [];
+
+  /** `defaults` are the element's English strings. */
+  constructor(host: ToolbayHost, defaults: Defaults, { provide, watch }: ToolbayOptions = {}) {
+    this.#host = host;
+    this.#defaults = defaults;
+    this.#watch = watch;
+    new ContextConsumer(host, {
+      context: toolbayContext,
+      subscribe: true,
+      callback: (outer) => {
+        this.#outer = outer;
+      },
+    });
+    if (provide) this.#provider = new ContextProvider(host, { context: toolbayContext });
+    host.addController(this);
+  }
+
+  /** A string in the page's words, with its placeholders filled. */
+  readonly t = (key: keyof Defaults & string, values: Values = {}): string => {
+    const replaced = this.#strings?.[key as keyof Strings];
+    return translate(replaced ?? this.#defaults[key] ?? key, values, this.#lang, replaced ? this.#lang : 'en');
+  };
+
+  /** The language of the page around the element, for `Intl`. */
+  get lang(): string {
+    return this.#lang;
+  }
+
+  /** Makes a change for the user, and tells them when it is refused. */
+  change(change: ChoiceChange, save: (store: ToolStore) => Promise<ChoicesEvent>): void {
+    const { view } = this;
+    const element = this.#host;
+    view.refuse();
+    this.catalog?.change(change, save).catch((error: Error) => {
+      if (emit(element, 'tools-error', { error })) view.refuse({ element, error });
+    });
+  }
+
+  hostConnected(): void {
+    this.#host.requestUpdate();
+  }
+
+  hostDisconnected(): void {
+    for (const stop of this.#stops.splice(0)) stop();
+    this.#outer = undefined;
+    this.#inputs = [];
+    this.#connection = [];
+  }
+
+  hostUpdate(): void {
+    if (this.#host.isConnected) this.#resolve();
+    this.#watched = this.#watch?.() ?? [];
+  }
+
+  #resolve(): void {
+    const host = this.#host;
+    const outer = this.#outer;
+    const { gateway, token, getToken, store } = host;
+    const connection = [gateway, token, getToken, store];
+    if (!same(connection, this.#connection)) {
+      this.#connection = connection;
+      const own = store ?? (gateway ? gatewayStore({ gateway, token: token || undefined, getToken }) : undefined);
+      this.#own = own && catalogOf(own);
+    }
+    const catalog = this.#own ?? outer?.catalog;
+    const view = (!this.#provider && outer?.view) || this.view;
+    const lang = host.closest('[lang]')?.getAttribute('lang') || outer?.lang || document.documentElement.lang || 'en';
+    const inputs = [catalog, view, lang, host.strings, outer?.strings];
+    if (same(inputs, this.#inputs)) return;
+
+    this.#inputs = inputs;
+    this.catalog = catalog;
+    this.view = view;
+    this.#lang = lang;
+    this.#strings = { ...outer?.strings, ...host.strings };
+    for (const stop of this.#stops.splice(0)) stop();
+    const update = (): void => {
+      if (!this.#watch || !same(this.#watch(), this.#watched)) host.requestUpdate();
+    };
+    this.#stops = [view.listen(update), ...(catalog ? [catalog.listen(update)] : [])];
+    this.#provider?.setValue({ catalog, view, lang, strings: this.#strings });
+  }
+}

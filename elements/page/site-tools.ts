@@ -1,0 +1,131 @@
+import { applyChange, type Choices, NO_CHOICES } from '../../core/choices.js';
+import { isEnabled } from '../../core/enablement.js';
+import { siteGroupId } from '../../core/groups.js';
+import type { JsonObject } from '../../core/json.js';
+import { assignNames, siteToolName } from '../../core/names.js';
+import { estimateTokens } from '../../core/tokens.js';
+import type { ChoicesEvent, Group } from '../../core/wire.js';
+import { type LiveTool, liveTool } from '../state/tool-group.js';
+import type { ToolStore } from '../state/tool-store.js';
+import type { ModelContext, RegisteredTool } from './model-context.js';
+
+const RETRY_MS = 5000;
+
+function schemaOf({ inputSchema }: RegisteredTool): JsonObject | undefined {
+  try {
+    return typeof inputSchema === 'string' ? JSON.parse(inputSchema) : (inputSchema as JsonObject | undefined);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The page's WebMCP tools, with the user's switches for them. The store keeps the rows without knowing the tools. */
+export class SiteTools {
+  readonly #group: Group = {
+    id: siteGroupId(location.origin),
+    source: 'webmcp',
+    title: location.host,
+    status: 'ready',
+  };
+  readonly #listening = new AbortController();
+  readonly #context: ModelContext;
+  readonly #store: ToolStore;
+  readonly #onChange: () => void;
+  #registered: RegisteredTool[] = [];
+  #tools: LiveTool[] = [];
+  /** Undefined until the rows have loaded. */
+  #choices?: Choices;
+  #revision = 0;
+  #heardWhileLoading?: ChoicesEvent[];
+  #discovering = false;
+  #changedMeanwhile = false;
+
+  constructor(context: ModelContext, store: ToolStore, onChange: () => void) {
+    this.#context = context;
+    this.#store = store;
+    this.#onChange = onChange;
+    context.addEventListener?.('toolchange', () => this.#discover(), this.#listening);
+    this.#discover();
+  }
+
+  close(): void {
+    this.#listening.abort();
+  }
+
+  /** Loads the rows again. A page with no tools costs no request. */
+  async reload(): Promise<void> {
+    if (this.#listening.signal.aborted || !(this.#registered.length || this.#choices)) return;
+    const heard: ChoicesEvent[] = [];
+    this.#heardWhileLoading = heard;
+    const detail = await this.#store.getGroup(this.#group.id).catch(() => undefined);
+    if (this.#heardWhileLoading !== heard) return;
+    this.#heardWhileLoading = undefined;
+    if (!detail) return void setTimeout(() => this.reload(), RETRY_MS);
+    this.#choices = applyChange(NO_CHOICES, { set: detail.choices });
+    this.#revision = detail.revision;
+    for (const event of heard) this.hear(event);
+    this.#onChange();
+  }
+
+  /** Returns the tools whose saved state the event changed. */
+  hear(event: ChoicesEvent): LiveTool[] {
+    this.#heardWhileLoading?.push(event);
+    if (!this.#choices || event.revision <= this.#revision) return [];
+    const { id } = this.#group;
+    const choices = applyChange(this.#choices, {
+      ...event.change,
+      set: event.change.set?.filter((row) => row.group === id),
+    });
+    const untouched = choices.groups.get(id) === this.#choices.groups.get(id);
+    this.#revision = event.revision;
+    this.#choices = choices;
+    if (untouched) return [];
+    for (const tool of this.#tools) tool.saved = isEnabled(tool, choices);
+    return this.#tools;
+  }
+
+  /** What to add to a catalog in which some names are taken. */
+  list(isTaken: (name: string) => boolean): { groups: Group[]; tools: LiveTool[] } | undefined {
+    const choices = this.#choices;
+    if (!choices) return undefined;
+    const group = this.#group.id;
+    const names = assignNames(
+      this.#registered.map(({ name }) => ({ group, originalName: name, wanted: siteToolName(location.origin, name) })),
+      undefined,
+      isTaken,
+    );
+    this.#tools = this.#registered.flatMap((tool, index) => {
+      const name = names[index];
+      if (!name) return [];
+      const { description = '', name: originalName } = tool;
+      return liveTool({
+        name,
+        originalName,
+        source: 'webmcp',
+        group,
+        title: tool.title || undefined,
+        description,
+        enabled: isEnabled({ group, originalName }, choices),
+        tokens: estimateTokens({ name, description, inputSchema: schemaOf(tool) }),
+      });
+    });
+    return { groups: [this.#group], tools: this.#tools };
+  }
+
+  /** A page that registers a hundred tools in a row is asked for its list twice, not a hundred times. */
+  async #discover(): Promise<void> {
+    this.#changedMeanwhile = true;
+    if (this.#discovering) return;
+    this.#discovering = true;
+    while (this.#changedMeanwhile) {
+      this.#changedMeanwhile = false;
+      // It rejects where a permissions policy forbids WebMCP, and then the page has no tools.
+      const tools = await (async () => this.#context.getTools())().catch(() => []);
+      const own = tools.filter((tool) => !tool.origin || tool.origin === location.origin);
+      this.#registered = [...new Map(own.map((tool) => [tool.name, tool])).values()];
+    }
+    this.#discovering = false;
+    if (this.#choices) this.#onChange();
+    else if (!this.#heardWhileLoading) await this.reload();
+  }
+}

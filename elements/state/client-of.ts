@@ -1,0 +1,13 @@
+import { type Client, createClient } from '../client/create-client.js';
+import type { GatewayStore } from './gateway-store.js';
+import type { ToolStore } from './tool-store.js';
+
+const clients = new WeakMap<ToolStore, Client>();
+
+/** The whole API of the gateway behind a store; undefined for a store with no gateway. Not part of the picker. */
+export function clientOf(store: ToolStore | undefined): Client | undefined {
+  if (!store) return undefined;
+  if ('callTool' in store) return store as Client;
+  if (!clients.has(store) && 'options' in store) clients.set(store, createClient((store as GatewayStore).options));
+  return clients.get(store);
+}

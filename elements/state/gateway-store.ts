@@ -1,0 +1,100 @@
+import type { ChoicesEvent } from '../../core/wire.js';
+import { type EventHandlers, type Subscription, subscribe } from '../client/event-stream.js';
+import { type GatewayError, localError } from '../client/gateway-error.js';
+import { type ClientOptions, createTransport, gatewayUrl, type Transport } from '../client/transport.js';
+import type { ToolStore } from './tool-store.js';
+
+const WRITE_TIMEOUT_MS = 20_000;
+const HIDDEN_GRACE_MS = 5000;
+
+export type GatewayOptions = Pick<ClientOptions, 'token' | 'getToken'> & { gateway: string };
+
+export interface GatewayStore extends ToolStore {
+  readonly options: GatewayOptions;
+}
+
+const inUse = new Set<GatewayStore>();
+
+/** A browser hides a refusal of the page's origin from scripts, but the gateway's health is open to every origin. */
+async function explain(error: Error, gateway: string): Promise<Error> {
+  if ((error as GatewayError).status !== 0 || gateway.startsWith(`${location.origin}/`)) return error;
+  const health = await fetch(`${gateway}api/health`).catch(() => undefined);
+  return health?.ok ? localError(403, 'unlisted_origin', error.message) : error;
+}
+
+/** Over HTTP/1.1 a browser has six connections to a host for all its tabs, so a hidden tab gives its stream up. */
+function followWhileVisible(transport: Transport, handlers: EventHandlers): Subscription {
+  const listening = new AbortController();
+  let stream: Subscription | undefined = subscribe(transport, handlers);
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const retry = (): void => stream?.retry();
+  const pause = (): void => {
+    clearTimeout(timer);
+    stream?.close();
+    stream = undefined;
+  };
+  const followVisibility = (): void => {
+    clearTimeout(timer);
+    if (document.hidden) timer = setTimeout(pause, HIDDEN_GRACE_MS);
+    else stream ??= subscribe(transport, handlers);
+  };
+  document.addEventListener('visibilitychange', followVisibility, listening);
+  addEventListener('online', retry, listening);
+  followVisibility();
+  return {
+    retry,
+    close() {
+      listening.abort();
+      pause();
+    },
+  };
+}
+
+function createGatewayStore(options: GatewayOptions): GatewayStore {
+  const transport = createTransport(options);
+  const group = (id: string): string => `groups/${encodeURIComponent(id)}`;
+  const write = (method: string, path: string, body: unknown): Promise<ChoicesEvent> =>
+    transport.json(path, { method, body, signal: AbortSignal.timeout(WRITE_TIMEOUT_MS) });
+
+  const store: GatewayStore = {
+    options,
+    listTools: () => transport.json('tools'),
+    getGroup: (id) => transport.json(group(id)),
+    setGroup: (id, enabled) => write('PATCH', group(id), { enabled }),
+    setGroupTools: (id, tools) => write('PATCH', group(id), { tools }),
+    setMode: (mode) => write('PUT', 'mode', { mode }),
+    subscribe(handlers) {
+      let wasOpen = false;
+      const stream = followWhileVisible(transport, {
+        ...handlers,
+        open() {
+          wasOpen = true;
+          handlers.open?.();
+        },
+        async error(error) {
+          if (wasOpen) return handlers.error?.(error);
+          const explained = await explain(error, options.gateway);
+          if (!wasOpen) handlers.error?.(explained);
+        },
+      });
+      inUse.add(store);
+      return {
+        retry: stream.retry,
+        close() {
+          inUse.delete(store);
+          stream.close();
+        },
+      };
+    },
+  };
+  return store;
+}
+
+/** Elements that name the same gateway and user share one store, and so one connection. */
+export function gatewayStore({ gateway, token, getToken }: GatewayOptions): GatewayStore {
+  const address = gatewayUrl(gateway).href;
+  const shared = [...inUse].find(
+    ({ options }) => options.gateway === address && options.token === token && options.getToken === getToken,
+  );
+  return shared ?? createGatewayStore({ gateway: address, token, getToken });
+}

@@ -1,0 +1,223 @@
+import { applyChange, clearsGroup, NO_CHOICES } from '../../core/choices.js';
+import { isEnabled, totalsOf } from '../../core/enablement.js';
+import { reportedMode } from '../../core/modes.js';
+import type { Catalog, ChoiceChange, ChoicesEvent, Group, Mode, Totals } from '../../core/wire.js';
+import type { Subscription } from '../client/event-stream.js';
+import { findModelContext } from '../page/model-context.js';
+import type { SiteTools } from '../page/site-tools.js';
+import { addTool, createGroup, type LiveTool, liveTool, type ToolGroup } from './tool-group.js';
+import type { ToolStore } from './tool-store.js';
+
+const SOURCE_ORDER = ['webmcp', 'builtin', 'mcp'];
+const RELOAD_AFTER_FAILURE_MS = 3000;
+
+const catalogs = new WeakMap<ToolStore, LiveCatalog>();
+
+export function catalogOf(store: ToolStore): LiveCatalog {
+  const catalog = catalogs.get(store) ?? new LiveCatalog(store);
+  catalogs.set(store, catalog);
+  return catalog;
+}
+
+/** A store's catalog and the page's own tools, kept current while anyone listens, with unsaved changes on top. */
+export class LiveCatalog {
+  readonly store: ToolStore;
+  /** Why what is shown may be out of date. */
+  failure?: Error;
+  /** In the picker's order. */
+  groups: ToolGroup[] = [];
+  groupsById = new Map<string, ToolGroup>();
+  builtins: LiveTool[] = [];
+  /** Undefined until the catalog has loaded. */
+  totals?: Totals;
+  mode: Mode | 'custom' = 'chat';
+  warnAbove = 0;
+
+  #listeners = new Set<() => void>();
+  #subscription?: Subscription;
+  #site?: SiteTools;
+  #siteRequested = false;
+  #listed: { groups: Map<string, Group>; tools: Map<string, LiveTool> } | undefined;
+  #tools: LiveTool[] = [];
+  #revision = 0;
+  #chosenMode: Mode = 'chat';
+  #unsaved: ChoiceChange[] = [];
+  /** The tools whose switch may differ from what is saved. */
+  #predicted = new Set<LiveTool>();
+  #writes: Promise<unknown> = Promise.resolve();
+  /** Set while a load is under way. */
+  #heardWhileLoading?: ChoicesEvent[];
+  #loadAgain = false;
+
+  constructor(store: ToolStore) {
+    this.store = store;
+  }
+
+  /** Returns the function that stops listening. */
+  listen(listener: () => void): () => void {
+    this.#listeners.add(listener);
+    this.#subscription ??= this.store.subscribe({
+      open: () => this.#reload(),
+      catalog: () => this.#reload(),
+      choices: (event) => this.#hear(event),
+      group: (info) => this.#hearStatus(info),
+      error: (error) => this.#fail(error),
+    });
+    this.findPageTools();
+    return () => {
+      this.#listeners.delete(listener);
+      // Not at once: an element that is being moved comes straight back.
+      setTimeout(() => {
+        if (this.#listeners.size) return;
+        this.#subscription?.close();
+        this.#site?.close();
+        this.#subscription = this.#site = undefined;
+        this.#siteRequested = false;
+      });
+    };
+  }
+
+  /** Cuts short the wait for the next try. */
+  retry(): void {
+    this.#subscription?.retry();
+  }
+
+  /** Safe to repeat: a page may install its WebMCP polyfill at any time. */
+  async findPageTools(): Promise<void> {
+    const context = findModelContext();
+    if (!context && document.readyState !== 'complete') addEventListener('load', () => this.findPageTools());
+    if (!context || this.#siteRequested) return;
+    this.#siteRequested = true;
+    const module = await import('../page/site-tools.js').catch(() => undefined);
+    if (module && this.#subscription) this.#site ??= new module.SiteTools(context, this.store, () => this.#arrange());
+    this.#siteRequested = !!this.#site;
+  }
+
+  /** Shows a change at once. When `save` rejects, so does this, and the switches move back. */
+  async change(change: ChoiceChange, save: (store: ToolStore) => Promise<ChoicesEvent>): Promise<void> {
+    this.#unsaved.push(change);
+    this.#predict();
+    // One at a time, so that quick changes arrive in the order they were made.
+    const saving = this.#writes.then(() => save(this.store));
+    this.#writes = saving.catch(() => {});
+    try {
+      this.#hear(await saving);
+    } finally {
+      this.#unsaved.shift();
+      this.#predict();
+    }
+  }
+
+  #fail(error: Error): void {
+    this.failure = error;
+    this.#notify();
+  }
+
+  #reload(): void {
+    this.#site?.reload();
+    this.#load();
+  }
+
+  async #load(): Promise<void> {
+    this.#loadAgain = !!this.#heardWhileLoading;
+    if (this.#loadAgain || !this.#subscription) return;
+    const heard: ChoicesEvent[] = [];
+    this.#heardWhileLoading = heard;
+    try {
+      this.#take(await this.store.listTools());
+    } catch (error) {
+      this.#fail(error as Error);
+      setTimeout(() => this.failure === error && this.#reload(), RELOAD_AFTER_FAILURE_MS);
+    }
+    this.#heardWhileLoading = undefined;
+    for (const event of heard) this.#hear(event);
+    if (this.#loadAgain && !this.#heardWhileLoading) await this.#load();
+  }
+
+  #take(catalog: Catalog): void {
+    const shown = catalog.tools.filter((tool) => tool.context === undefined);
+    this.#listed = {
+      groups: new Map(catalog.groups.map((group) => [group.id, group])),
+      tools: new Map(shown.map((tool) => [tool.name, liveTool(tool)])),
+    };
+    this.#revision = catalog.revision;
+    this.#chosenMode = catalog.chosenMode;
+    this.warnAbove = catalog.warnAbove;
+    this.failure = undefined;
+    this.#arrange();
+  }
+
+  #arrange(): void {
+    if (!this.#listed) return;
+    const { groups, tools } = this.#listed;
+    const site = this.#site?.list((name) => tools.has(name));
+    const infos = [...(site?.groups ?? []), ...groups.values()];
+    this.groupsById = new Map(infos.map((info) => [info.id, createGroup(info)]));
+    for (const tool of [...tools.values(), ...(site?.tools ?? [])]) {
+      const group = this.groupsById.get(tool.group);
+      if (group) addTool(group, tool);
+    }
+    // A server is shown even with no tools, because its status says why.
+    const shown = [...this.groupsById.values()].filter((group) => group.tools.length || group.info.source === 'mcp');
+    this.groups = SOURCE_ORDER.flatMap((source) => shown.filter((group) => group.info.source === source));
+    this.#tools = this.groups.flatMap((group) => group.tools);
+    this.builtins = this.#tools.filter((tool) => tool.source === 'builtin');
+    this.#predict();
+  }
+
+  #hear(event: ChoicesEvent): void {
+    for (const tool of this.#site?.hear(event) ?? []) this.#predicted.add(tool);
+    this.#heardWhileLoading?.push(event);
+    if (event.revision > this.#revision) {
+      for (const [name, enabled] of Object.entries(event.tools)) {
+        const tool = this.#listed?.tools.get(name);
+        if (!tool) continue;
+        tool.saved = enabled;
+        this.#predicted.add(tool);
+      }
+      if (event.revision > this.#revision + 1 && !this.#heardWhileLoading) this.#reload();
+      this.#revision = event.revision;
+      this.#chosenMode = event.chosenMode;
+    }
+    if (this.#predicted.size || this.builtins.length) this.#predict();
+  }
+
+  #hearStatus(info: Group): void {
+    const group = this.groupsById.get(info.id);
+    if (!group || this.#heardWhileLoading) return void this.#load();
+    this.#listed?.groups.set(info.id, info);
+    group.info = info;
+    group.version = {};
+    this.#notify();
+  }
+
+  /** Lays the unsaved changes over what is saved. A change says all there is to know of the tools that it touches. */
+  #predict(): void {
+    const show = (tool: LiveTool, enabled: boolean): void => {
+      const group = tool.enabled !== enabled && this.groupsById.get(tool.group);
+      if (group) group.version = {};
+      tool.enabled = enabled;
+    };
+    for (const tool of this.#predicted) show(tool, tool.saved);
+    this.#predicted.clear();
+    let mode = this.#chosenMode;
+    for (const change of this.#unsaved) {
+      const choices = applyChange({ ...NO_CHOICES, mode }, change);
+      mode = choices.mode;
+      const touched = change.clear
+        ? this.groups.flatMap((group) => (clearsGroup(change, group.info.id) ? group.tools : []))
+        : (change.set ?? []).flatMap((row) => this.groupsById.get(row.group)?.byOriginalName.get(row.tool) ?? []);
+      for (const tool of touched) {
+        show(tool, isEnabled(tool, choices, tool));
+        this.#predicted.add(tool);
+      }
+    }
+    if (this.#listed) this.totals = totalsOf(this.#tools, this.warnAbove);
+    this.mode = reportedMode(this.builtins, mode);
+    this.#notify();
+  }
+
+  #notify(): void {
+    for (const listener of this.#listeners) listener();
+  }
+}

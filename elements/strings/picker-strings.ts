@@ -1,0 +1,50 @@
+import type { StringsOf } from './translate.js';
+
+export const PICKER_STRINGS = {
+  tools: 'Tools',
+  triggerCount: '{count}',
+  triggerLabel: 'Tools, {count} on',
+  triggerWarning: '{label}. {warning}',
+  close: 'Close',
+  search: 'Search tools',
+  clearSearch: 'Clear search',
+  matches: { one: '{count} tool matches', other: '{count} tools match' },
+  noMatches: 'No tool matches “{query}”. Try fewer or other words.',
+  noTools: 'No tools yet. They appear here as soon as a server is added.',
+  loading: 'Loading tools…',
+  noGateway: 'No gateway is set. Give this element a “gateway” attribute or a store.',
+  offline: 'Offline',
+  offlineHelp: 'The gateway cannot be reached. Reconnecting…',
+  signedOut: 'You are not signed in. Sign in to see your tools.',
+  unlistedOrigin: 'The gateway does not allow this page. Add {origin} to “origins” in its config.',
+  retry: 'Try again',
+  refused: 'That change was not saved. {reason}',
+  unreachable: 'The gateway cannot be reached.',
+  dismiss: 'Dismiss',
+  mode: 'Mode',
+  chat: 'Chat',
+  agent: 'Agent',
+  custom: 'Custom',
+  webmcp: 'Site tools',
+  builtin: 'Built-in',
+  mcp: 'MCP servers',
+  groupCount: '{enabled} of {total}',
+  groupSwitch: 'All {title} tools',
+  matchesSwitch: 'Matching {title} tools',
+  emptyGroup: 'This server offers no tools.',
+  ready: 'Connected',
+  connecting: 'Connecting',
+  unauthorized: 'Needs sign-in',
+  error: 'Error',
+  locked: 'Locked: {reason}',
+  count: { one: '{enabled} of {count} tool on', other: '{enabled} of {count} tools on' },
+  tokens: { one: '~{count} token', other: '~{count} tokens' },
+  tooMany: 'Too many tools',
+  explain: 'Why this matters',
+  explanation:
+    'The model reads every tool that is on with each message. That costs tokens, and above about {limit} tools it picks the wrong one more often. Switch off what you do not need.',
+};
+
+declare module './translate.js' {
+  interface Strings extends StringsOf<typeof PICKER_STRINGS> {}
+}

@@ -1,0 +1,39 @@
+// Builds what the gateway serves: dist/browser/elements.js, the chunks that it loads later, and the console.
+import { fileURLToPath } from 'node:url';
+import { transformSync } from 'esbuild';
+import { build } from 'rolldown';
+
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+
+/** A minifier leaves template literals alone, and the styles are a third of the picker. */
+const minifyTemplates = {
+  name: 'minify-templates',
+  transform(code, id) {
+    if (!id.endsWith('.ts')) return null;
+    const minified = code.replace(/\bcss`([^`$\\]*)`/g, (_, styles) => {
+      return `css\`${transformSync(styles, { loader: 'css', minify: true }).code.trim().replaceAll('\\', '\\\\')}\``;
+    });
+    // Indentation inside an html template is part of a string; elsewhere it goes anyway.
+    return /\bhtml`/.test(code) ? minified.replace(/\n[ ]+/g, '\n') : minified;
+  },
+};
+
+function bundle(input, options) {
+  return build({
+    input,
+    platform: 'browser',
+    plugins: [minifyTemplates],
+    transform: { target: 'es2022' },
+    ...options,
+    output: {
+      dir: 'dist/browser',
+      minify: true,
+      comments: { legal: false },
+      chunkFileNames: 'elements/[name]-[hash].js',
+    },
+  });
+}
+
+// Code that later chunks share stays in the entry, so that the picker is a single request.
+await bundle({ elements: 'elements/browser.ts' }, { preserveEntrySignatures: 'allow-extension' });
+await bundle({ 'elements/local-store': 'elements/state/local-store.ts' });
