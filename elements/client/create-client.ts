@@ -14,6 +14,7 @@ import type {
 } from '../../core/wire.js';
 import { type CallOptions, callTool } from './call-tool.js';
 import { type EventHandlers, type Subscription, subscribe } from './event-stream.js';
+import { createToolset, type ModelApi, type Toolset } from './toolset.js';
 import { type ClientOptions, createTransport } from './transport.js';
 
 export interface TokenInput {
@@ -47,6 +48,8 @@ export interface Client {
   /** Switches tools by name; all or nothing. */
   setTools(enabled: Record<string, boolean>): Promise<ChoicesEvent>;
   callTool(name: string, args?: JsonObject, options?: CallOptions): Promise<ToolResult>;
+  /** The user's enabled tools in a model API's shape, and a function that runs the model's calls. */
+  toolset<Api extends ModelApi>(api: Api, options?: Abortable): Promise<Toolset<Api>>;
   getGroup(id: string, options?: Abortable): Promise<GroupDetail>;
   /** Switches a whole group, tools that come later included. */
   setGroup(id: string, enabled: boolean): Promise<ChoicesEvent>;
@@ -79,7 +82,7 @@ export function createClient(options: ClientOptions): Client {
     await (await transport.send(path, { method: 'DELETE' })).arrayBuffer();
   };
 
-  return {
+  const client: Client = {
     listTools({ enabled, schemas, signal } = {}) {
       const query = new URLSearchParams();
       if (enabled !== undefined) query.set('enabled', String(enabled));
@@ -89,6 +92,7 @@ export function createClient(options: ClientOptions): Client {
     getTool: (name, request) => json(item('tools', name), request),
     setTools: (enabled) => json('tools', { method: 'PATCH', body: { enabled } }),
     callTool: (name, args, request) => callTool(transport, name, args, request),
+    toolset: (api, request) => createToolset(client, api, request?.signal),
     getGroup: (id, request) => json(item('groups', id), request),
     setGroup: (id, enabled) => json(item('groups', id), { method: 'PATCH', body: { enabled } }),
     setGroupTools: (id, tools) => json(item('groups', id), { method: 'PATCH', body: { tools } }),
@@ -113,4 +117,5 @@ export function createClient(options: ClientOptions): Client {
     health: (request) => json('health', request),
     openApi: (request) => json('openapi.json', request),
   };
+  return client;
 }

@@ -6,4 +6,5 @@ export type { CallOptions } from './call-tool.js';
 export { type Client, type CreatedToken, createClient, type TokenInfo, type TokenInput } from './create-client.js';
 export type { EventHandlers, Subscription } from './event-stream.js';
 export { GatewayError } from './gateway-error.js';
+export type { ModelApi, Toolset } from './toolset.js';
 export type { ClientOptions, GetToken } from './transport.js';

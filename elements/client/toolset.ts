@@ -99,7 +99,14 @@ const DIALECTS: { [Api in ModelApi]: Dialect<Api> } = {
   },
 };
 
-const FAULTS_OF_THE_APP = ['unauthenticated', 'missing_scope', 'forbidden_origin', 'unreachable', 'bad_response'];
+const FAULTS_OF_THE_APP = [
+  'unauthenticated',
+  'missing_scope',
+  'origin_refused',
+  'host_refused',
+  'unreachable',
+  'bad_response',
+];
 
 export async function createToolset<Api extends ModelApi>(
   client: Pick<Client, 'listTools' | 'callTool'>,
