@@ -1,4 +1,4 @@
-import type { Schema, Validator } from '@cfworker/json-schema';
+import type { OutputUnit, Schema } from '@cfworker/json-schema';
 import { isJsonObject, type JsonObject } from './json.js';
 import { MODES } from './modes.js';
 import { errorResult, toToolResult } from './results.js';
@@ -8,6 +8,8 @@ import type { Mode, Progress, ToolResult } from './wire.js';
 
 const MAX_NAME_LENGTH = 128;
 const MAX_REPORTED_ERRORS = 10;
+/** Longer arguments are checked up to their first fault only: listing every one could exhaust the stack. */
+const MAX_FULLY_REPORTED_LENGTH = 10_000;
 
 export interface ToolCallContext {
   /** The id of the user who is calling. */
@@ -80,14 +82,28 @@ function findDefinitionFault(definition: JsonObject): string | undefined {
   return findSchemaFault(inputSchema, 'inputSchema');
 }
 
-async function compile(schema: JsonObject): Promise<Validator> {
+type Validate = (args: JsonObject) => OutputUnit[];
+
+async function compile(schema: JsonObject): Promise<Validate> {
   const { Validator } = await import('@cfworker/json-schema');
-  // A copy, because the validator writes into the schema that it is given.
-  return new Validator(JSON.parse(JSON.stringify(schema)) as Schema, '2020-12', false);
+  const copy = (): Schema => JSON.parse(JSON.stringify(schema));
+  // Copies, because the validator writes into the schema that it is given.
+  const toFirstFault = new Validator(copy(), '2020-12', true);
+  const toLastFault = new Validator(copy(), '2020-12', false);
+  return (args) => {
+    const text = JSON.stringify(args);
+    // The round trip drops `undefined`, which the validator throws on.
+    return (text.length > MAX_FULLY_REPORTED_LENGTH ? toFirstFault : toLastFault).validate(JSON.parse(text)).errors;
+  };
 }
 
-function findArgumentFaults(validator: Validator, args: JsonObject): string[] {
-  const { errors } = validator.validate(args);
+function messageOf(thrown: unknown): string | undefined {
+  const message = isJsonObject(thrown) ? thrown.message : thrown;
+  return typeof message === 'string' ? message : undefined;
+}
+
+function findArgumentFaults(validate: Validate, args: JsonObject): string[] {
+  const errors = validate(args);
   // The validator reports each parent of a fault too; the deepest places say it best.
   const specific = errors.filter(({ keyword }) => !['properties', 'items', '$ref', 'false'].includes(keyword));
   return (specific.length > 0 ? specific : errors)
@@ -101,7 +117,7 @@ export function createTool<Arguments = JsonObject>(definition: ToolDefinition<Ar
   if (fault) throw new TypeError(`createTool(${JSON.stringify(definition?.name) ?? ''}): ${fault}.`);
 
   const { handler, inputSchema = { type: 'object', properties: {} }, ...facts } = definition;
-  let validator: Promise<Validator> | undefined;
+  let validator: Promise<Validate> | undefined;
   return Object.freeze({
     ...facts,
     inputSchema,
@@ -112,7 +128,7 @@ export function createTool<Arguments = JsonObject>(definition: ToolDefinition<Ar
         if (faults.length > 0) return errorResult(`Invalid arguments for ${facts.name}.\n${faults.join('\n')}`);
         return toToolResult(await handler(args as Arguments, context));
       } catch (error) {
-        return errorResult(error instanceof Error ? error.message : String(error));
+        return errorResult(messageOf(error) || `${facts.name} failed.`);
       }
     },
   });

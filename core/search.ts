@@ -1,8 +1,13 @@
 import type { CatalogTool } from './wire.js';
 
+/** Letters whose stroke Unicode does not split off, and the sigma that ends a word. */
+const PLAIN: Readonly<Record<string, string>> = { ł: 'l', ø: 'o', đ: 'd', ħ: 'h', ς: 'σ' };
+
 /** Drops case and accents. */
 export function foldText(text: string): string {
-  return text.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase();
+  // By way of capitals, so that ß is ss and ı is i.
+  const lower = text.normalize('NFKD').toLowerCase().toUpperCase().toLowerCase();
+  return lower.replace(/[\p{M}łøđħς]/gu, (letter) => PLAIN[letter] ?? '');
 }
 
 /** The text that a search looks through. Fold it once per tool, not once per keystroke. */
