@@ -86,7 +86,7 @@ const DRAWINGS: Record<string, Drawing> = {
     ),
   },
   'snake-plant': {
-    pot: '#f3ede0',
+    pot: '#5b7c99',
     hue: 40,
     behind: [-19, 20, -9, 10, 0].map((angle, i) =>
       blade(angle, [96, 104, 128, 120, 144][i] as number, 11, i % 4 ? DARK : MID, '#d9c762', LIGHT),
