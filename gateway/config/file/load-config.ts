@@ -68,6 +68,9 @@ function readFileSettings(root: JsonObject, place: Place, surroundings: Surround
   const local = valueAt(root, ['auth', 'secret']) === undefined;
   if (local && settings.local === false)
     place.at('local').fail('can be false only with an auth.secret to sign in with.');
+  if (isJsonObject(root.auth) && Object.keys(root.auth).length === 0) {
+    place.at('auth').failKey('has no "secret", so nobody would sign in. Add one, or remove "auth" for local mode.');
+  }
   return readSettings({ ...settings, local: settings.local ?? local }, place, (name) => surroundings.variable(name));
 }
 

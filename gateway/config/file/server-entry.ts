@@ -119,7 +119,12 @@ export async function expandEntry(
     entry.args ??= args.length > 0 ? [] : undefined;
     if (Array.isArray(entry.args)) entry.args = [...args, ...entry.args];
   }
-  for (const key of ['url', 'cwd', 'title'] as const) entry[key] = expansion.deep(entry[key], place.at(key));
+  if (typeof entry.url === 'string') {
+    // A key may go by any name in a query.
+    const [address, ...query] = entry.url.split(/(?=\?)(?<!\$\{[^}]{0,500})/);
+    entry.url = `${word(address, place.at('url'))}${word(query.join(''), place.at('url'), true)}`;
+  }
+  for (const key of ['cwd', 'title'] as const) entry[key] = expansion.deep(entry[key], place.at(key));
 
   if (entry.url !== undefined && entry.command !== undefined && entry.type !== undefined) {
     const unused = entry.type === 'stdio' ? 'url' : 'command';

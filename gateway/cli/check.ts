@@ -1,0 +1,28 @@
+import { loadConfig } from '../config/file/load-config.js';
+import { maskConfig } from '../config/file/secrets.js';
+import { workspaceOf } from '../config/file/surroundings.js';
+import { findConfigFile } from '../config/locations.js';
+import { ConfigError } from '../config/place.js';
+import { parseCommandLine } from './command.js';
+import { whereToPutConfig } from './config-choice.js';
+
+export const usage = `Usage: toolbay check [FILE]
+
+Prints the config's normal form as JSON, with secrets masked. Exits 1, naming place and cause, when it is wrong.
+Connects to nothing. FILE defaults to the config that "toolbay serve" would use.`;
+
+export async function run(args: string[]): Promise<void> {
+  const { values, positionals } = parseCommandLine(args, { config: { type: 'string' } }, 1);
+  const file = positionals[0] ?? values.config ?? findConfigFile();
+  if (file === undefined) throw new Error(`There is no config to check. ${whereToPutConfig()}, or name a file.`);
+  const { config, notes, problems } = await loadConfig(file);
+  for (const note of notes) console.error(note);
+  if (problems.length > 0) throw new ConfigError(problems);
+
+  const shown = maskConfig(config);
+  // Leaving the default out lets two files be compared wherever they are.
+  for (const server of Object.values(shown.mcpServers)) {
+    if (server.type === 'stdio' && server.cwd === workspaceOf(file)) delete server.cwd;
+  }
+  console.log(JSON.stringify(shown, null, 2));
+}

@@ -1,0 +1,80 @@
+import {
+  chownSync,
+  closeSync,
+  existsSync,
+  fchmodSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname } from 'node:path';
+import { decodeText, readBytes } from '../../config/file/text-file.js';
+import { JsonDraft } from './json-draft.js';
+
+/** A reader sees the old content or the new, never a part. A link stays a link, and the mode and owner stay. */
+export function replaceFile(file: string, content: Buffer | string): void {
+  const target = existsSync(file) ? realpathSync(file) : file;
+  const stats = statSync(target, { throwIfNoEntry: false });
+  const draft = `${target}.${process.pid}.tmp`;
+  try {
+    mkdirSync(dirname(target), { recursive: true });
+    const descriptor = openSync(draft, 'w', 0o600);
+    writeFileSync(descriptor, content);
+    if (stats) fchmodSync(descriptor, stats.mode);
+    fsyncSync(descriptor);
+    closeSync(descriptor);
+    if (stats && process.getuid?.() === 0) chownSync(draft, stats.uid, stats.gid);
+    renameSync(draft, target);
+  } catch (error) {
+    if (existsSync(draft)) rmSync(draft);
+    throw new Error(`Cannot write ${file}: ${(error as Error).message}.`);
+  }
+}
+
+/** A JSON file that is edited in memory and then saved in its own encoding. It need not exist yet. */
+export class EditedFile extends JsonDraft {
+  private readonly unedited: string;
+
+  private constructor(
+    file: string,
+    /** Its bytes when it was opened. */
+    readonly original: Buffer | undefined,
+    private readonly decoded = decodeText(original ?? Buffer.alloc(0)),
+  ) {
+    super(file, decoded.text);
+    this.unedited = this.text;
+  }
+
+  static open(file: string): EditedFile {
+    let bytes: Buffer | undefined;
+    let decoded: ReturnType<typeof decodeText> | undefined;
+    try {
+      bytes = existsSync(file) ? readBytes(file) : undefined;
+      decoded = bytes && decodeText(bytes);
+    } catch (error) {
+      throw new Error(`${file} ${(error as Error).message}.`);
+    }
+    return new EditedFile(file, bytes, decoded);
+  }
+
+  get isEdited(): boolean {
+    return this.text !== this.unedited;
+  }
+
+  get bytes(): Buffer {
+    return this.decoded.encode(this.text);
+  }
+
+  save(): void {
+    if (!this.isEdited) return;
+    const now = existsSync(this.file) ? readBytes(this.file) : undefined;
+    if (now && !this.original?.equals(now))
+      throw new Error(`${this.file} changed while it was being edited. Run this again.`);
+    replaceFile(this.file, this.bytes);
+  }
+}

@@ -1,0 +1,27 @@
+import { resolve } from 'node:path';
+import type { LoadedConfig, LoadOptions } from '../config/file/load-config.js';
+import { configCandidates, findConfigFile } from '../config/locations.js';
+import { normaliseOptions } from '../config/normalise.js';
+
+/** The options with which every command names a gateway. */
+export const GATEWAY_OPTIONS = { config: { type: 'string' }, data: { type: 'string' } } as const;
+
+export const GATEWAY_USAGE = `  --config FILE     The config. Default: toolbay.json here, else in the platform's config folder
+  --data DIR        The data folder. Default: the config's "data", else the platform's`;
+
+export function whereToPutConfig(): string {
+  const [working, platform] = configCandidates();
+  return `Put one at ${resolve(working)} or ${platform}`;
+}
+
+/** Loads the named config, or the one that is found, or else an empty one. */
+export async function loadChosenConfig(named: string | undefined, options: LoadOptions): Promise<LoadedConfig> {
+  if (named === undefined) for (const candidate of configCandidates()) options.onRead?.(resolve(candidate));
+  const file = named ?? findConfigFile();
+  if (file !== undefined) return (await import('../config/file/load-config.js')).loadConfig(file, options);
+  return {
+    config: normaliseOptions({ local: true, data: options.data }),
+    notes: [`There is no config, so there are no servers yet. ${whereToPutConfig()}; it loads without a restart.`],
+    problems: [],
+  };
+}

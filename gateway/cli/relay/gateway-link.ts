@@ -1,0 +1,122 @@
+import http, { type IncomingMessage } from 'node:http';
+import { text as readText } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { createParser } from 'eventsource-parser';
+
+/** Where `/mcp` is now. Undefined when no gateway is running and none may be started. */
+export type Destination = (mayStart: boolean) => Promise<URL | undefined>;
+
+export interface Outgoing {
+  method: 'GET' | 'POST' | 'DELETE';
+  headers: Record<string, string>;
+  body?: string;
+  signal: AbortSignal;
+  /** Whether it does no harm when it arrives twice. */
+  repeatable: boolean;
+  /** A stream starts no gateway: whoever stopped the last one meant to. */
+  passive?: boolean;
+  /** Told when all of it has been written. */
+  onSent?(): void;
+}
+
+export interface Incoming {
+  status: number;
+  sessionId?: string;
+  /** The body of a refusal. */
+  refusal?: string;
+  /** The text of each message, from a JSON body or an event stream. */
+  messages: AsyncIterable<string> | string[];
+}
+
+/** How long a request waits for a gateway that is restarting. */
+const PATIENCE_MS = 15_000;
+
+/** Waits a little longer after each failure, and not in step with other clients. */
+export function backOff(failures: number, signal: AbortSignal): Promise<void> {
+  return sleep(Math.min(50 * 2 ** failures, 2000) * (0.5 + Math.random() / 2), undefined, { signal });
+}
+
+async function* messagesOf(response: IncomingMessage): AsyncGenerator<string> {
+  if (!response.headers['content-type']?.startsWith('text/event-stream')) {
+    const body = await readText(response);
+    if (body.trim() !== '') yield body;
+    return;
+  }
+  const ready: string[] = [];
+  const parser = createParser({
+    onEvent: ({ event = 'message', data }) => event === 'message' && data && ready.push(data),
+  });
+  for await (const chunk of response.setEncoding('utf8')) {
+    parser.feed(chunk);
+    yield* ready.splice(0);
+  }
+}
+
+/** HTTP to a gateway that may restart. What may have arrived is never sent again, unless it is `repeatable`. */
+export class GatewayLink {
+  private url?: URL;
+
+  constructor(
+    private readonly destination: Destination,
+    private readonly headers: Record<string, string>,
+  ) {}
+
+  async send(outgoing: Outgoing): Promise<Incoming> {
+    const { signal, repeatable, passive } = outgoing;
+    const deadline = Date.now() + PATIENCE_MS;
+    for (let failures = 0; ; failures++) {
+      // A stream that reopens is the first sign of a restart, after which the port may be another program's.
+      if (passive || !this.url) this.url = await this.destination(!passive);
+      const { url } = this;
+      signal.throwIfAborted();
+      let connected = false;
+      let cause = 'it is not running';
+      try {
+        const response = url && (await this.request(url, outgoing, () => (connected = true)));
+        if (response) {
+          const status = response.statusCode ?? 0;
+          const sessionId = response.headers['mcp-session-id']?.toString();
+          if (status < 300) return { status, sessionId, messages: messagesOf(response) };
+          const refusal = await readText(response);
+          // A proxy may answer 503 after passing a request on, so only the gateway's own word shows that it did not run.
+          const isPassing = repeatable
+            ? status >= 502 && status <= 504
+            : status === 503 && refusal.includes('"code":"unavailable"');
+          if (!isPassing) return { status, refusal, messages: [] };
+          cause = `it answered ${status}`;
+        }
+      } catch (error) {
+        this.url = undefined;
+        signal.throwIfAborted();
+        if (connected && !repeatable) throw error;
+        const { message, code } = error as NodeJS.ErrnoException;
+        cause = message || String(code);
+      }
+      this.url = undefined;
+      if (passive || Date.now() > deadline) {
+        throw new Error(`Cannot reach the gateway${url ? ` at ${url.origin}` : ''}: ${cause}.`);
+      }
+      await backOff(failures, signal);
+    }
+  }
+
+  private async request(url: URL, outgoing: Outgoing, onConnect: () => void): Promise<IncomingMessage> {
+    const { method, body, signal, onSent } = outgoing;
+    const isSecure = url.protocol === 'https:';
+    const headers = {
+      accept: method === 'GET' ? 'text/event-stream' : 'application/json, text/event-stream',
+      ...(body !== undefined && { 'content-type': 'application/json' }),
+      ...this.headers,
+      ...outgoing.headers,
+    };
+    const { request: open } = isSecure ? await import('node:https') : http;
+    return new Promise((resolve, reject) => {
+      const request = open(url, { method, headers, signal }, resolve).on('error', reject);
+      request.once('socket', (socket) => {
+        if (request.reusedSocket) onConnect();
+        else socket.once(isSecure ? 'secureConnect' : 'connect', onConnect);
+      });
+      request.end(body, onSent);
+    });
+  }
+}

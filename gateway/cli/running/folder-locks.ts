@@ -1,0 +1,55 @@
+// Locks on a data folder. They are SQLite's file locks, which the system lets go of however their holder ends, so
+// none is ever stale.
+import { existsSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import Database from 'better-sqlite3';
+
+/** The gateway holds `gateway` alone. Every `toolbay stdio` holds a share of `clients`. */
+type LockName = 'gateway' | 'clients';
+
+export interface Lock {
+  release(): void;
+}
+
+const fileOf = (data: string, name: LockName): string => join(data, `${name}.lock`);
+
+function take(data: string, name: LockName, kind: 'alone' | 'shared', waitMs = 0): Lock | undefined {
+  let database: Database.Database | undefined;
+  try {
+    mkdirSync(data, { recursive: true, mode: 0o700 });
+    const opened = new Database(fileOf(data, name), { timeout: waitMs });
+    database = opened;
+    opened.exec(
+      kind === 'alone' ? 'PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE' : 'BEGIN; SELECT 1 FROM sqlite_master',
+    );
+    return { release: () => void opened.close() };
+  } catch (error) {
+    database?.close();
+    const { code, message } = error as NodeJS.ErrnoException;
+    if (code === 'SQLITE_BUSY') return undefined;
+    throw new Error(`Cannot use the data folder ${data}: ${message}. Name another with --data.`);
+  }
+}
+
+function isRefused(data: string, name: LockName, kind: 'alone' | 'shared'): boolean {
+  if (!existsSync(fileOf(data, name))) return false;
+  const lock = take(data, name, kind);
+  lock?.release();
+  return !lock;
+}
+
+export function lockForGateway(data: string): Lock | undefined {
+  return take(data, 'gateway', 'alone');
+}
+
+export function hasGateway(data: string): boolean {
+  return isRefused(data, 'gateway', 'shared');
+}
+
+export function lockForClient(data: string): Lock | undefined {
+  return take(data, 'clients', 'shared', 5000);
+}
+
+export function hasClients(data: string): boolean {
+  return isRefused(data, 'clients', 'alone');
+}

@@ -1,0 +1,19 @@
+import { readAnnouncement } from './announcement.js';
+import { hasClients } from './folder-locks.js';
+
+const CHECK_MS = 250;
+
+/** Resolves, with the reason, when a gateway that was started on demand is no longer wanted. */
+export function whenUnwanted(data: string, idleMs: () => number, longestIdleMs: number): Promise<string> {
+  let lastClientAt = Date.now();
+  return new Promise((resolve) => {
+    const timer = setInterval(() => {
+      const isWithdrawn = readAnnouncement(data)?.pid !== process.pid;
+      // A client of 2026-07-28 may hold no stream open between its calls.
+      if (!isWithdrawn && hasClients(data)) lastClientAt = Date.now();
+      if (!isWithdrawn && Math.min(idleMs(), Date.now() - lastClientAt) < longestIdleMs) return;
+      clearInterval(timer);
+      resolve(isWithdrawn ? 'another gateway is taking over' : 'nothing uses it');
+    }, CHECK_MS).unref();
+  });
+}

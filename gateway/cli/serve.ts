@@ -1,0 +1,100 @@
+import { FileWatch } from '../config/file/file-watch.js';
+import type { LoadedConfig } from '../config/file/load-config.js';
+import { isLoopback } from '../config/file/own-entry.js';
+import { DEFAULT_HOST, DEFAULT_PORT, findConfigFile } from '../config/locations.js';
+import { type Log, logToStderr } from '../log.js';
+import { openGateway } from '../open-gateway.js';
+import { parseCommandLine, parseIdleExit, parsePort } from './command.js';
+import { GATEWAY_OPTIONS, GATEWAY_USAGE, loadChosenConfig } from './config-choice.js';
+import { announce, withdraw } from './running/announcement.js';
+import { claimFolder } from './running/claim-folder.js';
+import { whenUnwanted } from './running/idle-exit.js';
+import { listen, stopListening } from './running/listen.js';
+
+export const usage = `Usage: toolbay serve [options]
+
+Starts the gateway: MCP at /mcp, the API at /api and the console at /.
+
+${GATEWAY_USAGE}
+  --host HOST       Default: ${DEFAULT_HOST}. Anything but loopback needs auth.secret in the config
+  --port N          Default: ${DEFAULT_PORT}. 0 picks a free one
+  --idle-exit TIME  Run on demand: end after this long unused, such as 10m, and give way to another gateway`;
+
+const OPTIONS = {
+  ...GATEWAY_OPTIONS,
+  host: { type: 'string' },
+  port: { type: 'string' },
+  'idle-exit': { type: 'string' },
+} as const;
+
+const logToTerminal: Log = (level, message, fields = {}) => {
+  const details = Object.keys(fields).length > 0 ? ` ${JSON.stringify(fields)}` : '';
+  // A server's own words can be in a message, and must not steer the terminal.
+  console.error(`${level}: ${message}${details}`.replace(/[^\P{Cc}\n]/gu, ' '));
+};
+
+/** Resolves at the first signal to stop. Later ones are ignored: ending early would leave child processes behind. */
+function whenSignalled(): Promise<string> {
+  return new Promise((resolve) => {
+    for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => resolve(`it got ${signal}`));
+  });
+}
+
+export async function run(args: string[]): Promise<void> {
+  const { values } = parseCommandLine(args, OPTIONS);
+  const host = (values.host ?? DEFAULT_HOST).replace(/^\[(.*)\]$/, '$1');
+  const chosenPort = parsePort(values.port);
+  const idleExitMs = parseIdleExit(values['idle-exit']);
+  const onDemand = idleExitMs !== undefined;
+  const log = process.stderr.isTTY ? logToTerminal : logToStderr;
+  const watch = new FileWatch();
+
+  // Once a file is found it stays the config, so that its brief absence is not read as "no servers".
+  let file = values.config;
+  async function load(port: number): Promise<LoadedConfig> {
+    const found = file ?? findConfigFile();
+    const loaded = await loadChosenConfig(found, { data: values.data, host, port, onRead: watch.add });
+    if (loaded.config.local && !isLoopback(host)) {
+      throw new Error(
+        `Without auth.secret in the config nobody signs in, so Toolbay listens on loopback only, not on ${host}.`,
+      );
+    }
+    file = found;
+    for (const note of loaded.notes) log('info', note);
+    for (const problem of loaded.problems) log('warn', problem);
+    return loaded;
+  }
+
+  const { config } = await load(chosenPort ?? DEFAULT_PORT);
+  const lock = await claimFolder(config.data, onDemand, log);
+  if (!lock) return;
+  const signalled = whenSignalled();
+  const gateway = await openGateway(config, { log });
+  const spare = onDemand && chosenPort === undefined ? [0] : [];
+  const listener = await listen(gateway.app, host, [chosenPort ?? DEFAULT_PORT, ...spare]).catch(async (error) => {
+    await gateway.close();
+    throw error;
+  });
+  announce(config.data, { url: listener.localUrl, pid: process.pid, onDemand });
+  console.log(`Toolbay listening on ${listener.url}`);
+
+  watch.start(async () => {
+    try {
+      const needRestart = await gateway.reload((await load(listener.port)).config);
+      log('info', 'Reloaded the config.');
+      if (needRestart.length > 0) log('warn', `Restart the gateway to apply: ${needRestart.join(', ')}.`);
+    } catch (error) {
+      log('error', `Kept the old config, because the new one is wrong: ${(error as Error).message}`);
+    }
+  });
+
+  const unwanted = onDemand ? [whenUnwanted(config.data, () => gateway.idleMs(), idleExitMs)] : [];
+  log('info', `Stopping, because ${await Promise.race([signalled, ...unwanted])}.`);
+  watch.stop();
+  withdraw(config.data);
+  await gateway.close();
+  await stopListening(listener.server);
+  lock.release();
+  // Nothing of value is left, and a stray handle in a library must not keep the process.
+  process.exit(0);
+}

@@ -1,0 +1,69 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { parseCommandLine, UsageError } from './command.js';
+import { type Destination, GatewayLink } from './relay/gateway-link.js';
+import { readLines, writeLine } from './relay/lines.js';
+import { Relay } from './relay/relay.js';
+import { lockForClient } from './running/folder-locks.js';
+import { ON_DEMAND_OPTIONS, ON_DEMAND_USAGE, OnDemandGateway } from './running/on-demand.js';
+
+export const usage = `Usage: toolbay stdio [options]
+
+Offers the gateway to an MCP client over stdio. It attaches to the data folder's gateway, and starts one if none is
+running. A token is taken from TOOLBAY_TOKEN.
+
+  --url URL         Attach to the gateway at this address instead, and never start one
+${ON_DEMAND_USAGE}`;
+
+/** How long answers are awaited once the input has ended, as it does at once in a pipeline. */
+const LAST_ANSWERS_MS = 10_000;
+
+function endpointOf(address: string): URL {
+  if (!/^https?:\/\//i.test(address) || !URL.canParse(address)) {
+    throw new UsageError('--url must be a whole address that starts with http:// or https://.');
+  }
+  const url = new URL(address);
+  url.pathname = `${url.pathname.replace(/(\/mcp)?\/*$/, '')}/mcp`;
+  return url;
+}
+
+function requestHeaders(): Record<string, string> {
+  const token = process.env.TOOLBAY_TOKEN?.trim();
+  const via = process.env.TOOLBAY_VIA;
+  if (token && /[^!-~]/.test(token)) throw new Error('TOOLBAY_TOKEN must hold the token alone, with no spaces.');
+  return { ...(token && { authorization: `Bearer ${token}` }), ...(via && { 'toolbay-via': via }) };
+}
+
+async function relayTo(destination: Destination, headers: Record<string, string>): Promise<void> {
+  const relay = new Relay(new GatewayLink(destination, headers), (line) => writeLine(process.stdout, line));
+  const inputEnded = (async () => {
+    for await (const line of readLines(process.stdin)) relay.accept(line);
+    await Promise.race([relay.settled(), sleep(LAST_ANSWERS_MS)]);
+    await new Promise((flushed) => process.stdout.write('', flushed));
+  })();
+  const stopped = new Promise((resolve) => {
+    for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.once(signal, resolve);
+    process.stdout.once('error', resolve);
+  });
+  await Promise.race([inputEnded, stopped]);
+  await relay.close();
+}
+
+export async function run(args: string[]): Promise<void> {
+  const { values } = parseCommandLine(args, { ...ON_DEMAND_OPTIONS, url: { type: 'string' } });
+  const headers = requestHeaders();
+  if (values.url === undefined) {
+    const gateway = await OnDemandGateway.choose(values);
+    const share = lockForClient(gateway.data);
+    await gateway.findOrStart();
+    await relayTo(async (mayStart) => {
+      const address = mayStart ? await gateway.findOrStart() : gateway.find();
+      return address === undefined ? undefined : endpointOf(address);
+    }, headers);
+    share?.release();
+  } else {
+    const url = endpointOf(values.url);
+    await relayTo(async () => url, headers);
+  }
+  // Input may still be open.
+  process.exit(0);
+}

@@ -1,0 +1,131 @@
+import { DEFAULT_TOKEN_SCOPES, isScope, SCOPES, type Scope } from '../../core/scopes.js';
+import { createPersonalToken, describeToken, TOKEN_PREFIX, verifyPersonalToken } from '../auth/personal-tokens.js';
+import { openStore } from '../store/open-store.js';
+import type { Store } from '../store/store.js';
+import { parseCommandLine, parseDuration, UsageError } from './command.js';
+import { GATEWAY_OPTIONS, GATEWAY_USAGE, loadChosenConfig } from './config-choice.js';
+
+export const usage = `Usage: toolbay token create --user USER [options]
+       toolbay token list [--user USER] [--json]
+       toolbay token revoke ID|TOKEN
+
+Personal tokens, for MCP clients and scripts. "create" prints only the token, which is never shown again.
+
+  --scope SCOPE...  Any of ${SCOPES.join(', ')}. Default: ${DEFAULT_TOKEN_SCOPES.join(' ')}
+  --admin           Give it the role admin
+  --org ORG         The user's org
+  --name NAME       A label for the list
+  --expires WHEN    A time from now, such as 12h or 90d, or a date, such as 2030-01-31. Default: never
+${GATEWAY_USAGE}`;
+
+const TEXT = { type: 'string' } as const;
+
+async function withStore(
+  values: { config?: string; data?: string },
+  work: (store: Store) => Promise<void>,
+): Promise<void> {
+  const { config } = await loadChosenConfig(values.config, { data: values.data });
+  const store = await openStore(config);
+  try {
+    await work(store);
+  } finally {
+    await store.close();
+  }
+}
+
+function parseScope(written: string): Scope {
+  const scope = written.replace(/^toolbay:/, '');
+  if (isScope(scope)) return scope;
+  throw new UsageError(`"${written}" is not a scope.`);
+}
+
+function parseExpiry(text: string): number {
+  const duration = parseDuration(text);
+  const day = /^\d{4}-\d\d-\d\d(?=T|$)/.exec(text)?.[0];
+  // `Date` reads 30 February as a day in March.
+  const isDate = day !== undefined && new Date(day).toJSON()?.startsWith(day);
+  const time = duration === undefined ? isDate && Date.parse(text) : new Date(Date.now() + duration).getTime();
+  if (!time) throw new UsageError(`--expires must be a time such as 90d or a date such as 2030-01-31, not "${text}".`);
+  return time;
+}
+
+async function create(args: string[]): Promise<void> {
+  const options = {
+    user: TEXT,
+    org: TEXT,
+    name: TEXT,
+    expires: TEXT,
+    admin: { type: 'boolean' },
+    scope: { type: 'string', multiple: true },
+  } as const;
+  const { values, tokens } = parseCommandLine(args, { ...GATEWAY_OPTIONS, ...options }, Number.POSITIVE_INFINITY);
+  const { user, org, name, expires, admin } = values;
+  if (user === undefined) throw new UsageError('Say whose token it is with --user.');
+  const written: string[] = [];
+  let lastOption = '';
+  for (const token of tokens) {
+    if (token.kind === 'option') lastOption = token.name;
+    if (token.kind === 'option-terminator') continue;
+    if (lastOption === 'scope') written.push(...(token.value ?? '').split(/[\s,]+/));
+    else if (token.kind === 'positional') throw new UsageError(`"${token.value}" was not expected.`);
+  }
+  const scopes = written.length > 0 ? written.map(parseScope) : undefined;
+  const expiresAt = expires === undefined ? undefined : parseExpiry(expires);
+  await withStore(values, async (store) => {
+    const { token } = await createPersonalToken(store, {
+      user,
+      org,
+      name,
+      scopes,
+      expiresAt,
+      roles: admin ? ['admin'] : [],
+    });
+    console.log(token);
+  });
+}
+
+async function list(args: string[]): Promise<void> {
+  const { values } = parseCommandLine(args, { ...GATEWAY_OPTIONS, user: TEXT, json: { type: 'boolean' } });
+  await withStore(values, async (store) => {
+    const tokens = (await store.tokens.list(values.user)).map(describeToken);
+    if (values.json) return console.log(JSON.stringify(tokens, null, 2));
+    if (tokens.length === 0)
+      return console.error('There are no tokens. Make one with: toolbay token create --user USER');
+    const rows = [
+      ['ID', 'USER', 'ORG', 'ROLES', 'SCOPES', 'EXPIRES', 'NAME'],
+      ...tokens.map(({ id, user, org = '', roles, scopes, expiresAt = 'never', name = '' }) =>
+        // Users name their own tokens, and must not steer the operator's terminal.
+        [id, user, org, roles.join(), scopes.join(), expiresAt, name].map(
+          (cell) => cell.replace(/\p{Cc}/gu, ' ') || '-',
+        ),
+      ),
+    ];
+    const widths = rows.reduce((most, row) => row.map((cell, column) => Math.max(cell.length, most[column] ?? 0)), [0]);
+    for (const row of rows)
+      console.log(
+        row
+          .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+          .join('  ')
+          .trimEnd(),
+      );
+  });
+}
+
+async function revoke(args: string[]): Promise<void> {
+  const { values, positionals } = parseCommandLine(args, GATEWAY_OPTIONS, 1);
+  const [given] = positionals;
+  if (given === undefined) throw new UsageError('Name the token to revoke, by its id or as itself.');
+  await withStore(values, async (store) => {
+    const id = given.startsWith(TOKEN_PREFIX) ? (await verifyPersonalToken(store, given)).token?.id : given;
+    const token = (await store.tokens.list()).find((listed) => listed.id === id);
+    if (!token) throw new Error('No token has that id. "toolbay token list" shows the ids.');
+    await store.tokens.remove(token.id);
+    console.log(`Revoked ${token.id}, a token of ${token.user}.`);
+  });
+}
+
+export async function run([action = '', ...args]: string[]): Promise<void> {
+  const act = new Map(Object.entries({ create, list, revoke })).get(action);
+  if (!act) throw new UsageError('Say what to do: create, list or revoke.');
+  await act(args);
+}

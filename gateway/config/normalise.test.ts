@@ -1,0 +1,65 @@
+import { resolve } from 'node:path';
+import { afterEach, expect, test, vi } from 'vitest';
+import { DEFAULT_LIMITS, LOCAL_LIMITS } from './limits.js';
+import { normaliseOptions } from './normalise.js';
+
+const secret = 's'.repeat(32);
+
+afterEach(() => vi.unstubAllEnvs());
+
+test('what a program leaves out gets its default', () => {
+  const config = normaliseOptions({
+    data: 'here',
+    limits: { drainMs: 0 },
+    mcpServers: {
+      a: { url: 'https://a.example/mcp' },
+      b: { url: 'https://b.example/sse' },
+      c: { command: '${C}', session: 'user' },
+    },
+  });
+  expect(config).toMatchObject({ local: false, data: resolve('here'), builtins: [], maxNameLength: 50, warnAbove: 40 });
+  expect(config.limits).toEqual({ ...DEFAULT_LIMITS, drainMs: 0 });
+  expect(config.mcpServers).toEqual({
+    a: { type: 'http', url: 'https://a.example/mcp' },
+    b: { type: 'sse', url: 'https://b.example/sse' },
+    c: { type: 'stdio', command: '${C}', session: 'user' },
+  });
+  expect(normaliseOptions({ local: true }).limits).toEqual(LOCAL_LIMITS);
+});
+
+test('origins are a list or a map, and end up as a browser sends them', () => {
+  expect(normaliseOptions({ origins: ['https://App.Example:443/', 'chrome-extension://abc'] }).origins).toEqual({
+    'https://app.example': null,
+    'chrome-extension://abc': null,
+  });
+  expect(normaliseOptions({ origins: { 'http://localhost:3000': ['read'] } }).origins).toEqual({
+    'http://localhost:3000': ['read'],
+  });
+});
+
+test('the memory key falls back to SUPERMEMORY_API_KEY', () => {
+  vi.stubEnv('SUPERMEMORY_API_KEY', 'from-env');
+  expect(normaliseOptions({}).memory).toEqual({ apiKey: 'from-env' });
+  expect(normaliseOptions({ memory: { apiKey: 'own' } }).memory).toEqual({ apiKey: 'own' });
+});
+
+test.each([
+  [{ local: true, auth: { secret } }, 'local cannot be true together with auth.secret'],
+  [{ auth: { secret: 'short' } }, 'auth.secret must have at least 32 characters'],
+  [{ auth: { issuer: 'https://id.example' } }, 'OpenID Connect is not supported'],
+  [{ database: 'postgres://db.example/app' }, 'database is not supported'],
+  [{ mcpServers: { a: { command: 'x' } } }, /mcpServers\.a is a command .*\n.*"session"/],
+  [{ mcpServers: { 'a b': {} } }, 'mcpServers["a b"] needs a "url" or a "command"'],
+  [{ mcpServers: { a: { url: 'localhost:3000' } } }, 'mcpServers.a.url must be a whole address'],
+  [{ mcpServers: { a: { url: 'http://a.example', type: 'stdio' } } }, 'does not fit a server with a "url"'],
+  [{ mcpServers: { a: { url: 'http://a.example', headers: { A: 'x\ny' } } } }, 'headers.A holds a line break'],
+  [{ mcpServers: { a: { url: 'http://a.example', timeoutMs: 2 ** 31 } } }, 'from 1 to 2147483647'],
+  [{ origins: ['*'] }, 'origins[0] must name one exact origin'],
+  [{ origins: ['https://app.example/shop'] }, 'write https://app.example.'],
+  [{ origins: { 'https://app.example': ['write'] } }, 'is "write", but must be one of "read"'],
+  [{ limits: { requestByte: 1 } }, 'limits.requestByte is not a setting. Did you mean "requestBytes"?'],
+  [{ mcpserver: {} }, 'Did you mean "mcpServers"?'],
+  [{ maxNameLength: 5 }, 'maxNameLength must be a whole number from 20 to 128, not 5'],
+])('the wrong options %j name key and cause', (options, message) => {
+  expect(() => normaliseOptions(options as never)).toThrow(message);
+});

@@ -1,0 +1,155 @@
+import { chmodSync, existsSync, lstatSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import { parse } from 'jsonc-parser';
+import { expect, test } from 'vitest';
+import { PROGRAM, type Sandbox, sandbox } from './sandbox.js';
+
+const DOCS = { url: 'https://docs.example/mcp' };
+const VS_CODE = `// My servers
+{
+\t"servers": {
+\t\t// The handbook
+\t\t"docs": { "type": "http", "url": "https://docs.example/mcp" },
+\t\t"files": {
+\t\t\t"command": "files", // from npm
+\t\t\t"args": ["\${workspaceFolder}/notes", "./more"],
+\t\t\t"env": { "KEY": "\${env:FILES_KEY}" },
+\t\t},
+\t},
+}
+`;
+
+async function connect(box: Sandbox, client: string, file: string, ...more: string[]) {
+  const result = await box.run(['connect', client, '--file', file, '--config', 'gateway.json', ...more], {
+    FILES_KEY: 'hush',
+  });
+  expect(result).toMatchObject({ code: 0, stderr: '' });
+  return result.stdout;
+}
+
+const serversOf = (box: Sandbox, file: string, key = 'mcpServers') => parse(box.read(file))[key];
+
+test('connect adds one entry with absolute paths, keeps the rest, and changes nothing on a second run', async () => {
+  const box = sandbox();
+  box.write('mcp.json', VS_CODE);
+  await connect(box, 'vscode', 'mcp.json', '--data', 'data');
+  const connected = box.read('mcp.json');
+  expect(connected.replace(/\t\t"toolbay": \{.*?\n\t\t\},\n/s, '')).toBe(VS_CODE);
+  expect(parse(connected).servers.toolbay).toEqual({
+    type: 'stdio',
+    command: process.execPath,
+    args: [PROGRAM, 'stdio', '--config', box.path('gateway.json'), '--data', box.data],
+    env: { PATH: expect.stringContaining('/bin') },
+  });
+  expect(await connect(box, 'vscode', 'mcp.json', '--data', 'data')).toContain('already connected');
+  expect(box.read('mcp.json')).toBe(connected);
+});
+
+test.runIf(process.platform === 'linux').each([
+  ['vscode', 'home/.config/Code/User/mcp.json', 'servers'],
+  ['cursor', 'home/.cursor/mcp.json', 'mcpServers'],
+  ['claude-desktop', 'home/.config/Claude/claude_desktop_config.json', 'mcpServers'],
+  ['claude-code', 'home/.claude.json', 'mcpServers'],
+])("connect %s creates the client's own file, and --undo removes it", async (client, file, key) => {
+  const box = sandbox();
+  await box.run(['connect', client]);
+  expect(Object.keys(JSON.parse(box.read(file))[key])).toEqual(['toolbay']);
+  await box.run(['connect', client, '--undo']);
+  expect(existsSync(box.path(file))).toBe(false);
+});
+
+test('--move leaves one endpoint and servers that mean the same, and --undo gives back the same bytes', async () => {
+  const box = sandbox();
+  const file = 'shop/.vscode/mcp.json';
+  const bytes = Buffer.from(`\uFEFF${VS_CODE.replaceAll('\n', '\r\n')}`, 'utf16le');
+  const config = '{\n  "mcpServers": {\n    "docs": { "url": "https://other.example/mcp" } // ours\n  }\n}\n';
+  box.write(file, bytes);
+  box.write('gateway.json', config);
+  await connect(box, 'vscode', file);
+  await connect(box, 'vscode', file, '--move');
+
+  expect(Object.keys(parse(readFileSync(box.path(file), 'utf16le').slice(1)).servers)).toEqual(['toolbay']);
+  expect(box.read('gateway.json')).toContain('// from npm');
+  expect(serversOf(box, 'gateway.json')).toEqual({
+    docs: { url: 'https://other.example/mcp' },
+    'docs-vscode': { type: 'http', ...DOCS },
+    files: {
+      command: 'files',
+      args: [box.path('shop/notes'), './more'],
+      env: { KEY: '${env:FILES_KEY}' },
+      cwd: box.path('shop'),
+    },
+  });
+  expect(await connect(box, 'vscode', file, '--move')).toContain('unchanged');
+
+  await connect(box, 'vscode', file, '--undo');
+  expect(readFileSync(box.path(file))).toEqual(bytes);
+  expect(box.read('gateway.json')).toBe(config);
+  expect(await connect(box, 'vscode', file, '--undo')).toContain('Nothing to undo');
+});
+
+test('a server that two clients have is behind the gateway once, until both are undone', async () => {
+  const box = sandbox();
+  box.write('a.json', { mcpServers: { docs: DOCS } });
+  box.write('b.json', { mcpServers: { handbook: { type: 'http', ...DOCS } } });
+  await connect(box, 'cursor', 'a.json', '--move');
+  await connect(box, 'claude-code', 'b.json', '--move');
+  await connect(box, 'cursor', 'a.json', '--undo');
+  expect(serversOf(box, 'gateway.json')).toEqual({ docs: DOCS });
+  await connect(box, 'claude-code', 'b.json', '--undo');
+  expect(serversOf(box, 'gateway.json')).toEqual({});
+});
+
+test('--undo keeps what was edited since', async () => {
+  const box = sandbox();
+  box.write('a.json', { numStartups: 1, mcpServers: { docs: DOCS } });
+  await connect(box, 'claude-code', 'a.json', '--move');
+  box.write('a.json', { numStartups: 2, mcpServers: { ...serversOf(box, 'a.json'), later: { command: 'later' } } });
+  await connect(box, 'claude-code', 'a.json', '--move');
+  box.write('a.json', box.read('a.json').replace('"numStartups": 2', '"numStartups": 3'));
+  await connect(box, 'claude-code', 'a.json', '--undo');
+  expect(JSON.parse(box.read('a.json'))).toEqual({
+    numStartups: 3,
+    mcpServers: { docs: DOCS, later: { command: 'later' } },
+  });
+});
+
+test('a server that would not work behind the gateway stays where it is', async () => {
+  const box = sandbox();
+  box.write('settings.json', {
+    mcp: {
+      servers: { asks: { ...DOCS, headers: { Key: '${input:key}' } }, jailed: { command: 'x', sandboxEnabled: true } },
+    },
+  });
+  expect(await connect(box, 'vscode', 'settings.json', '--move')).toContain(
+    'Left "asks" where it is: only the client can fill in ${input:key}.',
+  );
+  expect(Object.keys(serversOf(box, 'settings.json', 'mcp').servers)).toEqual(['asks', 'jailed', 'toolbay']);
+});
+
+test('a linked file stays a link, with its mode', async () => {
+  const box = sandbox();
+  chmodSync(box.write('dotfiles/mcp.json', ''), 0o640);
+  symlinkSync(box.path('dotfiles/mcp.json'), box.path('mcp.json'));
+  await connect(box, 'cursor', 'mcp.json');
+  expect(lstatSync(box.path('mcp.json')).isSymbolicLink()).toBe(true);
+  expect(statSync(box.path('mcp.json')).mode & 0o777).toBe(0o640);
+  expect(serversOf(box, 'dotfiles/mcp.json')).toHaveProperty('toolbay');
+});
+
+test.each([
+  ['{ "mcpServers": { "a": ', {}, 'mcp.json:1:24  A value is missing'],
+  ['{ "mcpServers": [1] }', {}, 'mcp.json:1:17  mcpServers must be an object'],
+  ['{ "mcpServers": { "a": { "comand": "x" } } }', {}, 'Did you mean "command"?'],
+  ['{ "mcpServers": { "toolbay": { "command": "x" } } }', {}, 'another server called "toolbay"'],
+  ['{}', { auth: { secret: 's'.repeat(32) } }, 'every user would get these servers'],
+])('%s is refused and left as it is', async (text, config, message) => {
+  const box = sandbox();
+  box.write('mcp.json', text);
+  box.write('toolbay.json', config);
+  expect(await box.run(['connect', 'cursor', '--file', 'mcp.json', '--move'])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining(message),
+  });
+  expect(box.read('mcp.json')).toBe(text);
+  expect(JSON.parse(box.read('toolbay.json'))).toEqual(config);
+});
