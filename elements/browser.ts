@@ -2,7 +2,9 @@
 import './components/tools-popover/index.js';
 
 /** The tags that are not part of the picker. */
-const LAZY: Record<string, () => Promise<unknown>> = {};
+const LAZY: Record<string, () => Promise<unknown>> = {
+  'mcp-servers': () => import('./components/mcp-servers/index.js'),
+};
 
 const waiting = new Map(Object.entries(LAZY));
 

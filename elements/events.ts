@@ -1,4 +1,4 @@
-import type { CatalogTool, Group, Mode, Totals } from '../core/wire.js';
+import type { CatalogTool, Group, Mode, Reminder, Totals } from '../core/wire.js';
 
 export type ToolToggleEvent = CustomEvent<{ tool: Readonly<CatalogTool>; enabled: boolean }>;
 /** `tools` are those that the switch would move: during a search, the matches only. */
@@ -11,6 +11,7 @@ export type ModeChangeEvent = CustomEvent<{ mode: Mode }>;
 export type ToolsSearchEvent = CustomEvent<{ query: string }>;
 export type ToolsChangeEvent = CustomEvent<Totals & { mode: Mode | 'custom' }>;
 export type ToolsErrorEvent = CustomEvent<{ error: Error }>;
+export type ToolsReminderEvent = CustomEvent<{ reminder: Reminder }>;
 export type ToolsOpenEvent = CustomEvent<null>;
 export type ToolsCloseEvent = CustomEvent<null>;
 
@@ -22,6 +23,7 @@ export interface ToolbayEvents {
   'tools-search': ToolsSearchEvent;
   'tools-change': ToolsChangeEvent;
   'tools-error': ToolsErrorEvent;
+  'tools-reminder': ToolsReminderEvent;
   'tools-open': ToolsOpenEvent;
   'tools-close': ToolsCloseEvent;
 }

@@ -1,6 +1,7 @@
 // `toolbay/elements`: registers every element.
 export type { GetToken } from './client/transport.js';
 export { McpCategory } from './components/mcp-category/index.js';
+export { McpServers } from './components/mcp-servers/index.js';
 export { ModeSelector } from './components/mode-selector/index.js';
 export { ToolCategory } from './components/tool-category/index.js';
 export { ToolSearch } from './components/tool-search/index.js';

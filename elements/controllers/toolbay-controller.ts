@@ -4,7 +4,7 @@ import type { ChoiceChange, ChoicesEvent } from '../../core/wire.js';
 import type { GetToken } from '../client/transport.js';
 import { emit } from '../events.js';
 import { type Surroundings, toolbayContext } from '../state/context.js';
-import { gatewayStore } from '../state/gateway-store.js';
+import { type GatewayStore, gatewayStore } from '../state/gateway-store.js';
 import { ListView } from '../state/list-view.js';
 import { catalogOf, type LiveCatalog } from '../state/live-catalog.js';
 import type { ToolStore } from '../state/tool-store.js';
@@ -100,16 +100,43 @@ export class ToolbayController<Defaults extends Record<string, Message>> impleme
     this.#watched = this.#watch?.() ?? [];
   }
 
+  #connect(): void {
+    const host = this.#host;
+    const { gateway, token, getToken, store } = host;
+    const before = this.#connection;
+    const connection = [gateway, token, store, getToken];
+    if (same(connection, before)) return;
+    this.#connection = connection;
+    const open = (): void => {
+      const own = store ?? (gateway ? gatewayStore({ gateway, token: token || undefined, getToken }) : undefined);
+      this.#own = own && catalogOf(own);
+      host.requestUpdate();
+    };
+    if (!gateway || store || !getToken || !before[3] || !same([gateway, token, store], before)) {
+      open();
+      return;
+    }
+    (this.#own?.store as GatewayStore | undefined)
+      ?.adopt(getToken)
+      .catch(() => false)
+      .then((adopted) => adopted || this.#connection !== connection || open());
+  }
+
+  /** The gateway sends a reminder once, so one element, the first to hear of it, has to show it. */
+  #remind(): void {
+    const host = this.#host;
+    for (const reminder of this.#own?.reminders.splice(0) ?? []) {
+      if (!emit(host, 'tools-reminder', { reminder })) continue;
+      import('../picker/reminder-notice.js').then((module) =>
+        module.showReminder(host, reminder, this.#strings, this.#lang),
+      );
+    }
+  }
+
   #resolve(): void {
     const host = this.#host;
     const outer = this.#outer;
-    const { gateway, token, getToken, store } = host;
-    const connection = [gateway, token, getToken, store];
-    if (!same(connection, this.#connection)) {
-      this.#connection = connection;
-      const own = store ?? (gateway ? gatewayStore({ gateway, token: token || undefined, getToken }) : undefined);
-      this.#own = own && catalogOf(own);
-    }
+    this.#connect();
     const catalog = this.#own ?? outer?.catalog;
     const view = (!this.#provider && outer?.view) || this.view;
     const lang = host.closest('[lang]')?.getAttribute('lang') || outer?.lang || document.documentElement.lang || 'en';
@@ -123,6 +150,7 @@ export class ToolbayController<Defaults extends Record<string, Message>> impleme
     this.#strings = { ...outer?.strings, ...host.strings };
     for (const stop of this.#stops.splice(0)) stop();
     const update = (): void => {
+      this.#remind();
       if (!this.#watch || !same(this.#watch(), this.#watched)) host.requestUpdate();
     };
     this.#stops = [view.listen(update), ...(catalog ? [catalog.listen(update)] : [])];

@@ -1,4 +1,5 @@
 import { type Client, createClient } from '../client/create-client.js';
+import type { GetToken } from '../client/transport.js';
 import type { GatewayStore } from './gateway-store.js';
 import type { ToolStore } from './tool-store.js';
 
@@ -8,6 +9,11 @@ const clients = new WeakMap<ToolStore, Client>();
 export function clientOf(store: ToolStore | undefined): Client | undefined {
   if (!store) return undefined;
   if ('callTool' in store) return store as Client;
-  if (!clients.has(store) && 'options' in store) clients.set(store, createClient((store as GatewayStore).options));
+  if (!clients.has(store) && 'adopt' in store) {
+    const { options } = store as GatewayStore;
+    // Looked up at each use, because the store may adopt a newer function.
+    const getToken: GetToken = (request) => options.getToken?.(request);
+    clients.set(store, createClient({ ...options, getToken: options.getToken && getToken }));
+  }
   return clients.get(store);
 }

@@ -1,7 +1,7 @@
 import type { ChoicesEvent } from '../../core/wire.js';
 import { type EventHandlers, type Subscription, subscribe } from '../client/event-stream.js';
 import { type GatewayError, localError } from '../client/gateway-error.js';
-import { type ClientOptions, createTransport, gatewayUrl, type Transport } from '../client/transport.js';
+import { type ClientOptions, createTransport, type GetToken, gatewayUrl, type Transport } from '../client/transport.js';
 import type { ToolStore } from './tool-store.js';
 
 const WRITE_TIMEOUT_MS = 20_000;
@@ -11,6 +11,8 @@ export type GatewayOptions = Pick<ClientOptions, 'token' | 'getToken'> & { gatew
 
 export interface GatewayStore extends ToolStore {
   readonly options: GatewayOptions;
+  /** Takes over a new `getToken` if it signs in the same user. A framework may make one at every render. */
+  adopt(getToken: GetToken): Promise<boolean>;
 }
 
 const inUse = new Set<GatewayStore>();
@@ -50,14 +52,34 @@ function followWhileVisible(transport: Transport, handlers: EventHandlers): Subs
   };
 }
 
+/** A JWT's subject, unchecked: it only tells two of the page's own tokens apart. Any other token stands for itself. */
+function userOf(token = ''): string {
+  try {
+    return JSON.parse(atob((token.split('.')[1] ?? '').replace(/-/g, '+').replace(/_/g, '/'))).sub ?? token;
+  } catch {
+    return token;
+  }
+}
+
 function createGatewayStore(options: GatewayOptions): GatewayStore {
-  const transport = createTransport(options);
+  let token: ReturnType<GetToken> = options.token;
+  const askAndKeep: GetToken = (request) => {
+    token = options.getToken?.(request);
+    return token;
+  };
+  const transport = createTransport({ ...options, getToken: options.getToken && askAndKeep });
   const group = (id: string): string => `groups/${encodeURIComponent(id)}`;
   const write = (method: string, path: string, body: unknown): Promise<ChoicesEvent> =>
     transport.json(path, { method, body, signal: AbortSignal.timeout(WRITE_TIMEOUT_MS) });
 
   const store: GatewayStore = {
     options,
+    async adopt(getToken) {
+      const [before, after] = await Promise.all([token, getToken({ refresh: false })]);
+      if (userOf(before) !== userOf(after)) return false;
+      options.getToken = getToken;
+      return true;
+    },
     listTools: () => transport.json('tools'),
     getGroup: (id) => transport.json(group(id)),
     setGroup: (id, enabled) => write('PATCH', group(id), { enabled }),

@@ -1,7 +1,7 @@
 import { applyChange, clearsGroup, NO_CHOICES } from '../../core/choices.js';
 import { isEnabled, totalsOf } from '../../core/enablement.js';
 import { reportedMode } from '../../core/modes.js';
-import type { Catalog, ChoiceChange, ChoicesEvent, Group, Mode, Totals } from '../../core/wire.js';
+import type { Catalog, ChoiceChange, ChoicesEvent, Group, Mode, Reminder, Totals } from '../../core/wire.js';
 import type { Subscription } from '../client/event-stream.js';
 import { findModelContext } from '../page/model-context.js';
 import type { SiteTools } from '../page/site-tools.js';
@@ -32,6 +32,8 @@ export class LiveCatalog {
   totals?: Totals;
   mode: Mode | 'custom' = 'chat';
   warnAbove = 0;
+  /** Those that are due and that no element has taken yet. */
+  readonly reminders: Reminder[] = [];
 
   #listeners = new Set<() => void>();
   #subscription?: Subscription;
@@ -61,6 +63,10 @@ export class LiveCatalog {
       catalog: () => this.#reload(),
       choices: (event) => this.#hear(event),
       group: (info) => this.#hearStatus(info),
+      reminder: (reminder) => {
+        this.reminders.push(reminder);
+        this.#notify();
+      },
       error: (error) => this.#fail(error),
     });
     this.findPageTools();

@@ -20,6 +20,7 @@ export const PICKER_STRINGS = {
   retry: 'Try again',
   refused: 'That change was not saved. {reason}',
   unreachable: 'The gateway cannot be reached.',
+  reminder: 'Reminder',
   dismiss: 'Dismiss',
   mode: 'Mode',
   chat: 'Chat',

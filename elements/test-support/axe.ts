@@ -1,6 +1,8 @@
 import 'axe-core/axe.min.js';
 import { all, frame } from './harness.js';
 
+declare const axe: typeof import('axe-core');
+
 const WCAG_22_AA = ['wcag2a', 'wcag2aa', 'wcag21a', 'wcag21aa', 'wcag22aa'];
 
 /** Fails on any WCAG 2.2 AA violation in what is mounted, on a light page or a dark one. */
@@ -15,7 +17,7 @@ export async function expectAccessible(): Promise<void> {
       for (const animation of all('*').flatMap((element) => element.shadowRoot?.getAnimations() ?? [])) {
         if (animation.effect?.getComputedTiming().endTime !== Number.POSITIVE_INFINITY) animation.finish();
       }
-      const { violations } = await (window as any).axe.run('main', {
+      const { violations } = await axe.run('main', {
         runOnly: WCAG_22_AA,
         resultTypes: ['violations'],
       });

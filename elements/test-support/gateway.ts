@@ -10,14 +10,15 @@ interface UserOptions {
 /** A user of a real gateway whom no other test has touched. */
 export async function newUser({ scopes = ['read', 'switch', 'call', 'manage'], kind = 'docs' }: UserOptions = {}) {
   const user = crypto.randomUUID();
-  const ask = (payload: object): Promise<any> => executeServerCommand('toolbay', { kind, origin, ...payload });
+  const ask = <Answer = Record<string, string>>(payload: object): Promise<Answer> =>
+    executeServerCommand('toolbay', { kind, origin, ...payload });
   const { gateway, token, serverUrl } = await ask({ action: 'signIn', user, scopes });
   // With a token of its own, so that faults and counts concern the elements alone.
   const elsewhere = await ask({ action: 'signIn', user, scopes: ['approve', 'read', 'switch', 'call', 'manage'] });
   return {
-    gateway: gateway as string,
-    token: token as string,
-    serverUrl: serverUrl as string,
+    gateway: gateway,
+    token: token,
+    serverUrl: serverUrl,
     /** The same user, somewhere else. */
     client: createClient({ gateway, token: elsewhere.token }),
     fault: (fault: 'offline' | 'hold' | 'none') => ask({ action: 'fault', token, fault }),

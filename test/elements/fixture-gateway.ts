@@ -62,6 +62,12 @@ export async function startFixtureGateway(origins: string[], { everything = fals
     else answer(request, response);
   });
 
+  function userOf(token: string) {
+    const user = users.get(token);
+    if (!user) throw new Error('That token was not given out here.');
+    return user;
+  }
+
   return {
     url: new URL('/bay', server.url).href,
     /** A working MCP server, for tests that add one. */
@@ -72,12 +78,12 @@ export async function startFixtureGateway(origins: string[], { everything = fals
       return token;
     },
     setFault(token: string, fault: Fault): void {
-      const user = users.get(token)!;
+      const user = userOf(token);
       user.fault = fault;
       if (fault === 'offline') for (const response of user.open) response.destroy();
       for (const release of user.held.splice(0)) release();
     },
-    traffic: (token: string) => ({ requests: users.get(token)!.requests, open: users.get(token)!.open.size }),
+    traffic: (token: string) => ({ requests: userOf(token).requests, open: userOf(token).open.size }),
     async close(): Promise<void> {
       await gateway.close();
       await Promise.all([server.close(), docs.close(), broken.close()]);

@@ -16,7 +16,7 @@ export function gatewayPlugin() {
           startFixtureGateway(kind === 'unlisted' ? [] : [origin], { everything: kind === 'everything' }),
         );
       }
-      const fixture = await fixtures.get(kind)!;
+      const fixture = (await fixtures.get(kind)) as Fixture;
       if (action === 'signIn') {
         return { gateway: fixture.url, serverUrl: fixture.serverUrl, token: await fixture.signIn(user, scopes) };
       }

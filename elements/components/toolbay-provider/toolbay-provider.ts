@@ -11,6 +11,7 @@ import type { Strings } from '../../strings/translate.js';
  *
  * @tag toolbay-provider
  * @slot - Any markup, with Toolbay's elements at any depth.
+ * @fires {ToolsReminderEvent} tools-reminder - A reminder is due. Cancel it to show your own notice.
  * @fires {ToolsChangeEvent} tools-change - The catalog loaded, or switches moved, here or anywhere else. Does not bubble.
  */
 export class ToolbayProvider extends LitElement {

@@ -37,6 +37,7 @@ import { styles } from './styles.js';
  * @fires {ModeChangeEvent} mode-change - Before a mode is chosen. Cancellable.
  * @fires {ToolsSearchEvent} tools-search - Before the list is filtered. Cancellable.
  * @fires {ToolsErrorEvent} tools-error - A change was refused and undone. Cancel it to show your own message.
+ * @fires {ToolsReminderEvent} tools-reminder - A reminder is due. Cancel it to show your own notice.
  * @fires {ToolsChangeEvent} tools-change - The catalog loaded, or switches moved, here or anywhere else. Does not bubble.
  */
 export class ToolsPopover extends LitElement {

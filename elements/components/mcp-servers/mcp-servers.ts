@@ -1,0 +1,208 @@
+import { html, LitElement, nothing, type TemplateResult } from 'lit';
+import { property } from 'lit/decorators.js';
+import { repeat } from 'lit/directives/repeat.js';
+import type { ServerInfo } from '../../../core/wire.js';
+import type { Client } from '../../client/create-client.js';
+import type { GetToken } from '../../client/transport.js';
+import { ToolbayController } from '../../controllers/toolbay-controller.js';
+import { emit } from '../../events.js';
+import { describeFailure, failureNotice } from '../../picker/notices.js';
+import { serverStatus, serverStatusStyles, toneOf } from '../../picker/server-status.js';
+import { clientOf } from '../../state/client-of.js';
+import type { ToolStore } from '../../state/tool-store.js';
+import { PICKER_STRINGS } from '../../strings/picker-strings.js';
+import type { Strings } from '../../strings/translate.js';
+import { baseStyles } from '../../theme/base-styles.js';
+import { formStyles } from '../../theme/form-styles.js';
+import { AddServerForm } from './add-server-form.js';
+import { SERVER_STRINGS } from './strings.js';
+import { styles } from './styles.js';
+
+/**
+ * The user's MCP servers, each with its status and the cause, and a form that adds one by URL or config snippet.
+ * Changes need the `manage` scope.
+ *
+ * @tag mcp-servers
+ * @slot empty - Shown when there are no servers.
+ * @csspart panel - The box around the list and the form.
+ * @csspart server - One server.
+ * @csspart title - A server's name.
+ * @csspart status - A server's status.
+ * @csspart note - Why a server is not connected, or what was left out.
+ * @csspart notice - A message about the connection or a refused change.
+ * @csspart form - The form that adds a server.
+ * @fires {ServerAddEvent} server-add - Before a server is added. Cancellable. It does not carry the headers.
+ * @fires {ServerRemoveEvent} server-remove - Before a server is removed, once the user has confirmed. Cancellable.
+ * @fires {ServerReconnectEvent} server-reconnect - Before a server is reconnected. Cancellable.
+ */
+export class McpServers extends LitElement {
+  static override styles = [baseStyles, formStyles, serverStatusStyles, styles];
+
+  /** The gateway's address. Not needed inside a provider. */
+  @property() gateway?: string;
+  /** The user's JWT or personal token. With no token, same-origin cookies sign the user in. */
+  @property() token?: string;
+  /** Returns the user's token, and is asked again after a 401. */
+  @property({ attribute: false }) getToken?: GetToken;
+  /** A client from `toolbay/client`, in place of `gateway`. */
+  @property({ attribute: false }) store?: ToolStore;
+  /** Replacements for any of the strings, by key. JSON as an attribute. */
+  @property({ type: Object }) strings?: Partial<Strings>;
+  /** Shows the servers' status, and no way to change them. */
+  @property({ type: Boolean }) readonly = false;
+
+  readonly #toolbay = new ToolbayController(this, { ...PICKER_STRINGS, ...SERVER_STRINGS });
+  readonly #form = new AddServerForm(this, this.#toolbay.t, (names) =>
+    this.#report(this.#toolbay.t('serverAdded', { names: names.join(', ') })),
+  );
+  #client?: Client;
+  #servers?: ServerInfo[];
+  /** What the catalog was when the list was last asked for. */
+  #loadedFor: unknown[] = [];
+  #loading?: AbortController;
+  #loadFault?: string;
+  #fault?: string;
+  #news = '';
+  #confirming?: string;
+  #busy = new Set<string>();
+
+  protected override updated(): void {
+    const { catalog } = this.#toolbay;
+    const state = [catalog?.groups, ...(catalog?.groups ?? []).map((group) => group.info)];
+    if (!catalog?.totals || state.every((value, index) => value === this.#loadedFor[index])) return;
+    this.#loadedFor = state;
+    this.#load();
+  }
+
+  protected override render(): TemplateResult {
+    const client = clientOf(this.#toolbay.catalog?.store);
+    if (client !== this.#client) {
+      // Another user's servers must not linger.
+      this.#loading?.abort();
+      this.#client = client;
+      this.#loadedFor = [];
+      this.#servers = this.#fault = this.#loadFault = undefined;
+      this.#news = '';
+    }
+    const fault = this.#fault ?? (this.#toolbay.catalog?.failure ? undefined : this.#loadFault);
+    return html`<div class="panel" part="panel" tabindex="-1">
+      ${failureNotice(this.#toolbay)}
+      ${fault ? html`<div class="notice danger" part="notice" role="alert"><span>${fault}</span></div>` : nothing}
+      ${this.#list()}
+      ${client && this.#servers && !this.readonly ? this.#form.render(client) : nothing}
+      <p class="unseen" role="status">${this.#news}</p>
+    </div>`;
+  }
+
+  #list(): unknown {
+    const { catalog, t } = this.#toolbay;
+    const servers = this.#servers;
+    const empty = (message: unknown): TemplateResult => html`<p class="empty">${message}</p>`;
+    if (!this.#client) return empty(t('serversNeedGateway'));
+    if (!servers) return catalog?.failure || this.#loadFault ? nothing : empty(t('serversLoading'));
+    if (!servers.length) return empty(html`<slot name="empty">${t('serversNone')}</slot>`);
+    return html`<ul>${repeat(
+      servers,
+      (server) => `${server.owner} ${server.id}`,
+      (server) => this.#item(server),
+    )}</ul>`;
+  }
+
+  #item(server: ServerInfo): TemplateResult {
+    const { t } = this.#toolbay;
+    const { title, status, error, warnings = [], url, owner, tools } = server;
+    const place = url ?? t(owner === 'config' ? 'serverOfConfig' : 'serverShared');
+    const note = (text: string, tone: string): TemplateResult =>
+      html`<p class="small note ${tone}" part="note" dir="auto">${text}</p>`;
+    return html`<li part="server">
+      <div class="about">
+        <div class="line">
+          <bdi class="title" part="title">${title}</bdi>
+          <span role="status">${serverStatus(status, t(status === 'disabled' ? 'serverDisabled' : status))}</span>
+        </div>
+        <p class="small">${tools ? `${t('serverTools', { count: tools })} · ` : ''}<bdi>${place}</bdi></p>
+      </div>
+      ${this.readonly ? nothing : this.#actions(server)}
+      ${error ? note(error, toneOf(status)) : nothing}${warnings.map((warning) => note(warning, 'warning'))}
+    </li>`;
+  }
+
+  #actions(server: ServerInfo): TemplateResult {
+    const { t } = this.#toolbay;
+    const { id, title, editable, status } = server;
+    const busy = this.#busy.has(id);
+    if (this.#confirming === id) {
+      return html`<div class="actions" role="group" aria-label=${t('serverConfirm', { title })}>
+        <span>${t('serverConfirm', { title })}</span>
+        <button class="button danger" aria-disabled=${busy} @click=${() => this.#remove(server)}>${t('serverRemove')}</button>
+        <button class="button" data-focus=${id} @click=${() => this.#confirm(id, false)}>${t('serverKeep')}</button>
+      </div>`;
+    }
+    return html`<div class="actions">
+      <button class="button" ?hidden=${status === 'disabled'} aria-disabled=${busy} aria-label=${t('serverReconnectLabel', { title })} @click=${() => this.#reconnect(server)}>
+        ${t('serverReconnect')}
+      </button>
+      <button class="button" ?hidden=${!editable} data-focus=${id} aria-label=${t('serverRemoveLabel', { title })} @click=${() => this.#confirm(id, true)}>
+        ${t('serverRemove')}
+      </button>
+    </div>`;
+  }
+
+  async #load(): Promise<void> {
+    this.#loading?.abort();
+    this.#loading = new AbortController();
+    const { signal } = this.#loading;
+    try {
+      this.#servers = await this.#client?.listServers({ signal });
+      this.#loadFault = undefined;
+    } catch (error) {
+      if (!signal.aborted) this.#loadFault = describeFailure(error as Error, this.#toolbay.t);
+    }
+    this.requestUpdate();
+  }
+
+  #report(news: string): void {
+    this.#news = news;
+    this.#load();
+  }
+
+  async #confirm(id: string, asking: boolean): Promise<void> {
+    this.#confirming = asking ? id : undefined;
+    this.requestUpdate();
+    await this.updateComplete;
+    this.renderRoot.querySelector<HTMLElement>(`[data-focus="${CSS.escape(id)}"]`)?.focus();
+  }
+
+  #reconnect(server: ServerInfo): void {
+    if (this.#busy.has(server.id) || !emit(this, 'server-reconnect', { server })) return;
+    this.#act(server, async (client) => {
+      await client.reconnectServer(server.id);
+      this.#report('');
+    });
+  }
+
+  #remove(server: ServerInfo): void {
+    if (this.#busy.has(server.id)) return;
+    if (!emit(this, 'server-remove', { server })) return void this.#confirm(server.id, false);
+    this.#act(server, async (client) => {
+      await client.removeServer(server.id);
+      this.#confirming = undefined;
+      // The focused button goes with its row.
+      this.renderRoot.querySelector<HTMLElement>('.panel')?.focus({ preventScroll: true });
+      this.#report(this.#toolbay.t('serverRemoved', { title: server.title }));
+    });
+  }
+
+  async #act({ id }: ServerInfo, action: (client: Client) => Promise<void>): Promise<void> {
+    this.#fault = undefined;
+    this.#busy.add(id);
+    this.requestUpdate();
+    try {
+      if (this.#client) await action(this.#client);
+    } catch (error) {
+      this.#fault = (error as Error).message;
+    }
+    this.#busy.delete(id);
+    this.requestUpdate();
+  }
+}
