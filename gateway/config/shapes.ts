@@ -30,8 +30,11 @@ export const text: Shape<string> = (value, place) => {
   return read?.trim() === '' ? place.fail('must not be empty.') : read;
 };
 
-export const flag: Shape<boolean> = (value, place) =>
-  typeof value === 'boolean' ? value : expected('true or false', value, place);
+// A value that comes from a variable is always text, so switches and numbers may be in quotes.
+export const flag: Shape<boolean> = (value, place) => {
+  if (value === true || value === 'true') return true;
+  return value === false || value === 'false' ? false : expected('true or false', value, place);
+};
 
 export const webAddress: Shape<string> = (value, place) => {
   const address = text(value, place)?.trim();
@@ -43,7 +46,8 @@ export const webAddress: Shape<string> = (value, place) => {
 
 export function wholeNumber(least: number, most: number = Number.MAX_SAFE_INTEGER): Shape<number> {
   const what = `a whole number ${most === Number.MAX_SAFE_INTEGER ? `of at least ${least}` : `from ${least} to ${most}`}`;
-  return (value, place) => {
+  return (given, place) => {
+    const value = typeof given === 'string' && /^\d+$/.test(given) ? Number(given) : given;
     if (typeof value !== 'number') return expected(what, value, place);
     return Number.isInteger(value) && value >= least && value <= most
       ? value

@@ -103,3 +103,8 @@ export function sandbox() {
 }
 
 export type Sandbox = ReturnType<typeof sandbox>;
+
+/** An entry of `mcpServers` that runs family-server.mjs. */
+export function familyServer(...args: string[]) {
+  return { command: process.execPath, args: [fileURLToPath(new URL('./family-server.mjs', import.meta.url)), ...args] };
+}

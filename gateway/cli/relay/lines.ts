@@ -1,11 +1,11 @@
 import type { Readable, Writable } from 'node:stream';
 
-export const LONGEST_LINE_MB = 256;
+export const LONGEST_LINE_MIB = 256;
 
 /** The lines of a stream that are not blank. Null stands for one that was too long to keep. */
 export async function* readLines(
   input: Readable,
-  longest = LONGEST_LINE_MB * 1024 * 1024,
+  longest = LONGEST_LINE_MIB * 1024 * 1024,
 ): AsyncGenerator<string | null> {
   let pieces: Buffer[] = [];
   let length = 0;

@@ -3,7 +3,7 @@ import { stringifyJson } from '../../protocol/json.js';
 import { idKey, objectAt, RPC_CODES, type RpcError } from '../../protocol/messages.js';
 import { META } from '../../protocol/revisions.js';
 import type { GatewayLink, Incoming } from './gateway-link.js';
-import { LONGEST_LINE_MB } from './lines.js';
+import { LONGEST_LINE_MIB } from './lines.js';
 import { errorOf, isAnswerTo, messagesIn } from './reading.js';
 import { Session } from './session.js';
 import { Stateless } from './stateless.js';
@@ -47,7 +47,7 @@ export class Relay {
     const messages = text === null ? [] : messagesIn(text);
     const [message] = messages;
     if (text === null || !message) {
-      const cause = text === null ? `is longer than ${LONGEST_LINE_MB} MB` : 'is not a JSON-RPC message';
+      const cause = text === null ? `is longer than ${LONGEST_LINE_MIB} MiB` : 'is not a JSON-RPC message';
       void this.fail([null], { code: RPC_CODES.parseError, message: `A line of input ${cause}.` });
       return;
     }

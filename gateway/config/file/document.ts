@@ -41,6 +41,12 @@ export async function readDocument(file: string): Promise<ConfigDocument> {
   }
   const { text } = decoded;
   if (text.trim() === '') throw new ConfigError([`${file}:1:1  The file is empty. The least config is {}.`]);
+  const fence = /^\s*(?=```)/.exec(text)?.[0];
+  if (fence !== undefined) {
+    throw new ConfigError([
+      `${position(file, text, fence.length)}  This is a Markdown fence. Remove both lines of backticks.`,
+    ]);
+  }
   const parsed = isToml(file, text)
     ? (await import('./toml-text.js')).parseTomlText(file, text)
     : (await import('./json-text.js')).parseJsonText(file, text);

@@ -198,7 +198,19 @@ describe('however it was saved', () => {
   });
 });
 
+test('no-break spaces from a web page are spaces between TOML values, and stay inside them', async () => {
+  const { servers } = await load('[mcp_servers.s]\ncommand\u00a0=\u00a0"x"\ntitle = "a\u00a0b"', {
+    name: 'config.toml',
+  });
+  expect(servers.s).toMatchObject({ command: 'x', title: 'a\u00a0b' });
+});
+
 describe('variables', () => {
+  test('a variable can give a number or a switch', async () => {
+    const entry = { url: URL, timeoutMs: '${WAIT:-500}', disabled: '${OFF}' };
+    expect(await server(entry, { env: { OFF: 'false' } })).toMatchObject({ timeoutMs: 500, disabled: false });
+  });
+
   test('the environment comes before .env', async () => {
     const options = { env: { A: 'real' }, files: { '.env': 'A=file\nB=file' } };
     expect(await server({ command: 'x', args: ['${A}', '${B}'] }, options)).toMatchObject({ args: ['real', 'file'] });
@@ -303,6 +315,7 @@ describe('a wrong config names file, place and cause', () => {
     ['{ "a": 1\n  "b": 2 }', ':2:3  A comma is missing'],
     ['{ "data": "C:\\Users" }', ':1:11  This text holds a backslash'],
     ['{ “a”: 1 }', ':1:3  “ is a curly quote'],
+    ['```json\n{}\n```', ':1:1  This is a Markdown fence'],
     ['[]', ':1:1  The config must be an object'],
     [' \n', ':1:1  The file is empty'],
   ])('%s', async (text, message) => {

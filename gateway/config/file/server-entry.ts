@@ -1,7 +1,7 @@
 // One server of a config file, from what was written to its normal form.
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
 import type { Finding, Place } from '../place.js';
-import { COMMAND_ONLY_KEYS, REMOTE_ONLY_KEYS, readServer } from '../server-shape.js';
+import { COMMAND_ONLY_KEYS, REMOTE_ONLY_KEYS, readServer, SERVER_KEYS } from '../server-shape.js';
 import { expected, listOf, mapOf, text } from '../shapes.js';
 import type { ServerConfig } from '../types.js';
 import type { ConfigDocument } from './document.js';
@@ -28,6 +28,7 @@ export interface ExpandedEntry {
   secrets: Set<string>;
 }
 
+const PLAIN_KEYS = SERVER_KEYS.filter((key) => !['url', 'headers', 'command', 'args', 'env'].includes(key));
 const OTHER_TRANSPORT = /^(wss?|websocket|unix|pipe|sdk)(:|$)/i;
 
 /** Cursor takes a whole command line as `command`. A path may hold spaces, so only a bare or quoted name splits. */
@@ -112,7 +113,7 @@ export async function expandEntry(
     add('headers', { Authorization: fromVariable('Bearer ')(bearer, place.at('bearer_token_env_var')) });
   if (Array.isArray(entry.args)) entry.args = entry.args.map((arg, index) => word(arg, place.at('args').at(index)));
   // Editors' forms leave the other kind's fields behind, empty.
-  for (const key of ['url', 'command', 'cwd', 'title'] as const) if (entry[key] === '') entry[key] = undefined;
+  for (const key of [entry.url ? 'command' : 'url', 'cwd', 'title']) if (entry[key] === '') entry[key] = undefined;
   if (typeof entry.command === 'string') {
     const [command, ...args] = splitCommandLine(entry.command.trim()).map((part) => word(part, place.at('command')));
     entry.command = command;
@@ -124,7 +125,7 @@ export async function expandEntry(
     const [address, ...query] = entry.url.split(/(?=\?)(?<!\$\{[^}]{0,500})/);
     entry.url = `${word(address, place.at('url'))}${word(query.join(''), place.at('url'), true)}`;
   }
-  for (const key of ['cwd', 'title'] as const) entry[key] = expansion.deep(entry[key], place.at(key));
+  for (const key of PLAIN_KEYS) entry[key] = expansion.deep(entry[key], place.at(key));
 
   if (entry.url !== undefined && entry.command !== undefined && entry.type !== undefined) {
     const unused = entry.type === 'stdio' ? 'url' : 'command';

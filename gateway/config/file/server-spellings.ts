@@ -2,6 +2,7 @@
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
 import type { Path, Place } from '../place.js';
 import { SERVER_KEYS } from '../server-shape.js';
+import { flag, LONGEST_TIMER_MS } from '../shapes.js';
 import type { ForeignKeys } from './foreign-keys.js';
 
 /** Our key, and what others call it. Where an entry has several, the first counts. */
@@ -80,9 +81,9 @@ export function respellServer(written: JsonObject, writtenPlace: Place, foreign:
     rest.type = TRANSPORTS.get(rest.type.toLowerCase().replace(/[^a-z]/g, '')) ?? rest.type;
   }
   if (given.has('httpUrl')) rest.type ??= 'http';
-  if (enabled === false) rest.disabled = true;
-  else if (enabled !== undefined && enabled !== true) place.at('enabled').fail('must be true or false.');
-  if (typeof seconds === 'number' && seconds > 0) rest.timeoutMs ??= Math.ceil(seconds * 1000);
+  if (flag(enabled ?? true, place.at('enabled')) === false) rest.disabled = true;
+  if (typeof seconds !== 'object' && Number(seconds) > 0)
+    rest.timeoutMs ??= Math.min(Math.ceil(Number(seconds) * 1000), LONGEST_TIMER_MS);
   else if (seconds !== undefined) place.at('tool_timeout_sec').fail('must be a number of seconds above 0.');
   return { entry: rest, place };
 }

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 
 /** Claude Code keeps its history in the file that holds its servers. */
-const LARGEST_FILE_MB = 64;
+const LARGEST_FILE_MIB = 64;
 
 const READ_FAULTS: Record<string, string> = {
   ENOENT: 'does not exist',
@@ -23,7 +23,7 @@ export function readBytes(file: string): Buffer {
   try {
     const stats = statSync(file);
     if (stats.isCharacterDevice()) throw new Error('it is a device');
-    if (stats.size > LARGEST_FILE_MB * 1024 * 1024) throw new Error(`it is larger than ${LARGEST_FILE_MB} MB`);
+    if (stats.size > LARGEST_FILE_MIB * 1024 * 1024) throw new Error(`it is larger than ${LARGEST_FILE_MIB} MiB`);
     return readFileSync(file);
   } catch (error) {
     const { code = '', message } = error as NodeJS.ErrnoException;

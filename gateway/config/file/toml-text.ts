@@ -6,6 +6,10 @@ const KEY_PART = String.raw`(?:[\w-]+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*')`;
 const KEY = String.raw`${KEY_PART}(?:[ \t]*\.[ \t]*${KEY_PART})*`;
 const HEADER_OR_KEY = new RegExp(String.raw`^([ \t]*)(?:\[\[?[ \t]*(${KEY})[ \t]*\]|(${KEY})[ \t]*=[ \t]*)`, 'gm');
 
+/** Strings and comments, which stay, or a no-break space, as pasting from a web page leaves. */
+const ODD_SPACE =
+  /"""(?:\\[\s\S]|[^\\])*?"{3,5}|'{3}[\s\S]*?'{3,5}|"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|'[^'\n]*'?|#.*|(\u00a0)/g;
+
 function splitKey(key: string): string[] {
   return (key.match(new RegExp(KEY_PART, 'g')) ?? []).map((part) => part.replace(/^(["'])(.*)\1$/, '$2'));
 }
@@ -27,8 +31,9 @@ function findOffset(text: string, path: Path, inKey = false): number {
 }
 
 export function parseTomlText(file: string, text: string): ParsedText {
+  const plain = text.replace(/\r(?!\n)/g, '\n').replace(ODD_SPACE, (match, space) => (space ? ' ' : match));
   try {
-    const value = parse(text.replace(/\r(?!\n)/g, '\n'), { integersAsBigInt: 'asNeeded', maxDepth: DEEPEST_NESTING });
+    const value = parse(plain, { integersAsBigInt: 'asNeeded', maxDepth: DEEPEST_NESTING });
     return { value, repeated: [], offsetOf: (path, inKey) => findOffset(text, path, inKey) };
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
