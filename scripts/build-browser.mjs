@@ -1,7 +1,11 @@
-// Builds what the gateway serves: dist/browser/elements.js, the chunks that it loads later, and the console.
+// Builds what the gateway serves (elements.js, the chunks that it loads later, the console), and the elements' types.
+
+import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { transformSync } from 'esbuild';
 import { build } from 'rolldown';
+import { frameworkTypes } from './elements/framework-types.mjs';
+import { createManifest, elementsOf } from './elements/manifest.mjs';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
@@ -37,3 +41,14 @@ function bundle(input, options) {
 // Code that later chunks share stays in the entry, so that the picker is a single request.
 await bundle({ elements: 'elements/browser.ts' }, { preserveEntrySignatures: 'allow-extension' });
 await bundle({ 'elements/local-store': 'elements/state/local-store.ts' });
+await bundle({ 'elements/console': 'elements/console/console.ts' });
+copyFileSync('elements/console/index.html', 'dist/browser/index.html');
+copyFileSync('elements/console/console.css', 'dist/browser/elements/console.css');
+
+const manifest = createManifest();
+writeFileSync('dist/custom-elements.json', JSON.stringify(manifest));
+mkdirSync('dist/elements/frameworks', { recursive: true });
+for (const [framework, types] of Object.entries(frameworkTypes(elementsOf(manifest)))) {
+  writeFileSync(`dist/elements/frameworks/${framework}.d.ts`, types);
+  writeFileSync(`dist/elements/frameworks/${framework}.js`, 'export {};\n');
+}

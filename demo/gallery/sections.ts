@@ -1,0 +1,11 @@
+import type { Section } from './section.js';
+import { BRAND_SECTIONS } from './states/brands.js';
+import { PICKER_SECTIONS } from './states/picker.js';
+import { SERVER_SECTIONS } from './states/servers.js';
+
+export const SECTIONS: Section[] = [
+  ...BRAND_SECTIONS,
+  ...PICKER_SECTIONS,
+  ...SERVER_SECTIONS,
+  // More go here, in the order in which they are shown.
+];

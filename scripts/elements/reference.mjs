@@ -1,0 +1,86 @@
+// Writes docs/element-reference.md from the manifest and the built strings. Run it after `npm run build`.
+import { existsSync, writeFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { createManifest, elementsOf, readTokens } from './manifest.mjs';
+
+export const REFERENCE = new URL('../../docs/element-reference.md', import.meta.url);
+const BUILT = new URL('../../dist/elements/', import.meta.url);
+
+const code = (text) => (text ? `\`${text}\`` : '');
+const prose = (text = '') => text.replace(/\s*\n\s*/g, ' ').replace(/(`[^`]*`)|</g, (_, span) => span ?? '&lt;');
+
+function table(head, rows) {
+  const line = (cells) => `| ${cells.map((cell) => prose(cell).replaceAll('|', '\\|')).join(' | ')} |`;
+  return rows.length ? [head, head.map(() => '---'), ...rows].map(line).join('\n') : '';
+}
+
+function elementSection({ tagName, description, members, events, slots, cssParts }) {
+  const ofKind = (kind) => members.filter((member) => member.kind === kind);
+  const type = (member) => code(member.type?.text.replace(/ \| undefined$/, ''));
+  return [
+    `## ${code(`<${tagName}>`)}`,
+    prose(description),
+    table(
+      ['Property', 'Attribute', 'Type', 'What it is'],
+      ofKind('field').map((field) => [code(field.name), code(field.attribute), type(field), field.description]),
+    ),
+    table(
+      ['Method', 'What it does'],
+      ofKind('method').map((method) => [code(`${method.name}()`), method.description]),
+    ),
+    table(
+      ['Event', 'Type', 'When'],
+      events.map((event) => [code(event.name), type(event), event.description]),
+    ),
+    table(
+      ['Slot', 'What goes there'],
+      slots.map((slot) => [code(slot.name) || '(default)', slot.description]),
+    ),
+    table(
+      ['Part', 'What it is'],
+      cssParts.map((part) => [code(part.name), part.description]),
+    ),
+  ];
+}
+
+/** Every English string, as `[key, message]`. */
+export async function readStrings(elements = elementsOf(createManifest())) {
+  const files = ['strings/picker-strings.js', ...elements.map(({ tagName }) => `components/${tagName}/strings.js`)]
+    .map((path) => new URL(path, BUILT))
+    .filter((url) => existsSync(url));
+  const modules = await Promise.all(files.map((url) => import(url.href)));
+  return modules.flatMap((module) => Object.values(module).flatMap((strings) => Object.entries(strings)));
+}
+
+export async function createReference() {
+  const elements = elementsOf(createManifest());
+  const english = (message) =>
+    typeof message === 'string'
+      ? message
+      : Object.entries(message)
+          .map(([form, text]) => `*${form}:* ${text}`)
+          .join(' ');
+  const blocks = [
+    '# Element reference',
+    'Generated from the custom-elements manifest by `node scripts/elements/reference.mjs`; edit the JSDoc, not this page. [Elements](elements.md) and [Theming](theming.md) show how to use them.',
+    [
+      ...elements.map(({ tagName }) => `[${code(tagName)}](#${tagName})`),
+      '[Tokens](#tokens)',
+      '[Strings](#strings)',
+    ].join(' · '),
+    ...elements.flatMap(elementSection),
+    '## Tokens',
+    table(
+      ['Token', 'Default', 'What it sets'],
+      readTokens().map((token) => [code(token.name), code(token.default), token.description]),
+    ),
+    '## Strings',
+    table(
+      ['Key', 'English'],
+      (await readStrings(elements)).map(([key, message]) => [code(key), english(message)]),
+    ),
+  ];
+  return `${blocks.filter(Boolean).join('\n\n')}\n`;
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) writeFileSync(REFERENCE, await createReference());
