@@ -1,7 +1,11 @@
+import { createRequire } from 'node:module';
 import { isDeepStrictEqual } from 'node:util';
-import { type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
+import type { Node, ParseError } from 'jsonc-parser';
 import { ConfigError, type Path } from '../place.js';
 import { DEEPEST_NESTING, type ParsedText, position } from './document.js';
+
+/** Loaded on first use: plain JSON with no fault never needs it, and `serve` then starts sooner. */
+const jsonc = (): typeof import('jsonc-parser') => createRequire(import.meta.url)('jsonc-parser');
 
 const BACKSLASH = 'This text holds a backslash that JSON does not allow. In a Windows path, write \\\\ or / for each.';
 
@@ -38,7 +42,7 @@ function describeFault({ error, offset }: ParseError, text: string): string {
   const character = text[offset] ?? '';
   if (/[“”„‘’]/.test(character)) return `${character} is a curly quote. JSON needs straight "double quotes".`;
   if (character === '#') return 'A comment starts with // here, not with #.';
-  return SYNTAX_FAULTS[printParseErrorCode(error)] ?? 'This is not JSON.';
+  return SYNTAX_FAULTS[jsonc().printParseErrorCode(error)] ?? 'This is not JSON.';
 }
 
 /** The tree of JSON with comments and trailing commas; undefined when there is nothing but comments. */
@@ -46,7 +50,7 @@ export function parseJsonTree(file: string, text: string): Node | undefined {
   const errors: ParseError[] = [];
   let root: Node | undefined;
   try {
-    root = parseTree(withPlainSpaces(text), errors, { allowTrailingComma: true, allowEmptyContent: true });
+    root = jsonc().parseTree(withPlainSpaces(text), errors, { allowTrailingComma: true, allowEmptyContent: true });
   } catch (error) {
     throw error instanceof RangeError ? tooDeep(file, text, 0) : error;
   }
@@ -67,7 +71,7 @@ export function findProperty(object: Node | undefined, key: string | number): No
     : undefined;
 }
 
-export function parseJsonText(file: string, text: string): ParsedText {
+function parseWithPlaces(file: string, text: string): ParsedText {
   const root = parseJsonTree(file, text);
   const repeated: Path[] = [];
   const trail: (string | number)[] = [];
@@ -112,6 +116,30 @@ export function parseJsonText(file: string, text: string): ParsedText {
     numberText(path) {
       const node = nearestNode(path);
       return node?.type === 'number' ? text.slice(node.offset, node.offset + node.length) : undefined;
+    },
+  };
+}
+
+/** Whether a text is its value and white space, and so has no repeated key, unusual number or deep nesting. */
+function isPlainJson(text: string): boolean {
+  try {
+    const canonical = JSON.stringify(JSON.parse(text));
+    const tight = text.replace(/("[^"\\]*(?:\\.[^"\\]*)*")|\s+/g, '$1');
+    return tight.split(/[[{]/).length <= DEEPEST_NESTING && canonical === tight;
+  } catch {
+    return false;
+  }
+}
+
+export function parseJsonText(file: string, text: string): ParsedText {
+  if (!isPlainJson(text)) return parseWithPlaces(file, text);
+  let placed: ParsedText | undefined;
+  return {
+    value: JSON.parse(text),
+    repeated: [],
+    offsetOf(path, inKey) {
+      placed ??= parseWithPlaces(file, text);
+      return placed.offsetOf(path, inKey);
     },
   };
 }
