@@ -118,6 +118,7 @@ export async function createToolset<Api extends ModelApi>(
   const { tools } = await client.listTools({ enabled: true, schemas: true, signal });
 
   async function resultOf(call: Shapes[Api]['call'], options?: CallOptions): Promise<ToolResult> {
+    options?.signal?.throwIfAborted();
     const { name, args } = dialect.read(call);
     // Only what could be a tool's name goes into a URL: a model may say "..".
     if (!name || !/^[\w-]{1,128}$/.test(name)) return errorResult('There is no such tool.');
@@ -125,6 +126,8 @@ export async function createToolset<Api extends ModelApi>(
     try {
       return await client.callTool(name, args, options);
     } catch (error) {
+      // A gateway in the same process answers an abort, where a real `fetch` would reject.
+      options?.signal?.throwIfAborted();
       if (error instanceof GatewayError && !FAULTS_OF_THE_APP.includes(error.code)) return errorResult(error.message);
       throw error;
     }
