@@ -14,7 +14,6 @@ const STATUS_BY_CODE = {
   limit_reached: 409,
   precondition_failed: 412,
   too_large: 413,
-  unsupported_media_type: 415,
   too_many_requests: 429,
   cancelled: 499,
   internal: 500,

@@ -17,6 +17,8 @@ const EXPOSED_HEADERS = 'etag, retry-after, www-authenticate, mcp-session-id';
  * instead of being middleware, so that they never touch the routes of an app that mounts the gateway.
  */
 export class Door {
+  /** When a request was last let in. */
+  usedAt = Date.now();
   private isShut = false;
 
   constructor(
@@ -35,7 +37,9 @@ export class Door {
       let response: Response;
       try {
         this.checkRequest(c.req.raw);
-        response = await handle(c, await this.access.admit(c.req.raw, scope));
+        const principal = await this.access.admit(c.req.raw, scope);
+        this.usedAt = Date.now();
+        response = await handle(c, principal);
       } catch (error) {
         response = this.refuse(error);
       }
@@ -58,6 +62,11 @@ export class Door {
       response.headers.set('x-content-type-options', 'nosniff');
       return response;
     };
+  }
+
+  /** For a request that no route takes. */
+  turnAway(c: Context, error: GatewayError): Response {
+    return this.allowOrigin(c, problemResponse(error));
   }
 
   preflight(c: Context): Response {

@@ -1,6 +1,3 @@
-/** How far a reader may fall behind. */
-const MAX_BACKLOG_BYTES = 1024 * 1024;
-
 const HEADERS = {
   'content-type': 'text/event-stream',
   'cache-control': 'no-cache, no-transform',
@@ -11,6 +8,8 @@ const BY_BYTES = { highWaterMark: 0, size: (chunk: Uint8Array): number => chunk.
 
 /** A response of server-sent events, whose memory is bounded however slowly it is read. */
 export class EventStream {
+  /** How far a reader may fall behind. */
+  maxBacklogBytes = 1024 * 1024;
   private readonly body: ReadableStream<Uint8Array>;
   private controller?: ReadableStreamDefaultController<Uint8Array>;
   private readonly closeListeners: (() => void)[] = [];
@@ -32,7 +31,7 @@ export class EventStream {
   }
 
   get isBehind(): boolean {
-    return (this.controller?.desiredSize ?? 0) < -MAX_BACKLOG_BYTES;
+    return (this.controller?.desiredSize ?? 0) < -this.maxBacklogBytes;
   }
 
   toResponse(headers?: Record<string, string>): Response {

@@ -10,6 +10,8 @@ export class Streams {
   /** A stream that carries one call's answer has no principal here: the call's own limits cover it. */
   private readonly open = new Map<EventStream, Principal | undefined>();
   private readonly countByUser = new Map<string, number>();
+  /** When a stream last closed. */
+  usedAt = 0;
   private readonly timer: NodeJS.Timeout;
 
   constructor(private readonly runtime: Runtime) {
@@ -49,7 +51,10 @@ export class Streams {
   private track(c: Context, principal: Principal | undefined): EventStream {
     const stream = new EventStream();
     this.open.set(stream, principal);
-    stream.onClose(() => this.open.delete(stream));
+    stream.onClose(() => {
+      this.open.delete(stream);
+      this.usedAt = Date.now();
+    });
     onDisconnect(c, () => stream.close());
     // Some proxies and clients hold the headers back until a first byte of the body.
     stream.keepAlive();

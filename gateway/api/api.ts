@@ -1,0 +1,86 @@
+import { type Context, Hono } from 'hono';
+import * as z from 'zod';
+import { GatewayError, quote } from '../errors.js';
+import { readJson } from '../http/body.js';
+import { contextsOf } from '../http/contexts.js';
+import type { Services } from '../services.js';
+import { describeApi } from './openapi.js';
+import { json, type Route, route } from './route.js';
+import { CALL_ROUTES } from './routes/calls.js';
+import { CHOICE_ROUTES } from './routes/choices.js';
+import { EVENT_ROUTES } from './routes/events.js';
+import { SERVER_ROUTES } from './routes/servers.js';
+import { TOKEN_ROUTES } from './routes/tokens.js';
+import { TOOL_ROUTES } from './routes/tools.js';
+
+const MAX_REPORTED_FAULTS = 5;
+
+const ROUTES: Route[] = [
+  ...TOOL_ROUTES,
+  ...CALL_ROUTES,
+  ...CHOICE_ROUTES,
+  ...EVENT_ROUTES,
+  ...SERVER_ROUTES,
+  ...TOKEN_ROUTES,
+  route({
+    method: 'get',
+    path: '/openapi.json',
+    operationId: 'getOpenApi',
+    summary: 'This description',
+    scope: 'read',
+    response: z.looseObject({}),
+    handle: () => describeApi(ROUTES),
+  }),
+];
+
+function describeFault(issue: z.core.$ZodIssue, whole: string): string {
+  const place = issue.path.map((step) => String(step).slice(0, 100)).join('.') || whole;
+  if (issue.code === 'invalid_key') return `${place}: ${issue.issues[0]?.message}`;
+  if (issue.code !== 'unrecognized_keys') return `${place}: ${issue.message}`;
+  return `${place}: ${quote(issue.keys[0])} is not accepted here`;
+}
+
+/** Returns the value itself: the parser's copy would lose a key such as `__proto__`, which is a legal tool name. */
+function checked<Value>(schema: z.ZodType | undefined, value: Value, whole: string): Value {
+  const issues = schema?.safeParse(value).error?.issues.slice(0, MAX_REPORTED_FAULTS);
+  if (!issues) return value;
+  throw new GatewayError('malformed', `${issues.map((issue) => describeFault(issue, whole)).join('; ')}.`);
+}
+
+/** The routes under `/api`. Its environment's `path` is the request's path from there on. */
+export function createApi(services: Services): Hono<{ Bindings: { path: string } }> {
+  const { door, catalog, runtime } = services;
+  const api = new Hono<{ Bindings: { path: string } }>({ getPath: (_request, options) => options?.env?.path ?? '' });
+  const methodsByPattern = new Map<string, string[]>();
+  for (const definition of ROUTES) {
+    // A site's group id holds slashes once a proxy has decoded it.
+    const pattern = definition.path.replace(/\{\w+\}/, definition.path.startsWith('/groups/') ? ':id{.+}' : ':id');
+    methodsByPattern.set(pattern, [...(methodsByPattern.get(pattern) ?? []), definition.method.toUpperCase()]);
+    const handler = door.guarded(definition.scope, async (c: Context, principal) => {
+      const query = checked(definition.query, c.req.query(), 'The query');
+      const sent = definition.body && (await readJson(c.req.raw, runtime.config.limits.requestBytes));
+      const body = checked(definition.body, sent, 'The body');
+      const view = await catalog.view(principal, contextsOf(c));
+      const value = await definition.handle({
+        ...services,
+        c,
+        principal,
+        view,
+        query,
+        body,
+        id: c.req.param('id') ?? '',
+      });
+      if (value instanceof Response) return value;
+      return definition.status === 204 ? new Response(null, { status: 204 }) : json(value, definition.status);
+    });
+    api.on(definition.method, pattern, handler);
+  }
+  for (const [pattern, methods] of methodsByPattern) {
+    const allow = methods.join(', ');
+    const wrongMethod = new GatewayError('method_not_allowed', `This route takes ${allow}.`, { headers: { allow } });
+    api.all(pattern, (c) => (c.req.method === 'OPTIONS' ? door.preflight(c) : door.turnAway(c, wrongMethod)));
+  }
+  return api.notFound((c) =>
+    door.turnAway(c, new GatewayError('not_found', 'There is no such route. /api/openapi.json lists them.')),
+  );
+}

@@ -1,0 +1,52 @@
+import type { Context } from 'hono';
+import type { ZodType } from 'zod';
+import type { Scope } from '../../core/scopes.js';
+import type { Principal } from '../auth/principal.js';
+import type { View } from '../catalog/view.js';
+import { stringifyJson } from '../protocol/json.js';
+import type { Services } from '../services.js';
+
+export interface RouteInput<Body, Query> extends Services {
+  readonly c: Context;
+  readonly principal: Principal;
+  readonly view: View;
+  readonly body: Body;
+  readonly query: Query;
+  /** The path's one parameter, decoded. */
+  readonly id: string;
+}
+
+/** One route: what validates it also describes it in the OpenAPI document. */
+export interface Route<Body = unknown, Query = unknown> {
+  readonly method: 'get' | 'post' | 'put' | 'patch' | 'delete';
+  /** Under `/api`, with its parameter as `{name}`. */
+  readonly path: string;
+  readonly operationId: string;
+  readonly summary: string;
+  readonly scope: Scope;
+  readonly body?: ZodType<Body>;
+  readonly query?: ZodType<Query>;
+  /** Request headers that it reads, each with what it does. */
+  readonly headers?: Record<string, string>;
+  /** 200 when absent. */
+  readonly status?: 201 | 204;
+  readonly response?: ZodType;
+  /** The events that it can stream, by name. */
+  readonly events?: Record<string, ZodType>;
+  /** Returns the response's JSON, or a whole response. */
+  handle(input: RouteInput<Body, Query>): unknown;
+}
+
+export function route<Body = undefined, Query = undefined>(definition: Route<Body, Query>): Route {
+  return definition as Route;
+}
+
+export function json(value: unknown, status = 200, headers?: Record<string, string>): Response {
+  return jsonText(stringifyJson(value), status, headers);
+}
+
+export function jsonText(text: string | null, status: number, headers?: Record<string, string>): Response {
+  // What a user sees is theirs alone, and may change at any moment.
+  const own = { 'content-type': 'application/json', 'cache-control': 'private, no-cache' };
+  return new Response(text, { status, headers: { ...own, ...headers } });
+}

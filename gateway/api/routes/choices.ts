@@ -1,0 +1,108 @@
+import * as z from 'zod';
+import { modeChange, WHOLE_GROUP } from '../../../core/choices.js';
+import type { ChoiceList, GroupDetail } from '../../../core/wire.js';
+import { describeChoices, describeGroup } from '../../catalog/descriptions.js';
+import { commit, switchGroup, switchWithinGroup } from '../../catalog/switches.js';
+import { GatewayError } from '../../errors.js';
+import { json, type Route, route } from '../route.js';
+import { catalogTool, choiceRow, choicesEvent, group, groupId, mode, originalName } from '../schemas.js';
+
+const choiceList = z.object({ revision: z.int(), mode, choices: z.array(choiceRow) }) satisfies z.ZodType<ChoiceList>;
+const groupDetail = group.extend({
+  revision: z.int(),
+  tools: z.array(catalogTool),
+  choices: z.array(choiceRow),
+}) satisfies z.ZodType<GroupDetail>;
+
+/** nginx decodes a path and merges its slashes, which turns a site's `https://` into `https:/`. */
+function groupIdFrom(segment: string): string {
+  if (!groupId.safeParse(segment).success) {
+    throw new GatewayError('not_found', 'There is no such group: an id starts with builtin:, mcp: or webmcp:.');
+  }
+  return segment.replace(/^(webmcp:[a-z][a-z+.-]*:)\/(?!\/)/, '$1//');
+}
+
+function revisionFrom(ifMatch: string | undefined): number | undefined {
+  if (ifMatch === undefined || ifMatch === '*') return undefined;
+  // A tag that is none of ours matches no revision.
+  return Number(/^(?:W\/)?"?(\d{1,15})"?$/.exec(ifMatch)?.[1] ?? -1);
+}
+
+export const CHOICE_ROUTES: Route[] = [
+  route({
+    method: 'get',
+    path: '/groups/{id}',
+    operationId: 'getGroup',
+    summary: "One group, with its tools and the caller's choices in it",
+    scope: 'read',
+    response: groupDetail,
+    async handle({ view, id }) {
+      await view.source(id)?.firstListing;
+      return describeGroup(view, groupIdFrom(id));
+    },
+  }),
+  route({
+    method: 'patch',
+    path: '/groups/{id}',
+    operationId: 'setGroup',
+    summary: 'Switches a whole group, or some of its tools by their original names',
+    scope: 'switch',
+    body: z
+      .strictObject({
+        enabled: z.boolean().optional(),
+        tools: z
+          .record(
+            originalName.refine((name) => name !== WHOLE_GROUP, 'For the whole group, use "enabled"'),
+            z.boolean(),
+          )
+          .optional(),
+      })
+      .refine(
+        ({ enabled, tools }) => (enabled === undefined) !== (tools === undefined),
+        'Give either "enabled" or "tools"',
+      ),
+    response: choicesEvent,
+    handle: ({ runtime, view, id, body: { enabled, tools } }) =>
+      tools
+        ? switchWithinGroup(runtime, view, groupIdFrom(id), tools)
+        : switchGroup(runtime, view, groupIdFrom(id), enabled === true),
+  }),
+  route({
+    method: 'get',
+    path: '/choices',
+    operationId: 'getChoices',
+    summary: "All of the caller's choices. The ETag is the revision",
+    scope: 'read',
+    response: choiceList,
+    handle: ({ view }) => json(describeChoices(view), 200, { etag: `"${view.revision}"` }),
+  }),
+  route({
+    method: 'put',
+    path: '/choices',
+    operationId: 'replaceChoices',
+    summary: "Replaces all of the caller's choices. It takes what GET gives",
+    scope: 'switch',
+    headers: { 'If-Match': 'The ETag that GET gave; the answer is 412 if the choices have changed since' },
+    body: z.strictObject({
+      choices: z.array(choiceRow),
+      mode: mode.optional(),
+      revision: z.int().optional().describe('Ignored'),
+    }),
+    response: choicesEvent,
+    async handle({ c, runtime, view, body }) {
+      const change = { clear: 'all', set: body.choices, mode: body.mode };
+      const event = await commit(runtime, view, change, revisionFrom(c.req.header('if-match')));
+      return json(event, 200, { etag: `"${event.revision}"` });
+    },
+  }),
+  route({
+    method: 'put',
+    path: '/mode',
+    operationId: 'setMode',
+    summary: 'Chooses a mode, which sets the built-in tools',
+    scope: 'switch',
+    body: z.strictObject({ mode }),
+    response: choicesEvent,
+    handle: ({ runtime, view, body }) => commit(runtime, view, modeChange(body.mode)),
+  }),
+];

@@ -1,0 +1,62 @@
+import * as z from 'zod';
+import { SCOPES } from '../../../core/scopes.js';
+import { createOwnToken, describeToken, revokeOwnToken, type TokenInfo } from '../../auth/personal-tokens.js';
+import { json, type Route, route } from '../route.js';
+import { storable } from '../schemas.js';
+
+const tokenInfo = z
+  .object({
+    id: z.string(),
+    user: z.string(),
+    org: z.string().optional(),
+    roles: z.array(z.string()),
+    scopes: z.array(z.enum(SCOPES)),
+    name: z.string().optional(),
+    createdAt: z.string(),
+    expiresAt: z.string().optional(),
+  })
+  .meta({ id: 'Token' }) satisfies z.ZodType<TokenInfo>;
+
+export const TOKEN_ROUTES: Route[] = [
+  route({
+    method: 'get',
+    path: '/tokens',
+    operationId: 'listTokens',
+    summary: "The caller's personal tokens",
+    scope: 'manage',
+    response: z.object({ tokens: z.array(tokenInfo) }),
+    handle: async ({ runtime, principal }) => ({
+      tokens: (await runtime.store.tokens.list(principal.user)).map(describeToken),
+    }),
+  }),
+  route({
+    method: 'post',
+    path: '/tokens',
+    operationId: 'createToken',
+    summary: 'Makes a personal token, no wider than the caller. It is shown only in this answer',
+    scope: 'manage',
+    body: z
+      .strictObject({
+        name: storable(200).optional(),
+        scopes: z.array(z.enum(SCOPES)).min(1).max(100).optional().describe('read and call when absent'),
+        expiresAt: z.iso.datetime({ offset: true }).optional(),
+      })
+      .optional(),
+    status: 201,
+    response: tokenInfo.extend({ token: z.string() }),
+    async handle({ runtime, principal, body = {} }) {
+      const expiresAt = body.expiresAt === undefined ? undefined : Date.parse(body.expiresAt);
+      const { token, info } = await createOwnToken(runtime.store, principal, { ...body, expiresAt });
+      return json({ ...info, token }, 201, { 'cache-control': 'no-store' });
+    },
+  }),
+  route({
+    method: 'delete',
+    path: '/tokens/{id}',
+    operationId: 'revokeToken',
+    summary: 'Revokes a personal token, and ends its streams',
+    scope: 'manage',
+    status: 204,
+    handle: ({ runtime, principal, id }) => revokeOwnToken(runtime, principal.user, id),
+  }),
+];

@@ -1,0 +1,60 @@
+import { createHash } from 'node:crypto';
+import * as z from 'zod';
+import type { Catalog } from '../../../core/wire.js';
+import { describeCatalog, describeWholeTool } from '../../catalog/descriptions.js';
+import { requireTool, switchTools } from '../../catalog/switches.js';
+import { stringifyJson } from '../../protocol/json.js';
+import { jsonText, type Route, route } from '../route.js';
+import { catalogTool, choicesEvent, contextQuery, group, jsonObject, summary } from '../schemas.js';
+
+const catalog = summary
+  .extend({ warnAbove: z.int(), groups: z.array(group), tools: z.array(catalogTool) })
+  .meta({ id: 'Catalog' }) satisfies z.ZodType<Catalog>;
+
+export const TOOL_ROUTES: Route[] = [
+  route({
+    method: 'get',
+    path: '/tools',
+    operationId: 'listTools',
+    summary: "The caller's catalog",
+    scope: 'read',
+    query: contextQuery.extend({
+      enabled: z.enum(['true', 'false']).optional().describe('Keeps only the tools that are on, or off'),
+      include: z.literal('schema').optional().describe("Adds each tool's schemas and annotations"),
+    }),
+    headers: { 'If-None-Match': 'An ETag of this route; the answer is 304 while nothing has changed' },
+    response: catalog,
+    async handle({ c, view, query, runtime }) {
+      await view.settle();
+      const enabled = query.enabled && query.enabled === 'true';
+      const text = stringifyJson(
+        describeCatalog(view, { warnAbove: runtime.config.warnAbove, enabled, withSchemas: !!query.include }),
+      );
+      // Made from the content, so that every replica gives the same one.
+      const etag = `"${createHash('sha1').update(text).digest('base64url')}"`;
+      return c.req.header('if-none-match')?.includes(etag)
+        ? jsonText(null, 304, { etag })
+        : jsonText(text, 200, { etag });
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/tools/{name}',
+    operationId: 'getTool',
+    summary: "One tool's whole definition",
+    scope: 'read',
+    query: contextQuery,
+    response: catalogTool.extend({ inputSchema: jsonObject }).loose(),
+    handle: async ({ view, id }) => describeWholeTool(view, await requireTool(view, id)),
+  }),
+  route({
+    method: 'patch',
+    path: '/tools',
+    operationId: 'setTools',
+    summary: 'Switches tools, by name: all of them or none',
+    scope: 'switch',
+    body: z.strictObject({ enabled: z.record(z.string(), z.boolean()) }),
+    response: choicesEvent,
+    handle: ({ runtime, view, body }) => switchTools(runtime, view, body.enabled),
+  }),
+];

@@ -1,0 +1,88 @@
+// The shapes that several routes share. `satisfies` keeps them in step with core/wire.ts.
+import * as z from 'zod';
+import { parseGroupId } from '../../core/groups.js';
+import type * as Wire from '../../core/wire.js';
+import { MAX_NAME_LENGTH } from '../sources/servers/entry-checks.js';
+
+/** Text that every database can store as it is. */
+export function storable(maxLength: number): z.ZodString {
+  return z
+    .string()
+    .min(1)
+    .max(maxLength)
+    .refine((text) => !/[\0\p{Cs}]/u.test(text), 'Must be well-formed text without NUL');
+}
+
+export const jsonObject = z.record(z.string(), z.unknown());
+export const mode = z.enum(['chat', 'agent']);
+export const originalName = storable(MAX_NAME_LENGTH);
+export const groupId = storable(500).refine((id) => parseGroupId(id), 'Must start with builtin:, mcp: or webmcp:');
+export const contextQuery = z.object({
+  context: z.string().optional().describe('Adds the tools of this context. Repeat it for several.'),
+});
+
+const source = z.enum(['builtin', 'mcp', 'webmcp']);
+export const groupStatus = z.enum(['ready', 'connecting', 'unauthorized', 'error']);
+
+export const group = z
+  .object({
+    id: z.string(),
+    source,
+    title: z.string(),
+    status: groupStatus,
+    error: z.string().optional().describe('Why the status is not "ready"'),
+    warnings: z.array(z.string()).optional().describe('What was left out, such as an invalid tool'),
+  })
+  .meta({ id: 'Group' }) satisfies z.ZodType<Wire.Group>;
+
+export const catalogTool = z
+  .object({
+    name: z.string(),
+    originalName: z.string(),
+    source,
+    group: z.string(),
+    title: z.string().optional(),
+    description: z.string(),
+    enabled: z.boolean(),
+    tokens: z.int().describe('An estimate of what its definition costs a model'),
+    locked: z.string().optional().describe('Why its switch cannot move'),
+    modes: z.array(mode).optional().describe('Built-ins only: the modes that switch it on'),
+    context: z.string().optional(),
+    inputSchema: jsonObject.optional(),
+    outputSchema: jsonObject.optional(),
+    annotations: jsonObject.optional(),
+  })
+  .meta({ id: 'Tool' }) satisfies z.ZodType<Wire.CatalogTool>;
+
+export const summary = z.object({
+  revision: z.int().describe("The user's own; grows by one with each change of their choices"),
+  mode: z.enum(['chat', 'agent', 'custom']),
+  chosenMode: mode,
+  enabled: z.int(),
+  total: z.int(),
+  tokens: z.int(),
+  tooMany: z.boolean(),
+}) satisfies z.ZodType<Wire.CatalogSummary>;
+
+export const choiceRow = z
+  .strictObject({
+    group: groupId,
+    tool: originalName.describe('An original name, or * for the group'),
+    enabled: z.boolean(),
+  })
+  .meta({ id: 'Choice' }) satisfies z.ZodType<Wire.ChoiceRow>;
+
+export const choicesEvent = summary
+  .extend({
+    change: z.object({
+      clear: z.string().optional().describe('A group id, "builtin" or "all"'),
+      set: z.array(choiceRow).optional(),
+      mode: mode.optional(),
+    }),
+    tools: z.record(z.string(), z.boolean()).describe('The state of each tool that the change touched'),
+  })
+  .meta({ id: 'ChoicesEvent' }) satisfies z.ZodType<Wire.ChoicesEvent>;
+
+export const problem = z
+  .looseObject({ type: z.string(), title: z.string(), status: z.int(), code: z.string(), detail: z.string() })
+  .meta({ id: 'Problem' }) satisfies z.ZodType<Wire.Problem>;

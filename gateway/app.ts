@@ -1,0 +1,54 @@
+import { type Context, Hono } from 'hono';
+import { routePath } from 'hono/route';
+import type { createApi } from './api/api.js';
+import { StaticFiles } from './http/static-files.js';
+import type { McpEndpoint } from './mcp/endpoint.js';
+import type { Services } from './services.js';
+import { IMPLEMENTATION } from './version.js';
+
+/** What the route's final `*` matched, with its leading slash, wherever the app is mounted. */
+function restOfPath(c: Context): string {
+  const fixedSegments = routePath(c).split('/').length - 1;
+  return ['', ...c.req.path.split('/').slice(fixedSegments)].join('/');
+}
+
+/** The gateway's routes. It adds no middleware, so the app that mounts it keeps its own routes to itself. */
+export function createApp(services: Services, mcp: McpEndpoint): Hono {
+  const { door } = services;
+  const files = new StaticFiles();
+  const app = new Hono();
+
+  const handleMcp = door.guarded('call', (c, principal) => mcp.handle(c, principal));
+  for (const path of ['/mcp', '/mcp/'])
+    app.all(path, (c) => (c.req.method === 'OPTIONS' ? door.preflight(c) : handleMcp(c)));
+
+  app.get(
+    '/api/health',
+    door.open((c) => c.json({ status: 'ok', name: IMPLEMENTATION.name })),
+  );
+  // Loaded at its first request: its schemas cost memory and start-up time that MCP clients have no use for.
+  let api: Promise<ReturnType<typeof createApi>> | undefined;
+  app.all('/api/*', async (c, next) => {
+    api ??= import('./api/api.js').then((module) => module.createApi(services));
+    const env = { ...(c.env as object), path: restOfPath(c) };
+    const loaded = await api;
+    if (!loaded.router.match(c.req.method, env.path)[0].length) {
+      // Mounted at its root, an app may have routes of its own under /api.
+      await next();
+      if (c.res.status !== 404 || c.res.headers.get('content-type')?.includes('json')) return;
+    }
+    c.res = await loaded.fetch(c.req.raw, env);
+  });
+
+  app.get(
+    '/elements.js',
+    door.open((c) => files.serve(c, 'elements.js')),
+  );
+  app.get(
+    '/elements/:file',
+    door.open((c) => files.serve(c, `elements/${c.req.param('file')}`)),
+  );
+  const serveConsole = door.open((c) => files.serveConsole(c));
+  app.get('/*', (c, next) => (restOfPath(c).length <= 1 ? serveConsole(c) : next()));
+  return app;
+}

@@ -1,0 +1,88 @@
+import type { JsonObject } from '../../core/json.js';
+import { requireTool } from '../catalog/switches.js';
+import type { ToolEntry, View } from '../catalog/view.js';
+import { GatewayError, quote } from '../errors.js';
+import type { Reply } from '../protocol/messages.js';
+import type { Runtime } from '../runtime.js';
+import type { OfferedTool } from '../sources/offered-tool.js';
+import type { CallContext, Source } from '../sources/source.js';
+import { settlesWithin } from '../timing.js';
+import { CallLimits } from './call-limits.js';
+import { needsInput, playInputRounds } from './input-rounds.js';
+
+function whyOff(view: View, tool: OfferedTool): string {
+  const lock = view.lockOf(tool);
+  if (lock !== undefined) return `is locked, so it is switched off. ${lock}`;
+  if (tool.context !== undefined) return `is switched off outside the context ${quote(tool.context)}.`;
+  return 'is switched off. The user can switch it on in Toolbay.';
+}
+
+/** The one path that every call takes, whoever makes it: resolve, allow, run. */
+export class Calls {
+  private readonly limits: CallLimits;
+  private readonly running = new Set<CallContext>();
+  private whenDrained?: () => void;
+  /** When a call last ended. */
+  usedAt = Date.now();
+
+  constructor(private readonly runtime: Runtime) {
+    this.limits = new CallLimits(runtime);
+  }
+
+  get size(): number {
+    return this.running.size;
+  }
+
+  /** The tool of that name, if the caller may call it now. */
+  async allow(view: View, name: string): Promise<ToolEntry> {
+    const entry = view.findTool(name) ?? (await requireTool(view, name));
+    if (view.isEnabled(entry.item)) return entry;
+    throw new GatewayError('tool_disabled', `The tool ${name} ${whyOff(view, entry.item)}`, { fields: { tool: name } });
+  }
+
+  /** `params` are those of `tools/call`. Rejects with a `GatewayError` when the call is refused or not answered. */
+  async callTool(
+    view: View,
+    params: JsonObject & { name: string },
+    context: CallContext,
+  ): Promise<Reply & { entry: ToolEntry }> {
+    const entry = await this.allow(view, params.name);
+    const { item, section } = entry;
+    const reply = await this.relay(section.source, 'tools/call', { ...params, name: item.originalName }, context, item);
+    return { ...reply, entry };
+  }
+
+  /** Runs a request that has been allowed. */
+  async relay(
+    source: Source,
+    method: string,
+    params: JsonObject,
+    context: CallContext,
+    tool?: OfferedTool,
+  ): Promise<Reply> {
+    const allowance = this.limits.enter(context.caller.user);
+    this.running.add(context);
+    try {
+      const reply = await source.request(method, params, context, tool);
+      if (!needsInput(reply) || context.client?.takesInputRequired) return reply;
+      return await playInputRounds(reply, params, context, (again) => source.request(method, again, context, tool));
+    } finally {
+      allowance.inFlight--;
+      this.running.delete(context);
+      this.usedAt = Date.now();
+      if (this.running.size === 0) this.whenDrained?.();
+    }
+  }
+
+  /** Waits for the running calls, up to `limits.drainMs`, and cancels those that are left. */
+  async drain(): Promise<void> {
+    if (this.running.size === 0) return;
+    const drained = new Promise<void>((resolve) => {
+      this.whenDrained = resolve;
+    });
+    await settlesWithin(drained, this.runtime.config.limits.drainMs);
+    for (const { cancellation } of this.running) cancellation.cancel();
+    // Their answers are written in the turns that follow.
+    await new Promise(setImmediate);
+  }
+}

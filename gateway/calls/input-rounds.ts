@@ -1,0 +1,48 @@
+import { isJsonObject, type JsonObject } from '../../core/json.js';
+import { GatewayError, quote } from '../errors.js';
+import { canAnswer } from '../protocol/capabilities.js';
+import { objectAt, type Reply } from '../protocol/messages.js';
+import type { CallContext } from '../sources/source.js';
+import { pause } from '../timing.js';
+
+const MAX_ROUNDS = 50;
+/** A server that asks for nothing but another try is shedding load. */
+const RETRY_PAUSE_MS = 250;
+
+export function needsInput({ result }: Reply): boolean {
+  return result?.resultType === 'input_required';
+}
+
+async function ask({ client, cancellation }: CallContext, request: unknown): Promise<JsonObject> {
+  const { method, params } = isJsonObject(request) ? request : {};
+  const asked = isJsonObject(params) ? params : undefined;
+  if (!client || !canAnswer(client.capabilities, String(method), asked)) {
+    throw new GatewayError('upstream_error', `The server needs ${quote(method)}, which this client does not support.`);
+  }
+  const { result, error } = await client.ask(String(method), asked, cancellation);
+  if (error) throw new GatewayError('upstream_error', `The client did not answer ${method}: ${error.message}`);
+  return result;
+}
+
+/**
+ * A modern server asks for input by answering `input_required`, and expects the call again. For a caller that does
+ * not know this, the gateway puts the questions to it as requests, and calls again in its place.
+ */
+export async function playInputRounds(
+  first: Reply,
+  params: JsonObject,
+  context: CallContext,
+  send: (params: JsonObject) => Promise<Reply>,
+): Promise<Reply> {
+  let reply = first;
+  for (let round = 0; needsInput(reply); round++) {
+    if (round === MAX_ROUNDS)
+      throw new GatewayError('upstream_error', `The server asked for input ${MAX_ROUNDS} times.`);
+    const questions = Object.entries(objectAt(reply.result, 'inputRequests'));
+    if (questions.length === 0) await pause(RETRY_PAUSE_MS);
+    const answers = await Promise.all(questions.map(async ([key, request]) => [key, await ask(context, request)]));
+    const inputResponses = answers.length > 0 ? Object.fromEntries(answers) : undefined;
+    reply = await send({ ...params, inputResponses, requestState: reply.result?.requestState });
+  }
+  return reply;
+}

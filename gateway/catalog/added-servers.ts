@@ -1,0 +1,130 @@
+import type { Caller } from '../../core/scopes.js';
+import type { ServerInfo, ServerInput } from '../../core/wire.js';
+import { isAdmin } from '../auth/principal.js';
+import type { RemoteServerConfig } from '../config/types.js';
+import { GatewayError, quote } from '../errors.js';
+import type { Runtime } from '../runtime.js';
+import { checkUrl } from '../sources/servers/address-guard.js';
+import { CONFIG_OWNER, EVERYONE, type Owner, orgOwner, privateOwnersOf, userOwner } from '../sources/servers/owner.js';
+import type { ServerRegistry } from '../sources/servers/server-registry.js';
+import type { ServerSource } from '../sources/servers/server-source.js';
+
+export type ServerChanges = Partial<Omit<ServerInput, 'id' | 'owner'>>;
+
+function mayEdit(caller: Caller, { kind, org }: Owner): boolean {
+  if (kind === 'user') return true;
+  return kind !== 'config' && isAdmin(caller) && caller.org === org;
+}
+
+function describe(caller: Caller, server: ServerSource): ServerInfo {
+  const { name: id, config, owner } = server;
+  const { id: group, title, status, error, warnings } = server.describe();
+  const editable = mayEdit(caller, owner);
+  const remote = editable && config.type !== 'stdio' ? config : undefined;
+  const url = remote && new URL(remote.url);
+  return {
+    id,
+    group,
+    title,
+    owner: owner.kind,
+    editable,
+    type: config.type,
+    url: url && url.origin + url.pathname,
+    headerNames: remote && Object.keys(remote.headers ?? {}),
+    status: config.disabled ? 'disabled' : status,
+    error,
+    warnings,
+    tools: server.offering(caller.user).tools.length,
+  };
+}
+
+/** What callers may see of the servers and do to them. The caller's own must have been loaded, by taking a view. */
+export class AddedServers {
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly registry: ServerRegistry,
+  ) {}
+
+  list(caller: Caller): ServerInfo[] {
+    return this.visibleTo(caller).map((server) => describe(caller, server));
+  }
+
+  get(caller: Caller, id: string): ServerInfo {
+    return describe(caller, this.find(caller, id));
+  }
+
+  async add(caller: Caller, { id, owner: kind = 'user', type = 'http', ...rest }: ServerInput): Promise<ServerInfo> {
+    const owner = this.ownerFor(caller, kind);
+    const config = this.checked({ type, ...rest });
+    const taken = new GatewayError('conflict', `There is already a server called ${quote(id)}. Choose another id.`);
+    if (this.visibleTo(caller).some(({ name }) => name === id)) throw taken;
+    const most = this.runtime.config.limits.serversPerUser;
+    if ((await this.runtime.store.servers.list(owner.key)).length >= most) {
+      throw new GatewayError('limit_reached', `An owner may add ${most} servers (limits.serversPerUser).`);
+    }
+    if (!(await this.runtime.store.servers.add({ owner: owner.key, id, config }))) throw taken;
+    await this.runtime.bus.publish('servers', { owner: owner.key });
+    return this.get(caller, id);
+  }
+
+  async change(caller: Caller, id: string, changes: ServerChanges): Promise<ServerInfo> {
+    const { owner, config } = this.findEditable(caller, id);
+    const before = config as RemoteServerConfig;
+    // Headers cannot be read back, and must not be fetched by pointing the server somewhere else either.
+    const hasMoved = changes.url !== undefined && new URL(changes.url).origin !== new URL(before.url).origin;
+    const after = this.checked({ ...before, ...(hasMoved && { headers: undefined }), ...changes });
+    await this.runtime.store.servers.update({ owner: owner.key, id, config: after });
+    await this.runtime.bus.publish('servers', { owner: owner.key });
+    return this.get(caller, id);
+  }
+
+  async remove(caller: Caller, id: string): Promise<void> {
+    const { owner } = this.findEditable(caller, id);
+    await this.runtime.store.servers.remove(owner.key, id);
+    await this.runtime.bus.publish('servers', { owner: owner.key });
+  }
+
+  /** Whoever may not restart a server for everyone restarts their own session with it. */
+  async reconnect(caller: Caller, id: string): Promise<ServerInfo> {
+    const server = this.find(caller, id);
+    const isInCharge = mayEdit(caller, server.owner) || (isAdmin(caller) && caller.org === undefined);
+    if (isInCharge) await this.runtime.bus.publish('servers', { owner: server.owner.key, reconnect: id });
+    else void server.reconnect(caller.user);
+    return describe(caller, server);
+  }
+
+  private visibleTo(caller: Caller): ServerSource[] {
+    return [CONFIG_OWNER, EVERYONE, ...privateOwnersOf(caller)].flatMap((owner) => this.registry.serversOf(owner));
+  }
+
+  /** The caller's own comes first, so that one which a shared server has come to hide can still be removed. */
+  private find(caller: Caller, id: string): ServerSource {
+    const server = this.visibleTo(caller).findLast(({ name }) => name === id);
+    if (!server) throw new GatewayError('not_found', `There is no server ${quote(id)}.`);
+    return server;
+  }
+
+  private findEditable(caller: Caller, id: string): ServerSource {
+    const server = this.find(caller, id);
+    if (mayEdit(caller, server.owner)) return server;
+    const who =
+      server.owner === CONFIG_OWNER
+        ? 'is in the config, and can be changed only there'
+        : 'can be changed only by its admin';
+    throw new GatewayError('forbidden', `The server ${quote(id)} ${who}.`);
+  }
+
+  private ownerFor(caller: Caller, kind: NonNullable<ServerInput['owner']>): Owner {
+    if (kind === 'user') return userOwner(caller.user);
+    const owner = kind === 'all' ? EVERYONE : caller.org !== undefined && orgOwner(caller.org);
+    if (owner && mayEdit(caller, owner)) return owner;
+    const who =
+      kind === 'all' ? 'an admin without an org may add a server for all' : "an org's admin may add a server for it";
+    throw new GatewayError('forbidden', `Only ${who}.`);
+  }
+
+  private checked(config: RemoteServerConfig): RemoteServerConfig {
+    if (this.registry.guardsAddresses) checkUrl(new URL(config.url));
+    return config;
+  }
+}

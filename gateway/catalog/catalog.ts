@@ -1,0 +1,105 @@
+import type { Caller } from '../../core/scopes.js';
+import type { ListKind } from '../protocol/revisions.js';
+import type { Runtime } from '../runtime.js';
+import { CONFIG_OWNER, EVERYONE, type Owner, orgOwner, privateOwnersOf, userOwner } from '../sources/servers/owner.js';
+import { ServerRegistry } from '../sources/servers/server-registry.js';
+import type { Audience, Source, SourceEvents } from '../sources/source.js';
+import { Inventory } from './inventory.js';
+import { type CatalogChange, UserState } from './user-state.js';
+import { View } from './view.js';
+
+const LONGEST_SWEEP_MS = 60_000;
+
+/** All sources, and the users who are looking at them. */
+export class Catalog implements SourceEvents {
+  readonly servers: ServerRegistry;
+  private readonly common: Inventory;
+  private readonly orgs = new Map<string, Inventory>();
+  private readonly users = new Map<string, UserState>();
+  private readonly sweeper: NodeJS.Timeout;
+
+  constructor(
+    private readonly runtime: Runtime,
+    builtins: readonly Source[],
+  ) {
+    this.servers = new ServerRegistry(runtime, this);
+    this.common = new Inventory(runtime, () => [
+      ...builtins,
+      ...this.sourcesOf(CONFIG_OWNER),
+      ...this.sourcesOf(EVERYONE),
+    ]);
+    runtime.bus.subscribe('choices', ({ user, revision, change }) => this.users.get(user)?.accept(revision, change));
+    const sweepMs = Math.min(LONGEST_SWEEP_MS, runtime.config.limits.upstreamIdleMs / 2);
+    this.sweeper = setInterval(() => this.sweep(), sweepMs).unref();
+  }
+
+  /** Synchronous for a user who is already in memory, as on nearly every request. */
+  view(caller: Caller, contexts: readonly string[] = []): View | Promise<View> {
+    const state = this.users.get(caller.user);
+    const inventory = state?.inventories.get(caller.org);
+    if (!state || !inventory || state.revision < 0) return this.load(caller, contexts);
+    state.usedAt = Date.now();
+    return new View(caller, contexts, inventory, state);
+  }
+
+  listsChanged(audience: Audience, kinds: readonly ListKind[]): void {
+    const { user, org } = audience;
+    if (user !== undefined)
+      for (const inventory of this.users.get(user)?.inventories.values() ?? []) inventory.noteChange();
+    else (org === undefined ? this.common : this.orgs.get(org))?.noteChange();
+
+    this.tell(audience, { kind: 'lists', lists: kinds });
+  }
+
+  statusChanged(audience: Audience, source: Source): void {
+    this.tell(audience, { kind: 'status', source });
+  }
+
+  async close(): Promise<void> {
+    clearInterval(this.sweeper);
+    await this.servers.close();
+  }
+
+  private sourcesOf(owner: Owner): Source[] {
+    return this.servers.serversOf(owner).filter(({ config }) => !config.disabled);
+  }
+
+  private async load(caller: Caller, contexts: readonly string[]): Promise<View> {
+    const { user, org } = caller;
+    const state = this.users.get(user) ?? new UserState(user, this.runtime.store.choices);
+    this.users.set(user, state);
+    state.usedAt = Date.now();
+    await Promise.all([state.load(), ...privateOwnersOf(caller).map((owner) => this.servers.load(owner))]);
+    const parent = org === undefined ? this.common : this.inventoryOf(org);
+    const inventory =
+      state.inventories.get(org) ?? new Inventory(this.runtime, () => this.sourcesOf(userOwner(user)), parent, user);
+    state.inventories.set(org, inventory);
+    return new View(caller, contexts, inventory, state);
+  }
+
+  private inventoryOf(org: string): Inventory {
+    const inventory =
+      this.orgs.get(org) ?? new Inventory(this.runtime, () => this.sourcesOf(orgOwner(org)), this.common);
+    this.orgs.set(org, inventory);
+    return inventory;
+  }
+
+  private tell({ user, org }: Audience, change: CatalogChange): void {
+    if (user !== undefined) this.users.get(user)?.notify(change);
+    else for (const state of this.users.values()) state.notify(change, org);
+  }
+
+  /** Lets go of users who have left, with their servers and sessions. */
+  private sweep(): void {
+    const idleSince = Date.now() - this.runtime.config.limits.upstreamIdleMs;
+    const present = new Set<string>();
+    for (const [user, state] of this.users) {
+      if (state.watchers.size === 0 && state.usedAt < idleSince) this.users.delete(user);
+      else
+        for (const org of state.inventories.keys())
+          for (const { key } of privateOwnersOf({ user, org })) present.add(key);
+    }
+    for (const org of this.orgs.keys()) if (!present.has(orgOwner(org).key)) this.orgs.delete(org);
+    this.servers.sweep(present);
+  }
+}

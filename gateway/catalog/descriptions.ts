@@ -1,0 +1,121 @@
+// A view, in the shapes of the REST API.
+import { clearsGroup, rowsOf, WHOLE_GROUP } from '../../core/choices.js';
+import { totalsOf } from '../../core/enablement.js';
+import { parseGroupId } from '../../core/groups.js';
+import type { JsonObject } from '../../core/json.js';
+import { reportedMode } from '../../core/modes.js';
+import type {
+  Catalog,
+  CatalogSummary,
+  CatalogTool,
+  ChoiceChange,
+  ChoiceList,
+  ChoicesEvent,
+  Group,
+  GroupDetail,
+  ToolDetail,
+} from '../../core/wire.js';
+import { GatewayError, quote } from '../errors.js';
+import type { OfferedTool } from '../sources/offered-tool.js';
+import type { Section } from './name-index.js';
+import type { ToolEntry, View } from './view.js';
+
+function listedEntries(view: View, sections: readonly Section<OfferedTool>[]): ToolEntry[] {
+  return sections.flatMap(({ entries }) => entries.filter(({ item }) => view.isListed(item)));
+}
+
+function describeTool(view: View, { name, item, section }: ToolEntry): CatalogTool {
+  const { title, description = '', annotations } = item.definition;
+  return {
+    name,
+    originalName: item.originalName,
+    source: section.source.kind,
+    group: item.group,
+    title: (title ?? (annotations as JsonObject | undefined)?.title) as string | undefined,
+    description,
+    enabled: view.isEnabled(item),
+    tokens: item.tokens,
+    locked: view.lockOf(item),
+    modes: item.modes,
+    context: item.context,
+  };
+}
+
+function summarise(view: View, tools: readonly CatalogTool[], warnAbove: number): CatalogSummary {
+  const chosenMode = view.choices.mode;
+  return { revision: view.revision, mode: reportedMode(tools, chosenMode), chosenMode, ...totalsOf(tools, warnAbove) };
+}
+
+export interface CatalogQuery {
+  readonly warnAbove: number;
+  readonly enabled?: boolean;
+  readonly withSchemas?: boolean;
+}
+
+export function describeCatalog(view: View, { warnAbove, enabled, withSchemas }: CatalogQuery): Catalog {
+  const { sections } = view.inventory.tools;
+  const tools = listedEntries(view, sections).map((entry) => {
+    const tool = describeTool(view, entry);
+    const { inputSchema, outputSchema, annotations } = entry.item.definition;
+    return withSchemas ? ({ ...tool, inputSchema, outputSchema, annotations } as CatalogTool) : tool;
+  });
+  // A server is shown even with no tools, for its status. A category is shown only for its tools.
+  const shown = sections.filter(
+    ({ source, items }) => source.kind === 'mcp' || items.some((tool) => view.isListed(tool)),
+  );
+  return {
+    ...summarise(view, tools, warnAbove),
+    warnAbove,
+    groups: shown.map(({ source }) => source.describe()),
+    tools: enabled === undefined ? tools : tools.filter((tool) => tool.enabled === enabled),
+  };
+}
+
+export function describeWholeTool(view: View, entry: ToolEntry): ToolDetail {
+  const { title } = entry.item.definition;
+  return { ...entry.item.definition, ...describeTool(view, entry), title: title as string | undefined };
+}
+
+export function unknownGroup(id: string): GatewayError {
+  return new GatewayError('not_found', `There is no group ${quote(id)}. GET /api/tools lists the groups.`);
+}
+
+/** A site's group, or one that has choices, exists even while the gateway knows none of its tools. */
+export function findGroup(view: View, id: string): Group {
+  const known = view.source(id)?.describe();
+  if (known) return known;
+  const { source, key = '' } = parseGroupId(id) ?? {};
+  if (!source || (source !== 'webmcp' && !view.choices.groups.has(id))) throw unknownGroup(id);
+  if (source === 'webmcp') return { id, source, title: key.replace(/^.*\/\//, ''), status: 'ready' };
+  return { id, source, title: key, status: 'error', error: 'Nothing provides this group now.' };
+}
+
+export function describeGroup(view: View, id: string): GroupDetail {
+  const section = view.inventory.tools.section(id);
+  const tools = listedEntries(view, section ? [section] : []).map((entry) => describeTool(view, entry));
+  return { ...findGroup(view, id), revision: view.revision, tools, choices: rowsOf(id, view.choices.groups.get(id)) };
+}
+
+export function describeChoices({ revision, choices }: View): ChoiceList {
+  return { revision, mode: choices.mode, choices: [...choices.groups].flatMap(([group, rows]) => rowsOf(group, rows)) };
+}
+
+/** The sections in which a change may have moved a switch. */
+export function touchedSections(view: View, change: ChoiceChange): Section<OfferedTool>[] {
+  const named = new Set(change.set?.map(({ group }) => group));
+  return view.inventory.tools.sections.filter(
+    ({ source: { id, kind } }) => named.has(id) || clearsGroup(change, id) || (change.mode && kind === 'builtin'),
+  );
+}
+
+export function describeChange(view: View, change: ChoiceChange, warnAbove: number): ChoicesEvent {
+  const all = listedEntries(view, view.inventory.tools.sections).map((entry) => describeTool(view, entry));
+  const groups = new Set(touchedSections(view, change).map(({ source }) => source.id));
+  const isBroad = change.clear !== undefined || change.mode || change.set?.some(({ tool }) => tool === WHOLE_GROUP);
+  const rows = new Set(change.set?.map(({ group, tool }) => `${group}\0${tool}`));
+  const touched = all.filter(
+    ({ group, originalName }) => groups.has(group) && (isBroad || rows.has(`${group}\0${originalName}`)),
+  );
+  const tools = Object.fromEntries(touched.map(({ name, enabled }) => [name, enabled]));
+  return { ...summarise(view, all, warnAbove), change, tools };
+}

@@ -1,0 +1,103 @@
+import type { Runtime } from '../runtime.js';
+import type { OfferedTool } from '../sources/offered-tool.js';
+import type { Offering, Prompt, Source } from '../sources/source.js';
+import { NameIndex } from './name-index.js';
+import { ResourceIndex } from './resource-index.js';
+
+/** A value that is worked out again only when its inventory has changed. */
+class Derived<Value> {
+  private value?: Value;
+  private version = -1;
+
+  at(version: number, derive: (previous: Value | undefined) => Value): Value {
+    if (version !== this.version) {
+      this.value = derive(this.value);
+      this.version = version;
+    }
+    return this.value as Value;
+  }
+}
+
+/**
+ * What everyone, one org or one user can see, before any choice. Each adds to the one before it, and with nothing
+ * to add shares its indexes.
+ */
+export class Inventory {
+  private changes = 0;
+  private readonly derivedSources = new Derived<readonly Source[]>();
+  private readonly derivedTools = new Derived<NameIndex<OfferedTool>>();
+  private readonly derivedPrompts = new Derived<NameIndex<Prompt>>();
+  private readonly derivedResources = new Derived<ResourceIndex>();
+
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly ownSources: () => readonly Source[],
+    readonly parent?: Inventory,
+    private readonly user?: string,
+  ) {}
+
+  /** Grows whenever anything in it may have changed. */
+  get version(): number {
+    return this.changes + (this.parent?.version ?? 0);
+  }
+
+  /** By rank. Where two have one id, the lower rank hides the other. */
+  get sources(): readonly Source[] {
+    return this.derivedSources.at(this.version, () => {
+      const inherited = this.parent?.sources ?? [];
+      const own = this.ownSources();
+      if (own.length === 0) return inherited;
+      const byId = new Map<string, Source>();
+      for (const source of [...inherited, ...own]) if (!byId.has(source.id)) byId.set(source.id, source);
+      return [...byId.values()];
+    });
+  }
+
+  get tools(): NameIndex<OfferedTool> {
+    return this.derivedTools.at(this.version, (previous) =>
+      this.index(
+        ({ tools }) => tools,
+        (tool) => tool.originalName,
+        this.parent?.tools,
+        previous,
+      ),
+    );
+  }
+
+  get prompts(): NameIndex<Prompt> {
+    return this.derivedPrompts.at(this.version, (previous) =>
+      this.index(
+        ({ prompts }) => prompts,
+        (prompt) => prompt.name,
+        this.parent?.prompts,
+        previous,
+      ),
+    );
+  }
+
+  get resources(): ResourceIndex {
+    return this.derivedResources.at(this.version, () => {
+      const offerings = this.sources.map((source) => ({ source, offering: source.offering(this.user) }));
+      const inherited = this.parent?.resources;
+      return inherited?.holds(offerings) ? inherited : new ResourceIndex(offerings);
+    });
+  }
+
+  noteChange(): void {
+    this.changes++;
+  }
+
+  private index<Item>(
+    itemsOf: (offering: Offering) => readonly Item[],
+    originalNameOf: (item: Item) => string,
+    parent: NameIndex<Item> | undefined,
+    previous: NameIndex<Item> | undefined,
+  ): NameIndex<Item> {
+    const { maxNameLength } = this.runtime.config;
+    const lists = this.sources.map((source) => ({ source, items: itemsOf(source.offering(this.user)) }));
+    if (parent?.holds(lists)) return parent;
+    if (previous && previous.parent === parent && previous.maxLength === maxNameLength && previous.holds(lists))
+      return previous;
+    return new NameIndex(lists, originalNameOf, maxNameLength, parent);
+  }
+}

@@ -1,0 +1,73 @@
+import { matchesPattern } from '../../core/patterns.js';
+import { objectAt } from '../protocol/messages.js';
+import type { Offering, Source } from '../sources/source.js';
+
+export interface SourceOffering {
+  readonly source: Source;
+  readonly offering: Offering;
+}
+
+/** `file:///{path}` and `file:///{name}` stand for the same URIs. */
+function patternOf(template: string): string {
+  return template.replace(/\{[^{}]*\}/g, '*');
+}
+
+/** Who keeps each key: the one source of the lowest rank that claims it, else (null) nobody. */
+class Claims {
+  readonly keepers = new Map<string, Source | null>();
+  private readonly firstClaimants = new Map<string, Source>();
+
+  /** Sources claim in the order of their rank. */
+  add(key: string, source: Source): void {
+    const first = this.firstClaimants.get(key);
+    if (!first) {
+      this.firstClaimants.set(key, source);
+      this.keepers.set(key, source);
+    } else if (first !== source && first.rank === source.rank) this.keepers.set(key, null);
+  }
+}
+
+/** Which source each URI belongs to. */
+export class ResourceIndex {
+  private readonly uris = new Claims();
+  private readonly patterns = new Claims();
+  /** The most specific first. */
+  private readonly orderedPatterns: string[];
+
+  constructor(readonly offerings: readonly SourceOffering[]) {
+    for (const { source, offering } of offerings) {
+      for (const { uri } of offering.resources) this.uris.add(uri, source);
+      for (const { uriTemplate } of offering.templates) this.patterns.add(patternOf(uriTemplate), source);
+      // A tool may name its view (MCP Apps) without any list having it.
+      for (const { definition } of offering.hasResources ? offering.tools : []) {
+        const meta = objectAt(definition, '_meta');
+        const uri = objectAt(meta, 'ui').resourceUri ?? meta['ui/resourceUri'];
+        if (typeof uri === 'string') this.uris.add(uri, source);
+      }
+    }
+    const rankOf = (pattern: string): number => this.patterns.keepers.get(pattern)?.rank ?? 0;
+    this.orderedPatterns = [...this.patterns.keepers.keys()].sort(
+      (a, b) => rankOf(a) - rankOf(b) || b.length - a.length,
+    );
+  }
+
+  holds(offerings: readonly SourceOffering[]): boolean {
+    const isSame = ({ source, offering }: SourceOffering, at: number): boolean =>
+      this.offerings[at]?.source === source && this.offerings[at].offering === offering;
+    return offerings.length === this.offerings.length && offerings.every(isSame);
+  }
+
+  /** Null when several claim it and none keeps it; undefined when none claims it. */
+  keeperOfListed(uri: string): Source | null | undefined {
+    return this.uris.keepers.get(uri);
+  }
+
+  keeperOfTemplate(template: string): Source | null | undefined {
+    return this.patterns.keepers.get(patternOf(template));
+  }
+
+  keeperByTemplate(uri: string): Source | null | undefined {
+    const pattern = this.orderedPatterns.find((candidate) => matchesPattern(candidate, uri));
+    return pattern === undefined ? undefined : this.patterns.keepers.get(pattern);
+  }
+}

@@ -1,0 +1,96 @@
+// A URI stays as its server wrote it, unless it would then lead to another server. Such a one is qualified.
+import { parseGroupId, serverGroupId } from '../../core/groups.js';
+import type { Resource, ResourceTemplate, Source } from '../sources/source.js';
+import type { View } from './view.js';
+
+const QUALIFIED = /^toolbay:([^/]+)\/(.*)$/s;
+const MAX_LINKS_PER_USER = 1000;
+const MAX_LINK_LENGTH = 2000;
+
+/** A resource as its own server knows it. */
+export interface Route {
+  readonly source: Source;
+  readonly uri: string;
+}
+
+/** It has no `//`, so that clients which normalise a URL's host leave it alone. */
+export function qualify(source: Source, uri: string): string {
+  return `toolbay:${encodeURIComponent(parseGroupId(source.id)?.key ?? '')}/${uri}`;
+}
+
+function unqualify(view: View, qualified: string): Route | undefined {
+  const [, server, uri] = QUALIFIED.exec(qualified) ?? [];
+  if (server === undefined || uri === undefined) return undefined;
+  try {
+    const source = view.source(serverGroupId(decodeURIComponent(server)));
+    return source && { source, uri };
+  } catch {
+    return undefined;
+  }
+}
+
+export function listResources(view: View): Resource[] {
+  const index = view.inventory.resources;
+  return index.offerings.flatMap(({ source, offering: { resources } }) =>
+    (resources.length > 0 && view.isOn(source) ? resources : []).map((resource) =>
+      index.keeperOfListed(resource.uri) === source ? resource : { ...resource, uri: qualify(source, resource.uri) },
+    ),
+  );
+}
+
+export function listTemplates(view: View): ResourceTemplate[] {
+  const index = view.inventory.resources;
+  return index.offerings.flatMap(({ source, offering: { templates } }) =>
+    (templates.length > 0 && view.isOn(source) ? templates : []).map((template) => {
+      const { uriTemplate } = template;
+      const isKept = index.keeperOfTemplate(uriTemplate) === source;
+      return isKept ? template : { ...template, uriTemplate: qualify(source, uriTemplate) };
+    }),
+  );
+}
+
+/** Null when several servers claim the URI; undefined when none does. */
+function claimantOf(view: View, uri: string): Source | null | undefined {
+  const index = view.inventory.resources;
+  const listed = index.keeperOfListed(uri);
+  const linked = view.source(view.links.get(uri) ?? '');
+  return listed ?? linked ?? (listed === null ? null : index.keeperByTemplate(uri));
+}
+
+function findRoute(view: View, uri: string): Route | undefined {
+  const qualified = view.inventory.resources.keeperOfListed(uri) ? undefined : unqualify(view, uri);
+  if (qualified) return qualified;
+  const claimant = claimantOf(view, uri);
+  if (claimant !== undefined) return claimant ? { source: claimant, uri } : undefined;
+  // An unknown URI is never shown around: it goes to a server only if no other could be meant.
+  const [only, another] = view.inventory.resources.offerings.filter(({ offering }) => offering.hasResources);
+  return only && !another ? { source: only.source, uri } : undefined;
+}
+
+/** Where a URI that a client names leads, unless that server is switched off. */
+export function routeResource(view: View, uri: string): Route | undefined {
+  const route = findRoute(view, uri);
+  return route && view.isOn(route.source) ? route : undefined;
+}
+
+/** The same for a template, as named in a request for completion. */
+export function routeTemplate(view: View, template: string): Route | undefined {
+  const source = view.inventory.resources.keeperOfTemplate(template);
+  return source && view.isOn(source) ? { source, uri: template } : routeResource(view, template);
+}
+
+/** Notes that the user was last pointed at this URI by this source, for URIs that no list settles. */
+export function rememberLink({ links }: View, source: Source, uri: string): void {
+  if (uri.length > MAX_LINK_LENGTH) return;
+  links.delete(uri);
+  links.set(uri, source.id);
+  if (links.size > MAX_LINKS_PER_USER) links.delete(links.keys().next().value as string);
+}
+
+/** The form of a URI in a source's result under which a client can read it back. */
+export function exposeUri(view: View, source: Source, uri: string): string {
+  if (!source.offering(view.caller.user).hasResources) return uri;
+  const claimant = view.inventory.resources.keeperOfListed(uri) === null ? null : claimantOf(view, uri);
+  if (claimant === undefined) rememberLink(view, source, uri);
+  return claimant === undefined || claimant === source ? uri : qualify(source, uri);
+}

@@ -1,0 +1,75 @@
+// The ways in which a user changes their choices. Each is one atomic change.
+import { groupChange } from '../../core/choices.js';
+import { parseGroupId } from '../../core/groups.js';
+import type { ChoiceChange, ChoiceRow, ChoicesEvent } from '../../core/wire.js';
+import { GatewayError, quote } from '../errors.js';
+import type { Runtime } from '../runtime.js';
+import { describeChange, findGroup, unknownGroup } from './descriptions.js';
+import type { ToolEntry, View } from './view.js';
+
+export async function requireTool(view: View, name: string): Promise<ToolEntry> {
+  const entry = await view.lookUp(() => view.findTool(name));
+  if (!entry)
+    throw new GatewayError('not_found', `There is no tool ${quote(name)}.`, { fields: { tool: name.slice(0, 200) } });
+  return entry;
+}
+
+function toRow(view: View, { name, item }: ToolEntry, enabled: boolean): ChoiceRow {
+  const { group, originalName: tool, context } = item;
+  const inContext = context && `It is on exactly when a caller asks for the context ${quote(context)}.`;
+  const reason = inContext || (enabled ? view.lockOf(item) : undefined);
+  if (reason) throw new GatewayError('locked', `${name} cannot be switched. ${reason}`, { fields: { tool: name } });
+  return { group, tool, enabled };
+}
+
+/** Resolves when the change is durable and in force. */
+export async function commit(
+  runtime: Runtime,
+  view: View,
+  change: ChoiceChange,
+  ifRevision?: number,
+): Promise<ChoicesEvent> {
+  const { store, bus, config } = runtime;
+  const { user } = view.caller;
+  const maxRows = config.limits.choicesPerUser;
+  const revision = await store.choices.write(user, change, { ifRevision, maxRows });
+  if (revision === 'stale') {
+    throw new GatewayError('precondition_failed', 'The choices have changed since you read them. Read them again.');
+  }
+  if (revision === 'full') {
+    throw new GatewayError('limit_reached', `A user may store ${maxRows} choices (limits.choicesPerUser).`);
+  }
+  await bus.publish('choices', { user, revision, change });
+  // Another change may have followed already. This answer is for this one, and the other has its own event.
+  return { ...describeChange(view, change, config.warnAbove), revision };
+}
+
+export async function switchTools(
+  runtime: Runtime,
+  view: View,
+  states: Record<string, boolean>,
+): Promise<ChoicesEvent> {
+  const set: ChoiceRow[] = [];
+  for (const [name, enabled] of Object.entries(states)) set.push(toRow(view, await requireTool(view, name), enabled));
+  return commit(runtime, view, { set });
+}
+
+export function switchGroup(runtime: Runtime, view: View, group: string, enabled: boolean): Promise<ChoicesEvent> {
+  return commit(runtime, view, groupChange(findGroup(view, group).id, enabled));
+}
+
+/** By original name, so that it works for tools and groups that the gateway has not seen. */
+export function switchWithinGroup(
+  runtime: Runtime,
+  view: View,
+  group: string,
+  states: Record<string, boolean>,
+): Promise<ChoicesEvent> {
+  if (!parseGroupId(group)) throw unknownGroup(group);
+  const known = new Map(view.inventory.tools.section(group)?.entries.map((entry) => [entry.item.originalName, entry]));
+  const set = Object.entries(states).map(([tool, enabled]) => {
+    const entry = known.get(tool);
+    return entry ? toRow(view, entry, enabled) : { group, tool, enabled };
+  });
+  return commit(runtime, view, { set });
+}

@@ -1,0 +1,31 @@
+import type { Hono } from 'hono';
+import { type ConfigOptions, normaliseOptions } from './config/normalise.js';
+import { type GatewayExtras, openGateway } from './open-gateway.js';
+
+/** The config's keys, and what only a program can give. */
+export interface GatewayOptions extends ConfigOptions, GatewayExtras {}
+
+export interface Gateway {
+  /** Serve its `fetch`, or mount it under any path with `yourApp.route('/toolbay', app)`. */
+  readonly app: Hono;
+  /** Lets running calls finish, then ends streams, servers' sessions and child processes, and closes the store. */
+  close(): Promise<void>;
+}
+
+/** Starts a gateway. It resolves at once; servers connect in the background. */
+export async function createGateway(options: GatewayOptions): Promise<Gateway> {
+  const { tools, authenticate, log, ...rest } = options ?? {};
+  if (authenticate !== undefined && typeof authenticate !== 'function') {
+    throw new TypeError('createGateway: authenticate must be a function of the request.');
+  }
+  if (authenticate && rest.local) {
+    throw new TypeError('createGateway: local mode has one user and no sign-in. Remove "local" or "authenticate".');
+  }
+  if (!authenticate && !rest.local && !rest.auth?.secret) {
+    throw new TypeError(
+      'createGateway: say who may call, with auth: { secret }, authenticate(request), or local: true.',
+    );
+  }
+  const { app, close } = await openGateway(normaliseOptions(rest), { tools, authenticate, log });
+  return { app, close };
+}

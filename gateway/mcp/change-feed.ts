@@ -1,0 +1,114 @@
+import type { JsonObject } from '../../core/json.js';
+import { touchedSections } from '../catalog/descriptions.js';
+import { qualify, type Route, routeResource } from '../catalog/resources.js';
+import type { CatalogChange } from '../catalog/user-state.js';
+import type { View } from '../catalog/view.js';
+import { errorReply, type Reply, RPC_CODES } from '../protocol/messages.js';
+import { LIST_KINDS, type ListKind } from '../protocol/revisions.js';
+import { resourceNotFound } from './methods.js';
+
+export const MAX_SUBSCRIPTIONS = 1000;
+
+export interface ChangeListener {
+  listChanged(kind: ListKind): void;
+  resourceUpdated(params: JsonObject): void;
+}
+
+/** Where a subscription leads at present. It leads nowhere while its server is switched off. */
+type Subscription = { route: Route; stop(): void } | undefined;
+
+/** Tells one MCP client when its lists, or the resources that it subscribed to, change. */
+export class ChangeFeed {
+  private readonly subscriptions = new Map<string, Subscription>();
+  private readonly stopWatching: () => void;
+  private isClosed = false;
+
+  constructor(
+    private readonly view: View,
+    private readonly listener: ChangeListener,
+  ) {
+    this.stopWatching = view.watch((change) => this.take(change));
+  }
+
+  get uris(): string[] {
+    return [...this.subscriptions.keys()];
+  }
+
+  /** A subscription that fails is not kept. */
+  async subscribe(uri: string): Promise<Reply> {
+    if (!this.subscriptions.has(uri) && this.subscriptions.size >= MAX_SUBSCRIPTIONS) {
+      return errorReply(RPC_CODES.serverError, `A client may subscribe to ${MAX_SUBSCRIPTIONS} resources.`);
+    }
+    const route = await this.view.lookUp(() => routeResource(this.view, uri));
+    if (!route) return resourceNotFound(uri);
+    let reply: Reply | undefined;
+    try {
+      reply = await this.follow(uri, route);
+      return reply;
+    } finally {
+      if (!reply?.result) this.unsubscribe(uri);
+    }
+  }
+
+  /** Subscribes to exactly these, as soon as each can be. */
+  restore(uris: readonly string[]): void {
+    for (const uri of this.uris) if (!uris.includes(uri)) this.unsubscribe(uri);
+    for (const uri of uris) if (!this.subscriptions.has(uri)) this.subscriptions.set(uri, undefined);
+    this.reroute();
+  }
+
+  unsubscribe(uri: string): void {
+    this.subscriptions.get(uri)?.stop();
+    this.subscriptions.delete(uri);
+  }
+
+  close(): void {
+    this.isClosed = true;
+    this.stopWatching();
+    for (const uri of this.uris) this.unsubscribe(uri);
+  }
+
+  private async follow(uri: string, route: Route): Promise<Reply> {
+    const { source } = route;
+    if (this.isClosed || !source.watchResource) return resourceNotFound(uri);
+    const { reply, stop } = source.watchResource(this.view.caller.user, route.uri, (params) =>
+      this.listener.resourceUpdated(uri === route.uri ? params : { ...params, uri: qualify(source, params.uri) }),
+    );
+    // The old one goes after the new one has come, so that the server is not told to stop in between.
+    this.subscriptions.get(uri)?.stop();
+    this.subscriptions.set(uri, { route, stop });
+    return reply;
+  }
+
+  private reroute(): void {
+    for (const [uri, subscription] of this.subscriptions) {
+      const route = routeResource(this.view, uri);
+      if (route?.source === subscription?.route.source) continue;
+      // A server that is down takes the subscription when it is back.
+      if (route) this.follow(uri, route).catch(() => {});
+      else {
+        subscription?.stop();
+        this.subscriptions.set(uri, undefined);
+      }
+    }
+  }
+
+  private take(change: CatalogChange): void {
+    if (change.kind === 'status') return;
+    for (const kind of this.listsAffectedBy(change)) this.listener.listChanged(kind);
+    this.reroute();
+  }
+
+  /** Switching a server's tools on or off may bring or take its prompts and resources too. */
+  private listsAffectedBy(change: Exclude<CatalogChange, { kind: 'status' }>): readonly ListKind[] {
+    if (change.kind === 'lists') return change.lists;
+    const offerings = touchedSections(this.view, change.change).map(({ source }) =>
+      source.offering(this.view.caller.user),
+    );
+    return LIST_KINDS.filter((kind) =>
+      offerings.some(
+        (offering) => offering[kind].length > 0 || (kind === 'resources' && offering.templates.length > 0),
+      ),
+    );
+  }
+}

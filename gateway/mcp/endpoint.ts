@@ -1,0 +1,91 @@
+import type { Context } from 'hono';
+import type { Principal } from '../auth/principal.js';
+import { GatewayError, quote } from '../errors.js';
+import { readJson } from '../http/body.js';
+import { contextsOf } from '../http/contexts.js';
+import { isMessage, isRequest, objectAt, RPC_CODES } from '../protocol/messages.js';
+import { LEGACY_VERSIONS, META, MODERN_VERSION } from '../protocol/revisions.js';
+import type { Services } from '../services.js';
+import { LegacyClients } from './legacy-clients.js';
+import { Methods } from './methods.js';
+import { ModernClients } from './modern-clients.js';
+import { refuse } from './refusal.js';
+
+const MAX_BATCH = 100;
+
+/** A problem document that is a JSON-RPC error too, so that scripts and MCP clients can both read it. */
+function unreadable({ code, message }: GatewayError, rpcCode: number): GatewayError {
+  return new GatewayError(code, message, { fields: { jsonrpc: '2.0', id: null, error: { code: rpcCode, message } } });
+}
+
+/** `/mcp`. It tells which kind of client a request is from, and hands it on. */
+export class McpEndpoint {
+  private readonly legacy: LegacyClients;
+  private readonly modern: ModernClients;
+
+  constructor(private readonly services: Services) {
+    const methods = new Methods(services);
+    this.legacy = new LegacyClients(services, methods);
+    this.modern = new ModernClients(services, methods);
+    services.catalog.servers.findRootsClient = (user) => this.legacy.sessions.findRootsClient(user);
+  }
+
+  handle(c: Context, principal: Principal): Promise<Response> {
+    return c.req.method === 'POST' ? this.post(c, principal) : this.manageSession(c, principal);
+  }
+
+  /** Ends what would otherwise hold up the draining of calls. */
+  stop(): void {
+    this.modern.stop();
+  }
+
+  close(): Promise<void> {
+    return this.legacy.sessions.close();
+  }
+
+  private async post(c: Context, principal: Principal): Promise<Response> {
+    const { runtime, catalog } = this.services;
+    let body: unknown;
+    try {
+      body = await readJson(c.req.raw, runtime.config.limits.requestBytes);
+    } catch (error) {
+      throw error instanceof GatewayError ? unreadable(error, RPC_CODES.parseError) : error;
+    }
+    const messages: unknown[] = Array.isArray(body) ? body : [body];
+    if (messages.length === 0 || messages.length > MAX_BATCH || !messages.every(isMessage)) {
+      const message = `The body must be a JSON-RPC 2.0 message, or a list of up to ${MAX_BATCH} of them.`;
+      throw unreadable(new GatewayError('malformed', message), RPC_CODES.invalidRequest);
+    }
+    const view = await catalog.view(principal, contextsOf(c));
+    const [first] = messages;
+    const version = c.req.header('mcp-protocol-version');
+    const isModern = version === MODERN_VERSION || (first?.method && META.version in objectAt(first.params, '_meta'));
+    if (first && isModern) {
+      if (Array.isArray(body)) return refuse(400, RPC_CODES.invalidRequest, `MCP ${MODERN_VERSION} has no batches.`);
+      return isRequest(first) ? this.modern.post(c, principal, view, first) : new Response(null, { status: 202 });
+    }
+    if (version !== undefined && !LEGACY_VERSIONS.includes(version) && first?.method !== 'initialize') {
+      const data = { supported: [MODERN_VERSION, ...LEGACY_VERSIONS], requested: version };
+      return refuse(
+        400,
+        RPC_CODES.unsupportedVersion,
+        `Unsupported protocol version ${quote(version)}`,
+        first?.id,
+        data,
+      );
+    }
+    return this.legacy.post(c, view, messages, Array.isArray(body));
+  }
+
+  private async manageSession(c: Context, principal: Principal): Promise<Response> {
+    const { method } = c.req;
+    const isStream = method === 'GET' && c.req.header('accept')?.includes('text/event-stream');
+    if ((!isStream && method !== 'DELETE') || c.req.header('mcp-protocol-version') === MODERN_VERSION) {
+      const message =
+        'This is an MCP endpoint: give its address to an MCP client, which posts JSON-RPC messages to it.';
+      throw new GatewayError('method_not_allowed', message, { headers: { allow: 'POST' } });
+    }
+    const view = await this.services.catalog.view(principal, contextsOf(c));
+    return isStream ? this.legacy.listen(c, principal, view) : this.legacy.end(c, view);
+  }
+}

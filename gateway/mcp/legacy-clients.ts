@@ -1,0 +1,211 @@
+import type { Context } from 'hono';
+import type { JsonObject } from '../../core/json.js';
+import type { Principal } from '../auth/principal.js';
+import type { View } from '../catalog/view.js';
+import { stringifyJson } from '../protocol/json.js';
+import { isRequest, type Message, objectAt, type Request, RPC_CODES } from '../protocol/messages.js';
+import { LEGACY_VERSIONS, type ListKind, LOG_LEVELS, NEWEST_LEGACY_VERSION } from '../protocol/revisions.js';
+import type { Services } from '../services.js';
+import type { SessionState } from '../store/store.js';
+import { IMPLEMENTATION } from '../version.js';
+import { type Answer, serialise } from './answers.js';
+import { ClientSession } from './client-session.js';
+import { Exchange, jsonResponse, type Outlet } from './exchange.js';
+import { CAPABILITIES, instructionsOf, invalidParams, type Methods } from './methods.js';
+import { refuse } from './refusal.js';
+import { Sessions } from './sessions.js';
+
+/** In the URL that the HTTP+SSE transport posts to. It is no credential: only its own user can use a session. */
+const SESSION_PARAMETER = 'sessionId';
+const MAX_CAPABILITIES_LENGTH = 16_000;
+const MAX_URI_LENGTH = 8000;
+const UNGREETED: SessionState = { version: '2025-03-26', capabilities: {}, subscriptions: [] };
+
+function accepted(): Response {
+  return new Response(null, { status: 202 });
+}
+
+function sessionNotFound(): Response {
+  return refuse(404, RPC_CODES.sessionNotFound, 'Session not found. Initialize again.');
+}
+
+function stateFrom(params: JsonObject | undefined): SessionState {
+  const version = LEGACY_VERSIONS.find((known) => known === params?.protocolVersion) ?? NEWEST_LEGACY_VERSION;
+  const declared = objectAt(params, 'capabilities');
+  const { roots, sampling, elicitation } = declared;
+  const isSmall = stringifyJson(declared).length <= MAX_CAPABILITIES_LENGTH;
+  const capabilities = isSmall
+    ? declared
+    : { roots: roots && {}, sampling: sampling && {}, elicitation: elicitation && {} };
+  return { version, capabilities, subscriptions: [] };
+}
+
+function greet(view: View, { version }: SessionState): Answer {
+  const instructions = instructionsOf(view);
+  return { result: { protocolVersion: version, capabilities: CAPABILITIES, serverInfo: IMPLEMENTATION, instructions } };
+}
+
+/** Serves clients of the revisions that open with `initialize`, over Streamable HTTP or the older HTTP+SSE. */
+export class LegacyClients {
+  readonly sessions: Sessions;
+
+  constructor(
+    private readonly services: Services,
+    private readonly methods: Methods,
+  ) {
+    this.sessions = new Sessions(services.runtime);
+  }
+
+  async post(c: Context, view: View, messages: readonly Message[], isBatch: boolean): Promise<Response> {
+    const id = c.req.header('mcp-session-id');
+    const oldId = id === undefined ? c.req.query(SESSION_PARAMETER) : undefined;
+    const [first] = messages;
+    if (oldId === undefined && first?.method === 'initialize' && isRequest(first)) {
+      if (messages.length > 1) return refuse(400, RPC_CODES.invalidRequest, 'initialize cannot be part of a batch.');
+      const created = await this.sessions.create(view, stateFrom(first.params));
+      return jsonResponse(serialise(first.id, greet(view, created.state)), 200, { 'mcp-session-id': created.id });
+    }
+    const named = id ?? oldId;
+    // A script may skip the handshake. It gets a session that lasts for this request.
+    const session =
+      named === undefined ? new ClientSession('', view, UNGREETED) : await this.sessions.find(named, view);
+    if (!session) return sessionNotFound();
+
+    for (const message of messages) if (!isRequest(message)) await this.take(session, message);
+    const requests = messages.filter(isRequest);
+    if (oldId !== undefined) {
+      for (const request of requests)
+        void this.run(session, view, request, session).then((done) => done && session.send(done.text));
+      return accepted();
+    }
+    if (requests.length === 0) {
+      if (named === undefined) session.close();
+      return accepted();
+    }
+    const exchange = new Exchange(c, this.services);
+    void this.answerAll(session, view, requests, exchange, isBatch).then(() => named === undefined && session.close());
+    return exchange.response;
+  }
+
+  /** The standing stream. Without a session id it is the first step of the HTTP+SSE transport. */
+  async listen(c: Context, principal: Principal, view: View): Promise<Response> {
+    const id = c.req.header('mcp-session-id');
+    const known = id === undefined ? undefined : await this.sessions.find(id, view);
+    if (id !== undefined && !known) return sessionNotFound();
+    const stream = this.services.streams.openStanding(c, principal);
+    if (known) {
+      known.attach(stream);
+      this.offerRoots(known);
+      return stream.toResponse();
+    }
+    const { runtime } = this.services;
+    const session = await this.sessions.create(view, UNGREETED).catch((error: unknown) => {
+      stream.close();
+      throw error;
+    });
+    // Results travel on this stream too.
+    stream.maxBacklogBytes = 2 * runtime.config.limits.resultBytes;
+    stream.onClose(() => runtime.inBackground('Ending an MCP session', this.sessions.end(session.id)));
+    // Only a query, which the client resolves against the URL that it used: that is right behind any proxy.
+    const query = new URL(c.req.url).searchParams;
+    query.set(SESSION_PARAMETER, session.id);
+    stream.send('endpoint', `?${query}`);
+    session.attach(stream);
+    return stream.toResponse();
+  }
+
+  async end(c: Context, view: View): Promise<Response> {
+    const id = c.req.header('mcp-session-id');
+    if (id === undefined) return refuse(405, RPC_CODES.serverError, 'DELETE needs an Mcp-Session-Id header.');
+    if (!(await this.sessions.find(id, view))) return sessionNotFound();
+    await this.sessions.end(id);
+    return new Response(null, { status: 200 });
+  }
+
+  private async answerAll(
+    session: ClientSession,
+    view: View,
+    requests: Request[],
+    exchange: Exchange,
+    isBatch: boolean,
+  ): Promise<void> {
+    const [only] = requests;
+    if (only && !isBatch) {
+      const done = await this.run(session, view, only, exchange);
+      if (!done) exchange.abandon();
+      // Any other status would make a legacy client think that its transport or session had failed.
+      else exchange.finish(done.text, done.answer.status === 429 ? 429 : 200, done.answer.headers);
+      return;
+    }
+    const all = await Promise.all(requests.map((request) => this.run(session, view, request, exchange)));
+    const texts = all.flatMap((done) => done?.text ?? []);
+    if (texts.length > 0) exchange.finishBatch(texts);
+    else exchange.abandon();
+  }
+
+  /** Resolves to nothing for a request that the client cancelled. Never rejects. */
+  private async run(
+    session: ClientSession,
+    view: View,
+    request: Request,
+    outlet: Outlet,
+  ): Promise<{ answer: Answer; text: string } | undefined> {
+    const { id, method } = request;
+    const params = request.params ?? {};
+    const context = session.beginCall(request, view.caller, outlet);
+    const own = method === 'tools/call' ? undefined : this.answerOwn(session, view, method, params);
+    const answer = await (own?.catch((error: unknown) => this.methods.explain(method, error)) ??
+      this.methods.answer(view, method, params, context));
+    return session.endCall(request, context) ? { answer, text: serialise(id, answer) } : undefined;
+  }
+
+  /** The methods that only legacy clients have. */
+  private answerOwn(
+    session: ClientSession,
+    view: View,
+    method: string,
+    params: JsonObject,
+  ): Promise<Answer> | undefined {
+    if (method.endsWith('/list')) session.missed.delete(method.split('/')[0] as ListKind);
+    switch (method) {
+      case 'ping':
+        return Promise.resolve({ result: {} });
+      case 'initialize':
+        return this.sessions.update(session, stateFrom(params)).then(() => greet(view, session.state));
+      case 'logging/setLevel':
+        if (!LOG_LEVELS.includes(params.level))
+          return Promise.resolve(invalidParams(`"level" must be one of ${LOG_LEVELS.join(', ')}.`));
+        return this.sessions.update(session, { logLevel: params.level as string }).then(() => ({ result: {} }));
+      case 'resources/subscribe':
+      case 'resources/unsubscribe':
+        return this.changeSubscription(session, params.uri, method === 'resources/subscribe');
+      default:
+        return undefined;
+    }
+  }
+
+  private async changeSubscription(session: ClientSession, uri: unknown, isWanted: boolean): Promise<Answer> {
+    if (typeof uri !== 'string' || uri.length > MAX_URI_LENGTH)
+      return invalidParams(`"uri" must be text of at most ${MAX_URI_LENGTH} characters.`);
+    if (!isWanted) session.feed.unsubscribe(uri);
+    const reply = isWanted ? await session.feed.subscribe(uri) : { result: {} };
+    await this.sessions.update(session, { subscriptions: session.feed.uris });
+    return reply;
+  }
+
+  private async take(session: ClientSession, message: Message): Promise<void> {
+    const { method } = message;
+    if (method === 'notifications/roots/list_changed' || method === 'notifications/initialized')
+      this.offerRoots(session);
+    else if ((method === undefined || method === 'notifications/cancelled') && !session.accept(message)) {
+      await this.services.runtime.bus.publish('sessionMessage', { id: session.id, message });
+    }
+  }
+
+  /** Servers that the user has to themselves may have asked for roots when no client was there to answer. */
+  private offerRoots(session: ClientSession): void {
+    const { caller, inventory } = session.view;
+    if (this.sessions.findRootsClient(caller.user)?.identity !== session) return;
+    for (const source of inventory.sources) source.rootsChanged?.(caller.user);
+  }
+}

@@ -1,0 +1,184 @@
+import { isJsonObject, type JsonObject } from '../../core/json.js';
+import { errorResult } from '../../core/results.js';
+import type { Entry } from '../catalog/name-index.js';
+import {
+  exposeUri,
+  listResources,
+  listTemplates,
+  rememberLink,
+  routeResource,
+  routeTemplate,
+} from '../catalog/resources.js';
+import type { View } from '../catalog/view.js';
+import { quote } from '../errors.js';
+import { toGatewayError } from '../http/problem.js';
+import { errorReply, objectAt, type Reply, RPC_CODES } from '../protocol/messages.js';
+import { META } from '../protocol/revisions.js';
+import type { Services } from '../services.js';
+import type { CallContext, Prompt } from '../sources/source.js';
+import type { Answer } from './answers.js';
+import { exposeBlock, objectsIn } from './links.js';
+import { ToolList, toLegacyResult } from './tool-list.js';
+
+export const CAPABILITIES = {
+  tools: { listChanged: true },
+  prompts: { listChanged: true },
+  resources: { listChanged: true, subscribe: true },
+  completions: {},
+  logging: {},
+};
+
+const NO_COMPLETIONS: Reply = { result: { completion: { values: [] } } };
+
+export function invalidParams(message: string): Reply {
+  return errorReply(RPC_CODES.invalidParams, message);
+}
+
+export function resourceNotFound(uri: string): Reply {
+  return errorReply(RPC_CODES.resourceNotFound, `Resource not found: ${quote(uri)}`, { uri });
+}
+
+/** The instructions of the servers that are on, each under its title when there are several. */
+export function instructionsOf(view: View): string | undefined {
+  const parts = view.inventory.sources.flatMap((source) => {
+    const { instructions } = source.offering(view.caller.user);
+    return instructions && view.isOn(source) ? [{ source, instructions }] : [];
+  });
+  if (parts.length <= 1) return parts[0]?.instructions;
+  return parts.map(({ source, instructions }) => `# ${source.describe().title}\n\n${instructions}`).join('\n\n');
+}
+
+/** The params for the next hop: those that were parsed and checked, less what belongs to this one. */
+function forNextHop(params: JsonObject): JsonObject {
+  if (params._meta === undefined && params.task === undefined) return params;
+  const { _meta, task: _task, ...rest } = params;
+  const {
+    [META.version]: _version,
+    [META.capabilities]: _capabilities,
+    [META.clientInfo]: _clientInfo,
+    [META.logLevel]: _logLevel,
+    ...meta
+  } = objectAt(params, '_meta');
+  return { ...rest, _meta: meta };
+}
+
+/** The methods that clients of both kinds share. */
+export class Methods {
+  private readonly toolList = new ToolList();
+
+  constructor(private readonly services: Services) {}
+
+  /** Never rejects. */
+  async answer(view: View, method: string, params: JsonObject, context: CallContext): Promise<Answer> {
+    try {
+      return await this.dispatch(view, method, forNextHop(params), context);
+    } catch (cause) {
+      return this.explain(method, cause);
+    }
+  }
+
+  /** A call's failure is a result, so that the model can read it and tell the user. */
+  explain(method: string, cause: unknown): Answer {
+    const { code, message, status, extras } = toGatewayError(cause, this.services.runtime.log);
+    if (code === 'not_found') return invalidParams(message);
+    if (status === 429) return { ...errorReply(RPC_CODES.serverError, message), status, headers: extras.headers };
+    return method === 'tools/call' ? { result: errorResult(message) } : errorReply(RPC_CODES.internalError, message);
+  }
+
+  private dispatch(view: View, method: string, params: JsonObject, context: CallContext): Answer | Promise<Answer> {
+    switch (method) {
+      case 'tools/call':
+        return this.callTool(view, params, context);
+      case 'tools/list':
+        return this.list(view, params, () => ({
+          result: {},
+          serialised: this.toolList.serialise(view, context.client?.takesInputRequired === true),
+        }));
+      case 'prompts/list':
+        return this.list(view, params, () => ({ result: { prompts: listPrompts(view) } }));
+      case 'resources/list':
+        return this.list(view, params, () => ({ result: { resources: listResources(view) } }));
+      case 'resources/templates/list':
+        return this.list(view, params, () => ({ result: { resourceTemplates: listTemplates(view) } }));
+      case 'prompts/get':
+        return this.getPrompt(view, params, context);
+      case 'resources/read':
+        return this.readResource(view, params, context);
+      case 'completion/complete':
+        return this.complete(view, params, context);
+      default:
+        return { ...errorReply(RPC_CODES.methodNotFound, `Method not found: ${quote(method)}`), status: 404 };
+    }
+  }
+
+  /** Lists come whole, since many clients read only a first page. */
+  private async list(view: View, { cursor }: JsonObject, build: () => Answer): Promise<Answer> {
+    if (cursor) return invalidParams('The cursor is not one that this gateway gave out: its lists have one page.');
+    await view.settle();
+    return build();
+  }
+
+  private async callTool(view: View, params: JsonObject, context: CallContext): Promise<Answer> {
+    if (typeof params.name !== 'string') return invalidParams('"name" must be the name of a tool.');
+    if (!isJsonObject(params.arguments ?? {})) return invalidParams('"arguments" must be an object.');
+    const { result, error, entry } = await this.services.calls.callTool(view, params as { name: string }, context);
+    if (error) return { error };
+    const { source } = entry.section;
+    if (Array.isArray(result.content)) for (const block of result.content) exposeBlock(view, source, block);
+    // The client reads the tool's view next, by a URI that another server's tool may name too.
+    const { resourceUri } = objectAt(objectAt(entry.item.definition, '_meta'), 'ui');
+    if (typeof resourceUri === 'string') rememberLink(view, source, resourceUri);
+    return { result: context.client?.takesInputRequired ? result : toLegacyResult(result, entry) };
+  }
+
+  private async getPrompt(view: View, params: JsonObject, context: CallContext): Promise<Answer> {
+    const entry = await findPrompt(view, params.name);
+    if (!entry) return invalidParams(`There is no prompt ${quote(params.name)}.`);
+    const { source } = entry.section;
+    const reply = await this.services.calls.relay(source, 'prompts/get', { ...params, name: entry.item.name }, context);
+    for (const { content } of objectsIn(reply.result, 'messages')) exposeBlock(view, source, content);
+    return reply;
+  }
+
+  private async readResource(view: View, params: JsonObject, context: CallContext): Promise<Answer> {
+    const { uri } = params;
+    if (typeof uri !== 'string') return invalidParams('"uri" must be text.');
+    const route = await view.lookUp(() => routeResource(view, uri));
+    if (!route) return resourceNotFound(uri);
+    const reply = await this.services.calls.relay(
+      route.source,
+      'resources/read',
+      { ...params, uri: route.uri },
+      context,
+    );
+    for (const part of objectsIn(reply.result, 'contents')) {
+      if (typeof part.uri === 'string')
+        part.uri = part.uri === route.uri ? uri : exposeUri(view, route.source, part.uri);
+    }
+    return reply;
+  }
+
+  private async complete(view: View, params: JsonObject, context: CallContext): Promise<Answer> {
+    const ref = objectAt(params, 'ref');
+    const prompt = ref.type === 'ref/prompt' ? await findPrompt(view, ref.name) : undefined;
+    const route =
+      ref.type === 'ref/resource' ? await view.lookUp(() => routeTemplate(view, String(ref.uri))) : undefined;
+    const source = prompt?.section.source ?? route?.source;
+    if (!source) return invalidParams('"ref" names no prompt or resource template.');
+    const original = prompt ? { ...ref, name: prompt.item.name } : { ...ref, uri: route?.uri };
+    const reply = await this.services.calls.relay(source, 'completion/complete', { ...params, ref: original }, context);
+    // The gateway offers completion for all of its servers, so one that has none has no suggestions.
+    return reply.error?.code === RPC_CODES.methodNotFound ? NO_COMPLETIONS : reply;
+  }
+}
+
+function listPrompts(view: View): Prompt[] {
+  return view.inventory.prompts.sections.flatMap(({ source, entries }) =>
+    entries.length > 0 && view.isOn(source) ? entries.map(({ item, name }) => ({ ...item, name })) : [],
+  );
+}
+
+async function findPrompt(view: View, name: unknown): Promise<Entry<Prompt> | undefined> {
+  const entry = typeof name === 'string' ? await view.lookUp(() => view.inventory.prompts.find(name)) : undefined;
+  return entry && view.isOn(entry.section.source) ? entry : undefined;
+}

@@ -1,0 +1,152 @@
+import { randomUUID } from 'node:crypto';
+import type { JsonObject } from '../../core/json.js';
+import type { Caller } from '../../core/scopes.js';
+import { stringifyJson } from '../protocol/json.js';
+import { errorReply, objectAt, type Reply, type Request, RPC_CODES, toNotification } from '../protocol/messages.js';
+import { META, reachesLevel } from '../protocol/revisions.js';
+import { Cancellation } from '../sources/cancellation.js';
+import type { CallContext, McpClient } from '../sources/source.js';
+import { type Answer, modernise, serialise } from './answers.js';
+import { ANSWER_WAIT_MS } from './client-session.js';
+import type { Exchange } from './exchange.js';
+
+/** Marks a `requestState` as the gateway's own. Any other is a server's, and is passed on. */
+export const PARKED_PREFIX = 'toolbay-parked:';
+const TASKS_EXTENSION = 'io.modelcontextprotocol/tasks';
+
+interface Question {
+  readonly request: { method: string; params?: JsonObject };
+  settle(reply: Reply): void;
+}
+
+/** The gateway does not relay tasks, so it does not let a server think that it may answer with one. */
+function relayedCapabilities(meta: JsonObject): JsonObject {
+  const capabilities = objectAt(meta, META.capabilities);
+  if (!(TASKS_EXTENSION in objectAt(capabilities, 'extensions'))) return capabilities;
+  return { ...capabilities, extensions: { ...objectAt(capabilities, 'extensions'), [TASKS_EXTENSION]: undefined } };
+}
+
+/**
+ * A modern client's request. Such a client takes no requests, so when a legacy server asks it something, the call
+ * is parked: the client gets `input_required`, and its next try carries the answers and takes the call up again.
+ */
+export class ModernCall implements CallContext, McpClient {
+  readonly cancellation = new Cancellation();
+  readonly takesInputRequired = true;
+  readonly client: McpClient = this;
+  readonly identity: object = this;
+  private meta: JsonObject;
+  private exchange: Exchange | undefined;
+  private questions?: Map<string, Question>;
+  private questionCount = 0;
+  private outcome?: Answer;
+  private parking?: { state: string; timer: NodeJS.Timeout };
+
+  constructor(
+    readonly caller: Caller,
+    public request: Request,
+    exchange: Exchange,
+    private readonly parked: Map<string, ModernCall>,
+  ) {
+    this.exchange = exchange;
+    this.meta = objectAt(request.params, '_meta');
+  }
+
+  get capabilities(): JsonObject {
+    return relayedCapabilities(this.meta);
+  }
+
+  get logLevel(): string | undefined {
+    return this.meta[META.logLevel] as string | undefined;
+  }
+
+  get hasSetLogLevel(): boolean {
+    return this.logLevel !== undefined;
+  }
+
+  progress(update: JsonObject): void {
+    const { progressToken } = this.meta;
+    if (progressToken !== undefined) this.offer('notifications/progress', { ...update, progressToken });
+  }
+
+  notify(method: string, params: JsonObject | undefined): void {
+    const { logLevel } = this;
+    if (method === 'notifications/message' && logLevel && reachesLevel(params?.level, logLevel))
+      this.offer(method, params);
+  }
+
+  ask(method: string, params: JsonObject | undefined, cancellation: Cancellation): Promise<Reply> {
+    if (this.request.method === 'completion/complete' || this.outcome) {
+      return Promise.resolve(errorReply(RPC_CODES.serverError, 'The client cannot be asked during this request.'));
+    }
+    const key = `question-${++this.questionCount}`;
+    const { _meta, elicitationId: _elicitationId, ...asked } = params ?? {};
+    const questions = this.questions ?? new Map<string, Question>();
+    this.questions = questions;
+    return new Promise((resolve) => {
+      const settle = (reply: Reply): void => {
+        questions.delete(key);
+        resolve(reply);
+      };
+      questions.set(key, { request: { method, params: params && asked }, settle });
+      cancellation.onCancel(() => settle(errorReply(RPC_CODES.serverError, 'The request was cancelled.')));
+      // Questions that come together are put together.
+      setImmediate(() => this.park());
+    });
+  }
+
+  /** The client closed a request's stream. That cancels the call, unless the call has moved on from there. */
+  disconnected(exchange: Exchange): void {
+    if (exchange === this.exchange) this.cancellation.cancel();
+  }
+
+  finish(answer: Answer): void {
+    this.outcome = answer;
+    this.deliver(answer);
+  }
+
+  resume(request: Request, exchange: Exchange): void {
+    this.unpark();
+    this.request = request;
+    this.meta = objectAt(request.params, '_meta');
+    this.exchange = exchange;
+    const responses = objectAt(request.params, 'inputResponses');
+    for (const [key, question] of this.questions ?? []) {
+      if (key in responses) question.settle({ result: objectAt(responses, key) });
+    }
+    if (this.outcome) this.deliver(this.outcome);
+    else this.park();
+  }
+
+  abort(): void {
+    this.unpark();
+    this.cancellation.cancel();
+  }
+
+  private offer(method: string, params: JsonObject | undefined): void {
+    this.exchange?.offer(stringifyJson(toNotification(method, params)));
+  }
+
+  private deliver(plain: Answer): void {
+    const { exchange, request } = this;
+    this.exchange = undefined;
+    const answer = modernise(request.method, plain);
+    exchange?.finish(serialise(request.id, answer), answer.status, answer.headers);
+  }
+
+  private park(): void {
+    if (!this.exchange || !this.questions?.size) return;
+    const state = PARKED_PREFIX + randomUUID();
+    this.parking = { state, timer: setTimeout(() => this.abort(), ANSWER_WAIT_MS).unref() };
+    this.parked.set(state, this);
+    const inputRequests = Object.fromEntries([...this.questions].map(([key, { request }]) => [key, request]));
+    this.deliver({ result: { resultType: 'input_required', inputRequests, requestState: state } });
+  }
+
+  private unpark(): void {
+    if (!this.parking) return;
+    clearTimeout(this.parking.timer);
+    this.parked.delete(this.parking.state);
+    this.parking = undefined;
+  }
+}

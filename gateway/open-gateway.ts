@@ -1,0 +1,112 @@
+import { randomUUID } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import type { Hono } from 'hono';
+import type { Tool } from '../core/create-tool.js';
+import { createApp } from './app.js';
+import { Access, type Authenticate } from './auth/access.js';
+import { createLocalBus } from './bus.js';
+import { Calls } from './calls/calls.js';
+import { Catalog } from './catalog/catalog.js';
+import type { Config } from './config/types.js';
+import { messageOf } from './errors.js';
+import { Door } from './http/door.js';
+import { Streams } from './http/streams.js';
+import { type Log, logToStderr } from './log.js';
+import { McpEndpoint } from './mcp/endpoint.js';
+import { LIST_KINDS } from './protocol/revisions.js';
+import type { Runtime } from './runtime.js';
+import type { Services } from './services.js';
+import { createBuiltinSources } from './sources/builtin/builtin-source.js';
+import { loadPacks } from './sources/builtin/packs.js';
+import { openStore } from './store/open-store.js';
+
+/** What is built from these at the start cannot be changed under running calls. */
+const RESTART_KEYS = ['builtins', 'memory', 'local', 'data', 'allowPrivateAddresses'] as const;
+
+export interface GatewayExtras {
+  /** Built-in tools of your own, from `createTool`. */
+  tools?: readonly Tool[];
+  authenticate?: Authenticate;
+  /** Where the gateway reports; JSON lines on stderr when absent. */
+  log?: Log;
+}
+
+export interface OpenGateway {
+  readonly app: Hono;
+  close(): Promise<void>;
+  /** Takes a new config. Resolves to the keys whose change needs a restart. */
+  reload(config: Config): Promise<string[]>;
+  /** How long nothing has used it. */
+  idleMs(): number;
+}
+
+async function createServices(runtime: Runtime, { tools = [], authenticate }: GatewayExtras): Promise<Services> {
+  const packs = await loadPacks(runtime);
+  const catalog = new Catalog(
+    runtime,
+    createBuiltinSources(runtime, [...packs.flatMap((pack) => pack.tools), ...tools]),
+  );
+  await catalog.servers.start().catch(async (error: unknown) => {
+    await catalog.close();
+    throw error;
+  });
+  const door = new Door(runtime, new Access(runtime, authenticate));
+  return { runtime, packs, catalog, door, streams: new Streams(runtime), calls: new Calls(runtime) };
+}
+
+async function reload({ runtime, catalog }: Services, wanted: Config): Promise<string[]> {
+  const before = runtime.config;
+  const needRestart = RESTART_KEYS.filter((key) => !isDeepStrictEqual(before[key], wanted[key]));
+  // Whether users sign in decides how all the rest was read, so half of such a change is never applied.
+  if (needRestart.includes('local')) return ['auth'];
+  runtime.config = { ...wanted, ...Object.fromEntries(RESTART_KEYS.map((key) => [key, before[key]])) };
+  await catalog.servers.reloadConfig();
+  if (before.maxNameLength !== wanted.maxNameLength || before.warnAbove !== wanted.warnAbove)
+    catalog.listsChanged({}, LIST_KINDS);
+  return needRestart;
+}
+
+/** Puts a gateway together from a config in its normal form. */
+export async function openGateway(config: Config, extras: GatewayExtras = {}): Promise<OpenGateway> {
+  const { log = logToStderr } = extras;
+  const store = await openStore(config);
+  const background = new Set<Promise<unknown>>();
+  const runtime: Runtime = {
+    config,
+    store,
+    log,
+    bus: createLocalBus(),
+    instanceId: randomUUID(),
+    inBackground(what, work) {
+      const done = work.catch((error: unknown) => log('error', `${what} failed`, { error: messageOf(error) }));
+      background.add(done);
+      void done.then(() => background.delete(done));
+    },
+  };
+  const services = await createServices(runtime, extras).catch(async (error: unknown) => {
+    await store.close();
+    throw error;
+  });
+  const { door, calls, streams, catalog } = services;
+  const mcp = new McpEndpoint(services);
+
+  async function close(): Promise<void> {
+    door.shut();
+    mcp.stop();
+    await calls.drain();
+    streams.close();
+    runtime.inBackground('Closing MCP sessions', mcp.close());
+    await catalog.close();
+    while (background.size > 0) await Promise.all(background);
+    await store.close();
+  }
+
+  let closing: Promise<void> | undefined;
+  return {
+    app: createApp(services, mcp),
+    close: () => (closing ??= close()),
+    reload: (wanted) => reload(services, wanted),
+    idleMs: () =>
+      calls.size + streams.size > 0 ? 0 : Date.now() - Math.max(door.usedAt, calls.usedAt, streams.usedAt),
+  };
+}

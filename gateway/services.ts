@@ -1,0 +1,16 @@
+import type { Calls } from './calls/calls.js';
+import type { Catalog } from './catalog/catalog.js';
+import type { Door } from './http/door.js';
+import type { Streams } from './http/streams.js';
+import type { Runtime } from './runtime.js';
+import type { Pack } from './sources/builtin/packs.js';
+
+/** What the two front ends, `/mcp` and `/api`, are built on. */
+export interface Services {
+  readonly runtime: Runtime;
+  readonly door: Door;
+  readonly streams: Streams;
+  readonly catalog: Catalog;
+  readonly calls: Calls;
+  readonly packs: readonly Pack[];
+}

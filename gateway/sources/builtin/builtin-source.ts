@@ -1,0 +1,104 @@
+import { modesOf } from '../../../core/builtin-modes.js';
+import type { Tool } from '../../../core/create-tool.js';
+import { builtinGroupId, DEFAULT_CATEGORY } from '../../../core/groups.js';
+import type { JsonObject } from '../../../core/json.js';
+import type { Caller } from '../../../core/scopes.js';
+import type { Group } from '../../../core/wire.js';
+import { GatewayError, messageOf } from '../../errors.js';
+import { withPlainNumbers } from '../../protocol/json.js';
+import { objectAt, type Reply } from '../../protocol/messages.js';
+import type { Runtime } from '../../runtime.js';
+import { describeDuration } from '../../timing.js';
+import { OfferedTool } from '../offered-tool.js';
+import { RANKS } from '../ranks.js';
+import { type CallContext, EMPTY_OFFERING, type Offering, type Source } from '../source.js';
+
+/** The built-in tools of one category. */
+class BuiltinSource implements Source {
+  readonly kind = 'builtin';
+  readonly rank = RANKS.builtin;
+  private readonly offered: Offering;
+  private readonly byName: ReadonlyMap<unknown, Tool>;
+
+  constructor(
+    private readonly runtime: Runtime,
+    readonly id: string,
+    private readonly tools: readonly Tool[],
+  ) {
+    this.byName = new Map(tools.map((tool) => [tool.name, tool]));
+    this.offered = { ...EMPTY_OFFERING, tools: tools.map((tool) => this.offer(tool)) };
+  }
+
+  describe(): Group {
+    return { id: this.id, source: 'builtin', title: this.tools[0]?.category ?? DEFAULT_CATEGORY, status: 'ready' };
+  }
+
+  offering(): Offering {
+    return this.offered;
+  }
+
+  wantedName(originalName: string): string {
+    return originalName;
+  }
+
+  request(_method: string, params: JsonObject, context: CallContext): Promise<Reply> {
+    const tool = this.byName.get(params.name) as Tool;
+    const { callTimeoutMs } = this.runtime.config.limits;
+    const controller = new AbortController();
+    let timer: NodeJS.Timeout | undefined;
+    return new Promise<Reply>((resolve, reject) => {
+      const giveUp = (error: GatewayError): void => {
+        reject(error);
+        controller.abort();
+      };
+      const silent = `${tool.name} gave no answer for ${describeDuration(callTimeoutMs)}.`;
+      timer = setTimeout(() => giveUp(new GatewayError('upstream_timeout', silent)), callTimeoutMs);
+      context.cancellation.onCancel(() => giveUp(new GatewayError('cancelled', 'The call was cancelled.')));
+      if (controller.signal.aborted) return;
+      const run = tool.run(withPlainNumbers(objectAt(params, 'arguments')), {
+        user: context.caller.user,
+        signal: controller.signal,
+        progress(update) {
+          timer?.refresh();
+          if (timer) context.progress({ ...update });
+        },
+      });
+      run.then((result) => resolve({ result }), reject);
+    }).finally(() => {
+      clearTimeout(timer);
+      timer = undefined;
+    });
+  }
+
+  private offer(tool: Tool): OfferedTool {
+    const { name, title, description, inputSchema, annotations, context } = tool;
+    const gate = tool.gate && ((caller: Caller) => this.askGate(tool, caller));
+    const definition = { name, title, description, inputSchema, annotations };
+    return new OfferedTool(this.id, definition, { modes: modesOf(tool), context, gate });
+  }
+
+  /** A gate that fails, or answers with anything but text or nothing, stays shut. */
+  private askGate(tool: Tool, { user, org, roles }: Caller): string | undefined {
+    try {
+      const reason: unknown = tool.gate?.({ user, org, roles }) ?? undefined;
+      if (reason === undefined || (typeof reason === 'string' && reason)) return reason;
+      throw new TypeError('A gate must return, at once, the reason as text or nothing.');
+    } catch (error) {
+      this.runtime.log('error', "A tool's gate failed", { tool: tool.name, error: messageOf(error) });
+      return 'It could not be checked whether this tool may be used.';
+    }
+  }
+}
+
+export function createBuiltinSources(runtime: Runtime, tools: readonly Tool[]): Source[] {
+  const names = new Set<string>();
+  const byGroup = new Map<string, Tool[]>();
+  for (const tool of tools) {
+    if (typeof tool?.run !== 'function') throw new TypeError('Each of "tools" must come from createTool.');
+    if (names.has(tool.name)) throw new TypeError(`Two built-in tools are called "${tool.name}". Rename one.`);
+    names.add(tool.name);
+    const id = builtinGroupId(tool.category ?? DEFAULT_CATEGORY);
+    if (!byGroup.get(id)?.push(tool)) byGroup.set(id, [tool]);
+  }
+  return [...byGroup].map(([id, members]) => new BuiltinSource(runtime, id, members));
+}

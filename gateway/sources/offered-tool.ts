@@ -1,0 +1,49 @@
+import type { Switchable } from '../../core/enablement.js';
+import type { JsonObject } from '../../core/json.js';
+import type { Caller } from '../../core/scopes.js';
+import { estimateTokens } from '../../core/tokens.js';
+import type { Mode } from '../../core/wire.js';
+import { findHeaderParams, type HeaderParam } from '../protocol/headers.js';
+
+/** An MCP tool definition, with whatever other fields its server gave it. */
+export type ToolDefinition = JsonObject & { name: string; description?: string; inputSchema: JsonObject };
+
+interface Rules {
+  readonly modes?: readonly Mode[];
+  readonly startsOff?: boolean;
+  readonly context?: string;
+  readonly gate?: (caller: Caller) => string | undefined;
+}
+
+/** One tool of one source. What is derived from its definition is worked out once, when first needed. */
+export class OfferedTool implements Switchable, Rules {
+  readonly originalName: string;
+  readonly modes?: readonly Mode[];
+  readonly startsOff?: boolean;
+  readonly context?: string;
+  readonly gate?: (caller: Caller) => string | undefined;
+  private knownTokens?: number;
+  private knownHeaderParams?: readonly HeaderParam[];
+
+  constructor(
+    readonly group: string,
+    readonly definition: ToolDefinition,
+    rules: Rules,
+  ) {
+    this.originalName = definition.name;
+    this.modes = rules.modes;
+    this.startsOff = rules.startsOff;
+    this.context = rules.context;
+    this.gate = rules.gate;
+  }
+
+  get tokens(): number {
+    this.knownTokens ??= estimateTokens(this.definition);
+    return this.knownTokens;
+  }
+
+  get headerParams(): readonly HeaderParam[] {
+    this.knownHeaderParams ??= findHeaderParams(this.definition.inputSchema);
+    return this.knownHeaderParams;
+  }
+}

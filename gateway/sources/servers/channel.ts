@@ -1,0 +1,178 @@
+import type { JsonObject } from '../../../core/json.js';
+import { GatewayError } from '../../errors.js';
+import {
+  isRequest,
+  type Message,
+  type Notification,
+  objectAt,
+  type Reply,
+  replyOf,
+  toNotification,
+  toResponse,
+} from '../../protocol/messages.js';
+import { describeDuration } from '../../timing.js';
+import type { CallContext, McpClient } from '../source.js';
+import { type PendingCall, PendingCalls } from './pending-calls.js';
+import { ServerRequests } from './server-requests.js';
+import type { Transport, TransportEvents } from './transports/transport.js';
+
+export interface RequestOptions {
+  /** How long the server may stay silent. With none, the request stands until it is answered or cancelled. */
+  readonly timeoutMs?: number;
+  readonly context?: CallContext;
+  readonly cancellation?: CallContext['cancellation'];
+  readonly headers?: Record<string, string>;
+}
+
+export interface ChannelHooks {
+  /** The one user that this channel serves, if there is only one. */
+  readonly owner: string | undefined;
+  /** The owner's only connected client that has roots. */
+  findRootsClient(): McpClient | undefined;
+  /** Returns whether the notification was about the server as a whole, and so belongs to no caller. */
+  handle(notification: Notification): boolean;
+  closed(error: GatewayError): void;
+}
+
+function cancelled(): GatewayError {
+  return new GatewayError('cancelled', 'The call was cancelled.');
+}
+
+/** JSON-RPC with one server: pairs answers with requests, and sends all else to the caller that it belongs to. */
+export class Channel {
+  readonly transport: Transport;
+  /** A modern server over HTTP takes the closing of a request's stream for its cancellation. */
+  cancelsByClosing = false;
+  /** Why it is closed, if it is. */
+  failure?: GatewayError;
+  private readonly calls = new PendingCalls();
+  private readonly serverRequests: ServerRequests;
+  private nextId = 1;
+  private lastClient?: McpClient;
+  private whenIdle?: () => void;
+  private retiring?: Promise<void>;
+  private closing: Promise<void> = Promise.resolve();
+
+  constructor(
+    createTransport: (events: TransportEvents) => Transport,
+    private readonly hooks: ChannelHooks,
+  ) {
+    this.serverRequests = new ServerRequests((id, reply) => this.post(toResponse(id, reply)));
+    this.transport = createTransport({
+      received: (message, via) => this.receive(message, via),
+      ended: (id, error) => this.end(id, error),
+      closed: (error) => {
+        if (this.failure) return;
+        void this.close(error);
+        hooks.closed(error);
+      },
+    });
+  }
+
+  /** Whether a caller is waiting for an answer. */
+  get isBusy(): boolean {
+    return this.calls.hasCallers;
+  }
+
+  request(method: string, params: JsonObject, options: RequestOptions): Promise<Reply> {
+    const { context, timeoutMs, cancellation = context?.cancellation } = options;
+    if (this.failure) return Promise.reject(this.failure);
+    if (cancellation?.isCancelled) return Promise.reject(cancelled());
+    const id = this.nextId++;
+    // Progress is always asked for, whether or not the caller wants it: it is what lets a long call go on.
+    const sent = context ? { ...params, _meta: { ...objectAt(params, '_meta'), progressToken: id } } : params;
+    if (context && this.hooks.owner !== undefined) this.lastClient = context.client;
+    return new Promise((resolve, reject) => {
+      const call: PendingCall = { id, method, context, resolve, reject, openQuestions: 0 };
+      if (timeoutMs !== undefined) call.timer = setTimeout(() => this.timeOut(call, timeoutMs), timeoutMs);
+      this.calls.add(call);
+      cancellation?.onCancel(() => this.giveUp(call, cancelled()));
+      this.transport.request({ jsonrpc: '2.0', id, method, params: sent }, options.headers);
+    });
+  }
+
+  /** Sends a message whose loss does no harm that the next request would not show. */
+  post(message: Parameters<Transport['post']>[0]): void {
+    if (!this.failure) this.transport.post(message).catch(() => {});
+  }
+
+  /** Closes once no caller is waiting. */
+  retire(): Promise<void> {
+    this.retiring ??= new Promise<void>((resolve) => {
+      if (this.isBusy) this.whenIdle = resolve;
+      else resolve();
+    }).then(() => this.close());
+    return this.retiring;
+  }
+
+  close(error = new GatewayError('upstream_unreachable', 'The connection to the server was closed.')): Promise<void> {
+    if (this.failure) return this.closing;
+    this.failure = error;
+    for (const call of this.calls.all()) this.take(call.id)?.reject(error);
+    this.serverRequests.cancelAll();
+    this.closing = this.transport.close();
+    return this.closing;
+  }
+
+  private take(id: unknown): PendingCall | undefined {
+    const call = this.calls.take(id);
+    if (!call) return undefined;
+    clearTimeout(call.timer);
+    if (call.openQuestions > 0) this.serverRequests.cancelFor(call);
+    if (this.whenIdle && !this.isBusy) this.whenIdle();
+    return call;
+  }
+
+  private end(id: number, error?: GatewayError): void {
+    this.take(id)?.reject(
+      error ?? new GatewayError('upstream_failed', 'The server ended its response without an answer.'),
+    );
+  }
+
+  private timeOut(call: PendingCall, timeoutMs: number): void {
+    // A server that waits for the user is not silent.
+    if (call.openQuestions > 0) return void call.timer?.refresh();
+    const output = call.context ? '' : (this.transport.diagnostics?.() ?? '');
+    const message = `The server gave no answer for ${describeDuration(timeoutMs)}.${output}`;
+    this.giveUp(call, new GatewayError('upstream_timeout', message));
+  }
+
+  private giveUp(call: PendingCall, error: GatewayError): void {
+    if (!this.take(call.id)) return;
+    this.calls.noteAbandoned(call);
+    const mayBeCancelled = call.method !== 'initialize' && call.method !== 'server/discover';
+    if (mayBeCancelled && !this.cancelsByClosing) {
+      const reason = error.code === 'cancelled' ? 'Cancelled by the caller' : 'Timed out';
+      this.post(toNotification('notifications/cancelled', { requestId: call.id, reason }));
+    }
+    this.transport.abandon?.(call.id);
+    call.reject(error);
+  }
+
+  private receive(message: Message, via?: number): void {
+    if (this.failure) return;
+    if (message.method === undefined) {
+      // An error that names no request belongs to the one on whose response it came.
+      this.take(message.id ?? via)?.resolve(replyOf(message));
+    } else if (isRequest(message)) {
+      const call = this.calls.tie(via);
+      const isForOwner = !call && message.method === 'roots/list' && !this.isBusy;
+      this.serverRequests.answer(message, isForOwner ? this.hooks.findRootsClient() : call?.context?.client, call);
+    } else this.notice(message, via);
+  }
+
+  private notice(notification: Notification, via?: number): void {
+    const { method, params } = notification;
+    if (method === 'notifications/progress') {
+      const call = this.calls.find(params?.progressToken);
+      call?.timer?.refresh();
+      if (params) call?.context?.progress(params);
+    } else if (method === 'notifications/cancelled') {
+      this.serverRequests.cancel(params?.requestId);
+    } else if (!this.hooks.handle(notification)) {
+      // Between calls, what a user's own session says goes to the client that used it last.
+      const client = this.isBusy || via !== undefined ? this.calls.tie(via)?.context?.client : this.lastClient;
+      client?.notify(method, params);
+    }
+  }
+}

@@ -1,0 +1,67 @@
+import type { JsonObject } from '../../../core/json.js';
+import { GatewayError, quote } from '../../errors.js';
+import { mirrorHeaders } from '../../protocol/headers.js';
+import { objectAt, type Reply, toNotification } from '../../protocol/messages.js';
+import { LEGACY_VERSIONS, META, MODERN_VERSION, NEWEST_LEGACY_VERSION } from '../../protocol/revisions.js';
+import { IMPLEMENTATION } from '../../version.js';
+import type { Channel } from './channel.js';
+
+/** One session serves all of a user's clients, so it declares all that any of them might do. */
+export const RELAYED_CAPABILITIES = {
+  sampling: { tools: {} },
+  elicitation: { form: {}, url: {} },
+  roots: { listChanged: true },
+  extensions: { 'io.modelcontextprotocol/ui': { mimeTypes: ['text/html;profile=mcp-app'] } },
+};
+
+/** What a server said of itself. */
+export interface Greeting {
+  readonly isModern: boolean;
+  readonly capabilities: JsonObject;
+  readonly instructions?: string;
+}
+
+export function modernEnvelope(capabilities: JsonObject): JsonObject {
+  return { [META.version]: MODERN_VERSION, [META.clientInfo]: IMPLEMENTATION, [META.capabilities]: capabilities };
+}
+
+function resultOf({ result, error }: Reply): JsonObject {
+  if (error) throw new GatewayError('upstream_error', `The server refused to connect: ${error.message}`);
+  return result;
+}
+
+function toGreeting(result: JsonObject, isModern: boolean): Greeting {
+  const instructions = typeof result.instructions === 'string' ? result.instructions : undefined;
+  return { isModern, capabilities: objectAt(result, 'capabilities'), instructions };
+}
+
+function unknownRevision(versions: unknown): GatewayError {
+  return new GatewayError('upstream_error', `The server speaks MCP ${quote(versions)}, which this Toolbay does not.`);
+}
+
+export async function discover(channel: Channel, timeoutMs: number): Promise<Greeting> {
+  const params = { _meta: modernEnvelope(RELAYED_CAPABILITIES) };
+  const headers = mirrorHeaders('server/discover', params);
+  const result = resultOf(await channel.request('server/discover', params, { timeoutMs, headers }));
+  const { supportedVersions } = result;
+  if (!Array.isArray(supportedVersions) || !supportedVersions.includes(MODERN_VERSION)) {
+    throw unknownRevision(supportedVersions);
+  }
+  channel.cancelsByClosing = channel.transport.hasStreamPerRequest;
+  return toGreeting(result, true);
+}
+
+export async function initialize(channel: Channel, timeoutMs: number): Promise<Greeting> {
+  const params = {
+    protocolVersion: NEWEST_LEGACY_VERSION,
+    capabilities: RELAYED_CAPABILITIES,
+    clientInfo: IMPLEMENTATION,
+  };
+  const result = resultOf(await channel.request('initialize', params, { timeoutMs }));
+  const version = String(result.protocolVersion);
+  if (!LEGACY_VERSIONS.includes(version)) throw unknownRevision(version);
+  channel.transport.useVersion?.(version);
+  // A server that takes offence at this shows it at the next request.
+  await channel.transport.post(toNotification('notifications/initialized')).catch(() => {});
+  return toGreeting(result, false);
+}

@@ -1,0 +1,234 @@
+import type { JsonObject } from '../../../core/json.js';
+import { GatewayError, messageOf } from '../../errors.js';
+import type { Reply } from '../../protocol/messages.js';
+import { LIST_KINDS, type ListKind } from '../../protocol/revisions.js';
+import type { Runtime } from '../../runtime.js';
+import { retryDelay } from '../../timing.js';
+import { Cancellation } from '../cancellation.js';
+import type { McpClient, ResourceListener } from '../source.js';
+import type { Connector } from './connector.js';
+import { ListRefresher } from './list-refresher.js';
+import { type ListingPart, readListing } from './listing.js';
+import { ResourceWatchers } from './resource-watchers.js';
+import { Session, type SessionRequestOptions } from './session.js';
+import { SessionExpired } from './transports/transport.js';
+
+/** A server that fails sooner than this after coming up is still backed off from. */
+const STABLE_AFTER_MS = 10_000;
+
+export interface LinkHooks {
+  /** The one user that it serves, if there is only one. */
+  readonly owner: string | undefined;
+  /** The main link lists at every connection and always reconnects. A user's does so only when it must. */
+  readonly isMain: boolean;
+  findRootsClient(): McpClient | undefined;
+  listed(kind: ListKind, part: ListingPart): void;
+  failed(error: GatewayError): void;
+}
+
+/** A lasting tie to a server: it opens sessions as needed, renews them, and keeps their lists fresh. */
+export class Link {
+  usedAt = Date.now();
+  current?: Session;
+  private opening?: Promise<Session>;
+  private attempt = new Cancellation();
+  private isClosed = false;
+  private hasOpened = false;
+  private readonly leaving = new Set<Session>();
+  private readonly lists = new ListRefresher((kind) => this.list(kind));
+  private readonly watchers = new ResourceWatchers();
+  private retryTimer?: NodeJS.Timeout;
+  private failures = 0;
+  private wellSince?: number;
+  private hasListed = false;
+
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly connector: Connector,
+    private readonly hooks: LinkHooks,
+  ) {}
+
+  get isInUse(): boolean {
+    return this.opening !== undefined || this.current?.isBusy === true || !this.watchers.isEmpty;
+  }
+
+  session(): Promise<Session> {
+    if (this.current) return Promise.resolve(this.current);
+    this.opening ??= this.open().finally(() => {
+      this.opening = undefined;
+    });
+    return this.opening;
+  }
+
+  async request(method: string, params: JsonObject, options: SessionRequestOptions): Promise<Reply> {
+    this.usedAt = Date.now();
+    const session = this.current ?? (await this.session());
+    try {
+      return await session.request(method, params, options).catch(async (error: unknown) => {
+        // Only this failure proves that the request did not run. After any other, it is never sent again.
+        return (await this.renew(session, error)).request(method, params, options);
+      });
+    } catch (error) {
+      if ((error as GatewayError).code !== 'cancelled') this.check();
+      throw error;
+    }
+  }
+
+  /** Whether the server is down, or only one call went wrong, shows in a list. */
+  check(): void {
+    if (this.current && !this.retryTimer) this.lists.refreshIfIdle('tools');
+  }
+
+  /** Resolves when the lists have been read or could not be. Never rejects. */
+  refresh(kinds: readonly ListKind[] = LIST_KINDS): Promise<void> {
+    return this.isClosed ? Promise.resolve() : this.lists.refresh(kinds);
+  }
+
+  /** Reads again those lists whose changes the server does not announce, if that has not been done lately. */
+  revalidate(): void {
+    const session = this.current;
+    if (!session || this.retryTimer) return;
+    for (const kind of LIST_KINDS) {
+      if ((kind === 'tools' || session.offers(kind)) && !session.announcesChanges(kind)) this.lists.refreshIfOld(kind);
+    }
+  }
+
+  watchResource(uri: string, listener: ResourceListener): { reply: Promise<Reply>; stop(): void } {
+    const { connectTimeoutMs } = this.runtime.config.limits;
+    this.watchers.add(uri, listener);
+    const subscribe = (session: Session): Promise<Reply> => session.watchResource(uri, true, connectTimeoutMs);
+    return {
+      reply: this.session().then((session) =>
+        subscribe(session).catch((error: unknown) => this.renew(session, error).then(subscribe)),
+      ),
+      stop: () => {
+        this.usedAt = Date.now();
+        if (this.watchers.remove(uri, listener))
+          this.current?.watchResource(uri, false, connectTimeoutMs).catch(() => {});
+      },
+    };
+  }
+
+  /** Starts afresh, without waiting out the backoff. */
+  reconnect(): Promise<void> {
+    if (this.current) this.drop(this.current);
+    this.failures = 0;
+    return this.refresh();
+  }
+
+  /** Ends the link. Calls in flight may finish, unless `atOnce`. */
+  async close(atOnce: boolean): Promise<void> {
+    this.isClosed = true;
+    this.attempt.cancel();
+    clearTimeout(this.retryTimer);
+    await this.opening?.catch(() => {});
+    if (this.current) this.drop(this.current);
+    await Promise.all([...this.leaving].map((session) => (atOnce ? session.close() : session.retire())));
+  }
+
+  private async open(): Promise<Session> {
+    const { owner, findRootsClient, isMain } = this.hooks;
+    if (!this.isClosed) this.attempt = new Cancellation();
+    try {
+      const session = await Session.open(
+        this.connector,
+        {
+          owner,
+          findRootsClient,
+          listsChanged: (kinds) => void this.refresh(kinds),
+          resourceUpdated: (params) => this.watchers.deliver(params),
+          lost: (lost, error) => {
+            if (lost !== this.current) return;
+            this.drop(lost);
+            this.fail(error);
+          },
+        },
+        this.attempt,
+      );
+      if (session.failure) throw session.failure;
+      const isRenewal = this.hasOpened;
+      this.hasOpened = true;
+      this.current = session;
+      if (isMain || this.hasListed) void this.refresh();
+      for (const uri of isRenewal ? this.watchers.uris : []) {
+        session.watchResource(uri, true, this.runtime.config.limits.connectTimeoutMs).catch(() => {});
+      }
+      return session;
+    } catch (error) {
+      throw this.fail(error);
+    }
+  }
+
+  private renew(session: Session, error: unknown): Promise<Session> {
+    if (!(error instanceof SessionExpired)) throw error;
+    this.drop(session);
+    return this.session();
+  }
+
+  private drop(session: Session): void {
+    if (this.current === session) this.current = undefined;
+    if (this.leaving.has(session)) return;
+    this.leaving.add(session);
+    const gone = session.retire().finally(() => this.leaving.delete(session));
+    this.runtime.inBackground('Closing a session with a server', gone);
+  }
+
+  /** Resolves to whether it worked. */
+  private async list(kind: ListKind): Promise<boolean> {
+    const {
+      connectTimeoutMs: timeoutMs,
+      toolsPerServer: maxEntries,
+      resultBytes: maxBytes,
+    } = this.runtime.config.limits;
+    const read = (session: Session): Promise<ListingPart> => {
+      this.lists.noteStarted(kind);
+      const request = (method: string, params: JsonObject): Promise<Reply> =>
+        session.request(method, params, { timeoutMs });
+      return readListing({ request, greeting: session.greeting, maxEntries, maxBytes }, kind);
+    };
+    let session = await this.session().catch(() => undefined);
+    if (!session) return false;
+    try {
+      const part = await read(session).catch(async (error: unknown) => {
+        session = await this.renew(session as Session, error);
+        return read(session);
+      });
+      if (this.isClosed) return false;
+      this.hasListed = true;
+      if (kind === 'tools') this.noteWell();
+      this.hooks.listed(kind, part);
+      return true;
+    } catch (error) {
+      // A session that was replaced meanwhile says nothing of the server; its successor lists again.
+      if (session !== this.current) return true;
+      if (kind !== 'tools') return false;
+      // A session holds a user's state, so it is kept through a network fault, and while it works on a call.
+      const { code } = this.fail(error);
+      const isWorthKeeping = !session.isStateless && (code === 'upstream_unreachable' || code === 'upstream_error');
+      if (!isWorthKeeping && !session.isBusy) this.drop(session);
+      return false;
+    }
+  }
+
+  private noteWell(): void {
+    this.wellSince ??= Date.now();
+    clearTimeout(this.retryTimer);
+    this.retryTimer = undefined;
+  }
+
+  private fail(cause: unknown): GatewayError {
+    const error = cause instanceof GatewayError ? cause : new GatewayError('upstream_failed', messageOf(cause));
+    if (this.isClosed) return error;
+    if (Date.now() - (this.wellSince ?? Infinity) > STABLE_AFTER_MS) this.failures = 0;
+    this.wellSince = undefined;
+    this.hooks.failed(error);
+    if (!this.retryTimer && (this.hooks.isMain || !this.watchers.isEmpty)) {
+      const retry = (): void => {
+        this.retryTimer = undefined;
+        void this.refresh();
+      };
+      this.retryTimer = setTimeout(retry, retryDelay(this.failures++)).unref();
+    }
+    return error;
+  }
+}

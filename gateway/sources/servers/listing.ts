@@ -1,0 +1,106 @@
+import { createHash } from 'node:crypto';
+import type { JsonObject } from '../../../core/json.js';
+import { GatewayError, quote } from '../../errors.js';
+import { stringifyJson } from '../../protocol/json.js';
+import { type Reply, RPC_CODES } from '../../protocol/messages.js';
+import type { ListKind } from '../../protocol/revisions.js';
+import { findEntryFault, type ListField } from './entry-checks.js';
+import type { Greeting } from './handshake.js';
+
+const MAX_WARNINGS = 10;
+
+const LISTS: Record<ListField, { method: string; key: string; noun: string }> = {
+  tools: { method: 'tools/list', key: 'name', noun: 'tool' },
+  prompts: { method: 'prompts/list', key: 'name', noun: 'prompt' },
+  resources: { method: 'resources/list', key: 'uri', noun: 'resource' },
+  resourceTemplates: { method: 'resources/templates/list', key: 'uriTemplate', noun: 'resource template' },
+};
+
+/** What a server said it has of one kind, checked but otherwise as it came. */
+export interface ListingPart {
+  readonly entries: JsonObject[];
+  readonly warnings: string[];
+  /** With tools. */
+  readonly instructions?: string;
+  /** With resources, when the server has that capability. */
+  readonly templates?: JsonObject[];
+  /** Equal for parts that are equal. */
+  readonly digest: string;
+}
+
+export type Listing = Partial<Record<ListKind, ListingPart>>;
+
+export interface ListReader {
+  request(method: string, params: JsonObject): Promise<Reply>;
+  readonly greeting: Greeting;
+  readonly maxEntries: number;
+  readonly maxBytes: number;
+}
+
+function keepValid(
+  field: ListField,
+  page: readonly unknown[],
+  kept: Map<unknown, JsonObject>,
+  warnings: string[],
+): void {
+  const { key, noun } = LISTS[field];
+  for (const entry of page as JsonObject[]) {
+    const fault = findEntryFault(field, entry);
+    const label = typeof entry?.[key] === 'string' ? `The ${noun} ${quote(entry[key])}` : `A ${noun}`;
+    if (fault) warnings.push(`${label} is left out: ${fault}.`);
+    else if (!kept.has(entry[key])) kept.set(entry[key], entry);
+    else if (stringifyJson(entry) !== stringifyJson(kept.get(entry[key]))) {
+      warnings.push(`${label} is listed twice; the first is used.`);
+    }
+  }
+}
+
+/** Follows a list to its end, or to where it loops or passes a limit. */
+async function readList(reader: ListReader, field: ListField, warnings: string[]): Promise<JsonObject[]> {
+  const { method, noun } = LISTS[field];
+  const { maxEntries, maxBytes } = reader;
+  const kept = new Map<unknown, JsonObject>();
+  const cursors = new Set<string>();
+  let bytes = 0;
+  let idlePages = 0;
+  for (let params: JsonObject = {}; ; ) {
+    const { result, error } = await reader.request(method, params);
+    if (error?.code === RPC_CODES.methodNotFound) break;
+    const page = result?.[field];
+    if (!result || !Array.isArray(page)) {
+      const message = `The server could not list its ${noun}s: ${error?.message ?? 'its answer holds no list'}`;
+      if (field === 'tools' && reader.greeting.capabilities.tools) throw new GatewayError('upstream_error', message);
+      if (field !== 'tools') warnings.push(message);
+      break;
+    }
+    const before = kept.size;
+    keepValid(field, page, kept, warnings);
+    const cursor = result.nextCursor;
+    if (typeof cursor !== 'string' || kept.size > maxEntries) break;
+    // Fresh cursors that bring nothing new are a loop too.
+    idlePages = kept.size > before ? 0 : idlePages + 1;
+    bytes += stringifyJson(page).length;
+    if (cursors.has(cursor) || idlePages > 100 || bytes > maxBytes) {
+      // Some servers say "no more" with an empty cursor.
+      if (cursor !== '') warnings.push(`The server's list of ${noun}s does not end; those read so far are used.`);
+      break;
+    }
+    cursors.add(cursor);
+    params = { cursor };
+  }
+  if (kept.size > maxEntries) warnings.push(`Only the first ${maxEntries} ${noun}s are used (limits.toolsPerServer).`);
+  return [...kept.values()].slice(0, maxEntries);
+}
+
+export async function readListing(reader: ListReader, kind: ListKind): Promise<ListingPart> {
+  const { capabilities, instructions } = reader.greeting;
+  const found: string[] = [];
+  // Tools are asked for even when not declared: some servers forget to, and the answer shows that the server is well.
+  const isOffered = kind === 'tools' || capabilities[kind] !== undefined;
+  const entries = isOffered ? await readList(reader, kind, found) : [];
+  const templates = isOffered && kind === 'resources' ? await readList(reader, 'resourceTemplates', found) : undefined;
+  const warnings = [...new Set(found)];
+  if (warnings.length > MAX_WARNINGS) warnings.push(`And ${warnings.splice(MAX_WARNINGS).length} more.`);
+  const part = { entries, warnings, templates, instructions: kind === 'tools' ? instructions : undefined };
+  return { ...part, digest: createHash('sha256').update(stringifyJson(part)).digest('base64') };
+}

@@ -1,0 +1,28 @@
+import { matchesAny } from '../../../core/patterns.js';
+import type { ServerConfig } from '../../config/types.js';
+import type { ListKind } from '../../protocol/revisions.js';
+import { OfferedTool, type ToolDefinition } from '../offered-tool.js';
+import type { Offering, Prompt, Resource, ResourceTemplate } from '../source.js';
+import type { ListingPart } from './listing.js';
+
+function offerTools(group: string, config: ServerConfig, definitions: readonly ToolDefinition[]): OfferedTool[] {
+  const { includeTools, excludeTools = [], default: start = 'on' } = config;
+  return definitions
+    .filter(({ name }) => (!includeTools || matchesAny(includeTools, name)) && !matchesAny(excludeTools, name))
+    .map((definition) => {
+      const startsOff = Array.isArray(start) ? !matchesAny(start, definition.name) : start === 'off';
+      return new OfferedTool(group, definition, { startsOff });
+    });
+}
+
+/** The fields of an offering that come from one part of a server's listing. */
+export function offer(group: string, config: ServerConfig, kind: ListKind, part: ListingPart): Partial<Offering> {
+  const { entries, instructions, templates } = part;
+  if (kind === 'tools') return { tools: offerTools(group, config, entries as ToolDefinition[]), instructions };
+  if (kind === 'prompts') return { prompts: entries as Prompt[] };
+  return {
+    resources: entries as Resource[],
+    templates: (templates ?? []) as ResourceTemplate[],
+    hasResources: templates !== undefined,
+  };
+}

@@ -1,0 +1,78 @@
+import type { GatewayError } from '../../errors.js';
+import type { Reply } from '../../protocol/messages.js';
+import type { CallContext } from '../source.js';
+
+/** How long a server is thought to go on with a call after being told to stop. */
+const ABANDONED_FOR_MS = 60_000;
+
+export interface PendingCall {
+  readonly id: number;
+  readonly method: string;
+  /** Absent when the gateway asks for itself, as for a list. */
+  readonly context?: CallContext;
+  readonly resolve: (reply: Reply) => void;
+  readonly reject: (error: GatewayError) => void;
+  timer?: NodeJS.Timeout;
+  /** How many of the server's requests the caller has yet to answer. */
+  openQuestions: number;
+}
+
+/** The requests that one server has not answered yet. */
+export class PendingCalls {
+  private readonly byId = new Map<unknown, PendingCall>();
+  private readonly abandonedUntil = new Map<string, number>();
+  private callers = 0;
+
+  get hasCallers(): boolean {
+    return this.callers > 0;
+  }
+
+  add(call: PendingCall): void {
+    this.byId.set(call.id, call);
+    if (call.context) this.callers++;
+  }
+
+  /** Some servers give a number back as text. */
+  find(id: unknown): PendingCall | undefined {
+    return this.byId.get(typeof id === 'string' ? Number(id) : id);
+  }
+
+  take(id: unknown): PendingCall | undefined {
+    const call = this.find(id);
+    if (call && this.byId.delete(call.id) && call.context) this.callers--;
+    return call;
+  }
+
+  all(): PendingCall[] {
+    return [...this.byId.values()];
+  }
+
+  noteAbandoned({ context }: PendingCall): void {
+    if (!context) return;
+    this.forgetOldAbandoned();
+    this.abandonedUntil.set(context.caller.user, Date.now() + ABANDONED_FOR_MS);
+  }
+
+  /**
+   * The call that a server's message belongs to. Where the transport does not say (`via`), that is known only if
+   * every call in flight is from one client, and no other user's abandoned call may still be running.
+   */
+  tie(via: number | undefined): PendingCall | undefined {
+    if (via !== undefined) return this.byId.get(via);
+    let tied: PendingCall | undefined;
+    for (const call of this.byId.values()) {
+      if (!call.context) continue;
+      const identity = call.context.client?.identity;
+      if (tied && (!identity || identity !== tied.context?.client?.identity)) return undefined;
+      tied = call;
+    }
+    this.forgetOldAbandoned();
+    for (const user of this.abandonedUntil.keys()) if (user !== tied?.context?.caller.user) return undefined;
+    return tied;
+  }
+
+  private forgetOldAbandoned(): void {
+    const now = Date.now();
+    for (const [user, until] of this.abandonedUntil) if (until <= now) this.abandonedUntil.delete(user);
+  }
+}

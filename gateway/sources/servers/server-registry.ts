@@ -1,0 +1,136 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { ServerConfig } from '../../config/types.js';
+import { LIST_KINDS } from '../../protocol/revisions.js';
+import type { Runtime } from '../../runtime.js';
+import type { McpClient, SourceEvents } from '../source.js';
+import { CONFIG_OWNER, EVERYONE, type Owner } from './owner.js';
+import { ServerSource } from './server-source.js';
+import { HttpClient } from './transports/http-client.js';
+
+/** One owner's running servers. */
+interface Shelf {
+  readonly owner: Owner;
+  servers: ReadonlyMap<string, ServerSource>;
+  /** Loads run one after another, so that the last change wins. */
+  loaded: Promise<void>;
+}
+
+/** Every running server. A user's or an org's servers run only while someone who sees them is about. */
+export class ServerRegistry {
+  /** Set by the MCP endpoint, which knows who is connected. */
+  findRootsClient: (user: string) => McpClient | undefined = () => undefined;
+  private readonly shelves = new Map<string, Shelf>();
+  private readonly leaving = new Set<ServerSource>();
+  private readonly openClient = new HttpClient(false);
+  private readonly guardedClient = new HttpClient(true);
+  private isClosed = false;
+
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly events: SourceEvents,
+  ) {
+    runtime.bus.subscribe('servers', async ({ owner, reconnect }) => {
+      const shelf = this.shelves.get(owner);
+      if (reconnect !== undefined) void shelf?.servers.get(reconnect)?.reconnect();
+      else if (shelf) await this.reload(shelf);
+    });
+  }
+
+  /** Whether servers added through the API may reach public addresses only. */
+  get guardsAddresses(): boolean {
+    return !this.runtime.config.local && !this.runtime.config.allowPrivateAddresses;
+  }
+
+  async start(): Promise<void> {
+    await Promise.all([this.load(CONFIG_OWNER), this.load(EVERYONE)]);
+  }
+
+  /** Starts an owner's servers, unless they are running. */
+  load(owner: Owner): Promise<void> {
+    const running = this.shelves.get(owner.key);
+    if (running) return running.loaded.catch(() => this.reload(running));
+    const shelf: Shelf = { owner, servers: new Map(), loaded: Promise.resolve() };
+    this.shelves.set(owner.key, shelf);
+    return this.reload(shelf);
+  }
+
+  /** Brings the config's servers in line with the config, touching only those that changed. */
+  reloadConfig(): Promise<void> {
+    return this.reload(this.shelves.get(CONFIG_OWNER.key) as Shelf);
+  }
+
+  /** Disabled ones too. */
+  serversOf(owner: Owner): ServerSource[] {
+    return [...(this.shelves.get(owner.key)?.servers.values() ?? [])];
+  }
+
+  /** Stops the servers of users and orgs that are not in `present`, and closes users' idle sessions. */
+  sweep(present: ReadonlySet<string>): void {
+    const idleSince = Date.now() - this.runtime.config.limits.upstreamIdleMs;
+    for (const [key, { owner, servers }] of this.shelves) {
+      const isNeeded = owner === CONFIG_OWNER || owner === EVERYONE || present.has(key);
+      if (!isNeeded) this.shelves.delete(key);
+      for (const server of servers.values()) {
+        if (isNeeded) server.closeSeatsUnusedSince(idleSince);
+        else this.stop(server);
+      }
+    }
+  }
+
+  async close(): Promise<void> {
+    this.isClosed = true;
+    await Promise.allSettled([...this.shelves.values()].map(({ loaded }) => loaded));
+    const running = [...this.shelves.values()].flatMap(({ servers }) => [...servers.values()]);
+    await Promise.allSettled([...running, ...this.leaving].map((server) => server.close(true)));
+    this.openClient.close();
+    this.guardedClient.close();
+  }
+
+  private reload(shelf: Shelf): Promise<void> {
+    const run = (): Promise<void> => this.reconcile(shelf);
+    shelf.loaded = shelf.loaded.then(run, run);
+    return shelf.loaded;
+  }
+
+  private async configsOf(owner: Owner): Promise<[string, ServerConfig][]> {
+    if (owner === CONFIG_OWNER) return Object.entries(this.runtime.config.mcpServers);
+    return (await this.runtime.store.servers.list(owner.key)).map(({ id, config }) => [id, config]);
+  }
+
+  private async reconcile(shelf: Shelf): Promise<void> {
+    const { owner, servers: before } = shelf;
+    const configs = await this.configsOf(owner);
+    if (this.isClosed) return;
+    const after = new Map<string, ServerSource>();
+    for (const [name, config] of configs) {
+      const running = before.get(name);
+      after.set(
+        name,
+        running && isDeepStrictEqual(running.config, config) ? running : this.create(name, config, owner),
+      );
+    }
+    const gone = [...before.values()].filter((server) => after.get(server.name) !== server);
+    const fresh = [...after.values()].filter((server) => before.get(server.name) !== server);
+    for (const server of gone) this.stop(server, !after.has(server.name));
+    await Promise.all(fresh.map((server) => server.start()));
+    shelf.servers = after;
+    if (gone.length + fresh.length > 0) this.events.listsChanged(owner, LIST_KINDS);
+  }
+
+  private create(name: string, config: ServerConfig, owner: Owner): ServerSource {
+    const client = owner !== CONFIG_OWNER && this.guardsAddresses ? this.guardedClient : this.openClient;
+    const { runtime, events } = this;
+    const findRootsClient = (user: string): McpClient | undefined => this.findRootsClient(user);
+    return new ServerSource(name, config, owner, { runtime, events, client, findRootsClient });
+  }
+
+  private stop(server: ServerSource, forget = false): void {
+    const { runtime } = this;
+    this.leaving.add(server);
+    runtime.inBackground(
+      'Stopping a server',
+      server.close(false).finally(() => this.leaving.delete(server)),
+    );
+    if (forget) runtime.inBackground("Forgetting a server's lists", runtime.store.listings.remove(server.storeKey));
+  }
+}

@@ -1,0 +1,49 @@
+import { canAnswer } from '../../protocol/capabilities.js';
+import { errorReply, idKey, type Reply, type Request, type RequestId, RPC_CODES } from '../../protocol/messages.js';
+import { Cancellation } from '../cancellation.js';
+import type { McpClient } from '../source.js';
+import type { PendingCall } from './pending-calls.js';
+
+const MAX_OPEN_REQUESTS = 1000;
+
+/** A legacy server's requests to its client (sampling, elicitation, roots), on their way to the right one. */
+export class ServerRequests {
+  private readonly open = new Map<string, { cancellation: Cancellation; call?: PendingCall }>();
+
+  constructor(private readonly respond: (id: RequestId, reply: Reply) => void) {}
+
+  answer({ id, method, params }: Request, client: McpClient | undefined, call: PendingCall | undefined): void {
+    if (method === 'ping') this.respond(id, { result: {} });
+    else if (!client && !call?.context) {
+      this.respond(id, errorReply(RPC_CODES.serverError, `The gateway cannot tell which client ${method} is for.`));
+    } else if (!client || !canAnswer(client.capabilities, method, params)) {
+      this.respond(id, errorReply(RPC_CODES.methodNotFound, `The client does not support ${method}.`));
+    } else if (this.open.size >= MAX_OPEN_REQUESTS || this.open.has(idKey(id))) {
+      this.respond(id, errorReply(RPC_CODES.serverError, 'Too many requests to the client are unanswered.'));
+    } else {
+      const cancellation = new Cancellation();
+      this.open.set(idKey(id), { cancellation, call });
+      if (call) call.openQuestions++;
+      void client.ask(method, params, cancellation).then((reply) => {
+        if (call && --call.openQuestions === 0) call.timer?.refresh();
+        if (this.open.delete(idKey(id))) this.respond(id, reply);
+      });
+    }
+  }
+
+  /** The server withdrew its request, and wants no answer. */
+  cancel(id: unknown): void {
+    const request = this.open.get(idKey(id));
+    this.open.delete(idKey(id));
+    request?.cancellation.cancel();
+  }
+
+  cancelFor(call: PendingCall): void {
+    call.timer = undefined;
+    for (const request of this.open.values()) if (request.call === call) request.cancellation.cancel();
+  }
+
+  cancelAll(): void {
+    for (const { cancellation } of this.open.values()) cancellation.cancel();
+  }
+}

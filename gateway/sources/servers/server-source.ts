@@ -1,0 +1,282 @@
+import { createHash } from 'node:crypto';
+import { serverGroupId } from '../../../core/groups.js';
+import type { JsonObject } from '../../../core/json.js';
+import { serverToolName } from '../../../core/names.js';
+import type { Group, GroupStatus } from '../../../core/wire.js';
+import { LOCAL_USER } from '../../auth/principal.js';
+import type { ServerConfig } from '../../config/types.js';
+import { GatewayError } from '../../errors.js';
+import { parseJson, stringifyJson } from '../../protocol/json.js';
+import type { Reply } from '../../protocol/messages.js';
+import { LIST_KINDS, type ListKind } from '../../protocol/revisions.js';
+import type { Runtime } from '../../runtime.js';
+import { settlesWithin } from '../../timing.js';
+import type { OfferedTool } from '../offered-tool.js';
+import { RANKS } from '../ranks.js';
+import {
+  type CallContext,
+  EMPTY_OFFERING,
+  type McpClient,
+  type Offering,
+  type ResourceListener,
+  type Source,
+  type SourceEvents,
+} from '../source.js';
+import { Connector } from './connector.js';
+import { Link, type LinkHooks } from './link.js';
+import type { Listing, ListingPart } from './listing.js';
+import { offer } from './offering.js';
+import type { Owner } from './owner.js';
+import { createRedactor } from './redaction.js';
+import type { HttpClient } from './transports/http-client.js';
+
+export interface ServerSurroundings {
+  readonly runtime: Runtime;
+  readonly events: SourceEvents;
+  readonly client: HttpClient;
+  findRootsClient(user: string): McpClient | undefined;
+}
+
+/** One user's own session with a server, and those of its lists that differ from everyone's. */
+interface Seat {
+  readonly link: Link;
+  readonly own: Map<ListKind, { digest: string; fields: Partial<Offering> }>;
+}
+
+/** One MCP server: its status, what it offers, and the sessions that users have with it. */
+export class ServerSource implements Source {
+  readonly id: string;
+  readonly kind = 'mcp';
+  readonly rank: number;
+  readonly startsOff: boolean;
+  firstListing?: Promise<unknown>;
+  private status: GroupStatus = 'connecting';
+  private error?: string;
+  private listing: Listing = {};
+  private shared = EMPTY_OFFERING;
+  private readonly main: Link;
+  private readonly seats = new Map<string, Seat>();
+  /** Links whose seat has gone, until they have closed. */
+  private readonly unseated = new Set<Link>();
+  private readonly connector: Connector;
+  private readonly redact: (text: string) => string;
+  /** The only user who can reach it, if there is only one. */
+  private readonly soleUser: string | undefined;
+  private saveTimer?: NodeJS.Timeout;
+
+  constructor(
+    readonly name: string,
+    readonly config: ServerConfig,
+    readonly owner: Owner,
+    private readonly surroundings: ServerSurroundings,
+  ) {
+    const { runtime, client } = surroundings;
+    this.id = serverGroupId(name);
+    this.rank = RANKS[owner.kind];
+    this.startsOff = config.default !== undefined && config.default !== 'on';
+    this.connector = new Connector(runtime, config, client);
+    this.redact = createRedactor(config);
+    this.soleUser = runtime.config.local ? LOCAL_USER : owner.user;
+    this.main = this.createLink(this.soleUser, {
+      isMain: true,
+      listed: (kind, part) => this.takeShared(kind, part),
+      failed: ({ code, message }) =>
+        this.setStatus(code === 'upstream_unauthorized' ? 'unauthorized' : 'error', message),
+    });
+  }
+
+  get storeKey(): string {
+    return JSON.stringify([this.owner.key, this.name]);
+  }
+
+  /** Loads what the server offered last time, and connects in the background. */
+  async start(): Promise<void> {
+    const { store, config } = this.surroundings.runtime;
+    if (this.config.disabled) return;
+    if (this.config.problem) return this.setStatus('error', this.config.problem);
+    const stored = await store.listings.read(this.storeKey, this.address());
+    this.listing = stored === undefined ? {} : (parseJson(stored) as Listing);
+    for (const kind of LIST_KINDS) {
+      const part = this.listing[kind];
+      if (part) this.shared = { ...this.shared, ...offer(this.id, this.config, kind, part) };
+    }
+    const listed = this.main.refresh();
+    if (stored !== undefined) return;
+    this.saveSoon();
+    this.firstListing = settlesWithin(listed, config.limits.firstListWaitMs).then(() => {
+      this.firstListing = undefined;
+    });
+  }
+
+  describe(): Group {
+    const warnings = LIST_KINDS.flatMap((kind) => this.listing[kind]?.warnings ?? []).map(this.redact);
+    const { id, status, error } = this;
+    const title = this.config.title ?? this.name;
+    return { id, source: 'mcp', title, status, error, warnings: warnings.length > 0 ? warnings : undefined };
+  }
+
+  offering(user?: string): Offering {
+    const own = user === undefined ? undefined : this.seats.get(user)?.own;
+    return own?.size
+      ? Object.assign({ ...this.shared }, ...[...own.values()].map(({ fields }) => fields))
+      : this.shared;
+  }
+
+  wantedName(originalName: string): string {
+    return this.config.prefix === false ? originalName : serverToolName(this.name, originalName);
+  }
+
+  async request(method: string, params: JsonObject, context: CallContext, tool?: OfferedTool): Promise<Reply> {
+    const timeoutMs = this.config.timeoutMs ?? this.surroundings.runtime.config.limits.callTimeoutMs;
+    try {
+      const link = this.linkOf(context.caller.user);
+      if (!link.current) await this.waitForSession(link, context, timeoutMs);
+      // Until a first session shows whether the server keeps any, it is not known which link is the user's.
+      const own = link === this.main ? this.linkOf(context.caller.user) : link;
+      if (!own.current && own !== link) await this.waitForSession(own, context, timeoutMs);
+      return await own.request(method, params, { context, timeoutMs, headerParams: tool?.headerParams });
+    } catch (error) {
+      throw this.explain(error);
+    }
+  }
+
+  watchResource(user: string, uri: string, listener: ResourceListener): { reply: Promise<Reply>; stop(): void } {
+    const { reply, stop } = this.linkOf(user, true).watchResource(uri, listener);
+    return { stop, reply: reply.catch((error: unknown) => Promise.reject(this.explain(error))) };
+  }
+
+  rootsChanged(user: string): void {
+    (user === this.soleUser ? this.main : this.seats.get(user)?.link)?.current?.rootsChanged();
+  }
+
+  revalidate(): void {
+    this.main.revalidate();
+  }
+
+  /** With a user, only what is theirs alone is started afresh, unless the server is down anyway. */
+  reconnect(user?: string): Promise<void> {
+    if (this.config.disabled || this.config.problem) return Promise.resolve();
+    for (const seated of user === undefined ? [...this.seats.keys()] : [user]) this.unseat(seated);
+    if (user !== undefined && user !== this.soleUser && this.status === 'ready') return Promise.resolve();
+    this.setStatus('connecting');
+    return this.main.reconnect();
+  }
+
+  closeSeatsUnusedSince(time: number): void {
+    for (const [user, { link }] of this.seats) {
+      if (link.isInUse) link.usedAt = Date.now();
+      else if (link.usedAt < time) this.unseat(user);
+    }
+  }
+
+  /** Calls in flight may finish, unless `atOnce`. */
+  async close(atOnce: boolean): Promise<void> {
+    const links = [this.main, ...[...this.seats.values()].map(({ link }) => link), ...this.unseated];
+    await Promise.all([this.saveTimer && this.save(), ...links.map((link) => link.close(atOnce))]);
+  }
+
+  private explain(error: unknown): unknown {
+    if (!(error instanceof GatewayError) || error.code === 'cancelled') return error;
+    return new GatewayError(error.code, `${this.config.title ?? this.name}: ${this.redact(error.message)}`);
+  }
+
+  private waitForSession(link: Link, { cancellation }: CallContext, timeoutMs: number): Promise<unknown> {
+    return new Promise((resolve, reject) => {
+      const session = link.session();
+      session.then(resolve, reject);
+      cancellation.onCancel(() => reject(new GatewayError('cancelled', 'The call was cancelled.')));
+      void settlesWithin(session, timeoutMs).then((inTime) => {
+        if (!inTime) reject(new GatewayError('upstream_timeout', 'The server is still being connected to.'));
+      });
+    });
+  }
+
+  /** Users share the main link when the operator says so, or when the server keeps no session to be kept apart. */
+  private linkOf(user: string, assumeSessions = false): Link {
+    const { session } = this.config;
+    if (this.soleUser !== undefined || session === 'shared') return this.main;
+    const seat = this.seats.get(user);
+    if (seat) return seat.link;
+    const isStateless = this.main.current?.isStateless ?? !assumeSessions;
+    if (session !== 'user' && isStateless) return this.main;
+    const own: Seat['own'] = new Map();
+    const link = this.createLink(user, {
+      isMain: false,
+      listed: (kind, part) => this.takeOwn(user, own, kind, part),
+      failed: () => this.main.check(),
+    });
+    this.seats.set(user, { link, own });
+    return link;
+  }
+
+  private createLink(user: string | undefined, hooks: Pick<LinkHooks, 'isMain' | 'listed' | 'failed'>): Link {
+    const { runtime, findRootsClient } = this.surroundings;
+    return new Link(runtime, this.connector, {
+      ...hooks,
+      owner: user,
+      findRootsClient: () => (user === undefined ? undefined : findRootsClient(user)),
+    });
+  }
+
+  private unseat(user: string): void {
+    const seat = this.seats.get(user);
+    if (!seat) return;
+    this.seats.delete(user);
+    this.unseated.add(seat.link);
+    const closed = seat.link.close(false).finally(() => this.unseated.delete(seat.link));
+    this.surroundings.runtime.inBackground("Closing a user's session with a server", closed);
+    if (seat.own.size > 0) this.surroundings.events.listsChanged({ user }, [...seat.own.keys()]);
+  }
+
+  private takeShared(kind: ListKind, part: ListingPart): void {
+    const before = this.listing[kind];
+    if (before?.digest !== part.digest) {
+      this.listing = { ...this.listing, [kind]: part };
+      this.shared = { ...this.shared, ...offer(this.id, this.config, kind, part) };
+      for (const { own } of this.seats.values()) if (own.get(kind)?.digest === part.digest) own.delete(kind);
+      this.saveSoon();
+      for (const warning of part.warnings) {
+        this.surroundings.runtime.log('warn', this.redact(warning), { server: this.name });
+      }
+      this.surroundings.events.listsChanged(this.owner, [kind]);
+    }
+    if (kind === 'tools') this.setStatus('ready');
+  }
+
+  private takeOwn(user: string, own: Seat['own'], kind: ListKind, part: ListingPart): void {
+    const sharedDigest = this.listing[kind]?.digest;
+    if (part.digest === (own.get(kind)?.digest ?? sharedDigest)) return;
+    if (part.digest === sharedDigest) own.delete(kind);
+    else own.set(kind, { digest: part.digest, fields: offer(this.id, this.config, kind, part) });
+    this.surroundings.events.listsChanged({ user }, [kind]);
+  }
+
+  private setStatus(status: GroupStatus, cause?: string): void {
+    const error = cause && this.redact(cause);
+    if (status === this.status && error === this.error) return;
+    const { runtime, events } = this.surroundings;
+    if (error) runtime.log('warn', 'A server is not available', { server: this.name, error });
+    else if (this.error && status === 'ready') runtime.log('info', 'A server is back', { server: this.name });
+    this.status = status;
+    this.error = error;
+    events.statusChanged(this.owner, this);
+  }
+
+  /** A digest of where the server is. Credentials are left out, so that changing one keeps the listing. */
+  private address(): string {
+    const { config } = this;
+    const place = config.type === 'stdio' ? [config.command, config.args, config.cwd] : [config.url];
+    return createHash('sha256').update(JSON.stringify(place)).digest('base64');
+  }
+
+  private saveSoon(): void {
+    const { runtime } = this.surroundings;
+    this.saveTimer ??= setTimeout(() => runtime.inBackground("Storing a server's lists", this.save()), 20);
+  }
+
+  private save(): Promise<void> {
+    clearTimeout(this.saveTimer);
+    this.saveTimer = undefined;
+    return this.surroundings.runtime.store.listings.write(this.storeKey, this.address(), stringifyJson(this.listing));
+  }
+}

@@ -1,0 +1,17 @@
+/** What a program needs to find its way about a machine. The rest may be the gateway's or another server's secrets. */
+const INHERITED = new RegExp(
+  `^(?:${[
+    'PATH|HOME|USER|LOGNAME|SHELL|TERM|TZ|LANG|LANGUAGE|LC_\\w+|TMPDIR|TEMP|TMP|XDG_\\w+',
+    'DISPLAY|WAYLAND_DISPLAY|XAUTHORITY|DBUS_SESSION_BUS_ADDRESS|SSH_AUTH_SOCK|DOCKER_HOST',
+    '(?:HTTPS?|ALL|NO)_PROXY|NODE_EXTRA_CA_CERTS|SSL_CERT_(?:FILE|DIR)|REQUESTS_CA_BUNDLE',
+    'JAVA_HOME|VIRTUAL_ENV|PYENV_ROOT|NVM_DIR|VOLTA_HOME|NPM_CONFIG_REGISTRY',
+    'APPDATA|LOCALAPPDATA|HOMEDRIVE|HOMEPATH|USERNAME|USERPROFILE|PROCESSOR_ARCHITECTURE|PATHEXT|COMSPEC',
+    'PROGRAMFILES|PROGRAMFILES\\(X86\\)|PROGRAMDATA|SYSTEMDRIVE|SYSTEMROOT|WINDIR',
+  ].join('|')})$`,
+  'i',
+);
+
+export function childEnvironment(own: Record<string, string> | undefined, via: string): NodeJS.ProcessEnv {
+  const inherited = Object.entries(process.env).filter(([name]) => INHERITED.test(name));
+  return { ...Object.fromEntries(inherited), ...own, TOOLBAY_VIA: via };
+}

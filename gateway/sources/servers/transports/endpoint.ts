@@ -1,0 +1,37 @@
+import type { IncomingMessage } from 'node:http';
+import type { GatewayError } from '../../../errors.js';
+import type { Abort, HttpClient, HttpRequest } from './http-client.js';
+
+/** Where a remote server is, and what every request to it carries. */
+export interface Endpoint {
+  readonly client: HttpClient;
+  readonly url: URL;
+  readonly headers: Record<string, string>;
+  readonly privateHeaders: Record<string, string>;
+  /** The largest message to take from it. */
+  readonly maxBytes: number;
+}
+
+export const POST_HEADERS = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
+export const STREAM_HEADERS = { accept: 'text/event-stream' };
+
+/** How long a message that needs no answer may take to be accepted. */
+const POST_TIMEOUT_MS = 10_000;
+
+/** Sends a request whose response's body does not matter, and resolves once that has a status. */
+export function sendForStatus(
+  client: HttpClient,
+  request: HttpRequest,
+  timeoutMs: number = POST_TIMEOUT_MS,
+): Promise<IncomingMessage> {
+  return new Promise((resolve, reject: (error: GatewayError) => void) => {
+    const onResponse = (response: IncomingMessage): void => {
+      resolve(response.on('close', () => clearTimeout(timer)).resume());
+    };
+    const abort: Abort = client.send(request, onResponse, (error) => {
+      clearTimeout(timer);
+      reject(error);
+    });
+    const timer = setTimeout(abort, timeoutMs).unref();
+  });
+}

@@ -1,0 +1,51 @@
+import { type IncomingMessage, STATUS_CODES } from 'node:http';
+import { GatewayError } from '../../../errors.js';
+import type { RpcError } from '../../../protocol/messages.js';
+
+const NETWORK_CAUSES: Record<string, string> = {
+  ECONNREFUSED: 'The server refused the connection. Check that it is running.',
+  ENOTFOUND: "The server's host name was not found. Check its URL.",
+  EAI_AGAIN: "The server's host name could not be looked up. Check the network.",
+  ETIMEDOUT: 'The connection to the server timed out.',
+  EHOSTUNREACH: 'There is no route to the server.',
+  ENETUNREACH: 'There is no route to the server.',
+  ECONNRESET: 'The server closed the connection before it had answered.',
+  EPIPE: 'The server closed the connection before it had answered.',
+  EPROTO: 'The server does not speak HTTPS. Check whether its URL should start with http://.',
+  ERR_INVALID_CHAR: 'A configured header holds a character that HTTP does not allow.',
+};
+
+/** Says it by the error's code alone: its message may hold an address that users are not to know. */
+export function explainNetworkError(error: unknown): GatewayError {
+  if (error instanceof GatewayError) {
+    return error.code === 'address_refused' ? new GatewayError('upstream_unreachable', error.message) : error;
+  }
+  const { code = 'unknown' } = error as NodeJS.ErrnoException;
+  if (code.startsWith('HPE_')) return new GatewayError('upstream_unreachable', "The server's answer is not HTTP.");
+  const other = /CERT|SIGNATURE/.test(code) ? "The server's certificate was not accepted" : 'The connection failed';
+  return new GatewayError('upstream_unreachable', NETWORK_CAUSES[code] ?? `${other} (${code}).`);
+}
+
+/** The server answered, with a status that is no success. */
+export class HttpStatusError extends GatewayError {
+  constructor(
+    readonly httpStatus: number,
+    message: string,
+    readonly rpcError?: RpcError,
+  ) {
+    super(httpStatus === 401 || httpStatus === 403 ? 'upstream_unauthorized' : 'upstream_failed', message);
+  }
+}
+
+function adviceFor(status: number): string {
+  if (status === 401 || status === 403) return ' Check the credentials in its headers.';
+  if (status === 404 || status === 405) return ' Check that the URL is its MCP endpoint.';
+  if (status === 508) return ' It leads back to this gateway, so it is not followed.';
+  return status >= 300 && status < 400 ? ' Use the URL that it redirects to.' : '';
+}
+
+export function explainStatus({ statusCode = 0 }: IncomingMessage, rpcError?: RpcError): HttpStatusError {
+  const status = `HTTP ${statusCode} ${STATUS_CODES[statusCode] ?? ''}`.trim();
+  const words = rpcError ? `: ${rpcError.message.replace(/\.$/, '')}` : '';
+  return new HttpStatusError(statusCode, `The server answered ${status}${words}.${adviceFor(statusCode)}`, rpcError);
+}

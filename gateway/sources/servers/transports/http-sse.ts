@@ -1,0 +1,101 @@
+import type { IncomingMessage } from 'node:http';
+import { GatewayError } from '../../../errors.js';
+import { stringifyJson } from '../../../protocol/json.js';
+import type { Message } from '../../../protocol/messages.js';
+import { type Endpoint, POST_HEADERS, STREAM_HEADERS, sendForStatus } from './endpoint.js';
+import { isEventStream, isMessageEvent, isSuccess, readEvents } from './http-bodies.js';
+import type { Abort, HttpRequest } from './http-client.js';
+import { explainStatus } from './http-failures.js';
+import { deliver, type OutgoingRequest, SessionExpired, type Transport, type TransportEvents } from './transport.js';
+
+/** The HTTP+SSE transport of 2024-11-05: one stream carries all that the server says, and names where to post. */
+export class HttpSseTransport implements Transport {
+  readonly isStateless = false;
+  readonly hasStreamPerRequest = false;
+  private readonly postUrl: Promise<URL>;
+  private readonly posts = new Set<Abort>();
+  private readonly abortStream: Abort;
+  private isClosed = false;
+
+  constructor(
+    private readonly endpoint: Endpoint,
+    private readonly events: TransportEvents,
+  ) {
+    const { client, url, headers, privateHeaders } = endpoint;
+    let found: (postUrl: URL) => void;
+    // If the stream ends first this stays pending, and `closed` fails whatever waits.
+    this.postUrl = new Promise((resolve) => {
+      found = resolve;
+    });
+    this.abortStream = client.send(
+      { method: 'GET', url, privateHeaders, headers: { ...headers, ...STREAM_HEADERS } },
+      (response) => this.read(response, found),
+      events.closed,
+    );
+  }
+
+  request(request: OutgoingRequest): void {
+    void this.postUrl.then((url) => {
+      if (this.isClosed) return;
+      // Some servers hold the POST open until the call is done, so only the call's own timeout applies.
+      const abort = this.endpoint.client.send(
+        this.describe(url, request),
+        (response) => {
+          response.on('close', () => this.posts.delete(abort)).resume();
+          if (isSuccess(response)) return;
+          this.events.ended(request.id, response.statusCode === 404 ? new SessionExpired() : explainStatus(response));
+        },
+        (error) => {
+          this.posts.delete(abort);
+          this.events.ended(request.id, error);
+        },
+      );
+      this.posts.add(abort);
+    });
+  }
+
+  async post(message: Message): Promise<void> {
+    const response = await sendForStatus(this.endpoint.client, this.describe(await this.postUrl, message));
+    if (!isSuccess(response)) throw explainStatus(response);
+  }
+
+  async close(): Promise<void> {
+    this.isClosed = true;
+    this.abortStream();
+    for (const abort of this.posts) abort();
+  }
+
+  private describe(url: URL, message: Message): HttpRequest {
+    const { headers, privateHeaders } = this.endpoint;
+    return {
+      method: 'POST',
+      url,
+      privateHeaders,
+      headers: { ...headers, ...POST_HEADERS },
+      body: stringifyJson(message),
+    };
+  }
+
+  private read(response: IncomingMessage, found: (postUrl: URL) => void): void {
+    const { url, maxBytes } = this.endpoint;
+    if (!isSuccess(response) || !isEventStream(response)) {
+      response.destroy();
+      const notMcp = new GatewayError('upstream_failed', "The server's answer is not MCP. Check its URL.");
+      this.events.closed(isSuccess(response) ? notMcp : explainStatus(response));
+      return;
+    }
+    readEvents(response, maxBytes, {
+      onEvent: (event) => {
+        if (isMessageEvent(event)) deliver(this.events, event.data);
+        if (event.event !== 'endpoint') return;
+        const postUrl = URL.canParse(event.data, url.href) ? new URL(event.data, url) : undefined;
+        // The configured headers go with each message, so the server may not send them elsewhere.
+        if (postUrl?.origin === url.origin) found(postUrl);
+        else
+          this.events.closed(new GatewayError('upstream_failed', 'The server asked for messages at another origin.'));
+      },
+      onEnd: (error) =>
+        this.events.closed(error ?? new GatewayError('upstream_unreachable', 'The server closed its stream.')),
+    });
+  }
+}

@@ -1,0 +1,81 @@
+import { type ChildProcess, execFile } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
+import { settlesWithin } from '../../../timing.js';
+
+const run = promisify(execFile);
+const AFTER_END_OF_INPUT_MS = 500;
+const AFTER_SIGTERM_MS = 2000;
+const POLL_MS = 25;
+
+interface Process {
+  readonly id: number;
+  readonly parent: number;
+  readonly group: number;
+}
+
+function readLinuxProcess(id: string): Process[] {
+  try {
+    const stat = readFileSync(`/proc/${id}/stat`, 'latin1');
+    // The name before them is in brackets, and may hold spaces.
+    const [state, parent, group] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    return state === 'Z' ? [] : [{ id: Number(id), parent: Number(parent), group: Number(group) }];
+  } catch {
+    return [];
+  }
+}
+
+/** Small containers have no `ps`, and macOS has no /proc. */
+async function listProcesses(): Promise<Process[]> {
+  if (process.platform === 'linux') {
+    return readdirSync('/proc').flatMap((name) => (/^\d+$/.test(name) ? readLinuxProcess(name) : []));
+  }
+  const { stdout } = await run('ps', ['-A', '-o', 'pid=,ppid=,pgid=']);
+  return [...stdout.matchAll(/(\d+) +(\d+) +(\d+)/g)].map(([, id, parent, group]) => ({
+    id: Number(id),
+    parent: Number(parent),
+    group: Number(group),
+  }));
+}
+
+/** A command leads a process group, but what it starts (a browser, say) may lead one of its own. */
+function groupsUnder(leader: number, processes: readonly Process[]): Set<number> {
+  const family = new Set(processes.filter(({ group }) => group === leader));
+  for (const member of family) for (const other of processes) if (other.parent === member.id) family.add(other);
+  return new Set([leader, ...[...family].map(({ group }) => group)]);
+}
+
+function signalGroups(groups: Iterable<number>, signal: NodeJS.Signals): void {
+  for (const group of groups) {
+    try {
+      process.kill(-group, signal);
+    } catch {
+      // It has ended already.
+    }
+  }
+}
+
+/** Ends a command and all that it started: first by closing its input, then with SIGTERM, then with SIGKILL. */
+export async function endProcessTree(child: ChildProcess, exited: Promise<void>): Promise<void> {
+  const { pid } = child;
+  if (pid === undefined) return;
+  if (process.platform === 'win32') {
+    if (child.exitCode === null) await run('taskkill', ['/pid', String(pid), '/T', '/F']).catch(() => {});
+    return;
+  }
+  const groups = groupsUnder(pid, await listProcesses().catch(() => []));
+  const anyIsLeft = (): Promise<boolean> =>
+    listProcesses().then(
+      (processes) => processes.some(({ group }) => groups.has(group)),
+      () => true,
+    );
+  child.stdin?.end();
+  await settlesWithin(exited, AFTER_END_OF_INPUT_MS);
+  for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
+    signalGroups(groups, signal);
+    for (const deadline = Date.now() + AFTER_SIGTERM_MS; Date.now() < deadline; await sleep(POLL_MS)) {
+      if (!(await anyIsLeft())) return;
+    }
+  }
+}

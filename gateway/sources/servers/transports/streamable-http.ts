@@ -1,0 +1,182 @@
+import type { IncomingMessage } from 'node:http';
+import { GatewayError } from '../../../errors.js';
+import { parseJson, stringifyJson } from '../../../protocol/json.js';
+import { isMessage, type Notification, type Response, RPC_CODES, type RpcError } from '../../../protocol/messages.js';
+import { type Endpoint, POST_HEADERS, STREAM_HEADERS, sendForStatus } from './endpoint.js';
+import { isEventStream, isMessageEvent, isSuccess, readEvents, readText } from './http-bodies.js';
+import type { Abort, HttpRequest } from './http-client.js';
+import { explainStatus } from './http-failures.js';
+import { deliver, type OutgoingRequest, SessionExpired, type Transport, type TransportEvents } from './transport.js';
+
+const DEFAULT_RESUME_MS = 500;
+const GOODBYE_TIMEOUT_MS = 1000;
+const SESSION_CODES: readonly number[] = [RPC_CODES.serverError, RPC_CODES.sessionNotFound, RPC_CODES.invalidRequest];
+
+function errorResponseIn(text: string): (Response & { error: RpcError }) | undefined {
+  try {
+    const value = parseJson(text);
+    return isMessage(value) && value.method === undefined && value.error ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The spec says 404. Servers that follow the SDK's examples say 400, in words. */
+function saysSessionIsUnknown(status: number | undefined, text: string, error: RpcError | undefined): boolean {
+  if (status !== 400) return status === 404;
+  return (!error || SESSION_CODES.includes(error.code)) && /session|not initialized/i.test(error?.message ?? text);
+}
+
+/** Streamable HTTP, of both kinds: each request is a POST, answered with JSON or with a stream of events. */
+export class StreamableHttpTransport implements Transport {
+  readonly hasStreamPerRequest = true;
+  private readonly exchanges = new Map<number, Abort>();
+  private readonly sessionHeaders: Record<string, string>;
+  private stopListening?: Abort;
+
+  constructor(
+    private readonly endpoint: Endpoint,
+    private readonly events: TransportEvents,
+  ) {
+    this.sessionHeaders = { ...endpoint.headers };
+  }
+
+  get isStateless(): boolean {
+    return this.sessionHeaders['mcp-session-id'] === undefined;
+  }
+
+  useVersion(version: string): void {
+    this.sessionHeaders['mcp-protocol-version'] = version;
+  }
+
+  request(request: OutgoingRequest, headers?: Record<string, string>): void {
+    const { id } = request;
+    const onResponse = (response: IncomingMessage): void => {
+      const sessionId = request.method === 'initialize' && response.headers['mcp-session-id'];
+      if (typeof sessionId === 'string') this.sessionHeaders['mcp-session-id'] = sessionId;
+      if (isSuccess(response) && isEventStream(response)) this.readStream(id, response);
+      else this.readWhole(id, response);
+    };
+    this.exchange(id, this.describe('POST', { ...POST_HEADERS, ...headers }, stringifyJson(request)), onResponse);
+  }
+
+  async post(message: Notification | Response): Promise<void> {
+    const request = this.describe('POST', POST_HEADERS, stringifyJson(message));
+    const response = await sendForStatus(this.endpoint.client, request);
+    if (!isSuccess(response)) throw explainStatus(response);
+  }
+
+  abandon(id: number): void {
+    const abort = this.exchanges.get(id);
+    this.exchanges.delete(id);
+    abort?.();
+  }
+
+  listen(onOpen: () => void): Promise<boolean> {
+    const { client, maxBytes } = this.endpoint;
+    return new Promise((resolve) => {
+      const onResponse = (response: IncomingMessage): void => {
+        if (!isSuccess(response) || !isEventStream(response)) {
+          response.destroy();
+          // 409 is a server that has not yet noticed that the last stream is gone.
+          resolve((response.statusCode ?? 0) >= 500 || response.statusCode === 409 || response.statusCode === 429);
+          return;
+        }
+        onOpen();
+        readEvents(response, maxBytes, {
+          onEvent: (event) => isMessageEvent(event) && deliver(this.events, event.data),
+          onEnd: () => resolve(true),
+        });
+      };
+      this.stopListening = client.send(this.describe('GET', STREAM_HEADERS), onResponse, () => resolve(true));
+    });
+  }
+
+  async close(): Promise<void> {
+    this.stopListening?.();
+    for (const id of this.exchanges.keys()) this.abandon(id);
+    if (this.isStateless) return;
+    // A server that does not hear this lets the session expire by itself.
+    await sendForStatus(this.endpoint.client, this.describe('DELETE', {}), GOODBYE_TIMEOUT_MS).catch(() => {});
+  }
+
+  private describe(method: HttpRequest['method'], headers: Record<string, string>, body?: string): HttpRequest {
+    const { url, privateHeaders } = this.endpoint;
+    return { method, url, privateHeaders, headers: { ...this.sessionHeaders, ...headers }, body };
+  }
+
+  private exchange(id: number, request: HttpRequest, onResponse: (response: IncomingMessage) => void): void {
+    this.exchanges.set(
+      id,
+      this.endpoint.client.send(request, onResponse, (error) => this.end(id, error)),
+    );
+  }
+
+  private end(id: number, error?: GatewayError): void {
+    if (this.exchanges.delete(id)) this.events.ended(id, error);
+  }
+
+  private readWhole(id: number, response: IncomingMessage): void {
+    const onText = (text: string): void => {
+      if (!isSuccess(response)) this.end(id, this.readRefusal(id, response, text));
+      else if (deliver(this.events, text, id)) this.end(id);
+      // Some servers accept a request, and answer it on their standing stream.
+      else if (response.statusCode === 202) this.exchanges.delete(id);
+      else this.end(id, new GatewayError('upstream_failed', "The server's answer is not MCP. Check its URL."));
+    };
+    readText(response, this.endpoint.maxBytes, onText, (error) => this.end(id, error));
+  }
+
+  private readRefusal(id: number, response: IncomingMessage, text: string): GatewayError {
+    const answer = errorResponseIn(text);
+    if (!this.isStateless && saysSessionIsUnknown(response.statusCode, text, answer?.error))
+      return new SessionExpired();
+    const refusal = explainStatus(response, answer?.error);
+    // A modern server sends its ordinary JSON-RPC errors under HTTP statuses too.
+    if (answer?.id === id && refusal.code !== 'upstream_unauthorized') this.events.received(answer, id);
+    return refusal;
+  }
+
+  private readStream(id: number, response: IncomingMessage, resumeFrom?: string, resumeMs = DEFAULT_RESUME_MS): void {
+    let lastEventId = resumeFrom;
+    let waitMs = resumeMs;
+    let isAnswered = false;
+    const watcher: TransportEvents = {
+      ...this.events,
+      received: (message) => {
+        isAnswered ||= message.method === undefined && message.id === id;
+        this.events.received(message, id);
+      },
+    };
+    readEvents(response, this.endpoint.maxBytes, {
+      onEvent: (event) => {
+        lastEventId = event.id || lastEventId;
+        if (isMessageEvent(event)) deliver(watcher, event.data);
+        // A server that leaves the stream open after its answer would hold the connection for ever.
+        if (isAnswered && !response.complete) setTimeout(() => this.abandon(id), GOODBYE_TIMEOUT_MS).unref();
+      },
+      onRetry: (ms) => {
+        waitMs = ms;
+      },
+      onEnd: (error) => {
+        const canResume = !isAnswered && error?.code !== 'upstream_failed' && this.exchanges.has(id);
+        if (canResume && lastEventId) this.resume(id, lastEventId, waitMs);
+        else this.end(id, error);
+      },
+    });
+  }
+
+  /** A server that numbers its events may close a stream early. Asking for the rest does not repeat the call. */
+  private resume(id: number, lastEventId: string, waitMs: number): void {
+    const request = this.describe('GET', { ...STREAM_HEADERS, 'last-event-id': lastEventId });
+    const onResponse = (response: IncomingMessage): void => {
+      if (isSuccess(response) && isEventStream(response)) this.readStream(id, response, lastEventId, waitMs);
+      else {
+        response.destroy();
+        this.end(id);
+      }
+    };
+    const timer = setTimeout(() => this.exchange(id, request, onResponse), Math.max(waitMs, 10));
+    this.exchanges.set(id, () => clearTimeout(timer));
+  }
+}

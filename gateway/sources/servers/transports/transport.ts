@@ -1,0 +1,75 @@
+import { GatewayError } from '../../../errors.js';
+import { NestingError, parseJson } from '../../../protocol/json.js';
+import { isMessage, type Message, type Notification, type Request, type Response } from '../../../protocol/messages.js';
+
+/** Requests to servers are numbered by the gateway. */
+export type OutgoingRequest = Request & { id: number };
+
+export interface TransportEvents {
+  /** `via` is the request on whose own response it came, where the transport can tell. */
+  received(message: Message, via?: number): void;
+  /** No more will come for a request. Without an error, that is a fault only if it is still unanswered. */
+  ended(id: number, error?: GatewayError): void;
+  /** The connection is gone for good. */
+  closed(error: GatewayError): void;
+}
+
+/** Carries JSON-RPC messages to and from one server, without looking into them. */
+export interface Transport {
+  /** Whether the server keeps nothing between requests, so that users can share this transport. */
+  readonly isStateless: boolean;
+  /** Whether each request has a connection of its own, so that `abandon` is seen by the server. */
+  readonly hasStreamPerRequest: boolean;
+  request(request: OutgoingRequest, headers?: Record<string, string>): void;
+  post(message: Notification | Response): Promise<void>;
+  /** Stops reading a request's response. */
+  abandon?(id: number): void;
+  /** Tells the transport which legacy revision was agreed. */
+  useVersion?(version: string): void;
+  /** Where messages outside requests need a stream: opens it. Resolves when it ends, to whether there is one. */
+  listen?(onOpen: () => void): Promise<boolean>;
+  /** What else the server has said that might explain a failure. */
+  diagnostics?(): string;
+  close(): Promise<void>;
+}
+
+/** The server no longer knows the session, so it did not run the request, which may be sent again. */
+export class SessionExpired extends GatewayError {
+  constructor() {
+    super('upstream_failed', 'The server keeps forgetting its session.');
+  }
+}
+
+export function oversized(maxBytes: number): GatewayError {
+  return new GatewayError(
+    'upstream_failed',
+    `The server's answer is larger than ${maxBytes} bytes (limits.resultBytes).`,
+  );
+}
+
+/** Hands on the messages in a server's text. False when it holds none. */
+export function deliver(events: TransportEvents, text: string, via?: number): boolean {
+  let value: unknown;
+  try {
+    value = parseJson(text);
+  } catch (error) {
+    if (!(error instanceof NestingError)) return false;
+    endUnreadable(events, error.value, `The server's ${error.message}.`);
+    return true;
+  }
+  let found = false;
+  for (const message of Array.isArray(value) ? value : [value]) {
+    if (isMessage(message)) {
+      found = true;
+      events.received(message, via);
+    } else endUnreadable(events, message, "The server's answer is not a valid JSON-RPC response.");
+  }
+  return found;
+}
+
+/** An answer that cannot be used fails its request at once, instead of leaving it to time out. */
+function endUnreadable(events: TransportEvents, value: unknown, cause: string): void {
+  const { jsonrpc, id, method } = (value ?? {}) as Record<string, unknown>;
+  if (jsonrpc === undefined || typeof id !== 'number' || method !== undefined) return;
+  events.ended(id, new GatewayError('upstream_failed', cause));
+}

@@ -1,0 +1,91 @@
+import type { JsonObject } from '../../core/json.js';
+import type { Caller } from '../../core/scopes.js';
+import type { Group } from '../../core/wire.js';
+import type { Reply } from '../protocol/messages.js';
+import type { ListKind } from '../protocol/revisions.js';
+import type { Cancellation } from './cancellation.js';
+import type { OfferedTool } from './offered-tool.js';
+
+/** The MCP client behind a request, as far as a server may deal with it. */
+export interface McpClient {
+  /** The same object for requests that are known to come from one client. */
+  readonly identity: object;
+  readonly capabilities: JsonObject;
+  /** The least severe log message that it wants; it wants none when this is undefined. */
+  readonly logLevel: string | undefined;
+  /** Whether it asked for that level. A legacy client that has not gets what servers send unasked. */
+  readonly hasSetLogLevel: boolean;
+  /** Whether it understands an `input_required` result. */
+  readonly takesInputRequired: boolean;
+  notify(method: string, params: JsonObject | undefined): void;
+  /** Puts a server's request to it. Never rejects. */
+  ask(method: string, params: JsonObject | undefined, cancellation: Cancellation): Promise<Reply>;
+}
+
+/** Who a request is for, and the ways back to them. */
+export interface CallContext {
+  readonly caller: Caller;
+  readonly cancellation: Cancellation;
+  /** Takes the params of a progress notification. */
+  progress(update: JsonObject): void;
+  /** Absent for a caller on the REST API. */
+  readonly client?: McpClient;
+}
+
+export type Prompt = JsonObject & { name: string };
+export type Resource = JsonObject & { uri: string };
+export type ResourceTemplate = JsonObject & { uriTemplate: string };
+
+/** All that a source offers. A list is replaced, never changed, so its identity says whether it changed. */
+export interface Offering {
+  readonly tools: readonly OfferedTool[];
+  readonly prompts: readonly Prompt[];
+  readonly resources: readonly Resource[];
+  readonly templates: readonly ResourceTemplate[];
+  readonly instructions?: string;
+  /** It may serve resources that it does not list. */
+  readonly hasResources: boolean;
+}
+
+export const EMPTY_OFFERING: Offering = { tools: [], prompts: [], resources: [], templates: [], hasResources: false };
+
+/** Takes the params of `notifications/resources/updated`. */
+export type ResourceListener = (params: JsonObject & { uri: string }) => void;
+
+/** Anything that offers tools. It is one group in the picker. */
+export interface Source {
+  /** Its group's id. */
+  readonly id: string;
+  readonly kind: Group['source'];
+  /** When two want one name, the lower rank keeps it. */
+  readonly rank: number;
+  /** Whether it starts switched off, as far as anything but its tools goes. */
+  readonly startsOff?: boolean;
+  /** Set while it has never been reached and is still worth waiting for. */
+  readonly firstListing?: Promise<unknown>;
+  describe(): Group;
+  /** Someone is looking: if its lists may have changed unannounced, it reads them again. */
+  revalidate?(): void;
+  /** The user's client has new roots. */
+  rootsChanged?(user: string): void;
+  /** What it offers to a user; with no user, what it offers to anyone whose own view does not differ. */
+  offering(user?: string): Offering;
+  /** The name that one of its tools or prompts would like. */
+  wantedName(originalName: string): string;
+  /** Rejects with a `GatewayError` when there is no answer. `tool` is given with `tools/call`. */
+  request(method: string, params: JsonObject, context: CallContext, tool?: OfferedTool): Promise<Reply>;
+  /** Starts reporting changes to a resource. `stop` ends that. */
+  watchResource?(user: string, uri: string, listener: ResourceListener): { reply: Promise<Reply>; stop(): void };
+}
+
+/** Who a change concerns: one user, one org, or (with neither) everyone. */
+export interface Audience {
+  readonly user?: string;
+  readonly org?: string;
+}
+
+/** How sources tell the catalog of a change. */
+export interface SourceEvents {
+  listsChanged(audience: Audience, kinds: readonly ListKind[]): void;
+  statusChanged(audience: Audience, source: Source): void;
+}
