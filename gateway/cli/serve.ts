@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { FileWatch } from '../config/file/file-watch.js';
 import type { LoadedConfig } from '../config/file/load-config.js';
 import { isLoopback } from '../config/file/own-entry.js';
@@ -35,8 +36,8 @@ const logToTerminal: Log = (level, message, fields = {}) => {
 
 /** Resolves at the first signal to stop. Later ones are ignored: ending early would leave child processes behind. */
 function whenSignalled(): Promise<string> {
-  return new Promise((resolve) => {
-    for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => resolve(`it got ${signal}`));
+  return new Promise((stop) => {
+    for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => stop(`it got ${signal}`));
   });
 }
 
@@ -75,7 +76,7 @@ export async function run(args: string[]): Promise<void> {
     await gateway.close();
     throw error;
   });
-  announce(config.data, { url: listener.localUrl, pid: process.pid, onDemand });
+  announce(config.data, { url: listener.localUrl, pid: process.pid, config: file && resolve(file), onDemand });
   console.log(`Toolbay listening on ${listener.url}`);
 
   watch.start(async () => {

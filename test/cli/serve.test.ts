@@ -97,6 +97,17 @@ test('a data folder has one gateway, a port has one too, and kill -9 frees the f
   expect((await fetch(`${(await box.serve()).url}/api/health`)).status).toBe(200);
 });
 
+test('a command that finds the gateway running with another config says so', async () => {
+  const box = sandbox();
+  box.write('toolbay.json', {});
+  const { url } = await box.serve();
+  expect(await box.run(['open', '--print', '--data', box.data, '--config', 'other.json'])).toEqual({
+    code: 0,
+    stdout: `${url}/\n`,
+    stderr: expect.stringContaining(`runs with ${box.path('toolbay.json')}, not other.json`),
+  });
+});
+
 test('serve refuses a wrong config, and any host but loopback when nobody signs in', async () => {
   const box = sandbox();
   const serve = (...more: string[]) => box.run(['serve', '--data', box.data, '--port', '0', ...more]);

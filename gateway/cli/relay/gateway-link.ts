@@ -30,6 +30,8 @@ export interface Incoming {
 
 /** How long a request waits for a gateway that is restarting. */
 const PATIENCE_MS = 15_000;
+/** After a restart the old port may be another program's, so an address is not trusted for long. */
+const ADDRESS_LIFE_MS = 1000;
 
 /** Waits a little longer after each failure, and not in step with other clients. */
 export function backOff(failures: number, signal: AbortSignal): Promise<void> {
@@ -55,6 +57,7 @@ async function* messagesOf(response: IncomingMessage): AsyncGenerator<string> {
 /** HTTP to a gateway that may restart. What may have arrived is never sent again, unless it is `repeatable`. */
 export class GatewayLink {
   private url?: URL;
+  private foundAt = 0;
 
   constructor(
     private readonly destination: Destination,
@@ -65,8 +68,10 @@ export class GatewayLink {
     const { signal, repeatable, passive } = outgoing;
     const deadline = Date.now() + PATIENCE_MS;
     for (let failures = 0; ; failures++) {
-      // A stream that reopens is the first sign of a restart, after which the port may be another program's.
-      if (passive || !this.url) this.url = await this.destination(!passive);
+      if (passive || !this.url || Date.now() - this.foundAt > ADDRESS_LIFE_MS) {
+        this.url = await this.destination(!passive);
+        this.foundAt = Date.now();
+      }
       const { url } = this;
       signal.throwIfAborted();
       let connected = false;

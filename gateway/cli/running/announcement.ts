@@ -6,6 +6,8 @@ import { hasGateway } from './folder-locks.js';
 export interface Announcement {
   url: string;
   pid: number;
+  /** The config that it started with. */
+  config?: string;
   /** Started on demand: it ends when idle, or when its announcement is withdrawn. */
   onDemand: boolean;
 }

@@ -3,6 +3,15 @@ import { hasClients } from './folder-locks.js';
 
 const CHECK_MS = 250;
 
+function isHeld(data: string): boolean {
+  try {
+    return hasClients(data);
+  } catch {
+    // A folder that can no longer be used must not crash the gateway, which would leave its children behind.
+    return false;
+  }
+}
+
 /** Resolves, with the reason, when a gateway that was started on demand is no longer wanted. */
 export function whenUnwanted(data: string, idleMs: () => number, longestIdleMs: number): Promise<string> {
   let lastClientAt = Date.now();
@@ -10,7 +19,7 @@ export function whenUnwanted(data: string, idleMs: () => number, longestIdleMs: 
     const timer = setInterval(() => {
       const isWithdrawn = readAnnouncement(data)?.pid !== process.pid;
       // A client of 2026-07-28 may hold no stream open between its calls.
-      if (!isWithdrawn && hasClients(data)) lastClientAt = Date.now();
+      if (!isWithdrawn && isHeld(data)) lastClientAt = Date.now();
       if (!isWithdrawn && Math.min(idleMs(), Date.now() - lastClientAt) < longestIdleMs) return;
       clearInterval(timer);
       resolve(isWithdrawn ? 'another gateway is taking over' : 'nothing uses it');

@@ -28,6 +28,7 @@ type Choice = Partial<Record<keyof typeof ON_DEMAND_OPTIONS, string>>;
 /** A data folder's gateway, which is started in the background when there is none. */
 export class OnDemandGateway {
   private starting?: Promise<string>;
+  private warnedOf?: number;
 
   private constructor(
     readonly data: string,
@@ -46,7 +47,15 @@ export class OnDemandGateway {
 
   /** Its address, if it is running. */
   find(): string | undefined {
-    return findRunningGateway(this.data)?.url;
+    const running = findRunningGateway(this.data);
+    const { config } = this.choice;
+    if (running?.config && config && running.config !== resolve(config) && running.pid !== this.warnedOf) {
+      this.warnedOf = running.pid;
+      console.error(
+        `The gateway on ${this.data} runs with ${running.config}, not ${config}. Give each its own --data.`,
+      );
+    }
+    return running?.url;
   }
 
   /** Its address, once it is running. */

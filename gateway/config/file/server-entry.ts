@@ -163,6 +163,7 @@ export function finishEntry(
     if (/^(\.\.?|~)[\\/]|^[^/\\:]+\//.test(server.command))
       server.command = surroundings.path(server.command, server.cwd);
   } else if (gapped !== undefined) server.url = gapped;
-  const found = findSecrets(server, secrets);
+  // A placeholder that was not filled in is no secret, and the problem has to name it.
+  const found = findSecrets(server, secrets).filter((secret) => obstacles.length === 0 || !/^\$\{.*\}$/.test(secret));
   return found.length > 0 ? { ...server, secrets: found } : server;
 }
