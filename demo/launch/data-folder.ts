@@ -38,12 +38,13 @@ export async function prepareDataFolder(settings: Settings): Promise<{ config: s
       files: {
         title: 'Files',
         ...officialServer('filesystem', files),
-        default: ['read_*', 'list_*', 'search_files'],
+        default: ['read_text_file', 'list_*', 'search_files', 'create_directory'],
       },
       memory: {
         title: 'Knowledge graph',
         ...officialServer('memory'),
         env: { MEMORY_FILE_PATH: join(data, 'knowledge-graph.jsonl') },
+        default: ['create_*', 'add_*', 'read_graph', 'search_nodes', 'open_nodes'],
       },
       everything: { title: 'Everything', ...officialServer('everything', 'stdio') },
     },

@@ -17,7 +17,7 @@ export function addButton(product: Product, style: 'quiet' | 'solid'): TemplateR
     ?disabled=${quantity >= product.stock}
     @click=${() => setQuantity(product, quantity + 1)}
   >
-    Add to cart${quantity > 0 ? html`<span class="count">${quantity}</span>` : ''}
+    Add to cart
   </button>`;
 }
 
