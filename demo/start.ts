@@ -1,10 +1,10 @@
 // `npm start`: a gateway, four MCP servers, and a shop on another origin that embeds the picker.
 import { join } from 'node:path';
 import { prepareDataFolder } from './launch/data-folder.js';
-import { startGateway } from './launch/gateway.js';
+import { findCommand, startGateway } from './launch/gateway.js';
 import { readOptions } from './launch/options.js';
 import { close, findPort, listen } from './launch/ports.js';
-import { createSite } from './launch/site.js';
+import { askToWait, createSite } from './launch/site.js';
 import { answerWarehouseRequest } from './servers/warehouse.js';
 
 const running: (() => Promise<unknown>)[] = [];
@@ -17,6 +17,7 @@ async function run(): Promise<void> {
 
   // The shop takes its port first, because the gateway's config has to name its origin.
   const shop = await listen(options.port);
+  shop.server.on('request', askToWait);
   running.push(() => close(shop.server));
   const warehouse = await listen({ number: 0, exact: true });
   warehouse.server.on('request', answerWarehouseRequest);
@@ -41,7 +42,7 @@ async function run(): Promise<void> {
 `);
   if (secret) {
     console.log('  Sign in to the shop under any name. An MCP client needs a token for that name:');
-    console.log(`  npx toolbay token create --user NAME --config "${config}" --data "${options.data}"\n`);
+    console.log(`  node "${findCommand()}" token create --user NAME --config "${config}" --data "${options.data}"\n`);
   }
   console.log('  Open the shop and click Tools. Ctrl-C stops everything.\n');
   await Promise.race([gateway.failed, stopRequested]);

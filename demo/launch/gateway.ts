@@ -12,7 +12,7 @@ export interface GatewayProcess {
   stop(): Promise<void>;
 }
 
-function findCommand(): string {
+export function findCommand(): string {
   const require = createRequire(import.meta.url);
   const command = join(dirname(require.resolve('toolbay/package.json')), require('toolbay/package.json').bin.toolbay);
   if (!existsSync(command)) throw new Error('Toolbay is not built yet. Run `npm run build`, then `npm start` again.');

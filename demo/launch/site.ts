@@ -1,6 +1,6 @@
-import type { Server } from 'node:http';
+import type { RequestListener, Server } from 'node:http';
 import { fileURLToPath } from 'node:url';
-import { type Connect, createServer, type Plugin, type ViteDevServer } from 'vite';
+import { createServer, type Plugin, type ViteDevServer } from 'vite';
 import { MAX_NAME_LENGTH } from '../shop/limits.js';
 
 interface Settings {
@@ -13,26 +13,32 @@ interface Settings {
 const fromDemo = (path: string): string => fileURLToPath(new URL(`../${path}`, import.meta.url));
 
 /** The shop's whole backend. It takes a visitor's word for who they are, where a real one reads its session. */
-function issueTokens(secret: string | undefined): Connect.SimpleHandleFunction {
+async function issueTokens(secret: string | undefined): Promise<RequestListener> {
+  const toolbay = secret ? await import('toolbay') : undefined;
   return async (request, response) => {
-    const user = new URL(request.url ?? '', 'http://shop').searchParams.get('user');
-    if (!user || user.length > MAX_NAME_LENGTH) {
-      response.writeHead(400).end(`"user" takes 1 to ${MAX_NAME_LENGTH} characters.`);
+    const user = new URLSearchParams(request.url?.split('?')[1]).get('user');
+    if (!user || user.length > MAX_NAME_LENGTH || /[\p{Cc}\p{Cs}]/u.test(user)) {
+      response.writeHead(400).end(`"user" takes 1 to ${MAX_NAME_LENGTH} printable characters.`);
       return;
     }
-    const token = secret && (await (await import('toolbay')).signToken({ secret, user }));
+    const token = secret && (await toolbay?.signToken({ secret, user }));
     response.writeHead(200, { 'content-type': 'application/json', 'cache-control': 'no-store' });
     response.end(JSON.stringify({ token }));
   };
 }
+
+/** For a tab that is reloaded while the demo starts. */
+export const askToWait: RequestListener = (_request, response) => {
+  response.writeHead(503, { 'content-type': 'text/plain', refresh: '1' }).end('The demo is starting.');
+};
 
 /** Serves demo/ with Vite on a server that is already listening. */
 export async function createSite(server: Server, { gateway, secret, cache }: Settings): Promise<ViteDevServer> {
   const plugin: Plugin = {
     name: 'toolbay-demo',
     transformIndexHtml: { order: 'pre', handler: (html) => html.replaceAll('%TOOLBAY_GATEWAY%', gateway) },
-    configureServer({ middlewares }) {
-      middlewares.use('/token', issueTokens(secret));
+    async configureServer({ middlewares }) {
+      middlewares.use('/token', await issueTokens(secret));
     },
   };
   const vite = await createServer({
@@ -52,6 +58,6 @@ export async function createSite(server: Server, { gateway, secret, cache }: Set
       fs: { allow: ['.', '../dist', '../node_modules'].map(fromDemo) },
     },
   });
-  server.on('request', vite.middlewares);
+  server.off('request', askToWait).on('request', vite.middlewares);
   return vite;
 }
