@@ -33,7 +33,10 @@ export interface Transport {
 
 /** The gateway's address in full, ending in a slash so that paths resolve under it. */
 export function gatewayUrl(gateway: string | URL): URL {
-  const url = new URL(gateway, globalThis.document?.baseURI ?? globalThis.location?.href);
+  const page = globalThis.document?.baseURI ?? globalThis.location?.href;
+  const url = URL.canParse(gateway, page) ? new URL(gateway, page) : undefined;
+  // "localhost:8420" is a URL too, of the scheme "localhost".
+  if (!url?.protocol.startsWith('http')) throw new Error(`“${gateway}” is not a gateway’s http(s) address.`);
   return new URL(url.pathname.replace(/\/?$/, '/').replace(/^\/+/, '/'), url);
 }
 

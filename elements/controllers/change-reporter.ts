@@ -9,7 +9,7 @@ export function reportChanges(host: ReactiveElement, source: { catalog?: LiveCat
     hostUpdated() {
       const { catalog } = source;
       if (!catalog?.totals) return;
-      const state = [catalog.mode, catalog.groups, ...catalog.groups.map((group) => group.version)];
+      const state = [catalog.mode, catalog.totals];
       if (state.every((value, index) => value === reported[index])) return;
       reported = state;
       const detail = { ...catalog.totals, mode: catalog.mode };

@@ -112,14 +112,13 @@ export class ToolbayController<Defaults extends Record<string, Message>> impleme
       this.#own = own && catalogOf(own);
       host.requestUpdate();
     };
-    if (!gateway || store || !getToken || !before[3] || !same([gateway, token, store], before)) {
-      open();
-      return;
-    }
-    (this.#own?.store as GatewayStore | undefined)
-      ?.adopt(getToken)
-      .catch(() => false)
-      .then((adopted) => adopted || this.#connection !== connection || open());
+    const current = this.#own?.store as Partial<GatewayStore> | undefined;
+    if (getToken && before[3] && same([gateway, token, store], before) && current?.adopt) {
+      current
+        .adopt(getToken)
+        .catch(() => false)
+        .then((adopted) => adopted || this.#connection !== connection || open());
+    } else open();
   }
 
   /** The gateway sends a reminder once, so one element, the first to hear of it, has to show it. */

@@ -13,7 +13,8 @@ export function moveByArrow(event: KeyboardEvent, root: ParentNode): boolean {
   const path = event.composedPath();
   // A group's own switch counts as its header's row.
   const current = stops.findIndex((stop) => path.includes(stop.parentElement as Element));
-  const next = current < 0 ? stops.find(isInView) : stops[current + step];
+  // With no row focused, the second in view: the first is a header that sticks.
+  const next = current < 0 ? stops.filter(isInView).slice(0, 2).pop() : stops[current + step];
   if (!next) return false;
   event.preventDefault();
   focusStop(next);

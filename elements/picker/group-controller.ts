@@ -29,19 +29,32 @@ export class GroupController {
   readonly #host: GroupHost;
   readonly #id: () => string;
   readonly #window: ListWindow<LiveTool>;
-  #query = '';
+  #shown?: { tools: LiveTool[]; query: string };
 
   constructor(host: GroupHost, id: () => string) {
     this.#host = host;
     this.#id = id;
     this.#window = new ListWindow(host);
     this.toolbay = new ToolbayController(host, PICKER_STRINGS, {
-      watch: () => [this.#group?.version, this.#expanded, this.toolbay.view.query, this.toolbay.view.refusal],
+      watch: () => [
+        this.#group?.version,
+        this.#expanded,
+        this.#tools,
+        this.toolbay.view.searching,
+        this.toolbay.view.refusal,
+      ],
     });
   }
 
   get #group(): ToolGroup | undefined {
     return this.toolbay.catalog?.groupsById.get(this.#id());
+  }
+
+  /** Those that match the search. */
+  get #tools(): LiveTool[] | undefined {
+    const { catalog, view } = this.toolbay;
+    const group = this.#group;
+    return group && (view.searching ? view.matchesIn(catalog)?.get(group) : group.tools);
   }
 
   get #expanded(): boolean {
@@ -51,10 +64,10 @@ export class GroupController {
   render(extras?: (group: ToolGroup) => GroupExtras): TemplateResult | typeof nothing {
     const { view, t } = this.toolbay;
     const group = this.#group;
-    const tools = group ? view.toolsOf(group) : [];
+    const tools = this.#tools ?? [];
     const expanded = this.#expanded;
-    if (view.query !== this.#query || !expanded) this.#window.reset();
-    this.#query = view.query;
+    if (!expanded || (tools !== this.#shown?.tools && view.query !== this.#shown?.query)) this.#window.reset();
+    this.#shown = { tools, query: view.query };
     if (!group || (!tools.length && (view.searching || group.info.source !== 'mcp'))) return nothing;
 
     const { title, status } = group.info;

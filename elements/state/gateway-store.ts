@@ -112,9 +112,24 @@ function createGatewayStore(options: GatewayOptions): GatewayStore {
   return store;
 }
 
+/** It never opens, so nothing else is asked of it. */
+function failedStore(error: Error): ToolStore {
+  return {
+    subscribe(handlers) {
+      queueMicrotask(() => handlers.error?.(error));
+      return { retry() {}, close() {} };
+    },
+  } as ToolStore;
+}
+
 /** Elements that name the same gateway and user share one store, and so one connection. */
-export function gatewayStore({ gateway, token, getToken }: GatewayOptions): GatewayStore {
-  const address = gatewayUrl(gateway).href;
+export function gatewayStore({ gateway, token, getToken }: GatewayOptions): ToolStore {
+  let address: string;
+  try {
+    address = gatewayUrl(gateway).href;
+  } catch (error) {
+    return failedStore(error as Error);
+  }
   const shared = [...inUse].find(
     ({ options }) => options.gateway === address && options.token === token && options.getToken === getToken,
   );

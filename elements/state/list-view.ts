@@ -1,5 +1,8 @@
-import { createMatcher } from '../../core/search.js';
+import type { LiveCatalog } from './live-catalog.js';
 import type { LiveTool, ToolGroup } from './tool-group.js';
+
+/** The groups that have a match, in order, each with its matching tools. */
+export type Matches = Map<ToolGroup, LiveTool[]>;
 
 /** What one picker's parts share beside the catalog: the search, which groups are open, and the last refusal. */
 export class ListView {
@@ -11,8 +14,7 @@ export class ListView {
   inPanel = false;
 
   #listeners = new Set<() => void>();
-  #isMatch = createMatcher('');
-  #found = new WeakMap<ToolGroup, { query: string; tools: LiveTool[] }>();
+  #found?: { query: string; among: ToolGroup[]; matches: Matches };
   #expanded = new Map<string, boolean>();
   #expandedInSearch = new Map<string, boolean>();
 
@@ -24,23 +26,18 @@ export class ListView {
   search(query: string): void {
     this.query = query;
     this.searching = !!query.trim();
-    this.#isMatch = createMatcher(query);
     this.#expandedInSearch.clear();
     this.#notify();
   }
 
-  /** The group's tools that match the search. */
-  toolsOf(group: ToolGroup): LiveTool[] {
-    if (!this.searching) return group.tools;
+  /** Undefined when there is no search. */
+  matchesIn(catalog: LiveCatalog | undefined): Matches | undefined {
+    if (!this.searching || !catalog) return undefined;
     const { query } = this;
-    const before = this.#found.get(group);
-    if (before?.query === query) return before.tools;
-    // Typing on can only narrow what was found.
-    const candidates = before && query.startsWith(before.query) ? before.tools : group.tools;
-    const isMatch = this.#isMatch;
-    const tools = candidates.filter((tool) => isMatch(tool.searchable));
-    this.#found.set(group, { query, tools });
-    return tools;
+    if (this.#found?.query !== query || this.#found.among !== catalog.groups) {
+      this.#found = { query, among: catalog.groups, matches: catalog.search(query) };
+    }
+    return this.#found.matches;
   }
 
   /** A search opens every group, and leaves them as they were when it ends. */

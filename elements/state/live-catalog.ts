@@ -1,14 +1,18 @@
 import { applyChange, clearsGroup, NO_CHOICES } from '../../core/choices.js';
 import { isEnabled, totalsOf } from '../../core/enablement.js';
 import { reportedMode } from '../../core/modes.js';
+import { createMatcher } from '../../core/search.js';
 import type { Catalog, ChoiceChange, ChoicesEvent, Group, Mode, Reminder, Totals } from '../../core/wire.js';
 import type { Subscription } from '../client/event-stream.js';
 import { findModelContext } from '../page/model-context.js';
 import type { SiteTools } from '../page/site-tools.js';
+import type { Matches } from './list-view.js';
 import { addTool, createGroup, type LiveTool, liveTool, type ToolGroup } from './tool-group.js';
 import type { ToolStore } from './tool-store.js';
 
 const SOURCE_ORDER = ['webmcp', 'builtin', 'mcp'];
+/** Below this many tools, reading them all is as quick as an index. */
+const INDEX_FROM = 500;
 const RELOAD_AFTER_FAILURE_MS = 3000;
 
 const catalogs = new WeakMap<ToolStore, LiveCatalog>();
@@ -41,6 +45,7 @@ export class LiveCatalog {
   #siteRequested = false;
   #listed: { groups: Map<string, Group>; tools: Map<string, LiveTool> } | undefined;
   #tools: LiveTool[] = [];
+  #index?: (query: string) => Matches;
   #revision = 0;
   #chosenMode: Mode = 'chat';
   #unsaved: ChoiceChange[] = [];
@@ -97,6 +102,13 @@ export class LiveCatalog {
     const module = await import('../page/site-tools.js').catch(() => undefined);
     if (module && this.#subscription) this.#site ??= new module.SiteTools(context, this.store, () => this.#arrange());
     this.#siteRequested = !!this.#site;
+  }
+
+  search(query: string): Matches {
+    if (this.#index) return this.#index(query);
+    const isMatch = createMatcher(query);
+    const found = this.groups.map((group) => [group, group.tools.filter((tool) => isMatch(tool.searchable))] as const);
+    return new Map(found.filter(([, tools]) => tools.length));
   }
 
   /** Shows a change at once. When `save` rejects, so does this, and the switches move back. */
@@ -168,7 +180,18 @@ export class LiveCatalog {
     this.groups = SOURCE_ORDER.flatMap((source) => shown.filter((group) => group.info.source === source));
     this.#tools = this.groups.flatMap((group) => group.tools);
     this.builtins = this.#tools.filter((tool) => tool.source === 'builtin');
+    this.totals = undefined;
+    this.#buildIndex();
     this.#predict();
+  }
+
+  /** Until it is there, and if it never comes, a search reads every tool. */
+  async #buildIndex(): Promise<void> {
+    const { groups } = this;
+    this.#index = undefined;
+    if (this.#tools.length < INDEX_FROM) return;
+    const module = await import('./search-index.js').catch(() => undefined);
+    if (groups === this.groups) this.#index = module?.createSearchIndex(groups);
   }
 
   #hear(event: ChoicesEvent): void {
@@ -185,7 +208,7 @@ export class LiveCatalog {
       this.#revision = event.revision;
       this.#chosenMode = event.chosenMode;
     }
-    if (this.#predicted.size || this.builtins.length) this.#predict();
+    this.#predict();
   }
 
   #hearStatus(info: Group): void {
@@ -199,12 +222,7 @@ export class LiveCatalog {
 
   /** Lays the unsaved changes over what is saved. A change says all there is to know of the tools that it touches. */
   #predict(): void {
-    const show = (tool: LiveTool, enabled: boolean): void => {
-      const group = tool.enabled !== enabled && this.groupsById.get(tool.group);
-      if (group) group.version = {};
-      tool.enabled = enabled;
-    };
-    for (const tool of this.#predicted) show(tool, tool.saved);
+    const wanted = new Map([...this.#predicted].map((tool) => [tool, tool.saved]));
     this.#predicted.clear();
     let mode = this.#chosenMode;
     for (const change of this.#unsaved) {
@@ -214,11 +232,19 @@ export class LiveCatalog {
         ? this.groups.flatMap((group) => (clearsGroup(change, group.info.id) ? group.tools : []))
         : (change.set ?? []).flatMap((row) => this.groupsById.get(row.group)?.byOriginalName.get(row.tool) ?? []);
       for (const tool of touched) {
-        show(tool, isEnabled(tool, choices, tool));
+        wanted.set(tool, isEnabled(tool, choices, tool));
         this.#predicted.add(tool);
       }
     }
-    if (this.#listed) this.totals = totalsOf(this.#tools, this.warnAbove);
+    let moved = false;
+    for (const [tool, enabled] of wanted) {
+      if (tool.enabled === enabled) continue;
+      tool.enabled = enabled;
+      moved = true;
+      const group = this.groupsById.get(tool.group);
+      if (group) group.version = {};
+    }
+    if (this.#listed && (moved || !this.totals)) this.totals = totalsOf(this.#tools, this.warnAbove);
     this.mode = reportedMode(this.builtins, mode);
     this.#notify();
   }

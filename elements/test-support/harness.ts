@@ -11,14 +11,11 @@ const IMPLIED_ROLES: Record<string, string> = {
 };
 
 const mounted: HTMLElement[] = [];
-let mediaOrSizeChanged = false;
+const undo: (() => unknown)[] = [];
 
 afterEach(async () => {
   for (const container of mounted.splice(0)) container.remove();
-  if (!mediaOrSizeChanged) return;
-  await emulateMedia({ colorScheme: 'light', forcedColors: 'none', reducedMotion: 'no-preference' });
-  await setViewport({ width: 800, height: 600 });
-  mediaOrSizeChanged = false;
+  for (const step of undo.splice(0)) await step();
 });
 
 export const frame = (): Promise<number> => new Promise(requestAnimationFrame);
@@ -32,12 +29,16 @@ export async function mount<Root extends Element = HTMLElement>(template: Templa
   return container.firstElementChild as Root;
 }
 
+/** Only Chromium can emulate media: put `(Chromium)` in the name of a test that does. */
 export async function emulate({
   width,
   height = 700,
   ...media
 }: Parameters<typeof emulateMedia>[0] & { width?: number; height?: number }) {
-  mediaOrSizeChanged = true;
+  if (width) undo.push(() => setViewport({ width: 800, height: 600 }));
+  if (Object.keys(media).length) {
+    undo.push(() => emulateMedia({ colorScheme: 'light', forcedColors: 'none', reducedMotion: 'no-preference' }));
+  }
   if (width) await setViewport({ width, height });
   if (Object.keys(media).length) await emulateMedia(media);
 }

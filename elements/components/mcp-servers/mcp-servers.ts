@@ -20,7 +20,7 @@ import { styles } from './styles.js';
 
 /**
  * The user's MCP servers, each with its status and the cause, and a form that adds one by URL or config snippet.
- * Changes need the `manage` scope.
+ * It needs the `manage` scope.
  *
  * @tag mcp-servers
  * @slot empty - Shown when there are no servers.

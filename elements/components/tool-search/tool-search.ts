@@ -36,7 +36,8 @@ export class ToolSearch extends LitElement {
 
   protected override render(): TemplateResult {
     const { catalog, view, t } = this.#toolbay;
-    const count = catalog?.groups.reduce((sum, group) => sum + view.toolsOf(group).length, 0);
+    let count = 0;
+    for (const tools of view.matchesIn(catalog)?.values() ?? []) count += tools.length;
     return html`<div class="field" part="search">
       ${icon(LENS)}
       <input
@@ -54,7 +55,7 @@ export class ToolSearch extends LitElement {
       <button class="icon-button" aria-label=${t('clearSearch')} ?hidden=${!view.query} @click=${() => this.#search('')}>
         ${icon(CROSS)}
       </button>
-      <span class="unseen" role="status">${view.searching ? t('matches', { count: count ?? 0 }) : ''}</span>
+      <span class="unseen" role="status">${view.searching ? t('matches', { count }) : ''}</span>
     </div>`;
   }
 

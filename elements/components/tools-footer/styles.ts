@@ -26,7 +26,6 @@ export const styles = css`
   }
   .warning {
     align-self: center;
-    margin-inline-start: auto;
     font-weight: 600;
   }
   .explanation {

@@ -187,7 +187,7 @@ describe('<tools-panel>', () => {
     expect(toggle.getBoundingClientRect().right).to.be.below(all('[part=name]')[0].getBoundingClientRect().left);
   });
 
-  it('keeps on and off apart in forced colours, and holds still for reduced motion', async () => {
+  it('keeps on and off apart in forced colours, and holds still for reduced motion (Chromium)', async () => {
     await emulate({ forcedColors: 'active', reducedMotion: 'reduce' });
     await panelOver();
     await click(byRole('button', /^Tabs/));

@@ -72,7 +72,8 @@ export class ToolsPanel extends LitElement {
 
   protected override render(): TemplateResult {
     const { catalog, view } = this.#toolbay;
-    const groups = catalog?.groups.filter((group) => !view.searching || view.toolsOf(group).length) ?? [];
+    const matches = view.matchesIn(catalog);
+    const groups = matches ? [...matches.keys()] : (catalog?.groups ?? []);
     if (view.query !== this.#query) {
       this.#query = view.query;
       this.#window.reset();
@@ -82,7 +83,7 @@ export class ToolsPanel extends LitElement {
       groups,
       (group) => group.info.id,
       (group, index) => this.#item(group, groups[index - 1]),
-      (group) => 1 + (view.isExpanded(group.info.id) ? view.toolsOf(group).length : 0),
+      (group) => 1 + (view.isExpanded(group.info.id) ? (matches?.get(group) ?? group.tools).length : 0),
     );
     return html`<div class="panel" part="panel" @keydown=${this.#onKey} @focusin=${() => catalog?.findPageTools()}>
       <slot name="header"></slot>

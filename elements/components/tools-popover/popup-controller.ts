@@ -32,10 +32,8 @@ export class PopupController implements ReactiveController {
     if (open && isConnected && !this.#showing) this.#show();
     if (open || !this.#showing) return;
     // Focus stays where the user has put it, if that is another control.
-    const returnFocus =
-      this.#host.matches(':focus-within') ||
-      document.activeElement === document.body ||
-      !!document.activeElement?.matches('dialog');
+    const active = (this.#host.getRootNode() as Document).activeElement ?? document.activeElement;
+    const returnFocus = this.#host.contains(active) || active?.matches('body, dialog');
     this.#hide();
     if (returnFocus) this.#host.focus({ preventScroll: true });
   }

@@ -1,0 +1,81 @@
+import { createMatcher, foldText } from '../../core/search.js';
+import type { Matches } from './list-view.js';
+import type { LiveTool, ToolGroup } from './tool-group.js';
+
+const WORD = /[\p{L}\p{N}]+/gu;
+const PUNCTUATION = /[^\p{L}\p{N}\s]/u;
+
+/**
+ * Finds what `createMatcher` finds, by looking through the catalog's distinct words in place of all its text.
+ * Sets of tools are bit sets, 32 tools to a block.
+ */
+export function createSearchIndex(groups: readonly ToolGroup[]): (query: string) => Matches {
+  const tools = groups.flatMap((group) => group.tools);
+  const blocks = Math.ceil(tools.length / 32);
+  /** For each word, the blocks that are not empty: a block's number, and then its bits. */
+  const toolsByWord = new Map<string, number[]>();
+  tools.forEach((tool, position) => {
+    for (const word of tool.searchable.match(WORD) ?? []) {
+      let pairs = toolsByWord.get(word);
+      if (!pairs) {
+        pairs = [];
+        toolsByWord.set(word, pairs);
+      }
+      const bits = pairs.at(-2) === position >> 5 ? pairs.splice(-2)[1] : 0;
+      pairs.push(position >> 5, (bits ?? 0) | (1 << position));
+    }
+  });
+  const postings = [...toolsByWord.values()];
+  const vocabulary = [...toolsByWord.keys()].join(' ');
+  let offset = 0;
+  const wordEnds = Int32Array.from(toolsByWord.keys(), (word) => {
+    offset += word.length + 1;
+    return offset;
+  });
+
+  function toolsHolding(part: string): Int32Array {
+    const found = new Int32Array(blocks);
+    let word = 0;
+    for (let at = vocabulary.indexOf(part); at >= 0; at = vocabulary.indexOf(part, wordEnds[word])) {
+      while ((wordEnds[word] as number) <= at) word++;
+      const pairs = postings[word] as number[];
+      for (let pair = 0; pair < pairs.length; pair += 2) {
+        const block = pairs[pair] as number;
+        found[block] = (found[block] as number) | (pairs[pair + 1] as number);
+      }
+    }
+    return found;
+  }
+
+  function collect(found: Int32Array, isMatch?: (searchable: string) => boolean): Matches {
+    const matches: Matches = new Map();
+    let position = 0;
+    for (const group of groups) {
+      let kept: LiveTool[] | undefined;
+      for (const end = position + group.tools.length; position < end; position++) {
+        if (!((found[position >> 5] as number) & (1 << position))) continue;
+        const tool = tools[position] as LiveTool;
+        if (isMatch && !isMatch(tool.searchable)) continue;
+        kept ??= [];
+        kept.push(tool);
+      }
+      if (kept) matches.set(group, kept.length === group.tools.length ? group.tools : kept);
+    }
+    return matches;
+  }
+
+  let last: { found: Int32Array; matches: Matches } | undefined;
+  return (query) => {
+    const folded = foldText(query);
+    let found = new Int32Array(blocks).fill(-1);
+    for (const part of new Set(folded.match(WORD))) {
+      const holding = toolsHolding(part);
+      found = found.map((bits, block) => bits & (holding[block] as number));
+    }
+    // The index knows words, and not what stands between them.
+    if (PUNCTUATION.test(folded)) return collect(found, createMatcher(query));
+    // Most keystrokes finish a word and find the same tools. The same answer spares the elements their sums.
+    if (!last?.found.every((bits, block) => bits === found[block])) last = { found, matches: collect(found) };
+    return last.matches;
+  };
+}
