@@ -22,6 +22,9 @@ type ServerFields = Omit<RemoteServerConfig, 'type' | 'problem' | 'secrets'> &
 
 const LONGEST_ID = 200;
 
+/** Stands for the address of a server that is never started. */
+export const UNSET_URL = 'http://unset.invalid';
+
 const patterns = listOf(text);
 const onOrOff = oneOf(['on', 'off']);
 

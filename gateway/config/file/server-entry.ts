@@ -1,7 +1,7 @@
 // One server of a config file, from what was written to its normal form.
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
 import type { Finding, Place } from '../place.js';
-import { COMMAND_ONLY_KEYS, REMOTE_ONLY_KEYS, readServer, SERVER_KEYS } from '../server-shape.js';
+import { COMMAND_ONLY_KEYS, REMOTE_ONLY_KEYS, readServer, SERVER_KEYS, UNSET_URL } from '../server-shape.js';
 import { expected, listOf, mapOf, text } from '../shapes.js';
 import type { ServerConfig } from '../types.js';
 import type { ConfigDocument } from './document.js';
@@ -156,14 +156,13 @@ export function finishEntry(
   const { entry, place, obstacles, secrets } = expanded;
   // An address with a gap in it cannot be checked, and is never used.
   const gapped = obstacles.length > 0 && typeof entry.url === 'string' ? entry.url : undefined;
-  const server = readServer(gapped === undefined ? entry : { ...entry, url: 'http://unset.invalid' }, place, local);
+  const server = readServer(gapped === undefined ? entry : { ...entry, url: UNSET_URL }, place, local);
   if (!server) return undefined;
   if (server.type === 'stdio') {
     server.cwd = surroundings.path(server.cwd ?? '.');
     if (/^(\.\.?|~)[\\/]|^[^/\\:]+\//.test(server.command))
       server.command = surroundings.path(server.command, server.cwd);
   } else if (gapped !== undefined) server.url = gapped;
-  // A placeholder that was not filled in is no secret, and the problem has to name it.
-  const found = findSecrets(server, secrets).filter((secret) => obstacles.length === 0 || !/^\$\{.*\}$/.test(secret));
+  const found = findSecrets(server, secrets);
   return found.length > 0 ? { ...server, secrets: found } : server;
 }
