@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
 import { GatewayError, quote } from '../errors.js';
 import { canAnswer } from '../protocol/capabilities.js';
@@ -19,7 +20,9 @@ async function ask({ client, cancellation }: CallContext, request: unknown): Pro
   if (!client || !canAnswer(client.capabilities, String(method), asked)) {
     throw new GatewayError('upstream_error', `The server needs ${quote(method)}, which this client does not support.`);
   }
-  const { result, error } = await client.ask(String(method), asked, cancellation);
+  // Legacy clients refuse a URL elicitation that has no id, and modern servers give it none.
+  const sent = asked?.mode === 'url' ? { elicitationId: randomUUID(), ...asked } : asked;
+  const { result, error } = await client.ask(String(method), sent, cancellation);
   if (error) throw new GatewayError('upstream_error', `The client did not answer ${method}: ${error.message}`);
   return result;
 }

@@ -1,3 +1,4 @@
+import type { JsonObject } from '../../core/json.js';
 import { matchesPattern } from '../../core/patterns.js';
 import { objectAt } from '../protocol/messages.js';
 import type { Offering, Source } from '../sources/source.js';
@@ -10,6 +11,17 @@ export interface SourceOffering {
 /** `file:///{path}` and `file:///{name}` stand for the same URIs. */
 function patternOf(template: string): string {
   return template.replace(/\{[^{}]*\}/g, '*');
+}
+
+/** The resource that shows a tool's results (MCP Apps). */
+export function viewUriOf(definition: JsonObject): string | undefined {
+  const meta = objectAt(definition, '_meta');
+  const uri = objectAt(meta, 'ui').resourceUri ?? meta['ui/resourceUri'];
+  return typeof uri === 'string' ? uri : undefined;
+}
+
+export function filesOfSkill(skill: JsonObject): string[] {
+  return [skill, ...(Array.isArray(skill.resources) ? skill.resources : [])].map(({ uri }) => uri);
 }
 
 /** Who keeps each key: the one source of the lowest rank that claims it, else (null) nobody. */
@@ -40,10 +52,10 @@ export class ResourceIndex {
       for (const { uriTemplate } of offering.templates) this.patterns.add(patternOf(uriTemplate), source);
       // A tool may name its view (MCP Apps) without any list having it.
       for (const { definition } of offering.hasResources ? offering.tools : []) {
-        const meta = objectAt(definition, '_meta');
-        const uri = objectAt(meta, 'ui').resourceUri ?? meta['ui/resourceUri'];
-        if (typeof uri === 'string') this.uris.add(uri, source);
+        const uri = viewUriOf(definition);
+        if (uri !== undefined) this.uris.add(uri, source);
       }
+      for (const uri of offering.skills?.flatMap(filesOfSkill) ?? []) this.uris.add(uri, source);
     }
     const rankOf = (pattern: string): number => this.patterns.keepers.get(pattern)?.rank ?? 0;
     this.orderedPatterns = [...this.patterns.keepers.keys()].sort(

@@ -3,7 +3,7 @@ import { parseGroupId, serverGroupId } from '../../core/groups.js';
 import type { Resource, ResourceTemplate, Source } from '../sources/source.js';
 import type { View } from './view.js';
 
-const QUALIFIED = /^toolbay:([^/]+)\/(.*)$/s;
+const QUALIFIED = /^(?:toolbay:|ui:\/\/toolbay\/)([^/]+)\/(.*)$/s;
 const MAX_LINKS_PER_USER = 1000;
 const MAX_LINK_LENGTH = 2000;
 
@@ -13,9 +13,10 @@ export interface Route {
   readonly uri: string;
 }
 
-/** It has no `//`, so that clients which normalise a URL's host leave it alone. */
+/** The server's name is not in the host, which clients may normalise. A view keeps its scheme, which hosts check. */
 export function qualify(source: Source, uri: string): string {
-  return `toolbay:${encodeURIComponent(parseGroupId(source.id)?.key ?? '')}/${uri}`;
+  const start = uri.startsWith('ui://') ? 'ui://toolbay/' : 'toolbay:';
+  return `${start}${encodeURIComponent(parseGroupId(source.id)?.key ?? '')}/${uri}`;
 }
 
 function unqualify(view: View, qualified: string): Route | undefined {
@@ -80,7 +81,7 @@ export function routeTemplate(view: View, template: string): Route | undefined {
 }
 
 /** Notes that the user was last pointed at this URI by this source, for URIs that no list settles. */
-export function rememberLink({ links }: View, source: Source, uri: string): void {
+function rememberLink({ links }: View, source: Source, uri: string): void {
   if (uri.length > MAX_LINK_LENGTH) return;
   links.delete(uri);
   links.set(uri, source.id);

@@ -19,6 +19,7 @@ const CACHEABLE = new Set([
   'resources/list',
   'resources/templates/list',
   'resources/read',
+  'skills/get',
 ]);
 const OWN_META = { [META.serverInfo]: IMPLEMENTATION };
 const BAD_REQUEST_CODES: readonly number[] = [
@@ -38,7 +39,8 @@ export function serialise(id: RequestId | null, { result, error, serialised }: A
 export function modernise(method: string, answer: Answer): Answer {
   if (answer.error) {
     const { code } = answer.error;
-    if (code === RPC_CODES.resourceNotFound) return { error: { ...answer.error, code: RPC_CODES.invalidParams } };
+    if (code === RPC_CODES.resourceNotFound && method === 'resources/read')
+      return { error: { ...answer.error, code: RPC_CODES.invalidParams } };
     return BAD_REQUEST_CODES.includes(code) ? { ...answer, status: 400 } : answer;
   }
   const { resultType = 'complete', _meta } = answer.result;

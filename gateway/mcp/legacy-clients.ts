@@ -11,7 +11,7 @@ import { IMPLEMENTATION } from '../version.js';
 import { type Answer, serialise } from './answers.js';
 import { ClientSession } from './client-session.js';
 import { Exchange, jsonResponse, type Outlet } from './exchange.js';
-import { CAPABILITIES, instructionsOf, invalidParams, type Methods } from './methods.js';
+import { instructionsOf, invalidParams, LEGACY_CAPABILITIES, type Methods } from './methods.js';
 import { refuse } from './refusal.js';
 import { Sessions } from './sessions.js';
 
@@ -42,7 +42,9 @@ function stateFrom(params: JsonObject | undefined): SessionState {
 
 function greet(view: View, { version }: SessionState): Answer {
   const instructions = instructionsOf(view);
-  return { result: { protocolVersion: version, capabilities: CAPABILITIES, serverInfo: IMPLEMENTATION, instructions } };
+  return {
+    result: { protocolVersion: version, capabilities: LEGACY_CAPABILITIES, serverInfo: IMPLEMENTATION, instructions },
+  };
 }
 
 /** Serves clients of the revisions that open with `initialize`, over Streamable HTTP or the older HTTP+SSE. */

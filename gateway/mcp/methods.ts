@@ -1,31 +1,35 @@
 import { isJsonObject, type JsonObject } from '../../core/json.js';
 import { errorResult } from '../../core/results.js';
 import type { Entry } from '../catalog/name-index.js';
-import {
-  exposeUri,
-  listResources,
-  listTemplates,
-  rememberLink,
-  routeResource,
-  routeTemplate,
-} from '../catalog/resources.js';
+import { exposeUri, listResources, listTemplates, routeResource, routeTemplate } from '../catalog/resources.js';
 import type { View } from '../catalog/view.js';
 import { quote } from '../errors.js';
 import { toGatewayError } from '../http/problem.js';
 import { errorReply, objectAt, type Reply, RPC_CODES } from '../protocol/messages.js';
-import { META } from '../protocol/revisions.js';
+import { META, SKILLS_EXTENSION, TASKS_EXTENSION } from '../protocol/revisions.js';
 import type { Services } from '../services.js';
 import type { CallContext, Prompt } from '../sources/source.js';
 import type { Answer } from './answers.js';
-import { exposeBlock, objectsIn } from './links.js';
-import { ToolList, toLegacyResult } from './tool-list.js';
+import { exposeBlock, exposeToolResult, objectsIn } from './links.js';
+import { listSkills, readSkill } from './skills.js';
+import { Tasks } from './tasks.js';
+import { ToolList } from './tool-list.js';
 
-export const CAPABILITIES = {
+const CAPABILITIES = {
   tools: { listChanged: true },
   prompts: { listChanged: true },
   resources: { listChanged: true, subscribe: true },
   completions: {},
   logging: {},
+  extensions: { [SKILLS_EXTENSION]: { directoryRead: true } },
+};
+export const LEGACY_CAPABILITIES = {
+  ...CAPABILITIES,
+  tasks: { list: {}, cancel: {}, requests: { tools: { call: {} } } },
+};
+export const MODERN_CAPABILITIES = {
+  ...CAPABILITIES,
+  extensions: { ...CAPABILITIES.extensions, [TASKS_EXTENSION]: {} },
 };
 
 const NO_COMPLETIONS: Reply = { result: { completion: { values: [] } } };
@@ -50,8 +54,7 @@ export function instructionsOf(view: View): string | undefined {
 
 /** The params for the next hop: those that were parsed and checked, less what belongs to this one. */
 function forNextHop(params: JsonObject): JsonObject {
-  if (params._meta === undefined && params.task === undefined) return params;
-  const { _meta, task: _task, ...rest } = params;
+  if (params._meta === undefined) return params;
   const {
     [META.version]: _version,
     [META.capabilities]: _capabilities,
@@ -59,14 +62,24 @@ function forNextHop(params: JsonObject): JsonObject {
     [META.logLevel]: _logLevel,
     ...meta
   } = objectAt(params, '_meta');
-  return { ...rest, _meta: meta };
+  return { ...params, _meta: meta };
+}
+
+/** A legacy client may ask for any call to be a task. Only a tool that says it can be one hears of that. */
+async function withTaskIfTaken(view: View, params: JsonObject, { client }: CallContext): Promise<JsonObject> {
+  const entry = await view.lookUp(() => view.findTool(String(params.name)));
+  const { taskSupport = 'forbidden' } = objectAt(entry?.item.definition, 'execution');
+  return taskSupport === 'forbidden' || client?.takesInputRequired ? { ...params, task: undefined } : params;
 }
 
 /** The methods that clients of both kinds share. */
 export class Methods {
   private readonly toolList = new ToolList();
+  private readonly tasks: Tasks;
 
-  constructor(private readonly services: Services) {}
+  constructor(private readonly services: Services) {
+    this.tasks = new Tasks(services.calls);
+  }
 
   /** Never rejects. */
   async answer(view: View, method: string, params: JsonObject, context: CallContext): Promise<Answer> {
@@ -106,7 +119,15 @@ export class Methods {
         return this.readResource(view, params, context);
       case 'completion/complete':
         return this.complete(view, params, context);
+      case 'skills/list':
+        return this.list(view, params, () => ({
+          result: { skills: listSkills(view), ttlMs: 0, cacheScope: 'private' },
+        }));
+      case 'skills/get':
+      case 'resources/directory/read':
+        return readSkill(this.services.calls, view, method, params, context);
       default:
+        if (Tasks.serves(method, context)) return this.tasks.answer(view, method, params, context);
         return { ...errorReply(RPC_CODES.methodNotFound, `Method not found: ${quote(method)}`), status: 404 };
     }
   }
@@ -121,14 +142,12 @@ export class Methods {
   private async callTool(view: View, params: JsonObject, context: CallContext): Promise<Answer> {
     if (typeof params.name !== 'string') return invalidParams('"name" must be the name of a tool.');
     if (!isJsonObject(params.arguments ?? {})) return invalidParams('"arguments" must be an object.');
-    const { result, error, entry } = await this.services.calls.callTool(view, params as { name: string }, context);
+    const sent = params.task === undefined ? params : await withTaskIfTaken(view, params, context);
+    const { result, error, entry } = await this.services.calls.callTool(view, sent as { name: string }, context);
     if (error) return { error };
-    const { source } = entry.section;
-    if (Array.isArray(result.content)) for (const block of result.content) exposeBlock(view, source, block);
-    // The client reads the tool's view next, by a URI that another server's tool may name too.
-    const { resourceUri } = objectAt(objectAt(entry.item.definition, '_meta'), 'ui');
-    if (typeof resourceUri === 'string') rememberLink(view, source, resourceUri);
-    return { result: context.client?.takesInputRequired ? result : toLegacyResult(result, entry) };
+    if (result.resultType === 'task' || (sent.task && result.task))
+      return { result: this.tasks.remember(entry, result, context) };
+    return { result: exposeToolResult(view, entry, result, context.client?.takesInputRequired === true) };
   }
 
   private async getPrompt(view: View, params: JsonObject, context: CallContext): Promise<Answer> {

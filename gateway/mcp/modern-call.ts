@@ -3,7 +3,7 @@ import type { JsonObject } from '../../core/json.js';
 import type { Caller } from '../../core/scopes.js';
 import { stringifyJson } from '../protocol/json.js';
 import { errorReply, objectAt, type Reply, type Request, RPC_CODES, toNotification } from '../protocol/messages.js';
-import { META, reachesLevel } from '../protocol/revisions.js';
+import { META, RELATED_TASK, reachesLevel } from '../protocol/revisions.js';
 import { Cancellation } from '../sources/cancellation.js';
 import type { CallContext, McpClient } from '../sources/source.js';
 import { type Answer, modernise, serialise } from './answers.js';
@@ -12,18 +12,16 @@ import type { Exchange } from './exchange.js';
 
 /** Marks a `requestState` as the gateway's own. Any other is a server's, and is passed on. */
 export const PARKED_PREFIX = 'toolbay-parked:';
-const TASKS_EXTENSION = 'io.modelcontextprotocol/tasks';
 
 interface Question {
   readonly request: { method: string; params?: JsonObject };
   settle(reply: Reply): void;
 }
 
-/** The gateway does not relay tasks, so it does not let a server think that it may answer with one. */
-function relayedCapabilities(meta: JsonObject): JsonObject {
-  const capabilities = objectAt(meta, META.capabilities);
-  if (!(TASKS_EXTENSION in objectAt(capabilities, 'extensions'))) return capabilities;
-  return { ...capabilities, extensions: { ...objectAt(capabilities, 'extensions'), [TASKS_EXTENSION]: undefined } };
+/** A legacy server's request, less what has no meaning inside an `input_required` result. */
+function toInputParams({ _meta, elicitationId: _elicitationId, ...asked }: JsonObject): JsonObject {
+  const { progressToken: _progressToken, [RELATED_TASK]: _task, ...meta } = objectAt({ _meta }, '_meta');
+  return Object.keys(meta).length > 0 ? { ...asked, _meta: meta } : asked;
 }
 
 /**
@@ -53,7 +51,7 @@ export class ModernCall implements CallContext, McpClient {
   }
 
   get capabilities(): JsonObject {
-    return relayedCapabilities(this.meta);
+    return objectAt(this.meta, META.capabilities);
   }
 
   get logLevel(): string | undefined {
@@ -80,7 +78,6 @@ export class ModernCall implements CallContext, McpClient {
       return Promise.resolve(errorReply(RPC_CODES.serverError, 'The client cannot be asked during this request.'));
     }
     const key = `question-${++this.questionCount}`;
-    const { _meta, elicitationId: _elicitationId, ...asked } = params ?? {};
     const questions = this.questions ?? new Map<string, Question>();
     this.questions = questions;
     return new Promise((resolve) => {
@@ -88,7 +85,7 @@ export class ModernCall implements CallContext, McpClient {
         questions.delete(key);
         resolve(reply);
       };
-      questions.set(key, { request: { method, params: params && asked }, settle });
+      questions.set(key, { request: { method, params: params && toInputParams(params) }, settle });
       cancellation.onCancel(() => settle(errorReply(RPC_CODES.serverError, 'The request was cancelled.')));
       // Questions that come together are put together.
       setImmediate(() => this.park());

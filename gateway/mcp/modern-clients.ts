@@ -8,7 +8,7 @@ import { objectAt, type Request, RPC_CODES } from '../protocol/messages.js';
 import { LOG_LEVELS, META, MODERN_VERSION } from '../protocol/revisions.js';
 import type { Services } from '../services.js';
 import { Exchange } from './exchange.js';
-import { CAPABILITIES, instructionsOf, invalidParams, type Methods } from './methods.js';
+import { instructionsOf, invalidParams, type Methods, MODERN_CAPABILITIES } from './methods.js';
 import { ModernCall, PARKED_PREFIX } from './modern-call.js';
 import { refuse } from './refusal.js';
 import { Subscriptions } from './subscriptions.js';
@@ -69,7 +69,7 @@ export class ModernClients {
     if (isResuming) call = await this.resume(view, call, requestState, exchange);
     else if (method === 'server/discover') {
       call.finish({
-        result: { supportedVersions: SUPPORTED, capabilities: CAPABILITIES, instructions: instructionsOf(view) },
+        result: { supportedVersions: SUPPORTED, capabilities: MODERN_CAPABILITIES, instructions: instructionsOf(view) },
       });
     } else void this.methods.answer(view, method, params, call).then((answer) => call.finish(answer));
     onDisconnect(c, () => call.disconnected(exchange));

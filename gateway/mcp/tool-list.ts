@@ -1,56 +1,59 @@
-import { isJsonObject, type JsonObject } from '../../core/json.js';
+import { viewUriOf } from '../catalog/resource-index.js';
+import { qualify } from '../catalog/resources.js';
 import type { ToolEntry, View } from '../catalog/view.js';
 import { stringifyJson } from '../protocol/json.js';
+import { objectAt } from '../protocol/messages.js';
 import type { ToolDefinition } from '../sources/offered-tool.js';
+import { toLegacyTool } from './legacy-shapes.js';
 
-/** Before 2026-07-28 structured output had to be an object, and those clients refuse a list that says otherwise. */
-function hasBareOutput({ outputSchema }: ToolDefinition): boolean {
-  return isJsonObject(outputSchema) && outputSchema.type !== 'object';
+interface Piece {
+  readonly modern: string;
+  readonly legacy: string;
+  /** The resource that shows the tool's results (MCP Apps). */
+  readonly viewUri: string | undefined;
 }
 
-function wrapOutputSchema(schema: JsonObject): JsonObject {
-  const { $schema, ...inner } = schema;
-  const moved = stringifyJson(inner).replace(/"\$ref":"#(?=[/"])/g, '"$ref":"#/properties/result');
-  return {
-    $schema,
-    type: 'object',
-    properties: { result: '$id' in inner ? inner : JSON.parse(moved) },
-    required: ['result'],
-  };
+function toPiece(definition: ToolDefinition): Piece {
+  const modern = stringifyJson(definition);
+  const legacy = toLegacyTool(definition);
+  return { modern, legacy: legacy === definition ? modern : stringifyJson(legacy), viewUri: viewUriOf(definition) };
 }
 
-/** Wraps a result for a legacy client as its tool's schema was wrapped. */
-export function toLegacyResult(result: JsonObject, { item }: ToolEntry): JsonObject {
-  const { structuredContent } = result;
-  if (structuredContent === undefined) return result;
-  const needsWrapping =
-    hasBareOutput(item.definition) || (structuredContent !== null && !isJsonObject(structuredContent));
-  if (needsWrapping) return { ...result, structuredContent: { result: structuredContent } };
-  return result;
+function withViewUri(definition: ToolDefinition, uri: string): ToolDefinition {
+  const meta = { ...objectAt(definition, '_meta') };
+  if ('resourceUri' in objectAt(meta, 'ui')) meta.ui = { ...objectAt(meta, 'ui'), resourceUri: uri };
+  if ('ui/resourceUri' in meta) meta['ui/resourceUri'] = uri;
+  return { ...definition, _meta: meta };
 }
 
 /** Builds users' lists from definitions that are each serialised once. */
 export class ToolList {
-  private readonly pieces = new WeakMap<ToolEntry, { modern: string; legacy: string }>();
+  private readonly pieces = new WeakMap<ToolEntry, Piece>();
 
   serialise(view: View, isModern: boolean): string {
     const listed: string[] = [];
     for (const { entries } of view.inventory.tools.sections) {
       for (const entry of entries) {
         if (!view.isEnabled(entry.item)) continue;
-        const piece = this.pieces.get(entry) ?? this.prepare(entry);
+        const piece = this.pieceFor(view, entry);
         listed.push(isModern ? piece.modern : piece.legacy);
       }
     }
     return `"tools":[${listed.join(',')}]`;
   }
 
-  private prepare(entry: ToolEntry): { modern: string; legacy: string } {
-    const definition = { ...entry.item.definition, name: entry.name };
-    const modern = stringifyJson(definition);
-    const outputSchema =
-      hasBareOutput(definition) && wrapOutputSchema(entry.item.definition.outputSchema as JsonObject);
-    const piece = { modern, legacy: outputSchema ? stringifyJson({ ...definition, outputSchema }) : modern };
+  private pieceFor(view: View, entry: ToolEntry): Piece {
+    const piece = this.pieces.get(entry) ?? this.prepare(entry);
+    if (piece.viewUri === undefined) return piece;
+    // Whether another server claims the same view depends on the user's servers, so that form is not kept.
+    const { source } = entry.section;
+    const keeper = view.inventory.resources.keeperOfListed(piece.viewUri);
+    if (keeper === undefined || keeper === source) return piece;
+    return toPiece(withViewUri({ ...entry.item.definition, name: entry.name }, qualify(source, piece.viewUri)));
+  }
+
+  private prepare(entry: ToolEntry): Piece {
+    const piece = toPiece({ ...entry.item.definition, name: entry.name });
     this.pieces.set(entry, piece);
     return piece;
   }

@@ -21,6 +21,11 @@ export const META = {
   subscriptionId: 'io.modelcontextprotocol/subscriptionId',
 } as const;
 
+export const TASKS_EXTENSION = 'io.modelcontextprotocol/tasks';
+export const SKILLS_EXTENSION = 'io.modelcontextprotocol/skills';
+/** The `_meta` key by which a legacy message names the task that it is about. */
+export const RELATED_TASK = 'io.modelcontextprotocol/related-task';
+
 export const LOG_LEVELS: readonly unknown[] = 'debug info notice warning error critical alert emergency'.split(' ');
 
 export function reachesLevel(level: unknown, threshold: string): boolean {

@@ -42,6 +42,8 @@ export interface Offering {
   readonly prompts: readonly Prompt[];
   readonly resources: readonly Resource[];
   readonly templates: readonly ResourceTemplate[];
+  /** Set when it has the skills extension. */
+  readonly skills?: readonly JsonObject[];
   readonly instructions?: string;
   /** It may serve resources that it does not list. */
   readonly hasResources: boolean;

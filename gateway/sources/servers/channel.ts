@@ -83,7 +83,7 @@ export class Channel {
     const sent = context ? { ...params, _meta: { ...objectAt(params, '_meta'), progressToken: id } } : params;
     if (context && this.hooks.owner !== undefined) this.lastClient = context.client;
     return new Promise((resolve, reject) => {
-      const call: PendingCall = { id, method, context, resolve, reject, openQuestions: 0 };
+      const call: PendingCall = { id, method, context, taskId: params.taskId, resolve, reject, openQuestions: 0 };
       if (timeoutMs !== undefined) call.timer = setTimeout(() => this.timeOut(call, timeoutMs), timeoutMs);
       this.calls.add(call);
       cancellation?.onCancel(() => this.giveUp(call, cancelled()));
@@ -155,7 +155,7 @@ export class Channel {
       // An error that names no request belongs to the one on whose response it came.
       this.take(message.id ?? via)?.resolve(replyOf(message));
     } else if (isRequest(message)) {
-      const call = this.calls.tie(via);
+      const call = this.calls.tie(via, message.params);
       const isForOwner = !call && message.method === 'roots/list' && !this.isBusy;
       this.serverRequests.answer(message, isForOwner ? this.hooks.findRootsClient() : call?.context?.client, call);
     } else this.notice(message, via);
@@ -171,7 +171,7 @@ export class Channel {
       this.serverRequests.cancel(params?.requestId);
     } else if (!this.hooks.handle(notification)) {
       // Between calls, what a user's own session says goes to the client that used it last.
-      const client = this.isBusy || via !== undefined ? this.calls.tie(via)?.context?.client : this.lastClient;
+      const client = this.isBusy || via !== undefined ? this.calls.tie(via, params)?.context?.client : this.lastClient;
       client?.notify(method, params);
     }
   }

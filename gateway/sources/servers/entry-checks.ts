@@ -1,7 +1,8 @@
 // The official clients refuse a whole list for one bad entry, so an entry that they would refuse is left out here.
 import { WHOLE_GROUP } from '../../../core/choices.js';
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
-import { findSchemaFault } from '../../../core/schema-check.js';
+import { LongNumber } from '../../protocol/json.js';
+import { findOutputSchemaFault } from './output-schemas.js';
 
 export const MAX_NAME_LENGTH = 1000;
 
@@ -14,7 +15,13 @@ const is =
     test(value) ? undefined : ` must be ${what}`;
 const text = is('text', (value) => typeof value === 'string');
 const flag = is('true or false', (value) => typeof value === 'boolean');
-const number = is('a number', (value) => typeof value === 'number');
+const number = is('a number', (value) => typeof value === 'number' || value instanceof LongNumber);
+const matching = (what: string, pattern: RegExp): Check =>
+  is(what, (value) => typeof value === 'string' && pattern.test(value));
+const time = matching(
+  'a time with its offset, such as 2026-01-31T12:00:00Z',
+  /^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])T([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/,
+);
 const oneOf = (...allowed: string[]): Check =>
   is(allowed.map((word) => `"${word}"`).join(' or '), (value) => allowed.includes(value as string));
 const name = is(
@@ -51,10 +58,15 @@ const shape =
 const object = shape({});
 const icons = listOf(shape({ src: text }, { mimeType: text, sizes: listOf(text), theme: oneOf('light', 'dark') }));
 const described = { title: text, description: text, icons, _meta: object };
-const schemaFields = { properties: object, required: listOf(text), $schema: text };
+const schemas = is(
+  'an object of schemas',
+  (value) => isJsonObject(value) && Object.values(value).every((one) => isJsonObject(one) || typeof one === 'boolean'),
+);
+const schemaFields = { properties: schemas, required: listOf(text), $schema: text };
 
-/** Clients compile an output schema as they list it. */
-const outputSchema: Check = (value) => shape({}, schemaFields)(value) ?? findSchemaFault(value, '');
+const outputSchema: Check = (value) => shape({}, schemaFields)(value) ?? findOutputSchemaFault(value);
+
+const skillFiles = listOf(shape({ uri: text, digest: matching('a SHA-256', /^sha256:[\da-f]{64}$/), size: number }));
 
 const resourceFields = {
   ...described,
@@ -64,7 +76,7 @@ const resourceFields = {
     {
       audience: listOf(oneOf('user', 'assistant')),
       priority: is('between 0 and 1', (value) => typeof value === 'number' && value >= 0 && value <= 1),
-      lastModified: text,
+      lastModified: time,
     },
   ),
 };
@@ -88,6 +100,11 @@ const CHECKS = {
   ),
   resources: shape({ uri: text, name: text }, { ...resourceFields, size: number }),
   resourceTemplates: shape({ uriTemplate: text, name: text }, resourceFields),
+  skills: shape({
+    uri: text,
+    frontmatter: shape({ name: text, description: text }),
+    resources: (value) => (value === 'dynamic' ? undefined : skillFiles(value)),
+  }),
 };
 
 /** The field of a list's result that holds its entries. */

@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import type { JsonObject } from '../../../core/json.js';
 import { GatewayError, quote } from '../../errors.js';
 import { stringifyJson } from '../../protocol/json.js';
-import { type Reply, RPC_CODES } from '../../protocol/messages.js';
-import type { ListKind } from '../../protocol/revisions.js';
+import { objectAt, type Reply, RPC_CODES } from '../../protocol/messages.js';
+import { type ListKind, SKILLS_EXTENSION } from '../../protocol/revisions.js';
 import { findEntryFault, type ListField } from './entry-checks.js';
 import type { Greeting } from './handshake.js';
 
@@ -14,6 +14,7 @@ const LISTS: Record<ListField, { method: string; key: string; noun: string }> = 
   prompts: { method: 'prompts/list', key: 'name', noun: 'prompt' },
   resources: { method: 'resources/list', key: 'uri', noun: 'resource' },
   resourceTemplates: { method: 'resources/templates/list', key: 'uriTemplate', noun: 'resource template' },
+  skills: { method: 'skills/list', key: 'uri', noun: 'skill' },
 };
 
 /** What a server said it has of one kind, checked but otherwise as it came. */
@@ -24,6 +25,8 @@ export interface ListingPart {
   readonly instructions?: string;
   /** With resources, when the server has that capability. */
   readonly templates?: JsonObject[];
+  /** With resources, when the server has that extension. */
+  readonly skills?: JsonObject[];
   /** Equal for parts that are equal. */
   readonly digest: string;
 }
@@ -99,8 +102,10 @@ export async function readListing(reader: ListReader, kind: ListKind): Promise<L
   const isOffered = kind === 'tools' || capabilities[kind] !== undefined;
   const entries = isOffered ? await readList(reader, kind, found) : [];
   const templates = isOffered && kind === 'resources' ? await readList(reader, 'resourceTemplates', found) : undefined;
+  const hasSkills = templates !== undefined && SKILLS_EXTENSION in objectAt(capabilities, 'extensions');
+  const skills = hasSkills ? await readList(reader, 'skills', found) : undefined;
   const warnings = [...new Set(found)];
   if (warnings.length > MAX_WARNINGS) warnings.push(`And ${warnings.splice(MAX_WARNINGS).length} more.`);
-  const part = { entries, warnings, templates, instructions: kind === 'tools' ? instructions : undefined };
+  const part = { entries, warnings, templates, skills, instructions: kind === 'tools' ? instructions : undefined };
   return { ...part, digest: createHash('sha256').update(stringifyJson(part)).digest('base64') };
 }

@@ -17,12 +17,13 @@ function offerTools(group: string, config: ServerConfig, definitions: readonly T
 
 /** The fields of an offering that come from one part of a server's listing. */
 export function offer(group: string, config: ServerConfig, kind: ListKind, part: ListingPart): Partial<Offering> {
-  const { entries, instructions, templates } = part;
+  const { entries, instructions, templates, skills } = part;
   if (kind === 'tools') return { tools: offerTools(group, config, entries as ToolDefinition[]), instructions };
   if (kind === 'prompts') return { prompts: entries as Prompt[] };
   return {
     resources: entries as Resource[],
     templates: (templates ?? []) as ResourceTemplate[],
+    skills,
     hasResources: templates !== undefined,
   };
 }

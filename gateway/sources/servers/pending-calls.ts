@@ -1,5 +1,7 @@
+import type { JsonObject } from '../../../core/json.js';
 import type { GatewayError } from '../../errors.js';
-import type { Reply } from '../../protocol/messages.js';
+import { objectAt, type Reply } from '../../protocol/messages.js';
+import { RELATED_TASK } from '../../protocol/revisions.js';
 import type { CallContext } from '../source.js';
 
 /** How long a server is thought to go on with a call after being told to stop. */
@@ -10,6 +12,8 @@ export interface PendingCall {
   readonly method: string;
   /** Absent when the gateway asks for itself, as for a list. */
   readonly context?: CallContext;
+  /** The task that it asks about. */
+  readonly taskId?: unknown;
   readonly resolve: (reply: Reply) => void;
   readonly reject: (error: GatewayError) => void;
   timer?: NodeJS.Timeout;
@@ -55,10 +59,13 @@ export class PendingCalls {
 
   /**
    * The call that a server's message belongs to. Where the transport does not say (`via`), that is known only if
-   * every call in flight is from one client, and no other user's abandoned call may still be running.
+   * every call in flight is from one client, and no other user's abandoned call may still be running. A task outlives
+   * its call, so a message about one belongs only to a request about that task.
    */
-  tie(via: number | undefined): PendingCall | undefined {
+  tie(via: number | undefined, params?: JsonObject): PendingCall | undefined {
     if (via !== undefined) return this.byId.get(via);
+    const { taskId } = objectAt(objectAt(params, '_meta'), RELATED_TASK);
+    if (taskId !== undefined) return this.all().find((call) => call.context && call.taskId === taskId);
     let tied: PendingCall | undefined;
     for (const call of this.byId.values()) {
       if (!call.context) continue;

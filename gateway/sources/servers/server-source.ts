@@ -7,7 +7,7 @@ import { LOCAL_USER } from '../../auth/principal.js';
 import type { ServerConfig } from '../../config/types.js';
 import { GatewayError } from '../../errors.js';
 import { parseJson, stringifyJson } from '../../protocol/json.js';
-import type { Reply } from '../../protocol/messages.js';
+import { objectAt, type Reply } from '../../protocol/messages.js';
 import { LIST_KINDS, type ListKind } from '../../protocol/revisions.js';
 import type { Runtime } from '../../runtime.js';
 import { settlesWithin } from '../../timing.js';
@@ -134,7 +134,8 @@ export class ServerSource implements Source {
       // Until a first session shows whether the server keeps any, it is not known which link is the user's.
       const own = link === this.main ? this.linkOf(context.caller.user) : link;
       if (!own.current && own !== link) await this.waitForSession(own, context, timeoutMs);
-      return await own.request(method, params, { context, timeoutMs, headerParams: tool?.headerParams });
+      const needsTask = objectAt(tool?.definition, 'execution').taskSupport === 'required' && !params.task;
+      return await own.request(method, params, { context, timeoutMs, headerParams: tool?.headerParams, needsTask });
     } catch (error) {
       throw this.explain(error);
     }

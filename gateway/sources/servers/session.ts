@@ -15,6 +15,7 @@ import type { McpClient, ResourceListener } from '../source.js';
 import type { Channel, RequestOptions } from './channel.js';
 import type { Connector } from './connector.js';
 import { type Greeting, modernEnvelope, RELAYED_CAPABILITIES } from './handshake.js';
+import { runAsTask } from './run-as-task.js';
 import { keepListening } from './standing-stream.js';
 
 export interface SessionHooks {
@@ -29,6 +30,8 @@ export interface SessionHooks {
 
 export interface SessionRequestOptions extends RequestOptions {
   readonly headerParams?: readonly HeaderParam[];
+  /** The tool only runs as a task, and the caller did not ask for one. */
+  readonly needsTask?: boolean;
 }
 
 /** Takes off what belongs to the hop from the server, so that results of both kinds look alike. */
@@ -109,6 +112,7 @@ export class Session {
       const headers = this.channel.cancelsByClosing ? mirrorHeaders(method, sent, options.headerParams) : undefined;
       return this.channel.request(method, sent, { ...options, headers }).then(unwrap);
     }
+    if (options.needsTask) return runAsTask(this.channel, params, options);
     if (!client?.hasSetLogLevel || !this.offers('logging')) return this.channel.request(method, params, options);
     // Every log message is asked for, once: each client's own level is applied on the way back.
     const { timeoutMs } = options;
@@ -190,6 +194,8 @@ export class Session {
     const kind = LIST_KINDS.find((candidate) => method === listChangedMethod(candidate));
     if (kind) this.hooks.listsChanged([kind]);
     else if (method === 'notifications/subscriptions/acknowledged') this.onAcknowledged?.();
+    // Nothing here says whose task it is. These are optional, and clients poll.
+    else if (method === 'notifications/tasks/status') return true;
     else if (method !== 'notifications/resources/updated') return false;
     else if (typeof params?.uri === 'string') this.hooks.resourceUpdated({ ...params, uri: params.uri });
     return true;

@@ -58,7 +58,11 @@ export function readEvents(response: IncomingMessage, maxBytes: number, reader: 
     },
   });
   response.setEncoding('utf8');
-  response.on('data', (text: string) => failure || parser.feed(text));
+  let isFirst = true;
+  response.on('data', (text: string) => {
+    if (!failure) parser.feed(isFirst && text.charCodeAt(0) === 0xfeff ? text.slice(1) : text);
+    isFirst = false;
+  });
   response.on('error', (error) => {
     failure ??= explainNetworkError(error);
   });

@@ -1,0 +1,125 @@
+import { randomUUID } from 'node:crypto';
+import { isJsonObject, type JsonObject } from '../../core/json.js';
+import type { Calls } from '../calls/calls.js';
+import type { ToolEntry, View } from '../catalog/view.js';
+import { quote } from '../errors.js';
+import { errorReply, objectAt, type Reply, RPC_CODES } from '../protocol/messages.js';
+import { RELATED_TASK, TASKS_EXTENSION } from '../protocol/revisions.js';
+import type { CallContext } from '../sources/source.js';
+import { settlesWithin } from '../timing.js';
+import { exposeToolResult } from './links.js';
+
+const MAX_TASKS_PER_USER = 1000;
+const FORGET_AFTER_MS = 24 * 60 * 60_000;
+const LIST_WAIT_MS = 10_000;
+
+const METHODS = {
+  legacy: ['tasks/get', 'tasks/result', 'tasks/cancel', 'tasks/list'],
+  modern: ['tasks/get', 'tasks/update', 'tasks/cancel'],
+};
+
+interface Task {
+  readonly toolName: string;
+  readonly group: string;
+  /** What its server calls it. */
+  readonly taskId: string;
+  /** The two kinds of revision have tasks of different shapes, so a task is followed by clients of its own kind. */
+  readonly isModern: boolean;
+  /** A legacy task as its server last described it. */
+  state?: JsonObject;
+}
+
+function isModern({ client }: CallContext): boolean {
+  return client?.takesInputRequired === true;
+}
+
+function withTaskId(result: JsonObject, taskId: string): JsonObject {
+  const meta = objectAt(result, '_meta');
+  if (RELATED_TASK in meta) result._meta = { ...meta, [RELATED_TASK]: { ...objectAt(meta, RELATED_TASK), taskId } };
+  if ('taskId' in result) result.taskId = taskId;
+  return result;
+}
+
+/** Calls that go on at their server after their first answer. A task is known only to the user who started it. */
+export class Tasks {
+  /** In the order of their last use. */
+  private readonly byUser = new Map<string, { tasks: Map<string, Task>; usedAt: number }>();
+
+  constructor(private readonly calls: Calls) {}
+
+  static serves(method: string, context: CallContext): boolean {
+    return METHODS[isModern(context) ? 'modern' : 'legacy'].includes(method);
+  }
+
+  /** Notes the task in a call's result. It keeps its id, unless the user has another server's task of that id. */
+  remember({ name, section }: ToolEntry, result: JsonObject, context: CallContext): JsonObject {
+    const described = isModern(context) ? result : result.task;
+    if (!isJsonObject(described) || typeof described.taskId !== 'string') return result;
+    const { taskId } = described;
+    const group = section.source.id;
+    const tasks = this.tasksOf(context.caller.user);
+    const id = (tasks.get(taskId)?.group ?? group) === group ? taskId : randomUUID();
+    const state = isModern(context) ? undefined : withTaskId(described, id);
+    tasks.set(id, { toolName: name, group, taskId, isModern: isModern(context), state });
+    if (tasks.size > MAX_TASKS_PER_USER) tasks.delete(tasks.keys().next().value as string);
+    return withTaskId(result, id);
+  }
+
+  async answer(view: View, method: string, params: JsonObject, context: CallContext): Promise<Reply> {
+    if (isModern(context) && !(TASKS_EXTENSION in objectAt(context.client?.capabilities, 'extensions'))) {
+      const requiredCapabilities = { extensions: { [TASKS_EXTENSION]: {} } };
+      return errorReply(RPC_CODES.missingCapability, `${method} needs ${TASKS_EXTENSION}.`, { requiredCapabilities });
+    }
+    return method === 'tasks/list' ? this.list(view, context) : this.relay(view, method, params, context);
+  }
+
+  private async relay(view: View, method: string, params: JsonObject, context: CallContext): Promise<Reply> {
+    const id = String(params.taskId);
+    const task = this.tasksOf(view.caller.user).get(id);
+    const entry = task?.isModern === isModern(context) ? view.findTool(task.toolName) : undefined;
+    if (!task || entry?.section.source.id !== task.group)
+      return errorReply(RPC_CODES.invalidParams, `There is no task ${quote(id)}.`);
+    // What a tool started can still be stopped once the tool is off.
+    if (method !== 'tasks/cancel' && !view.isEnabled(entry.item))
+      return errorReply(RPC_CODES.invalidParams, `The task's tool, ${entry.name}, is switched off.`);
+
+    const reply = await this.calls.relay(entry.section.source, method, { ...params, taskId: task.taskId }, context);
+    if (!reply.result) return reply;
+    const result = withTaskId(reply.result, id);
+    if (method === 'tasks/result') return { result: exposeToolResult(view, entry, result, false) };
+    if (!task.isModern) task.state = result;
+    else if (isJsonObject(result.result)) result.result = exposeToolResult(view, entry, result.result, true);
+    return { result };
+  }
+
+  /** A shared server's own list would hold other users' tasks, so each of this user's is asked about in turn. */
+  private async list(view: View, context: CallContext): Promise<Reply> {
+    const tasks = this.tasksOf(view.caller.user);
+    const isVisible = ({ toolName, state }: Task): boolean => {
+      const entry = view.findTool(toolName);
+      return state !== undefined && entry !== undefined && view.isEnabled(entry.item);
+    };
+    const refresh = async (): Promise<void> => {
+      for (const [taskId, task] of [...tasks]) {
+        if (!isVisible(task) || !['working', 'input_required'].includes(task.state?.status as string)) continue;
+        // A task whose server cannot say is listed as it was last seen.
+        const reply = await this.relay(view, 'tasks/get', { taskId }, context).catch(() => undefined);
+        if (reply?.error?.code === RPC_CODES.invalidParams) tasks.delete(taskId);
+      }
+    };
+    await settlesWithin(refresh(), LIST_WAIT_MS);
+    return { result: { tasks: [...tasks.values()].filter(isVisible).map(({ state }) => state) } };
+  }
+
+  private tasksOf(user: string): Map<string, Task> {
+    const now = Date.now();
+    const tasks = this.byUser.get(user)?.tasks ?? new Map<string, Task>();
+    this.byUser.delete(user);
+    for (const [idle, { usedAt }] of this.byUser) {
+      if (now - usedAt < FORGET_AFTER_MS) break;
+      this.byUser.delete(idle);
+    }
+    this.byUser.set(user, { tasks, usedAt: now });
+    return tasks;
+  }
+}

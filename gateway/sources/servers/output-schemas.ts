@@ -1,0 +1,58 @@
+// The SDK's 1.x client compiles every output schema as it lists tools, and one that does not compile fails the list.
+import { isJsonObject, type JsonObject } from '../../../core/json.js';
+import { findSchemaFault } from '../../../core/schema-check.js';
+import { withPlainNumbers } from '../../protocol/json.js';
+
+const SCHEMA_MAPS = new Set(['properties', 'patternProperties', '$defs', 'definitions', 'dependencies']);
+const SCHEMA_HOLDERS = new Set([
+  ...['items', 'additionalItems', 'additionalProperties', 'contains', 'propertyNames'],
+  ...['allOf', 'anyOf', 'oneOf', 'not', 'if', 'then', 'else'],
+]);
+const KEYWORD_TYPES = {
+  exclusiveMinimum: 'number',
+  exclusiveMaximum: 'number',
+  uniqueItems: 'boolean',
+  format: 'string',
+  $ref: 'string',
+  $id: 'string',
+};
+
+function* schemasIn(schema: unknown): Generator<JsonObject> {
+  if (!isJsonObject(schema)) return;
+  yield schema;
+  for (const [key, value] of Object.entries(schema)) {
+    const held = SCHEMA_MAPS.has(key) ? Object.values(value ?? {}) : SCHEMA_HOLDERS.has(key) ? [value].flat() : [];
+    for (const child of held) yield* schemasIn(child);
+  }
+}
+
+/** The last step of a reference or an id, which is the same whether it is written relative or absolute. */
+function lastStep(reference: string): string {
+  return reference.replace(/#(\/.*)?$/, '').replace(/^.*[/#]/, '');
+}
+
+function findCompileFault(schema: JsonObject, targets: ReadonlySet<string>): string | undefined {
+  for (const [key, type] of Object.entries(KEYWORD_TYPES)) {
+    if (key in schema && typeof schema[key] !== type) return ` has a ${key} that is not a ${type}`;
+  }
+  if (Array.isArray(schema.enum) && schema.enum.length === 0) return ' has an empty enum';
+  if ('id' in schema) return ' has the keyword id, which is now $id';
+  if ('nullable' in schema && !('type' in schema)) return ' has nullable without a type';
+  const { $ref } = schema;
+  return typeof $ref === 'string' && !targets.has(lastStep($ref))
+    ? ` refers to ${$ref}, which it does not hold`
+    : undefined;
+}
+
+/** Returns the fault, as the end of a sentence that starts with the schema's place. */
+export function findOutputSchemaFault(outputSchema: unknown): string | undefined {
+  const plain = withPlainNumbers(outputSchema);
+  const fault = findSchemaFault(plain, '');
+  if (fault) return fault;
+  const schemas = [...schemasIn(plain)];
+  const targets = new Set(['']);
+  for (const { $id, $anchor } of schemas) {
+    for (const name of [$id, $anchor]) if (typeof name === 'string') targets.add(lastStep(name));
+  }
+  return schemas.map((schema) => findCompileFault(schema, targets)).find(Boolean);
+}
