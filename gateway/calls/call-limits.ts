@@ -23,6 +23,14 @@ export class CallLimits {
 
   /** Counts a call in, or refuses it. The caller counts it out with `inFlight--`. */
   enter(user: string): { inFlight: number } {
+    const allowance = this.check(user);
+    allowance.credit--;
+    allowance.inFlight++;
+    return allowance;
+  }
+
+  /** Refuses if the user may not start a call now. */
+  check(user: string): Allowance {
     const { callsPerSecond, callsInFlight } = this.runtime.config.limits;
     const now = Date.now();
     if (now - this.forgottenAt > FORGET_EVERY_MS) this.forgetIdle(now);
@@ -38,8 +46,6 @@ export class CallLimits {
       throw tooMany(`You have ${callsInFlight} calls running, which is the limit (limits.callsInFlight).`);
     }
     if (allowance.credit < 1) throw tooMany(`You may start ${callsPerSecond} calls a second (limits.callsPerSecond).`);
-    allowance.credit--;
-    allowance.inFlight++;
     return allowance;
   }
 

@@ -19,7 +19,7 @@ function whyOff(view: View, tool: OfferedTool): string {
 
 /** The one path that every call takes, whoever makes it: resolve, allow, run. */
 export class Calls {
-  private readonly limits: CallLimits;
+  readonly limits: CallLimits;
   private readonly running = new Set<CallContext>();
   private whenDrained?: () => void;
   /** When a call last ended. */

@@ -36,6 +36,7 @@ async function streamCall(input: CallInput): Promise<Response> {
   const { c, calls, view, id, streams, runtime } = input;
   // A refusal gets its own status, which a stream could no longer have.
   await calls.allow(view, id);
+  calls.limits.check(view.caller.user);
   const stream = streams.openForCall(c);
   call(input, ({ progressToken: _token, _meta, ...update }) => stream.offer('progress', stringifyJson(update))).then(
     (value) => stream.end('result', stringifyJson(value)),
