@@ -13,12 +13,22 @@ export interface BusTopics {
   sessionChanged: { id: string };
   /** A client's message for the replica that holds the stream or the call which it belongs to. */
   sessionMessage: { id: string; message: Message };
+  /** A user's record changed, or they were erased. */
+  userChanged: { user: string };
+  policyChanged: { org: string };
+  credentialChanged: { user: string; server: string };
+  /** Local only: this replica may have missed messages, so every cache must be read again. */
+  missed: Record<string, never>;
 }
 
 type Listener<Topic extends keyof BusTopics> = (payload: BusTopics[Topic]) => void | Promise<void>;
 
 export interface Bus {
-  /** Reaches every replica. Resolves once this replica's own listeners have finished. */
+  /** True while this replica cannot be sure that it hears the others. What it has cached may then be old. */
+  readonly isBehind: boolean;
+  /** Resolves once this replica is not behind. Rejects with `unavailable` if that takes more than a moment. */
+  caughtUp(): Promise<void>;
+  /** Resolves once the listeners of every replica have finished, or that replica knows itself to be behind. */
   publish<Topic extends keyof BusTopics>(topic: Topic, payload: BusTopics[Topic]): Promise<void>;
   subscribe<Topic extends keyof BusTopics>(topic: Topic, listener: Listener<Topic>): void;
 }
@@ -27,6 +37,8 @@ export interface Bus {
 export function createLocalBus(): Bus {
   const listeners = new Map<keyof BusTopics, Listener<never>[]>();
   return {
+    isBehind: false,
+    async caughtUp() {},
     async publish(topic, payload) {
       await Promise.all((listeners.get(topic) ?? []).map((listener) => listener(payload as never)));
     },

@@ -4,7 +4,6 @@ import type { Hono } from 'hono';
 import type { Tool } from '../core/create-tool.js';
 import { createApp } from './app.js';
 import { Access, type Authenticate } from './auth/access.js';
-import { createLocalBus } from './bus.js';
 import { Calls } from './calls/calls.js';
 import { Catalog } from './catalog/catalog.js';
 import type { Config } from './config/types.js';
@@ -69,13 +68,13 @@ async function reload({ runtime, catalog }: Services, wanted: Config): Promise<s
 /** Puts a gateway together from a config in its normal form. */
 export async function openGateway(config: Config, extras: GatewayExtras = {}): Promise<OpenGateway> {
   const { log = logToStderr } = extras;
-  const store = await openStore(config);
+  const store = await openStore(config, { log, rotatesKeys: true });
   const background = new Set<Promise<unknown>>();
   const runtime: Runtime = {
     config,
     store,
     log,
-    bus: createLocalBus(),
+    bus: store.bus,
     instanceId: randomUUID(),
     inBackground(what, work) {
       const done = work.catch((error: unknown) => log('error', `${what} failed`, { error: messageOf(error) }));

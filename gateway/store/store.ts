@@ -1,6 +1,7 @@
 import type { JsonObject } from '../../core/json.js';
 import type { Scope } from '../../core/scopes.js';
 import type { ChoiceChange, ChoiceList, Reminder } from '../../core/wire.js';
+import type { Bus } from '../bus.js';
 import type { RemoteServerConfig } from '../config/types.js';
 
 export interface ChoiceGuard {
@@ -33,7 +34,7 @@ export interface ServerStore {
   remove(owner: string, id: string): Promise<boolean>;
 }
 
-/** What each server offered when it was last reached, as JSON text. */
+/** What each server offered when it was last reached, as JSON text. A key is a JSON array that starts with an owner. */
 export interface ListingStore {
   /** `address` is a digest of where the server is: a listing from another address is not this server's. */
   read(key: string, address: string): Promise<string | undefined>;
@@ -99,6 +100,55 @@ export interface SessionStore {
   removeUnusedSince(time: number): Promise<string[]>;
 }
 
+export interface UserRecord {
+  id: string;
+  org: string | null;
+  disabled: boolean;
+  /** Null when an admin made the record before any sign-in. */
+  seenAt: number | null;
+}
+
+export interface UserStore {
+  find(user: string): Promise<UserRecord | undefined>;
+  /** Sets the given fields, and makes the record if there is none. */
+  put(user: string, fields: Partial<Omit<UserRecord, 'id'>>): Promise<void>;
+  /** In the byte order of their ids; every org's when none is named. */
+  list(page: { org?: string; after?: string; limit: number }): Promise<UserRecord[]>;
+  /** Removes all that is theirs, or nothing. Their revision goes up by one, and stays under a digest of their id. */
+  erase(user: string): Promise<void>;
+}
+
+export interface PolicyStore {
+  read(org: string): Promise<JsonObject | undefined>;
+  write(org: string, policy: JsonObject): Promise<void>;
+  remove(org: string): Promise<void>;
+}
+
+export interface VaultEntry {
+  value: JsonObject;
+  /** Positive, and different after every write. Compare it for equality only. */
+  version: number;
+}
+
+/** Secrets, encrypted at rest. An owner is `user:{user}` or another label. An entry that has expired does not exist. */
+export interface Vault {
+  read(owner: string, key: string): Promise<VaultEntry | undefined>;
+  /** False when `ifVersion` is not the entry's version. 0 stands for an absent entry. */
+  write(
+    owner: string,
+    key: string,
+    value: JsonObject,
+    options?: { expiresAt?: number; ifVersion?: number },
+  ): Promise<boolean>;
+  /** Reads and removes. Of several who ask at once, one gets it. */
+  take(owner: string, key: string): Promise<VaultEntry | undefined>;
+  /** False when nothing was removed. */
+  remove(owner: string, key: string, ifVersion?: number): Promise<boolean>;
+  /** In byte order. */
+  keys(owner: string): Promise<string[]>;
+}
+
+/** When the database fails, every method rejects with a `GatewayError` whose code is `unavailable`. */
 export interface Store {
   readonly choices: ChoiceStore;
   readonly servers: ServerStore;
@@ -106,5 +156,14 @@ export interface Store {
   readonly tokens: TokenStore;
   readonly reminders: ReminderStore;
   readonly sessions: SessionStore;
+  readonly users: UserStore;
+  readonly policies: PolicyStore;
+  readonly vault: Vault;
+  /** Reaches the replicas that share this database. */
+  readonly bus: Bus;
+  /** Runs `work` while nobody else, on any replica, holds the lock of that name. Not re-entrant. */
+  withLock<T>(name: string, work: () => Promise<T>): Promise<T>;
+  /** Rejects unless the database answers. */
+  ping(): Promise<void>;
   close(): Promise<void>;
 }

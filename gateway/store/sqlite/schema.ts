@@ -1,11 +1,23 @@
+// Mirrors ../postgres/schema.ts, which explains the columns. After a change, run `npm run migrations`.
 import { index, integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
+import type { JsonObject } from '../../../core/json.js';
 import type { Scope } from '../../../core/scopes.js';
 import type { Mode } from '../../../core/wire.js';
-import type { RemoteServerConfig } from '../../config/types.js';
 import type { SessionState } from '../store.js';
 
-export const users = sqliteTable('users', {
-  id: text().primaryKey(),
+export const users = sqliteTable(
+  'users',
+  {
+    id: text().primaryKey(),
+    org: text(),
+    disabled: integer({ mode: 'boolean' }).notNull(),
+    seenAt: integer('seen_at'),
+  },
+  (table) => [index('users_by_org').on(table.org, table.id)],
+);
+
+export const revisions = sqliteTable('revisions', {
+  userDigest: text('user_digest').primaryKey(),
   revision: integer().notNull(),
   mode: text().$type<Mode>().notNull(),
 });
@@ -14,7 +26,6 @@ export const choices = sqliteTable(
   'choices',
   {
     user: text('user_id').notNull(),
-    /** Empty for the user's own, unnamed set of switches. */
     profile: text().notNull().default(''),
     group: text('group_id').notNull(),
     tool: text().notNull(),
@@ -28,7 +39,7 @@ export const servers = sqliteTable(
   {
     owner: text().notNull(),
     id: text().notNull(),
-    config: text({ mode: 'json' }).$type<RemoteServerConfig>().notNull(),
+    sealed: text().notNull(),
   },
   (table) => [primaryKey({ columns: [table.owner, table.id] })],
 );
@@ -76,3 +87,26 @@ export const sessions = sqliteTable(
   },
   (table) => [index('sessions_by_user').on(table.user, table.usedAt), index('sessions_by_use').on(table.usedAt)],
 );
+
+export const policies = sqliteTable('policies', {
+  org: text().primaryKey(),
+  policy: text({ mode: 'json' }).$type<JsonObject>().notNull(),
+});
+
+export const vault = sqliteTable(
+  'vault',
+  {
+    owner: text().notNull(),
+    id: text().notNull(),
+    sealed: text().notNull(),
+    version: integer().notNull(),
+    expiresAt: integer('expires_at'),
+  },
+  (table) => [primaryKey({ columns: [table.owner, table.id] }), index('vault_by_expiry').on(table.expiresAt)],
+);
+
+export const locks = sqliteTable('locks', {
+  name: text().primaryKey(),
+  holder: text().notNull(),
+  expiresAt: integer('expires_at').notNull(),
+});

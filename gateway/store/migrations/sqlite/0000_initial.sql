@@ -13,6 +13,17 @@ CREATE TABLE `listings` (
 	`listing` text NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE `locks` (
+	`name` text PRIMARY KEY NOT NULL,
+	`holder` text NOT NULL,
+	`expires_at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `policies` (
+	`org` text PRIMARY KEY NOT NULL,
+	`policy` text NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE `reminders` (
 	`id` text PRIMARY KEY NOT NULL,
 	`user_id` text NOT NULL,
@@ -21,10 +32,16 @@ CREATE TABLE `reminders` (
 );
 --> statement-breakpoint
 CREATE INDEX `reminders_by_user` ON `reminders` (`user_id`,`due_at`);--> statement-breakpoint
+CREATE TABLE `revisions` (
+	`user_digest` text PRIMARY KEY NOT NULL,
+	`revision` integer NOT NULL,
+	`mode` text NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE `servers` (
 	`owner` text NOT NULL,
 	`id` text NOT NULL,
-	`config` text NOT NULL,
+	`sealed` text NOT NULL,
 	PRIMARY KEY(`owner`, `id`)
 );
 --> statement-breakpoint
@@ -53,6 +70,19 @@ CREATE UNIQUE INDEX `tokens_hash_unique` ON `tokens` (`hash`);--> statement-brea
 CREATE INDEX `tokens_by_user` ON `tokens` (`user_id`);--> statement-breakpoint
 CREATE TABLE `users` (
 	`id` text PRIMARY KEY NOT NULL,
-	`revision` integer NOT NULL,
-	`mode` text NOT NULL
+	`org` text,
+	`disabled` integer NOT NULL,
+	`seen_at` integer
 );
+--> statement-breakpoint
+CREATE INDEX `users_by_org` ON `users` (`org`,`id`);--> statement-breakpoint
+CREATE TABLE `vault` (
+	`owner` text NOT NULL,
+	`id` text NOT NULL,
+	`sealed` text NOT NULL,
+	`version` integer NOT NULL,
+	`expires_at` integer,
+	PRIMARY KEY(`owner`, `id`)
+);
+--> statement-breakpoint
+CREATE INDEX `vault_by_expiry` ON `vault` (`expires_at`);

@@ -1,0 +1,100 @@
+CREATE TABLE "choices" (
+	"user_id" text COLLATE "C" NOT NULL,
+	"profile" text COLLATE "C" DEFAULT '' NOT NULL,
+	"group_id" text COLLATE "C" NOT NULL,
+	"tool" text COLLATE "C" NOT NULL,
+	"enabled" boolean NOT NULL,
+	CONSTRAINT "choices_user_id_profile_group_id_tool_pk" PRIMARY KEY("user_id","profile","group_id","tool")
+);
+--> statement-breakpoint
+CREATE TABLE "listings" (
+	"key" text COLLATE "C" PRIMARY KEY NOT NULL,
+	"address" text COLLATE "C" NOT NULL,
+	"listing" text COLLATE "C" NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "locks" (
+	"name" text COLLATE "C" PRIMARY KEY NOT NULL,
+	"holder" text COLLATE "C" NOT NULL,
+	"expires_at" bigint NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "parcels" (
+	"id" text COLLATE "C" PRIMARY KEY NOT NULL,
+	"sealed" text COLLATE "C" NOT NULL,
+	"expires_at" bigint NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "policies" (
+	"org" text COLLATE "C" PRIMARY KEY NOT NULL,
+	"policy" text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "reminders" (
+	"id" text COLLATE "C" PRIMARY KEY NOT NULL,
+	"user_id" text COLLATE "C" NOT NULL,
+	"message" text COLLATE "C" NOT NULL,
+	"due_at" bigint NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "replicas" (
+	"id" text COLLATE "C" PRIMARY KEY NOT NULL,
+	"keys" text NOT NULL,
+	"expires_at" bigint NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "revisions" (
+	"user_digest" text COLLATE "C" PRIMARY KEY NOT NULL,
+	"revision" bigint NOT NULL,
+	"mode" text COLLATE "C" NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "servers" (
+	"owner" text COLLATE "C" NOT NULL,
+	"id" text COLLATE "C" NOT NULL,
+	"sealed" text COLLATE "C" NOT NULL,
+	CONSTRAINT "servers_owner_id_pk" PRIMARY KEY("owner","id")
+);
+--> statement-breakpoint
+CREATE TABLE "sessions" (
+	"id" text COLLATE "C" PRIMARY KEY NOT NULL,
+	"user_id" text COLLATE "C" NOT NULL,
+	"state" text NOT NULL,
+	"used_at" bigint NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "tokens" (
+	"id" text COLLATE "C" PRIMARY KEY NOT NULL,
+	"hash" text COLLATE "C" NOT NULL,
+	"user_id" text COLLATE "C" NOT NULL,
+	"org" text COLLATE "C",
+	"roles" text NOT NULL,
+	"scopes" text NOT NULL,
+	"name" text COLLATE "C",
+	"created_at" bigint NOT NULL,
+	"expires_at" bigint,
+	CONSTRAINT "tokens_hash_unique" UNIQUE("hash")
+);
+--> statement-breakpoint
+CREATE TABLE "users" (
+	"id" text COLLATE "C" PRIMARY KEY NOT NULL,
+	"org" text COLLATE "C",
+	"disabled" boolean NOT NULL,
+	"seen_at" bigint
+);
+--> statement-breakpoint
+CREATE TABLE "vault" (
+	"owner" text COLLATE "C" NOT NULL,
+	"id" text COLLATE "C" NOT NULL,
+	"sealed" text COLLATE "C" NOT NULL,
+	"version" bigint NOT NULL,
+	"expires_at" bigint,
+	CONSTRAINT "vault_owner_id_pk" PRIMARY KEY("owner","id")
+);
+--> statement-breakpoint
+CREATE INDEX "reminders_by_user" ON "reminders" USING btree ("user_id","due_at");--> statement-breakpoint
+CREATE INDEX "sessions_by_user" ON "sessions" USING btree ("user_id","used_at");--> statement-breakpoint
+CREATE INDEX "sessions_by_use" ON "sessions" USING btree ("used_at");--> statement-breakpoint
+CREATE INDEX "tokens_by_user" ON "tokens" USING btree ("user_id");--> statement-breakpoint
+CREATE INDEX "users_by_org" ON "users" USING btree ("org","id");--> statement-breakpoint
+CREATE INDEX "vault_by_expiry" ON "vault" USING btree ("expires_at");

@@ -1,0 +1,31 @@
+// Column types that behave as SQLite's do, so that one set of queries serves both databases.
+import { bigint, customType } from 'drizzle-orm/pg-core';
+
+/** PostgreSQL's text cannot hold NUL. This escape keeps the byte order. */
+function escapeNul(value: string): string {
+  return value.replaceAll('\x01', '\x01\x02').replaceAll('\0', '\x01\x01');
+}
+
+function restoreNul(stored: string): string {
+  if (!stored.includes('\x01')) return stored;
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: they are the escape
+  return stored.replace(/\x01[\x01\x02]/g, (pair) => (pair === '\x01\x01' ? '\0' : '\x01'));
+}
+
+/** Any string, compared byte by byte whatever the database's locale. */
+export const text = customType<{ data: string; driverData: string }>({
+  dataType: () => 'text COLLATE "C"',
+  toDriver: escapeNul,
+  fromDriver: restoreNul,
+});
+
+/** Kept as text, because `jsonb` reorders keys and refuses some strings. */
+export const json = customType<{ data: unknown; driverData: string }>({
+  dataType: () => 'text',
+  toDriver: (value) => JSON.stringify(value),
+  fromDriver: (stored) => JSON.parse(stored),
+});
+
+export function integer(name = '') {
+  return bigint(name, { mode: 'number' });
+}

@@ -1,0 +1,131 @@
+// ../sqlite/schema.ts mirrors this. After a change, run `npm run migrations`.
+import { boolean, index, pgTable, primaryKey } from 'drizzle-orm/pg-core';
+import type { JsonObject } from '../../../core/json.js';
+import type { Scope } from '../../../core/scopes.js';
+import type { Mode } from '../../../core/wire.js';
+import type { SessionState } from '../store.js';
+import { integer, json, text } from './columns.js';
+
+export const users = pgTable(
+  'users',
+  {
+    id: text().primaryKey(),
+    org: text(),
+    disabled: boolean().notNull(),
+    seenAt: integer('seen_at'),
+  },
+  (table) => [index('users_by_org').on(table.org, table.id)],
+);
+
+/** Outlives an erased user, whose revision must still only grow. So it does not hold their id. */
+export const revisions = pgTable('revisions', {
+  userDigest: text('user_digest').primaryKey(),
+  revision: integer().notNull(),
+  mode: text().$type<Mode>().notNull(),
+});
+
+export const choices = pgTable(
+  'choices',
+  {
+    user: text('user_id').notNull(),
+    /** Empty for the user's own, unnamed set of switches. */
+    profile: text().notNull().default(''),
+    group: text('group_id').notNull(),
+    tool: text().notNull(),
+    enabled: boolean().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.user, table.profile, table.group, table.tool] })],
+);
+
+export const servers = pgTable(
+  'servers',
+  {
+    owner: text().notNull(),
+    id: text().notNull(),
+    sealed: text().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.owner, table.id] })],
+);
+
+export const listings = pgTable('listings', {
+  key: text().primaryKey(),
+  address: text().notNull(),
+  listing: text().notNull(),
+});
+
+export const tokens = pgTable(
+  'tokens',
+  {
+    id: text().primaryKey(),
+    hash: text().notNull().unique(),
+    user: text('user_id').notNull(),
+    org: text(),
+    roles: json().$type<string[]>().notNull(),
+    scopes: json().$type<Scope[]>().notNull(),
+    name: text(),
+    createdAt: integer('created_at').notNull(),
+    expiresAt: integer('expires_at'),
+  },
+  (table) => [index('tokens_by_user').on(table.user)],
+);
+
+export const reminders = pgTable(
+  'reminders',
+  {
+    id: text().primaryKey(),
+    user: text('user_id').notNull(),
+    message: text().notNull(),
+    dueAt: integer('due_at').notNull(),
+  },
+  (table) => [index('reminders_by_user').on(table.user, table.dueAt)],
+);
+
+export const sessions = pgTable(
+  'sessions',
+  {
+    id: text().primaryKey(),
+    user: text('user_id').notNull(),
+    state: json().$type<SessionState>().notNull(),
+    usedAt: integer('used_at').notNull(),
+  },
+  (table) => [index('sessions_by_user').on(table.user, table.usedAt), index('sessions_by_use').on(table.usedAt)],
+);
+
+export const policies = pgTable('policies', {
+  org: text().primaryKey(),
+  policy: json().$type<JsonObject>().notNull(),
+});
+
+export const vault = pgTable(
+  'vault',
+  {
+    owner: text().notNull(),
+    id: text().notNull(),
+    sealed: text().notNull(),
+    version: integer().notNull(),
+    expiresAt: integer('expires_at'),
+  },
+  (table) => [primaryKey({ columns: [table.owner, table.id] }), index('vault_by_expiry').on(table.expiresAt)],
+);
+
+export const locks = pgTable('locks', {
+  name: text().primaryKey(),
+  holder: text().notNull(),
+  expiresAt: integer('expires_at').notNull(),
+});
+
+// The rest has no twin in SQLite, where there is one replica.
+
+export const replicas = pgTable('replicas', {
+  id: text().primaryKey(),
+  /** The ids of its encryption keys, in the order of its config. */
+  keys: json().$type<string[]>().notNull(),
+  expiresAt: integer('expires_at').notNull(),
+});
+
+/** Messages that are too long for NOTIFY. */
+export const parcels = pgTable('parcels', {
+  id: text().primaryKey(),
+  sealed: text().notNull(),
+  expiresAt: integer('expires_at').notNull(),
+});

@@ -1,0 +1,23 @@
+import { eq, sql } from 'drizzle-orm';
+import type { Database } from '../database.js';
+import type { TokenStore } from '../store.js';
+
+export function createTokenStore({ tables: { tokens }, queries, read, write }: Database): TokenStore {
+  // On SQLite this is asked at each request, so that the command line can revoke a running gateway's tokens.
+  const find = queries
+    .select()
+    .from(tokens)
+    .where(eq(tokens.hash, sql.placeholder('hash')))
+    .prepare('');
+  return {
+    async add(record) {
+      await write((db) => db.insert(tokens).values(record));
+    },
+    find: async (hash) => (await read(() => find.execute({ hash })))[0],
+    list(user) {
+      const whose = user === undefined ? undefined : eq(tokens.user, user);
+      return read((db) => db.select().from(tokens).where(whose).orderBy(tokens.createdAt, tokens.id));
+    },
+    remove: async (id) => (await write((db) => db.delete(tokens).where(eq(tokens.id, id)).returning())).length > 0,
+  };
+}

@@ -1,0 +1,41 @@
+import { and, eq, gt, lt, sql } from 'drizzle-orm';
+import { NO_CHOICES } from '../../../core/choices.js';
+import type { Database, Queries, Tables } from '../database.js';
+import type { UserStore } from '../store.js';
+import { digestOf } from './choices.js';
+
+async function erase(db: Queries, tables: Tables, user: string): Promise<void> {
+  const { revisions, choices, tokens, reminders, sessions, servers, vault, listings, users } = tables;
+  const owner = `user:${user}`;
+  await db
+    .update(revisions)
+    .set({ revision: sql`${revisions.revision} + 1`, mode: NO_CHOICES.mode })
+    .where(eq(revisions.userDigest, digestOf(user)));
+  for (const table of [choices, tokens, reminders, sessions]) await db.delete(table).where(eq(table.user, user));
+  for (const table of [servers, vault]) await db.delete(table).where(eq(table.owner, owner));
+  // The keys that start with `["owner",`: a hyphen is the next byte after a comma.
+  const opening = `[${JSON.stringify(owner)}`;
+  await db.delete(listings).where(and(gt(listings.key, `${opening},`), lt(listings.key, `${opening}-`)));
+  await db.delete(users).where(eq(users.id, user));
+}
+
+export function createUserStore({ tables, read, write, transaction }: Database): UserStore {
+  const { users } = tables;
+  return {
+    find: async (user) => (await read((db) => db.select().from(users).where(eq(users.id, user))))[0],
+    async put(id, { org, disabled, seenAt }) {
+      await write((db) =>
+        db
+          .insert(users)
+          .values({ id, org, disabled: disabled ?? false, seenAt })
+          .onConflictDoUpdate({ target: users.id, set: { id, org, disabled, seenAt } }),
+      );
+    },
+    list({ org, after, limit }) {
+      const inOrg = org === undefined ? undefined : eq(users.org, org);
+      const isLater = after === undefined ? undefined : gt(users.id, after);
+      return read((db) => db.select().from(users).where(and(inOrg, isLater)).orderBy(users.id).limit(limit));
+    },
+    erase: (user) => transaction((db) => erase(db, tables, user)),
+  };
+}

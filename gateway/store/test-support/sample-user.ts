@@ -1,0 +1,52 @@
+import type { Store, TokenRecord } from '../store.js';
+
+export const SAMPLE_SECRET = 'upstream-secret-7f3a9c';
+
+export function tokenOf(user: string): TokenRecord {
+  const [id, hash] = [`id of ${user}`, `hash of ${user}`];
+  return {
+    id,
+    hash,
+    user,
+    org: null,
+    roles: ['staff'],
+    scopes: ['call'],
+    name: null,
+    createdAt: 1_800_000_000_000,
+    expiresAt: null,
+  };
+}
+
+/** Gives a user something in every table. */
+export async function fillUser(store: Store, user: string): Promise<void> {
+  const owner = `user:${user}`;
+  const config = { type: 'http' as const, url: 'https://docs.example/', headers: { authorization: SAMPLE_SECRET } };
+  const state = { version: '2025-11-25', capabilities: {}, subscriptions: [] };
+  await store.users.put(user, { org: 'acme', disabled: true, seenAt: 1_800_000_000_000 });
+  await store.choices.write(
+    user,
+    { mode: 'agent', set: [{ group: 'mcp:docs', tool: 'a\0b', enabled: false }] },
+    { maxRows: 9 },
+  );
+  await store.servers.add({ owner, id: 'docs', config });
+  await store.listings.write(JSON.stringify([owner, 'docs']), 'address', '{}');
+  await store.tokens.add(tokenOf(user));
+  await store.reminders.add(user, { id: `of ${user}`, message: 'Repot', dueAt: '2040-01-01T00:00:00.000Z' });
+  await store.sessions.add({ id: `of ${user}`, user, state, usedAt: 1_800_000_000_000 });
+  await store.vault.write(owner, 'docs', { token: SAMPLE_SECRET });
+}
+
+export async function readUser(store: Store, user: string) {
+  const owner = `user:${user}`;
+  return {
+    record: await store.users.find(user),
+    choices: await store.choices.read(user),
+    servers: await store.servers.list(owner),
+    listing: await store.listings.read(JSON.stringify([owner, 'docs']), 'address'),
+    tokens: await store.tokens.list(user),
+    token: await store.tokens.find(tokenOf(user).hash),
+    reminders: await store.reminders.list(user),
+    session: await store.sessions.find(`of ${user}`),
+    secret: await store.vault.read(owner, 'docs'),
+  };
+}
