@@ -28,6 +28,16 @@ export interface ConfigOptions {
   /** More tools on than this is `tooMany`. Default: 40. */
   warnAbove?: number;
   limits?: Partial<Limits>;
+  /** Which roles see which servers, tools forced on or off, and whether users may add servers. */
+  policy?: Config['policy'];
+  /** The gateway's address as browsers and clients reach it, sub-path included. OAuth needs it behind a proxy. */
+  publicUrl?: string;
+  /** Which requests get a line in the log. Default: `failed`. */
+  logRequests?: Config['logRequests'];
+  /** Serves Prometheus metrics at `/api/metrics`. */
+  metrics?: boolean;
+  /** Makes OpenTelemetry spans, with whatever SDK the process has registered. */
+  tracing?: boolean;
   /** The `memory` pack's Supermemory account. `apiKey` defaults to SUPERMEMORY_API_KEY. */
   memory?: Config['memory'];
 }

@@ -1,12 +1,15 @@
 // Every top-level key but the servers. A new key is a line in `SETTING_SHAPES`, a default in `readSettings`, and
 // its types in options.ts and types.ts.
 import { resolve } from 'node:path';
+import { DEFAULT_WARN_ABOVE } from '../../core/enablement.js';
 import { isJsonObject } from '../../core/json.js';
 import { DEFAULT_MAX_NAME_LENGTH } from '../../core/names.js';
 import { SCOPES } from '../../core/scopes.js';
+import { auth as authShape } from './auth-shape.js';
 import { DEFAULT_LIMITS, LOCAL_LIMITS } from './limits.js';
 import { platformFolders } from './locations.js';
 import type { Place } from './place.js';
+import { policy } from './policy-shape.js';
 import {
   anyText,
   expected,
@@ -22,21 +25,21 @@ import {
   webAddress,
   wholeNumber,
 } from './shapes.js';
-import type { AuthConfig, Config, Limits } from './types.js';
+import type { Config, Limits } from './types.js';
 
 export type Settings = Omit<Config, 'mcpServers'>;
 
-const SHORTEST_SECRET = 32;
-const DEFAULT_WARN_ABOVE = 40;
 const MAY_BE_ZERO: readonly string[] = ['serversPerUser', 'firstListWaitMs', 'drainMs'];
 
 const scopes = listOf(oneOf(SCOPES));
 
-const secret: Shape<string> = (value, place) => {
-  const read = anyText(value, place);
-  return read !== undefined && read.length < SHORTEST_SECRET
-    ? place.fail(`must have at least ${SHORTEST_SECRET} characters. Make one with: openssl rand -hex 32`)
-    : read;
+const publicUrl: Shape<string> = (value, place) => {
+  const read = webAddress(value, place);
+  if (read === undefined) return undefined;
+  const { origin, pathname, href } = new URL(read);
+  return href === origin + pathname
+    ? href.replace(/\/+$/, '')
+    : place.fail('must have no query, fragment or password.');
 };
 
 /** Gives the origin as a browser sends it. */
@@ -69,7 +72,7 @@ const limitShapes = Object.fromEntries(
 
 const SETTING_SHAPES: FieldShapes<Omit<Settings, 'limits'> & { limits: Partial<Limits>; database: never }> = {
   builtins: listOf(oneOf(['reminders', 'memory'])),
-  auth: fields<AuthConfig>({ secret, issuer: text, audience: text, defaultScopes: scopes }),
+  auth: authShape,
   origins,
   local: flag,
   data: text,
@@ -78,6 +81,11 @@ const SETTING_SHAPES: FieldShapes<Omit<Settings, 'limits'> & { limits: Partial<L
   maxNameLength: wholeNumber(20, 128),
   warnAbove: wholeNumber(0),
   limits: fields(limitShapes),
+  policy,
+  publicUrl,
+  logRequests: oneOf(['failed', 'all']),
+  metrics: flag,
+  tracing: flag,
   memory: fields<Config['memory']>({ apiKey: anyText, baseUrl: webAddress }),
 };
 
@@ -108,6 +116,11 @@ export function readSettings(value: unknown, place: Place, variable: (name: stri
     maxNameLength: given.maxNameLength ?? DEFAULT_MAX_NAME_LENGTH,
     warnAbove: given.warnAbove ?? DEFAULT_WARN_ABOVE,
     limits: { ...(local ? LOCAL_LIMITS : DEFAULT_LIMITS), ...given.limits },
+    policy: given.policy ?? {},
+    ...(given.publicUrl && { publicUrl: given.publicUrl }),
+    logRequests: given.logRequests ?? 'failed',
+    metrics: given.metrics ?? false,
+    tracing: given.tracing ?? false,
     memory: { ...memory, ...(apiKey && { apiKey }) },
   };
 }

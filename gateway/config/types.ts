@@ -1,4 +1,6 @@
+import type { Policy } from '../../core/policy.js';
 import type { Scope } from '../../core/scopes.js';
+import type { AuthConfig } from './auth-shape.js';
 
 interface ServerSettings {
   title?: string;
@@ -70,15 +72,7 @@ export interface Limits {
   heartbeatMs: number;
 }
 
-export interface AuthConfig {
-  /** Signs HS256 JWTs; at least 32 characters. */
-  secret?: string;
-  /** When set, a JWT must name these. */
-  issuer?: string;
-  audience?: string;
-  /** For JWTs, `authenticate` and listed origins that name no scopes. */
-  defaultScopes?: Scope[];
-}
+export type { AuthConfig };
 
 export type PackName = 'reminders' | 'memory';
 
@@ -100,6 +94,15 @@ export interface Config {
   /** More tools on than this is `tooMany`. */
   warnAbove: number;
   limits: Limits;
+  policy: Policy;
+  /** The gateway's address as browsers and clients reach it, with no final slash. */
+  publicUrl?: string;
+  /** Which requests get a line in the log. */
+  logRequests: 'failed' | 'all';
+  /** Serves Prometheus metrics. */
+  metrics: boolean;
+  /** Makes OpenTelemetry spans, with whatever SDK the process has registered. */
+  tracing: boolean;
   /** The `memory` pack's Supermemory account. */
   memory: { apiKey?: string; baseUrl?: string };
 }

@@ -1,0 +1,63 @@
+import { matchesAny, matchesPattern } from './patterns.js';
+
+/** Forces tools on or off, whatever their users chose. In a pattern, `*` stands for any text. */
+export interface ToolRule {
+  /** A pattern for the group's id, such as `mcp:github` or `webmcp:*`. Every group when absent. */
+  group?: string;
+  /** Patterns for original names, which never change as exposed names can. Every tool when absent. */
+  tools?: string[];
+  enabled: boolean;
+  /** Shown on the locked switch. */
+  reason?: string;
+  /** It holds only for callers with one of these roles. */
+  roles?: string[];
+  /** It does not hold for callers with one of these roles. */
+  exceptRoles?: string[];
+}
+
+/** What an operator, or an org's admin, decides for users. */
+export interface Policy {
+  /** The roles that see a server, by a pattern for its id. A server that no pattern fits is seen by all. */
+  servers?: Record<string, string[]>;
+  /** The first rule that fits a tool decides. */
+  tools?: ToolRule[];
+  /** Whether users may add servers of their own, or the roles that may. They may when absent. */
+  userServers?: boolean | string[];
+}
+
+function hasAny(held: readonly string[], wanted: readonly string[]): boolean {
+  return wanted.some((role) => held.includes(role));
+}
+
+/** `policies` are in the order of their authority, so an org cannot undo what the operator decided. */
+export function rulesFor(policies: readonly Policy[], roles: readonly string[]): ToolRule[] {
+  return policies
+    .flatMap(({ tools = [] }) => tools)
+    .filter((rule) => (!rule.roles || hasAny(roles, rule.roles)) && !hasAny(roles, rule.exceptRoles ?? []));
+}
+
+export function findRule(
+  rules: readonly ToolRule[],
+  tool: { group: string; originalName: string },
+): ToolRule | undefined {
+  return rules.find(
+    ({ group = '*', tools = ['*'] }) => matchesPattern(group, tool.group) && matchesAny(tools, tool.originalName),
+  );
+}
+
+export function reasonOf({ reason, enabled }: ToolRule): string {
+  return reason ?? `Your administrator keeps this tool ${enabled ? 'on' : 'off'}.`;
+}
+
+/** Every entry that fits the server, in every policy, must let the caller in. */
+export function seesServer(policies: readonly Policy[], roles: readonly string[], server: string): boolean {
+  return policies.every(({ servers = {} }) =>
+    Object.entries(servers).every(([pattern, allowed]) => !matchesPattern(pattern, server) || hasAny(roles, allowed)),
+  );
+}
+
+export function mayAddServers(policies: readonly Policy[], roles: readonly string[]): boolean {
+  return policies.every(({ userServers = true }) =>
+    Array.isArray(userServers) ? hasAny(roles, userServers) : userServers,
+  );
+}

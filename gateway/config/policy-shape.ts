@@ -1,0 +1,36 @@
+import { isJsonObject } from '../../core/json.js';
+import type { Policy, ToolRule } from '../../core/policy.js';
+import { fields, flag, listOf, mapOf, type Shape, text } from './shapes.js';
+
+const texts = listOf(text);
+
+/** A rule for "github" instead of "mcp:github" would match nothing, and leave open what it was meant to close. */
+export const GROUP_PATTERN = /^(?:\*|(?:builtin|mcp|webmcp)[:*])/;
+
+const groupPattern: Shape<string> = (value, place) => {
+  const read = text(value, place);
+  return read === undefined || GROUP_PATTERN.test(read)
+    ? read
+    : place.fail(`must be a group's id, which starts with builtin:, mcp: or webmcp:, as in "mcp:${read}".`);
+};
+
+const ruleFields = fields<ToolRule>({
+  group: groupPattern,
+  tools: texts,
+  enabled: flag,
+  reason: text,
+  roles: texts,
+  exceptRoles: texts,
+});
+
+const rule: Shape<ToolRule> = (value, place) => {
+  const read = ruleFields(value, place);
+  if (isJsonObject(value) && value.enabled === undefined) return place.fail('needs "enabled": true or false.');
+  return read as ToolRule | undefined;
+};
+
+export const policy: Shape<Policy> = fields<Policy>({
+  servers: mapOf(texts),
+  tools: listOf(rule),
+  userServers: (value, place) => (Array.isArray(value) ? texts(value, place) : flag(value, place)),
+});
