@@ -1,0 +1,15 @@
+import '../toolbay-provider/index.js';
+import '../tool-result/index.js';
+import { define } from '../../define.js';
+import { ToolCall } from './tool-call.js';
+
+define('tool-call', ToolCall);
+
+export type * from './events.js';
+export { ToolCall };
+
+declare global {
+  interface HTMLElementTagNameMap {
+    'tool-call': ToolCall;
+  }
+}
