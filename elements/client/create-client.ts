@@ -27,6 +27,9 @@ export interface TokenInput {
 
 export interface TokenInfo {
   id: string;
+  user: string;
+  org?: string;
+  roles: string[];
   name?: string;
   scopes: Scope[];
   createdAt: string;

@@ -2,7 +2,7 @@
 import type { ToolbayProvider } from '../components/toolbay-provider/toolbay-provider.js';
 
 // Several gateways may share an origin, under different paths.
-const TOKEN_KEY = `toolbay-token:${location.pathname}`;
+const TOKEN_KEY = `toolbay-token:${new URL('.', document.baseURI).pathname}`;
 
 const part = <Found extends HTMLElement>(id: string): Found => document.getElementById(id) as Found;
 const provider = document.querySelector('toolbay-provider') as ToolbayProvider;
@@ -17,7 +17,7 @@ function askForToken(): void {
   part('token').focus();
 }
 
-part('address').textContent = new URL('mcp', location.href).href;
+part('address').textContent = new URL('mcp', document.baseURI).href;
 provider.getToken = ({ refresh }) => {
   if (refresh) askForToken();
   return token;

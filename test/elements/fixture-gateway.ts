@@ -41,6 +41,7 @@ export async function startFixtureGateway(origins: string[], { everything = fals
     origins,
     auth: { secret: SECRET },
     allowPrivateAddresses: true,
+    log: (level, message, fields) => level === 'error' && console.error(message, fields),
     builtins: ['reminders'],
     tools: BUILTINS,
     mcpServers: everything

@@ -1,3 +1,5 @@
+// For the keys that it adds to `Strings`, which the built declarations would otherwise not reach.
+import '../../strings/picker-strings.js';
 import { define } from '../../define.js';
 import { ToolbayProvider } from './toolbay-provider.js';
 
