@@ -1,0 +1,40 @@
+import type { Context } from 'hono';
+import { baseRoutePath } from 'hono/route';
+import type { Config } from '../config/types.js';
+
+const HOST = /^(?:[\w.-]+|\[[\da-f:.]+\])(?::\d{1,5})?$/i;
+
+/** Each proxy appends its own value, so the first is the client's. */
+function firstValue(c: Context, header: string): string {
+  return c.req.header(header)?.split(',', 1)[0]?.trim() ?? '';
+}
+
+function forwardedOrigin(c: Context, url: URL): string {
+  const scheme = firstValue(c, 'x-forwarded-proto').toLowerCase();
+  const host = firstValue(c, 'x-forwarded-host');
+  const protocol = scheme === 'https' || scheme === 'http' ? `${scheme}:` : url.protocol;
+  const origin = `${protocol}//${HOST.test(host) ? host : url.host}`;
+  return URL.canParse(origin) ? new URL(origin).origin : url.origin;
+}
+
+/** Counts segments, because the router sees a decoded path and the address needs the one that was sent. */
+function mountPath(c: Context, url: URL): string {
+  const segments = url.pathname.split('/');
+  // An inner app, such as the one under /api, is given the path that follows its own segment.
+  const innerPath: unknown = c.env?.path;
+  const mounted =
+    innerPath === c.req.path
+      ? segments.slice(0, -c.req.path.split('/').length)
+      : segments.slice(0, baseRoutePath(c).replace(/\/$/, '').split('/').length);
+  return mounted.join('/');
+}
+
+/**
+ * The gateway's address as its users reach it, with no final slash. Without `publicUrl` it is the caller's own word,
+ * so what is made from it may go back to that caller but must not be kept for another.
+ */
+export function publicUrlOf(c: Context, config: Config): string {
+  if (config.publicUrl) return config.publicUrl;
+  const url = new URL(c.req.url);
+  return (config.local ? url.origin : forwardedOrigin(c, url)) + mountPath(c, url);
+}
