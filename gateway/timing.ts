@@ -15,6 +15,16 @@ export function pause(ms: number): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve, ms).unref());
 }
 
+/** Repeats work, at an interval that a reload may change. It does not keep the process alive. Returns what stops it. */
+export function repeat(intervalMs: () => number, work: () => void): () => void {
+  const run = (): void => {
+    timer = setTimeout(run, intervalMs()).unref();
+    work();
+  };
+  let timer = setTimeout(run, intervalMs()).unref();
+  return () => clearTimeout(timer);
+}
+
 const FIRST_RETRY_MS = 500;
 const LONGEST_RETRY_MS = 30_000;
 

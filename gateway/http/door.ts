@@ -6,6 +6,7 @@ import type { Principal } from '../auth/principal.js';
 import { GatewayError } from '../errors.js';
 import type { Runtime } from '../runtime.js';
 import { problemResponse, toGatewayError } from './problem.js';
+import { StalledReaders } from './stalled-readers.js';
 
 type Answer = Response | Promise<Response>;
 type Handler = (c: Context) => Promise<Response>;
@@ -20,15 +21,19 @@ export class Door {
   /** When a request was last let in. */
   usedAt = Date.now();
   private isShut = false;
+  private readonly readers: StalledReaders;
 
   constructor(
     private readonly runtime: Runtime,
     private readonly access: Access,
-  ) {}
+  ) {
+    this.readers = new StalledReaders(runtime);
+  }
 
   /** From now on every request is refused. */
   shut(): void {
     this.isShut = true;
+    this.readers.stop();
   }
 
   /** For a route that needs a scope. */
@@ -39,6 +44,7 @@ export class Door {
         this.checkRequest(c.req.raw);
         const principal = await this.access.admit(c.req.raw, scope);
         this.usedAt = Date.now();
+        this.readers.watch(c);
         response = await handle(c, principal);
       } catch (error) {
         response = this.refuse(error);

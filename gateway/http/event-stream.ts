@@ -14,7 +14,8 @@ export class EventStream {
   private controller?: ReadableStreamDefaultController<Uint8Array>;
   private readonly closeListeners: (() => void)[] = [];
 
-  constructor() {
+  /** `connection` is the one that carries it, where that is known. */
+  constructor(private readonly connection?: { destroy(): void }) {
     this.body = new ReadableStream<Uint8Array>(
       {
         start: (controller) => {
@@ -71,7 +72,9 @@ export class EventStream {
   }
 
   private cut(): void {
-    this.controller?.error(new Error('The reader of an event stream fell too far behind.'));
+    // Hono's Node server prints a failed body's error, outside the gateway's log.
+    if (this.connection) this.connection.destroy();
+    else this.controller?.error(new Error('The reader of an event stream fell too far behind.'));
     this.finish();
   }
 

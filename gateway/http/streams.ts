@@ -2,8 +2,10 @@ import type { Context } from 'hono';
 import type { Principal } from '../auth/principal.js';
 import { GatewayError } from '../errors.js';
 import type { Runtime } from '../runtime.js';
+import { repeat } from '../timing.js';
 import { onDisconnect } from './disconnect.js';
 import { EventStream } from './event-stream.js';
+import { connectionOf } from './stalled-readers.js';
 
 /** Every open stream: counts them by user, keeps them alive, and ends them with their credential. */
 export class Streams {
@@ -12,11 +14,11 @@ export class Streams {
   private readonly countByUser = new Map<string, number>();
   /** When a stream last closed. */
   usedAt = 0;
-  private readonly timer: NodeJS.Timeout;
+  private readonly stopBeating: () => void;
 
   constructor(private readonly runtime: Runtime) {
     const beat = (): void => runtime.inBackground('Checking open streams', this.beat());
-    this.timer = setInterval(beat, runtime.config.limits.heartbeatMs).unref();
+    this.stopBeating = repeat(() => runtime.config.limits.heartbeatMs, beat);
     runtime.bus.subscribe('tokenRevoked', ({ id }) => this.closeWhere(({ token }) => token?.id === id));
   }
 
@@ -44,12 +46,12 @@ export class Streams {
   }
 
   close(): void {
-    clearInterval(this.timer);
+    this.stopBeating();
     for (const stream of this.open.keys()) stream.close();
   }
 
   private track(c: Context, principal: Principal | undefined): EventStream {
-    const stream = new EventStream();
+    const stream = new EventStream(connectionOf(c));
     this.open.set(stream, principal);
     stream.onClose(() => {
       this.open.delete(stream);

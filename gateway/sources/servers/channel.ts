@@ -45,6 +45,8 @@ export class Channel {
   cancelsByClosing = false;
   /** Why it is closed, if it is. */
   failure?: GatewayError;
+  /** Whether a call has timed out, with not a word from the server since. */
+  hasGoneSilent = false;
   private readonly calls = new PendingCalls();
   private readonly serverRequests: ServerRequests;
   private nextId = 1;
@@ -92,8 +94,8 @@ export class Channel {
   }
 
   /** Sends a message whose loss does no harm that the next request would not show. */
-  post(message: Parameters<Transport['post']>[0]): void {
-    if (!this.failure) this.transport.post(message).catch(() => {});
+  async post(message: Parameters<Transport['post']>[0]): Promise<void> {
+    if (!this.failure) await this.transport.post(message).catch(() => {});
   }
 
   /** Closes once no caller is waiting. */
@@ -124,14 +126,16 @@ export class Channel {
   }
 
   private end(id: number, error?: GatewayError): void {
-    this.take(id)?.reject(
-      error ?? new GatewayError('upstream_failed', 'The server ended its response without an answer.'),
-    );
+    const call = this.take(id);
+    if (!call) return;
+    this.transport.abandon?.(call.id);
+    call.reject(error ?? new GatewayError('upstream_failed', 'The server ended its response without an answer.'));
   }
 
   private timeOut(call: PendingCall, timeoutMs: number): void {
     // A server that waits for the user is not silent.
     if (call.openQuestions > 0) return void call.timer?.refresh();
+    if (call.context) this.hasGoneSilent = true;
     const output = call.context ? '' : (this.transport.diagnostics?.() ?? '');
     const message = `The server gave no answer for ${describeDuration(timeoutMs)}.${output}`;
     this.giveUp(call, new GatewayError('upstream_timeout', message));
@@ -143,7 +147,7 @@ export class Channel {
     const mayBeCancelled = call.method !== 'initialize' && call.method !== 'server/discover';
     if (mayBeCancelled && !this.cancelsByClosing) {
       const reason = error.code === 'cancelled' ? 'Cancelled by the caller' : 'Timed out';
-      this.post(toNotification('notifications/cancelled', { requestId: call.id, reason }));
+      void this.post(toNotification('notifications/cancelled', { requestId: call.id, reason }));
     }
     this.transport.abandon?.(call.id);
     call.reject(error);
@@ -151,6 +155,7 @@ export class Channel {
 
   private receive(message: Message, via?: number): void {
     if (this.failure) return;
+    this.hasGoneSilent = false;
     if (message.method === undefined) {
       // An error that names no request belongs to the one on whose response it came.
       this.take(message.id ?? via)?.resolve(replyOf(message));

@@ -3,18 +3,15 @@ import { GatewayError, messageOf } from '../../errors.js';
 import type { Reply } from '../../protocol/messages.js';
 import { LIST_KINDS, type ListKind } from '../../protocol/revisions.js';
 import type { Runtime } from '../../runtime.js';
-import { retryDelay } from '../../timing.js';
 import { Cancellation } from '../cancellation.js';
 import type { McpClient, ResourceListener } from '../source.js';
+import { Backoff } from './backoff.js';
 import type { Connector } from './connector.js';
 import { ListRefresher } from './list-refresher.js';
 import { type ListingPart, readListing } from './listing.js';
 import { ResourceWatchers } from './resource-watchers.js';
 import { Session, type SessionRequestOptions } from './session.js';
 import { SessionExpired } from './transports/transport.js';
-
-/** A server that fails sooner than this after coming up is still backed off from. */
-const STABLE_AFTER_MS = 10_000;
 
 export interface LinkHooks {
   /** The one user that it serves, if there is only one. */
@@ -37,9 +34,7 @@ export class Link {
   private readonly leaving = new Set<Session>();
   private readonly lists = new ListRefresher((kind) => this.list(kind));
   private readonly watchers = new ResourceWatchers();
-  private retryTimer?: NodeJS.Timeout;
-  private failures = 0;
-  private wellSince?: number;
+  private readonly backoff = new Backoff(() => void this.refresh());
   private hasListed = false;
 
   constructor(
@@ -76,7 +71,7 @@ export class Link {
 
   /** Whether the server is down, or only one call went wrong, shows in a list. */
   check(): void {
-    if (this.current && !this.retryTimer) this.lists.refreshIfIdle('tools');
+    if (this.current && !this.backoff.isWaiting) this.lists.refreshIfIdle('tools');
   }
 
   /** Resolves when the lists have been read or could not be. Never rejects. */
@@ -84,12 +79,13 @@ export class Link {
     return this.isClosed ? Promise.resolve() : this.lists.refresh(kinds);
   }
 
-  /** Reads again those lists whose changes the server does not announce, if that has not been done lately. */
+  /** Reads again those lists that failed, or whose changes the server does not announce, if that has not been done lately. */
   revalidate(): void {
     const session = this.current;
-    if (!session || this.retryTimer) return;
+    if (!session || this.backoff.isWaiting) return;
     for (const kind of LIST_KINDS) {
-      if ((kind === 'tools' || session.offers(kind)) && !session.announcesChanges(kind)) this.lists.refreshIfOld(kind);
+      const mayBeStale = !session.announcesChanges(kind) || this.lists.hasFailed(kind);
+      if (mayBeStale && (kind === 'tools' || session.offers(kind))) this.lists.refreshIfOld(kind);
     }
   }
 
@@ -112,7 +108,7 @@ export class Link {
   /** Starts afresh, without waiting out the backoff. */
   reconnect(): Promise<void> {
     if (this.current) this.drop(this.current);
-    this.failures = 0;
+    this.backoff.reset();
     return this.refresh();
   }
 
@@ -120,9 +116,9 @@ export class Link {
   async close(atOnce: boolean): Promise<void> {
     this.isClosed = true;
     this.attempt.cancel();
-    clearTimeout(this.retryTimer);
-    await this.opening?.catch(() => {});
+    this.backoff.reset();
     if (this.current) this.drop(this.current);
+    await this.opening?.catch(() => {});
     await Promise.all([...this.leaving].map((session) => (atOnce ? session.close() : session.retire())));
   }
 
@@ -145,6 +141,7 @@ export class Link {
         },
         this.attempt,
       );
+      if (this.isClosed) await session.close();
       if (session.failure) throw session.failure;
       const isRenewal = this.hasOpened;
       this.hasOpened = true;
@@ -195,40 +192,26 @@ export class Link {
       });
       if (this.isClosed) return false;
       this.hasListed = true;
-      if (kind === 'tools') this.noteWell();
+      if (kind === 'tools') this.backoff.noteWell();
       this.hooks.listed(kind, part);
       return true;
     } catch (error) {
       // A session that was replaced meanwhile says nothing of the server; its successor lists again.
       if (session !== this.current) return true;
       if (kind !== 'tools') return false;
-      // A session holds a user's state, so it is kept through a network fault, and while it works on a call.
+      // A session holds a user's state, so it is kept through a network fault, and while it may be working on a call.
       const { code } = this.fail(error);
       const isWorthKeeping = !session.isStateless && (code === 'upstream_unreachable' || code === 'upstream_error');
-      if (!isWorthKeeping && !session.isBusy) this.drop(session);
+      if (!isWorthKeeping && (!session.isBusy || session.hasGoneSilent)) this.drop(session);
       return false;
     }
-  }
-
-  private noteWell(): void {
-    this.wellSince ??= Date.now();
-    clearTimeout(this.retryTimer);
-    this.retryTimer = undefined;
   }
 
   private fail(cause: unknown): GatewayError {
     const error = cause instanceof GatewayError ? cause : new GatewayError('upstream_failed', messageOf(cause));
     if (this.isClosed) return error;
-    if (Date.now() - (this.wellSince ?? Infinity) > STABLE_AFTER_MS) this.failures = 0;
-    this.wellSince = undefined;
     this.hooks.failed(error);
-    if (!this.retryTimer && (this.hooks.isMain || !this.watchers.isEmpty)) {
-      const retry = (): void => {
-        this.retryTimer = undefined;
-        void this.refresh();
-      };
-      this.retryTimer = setTimeout(retry, retryDelay(this.failures++)).unref();
-    }
+    if (this.hooks.isMain || !this.watchers.isEmpty) this.backoff.noteFailure();
     return error;
   }
 }

@@ -11,6 +11,7 @@ const MAX_GAP_MS = 2000;
 export class ListRefresher {
   private readonly running = new Map<ListKind, Promise<void>>();
   private readonly outdated = new Set<ListKind>();
+  private readonly failed = new Set<ListKind>();
   private readonly freshUntil = new Map<ListKind, number>();
 
   /** `read` resolves to whether it worked, and never rejects. */
@@ -32,6 +33,10 @@ export class ListRefresher {
     if (Date.now() >= (this.freshUntil.get(kind) ?? 0)) this.refreshIfIdle(kind);
   }
 
+  hasFailed(kind: ListKind): boolean {
+    return this.failed.has(kind);
+  }
+
   /** A read that starts now sees every change announced so far. */
   noteStarted(kind: ListKind): void {
     this.outdated.delete(kind);
@@ -41,6 +46,8 @@ export class ListRefresher {
     for (let round = 0; ; round++) {
       const startedAt = Date.now();
       const worked = await this.read(kind);
+      if (worked) this.failed.delete(kind);
+      else this.failed.add(kind);
       const age = Math.min(MAX_AGE_MS, Math.max(MIN_AGE_MS, (Date.now() - startedAt) * AGE_PER_COST));
       this.freshUntil.set(kind, Date.now() + age);
       if (!worked || !this.outdated.has(kind)) break;

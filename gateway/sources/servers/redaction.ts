@@ -1,31 +1,47 @@
+import { unescape as percentDecode, escape as percentEncode } from 'node:querystring';
 import type { ServerConfig } from '../../config/types.js';
 
 /** Shorter values, such as "true" or "debug", are too common in ordinary text to be masked. */
 const MIN_SECRET_LENGTH = 6;
 const MAX_MESSAGE_LENGTH = 4000;
 
+function passwordsIn(text: string): string[] {
+  return [...text.matchAll(/:\/\/[^/:]*:([^/@]+)@/g)].flatMap(([, password = '']) => [
+    password,
+    percentDecode(password),
+  ]);
+}
+
 function secretsOf(config: ServerConfig): string[] {
   if (config.type === 'stdio') {
     const flagged = (config.args ?? []).flatMap((arg, index, args) => {
       const [flag = '', value = args[index + 1] ?? ''] = arg.split(/=(.*)/s);
-      return /^-.*(?:key|token|secret|password|auth|header)/i.test(flag)
-        ? [value]
-        : (/:\/\/[^/:]*:([^/@]+)@/.exec(arg)?.slice(1) ?? []);
+      return /^-.*(?:key|token|secret|password|auth|header)/i.test(flag) ? [value] : passwordsIn(arg);
     });
     return [...flagged, ...Object.values(config.env ?? {})];
   }
   const url = URL.canParse(config.url) ? new URL(config.url) : undefined;
-  // "Bearer abc" may come back as "abc".
-  const headers = Object.values(config.headers ?? {}).flatMap((value) => [value, value.replace(/^\S+ +/, '')]);
-  return [...headers, url?.password ?? '', ...(url?.searchParams.values() ?? [])];
+  // Credentials in a URL travel as a Basic header.
+  const basic = url?.password ? Buffer.from(percentDecode(`${url.username}:${url.password}`)).toString('base64') : '';
+  const inUrl = url ? [...passwordsIn(url.href), basic, ...url.searchParams.values()] : [];
+  return [...Object.values(config.headers ?? {}), ...inUrl];
+}
+
+/** The ways in which a secret may come back: whole or in part, and as it is or escaped. */
+function formsOf(secret: string): string[] {
+  // "Authorization: Bearer abc" may come back as "abc".
+  const credential = secret.replace(/^(?:[\w-]+: *)?(?:\S+ +)?/, '');
+  // A trip through bytes mends a lone surrogate, which cannot be percent-encoded.
+  return [secret, credential, ...secret.split(/\r?\n/), ...passwordsIn(secret)]
+    .filter((part) => part.length >= MIN_SECRET_LENGTH)
+    .flatMap((part) => [part, JSON.stringify(part).slice(1, -1), percentEncode(Buffer.from(part).toString())]);
 }
 
 /** A server's own words may repeat what it was configured with. This masks that, and keeps them short. */
 export function createRedactor(config: ServerConfig): (text: string) => string {
-  const secrets = [...(config.secrets ?? []), ...secretsOf(config)]
-    .flatMap((secret) => [secret, ...secret.split(/\r?\n/)])
-    .filter((secret) => secret.length >= MIN_SECRET_LENGTH)
-    .sort((a, b) => b.length - a.length);
+  const secrets = [...new Set([...(config.secrets ?? []), ...secretsOf(config)].flatMap(formsOf))].sort(
+    (a, b) => b.length - a.length,
+  );
   return (text) =>
     secrets.reduce((masked, secret) => masked.replaceAll(secret, '***'), text).slice(0, MAX_MESSAGE_LENGTH);
 }

@@ -111,9 +111,17 @@ export class ServerRegistry {
     }
     const gone = [...before.values()].filter((server) => after.get(server.name) !== server);
     const fresh = [...after.values()].filter((server) => before.get(server.name) !== server);
-    for (const server of gone) this.stop(server, !after.has(server.name));
-    await Promise.all(fresh.map((server) => server.start()));
+    // The old servers answer until the new ones have taken their place, and go on if that fails.
+    const failure = (await Promise.allSettled(fresh.map((server) => server.start()))).find(
+      (outcome) => outcome.status === 'rejected',
+    );
+    if (failure || this.shelves.get(owner.key) !== shelf) {
+      for (const server of fresh) this.stop(server);
+      if (failure) throw failure.reason;
+      return;
+    }
     shelf.servers = after;
+    for (const server of gone) this.stop(server, !after.has(server.name));
     if (gone.length + fresh.length > 0) this.events.listsChanged(owner, LIST_KINDS);
   }
 

@@ -5,28 +5,34 @@ import type { McpClient } from '../source.js';
 import type { PendingCall } from './pending-calls.js';
 
 const MAX_OPEN_REQUESTS = 1000;
+const MAX_UNDELIVERED_ANSWERS = 200;
 
 /** A legacy server's requests to its client (sampling, elicitation, roots), on their way to the right one. */
 export class ServerRequests {
   private readonly open = new Map<string, { cancellation: Cancellation; call?: PendingCall }>();
+  private undelivered = 0;
 
-  constructor(private readonly respond: (id: RequestId, reply: Reply) => void) {}
+  /** `respond` resolves when the answer has been delivered or lost. */
+  constructor(private readonly respond: (id: RequestId, reply: Reply) => Promise<void>) {}
 
   answer({ id, method, params }: Request, client: McpClient | undefined, call: PendingCall | undefined): void {
-    if (method === 'ping') this.respond(id, { result: {} });
+    if (method === 'ping') this.answerAtOnce(id, { result: {} });
     else if (!client && !call?.context) {
-      this.respond(id, errorReply(RPC_CODES.serverError, `The gateway cannot tell which client ${method} is for.`));
+      this.answerAtOnce(
+        id,
+        errorReply(RPC_CODES.serverError, `The gateway cannot tell which client ${method} is for.`),
+      );
     } else if (!client || !canAnswer(client.capabilities, method, params)) {
-      this.respond(id, errorReply(RPC_CODES.methodNotFound, `The client does not support ${method}.`));
+      this.answerAtOnce(id, errorReply(RPC_CODES.methodNotFound, `The client does not support ${method}.`));
     } else if (this.open.size >= MAX_OPEN_REQUESTS || this.open.has(idKey(id))) {
-      this.respond(id, errorReply(RPC_CODES.serverError, 'Too many requests to the client are unanswered.'));
+      this.answerAtOnce(id, errorReply(RPC_CODES.serverError, 'Too many requests to the client are unanswered.'));
     } else {
       const cancellation = new Cancellation();
       this.open.set(idKey(id), { cancellation, call });
       if (call) call.openQuestions++;
       void client.ask(method, params, cancellation).then((reply) => {
         if (call && --call.openQuestions === 0) call.timer?.refresh();
-        if (this.open.delete(idKey(id))) this.respond(id, reply);
+        if (this.open.delete(idKey(id))) void this.respond(id, reply);
       });
     }
   }
@@ -45,5 +51,12 @@ export class ServerRequests {
 
   cancelAll(): void {
     for (const { cancellation } of this.open.values()) cancellation.cancel();
+  }
+
+  /** Over HTTP each answer takes a socket, so a server that floods the gateway with requests gets only some. */
+  private answerAtOnce(id: RequestId, reply: Reply): void {
+    if (this.undelivered >= MAX_UNDELIVERED_ANSWERS) return;
+    this.undelivered++;
+    void this.respond(id, reply).then(() => this.undelivered--);
   }
 }

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { serverGroupId } from '../../../core/groups.js';
 import type { JsonObject } from '../../../core/json.js';
 import { serverToolName } from '../../../core/names.js';
@@ -6,7 +5,6 @@ import type { Group, GroupStatus } from '../../../core/wire.js';
 import { LOCAL_USER } from '../../auth/principal.js';
 import type { ServerConfig } from '../../config/types.js';
 import { GatewayError } from '../../errors.js';
-import { parseJson, stringifyJson } from '../../protocol/json.js';
 import { objectAt, type Reply } from '../../protocol/messages.js';
 import { LIST_KINDS, type ListKind } from '../../protocol/revisions.js';
 import type { Runtime } from '../../runtime.js';
@@ -28,6 +26,7 @@ import type { Listing, ListingPart } from './listing.js';
 import { offer } from './offering.js';
 import type { Owner } from './owner.js';
 import { createRedactor } from './redaction.js';
+import { StoredListing } from './stored-listing.js';
 import type { HttpClient } from './transports/http-client.js';
 
 export interface ServerSurroundings {
@@ -62,7 +61,8 @@ export class ServerSource implements Source {
   private readonly redact: (text: string) => string;
   /** The only user who can reach it, if there is only one. */
   private readonly soleUser: string | undefined;
-  private saveTimer?: NodeJS.Timeout;
+  private readonly stored: StoredListing;
+  private isClosed = false;
 
   constructor(
     readonly name: string,
@@ -75,6 +75,7 @@ export class ServerSource implements Source {
     this.rank = RANKS[owner.kind];
     this.startsOff = config.default !== undefined && config.default !== 'on';
     this.connector = new Connector(runtime, config, client);
+    this.stored = new StoredListing(runtime, this.storeKey, config);
     this.redact = createRedactor(config);
     this.soleUser = runtime.config.local ? LOCAL_USER : owner.user;
     this.main = this.createLink(this.soleUser, {
@@ -91,18 +92,19 @@ export class ServerSource implements Source {
 
   /** Loads what the server offered last time, and connects in the background. */
   async start(): Promise<void> {
-    const { store, config } = this.surroundings.runtime;
+    const { config } = this.surroundings.runtime;
     if (this.config.disabled) return;
     if (this.config.problem) return this.setStatus('error', this.config.problem);
-    const stored = await store.listings.read(this.storeKey, this.address());
-    this.listing = stored === undefined ? {} : (parseJson(stored) as Listing);
+    const stored = await this.stored.read();
+    this.listing = stored ?? {};
     for (const kind of LIST_KINDS) {
       const part = this.listing[kind];
       if (part) this.shared = { ...this.shared, ...offer(this.id, this.config, kind, part) };
     }
     const listed = this.main.refresh();
     if (stored !== undefined) return;
-    this.saveSoon();
+    // Even an empty listing says that this server has been waited for once.
+    this.stored.writeSoon(this.listing);
     this.firstListing = settlesWithin(listed, config.limits.firstListWaitMs).then(() => {
       this.firstListing = undefined;
     });
@@ -172,8 +174,10 @@ export class ServerSource implements Source {
 
   /** Calls in flight may finish, unless `atOnce`. */
   async close(atOnce: boolean): Promise<void> {
+    this.isClosed = true;
     const links = [this.main, ...[...this.seats.values()].map(({ link }) => link), ...this.unseated];
-    await Promise.all([this.saveTimer && this.save(), ...links.map((link) => link.close(atOnce))]);
+    this.surroundings.runtime.inBackground("Storing a server's lists", this.stored.flush());
+    await Promise.all(links.map((link) => link.close(atOnce)));
   }
 
   private explain(error: unknown): unknown {
@@ -195,7 +199,8 @@ export class ServerSource implements Source {
   /** Users share the main link when the operator says so, or when the server keeps no session to be kept apart. */
   private linkOf(user: string, assumeSessions = false): Link {
     const { session } = this.config;
-    if (this.soleUser !== undefined || session === 'shared') return this.main;
+    // A closed link opens nothing, whereas a new seat would start a session that nobody ends.
+    if (this.soleUser !== undefined || session === 'shared' || this.isClosed) return this.main;
     const seat = this.seats.get(user);
     if (seat) return seat.link;
     const isStateless = this.main.current?.isStateless ?? !assumeSessions;
@@ -235,7 +240,7 @@ export class ServerSource implements Source {
       this.listing = { ...this.listing, [kind]: part };
       this.shared = { ...this.shared, ...offer(this.id, this.config, kind, part) };
       for (const { own } of this.seats.values()) if (own.get(kind)?.digest === part.digest) own.delete(kind);
-      this.saveSoon();
+      this.stored.writeSoon(this.listing);
       for (const warning of part.warnings) {
         this.surroundings.runtime.log('warn', this.redact(warning), { server: this.name });
       }
@@ -261,23 +266,5 @@ export class ServerSource implements Source {
     this.status = status;
     this.error = error;
     events.statusChanged(this.owner, this);
-  }
-
-  /** A digest of where the server is. Credentials are left out, so that changing one keeps the listing. */
-  private address(): string {
-    const { config } = this;
-    const place = config.type === 'stdio' ? [config.command, config.args, config.cwd] : [config.url];
-    return createHash('sha256').update(JSON.stringify(place)).digest('base64');
-  }
-
-  private saveSoon(): void {
-    const { runtime } = this.surroundings;
-    this.saveTimer ??= setTimeout(() => runtime.inBackground("Storing a server's lists", this.save()), 20);
-  }
-
-  private save(): Promise<void> {
-    clearTimeout(this.saveTimer);
-    this.saveTimer = undefined;
-    return this.surroundings.runtime.store.listings.write(this.storeKey, this.address(), stringifyJson(this.listing));
   }
 }

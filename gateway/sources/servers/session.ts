@@ -88,6 +88,10 @@ export class Session {
     return this.channel.isBusy;
   }
 
+  get hasGoneSilent(): boolean {
+    return this.channel.hasGoneSilent;
+  }
+
   /** Why it is closed, if it is. */
   get failure(): GatewayError | undefined {
     return this.channel.failure;
@@ -121,7 +125,7 @@ export class Session {
   }
 
   rootsChanged(): void {
-    if (!this.greeting.isModern) this.channel.post(toNotification('notifications/roots/list_changed'));
+    if (!this.greeting.isModern) void this.channel.post(toNotification('notifications/roots/list_changed'));
   }
 
   async watchResource(uri: string, isWanted: boolean, timeoutMs: number): Promise<Reply> {

@@ -3,9 +3,10 @@ import { GatewayError } from '../../../errors.js';
 import { stringifyJson } from '../../../protocol/json.js';
 import type { Message } from '../../../protocol/messages.js';
 import { type Endpoint, POST_HEADERS, STREAM_HEADERS, sendForStatus } from './endpoint.js';
-import { isEventStream, isMessageEvent, isSuccess, readEvents } from './http-bodies.js';
+import { isEventStream, isMessageEvent, isSuccess, readEvents, readText } from './http-bodies.js';
 import type { Abort, HttpRequest } from './http-client.js';
 import { explainStatus } from './http-failures.js';
+import { saysSessionIsUnknown } from './refusals.js';
 import { deliver, type OutgoingRequest, SessionExpired, type Transport, type TransportEvents } from './transport.js';
 
 /** The HTTP+SSE transport of 2024-11-05: one stream carries all that the server says, and names where to post. */
@@ -13,7 +14,7 @@ export class HttpSseTransport implements Transport {
   readonly isStateless = false;
   readonly hasStreamPerRequest = false;
   private readonly postUrl: Promise<URL>;
-  private readonly posts = new Set<Abort>();
+  private readonly posts = new Map<number, Abort>();
   private readonly abortStream: Abort;
   private isClosed = false;
 
@@ -35,23 +36,25 @@ export class HttpSseTransport implements Transport {
   }
 
   request(request: OutgoingRequest): void {
+    const { id } = request;
+    const fail = (error: GatewayError): void => {
+      this.posts.delete(id);
+      this.events.ended(id, error);
+    };
+    const onResponse = (response: IncomingMessage): void => {
+      if (isSuccess(response)) return void response.on('close', () => this.posts.delete(id)).resume();
+      const refuse = (text: string): void =>
+        fail(saysSessionIsUnknown(id, response.statusCode, text) ? new SessionExpired() : explainStatus(response));
+      readText(response, this.endpoint.maxBytes, refuse, fail);
+    };
     void this.postUrl.then((url) => {
-      if (this.isClosed) return;
       // Some servers hold the POST open until the call is done, so only the call's own timeout applies.
-      const abort = this.endpoint.client.send(
-        this.describe(url, request),
-        (response) => {
-          response.on('close', () => this.posts.delete(abort)).resume();
-          if (isSuccess(response)) return;
-          this.events.ended(request.id, response.statusCode === 404 ? new SessionExpired() : explainStatus(response));
-        },
-        (error) => {
-          this.posts.delete(abort);
-          this.events.ended(request.id, error);
-        },
-      );
-      this.posts.add(abort);
+      if (!this.isClosed) this.posts.set(id, this.endpoint.client.send(this.describe(url, request), onResponse, fail));
     });
+  }
+
+  abandon(id: number): void {
+    this.posts.get(id)?.();
   }
 
   async post(message: Message): Promise<void> {
@@ -62,7 +65,7 @@ export class HttpSseTransport implements Transport {
   async close(): Promise<void> {
     this.isClosed = true;
     this.abortStream();
-    for (const abort of this.posts) abort();
+    for (const abort of this.posts.values()) abort();
   }
 
   private describe(url: URL, message: Message): HttpRequest {

@@ -40,10 +40,10 @@ async function listProcesses(): Promise<Process[]> {
 }
 
 /** A command leads a process group, but what it starts (a browser, say) may lead one of its own. */
-function groupsUnder(leader: number, processes: readonly Process[]): Set<number> {
-  const family = new Set(processes.filter(({ group }) => group === leader));
+function addGroupsUnder(groups: Set<number>, processes: readonly Process[]): void {
+  const family = new Set(processes.filter(({ group }) => groups.has(group)));
   for (const member of family) for (const other of processes) if (other.parent === member.id) family.add(other);
-  return new Set([leader, ...[...family].map(({ group }) => group)]);
+  for (const { group } of family) groups.add(group);
 }
 
 function signalGroups(groups: Iterable<number>, signal: NodeJS.Signals): void {
@@ -64,15 +64,21 @@ export async function endProcessTree(child: ChildProcess, exited: Promise<void>)
     if (child.exitCode === null) await run('taskkill', ['/pid', String(pid), '/T', '/F']).catch(() => {});
     return;
   }
-  const groups = groupsUnder(pid, await listProcesses().catch(() => []));
+  const groups = new Set([pid]);
+  // Each look also finds what has been started since the last.
   const anyIsLeft = (): Promise<boolean> =>
     listProcesses().then(
-      (processes) => processes.some(({ group }) => groups.has(group)),
+      (processes) => {
+        addGroupsUnder(groups, processes);
+        return processes.some(({ group }) => groups.has(group));
+      },
       () => true,
     );
+  if (!(await anyIsLeft())) return;
   child.stdin?.end();
   await settlesWithin(exited, AFTER_END_OF_INPUT_MS);
   for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
+    if (!(await anyIsLeft())) return;
     signalGroups(groups, signal);
     for (const deadline = Date.now() + AFTER_SIGTERM_MS; Date.now() < deadline; await sleep(POLL_MS)) {
       if (!(await anyIsLeft())) return;

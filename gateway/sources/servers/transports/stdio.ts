@@ -13,7 +13,11 @@ import { LineReader } from './line-reader.js';
 import { endProcessTree } from './process-tree.js';
 import { deliver, type OutgoingRequest, oversized, type Transport, type TransportEvents } from './transport.js';
 
-const KEPT_OUTPUT_CHARACTERS = 4000;
+/** Less than an error message may hold, so that the last line is never what gets cut. */
+const KEPT_OUTPUT_CHARACTERS = 3500;
+/** A command that floods stdout with other things than messages is read at this many lines a millisecond. */
+const STRAY_LINES_PER_MS = 10;
+const STARTS_AS_JSON = /^\s*[{[]/;
 const SHOWN_LINES = 10;
 /** After it exits, a command's pipes may be held open by what it started. */
 const LAST_OUTPUT_WAIT_MS = 200;
@@ -66,12 +70,7 @@ export class StdioTransport implements Transport {
     });
     // A process that could not be made has no pipes, and says why through `error`.
     if (child.pid === undefined) return;
-    const lines = new LineReader(
-      settings.maxBytes,
-      (line) => deliver(events, line) || this.remember(`${line}\n`),
-      (head, tail) => this.refuseLongLine(head, tail),
-    );
-    child.stdout.on('data', (chunk: Buffer) => lines.feed(chunk));
+    this.readMessages();
     child.stderr.setEncoding('utf8').on('data', (text: string) => this.remember(text));
     // Writing to a command that has died fails; its exit says why.
     child.stdin.on('error', () => {});
@@ -100,6 +99,24 @@ export class StdioTransport implements Transport {
       for (const pipe of this.child.stdio ?? []) pipe?.destroy();
     });
     return this.closing;
+  }
+
+  private readMessages(): void {
+    const { stdout } = this.child;
+    let strayLines = 0;
+    const takeLine = (line: string): void => {
+      if (STARTS_AS_JSON.test(line) && deliver(this.events, line)) return;
+      strayLines++;
+      this.remember(`${line}\n`);
+    };
+    const lines = new LineReader(this.settings.maxBytes, takeLine, (head, tail) => this.refuseLongLine(head, tail));
+    stdout.on('data', (chunk: Buffer) => {
+      strayLines = 0;
+      lines.feed(chunk);
+      if (strayLines < STRAY_LINES_PER_MS) return;
+      stdout.pause();
+      setTimeout(() => stdout.resume(), strayLines / STRAY_LINES_PER_MS).unref();
+    });
   }
 
   private write(message: Message): boolean {

@@ -1,31 +1,16 @@
 import type { IncomingMessage } from 'node:http';
 import { GatewayError } from '../../../errors.js';
-import { parseJson, stringifyJson } from '../../../protocol/json.js';
-import { isMessage, type Notification, type Response, RPC_CODES, type RpcError } from '../../../protocol/messages.js';
+import { stringifyJson } from '../../../protocol/json.js';
+import type { Notification, Response } from '../../../protocol/messages.js';
 import { type Endpoint, POST_HEADERS, STREAM_HEADERS, sendForStatus } from './endpoint.js';
 import { isEventStream, isMessageEvent, isSuccess, readEvents, readText } from './http-bodies.js';
 import type { Abort, HttpRequest } from './http-client.js';
 import { explainStatus } from './http-failures.js';
+import { errorResponseIn, saysSessionIsUnknown } from './refusals.js';
 import { deliver, type OutgoingRequest, SessionExpired, type Transport, type TransportEvents } from './transport.js';
 
 const DEFAULT_RESUME_MS = 500;
 const GOODBYE_TIMEOUT_MS = 1000;
-const SESSION_CODES: readonly number[] = [RPC_CODES.serverError, RPC_CODES.sessionNotFound, RPC_CODES.invalidRequest];
-
-function errorResponseIn(text: string): (Response & { error: RpcError }) | undefined {
-  try {
-    const value = parseJson(text);
-    return isMessage(value) && value.method === undefined && value.error ? value : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-/** The spec says 404. Servers that follow the SDK's examples say 400, in words. */
-function saysSessionIsUnknown(status: number | undefined, text: string, error: RpcError | undefined): boolean {
-  if (status !== 400) return status === 404;
-  return (!error || SESSION_CODES.includes(error.code)) && /session|not initialized/i.test(error?.message ?? text);
-}
 
 /** Streamable HTTP, of both kinds: each request is a POST, answered with JSON or with a stream of events. */
 export class StreamableHttpTransport implements Transport {
@@ -128,9 +113,8 @@ export class StreamableHttpTransport implements Transport {
   }
 
   private readRefusal(id: number, response: IncomingMessage, text: string): GatewayError {
+    if (!this.isStateless && saysSessionIsUnknown(id, response.statusCode, text)) return new SessionExpired();
     const answer = errorResponseIn(text);
-    if (!this.isStateless && saysSessionIsUnknown(response.statusCode, text, answer?.error))
-      return new SessionExpired();
     const refusal = explainStatus(response, answer?.error);
     // A modern server sends its ordinary JSON-RPC errors under HTTP statuses too.
     if (answer?.id === id && refusal.code !== 'upstream_unauthorized') this.events.received(answer, id);
@@ -141,10 +125,11 @@ export class StreamableHttpTransport implements Transport {
     let lastEventId = resumeFrom;
     let waitMs = resumeMs;
     let isAnswered = false;
+    let lingering: NodeJS.Timeout | undefined;
     const watcher: TransportEvents = {
       ...this.events,
       received: (message) => {
-        isAnswered ||= message.method === undefined && message.id === id;
+        isAnswered ||= message.method === undefined && Number(message.id ?? id) === id;
         this.events.received(message, id);
       },
     };
@@ -153,12 +138,14 @@ export class StreamableHttpTransport implements Transport {
         lastEventId = event.id || lastEventId;
         if (isMessageEvent(event)) deliver(watcher, event.data);
         // A server that leaves the stream open after its answer would hold the connection for ever.
-        if (isAnswered && !response.complete) setTimeout(() => this.abandon(id), GOODBYE_TIMEOUT_MS).unref();
+        if (isAnswered && !response.complete)
+          lingering ??= setTimeout(() => this.abandon(id), GOODBYE_TIMEOUT_MS).unref();
       },
       onRetry: (ms) => {
         waitMs = ms;
       },
       onEnd: (error) => {
+        clearTimeout(lingering);
         const canResume = !isAnswered && error?.code !== 'upstream_failed' && this.exchanges.has(id);
         if (canResume && lastEventId) this.resume(id, lastEventId, waitMs);
         else this.end(id, error);

@@ -1,0 +1,49 @@
+import { createHash } from 'node:crypto';
+import type { ServerConfig } from '../../config/types.js';
+import { parseJson, stringifyJson } from '../../protocol/json.js';
+import type { Runtime } from '../../runtime.js';
+import type { Listing } from './listing.js';
+
+/** A server's three lists arrive close together, and are written as one. */
+const WRITE_AFTER_MS = 20;
+
+/** A digest of where a server is. Credentials are left out, so that changing one keeps the listing. */
+function addressOf(config: ServerConfig): string {
+  const place = config.type === 'stdio' ? [config.command, config.args, config.cwd] : [config.url];
+  return createHash('sha256').update(JSON.stringify(place)).digest('base64');
+}
+
+/** What one server offered last, kept across restarts. */
+export class StoredListing {
+  private readonly address: string;
+  private unwritten?: Listing;
+  private timer?: NodeJS.Timeout;
+
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly key: string,
+    config: ServerConfig,
+  ) {
+    this.address = addressOf(config);
+  }
+
+  async read(): Promise<Listing | undefined> {
+    const text = await this.runtime.store.listings.read(this.key, this.address);
+    return text === undefined ? undefined : (parseJson(text) as Listing);
+  }
+
+  writeSoon(listing: Listing): void {
+    this.unwritten = listing;
+    this.timer ??= setTimeout(
+      () => this.runtime.inBackground("Storing a server's lists", this.flush()),
+      WRITE_AFTER_MS,
+    );
+  }
+
+  async flush(): Promise<void> {
+    const listing = this.unwritten;
+    clearTimeout(this.timer);
+    this.timer = this.unwritten = undefined;
+    if (listing) await this.runtime.store.listings.write(this.key, this.address, stringifyJson(listing));
+  }
+}
