@@ -9,6 +9,8 @@ export interface Outlet {
   offer(text: string): boolean;
 }
 
+export type CallStream = Pick<EventStream, 'isOpen' | 'send' | 'offer' | 'end' | 'close'>;
+
 const JSON_HEADERS = { 'content-type': 'application/json' };
 
 export function jsonResponse(text: string, status = 200, headers?: Record<string, string>): Response {
@@ -22,13 +24,14 @@ export function jsonResponse(text: string, status = 200, headers?: Record<string
 export class Exchange implements Outlet {
   readonly response: Promise<Response>;
   private respond!: (response: Response) => void;
-  private stream?: EventStream;
+  private stream?: CallStream;
   private isOver = false;
   private readonly timer: NodeJS.Timeout;
 
   constructor(
     private readonly c: Context,
     private readonly services: Services,
+    private readonly makeResumable?: (stream: EventStream) => CallStream,
   ) {
     this.response = new Promise((resolve) => {
       this.respond = resolve;
@@ -67,10 +70,11 @@ export class Exchange implements Outlet {
     this.respond(new Response(null, { status: 202 }));
   }
 
-  private openStream(): EventStream | undefined {
+  private openStream(): CallStream | undefined {
     if (!this.stream && !this.isOver && /text\/event-stream|\*\/\*/.test(this.c.req.header('accept') ?? '')) {
-      this.stream = this.services.streams.openForCall(this.c);
-      this.respond(this.stream.toResponse());
+      const stream = this.services.streams.openForCall(this.c);
+      this.stream = this.makeResumable?.(stream) ?? stream;
+      this.respond(stream.toResponse());
     }
     return this.stream;
   }

@@ -13,6 +13,7 @@ import { ClientSession } from './client-session.js';
 import { Exchange, jsonResponse, type Outlet } from './exchange.js';
 import { instructionsOf, invalidParams, LEGACY_CAPABILITIES, type Methods } from './methods.js';
 import { refuse } from './refusal.js';
+import { ResumableStreams } from './resumable-streams.js';
 import { Sessions } from './sessions.js';
 
 /** In the URL that the HTTP+SSE transport posts to. It is no credential: only its own user can use a session. */
@@ -50,12 +51,14 @@ function greet(view: View, { version }: SessionState): Answer {
 /** Serves clients of the revisions that open with `initialize`, over Streamable HTTP or the older HTTP+SSE. */
 export class LegacyClients {
   readonly sessions: Sessions;
+  private readonly resumable: ResumableStreams;
 
   constructor(
     private readonly services: Services,
     private readonly methods: Methods,
   ) {
     this.sessions = new Sessions(services.runtime);
+    this.resumable = new ResumableStreams(services.runtime);
   }
 
   async post(c: Context, view: View, messages: readonly Message[], isBatch: boolean): Promise<Response> {
@@ -84,7 +87,13 @@ export class LegacyClients {
       if (named === undefined) session.close();
       return accepted();
     }
-    const exchange = new Exchange(c, this.services);
+    // Earlier clients take the empty event that makes a stream resumable for a broken message.
+    const canResume = session.state.version === NEWEST_LEGACY_VERSION;
+    const exchange = new Exchange(
+      c,
+      this.services,
+      canResume ? (stream) => this.resumable.track(session.id, stream) : undefined,
+    );
     void this.answerAll(session, view, requests, exchange, isBatch).then(() => named === undefined && session.close());
     return exchange.response;
   }
@@ -94,6 +103,12 @@ export class LegacyClients {
     const id = c.req.header('mcp-session-id');
     const known = id === undefined ? undefined : await this.sessions.find(id, view);
     if (id !== undefined && !known) return sessionNotFound();
+    const lastEventId = c.req.header('last-event-id');
+    if (known && lastEventId) {
+      const rest = this.resumable.resume(known.id, lastEventId, () => this.services.streams.openForCall(c));
+      // 204 tells a reader of events to stop trying.
+      return rest?.toResponse() ?? new Response(null, { status: 204 });
+    }
     const stream = this.services.streams.openStanding(c, principal);
     if (known) {
       known.attach(stream);

@@ -23,7 +23,14 @@ export interface PinnedClient {
   /** The calls that both majors of the SDK share. */
   sdk: Pick<
     EarlierClient,
-    'listTools' | 'listPrompts' | 'listResources' | 'listResourceTemplates' | 'getPrompt' | 'readResource' | 'complete'
+    | 'listTools'
+    | 'callTool'
+    | 'listPrompts'
+    | 'listResources'
+    | 'listResourceTemplates'
+    | 'getPrompt'
+    | 'readResource'
+    | 'complete'
   >;
   /** Every message since the handshake, in the order of arrival. */
   heard: Message[];

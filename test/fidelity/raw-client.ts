@@ -26,6 +26,8 @@ export class RawClient {
   readonly #closed = new AbortController();
   readonly #revision: Revision;
   #lastId = 0;
+  /** Of the last event that had one, on any stream. */
+  lastEventId?: string;
 
   private constructor(
     readonly url: string,
@@ -113,6 +115,11 @@ export class RawClient {
     return (await this.list(kind)).map((item) => item.name);
   }
 
+  /** Asks for the rest of a broken stream, and gives the responses on it. */
+  async resume(lastEventId: string): Promise<Message[]> {
+    return this.#read(await fetch(this.url, { headers: { ...this.#headers, 'last-event-id': lastEventId } }));
+  }
+
   close(): void {
     this.#closed.abort();
   }
@@ -124,7 +131,8 @@ export class RawClient {
     }
     const responses: Message[] = [];
     const parser = createParser({
-      onEvent: ({ data }) => {
+      onEvent: ({ id, data }) => {
+        this.lastEventId = id ?? this.lastEventId;
         for (const message of data ? [decode(data)].flat() : []) {
           if (message.method) this.#hear(message).catch(() => {});
           else responses.push(message);

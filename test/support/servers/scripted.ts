@@ -20,6 +20,8 @@ export type Handler = (params: Message, exchange: Exchange) => unknown;
 
 export interface Script {
   revision?: Exclude<Revision, '2024-11-05'>;
+  /** Beyond the usual ones. */
+  capabilities?: Message;
   tools?: unknown[];
   prompts?: unknown[];
   resources?: unknown[];
@@ -59,6 +61,7 @@ function stream(response: ServerResponse, message?: Message): void {
 export async function startScripted(script: Script): Promise<ScriptedServer> {
   const { revision = '2025-11-25' } = script;
   const current = revision === CURRENT;
+  const capabilities = { ...CAPABILITIES, ...script.capabilities };
   const received: Message[] = [];
   const questions = new Map<unknown, (answer: Message) => void>();
   /** Each with the `_meta` that its notifications carry. */
@@ -72,7 +75,7 @@ export async function startScripted(script: Script): Promise<ScriptedServer> {
   const cache = current ? { ttlMs: 0, cacheScope: 'private' } : {};
   const ofThisKind: Record<string, Handler> = current
     ? {
-        'server/discover': () => ({ supportedVersions: [CURRENT], capabilities: CAPABILITIES, ...cache }),
+        'server/discover': () => ({ supportedVersions: [CURRENT], capabilities, ...cache }),
         'subscriptions/listen'({ notifications }, { id, response, notify }) {
           listen(response, { [SUBSCRIPTION_ID]: id });
           notify('notifications/subscriptions/acknowledged', { notifications, _meta: { [SUBSCRIPTION_ID]: id } });
@@ -81,7 +84,7 @@ export async function startScripted(script: Script): Promise<ScriptedServer> {
     : {
         initialize(_, { response }) {
           response.setHeader('mcp-session-id', randomUUID());
-          return { protocolVersion: revision, capabilities: CAPABILITIES, serverInfo: { name: 's', version: '1' } };
+          return { protocolVersion: revision, capabilities, serverInfo: { name: 's', version: '1' } };
         },
         ping: () => ({}),
         'logging/setLevel': () => ({}),
