@@ -93,7 +93,7 @@ const AT_CHECKOUT: PageTool = {
   },
 };
 
-/** Browsers hide the message of a throw from the caller, so a mistake is answered as an error result. */
+/** WebMCP reports a throw as a failed invocation; an error result tells a model plainly what to put right. */
 function withErrorResults(tool: PageTool): PageTool {
   return {
     ...tool,
