@@ -1,5 +1,6 @@
 import type { ChoiceChange, Reminder } from '../core/wire.js';
 import type { Message } from './protocol/messages.js';
+import { isOutage } from './store/failures.js';
 
 /** What replicas tell each other, by topic. */
 export interface BusTopics {
@@ -21,8 +22,23 @@ export interface BusTopics {
   missed: Record<string, never>;
 }
 
-type Listener<Topic extends keyof BusTopics> = (payload: BusTopics[Topic]) => void | Promise<void>;
+/** What one replica asks the others about things that live in one process, and what the one that has it answers. */
+export interface BusQuestions {
+  /** Has a message for a session's standing stream delivered. */
+  sendToSession: { asked: { id: string; text: string; isSkippable: boolean }; answer: true };
+  isSessionBusy: { asked: { id: string }; answer: true };
+  /** Which group pointed the user at this URI. */
+  whoLinked: { asked: { user: string; uri: string }; answer: string };
+}
 
+type Listener<Topic extends keyof BusTopics> = (payload: BusTopics[Topic]) => void | Promise<void>;
+export type Asked<Question extends keyof BusQuestions> = BusQuestions[Question]['asked'];
+export type Answered<Question extends keyof BusQuestions> = BusQuestions[Question]['answer'] | undefined;
+export type Answerer<Question extends keyof BusQuestions> = (
+  asked: Asked<Question>,
+) => Answered<Question> | Promise<Answered<Question>>;
+
+/** One replica's messages reach the others in the order in which it sent them. */
 export interface Bus {
   /** True while this replica cannot be sure that it hears the others. What it has cached may then be old. */
   readonly isBehind: boolean;
@@ -31,6 +47,16 @@ export interface Bus {
   /** Resolves once the listeners of every replica have finished, or that replica knows itself to be behind. */
   publish<Topic extends keyof BusTopics>(topic: Topic, payload: BusTopics[Topic]): Promise<void>;
   subscribe<Topic extends keyof BusTopics>(topic: Topic, listener: Listener<Topic>): void;
+  /** Asks the other replicas. Resolves to the first answer, or to undefined when none has one. */
+  ask<Question extends keyof BusQuestions>(question: Question, asked: Asked<Question>): Promise<Answered<Question>>;
+  answer<Question extends keyof BusQuestions>(question: Question, answerer: Answerer<Question>): void;
+}
+
+/** Waits for all of the work, also when some of it fails. An outage is reported before any other failure. */
+export async function finishAll(work: Iterable<unknown>): Promise<void> {
+  const failures = (await Promise.allSettled(work)).filter((result) => result.status === 'rejected');
+  const [first] = failures;
+  if (first) throw (failures.find(({ reason }) => isOutage(reason)) ?? first).reason;
 }
 
 /** The bus of a gateway that has one replica. */
@@ -39,11 +65,12 @@ export function createLocalBus(): Bus {
   return {
     isBehind: false,
     async caughtUp() {},
-    async publish(topic, payload) {
-      await Promise.all((listeners.get(topic) ?? []).map((listener) => listener(payload as never)));
-    },
+    publish: (topic, payload) =>
+      finishAll((listeners.get(topic) ?? []).map(async (listener) => listener(payload as never))),
     subscribe(topic, listener) {
       listeners.set(topic, [...(listeners.get(topic) ?? []), listener]);
     },
+    ask: async () => undefined,
+    answer() {},
   };
 }

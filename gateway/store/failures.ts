@@ -7,7 +7,7 @@ const REASONS = {
   busy: "The gateway's database is too busy.",
   lost: 'The gateway cannot reach its database.',
   damaged: "The gateway's database is damaged.",
-  behind: 'This replica of the gateway has lost touch with its database.',
+  behind: 'This replica of the gateway is catching up with its database.',
 } as const;
 
 export type Outage = keyof typeof REASONS;
@@ -17,6 +17,10 @@ export function unavailable(outage: Outage, cause?: unknown): GatewayError {
     headers: { 'retry-after': '1' },
     cause,
   });
+}
+
+export function isOutage(error: unknown): error is GatewayError {
+  return error instanceof GatewayError && error.code === 'unavailable';
 }
 
 /** Drizzle's wrapper quotes a query's parameters, which must not reach a log. */

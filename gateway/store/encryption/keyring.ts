@@ -30,6 +30,11 @@ export class Keyring {
     this.sealingId = this.ids[0] as string;
   }
 
+  /** The first key that each of these lists of ids has too. */
+  sharedWith(others: readonly (readonly string[])[]): string | undefined {
+    return this.ids.find((id) => others.every((ids) => ids.includes(id)));
+  }
+
   seal(place: Place, text: string): string {
     const nonce = randomBytes(NONCE_BYTES);
     const cipher = createCipheriv(CIPHER, this.keyOf(this.sealingId), nonce).setAAD(Buffer.from(JSON.stringify(place)));

@@ -1,12 +1,15 @@
 // ../sqlite/schema.ts mirrors this. After a change, run `npm run migrations`.
-import { boolean, index, pgTable, primaryKey } from 'drizzle-orm/pg-core';
+import { boolean, index, pgSchema, primaryKey } from 'drizzle-orm/pg-core';
 import type { JsonObject } from '../../../core/json.js';
 import type { Scope } from '../../../core/scopes.js';
 import type { Mode } from '../../../core/wire.js';
 import type { SessionState } from '../store.js';
 import { integer, json, text } from './columns.js';
 
-export const users = pgTable(
+/** A schema of its own lets Toolbay share a database with an app. migrate.ts creates it. */
+const own = pgSchema('toolbay');
+
+export const users = own.table(
   'users',
   {
     id: text().primaryKey(),
@@ -18,13 +21,13 @@ export const users = pgTable(
 );
 
 /** Outlives an erased user, whose revision must still only grow. So it does not hold their id. */
-export const revisions = pgTable('revisions', {
+export const revisions = own.table('revisions', {
   userDigest: text('user_digest').primaryKey(),
   revision: integer().notNull(),
   mode: text().$type<Mode>().notNull(),
 });
 
-export const choices = pgTable(
+export const choices = own.table(
   'choices',
   {
     user: text('user_id').notNull(),
@@ -37,7 +40,7 @@ export const choices = pgTable(
   (table) => [primaryKey({ columns: [table.user, table.profile, table.group, table.tool] })],
 );
 
-export const servers = pgTable(
+export const servers = own.table(
   'servers',
   {
     owner: text().notNull(),
@@ -47,13 +50,13 @@ export const servers = pgTable(
   (table) => [primaryKey({ columns: [table.owner, table.id] })],
 );
 
-export const listings = pgTable('listings', {
+export const listings = own.table('listings', {
   key: text().primaryKey(),
   address: text().notNull(),
   listing: text().notNull(),
 });
 
-export const tokens = pgTable(
+export const tokens = own.table(
   'tokens',
   {
     id: text().primaryKey(),
@@ -69,7 +72,7 @@ export const tokens = pgTable(
   (table) => [index('tokens_by_user').on(table.user)],
 );
 
-export const reminders = pgTable(
+export const reminders = own.table(
   'reminders',
   {
     id: text().primaryKey(),
@@ -80,7 +83,7 @@ export const reminders = pgTable(
   (table) => [index('reminders_by_user').on(table.user, table.dueAt)],
 );
 
-export const sessions = pgTable(
+export const sessions = own.table(
   'sessions',
   {
     id: text().primaryKey(),
@@ -91,12 +94,12 @@ export const sessions = pgTable(
   (table) => [index('sessions_by_user').on(table.user, table.usedAt), index('sessions_by_use').on(table.usedAt)],
 );
 
-export const policies = pgTable('policies', {
+export const policies = own.table('policies', {
   org: text().primaryKey(),
   policy: json().$type<JsonObject>().notNull(),
 });
 
-export const vault = pgTable(
+export const vault = own.table(
   'vault',
   {
     owner: text().notNull(),
@@ -108,7 +111,7 @@ export const vault = pgTable(
   (table) => [primaryKey({ columns: [table.owner, table.id] }), index('vault_by_expiry').on(table.expiresAt)],
 );
 
-export const locks = pgTable('locks', {
+export const locks = own.table('locks', {
   name: text().primaryKey(),
   holder: text().notNull(),
   expiresAt: integer('expires_at').notNull(),
@@ -116,7 +119,7 @@ export const locks = pgTable('locks', {
 
 // The rest has no twin in SQLite, where there is one replica.
 
-export const replicas = pgTable('replicas', {
+export const replicas = own.table('replicas', {
   id: text().primaryKey(),
   /** The ids of its encryption keys, in the order of its config. */
   keys: json().$type<string[]>().notNull(),
@@ -124,7 +127,7 @@ export const replicas = pgTable('replicas', {
 });
 
 /** Messages that are too long for NOTIFY. */
-export const parcels = pgTable('parcels', {
+export const parcels = own.table('parcels', {
   id: text().primaryKey(),
   sealed: text().notNull(),
   expiresAt: integer('expires_at').notNull(),

@@ -19,7 +19,11 @@ async function erase(db: Queries, tables: Tables, user: string): Promise<void> {
   await db.delete(users).where(eq(users.id, user));
 }
 
-export function createUserStore({ tables, read, write, transaction }: Database): UserStore {
+/** `onErased` lets caches of the store's own forget the user. */
+export function createUserStore(
+  { tables, read, write, transaction }: Database,
+  onErased: (user: string) => Promise<unknown>,
+): UserStore {
   const { users } = tables;
   return {
     find: async (user) => (await read((db) => db.select().from(users).where(eq(users.id, user))))[0],
@@ -36,6 +40,9 @@ export function createUserStore({ tables, read, write, transaction }: Database):
       const isLater = after === undefined ? undefined : gt(users.id, after);
       return read((db) => db.select().from(users).where(and(inOrg, isLater)).orderBy(users.id).limit(limit));
     },
-    erase: (user) => transaction((db) => erase(db, tables, user)),
+    async erase(user) {
+      await transaction((db) => erase(db, tables, user));
+      await onErased(user);
+    },
   };
 }

@@ -1,4 +1,4 @@
-CREATE TABLE "choices" (
+CREATE TABLE "toolbay"."choices" (
 	"user_id" text COLLATE "C" NOT NULL,
 	"profile" text COLLATE "C" DEFAULT '' NOT NULL,
 	"group_id" text COLLATE "C" NOT NULL,
@@ -7,63 +7,63 @@ CREATE TABLE "choices" (
 	CONSTRAINT "choices_user_id_profile_group_id_tool_pk" PRIMARY KEY("user_id","profile","group_id","tool")
 );
 --> statement-breakpoint
-CREATE TABLE "listings" (
+CREATE TABLE "toolbay"."listings" (
 	"key" text COLLATE "C" PRIMARY KEY NOT NULL,
 	"address" text COLLATE "C" NOT NULL,
 	"listing" text COLLATE "C" NOT NULL
 );
 --> statement-breakpoint
-CREATE TABLE "locks" (
+CREATE TABLE "toolbay"."locks" (
 	"name" text COLLATE "C" PRIMARY KEY NOT NULL,
 	"holder" text COLLATE "C" NOT NULL,
 	"expires_at" bigint NOT NULL
 );
 --> statement-breakpoint
-CREATE TABLE "parcels" (
+CREATE TABLE "toolbay"."parcels" (
 	"id" text COLLATE "C" PRIMARY KEY NOT NULL,
 	"sealed" text COLLATE "C" NOT NULL,
 	"expires_at" bigint NOT NULL
 );
 --> statement-breakpoint
-CREATE TABLE "policies" (
+CREATE TABLE "toolbay"."policies" (
 	"org" text COLLATE "C" PRIMARY KEY NOT NULL,
 	"policy" text NOT NULL
 );
 --> statement-breakpoint
-CREATE TABLE "reminders" (
+CREATE TABLE "toolbay"."reminders" (
 	"id" text COLLATE "C" PRIMARY KEY NOT NULL,
 	"user_id" text COLLATE "C" NOT NULL,
 	"message" text COLLATE "C" NOT NULL,
 	"due_at" bigint NOT NULL
 );
 --> statement-breakpoint
-CREATE TABLE "replicas" (
+CREATE TABLE "toolbay"."replicas" (
 	"id" text COLLATE "C" PRIMARY KEY NOT NULL,
 	"keys" text NOT NULL,
 	"expires_at" bigint NOT NULL
 );
 --> statement-breakpoint
-CREATE TABLE "revisions" (
+CREATE TABLE "toolbay"."revisions" (
 	"user_digest" text COLLATE "C" PRIMARY KEY NOT NULL,
 	"revision" bigint NOT NULL,
 	"mode" text COLLATE "C" NOT NULL
 );
 --> statement-breakpoint
-CREATE TABLE "servers" (
+CREATE TABLE "toolbay"."servers" (
 	"owner" text COLLATE "C" NOT NULL,
 	"id" text COLLATE "C" NOT NULL,
 	"sealed" text COLLATE "C" NOT NULL,
 	CONSTRAINT "servers_owner_id_pk" PRIMARY KEY("owner","id")
 );
 --> statement-breakpoint
-CREATE TABLE "sessions" (
+CREATE TABLE "toolbay"."sessions" (
 	"id" text COLLATE "C" PRIMARY KEY NOT NULL,
 	"user_id" text COLLATE "C" NOT NULL,
 	"state" text NOT NULL,
 	"used_at" bigint NOT NULL
 );
 --> statement-breakpoint
-CREATE TABLE "tokens" (
+CREATE TABLE "toolbay"."tokens" (
 	"id" text COLLATE "C" PRIMARY KEY NOT NULL,
 	"hash" text COLLATE "C" NOT NULL,
 	"user_id" text COLLATE "C" NOT NULL,
@@ -76,14 +76,14 @@ CREATE TABLE "tokens" (
 	CONSTRAINT "tokens_hash_unique" UNIQUE("hash")
 );
 --> statement-breakpoint
-CREATE TABLE "users" (
+CREATE TABLE "toolbay"."users" (
 	"id" text COLLATE "C" PRIMARY KEY NOT NULL,
 	"org" text COLLATE "C",
 	"disabled" boolean NOT NULL,
 	"seen_at" bigint
 );
 --> statement-breakpoint
-CREATE TABLE "vault" (
+CREATE TABLE "toolbay"."vault" (
 	"owner" text COLLATE "C" NOT NULL,
 	"id" text COLLATE "C" NOT NULL,
 	"sealed" text COLLATE "C" NOT NULL,
@@ -92,9 +92,9 @@ CREATE TABLE "vault" (
 	CONSTRAINT "vault_owner_id_pk" PRIMARY KEY("owner","id")
 );
 --> statement-breakpoint
-CREATE INDEX "reminders_by_user" ON "reminders" USING btree ("user_id","due_at");--> statement-breakpoint
-CREATE INDEX "sessions_by_user" ON "sessions" USING btree ("user_id","used_at");--> statement-breakpoint
-CREATE INDEX "sessions_by_use" ON "sessions" USING btree ("used_at");--> statement-breakpoint
-CREATE INDEX "tokens_by_user" ON "tokens" USING btree ("user_id");--> statement-breakpoint
-CREATE INDEX "users_by_org" ON "users" USING btree ("org","id");--> statement-breakpoint
-CREATE INDEX "vault_by_expiry" ON "vault" USING btree ("expires_at");
+CREATE INDEX "reminders_by_user" ON "toolbay"."reminders" USING btree ("user_id","due_at");--> statement-breakpoint
+CREATE INDEX "sessions_by_user" ON "toolbay"."sessions" USING btree ("user_id","used_at");--> statement-breakpoint
+CREATE INDEX "sessions_by_use" ON "toolbay"."sessions" USING btree ("used_at");--> statement-breakpoint
+CREATE INDEX "tokens_by_user" ON "toolbay"."tokens" USING btree ("user_id");--> statement-breakpoint
+CREATE INDEX "users_by_org" ON "toolbay"."users" USING btree ("org","id");--> statement-breakpoint
+CREATE INDEX "vault_by_expiry" ON "toolbay"."vault" USING btree ("expires_at");

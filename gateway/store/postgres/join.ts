@@ -1,0 +1,30 @@
+import { messageOf } from '../../errors.js';
+import type { Log } from '../../log.js';
+import type { Keyring } from '../encryption/keyring.js';
+import { driverErrorOf } from '../failures.js';
+import type { PostgresDatabase } from './open.js';
+import { PostgresBus } from './postgres-bus.js';
+import { liveReplicas } from './roster.js';
+
+/** Makes this process one of the database's replicas. `onKeys` gets the others' key ids at every beat. */
+export async function join(
+  database: PostgresDatabase,
+  keyring: Keyring,
+  log: Log,
+  onKeys: (others: (readonly string[])[]) => void,
+): Promise<PostgresBus> {
+  if (!keyring.sharedWith((await liveReplicas(database)).map(({ keys }) => keys))) {
+    throw new Error(
+      `The replicas that are running on ${database.label} have none of this gateway's "encryptionKeys". ` +
+        'Give it their key too. Nothing was changed.',
+    );
+  }
+  const bus = new PostgresBus(database, keyring, log, (others) => onKeys(others.map(({ keys }) => keys)));
+  await bus.start().catch((error: unknown) => {
+    throw new Error(
+      `Cannot listen on ${database.label}: ${messageOf(driverErrorOf(error))}. ` +
+        'Toolbay needs the primary server, and no pooler in between that shares sessions.',
+    );
+  });
+  return bus;
+}

@@ -1,0 +1,39 @@
+import type { Bus } from '../../bus.js';
+import type { TokenRecord, TokenStore } from '../store.js';
+
+const MAX_CACHED = 20_000;
+/** Bounds the life of a token whose row was deleted by hand, without a word on the bus. */
+const KEPT_MS = 30_000;
+
+/** Spares a query at each request. A revocation is acknowledged only when no replica can go by its cache any more. */
+export function cacheTokens(tokens: TokenStore, bus: Bus): TokenStore {
+  const cache = new Map<string, { record: TokenRecord; until: number }>();
+  let revocations = 0;
+
+  function forget(applies: (record: TokenRecord) => boolean): void {
+    revocations++;
+    for (const [hash, { record }] of cache) if (applies(record)) cache.delete(hash);
+  }
+  bus.subscribe('tokenRevoked', (revoked) => forget(({ id }) => id === revoked.id));
+  bus.subscribe('userChanged', (changed) => forget(({ user }) => user === changed.user));
+  bus.subscribe('missed', () => forget(() => true));
+
+  return {
+    ...tokens,
+    async find(hash) {
+      const cached = cache.get(hash);
+      if (cached && cached.until > performance.now() && !bus.isBehind) return cached.record;
+      const before = revocations;
+      const record = await tokens.find(hash);
+      cache.delete(hash);
+      if (record && revocations === before) cache.set(hash, { record, until: performance.now() + KEPT_MS });
+      if (cache.size > MAX_CACHED) cache.delete(cache.keys().next().value as string);
+      return record;
+    },
+    async remove(id) {
+      const wasThere = await tokens.remove(id);
+      await bus.publish('tokenRevoked', { id });
+      return wasThere;
+    },
+  };
+}
