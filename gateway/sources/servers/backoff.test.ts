@@ -1,0 +1,37 @@
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { Backoff } from './backoff.js';
+
+beforeEach(() => void vi.useFakeTimers());
+afterEach(() => void vi.useRealTimers());
+
+function waitAfterFailure(backoff) {
+  const failedAt = Date.now();
+  backoff.noteFailure();
+  backoff.noteFailure();
+  expect(vi.getTimerCount()).toBe(1);
+  vi.runAllTimers();
+  return Date.now() - failedAt;
+}
+
+test('the wait doubles from half a second to thirty, less up to half for jitter', () => {
+  const backoff = new Backoff(() => {});
+  for (const ceiling of [500, 1000, 2000, 4000, 8000, 16_000, ...Array(1100).fill(30_000)]) {
+    const wait = waitAfterFailure(backoff);
+    expect(wait >= ceiling / 2 && wait <= ceiling).toBe(true);
+  }
+});
+
+test('servers that failed together do not retry together', () => {
+  const waits = Array.from({ length: 50 }, () => waitAfterFailure(new Backoff(() => {})));
+  expect(new Set(waits).size).toBeGreaterThan(10);
+});
+
+test('a server starts from the shortest wait again only once it has been well for a while', () => {
+  const backoff = new Backoff(() => {});
+  for (let count = 0; count < 4; count++) waitAfterFailure(backoff);
+  backoff.noteWell();
+  expect(waitAfterFailure(backoff)).toBeGreaterThan(500);
+  backoff.noteWell();
+  vi.advanceTimersByTime(11_000);
+  expect(waitAfterFailure(backoff)).toBeLessThanOrEqual(500);
+});
