@@ -54,6 +54,7 @@ export const markdownStyles = css`
     }
     & pre {
       padding: 0.65em 0.85em;
+      border: 1px solid var(--_border);
       border-radius: var(--_radius);
       background: var(--_surface);
       font: inherit;

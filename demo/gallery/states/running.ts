@@ -2,7 +2,6 @@ import type { CallOptions, Client, ToolDetail, ToolResult } from 'toolbay/client
 import type { ToolCall, ToolForm, ToolStore } from 'toolbay/elements';
 import { failing, loading, only, problem, SAMPLE_TOOLS } from '../posed-stores.js';
 import { GATEWAY, type Section, type State } from '../section.js';
-import { press } from './press.js';
 import {
   longLog,
   MEDIA,
@@ -34,6 +33,8 @@ const call = (title: string, attributes: string, inside = ''): State => ({
 });
 const inspector = (attributes = ''): string => `<tool-inspector gateway="${GATEWAY}"${attributes}></tool-inspector>`;
 
+const TOOLS = SAMPLE_TOOLS.map((tool) => ({ ...tool, server: tool.server?.toLowerCase() }));
+
 async function countSlowly({ signal, onProgress }: CallOptions): Promise<ToolResult> {
   for (let progress = 0; progress < 8 && !signal?.aborted; progress++) {
     onProgress?.({ progress, total: 8, message: `Counting bench ${progress + 1}` });
@@ -43,27 +44,37 @@ async function countSlowly({ signal, onProgress }: CallOptions): Promise<ToolRes
 }
 
 /** A client's tool methods over the sample tools. Nothing is connected to. */
-function posed(store = only(SAMPLE_TOOLS)): ToolStore & Partial<Client> {
+function posed(store = only(TOOLS)): ToolStore & Partial<Client> {
   return {
     ...(store as ToolStore & Partial<Client>),
     async getTool(name) {
       const { tools } = await store.listTools();
       const tool = tools.find((listed) => listed.name === name);
-      return { ...tool, inputSchema: SEARCH_SCHEMA, annotations: { readOnlyHint: true } } as ToolDetail;
+      return {
+        ...tool,
+        inputSchema: SEARCH_SCHEMA,
+        annotations: { readOnlyHint: /search|read|list|get/.test(name) },
+      } as ToolDetail;
     },
-    callTool: () => Promise.reject(problem(404, 'not_found', 'This tool is only posed. Try the live inspector above.')),
+    callTool: (_name, _args, options = {}) => countSlowly(options),
   };
 }
 
 export const RUNNING_SECTIONS: Section[] = [
   {
     title: '<tool-inspector>',
-    summary: 'Choose a tool, read about it and try it. The first one runs real tools through the demo’s gateway.',
+    summary: 'Choose a tool, read about it and try it. Running a real tool needs the scope “call”.',
     states: [
-      { title: 'Live', markup: inspector(), wide: true, setup: press('[role=option]') },
-      { title: 'One tool, no list', markup: inspector(' tool="Docs__search_pages" no-list'), store: posed },
+      {
+        title: 'A tool, with a posed answer',
+        markup: inspector(' tool="docs__search_pages"'),
+        store: posed,
+        wide: true,
+      },
+      { title: 'Live, on the demo’s gateway', markup: inspector(' tool="warehouse__list_low_stock"'), wide: true },
       { title: 'Switched off', markup: inspector(' tool="navigateTo" no-list'), store: posed },
       { title: 'Locked', markup: inspector(' tool="executeScript" no-list'), store: posed },
+      { title: 'No longer listed', markup: inspector(' tool="docs__export" no-list'), store: posed },
       { title: 'Nothing chosen', markup: inspector(), store: posed },
       { title: 'Loading', markup: inspector(), store: () => posed(loading()) },
       { title: 'Offline', markup: inspector(), store: () => posed(failing(problem(0, 'unreachable'))) },

@@ -1,5 +1,6 @@
 import '../toolbay-provider/index.js';
 import '../tool-result/index.js';
+import './strings.js';
 import { define } from '../../define.js';
 import { ToolCall } from './tool-call.js';
 

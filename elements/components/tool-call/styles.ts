@@ -40,16 +40,17 @@ export const styles = css`
   .busy {
     color: var(--_accent);
   }
-  .cancel,
+  /* Important, or a page's reset of margins would win. */
   slot[name='actions']::slotted(*) {
-    margin-inline-end: 0.6em;
+    margin-inline-end: 0.6em !important;
   }
   .cancel {
+    margin-inline-end: 0.6em;
     min-height: max(24px, 2.1em);
     color: var(--_text);
   }
   slot:not([name])::slotted(*) {
-    margin: 0 0.85em 0.75em;
+    margin: 0 0.85em 0.75em !important;
   }
   .progress {
     display: grid;

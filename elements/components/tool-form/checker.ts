@@ -35,6 +35,7 @@ function relax(schema: unknown): void {
     delete schema.format;
   }
   if (schema.nullable === true && typeof schema.type === 'string') schema.type = [schema.type, 'null'];
+  if (schema.nullable === true && Array.isArray(schema.enum) && !schema.enum.includes(null)) schema.enum.push(null);
   for (const [exclusive, bound] of Object.entries({ exclusiveMinimum: 'minimum', exclusiveMaximum: 'maximum' })) {
     if (typeof schema[exclusive] === 'boolean') schema[exclusive] = schema[exclusive] ? schema[bound] : undefined;
   }

@@ -1,7 +1,8 @@
 // The controls that hold one value.
 import { html, nothing, type TemplateResult } from 'lit';
 import { live } from 'lit/directives/live.js';
-import { type Draft, naturalBlank } from './draft.js';
+import { CHEVRON, icon } from '../../theme/icons.js';
+import { type Draft, hasDefault, naturalBlank } from './draft.js';
 import type { FormText } from './strings.js';
 import { choiceName, looksLong, placeholderOf } from './wording.js';
 
@@ -13,20 +14,25 @@ export interface Control {
   describedBy?: string;
   invalid: boolean;
   t: FormText;
-  /** Applies an edit. `focus` is the id of what should then have the focus. */
-  edit(change: () => void, focus?: string): void;
+  /** Applies an edit. `focus` is the id of what should then have the focus, with its caret at `caret`. */
+  edit(change: () => void, focus?: string, caret?: number): void;
 }
 
 /** Once a field has had several lines it stays a text area, or it would lose the focus at the last line break. */
 const multiline = new WeakSet<Draft>();
+const selects = new WeakSet<Draft>();
 
 export function textControl({ draft, id, name, describedBy, invalid, t, edit }: Control): TemplateResult {
   const { kind, shape, text, required } = draft;
-  const enter = (value: string, focus?: string): void =>
-    edit(() => {
-      draft.text = value;
-      draft.blank = kind === 'json' ? undefined : naturalBlank(draft);
-    }, focus);
+  const enter = (value: string, focus?: string, caret?: number): void =>
+    edit(
+      () => {
+        draft.text = value;
+        draft.blank = kind === 'json' ? undefined : naturalBlank(draft);
+      },
+      focus,
+      caret,
+    );
   const input = (event: Event): void => enter((event.target as HTMLInputElement).value);
   const placeholder = placeholderOf(draft, t) ?? nothing;
   if (kind === 'json' || /[\r\n]/.test(text) || (kind === 'text' && looksLong(draft))) multiline.add(draft);
@@ -41,7 +47,8 @@ export function textControl({ draft, id, name, describedBy, invalid, t, edit }: 
     if (kind !== 'text' || shape.schema.format || !/[\r\n]/.test(lines)) return;
     event.preventDefault();
     const { value, selectionStart, selectionEnd } = event.target as HTMLInputElement;
-    enter(value.slice(0, selectionStart ?? 0) + lines + value.slice(selectionEnd ?? 0), id);
+    const before = value.slice(0, selectionStart ?? 0) + lines.replace(/\r\n?/g, '\n');
+    enter(before + value.slice(selectionEnd ?? 0), id, before.length);
   };
   const paste = (event: ClipboardEvent): void => {
     const pasted = event.clipboardData?.getData('text/plain') ?? '';
@@ -67,8 +74,8 @@ export function selectControl(
   const change = (event: Event): void => edit(() => choose(Number((event.target as HTMLSelectElement).value)));
   const option = (text: string, index: number): TemplateResult =>
     html`<option value=${index} .selected=${live(index === draft.chosen)}>${text}</option>`;
-  return html`<select id=${id} part="control" aria-label=${name ?? nothing} aria-required=${draft.required} aria-invalid=${invalid}
-    aria-describedby=${describedBy ?? nothing} @input=${change}>${none ? option(none, -1) : nothing}${names.map(option)}</select>`;
+  return html`<div class="select"><select id=${id} part="control" aria-label=${name ?? nothing} aria-required=${draft.required} aria-invalid=${invalid}
+    aria-describedby=${describedBy ?? nothing} @input=${change}>${none ? option(none, -1) : nothing}${names.map(option)}</select>${icon(CHEVRON)}</div>`;
 }
 
 export function choiceControl(control: Control): TemplateResult {
@@ -81,12 +88,20 @@ export function choiceControl(control: Control): TemplateResult {
   return selectControl(control, names, choose, none);
 }
 
+/** A checkbox cannot say "not set". A field that began as a select stays one, or a choice would take its focus away. */
+export function suitsCheckbox(draft: Draft): boolean {
+  const { kind, shape, required, chosen } = draft;
+  if (kind !== 'choice' || shape.schema.type !== 'boolean' || shape.choices.length !== 2) return false;
+  if (!hasDefault(shape) && (!required || chosen < 0)) selects.add(draft);
+  return !selects.has(draft);
+}
+
 export function checkboxControl({ draft, id, name, describedBy, invalid, edit }: Control): TemplateResult {
-  const { choices } = draft.shape;
+  const { choices, schema } = draft.shape;
   const change = (event: Event): void =>
     edit(() => {
       draft.chosen = choices.findIndex(({ value }) => value === (event.target as HTMLInputElement).checked);
     });
   return html`<input id=${id} part="control" type="checkbox" aria-label=${name ?? nothing} aria-invalid=${invalid}
-    aria-describedby=${describedBy ?? nothing} .checked=${live(choices[draft.chosen]?.value === true)} @input=${change} />`;
+    aria-describedby=${describedBy ?? nothing} .checked=${live((choices[draft.chosen]?.value ?? schema.default) === true)} @input=${change} />`;
 }

@@ -2,8 +2,8 @@ import { html, nothing, type TemplateResult } from 'lit';
 import { live } from 'lit/directives/live.js';
 import { repeat } from 'lit/directives/repeat.js';
 import { CROSS, icon } from '../../theme/icons.js';
-import { type Control, checkboxControl, choiceControl, selectControl, textControl } from './controls.js';
-import { type Draft, Drafter, hasDefault, naturalBlank, shownChildren } from './draft.js';
+import { type Control, checkboxControl, choiceControl, selectControl, suitsCheckbox, textControl } from './controls.js';
+import { type Draft, Drafter, naturalBlank, shownChildren } from './draft.js';
 import type { FormState } from './form-state.js';
 import { LIMITS } from './limits.js';
 import type { Problem } from './problems.js';
@@ -60,16 +60,8 @@ export class Fields {
     const { name, quiet } = naming;
     const control = this.#control(draft, quiet ? name : undefined);
     const label = quiet ? nothing : html`<label part="label" for=${control.id}>${this.#title(draft, name)}</label>`;
-    const { shape, required, chosen, kind } = draft;
-    // A checkbox cannot say "not set".
-    const isCheckbox =
-      kind === 'choice' &&
-      shape.schema.type === 'boolean' &&
-      shape.choices.length === 2 &&
-      chosen >= 0 &&
-      !quiet &&
-      (required || hasDefault(shape));
-    const input = (isCheckbox ? checkboxControl : kind === 'choice' ? choiceControl : textControl)(control);
+    const isCheckbox = !quiet && suitsCheckbox(draft);
+    const input = (isCheckbox ? checkboxControl : draft.kind === 'choice' ? choiceControl : textControl)(control);
     const about = this.#description(draft);
     return html`<div class="field" part="field" @focusout=${() => this.#host.leave(draft)}>
       ${isCheckbox ? html`<div class="check">${input}${label}</div>${about}` : html`${label}${about}<div class="row">${input}${this.#remover(naming)}</div>`}

@@ -54,7 +54,8 @@ export const styles = css`
   .views {
     display: flex;
     flex: none;
-    padding: 2px;
+    padding: 1px;
+    border: 1px solid var(--_border);
     border-radius: var(--_radius);
     background: var(--_surface);
     & > button {
@@ -93,6 +94,25 @@ export const styles = css`
   }
   .row > :first-child {
     min-width: 0;
+  }
+  .select {
+    position: relative;
+    display: grid;
+    flex: 1;
+    grid-template-columns: minmax(0, 1fr);
+    align-items: center;
+    & > select {
+      padding-inline-end: 2.2em;
+      appearance: none;
+      text-overflow: ellipsis;
+    }
+    & > svg {
+      position: absolute;
+      inset-inline-end: 0.65em;
+      color: var(--_muted);
+      rotate: 90deg;
+      pointer-events: none;
+    }
   }
   .indented {
     margin-top: 0.15em;

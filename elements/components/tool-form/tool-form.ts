@@ -219,7 +219,7 @@ export class ToolForm extends LitElement {
           (draft.kind === 'json' && draft.shape.kind !== 'json' && !!draft.text),
       ),
       idOf: (draft) => this.#idOf(draft),
-      edit: (change, focus) => this.#edit(change, focus),
+      edit: (...edit) => this.#edit(...edit),
     }).root(t('formLabel'));
   }
 
@@ -270,7 +270,7 @@ export class ToolForm extends LitElement {
     this.#internals.setValidity(flags, this.validationMessage, problems.length ? this.#culprit() : undefined);
   }
 
-  async #edit(change: () => void, focus?: string): Promise<void> {
+  async #edit(change: () => void, focus?: string, caret?: number): Promise<void> {
     const state = this.#state;
     change();
     state.check();
@@ -285,7 +285,7 @@ export class ToolForm extends LitElement {
     const root = this.renderRoot as ShadowRoot;
     const control = this.#controlIn(root.getElementById(`${focus}-key`) ?? root.getElementById(focus));
     (control ?? root.querySelector<HTMLElement>('[aria-pressed=true]'))?.focus();
-    if (control instanceof HTMLTextAreaElement) control.selectionStart = control.value.length;
+    if (caret !== undefined && control instanceof HTMLTextAreaElement) control.setSelectionRange(caret, caret);
   }
 
   #reveal(): void {

@@ -1,6 +1,7 @@
 import '../toolbay-provider/index.js';
 import '../tool-call/index.js';
 import '../tool-form/index.js';
+import './strings.js';
 import { define } from '../../define.js';
 import { ToolInspector } from './tool-inspector.js';
 

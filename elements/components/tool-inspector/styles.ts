@@ -8,6 +8,8 @@ export const styles = css`
     border-radius: calc(var(--_radius) * 1.5);
     background: var(--_background);
     container-type: inline-size;
+    /* A container has no width of its own, and would collapse in a flex row. */
+    contain-intrinsic-inline-size: 18em;
   }
   .list {
     display: flex;

@@ -29,6 +29,8 @@ export interface BlockView {
   place: string;
   format: TextFormat;
   lang: string;
+  /** Much text has come before it, so its Markdown waits to be asked for. */
+  crowded?: boolean;
 }
 
 function caption(value: unknown): string {
@@ -66,7 +68,7 @@ export function dataBlock(view: BlockView, data: unknown): TemplateResult {
 function textBlock(view: BlockView, text: string, mimeType = '', uri = ''): TemplateResult {
   const { reading, place, format } = view;
   const form = reading.get(`${place} form`, () => formOfText(text, format, mimeType));
-  const asSource = reading.get(`${place} source`, () => false);
+  const asSource = reading.get(`${place} source`, () => form.kind === 'markdown' && !!view.crowded);
   let body: unknown;
   if (form.kind === 'json' && !asSource) body = jsonTree(reading, place, form.data);
   else if (form.kind === 'markdown' && !asSource) body = guard([text], () => renderMarkdown(text));
@@ -128,6 +130,11 @@ function linkBlock({ lang }: BlockView, link: JsonObject, uri: string): Template
   const about = caption(link.description);
   const body = about ? html`<p dir="auto">${about}</p>` : nothing;
   return card(LINK, safeLink(uri, name), [caption(link.mimeType), size, caption(uri)], nothing, body);
+}
+
+export function textLengthOf(block: unknown): number {
+  const { text } = isJsonObject(block) ? (isJsonObject(block.resource) ? block.resource : block) : { text: '' };
+  return typeof text === 'string' ? text.length : 0;
 }
 
 /** One content block. One of an unknown kind, or a malformed one, is shown as its JSON. */

@@ -1,4 +1,5 @@
 import '../toolbay-provider/index.js';
+import './strings.js';
 import { define } from '../../define.js';
 import { ToolResultElement } from './tool-result.js';
 

@@ -99,6 +99,7 @@ export const treeStyles = css`
   }
   .tree {
     padding: 0.4em 0.6em;
+    border: 1px solid var(--_border);
     border-radius: var(--_radius);
     background: var(--_surface);
     font-family: var(--_mono);
@@ -120,6 +121,9 @@ export const treeStyles = css`
     min-height: 24px;
     padding-left: 1.45em;
     line-height: 1.5;
+  }
+  .tree:not(:has(details)) .leaf {
+    padding-left: 0.25em;
   }
   .value {
     flex: 1 8em;

@@ -49,6 +49,7 @@ export const styles = css`
   }
   .text.code {
     padding: 0.6em 0.85em;
+    border: 1px solid var(--_border);
     border-radius: var(--_radius);
     background: var(--_surface);
     & .page {
@@ -59,6 +60,7 @@ export const styles = css`
   .card {
     border: 1px solid var(--_border);
     border-radius: var(--_radius);
+    background: var(--_background);
   }
   .heading {
     display: flex;

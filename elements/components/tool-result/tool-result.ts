@@ -3,10 +3,11 @@ import { property } from 'lit/decorators.js';
 import type { ToolResult as Result } from '../../../core/wire.js';
 import { ToolbayController } from '../../controllers/toolbay-controller.js';
 import { markdownStyles } from '../../markdown/markdown-styles.js';
+import { MAX_MARKDOWN_LENGTH } from '../../markdown/parse-markdown.js';
 import type { Strings } from '../../strings/translate.js';
 import { baseStyles } from '../../theme/base-styles.js';
 import { ALERT, icon } from '../../theme/icons.js';
-import { type BlockView, dataBlock, renderBlock } from './blocks.js';
+import { type BlockView, dataBlock, renderBlock, textLengthOf } from './blocks.js';
 import { disclosure, treeStyles } from './json-tree.js';
 import { pagedItems } from './paging.js';
 import { Reading } from './reading.js';
@@ -59,8 +60,12 @@ export class ToolResultElement extends LitElement {
     const { content, structuredContent: data, isError } = this.result;
     const blocks: unknown[] = Array.isArray(content) ? content : content ? [content] : [];
     const view = (place: string): BlockView => ({ reading, place, lang, format: this.format });
-    const block = (item: unknown, index: number): unknown =>
-      html`<div part="block">${renderBlock(view(`block ${index}`), item)}</div>`;
+    let length = 0;
+    const block = (item: unknown, index: number): unknown => {
+      length += textLengthOf(item);
+      const crowded = length > MAX_MARKDOWN_LENGTH;
+      return html`<div part="block">${renderBlock({ ...view(`block ${index}`), crowded }, item)}</div>`;
+    };
     const tree = (): unknown => dataBlock(view('data'), data);
     // Servers repeat structured data as text, so beside other content it starts closed.
     const structured = (): unknown =>
