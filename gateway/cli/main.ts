@@ -10,6 +10,8 @@ const COMMANDS: Record<string, { summary: string; load(): Promise<Command> }> = 
   stdio: { summary: 'Offer the gateway to an MCP client over stdio', load: () => import('./stdio.js') },
   open: { summary: 'Open the console in a browser', load: () => import('./open.js') },
   token: { summary: 'Create, list and revoke personal tokens', load: () => import('./token.js') },
+  backup: { summary: 'Copy the database to a file, also while it is in use', load: () => import('./backup.js') },
+  restore: { summary: 'Load a backup into SQLite or PostgreSQL', load: () => import('./restore.js') },
 };
 
 const USAGE = `Usage: toolbay COMMAND [options]

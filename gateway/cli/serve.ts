@@ -17,7 +17,7 @@ export const usage = `Usage: toolbay serve [options]
 Starts the gateway: MCP at /mcp, the API at /api and the console at /.
 
 ${GATEWAY_USAGE}
-  --host HOST       Default: ${DEFAULT_HOST}. Anything but loopback needs auth.secret in the config
+  --host HOST       Default: ${DEFAULT_HOST}. Anything but loopback needs auth in the config
   --port N          Default: ${DEFAULT_PORT}. 0 picks a free one
   --idle-exit TIME  Run on demand: end after this long unused, such as 10m, and give way to another gateway`;
 
@@ -57,7 +57,7 @@ export async function run(args: string[]): Promise<void> {
     const loaded = await loadChosenConfig(found, { data: values.data, host, port, onRead: watch.add });
     if (loaded.config.local && !isLoopback(host)) {
       throw new Error(
-        `Without auth.secret in the config nobody signs in, so Toolbay listens on loopback only, not on ${host}.`,
+        `Without auth.secret or auth.issuer in the config nobody signs in, so Toolbay listens on loopback only, not on ${host}.`,
       );
     }
     file = found;
@@ -67,8 +67,10 @@ export async function run(args: string[]): Promise<void> {
   }
 
   const { config } = await load(chosenPort ?? DEFAULT_PORT);
-  const lock = await claimFolder(config.data, onDemand, log);
-  if (!lock) return;
+  // Replicas share their database and leave the data folder alone, so any number can run side by side.
+  const usesFolder = config.database === undefined || onDemand;
+  const lock = usesFolder ? await claimFolder(config.data, onDemand, log) : undefined;
+  if (usesFolder && !lock) return;
   const signalled = whenSignalled();
   const gateway = await openGateway(config, { log });
   const spare = onDemand && chosenPort === undefined ? [0] : [];
@@ -76,7 +78,8 @@ export async function run(args: string[]): Promise<void> {
     await gateway.close();
     throw error;
   });
-  announce(config.data, { url: listener.localUrl, pid: process.pid, config: file && resolve(file), onDemand });
+  if (lock)
+    announce(config.data, { url: listener.localUrl, pid: process.pid, config: file && resolve(file), onDemand });
   console.log(`Toolbay listening on ${listener.url}`);
 
   watch.start(async () => {
@@ -92,10 +95,10 @@ export async function run(args: string[]): Promise<void> {
   const unwanted = onDemand ? [whenUnwanted(config.data, () => gateway.idleMs(), idleExitMs)] : [];
   log('info', `Stopping, because ${await Promise.race([signalled, ...unwanted])}.`);
   watch.stop();
-  withdraw(config.data);
+  if (lock) withdraw(config.data);
   await gateway.close();
   await stopListening(listener.server);
-  lock.release();
+  lock?.release();
   // Nothing of value is left, and a stray handle in a library must not keep the process.
   process.exit(0);
 }

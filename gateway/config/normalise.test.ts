@@ -46,8 +46,10 @@ test('the memory key falls back to SUPERMEMORY_API_KEY', () => {
 test.each([
   [{ local: true, auth: { secret } }, 'local cannot be true together with auth.secret'],
   [{ auth: { secret: 'short' } }, 'auth.secret must have at least 32 characters'],
-  [{ auth: { issuer: 'https://id.example' } }, 'OpenID Connect is not supported'],
-  [{ database: 'postgres://db.example/app' }, 'database is not supported'],
+  [{ auth: { issuer: 'https://id.example' } }, 'auth has no "audience"'],
+  [{ database: 'postgres://db.example/app' }, 'database needs "encryptionKeys"'],
+  [{ database: 'mysql://db.example/app' }, 'database must be an address such as postgres://'],
+  [{ encryptionKeys: ['short'] }, 'must have at least 32 characters'],
   [{ mcpServers: { a: { command: 'x' } } }, /mcpServers\.a is a command .*\n.*"session"/],
   [{ mcpServers: { 'a b': {} } }, 'mcpServers["a b"] needs a "url" or a "command"'],
   [{ mcpServers: { a: { url: 'localhost:3000' } } }, 'mcpServers.a.url must be a whole address'],

@@ -21,6 +21,10 @@ export interface ConfigOptions {
   local?: boolean;
   /** The data folder. Default: the platform's. */
   data?: string;
+  /** A `postgres://` address, which several replicas can share. Default: SQLite in the data folder. */
+  database?: string;
+  /** The first seals secrets at rest; the others only open them. Default, with SQLite: a key file in the data folder. */
+  encryptionKeys?: readonly string[];
   /** Lets servers added through the API reach loopback, private and link-local addresses outside local mode. */
   allowPrivateAddresses?: boolean;
   /** The longest exposed tool name, 20 to 128. Default: 50. */

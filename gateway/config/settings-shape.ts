@@ -5,7 +5,7 @@ import { DEFAULT_WARN_ABOVE } from '../../core/enablement.js';
 import { isJsonObject } from '../../core/json.js';
 import { DEFAULT_MAX_NAME_LENGTH } from '../../core/names.js';
 import { SCOPES } from '../../core/scopes.js';
-import { auth as authShape } from './auth-shape.js';
+import { namesSignIn, auth as authShape } from './auth-shape.js';
 import { DEFAULT_LIMITS, LOCAL_LIMITS } from './limits.js';
 import { platformFolders } from './locations.js';
 import type { Place } from './place.js';
@@ -25,6 +25,7 @@ import {
   webAddress,
   wholeNumber,
 } from './shapes.js';
+import { databaseUrl, encryptionKeys } from './storage-shape.js';
 import type { Config, Limits } from './types.js';
 
 export type Settings = Omit<Config, 'mcpServers'>;
@@ -70,13 +71,14 @@ const limitShapes = Object.fromEntries(
   ]),
 ) as FieldShapes<Limits>;
 
-const SETTING_SHAPES: FieldShapes<Omit<Settings, 'limits'> & { limits: Partial<Limits>; database: never }> = {
+const SETTING_SHAPES: FieldShapes<Omit<Settings, 'limits'> & { limits: Partial<Limits> }> = {
   builtins: listOf(oneOf(['reminders', 'memory'])),
   auth: authShape,
   origins,
   local: flag,
   data: text,
-  database: (_value, place) => place.failKey('is not supported yet. Remove it to use SQLite in the data folder.'),
+  database: databaseUrl,
+  encryptionKeys,
   allowPrivateAddresses: flag,
   maxNameLength: wholeNumber(20, 128),
   warnAbove: wholeNumber(0),
@@ -98,11 +100,14 @@ export function readSettings(value: unknown, place: Place, variable: (name: stri
   const given = settingFields(value, place) ?? {};
   const local = given.local ?? false;
   const auth = isJsonObject(value) && isJsonObject(value.auth) ? value.auth : {};
-  if (local && auth.secret !== undefined) {
-    place.at('local').fail('cannot be true together with auth.secret: local mode has no sign-in. Remove one.');
+  if (local && namesSignIn(auth)) {
+    const key = auth.secret === undefined ? 'issuer' : 'secret';
+    place.at('local').fail(`cannot be true together with auth.${key}: local mode has no sign-in. Remove one.`);
   }
-  if (auth.secret === undefined && (auth.issuer !== undefined || auth.audience !== undefined)) {
-    place.at('auth').failKey('names an issuer or audience but no "secret". OpenID Connect is not supported yet.');
+  if (given.database && !(isJsonObject(value) && [value.encryptionKeys ?? []].flat().length > 0)) {
+    place
+      .at('database')
+      .failKey('needs "encryptionKeys" too, the same on every replica. Make one with: openssl rand -hex 32');
   }
   const { apiKey: givenKey, ...memory } = given.memory ?? {};
   const apiKey = givenKey || variable('SUPERMEMORY_API_KEY');
@@ -112,6 +117,8 @@ export function readSettings(value: unknown, place: Place, variable: (name: stri
     origins: given.origins ?? {},
     local,
     data: resolve(given.data ?? platformFolders().data),
+    ...(given.database && { database: given.database }),
+    ...(given.encryptionKeys && { encryptionKeys: given.encryptionKeys }),
     allowPrivateAddresses: given.allowPrivateAddresses ?? false,
     maxNameLength: given.maxNameLength ?? DEFAULT_MAX_NAME_LENGTH,
     warnAbove: given.warnAbove ?? DEFAULT_WARN_ABOVE,

@@ -87,6 +87,10 @@ export interface Config {
   local: boolean;
   /** The data folder. */
   data: string;
+  /** PostgreSQL's address. Without it, SQLite in the data folder. */
+  database?: string;
+  /** The first seals secrets at rest; the others only open them. */
+  encryptionKeys?: string[];
   /** Lets servers added through the API reach loopback, private and link-local addresses outside local mode. */
   allowPrivateAddresses: boolean;
   /** 20 to 128. */

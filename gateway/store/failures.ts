@@ -32,4 +32,5 @@ export function codeOf(error: unknown): string {
   return error instanceof Error && 'code' in error ? String(error.code) : '';
 }
 
+export const NEVER_USED = 'no gateway has used it yet';
 export const NEWER_RELEASE = 'a newer release of Toolbay wrote it. Upgrade Toolbay';

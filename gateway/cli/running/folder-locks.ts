@@ -1,8 +1,9 @@
 // Locks on a data folder. They are SQLite's file locks, which the system lets go of however their holder ends, so
 // none is ever stale.
 import { existsSync, mkdirSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import Database from 'better-sqlite3';
+import type Database from 'better-sqlite3';
 
 /** The gateway holds `gateway` alone. Every `toolbay stdio` holds a share of `clients`. */
 type LockName = 'gateway' | 'clients';
@@ -17,7 +18,9 @@ function take(data: string, name: LockName, kind: 'alone' | 'shared', waitMs = 0
   let database: Database.Database | undefined;
   try {
     mkdirSync(data, { recursive: true, mode: 0o700 });
-    const opened = new Database(fileOf(data, name), { timeout: waitMs });
+    // Loaded here, because a replica on PostgreSQL takes no lock.
+    const Sqlite: typeof Database = createRequire(import.meta.url)('better-sqlite3');
+    const opened = new Sqlite(fileOf(data, name), { timeout: waitMs });
     database = opened;
     opened.exec(
       kind === 'alone' ? 'PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE' : 'BEGIN; SELECT 1 FROM sqlite_master',

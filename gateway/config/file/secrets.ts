@@ -78,6 +78,13 @@ function maskServer({ secrets = [], ...server }: ServerConfig): ServerConfig {
   };
 }
 
+function maskDatabase(address: string): string {
+  const url = new URL(address);
+  if (url.password) url.password = MASK;
+  for (const name of [...url.searchParams.keys()]) if (isSecretName(name)) url.searchParams.set(name, MASK);
+  return url.href;
+}
+
 /** A config that is safe to print. */
 export function maskConfig(config: Config): Config {
   const { mcpServers, auth, memory } = config;
@@ -85,6 +92,8 @@ export function maskConfig(config: Config): Config {
     ...config,
     mcpServers: Object.fromEntries(Object.entries(mcpServers).map(([id, server]) => [id, maskServer(server)])),
     ...(auth?.secret && { auth: { ...auth, secret: MASK } }),
+    ...(config.database && { database: maskDatabase(config.database) }),
+    ...(config.encryptionKeys && { encryptionKeys: config.encryptionKeys.map(() => MASK) }),
     ...(memory.apiKey && { memory: { ...memory, apiKey: MASK } }),
   };
 }

@@ -16,6 +16,9 @@ export class ReminderClock {
 
   constructor(private readonly runtime: Runtime) {
     runtime.bus.subscribe('remindersChanged', ({ user }) => this.wakeIn(user, 0));
+    runtime.bus.subscribe('missed', () => {
+      for (const user of this.byUser.keys()) this.wakeIn(user, 0);
+    });
     runtime.bus.subscribe('reminderDue', ({ user, reminder }) => {
       for (const send of this.byUser.get(user)?.streams ?? []) send('reminder', reminder);
     });

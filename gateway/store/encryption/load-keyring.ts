@@ -6,7 +6,7 @@ import { Keyring, keyIdOf } from './keyring.js';
 export function loadKeyring(config: StoreConfig, neededIds: readonly string[], holder: string): Keyring {
   const { data, database, encryptionKeys = [] } = config;
   if (database !== undefined && encryptionKeys.length === 0) {
-    throw new Error('PostgreSQL needs "encryptionKeys" in the config. Make a key with: openssl rand -base64 32');
+    throw new Error('PostgreSQL needs "encryptionKeys" in the config. Make a key with: openssl rand -hex 32');
   }
   const fromFile = database === undefined ? readKeyFile(data) : undefined;
   const secrets = fromFile === undefined ? encryptionKeys : [...encryptionKeys, fromFile];

@@ -1,14 +1,14 @@
 import { fileURLToPath } from 'node:url';
 import { readMigrationFiles } from 'drizzle-orm/migrator';
 import type pg from 'pg';
-import { NEWER_RELEASE } from '../failures.js';
+import { NEVER_USED, NEWER_RELEASE } from '../failures.js';
 
 const MIGRATIONS = fileURLToPath(new URL('../migrations/postgres', import.meta.url));
 /** Any number will do that no other program locks. These are the bytes of "toolbay". */
 const LOCK = 0x746f6f6c626179n;
 
 /** Under a lock, which Drizzle's own runner does not take, so that replicas that start together migrate once. */
-export async function migrate(client: pg.ClientBase): Promise<void> {
+export async function migrate(client: pg.ClientBase, mustExist: boolean): Promise<void> {
   const migrations = readMigrationFiles({ migrationsFolder: MIGRATIONS });
   await client.query(`BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(${LOCK})`);
   const [found] = (
@@ -17,6 +17,7 @@ export async function migrate(client: pg.ClientBase): Promise<void> {
       EXISTS (SELECT FROM pg_tables WHERE schemaname = 'toolbay' AND tablename = 'migrations') AS has_table`)
   ).rows;
   if (!['UTF8', 'SQL_ASCII'].includes(found.encoding)) throw new Error(`its encoding is ${found.encoding}, not UTF8`);
+  if (mustExist && !found.has_table) throw new Error(NEVER_USED);
   // "IF NOT EXISTS" would need the right to create even when there is nothing to create.
   if (!found.has_schema) await client.query('CREATE SCHEMA toolbay');
   if (!found.has_table) await client.query('CREATE TABLE toolbay.migrations (number integer PRIMARY KEY)');

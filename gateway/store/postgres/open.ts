@@ -5,6 +5,7 @@ import pg from 'pg';
 import { messageOf } from '../../errors.js';
 import type { Database, Work } from '../database.js';
 import { codeOf, isOutage } from '../failures.js';
+import type { DatabaseOptions } from '../open-database.js';
 import { failInTranslation, translate } from './failures.js';
 import { migrate } from './migrate.js';
 import * as schema from './schema.js';
@@ -36,10 +37,10 @@ function labelOf(url: string): string {
   return `${protocol}//${host}${pathname}`;
 }
 
-async function prepare(client: pg.Client, label: string): Promise<void> {
+async function prepare(client: pg.Client, label: string, mustExist: boolean): Promise<void> {
   try {
     await client.connect();
-    await migrate(client);
+    await migrate(client, mustExist);
   } catch (error) {
     throw new Error(`Cannot open the database ${label}: ${messageOf(error) || codeOf(error)}.`, { cause: error });
   } finally {
@@ -47,12 +48,14 @@ async function prepare(client: pg.Client, label: string): Promise<void> {
   }
 }
 
-/** `isPatient` lifts the time limits, for work on the whole database. */
-export async function openPostgres(url: string, { isPatient = false } = {}): Promise<PostgresDatabase> {
+export async function openPostgres(
+  url: string,
+  { isPatient, mustExist = false }: DatabaseOptions,
+): Promise<PostgresDatabase> {
   const settings: pg.ClientConfig = { connectionString: url, connectionTimeoutMillis: CONNECT_MS, keepAlive: true };
   const newClient = (name: string): pg.Client =>
     new pg.Client({ ...settings, application_name: name }).on('error', ignore);
-  await prepare(newClient('toolbay migration'), labelOf(url));
+  await prepare(newClient('toolbay migration'), labelOf(url), mustExist);
   const pool = new pg.Pool({
     ...settings,
     ...(!isPatient && TIME_LIMITS),

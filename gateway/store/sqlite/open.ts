@@ -8,7 +8,8 @@ import { drizzle } from 'drizzle-orm/better-sqlite3';
 import { readMigrationFiles } from 'drizzle-orm/migrator';
 import { messageOf } from '../../errors.js';
 import type { Database, Queries, Tables, Work } from '../database.js';
-import { codeOf, driverErrorOf, NEWER_RELEASE, type Outage, unavailable } from '../failures.js';
+import { codeOf, driverErrorOf, NEVER_USED, NEWER_RELEASE, type Outage, unavailable } from '../failures.js';
+import type { DatabaseOptions } from '../open-database.js';
 import { Turns } from '../turns.js';
 import * as schema from './schema.js';
 
@@ -75,8 +76,9 @@ async function withPatience<T>(attempt: () => PromiseLike<T>): Promise<T> {
   }
 }
 
-export function openSqlite(folder: string): Database {
+export function openSqlite(folder: string, { mustExist }: DatabaseOptions): Database {
   const file = join(folder, 'toolbay.db');
+  if (mustExist && !existsSync(file)) throw new Error(`Cannot open the database ${file}: ${NEVER_USED}.`);
   const client = openFile(folder, file);
   const queries = drizzle(client) as unknown as Queries;
   // There is one connection, so a statement that did not wait its turn would join someone else's transaction.

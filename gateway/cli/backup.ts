@@ -1,0 +1,38 @@
+import { createWriteStream, existsSync, renameSync, rmSync } from 'node:fs';
+import { messageOf } from '../errors.js';
+import { writeBackup } from '../store/backup/write-backup.js';
+import { keyFileIn } from '../store/encryption/key-file.js';
+import { openDatabase } from '../store/open-database.js';
+import { parseCommandLine, UsageError } from './command.js';
+import { GATEWAY_OPTIONS, GATEWAY_USAGE, loadChosenConfig } from './config-choice.js';
+
+export const usage = `Usage: toolbay backup FILE [options]
+
+Copies the database, as it is at one moment, to FILE. Gateways may be running. Secrets stay encrypted, and the key
+is not in the file.
+
+  --replace         Overwrite FILE if it exists
+${GATEWAY_USAGE}`;
+
+export async function run(args: string[]): Promise<void> {
+  const { values, positionals } = parseCommandLine(args, { ...GATEWAY_OPTIONS, replace: { type: 'boolean' } }, 1);
+  const [file] = positionals;
+  if (!file) throw new UsageError('Name the file to write.');
+  if (existsSync(file) && !values.replace) throw new Error(`${file} exists. Name another file, or add --replace.`);
+  const { config } = await loadChosenConfig(values.config, { data: values.data });
+  const database = await openDatabase(config, { isPatient: true, mustExist: true });
+  // A backup that fails leaves no file that looks like one, and does not spoil the one before it.
+  const draft = `${file}.${process.pid}.partial`;
+  try {
+    const rows = await writeBackup(database, createWriteStream(draft, { flags: 'wx', mode: 0o600, flush: true }));
+    renameSync(draft, file);
+    console.log(`Wrote ${rows} rows from ${database.label} to ${file}.`);
+  } catch (error) {
+    throw new Error(`Cannot write the backup ${file}: ${messageOf(error)}`);
+  } finally {
+    rmSync(draft, { force: true });
+    await database.close();
+  }
+  const key = config.encryptionKeys?.length ? 'the "encryptionKeys" of today' : keyFileIn(config.data);
+  console.log(`To restore its secrets you need ${key}. Keep a copy apart from the backup.`);
+}
