@@ -16,16 +16,24 @@ export interface Switchable {
 
 /** What holds for one caller and one tool, apart from the user's choices. */
 export interface Circumstances {
+  /** What the operator's policy forces it to be. */
+  readonly forced?: boolean;
   /** What the tool's gate is waiting for. */
   readonly locked?: string;
   /** The contexts that the caller asked for. */
   readonly contexts?: readonly string[];
 }
 
-/** The first of these that speaks decides: a gate, the context, the tool's row, its group's row, the default. */
-export function isEnabled(tool: Switchable, choices: Choices, { locked, contexts }: Circumstances = {}): boolean {
+/** The first of these that speaks decides: the policy, a gate, the tool's row, its group's row, the default. */
+export function isEnabled(
+  tool: Switchable,
+  choices: Choices,
+  { forced, locked, contexts }: Circumstances = {},
+): boolean {
+  if (tool.context !== undefined && !contexts?.includes(tool.context)) return false;
+  if (forced !== undefined) return forced;
   if (locked !== undefined) return false;
-  if (tool.context !== undefined) return contexts?.includes(tool.context) ?? false;
+  if (tool.context !== undefined) return true;
   const rows = choices.groups.get(tool.group);
   const chosen = rows?.get(tool.originalName) ?? rows?.get(WHOLE_GROUP);
   return chosen ?? (tool.modes ? tool.modes.includes(choices.mode) : !tool.startsOff);

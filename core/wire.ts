@@ -197,3 +197,12 @@ export interface ServerInfo {
   /** How many tools it offers. */
   tools: number;
 }
+
+/** A user, as an admin sees them. */
+export interface UserInfo {
+  id: string;
+  org?: string;
+  disabled: boolean;
+  /** When they last used the gateway, to the hour. Absent before their first sign-in. */
+  seenAt?: string;
+}

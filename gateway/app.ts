@@ -1,10 +1,13 @@
 import { type Context, Hono } from 'hono';
 import { routePath } from 'hono/route';
 import type { createApi } from './api/api.js';
+import { consoleOrigins, withChallenge } from './auth/protected-resource.js';
+import { addSignInRoutes } from './auth/routes.js';
 import { StaticFiles } from './http/static-files.js';
 import type { McpEndpoint } from './mcp/endpoint.js';
+import type { Metrics } from './monitoring/metrics.js';
+import { addMonitoringRoutes } from './monitoring/monitoring.js';
 import type { Services } from './services.js';
-import { IMPLEMENTATION } from './version.js';
 
 /** What the route's final `*` matched, with its leading slash, wherever the app is mounted. */
 function restOfPath(c: Context): string {
@@ -13,19 +16,18 @@ function restOfPath(c: Context): string {
 }
 
 /** The gateway's routes. It adds no middleware, so the app that mounts it keeps its own routes to itself. */
-export function createApp(services: Services, mcp: McpEndpoint): Hono {
-  const { door } = services;
+export function createApp(services: Services, mcp: McpEndpoint, metrics: Metrics | undefined): Hono {
+  const { door, access, runtime } = services;
   const files = new StaticFiles();
   const app = new Hono();
 
-  const handleMcp = door.guarded('call', (c, principal) => mcp.handle(c, principal));
+  const answerMcp = door.guarded('call', (c, principal) => mcp.handle(c, principal));
+  const handleMcp = async (c: Context): Promise<Response> => withChallenge(c, runtime.config, await answerMcp(c));
   for (const path of ['/mcp', '/mcp/'])
     app.all(path, (c) => (c.req.method === 'OPTIONS' ? door.preflight(c) : handleMcp(c)));
+  addSignInRoutes(app, services);
 
-  app.get(
-    '/api/health',
-    door.open((c) => c.json({ status: 'ok', name: IMPLEMENTATION.name })),
-  );
+  addMonitoringRoutes(app, services, metrics);
   // Loaded at its first request: its schemas cost memory and start-up time that MCP clients have no use for.
   let api: Promise<ReturnType<typeof createApi>> | undefined;
   app.all('/api/*', async (c, next) => {
@@ -48,7 +50,9 @@ export function createApp(services: Services, mcp: McpEndpoint): Hono {
     '/elements/:file',
     door.open((c) => files.serve(c, `elements/${c.req.param('file')}`)),
   );
-  const serveConsole = door.open((c) => files.serveConsole(c));
+  const serveConsole = door.open(async (c) =>
+    files.serveConsole(c, await consoleOrigins(runtime.config, access.provider)),
+  );
   app.get('/*', (c, next) => (restOfPath(c).length <= 1 ? serveConsole(c) : next()));
   return app;
 }

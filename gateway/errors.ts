@@ -7,6 +7,7 @@ const STATUS_BY_CODE = {
   origin_refused: 403,
   host_refused: 403,
   tool_disabled: 403,
+  user_disabled: 403,
   not_found: 404,
   method_not_allowed: 405,
   locked: 409,

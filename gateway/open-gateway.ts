@@ -12,15 +12,30 @@ import { Door } from './http/door.js';
 import { Streams } from './http/streams.js';
 import { type Log, logToStderr } from './log.js';
 import { McpEndpoint } from './mcp/endpoint.js';
+import { startMonitoring } from './monitoring/monitoring.js';
 import { LIST_KINDS } from './protocol/revisions.js';
 import type { Runtime } from './runtime.js';
 import type { Services } from './services.js';
 import { createBuiltinSources } from './sources/builtin/builtin-source.js';
 import { loadPacks } from './sources/builtin/packs.js';
 import { openStore } from './store/open-store.js';
+import { evictDisabledUsers } from './users/eviction.js';
 
 /** What is built from these at the start cannot be changed under running calls. */
-const RESTART_KEYS = ['builtins', 'memory', 'local', 'data', 'allowPrivateAddresses'] as const;
+const RESTART_KEYS = [
+  'builtins',
+  'memory',
+  'local',
+  'data',
+  'database',
+  'encryptionKeys',
+  'allowPrivateAddresses',
+  'metrics',
+  'tracing',
+] as const;
+
+/** A change to one of these changes what users see. */
+const LIST_KEYS = ['maxNameLength', 'warnAbove', 'policy'] as const;
 
 export interface GatewayExtras {
   /** Built-in tools of your own, from `createTool`. */
@@ -49,8 +64,9 @@ async function createServices(runtime: Runtime, { tools = [], authenticate }: Ga
     await catalog.close();
     throw error;
   });
-  const door = new Door(runtime, new Access(runtime, authenticate));
-  return { runtime, packs, catalog, door, streams: new Streams(runtime), calls: new Calls(runtime) };
+  const access = new Access(runtime, authenticate);
+  const door = new Door(runtime, access);
+  return { runtime, packs, catalog, access, door, streams: new Streams(runtime), calls: new Calls(runtime) };
 }
 
 async function reload({ runtime, catalog }: Services, wanted: Config): Promise<string[]> {
@@ -60,15 +76,14 @@ async function reload({ runtime, catalog }: Services, wanted: Config): Promise<s
   if (needRestart.includes('local')) return ['auth'];
   runtime.config = { ...wanted, ...Object.fromEntries(RESTART_KEYS.map((key) => [key, before[key]])) };
   await catalog.servers.reloadConfig();
-  if (before.maxNameLength !== wanted.maxNameLength || before.warnAbove !== wanted.warnAbove)
-    catalog.listsChanged({}, LIST_KINDS);
+  if (LIST_KEYS.some((key) => !isDeepStrictEqual(before[key], wanted[key]))) catalog.listsChanged({}, LIST_KINDS);
   return needRestart;
 }
 
 /** Puts a gateway together from a config in its normal form. */
 export async function openGateway(config: Config, extras: GatewayExtras = {}): Promise<OpenGateway> {
   const { log = logToStderr } = extras;
-  const store = await openStore(config, { log, rotatesKeys: true });
+  const store = await openStore(config, { log, keepsUp: true });
   const background = new Set<Promise<unknown>>();
   const runtime: Runtime = {
     config,
@@ -88,6 +103,8 @@ export async function openGateway(config: Config, extras: GatewayExtras = {}): P
   });
   const { door, calls, streams, catalog } = services;
   const mcp = new McpEndpoint(services);
+  evictDisabledUsers(services);
+  const metrics = await startMonitoring(services);
 
   async function close(): Promise<void> {
     door.shut();
@@ -102,7 +119,7 @@ export async function openGateway(config: Config, extras: GatewayExtras = {}): P
 
   let closing: Promise<void> | undefined;
   return {
-    app: createApp(services, mcp),
+    app: createApp(services, mcp, metrics),
     close: () => (closing ??= close()),
     reload: (wanted) => reload(services, wanted),
     idleMs: () =>

@@ -6,6 +6,7 @@ import { contextsOf } from '../http/contexts.js';
 import type { Services } from '../services.js';
 import { describeApi } from './openapi.js';
 import { json, type Route, route } from './route.js';
+import { ADMIN_ROUTES } from './routes/admin.js';
 import { CALL_ROUTES } from './routes/calls.js';
 import { CHOICE_ROUTES } from './routes/choices.js';
 import { EVENT_ROUTES } from './routes/events.js';
@@ -22,6 +23,7 @@ const ROUTES: Route[] = [
   ...EVENT_ROUTES,
   ...SERVER_ROUTES,
   ...TOKEN_ROUTES,
+  ...ADMIN_ROUTES,
   route({
     method: 'get',
     path: '/openapi.json',

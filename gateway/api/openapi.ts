@@ -4,15 +4,23 @@ import { IMPLEMENTATION } from '../version.js';
 import type { Route } from './route.js';
 import { problem } from './schemas.js';
 
-const HEALTH = {
-  get: {
-    operationId: 'getHealth',
-    summary: 'Liveness',
-    security: [],
-    responses: {
-      200: { description: 'The gateway is running', content: { 'application/json': { schema: { type: 'object' } } } },
-    },
-  },
+function plainGet(operationId: string, summary: string, type: string, security: JsonObject[] = []): JsonObject {
+  return {
+    get: { operationId, summary, security, responses: { 200: { description: 'Done', content: { [type]: {} } } } },
+  };
+}
+
+/** These answer without the rest of the API being loaded. */
+const MONITORING_PATHS = {
+  '/api/health': plainGet('getHealth', 'Liveness', 'application/json'),
+  '/api/health/ready': plainGet(
+    'getReadiness',
+    'Readiness: 503 without the database, or when stopping',
+    'application/json',
+  ),
+  '/api/metrics': plainGet('getMetrics', 'Prometheus metrics, for an admin without an org', 'text/plain', [
+    { bearer: ['toolbay:read'] },
+  ]),
 };
 
 /** Collects the named schemas that it meets, and refers to them as components. */
@@ -77,7 +85,7 @@ function operationOf(route: Route, components: Components): JsonObject {
 
 export function describeApi(routes: readonly Route[]): JsonObject {
   const components = new Components();
-  const paths: Record<string, JsonObject> = { '/api/health': HEALTH };
+  const paths: Record<string, JsonObject> = { ...MONITORING_PATHS };
   for (const route of routes) {
     const path = `/api${route.path}`;
     paths[path] = { ...paths[path], [route.method]: operationOf(route, components) };

@@ -2,6 +2,7 @@ import type { JsonObject } from '../../core/json.js';
 import { requireTool } from '../catalog/switches.js';
 import type { ToolEntry, View } from '../catalog/view.js';
 import { GatewayError, quote } from '../errors.js';
+import type { Instrument } from '../monitoring/instrument.js';
 import type { Reply } from '../protocol/messages.js';
 import type { Runtime } from '../runtime.js';
 import type { OfferedTool } from '../sources/offered-tool.js';
@@ -9,6 +10,8 @@ import type { CallContext, Source } from '../sources/source.js';
 import { settlesWithin } from '../timing.js';
 import { CallLimits } from './call-limits.js';
 import { needsInput, playInputRounds } from './input-rounds.js';
+
+export type ToolReply = Reply & { entry: ToolEntry };
 
 function whyOff(view: View, tool: OfferedTool): string {
   const lock = view.lockOf(tool);
@@ -20,6 +23,7 @@ function whyOff(view: View, tool: OfferedTool): string {
 /** The one path that every call takes, whoever makes it: resolve, allow, run. */
 export class Calls {
   readonly limits: CallLimits;
+  instruments: readonly Instrument[] = [];
   private readonly running = new Set<CallContext>();
   private whenDrained?: () => void;
   /** When a call last ended. */
@@ -41,15 +45,13 @@ export class Calls {
   }
 
   /** `params` are those of `tools/call`. Rejects with a `GatewayError` when the call is refused or not answered. */
-  async callTool(
-    view: View,
-    params: JsonObject & { name: string },
-    context: CallContext,
-  ): Promise<Reply & { entry: ToolEntry }> {
-    const entry = await this.allow(view, params.name);
-    const { item, section } = entry;
-    const reply = await this.relay(section.source, 'tools/call', { ...params, name: item.originalName }, context, item);
-    return { ...reply, entry };
+  callTool(view: View, params: JsonObject & { name: string }, context: CallContext): Promise<ToolReply> {
+    let run = (sent: JsonObject): Promise<ToolReply> => this.runTool(view, params.name, sent, context);
+    for (const instrument of this.instruments) {
+      const inner = run;
+      run = (sent) => instrument.aroundCall({ entry: view.findTool(params.name), params: sent }, inner);
+    }
+    return run(params);
   }
 
   /** Runs a request that has been allowed. */
@@ -74,6 +76,10 @@ export class Calls {
     }
   }
 
+  cancelFor(user: string): void {
+    for (const { caller, cancellation } of this.running) if (caller.user === user) cancellation.cancel();
+  }
+
   /** Waits for the running calls, up to `limits.drainMs`, and cancels those that are left. */
   async drain(): Promise<void> {
     if (this.running.size === 0) return;
@@ -84,5 +90,12 @@ export class Calls {
     for (const { cancellation } of this.running) cancellation.cancel();
     // Their answers are written in the turns that follow.
     await new Promise(setImmediate);
+  }
+
+  private async runTool(view: View, name: string, params: JsonObject, context: CallContext): Promise<ToolReply> {
+    const entry = await this.allow(view, name);
+    const { item, section } = entry;
+    const reply = await this.relay(section.source, 'tools/call', { ...params, name: item.originalName }, context, item);
+    return { ...reply, entry };
   }
 }

@@ -8,6 +8,7 @@ import { checkUrl } from '../sources/servers/address-guard.js';
 import { CONFIG_OWNER, EVERYONE, type Owner, orgOwner, privateOwnersOf, userOwner } from '../sources/servers/owner.js';
 import type { ServerRegistry } from '../sources/servers/server-registry.js';
 import type { ServerSource } from '../sources/servers/server-source.js';
+import type { View } from './view.js';
 
 export type ServerChanges = Partial<Omit<ServerInput, 'id' | 'owner'>>;
 
@@ -38,11 +39,12 @@ function describe(caller: Caller, server: ServerSource): ServerInfo {
   };
 }
 
-/** What callers may see of the servers and do to them. The caller's own must have been loaded, by taking a view. */
+/** What callers may see of the servers and do to them. */
 export class AddedServers {
   constructor(
     private readonly runtime: Runtime,
     private readonly registry: ServerRegistry,
+    private readonly view: View,
   ) {}
 
   list(caller: Caller): ServerInfo[] {
@@ -94,7 +96,9 @@ export class AddedServers {
   }
 
   private visibleTo(caller: Caller): ServerSource[] {
-    return [CONFIG_OWNER, EVERYONE, ...privateOwnersOf(caller)].flatMap((owner) => this.registry.serversOf(owner));
+    return [CONFIG_OWNER, EVERYONE, ...privateOwnersOf(caller)]
+      .flatMap((owner) => this.registry.serversOf(owner))
+      .filter((server) => mayEdit(caller, server.owner) || this.view.inventory.ruling?.sees(server));
   }
 
   /** The caller's own comes first, so that one which a shared server has come to hide can still be removed. */
@@ -115,6 +119,9 @@ export class AddedServers {
   }
 
   private ownerFor(caller: Caller, kind: NonNullable<ServerInput['owner']>): Owner {
+    if (kind === 'user' && !this.view.inventory.ruling?.mayAddServers) {
+      throw new GatewayError('forbidden', 'Your administrator does not let you add servers.');
+    }
     if (kind === 'user') return userOwner(caller.user);
     const owner = kind === 'all' ? EVERYONE : caller.org !== undefined && orgOwner(caller.org);
     if (owner && mayEdit(caller, owner)) return owner;

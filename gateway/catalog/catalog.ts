@@ -1,18 +1,25 @@
 import type { Caller } from '../../core/scopes.js';
-import type { ListKind } from '../protocol/revisions.js';
+import { LIST_KINDS, type ListKind } from '../protocol/revisions.js';
 import type { Runtime } from '../runtime.js';
 import { CONFIG_OWNER, EVERYONE, type Owner, orgOwner, privateOwnersOf, userOwner } from '../sources/servers/owner.js';
 import { ServerRegistry } from '../sources/servers/server-registry.js';
 import type { Audience, Source, SourceEvents } from '../sources/source.js';
+import { rereadEach } from '../store/rereading.js';
 import { Inventory } from './inventory.js';
+import { Policies } from './policies.js';
 import { type CatalogChange, UserState } from './user-state.js';
 import { View } from './view.js';
 
 const LONGEST_SWEEP_MS = 60_000;
 
+function standpointOf({ org, roles = [] }: Caller): string {
+  return org === undefined && roles.length === 0 ? '' : JSON.stringify([org, roles]);
+}
+
 /** All sources, and the users who are looking at them. */
 export class Catalog implements SourceEvents {
   readonly servers: ServerRegistry;
+  private readonly policies: Policies;
   private readonly common: Inventory;
   private readonly orgs = new Map<string, Inventory>();
   private readonly users = new Map<string, UserState>();
@@ -23,21 +30,27 @@ export class Catalog implements SourceEvents {
     builtins: readonly Source[],
   ) {
     this.servers = new ServerRegistry(runtime, this);
+    this.policies = new Policies(runtime, (org) => this.listsChanged({ org }, LIST_KINDS));
     this.common = new Inventory(runtime, () => [
       ...builtins,
       ...this.sourcesOf(CONFIG_OWNER),
       ...this.sourcesOf(EVERYONE),
     ]);
     runtime.bus.subscribe('choices', ({ user, revision, change }) => this.users.get(user)?.accept(revision, change));
+    runtime.bus.subscribe('userChanged', ({ user }) => this.users.get(user)?.reread());
+    runtime.bus.subscribe('missed', () => rereadEach(this.users.values(), (state) => state.reread()));
     const sweepMs = Math.min(LONGEST_SWEEP_MS, runtime.config.limits.upstreamIdleMs / 2);
     this.sweeper = setInterval(() => this.sweep(), sweepMs).unref();
   }
 
   /** Synchronous for a user who is already in memory, as on nearly every request. */
   view(caller: Caller, contexts: readonly string[] = []): View | Promise<View> {
+    const { bus } = this.runtime;
+    if (bus.isBehind) return bus.caughtUp().then(() => this.view(caller, contexts));
     const state = this.users.get(caller.user);
-    const inventory = state?.inventories.get(caller.org);
-    if (!state || !inventory || state.revision < 0) return this.load(caller, contexts);
+    const inventory = state?.inventories.get(standpointOf(caller));
+    if (!state || !inventory || state.revision < 0 || !this.policies.isKnown(caller.org))
+      return this.load(caller, contexts);
     state.usedAt = Date.now();
     return new View(caller, contexts, inventory, state);
   }
@@ -65,15 +78,21 @@ export class Catalog implements SourceEvents {
   }
 
   private async load(caller: Caller, contexts: readonly string[]): Promise<View> {
-    const { user, org } = caller;
+    const { user, org, roles } = caller;
     const state = this.users.get(user) ?? new UserState(user, this.runtime.store.choices);
     this.users.set(user, state);
     state.usedAt = Date.now();
-    await Promise.all([state.load(), ...privateOwnersOf(caller).map((owner) => this.servers.load(owner))]);
+    await Promise.all([
+      state.load(),
+      this.policies.load(org),
+      ...privateOwnersOf(caller).map((owner) => this.servers.load(owner)),
+    ]);
     const parent = org === undefined ? this.common : this.inventoryOf(org);
+    const viewer = { user, org, findRuling: () => this.policies.rulingFor({ org, roles }) };
     const inventory =
-      state.inventories.get(org) ?? new Inventory(this.runtime, () => this.sourcesOf(userOwner(user)), parent, user);
-    state.inventories.set(org, inventory);
+      state.inventories.get(standpointOf(caller)) ??
+      new Inventory(this.runtime, () => this.sourcesOf(userOwner(user)), parent, viewer);
+    state.inventories.set(standpointOf(caller), inventory);
     return new View(caller, contexts, inventory, state);
   }
 
@@ -96,10 +115,14 @@ export class Catalog implements SourceEvents {
     for (const [user, state] of this.users) {
       if (state.watchers.size === 0 && state.usedAt < idleSince) this.users.delete(user);
       else
-        for (const org of state.inventories.keys())
+        for (const { org } of state.inventories.values())
           for (const { key } of privateOwnersOf({ user, org })) present.add(key);
     }
-    for (const org of this.orgs.keys()) if (!present.has(orgOwner(org).key)) this.orgs.delete(org);
+    for (const org of this.orgs.keys()) {
+      if (present.has(orgOwner(org).key)) continue;
+      this.orgs.delete(org);
+      this.policies.forget(org);
+    }
     this.servers.sweep(present);
   }
 }

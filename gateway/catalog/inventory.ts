@@ -2,7 +2,15 @@ import type { Runtime } from '../runtime.js';
 import type { OfferedTool } from '../sources/offered-tool.js';
 import type { Offering, Prompt, Source } from '../sources/source.js';
 import { NameIndex } from './name-index.js';
+import type { Ruling } from './policies.js';
 import { ResourceIndex } from './resource-index.js';
+
+/** The user whose inventory it is, as one credential describes them. */
+interface Viewer {
+  readonly user: string;
+  readonly org: string | undefined;
+  findRuling(): Ruling;
+}
 
 /** A value that is worked out again only when its inventory has changed. */
 class Derived<Value> {
@@ -24,6 +32,7 @@ class Derived<Value> {
  */
 export class Inventory {
   private changes = 0;
+  private readonly derivedRuling = new Derived<Ruling>();
   private readonly derivedSources = new Derived<readonly Source[]>();
   private readonly derivedTools = new Derived<NameIndex<OfferedTool>>();
   private readonly derivedPrompts = new Derived<NameIndex<Prompt>>();
@@ -33,8 +42,17 @@ export class Inventory {
     private readonly runtime: Runtime,
     private readonly ownSources: () => readonly Source[],
     readonly parent?: Inventory,
-    private readonly user?: string,
+    private readonly viewer?: Viewer,
   ) {}
+
+  get org(): string | undefined {
+    return this.viewer?.org;
+  }
+
+  /** Only a user's inventory has one. */
+  get ruling(): Ruling | undefined {
+    return this.viewer && this.derivedRuling.at(this.version, this.viewer.findRuling);
+  }
 
   /** Grows whenever anything in it may have changed. */
   get version(): number {
@@ -46,9 +64,10 @@ export class Inventory {
     return this.derivedSources.at(this.version, () => {
       const inherited = this.parent?.sources ?? [];
       const own = this.ownSources();
-      if (own.length === 0) return inherited;
+      const isSeen = (source: Source): boolean => this.ruling?.sees(source) ?? true;
+      if (own.length === 0 && inherited.every(isSeen)) return inherited;
       const byId = new Map<string, Source>();
-      for (const source of [...inherited, ...own]) if (!byId.has(source.id)) byId.set(source.id, source);
+      for (const source of [...inherited, ...own].filter(isSeen)) if (!byId.has(source.id)) byId.set(source.id, source);
       return [...byId.values()];
     });
   }
@@ -77,7 +96,7 @@ export class Inventory {
 
   get resources(): ResourceIndex {
     return this.derivedResources.at(this.version, () => {
-      const offerings = this.sources.map((source) => ({ source, offering: source.offering(this.user) }));
+      const offerings = this.sources.map((source) => ({ source, offering: source.offering(this.viewer?.user) }));
       const inherited = this.parent?.resources;
       return inherited?.holds(offerings) ? inherited : new ResourceIndex(offerings);
     });
@@ -94,7 +113,7 @@ export class Inventory {
     previous: NameIndex<Item> | undefined,
   ): NameIndex<Item> {
     const { maxNameLength } = this.runtime.config;
-    const lists = this.sources.map((source) => ({ source, items: itemsOf(source.offering(this.user)) }));
+    const lists = this.sources.map((source) => ({ source, items: itemsOf(source.offering(this.viewer?.user)) }));
     if (parent?.holds(lists)) return parent;
     if (previous && previous.parent === parent && previous.maxLength === maxNameLength && previous.holds(lists))
       return previous;

@@ -17,7 +17,7 @@ export async function requireTool(view: View, name: string): Promise<ToolEntry> 
 function toRow(view: View, { name, item }: ToolEntry, enabled: boolean): ChoiceRow {
   const { group, originalName: tool, context } = item;
   const inContext = context && `It is on exactly when a caller asks for the context ${quote(context)}.`;
-  const reason = inContext || (enabled ? view.lockOf(item) : undefined);
+  const reason = inContext || (enabled === (view.forcedState(item) ?? false) ? undefined : view.lockOf(item));
   if (reason) throw new GatewayError('locked', `${name} cannot be switched. ${reason}`, { fields: { tool: name } });
   return { group, tool, enabled };
 }

@@ -28,8 +28,8 @@ export class UserState {
   revision = -1;
   usedAt = Date.now();
   readonly watchers = new Set<Watcher>();
-  /** By the org that the user's credential names. */
-  readonly inventories = new Map<string | undefined, Inventory>();
+  /** By the org and the roles that the user's credential names. */
+  readonly inventories = new Map<string, Inventory>();
   /** The group that last pointed the user at each URI which no list settles. */
   readonly links = new Map<string, string>();
   private queue: Promise<unknown> = Promise.resolve();
@@ -58,6 +58,15 @@ export class UserState {
     });
   }
 
+  /** For when the store may have changed without a word of what changed. */
+  reread(): Promise<void> {
+    return this.inTurn(async () => {
+      const before = this.revision;
+      await this.read(false);
+      if (this.revision !== before) this.notify({ kind: 'lists', lists: LIST_KINDS });
+    });
+  }
+
   notify(change: CatalogChange, org?: string): void {
     for (const watcher of this.watchers) {
       if (org !== undefined && watcher.org !== org) continue;
@@ -75,9 +84,9 @@ export class UserState {
     }, BURST_MS).unref();
   }
 
-  private async read(): Promise<void> {
+  private async read(areKnownOld = true): Promise<void> {
     // If this fails, the next request reads again instead of going by choices that are known to be old.
-    this.revision = -1;
+    if (areKnownOld) this.revision = -1;
     const { revision, mode, choices } = await this.store.read(this.user);
     this.choices = applyChange(NO_CHOICES, { mode, set: choices });
     this.revision = revision;

@@ -1,5 +1,6 @@
 import { type Choices, WHOLE_GROUP } from '../../core/choices.js';
 import { isEnabled } from '../../core/enablement.js';
+import { findRule, reasonOf } from '../../core/policy.js';
 import type { Caller } from '../../core/scopes.js';
 import type { OfferedTool } from '../sources/offered-tool.js';
 import type { Source } from '../sources/source.js';
@@ -38,17 +39,24 @@ export class View {
     return this.inventory.tools.find(name);
   }
 
-  /** What the tool's gate is waiting for. */
+  /** What the policy forces the tool to be, if anything. */
+  forcedState(tool: OfferedTool): boolean | undefined {
+    return this.inventory.ruling?.ruleFor(tool)?.enabled;
+  }
+
+  /** Why its switch cannot move: the policy's reason, or what its gate is waiting for. */
   lockOf(tool: OfferedTool): string | undefined {
-    return tool.gate?.(this.caller);
+    const rule = this.inventory.ruling?.ruleFor(tool);
+    return rule ? reasonOf(rule) : tool.gate?.(this.caller);
   }
 
   isEnabled(tool: OfferedTool): boolean {
-    const isPlain = tool.gate === undefined && tool.context === undefined;
+    const forced = this.forcedState(tool);
+    const isPlain = forced === undefined && tool.gate === undefined && tool.context === undefined;
     return isEnabled(
       tool,
       this.state.choices,
-      isPlain ? undefined : { locked: this.lockOf(tool), contexts: this.contexts },
+      isPlain ? undefined : { forced, locked: this.lockOf(tool), contexts: this.contexts },
     );
   }
 
@@ -61,7 +69,8 @@ export class View {
   isOn(source: Source): boolean {
     const tools = this.inventory.tools.section(source.id)?.items ?? [];
     if (tools.length > 0) return tools.some((tool) => this.isEnabled(tool));
-    return isEnabled({ group: source.id, originalName: WHOLE_GROUP, startsOff: source.startsOff }, this.choices);
+    const whole = { group: source.id, originalName: WHOLE_GROUP, startsOff: source.startsOff };
+    return isEnabled(whole, this.choices, { forced: findRule(this.inventory.ruling?.rules ?? [], whole)?.enabled });
   }
 
   /** Resolves when no source is still worth waiting for, and has stale lists read again in the background. */

@@ -4,14 +4,17 @@ import type { Access } from '../auth/access.js';
 import { checkHost, checkOrigin, isListedOrigin } from '../auth/origins.js';
 import type { Principal } from '../auth/principal.js';
 import { GatewayError } from '../errors.js';
+import type { Instrument } from '../monitoring/instrument.js';
+import { logRequest, type RequestFacts, requestIdOf } from '../monitoring/request-log.js';
 import type { Runtime } from '../runtime.js';
+import { Roster } from '../users/roster.js';
 import { problemResponse, toGatewayError } from './problem.js';
 import { StalledReaders } from './stalled-readers.js';
 
 type Answer = Response | Promise<Response>;
 type Handler = (c: Context) => Promise<Response>;
 
-const EXPOSED_HEADERS = 'etag, retry-after, www-authenticate, mcp-session-id';
+const EXPOSED_HEADERS = 'etag, retry-after, www-authenticate, mcp-session-id, x-request-id';
 
 /**
  * What every request passes on its way in and out: sign-in, CORS and problem documents. These wrap handlers
@@ -20,13 +23,16 @@ const EXPOSED_HEADERS = 'etag, retry-after, www-authenticate, mcp-session-id';
 export class Door {
   /** When a request was last let in. */
   usedAt = Date.now();
+  instruments: readonly Instrument[] = [];
   private isShut = false;
+  private readonly roster: Roster;
   private readonly readers: StalledReaders;
 
   constructor(
     private readonly runtime: Runtime,
     private readonly access: Access,
   ) {
+    this.roster = new Roster(runtime);
     this.readers = new StalledReaders(runtime);
   }
 
@@ -38,19 +44,28 @@ export class Door {
 
   /** For a route that needs a scope. */
   guarded(scope: Scope, handle: (c: Context, principal: Principal) => Answer): Handler {
-    return async (c) => {
-      let response: Response;
+    const pass = async (c: Context): Promise<Response> => {
+      const { bus, config } = this.runtime;
+      const startedAt = Date.now();
+      let user: string | undefined;
       try {
         this.checkRequest(c.req.raw);
+        // Tokens, users, policies and choices are all cached, and none of them may be relied on until then.
+        if (bus.isBehind) await bus.caughtUp();
         const principal = await this.access.admit(c.req.raw, scope);
-        this.usedAt = Date.now();
+        user = principal.user;
+        const checking = config.local ? undefined : this.roster.admit(principal);
+        if (checking) await checking;
+        this.usedAt = startedAt;
         this.readers.watch(c);
-        response = await handle(c, principal);
+        const response = await handle(c, principal);
+        if (config.logRequests === 'all') this.record(c, response, requestIdOf(c), { startedAt, user });
+        return this.allowOrigin(c, response);
       } catch (error) {
-        response = this.refuse(error);
+        return this.allowOrigin(c, this.refuse(c, error, { startedAt, user }));
       }
-      return this.allowOrigin(c, response);
     };
+    return (c) => (this.instruments.length === 0 ? pass(c) : this.measure(c, pass));
   }
 
   /** For a route that anyone may read, from any page. */
@@ -62,7 +77,7 @@ export class Door {
         checkHost(c.req.raw, this.runtime.config);
         response = await handle(c);
       } catch (error) {
-        response = this.refuse(error);
+        response = this.refuse(c, error);
       }
       response.headers.set('access-control-allow-origin', '*');
       response.headers.set('x-content-type-options', 'nosniff');
@@ -80,7 +95,7 @@ export class Door {
       checkHost(c.req.raw, this.runtime.config);
       checkOrigin(c.req.raw, this.runtime.config);
     } catch (error) {
-      return this.refuse(error);
+      return this.refuse(c, error);
     }
     const headers = {
       'access-control-allow-methods': 'GET, POST, PUT, PATCH, DELETE',
@@ -101,8 +116,24 @@ export class Door {
     }
   }
 
-  private refuse(error: unknown): Response {
-    return problemResponse(toGatewayError(error, this.runtime.log));
+  private measure(c: Context, pass: Handler): Promise<Response> {
+    const wrap = (inner: () => Promise<Response>, instrument: Instrument) => () => instrument.aroundRequest(c, inner);
+    return this.instruments.reduce(wrap, () => pass(c))();
+  }
+
+  private refuse(c: Context, error: unknown, facts: RequestFacts = { startedAt: Date.now() }): Response {
+    const requestId = requestIdOf(c);
+    const failure = toGatewayError(error, (level, message, fields) =>
+      this.runtime.log(level, message, { requestId, ...fields }),
+    );
+    const response = problemResponse(failure);
+    this.record(c, response, requestId, { ...facts, code: failure.code });
+    return response;
+  }
+
+  private record(c: Context, response: Response, requestId: string, facts: RequestFacts): void {
+    response.headers.set('x-request-id', requestId);
+    logRequest(this.runtime.log, c, requestId, response.status, facts);
   }
 
   private allowOrigin(c: Context, response: Response): Response {

@@ -26,6 +26,11 @@ export class Streams {
     return this.open.size;
   }
 
+  /** Those who have a standing stream open. */
+  get users(): string[] {
+    return [...this.countByUser.keys()];
+  }
+
   /** A stream that lasts until someone ends it. */
   openStanding(c: Context, principal: Principal): EventStream {
     const { user } = principal;
@@ -69,7 +74,7 @@ export class Streams {
     else this.countByUser.delete(user);
   }
 
-  private closeWhere(applies: (principal: Principal) => boolean): void {
+  closeWhere(applies: (principal: Principal) => boolean): void {
     for (const [stream, principal] of this.open) if (principal && applies(principal)) stream.close();
   }
 

@@ -3,11 +3,16 @@ import { modeChange, WHOLE_GROUP } from '../../../core/choices.js';
 import type { ChoiceList, GroupDetail } from '../../../core/wire.js';
 import { describeChoices, describeGroup } from '../../catalog/descriptions.js';
 import { commit, switchGroup, switchWithinGroup } from '../../catalog/switches.js';
+import type { View } from '../../catalog/view.js';
 import { GatewayError } from '../../errors.js';
-import { json, type Route, route } from '../route.js';
+import { json, type Route, type RouteInput, route } from '../route.js';
 import { catalogTool, choiceRow, choicesEvent, group, groupId, mode, originalName } from '../schemas.js';
 
-const choiceList = z.object({ revision: z.int(), mode, choices: z.array(choiceRow) }) satisfies z.ZodType<ChoiceList>;
+export const choiceList = z.object({
+  revision: z.int(),
+  mode,
+  choices: z.array(choiceRow),
+}) satisfies z.ZodType<ChoiceList>;
 const groupDetail = group.extend({
   revision: z.int(),
   tools: z.array(catalogTool),
@@ -26,6 +31,28 @@ function revisionFrom(ifMatch: string | undefined): number | undefined {
   if (ifMatch === undefined || ifMatch === '*') return undefined;
   // A tag that is none of ours matches no revision.
   return Number(/^(?:W\/)?"?(\d{1,15})"?$/.exec(ifMatch)?.[1] ?? -1);
+}
+
+export const IF_MATCH = { 'If-Match': 'The ETag that GET gave; the answer is 412 if the choices have changed since' };
+export const choicesToStore = z.strictObject({
+  choices: z.array(choiceRow),
+  mode: mode.optional(),
+  revision: z.int().optional().describe('Ignored'),
+});
+
+export function readChoices(view: View): Response {
+  return json(describeChoices(view), 200, { etag: `"${view.revision}"` });
+}
+
+export async function replaceChoices({
+  c,
+  runtime,
+  view,
+  body,
+}: RouteInput<z.infer<typeof choicesToStore>, unknown>): Promise<Response> {
+  const change = { clear: 'all', set: body.choices, mode: body.mode };
+  const event = await commit(runtime, view, change, revisionFrom(c.req.header('if-match')));
+  return json(event, 200, { etag: `"${event.revision}"` });
 }
 
 export const CHOICE_ROUTES: Route[] = [
@@ -74,7 +101,7 @@ export const CHOICE_ROUTES: Route[] = [
     summary: "All of the caller's choices. The ETag is the revision",
     scope: 'read',
     response: choiceList,
-    handle: ({ view }) => json(describeChoices(view), 200, { etag: `"${view.revision}"` }),
+    handle: ({ view }) => readChoices(view),
   }),
   route({
     method: 'put',
@@ -82,18 +109,10 @@ export const CHOICE_ROUTES: Route[] = [
     operationId: 'replaceChoices',
     summary: "Replaces all of the caller's choices. It takes what GET gives",
     scope: 'switch',
-    headers: { 'If-Match': 'The ETag that GET gave; the answer is 412 if the choices have changed since' },
-    body: z.strictObject({
-      choices: z.array(choiceRow),
-      mode: mode.optional(),
-      revision: z.int().optional().describe('Ignored'),
-    }),
+    headers: IF_MATCH,
+    body: choicesToStore,
     response: choicesEvent,
-    async handle({ c, runtime, view, body }) {
-      const change = { clear: 'all', set: body.choices, mode: body.mode };
-      const event = await commit(runtime, view, change, revisionFrom(c.req.header('if-match')));
-      return json(event, 200, { etag: `"${event.revision}"` });
-    },
+    handle: replaceChoices,
   }),
   route({
     method: 'put',

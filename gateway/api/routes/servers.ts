@@ -1,8 +1,7 @@
 import * as z from 'zod';
 import type { ServerInfo, ServerInput } from '../../../core/wire.js';
 import { AddedServers } from '../../catalog/added-servers.js';
-import type { Services } from '../../services.js';
-import { type Route, route } from '../route.js';
+import { type Route, type RouteInput, route } from '../route.js';
 import { groupStatus, originalName, storable } from '../schemas.js';
 
 const MAX_HEADERS = 50;
@@ -45,7 +44,7 @@ const serverInput = settings.extend({
   owner: z.enum(['user', 'org', 'all']).optional().describe('"org" and "all" need an admin'),
 }) satisfies z.ZodType<ServerInput>;
 
-const serverInfo = z
+export const serverInfo = z
   .object({
     id: z.string(),
     group: z.string(),
@@ -62,8 +61,8 @@ const serverInfo = z
   })
   .meta({ id: 'Server' }) satisfies z.ZodType<ServerInfo>;
 
-function servers({ runtime, catalog }: Services): AddedServers {
-  return new AddedServers(runtime, catalog.servers);
+function servers({ runtime, catalog, view }: RouteInput<unknown, unknown>): AddedServers {
+  return new AddedServers(runtime, catalog.servers, view);
 }
 
 export const SERVER_ROUTES: Route[] = [

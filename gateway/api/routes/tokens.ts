@@ -4,7 +4,7 @@ import { createOwnToken, describeToken, revokeOwnToken, type TokenInfo } from '.
 import { json, type Route, route } from '../route.js';
 import { storable } from '../schemas.js';
 
-const tokenInfo = z
+export const tokenInfo = z
   .object({
     id: z.string(),
     user: z.string(),

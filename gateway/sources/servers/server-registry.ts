@@ -2,8 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import type { ServerConfig } from '../../config/types.js';
 import { LIST_KINDS } from '../../protocol/revisions.js';
 import type { Runtime } from '../../runtime.js';
+import { rereadEach } from '../../store/rereading.js';
 import type { McpClient, SourceEvents } from '../source.js';
-import { CONFIG_OWNER, EVERYONE, type Owner } from './owner.js';
+import { CONFIG_OWNER, EVERYONE, type Owner, userOwner } from './owner.js';
 import { ServerSource } from './server-source.js';
 import { HttpClient } from './transports/http-client.js';
 
@@ -34,6 +35,16 @@ export class ServerRegistry {
       if (reconnect !== undefined) void shelf?.servers.get(reconnect)?.reconnect();
       else if (shelf) await this.reload(shelf);
     });
+    runtime.bus.subscribe('userChanged', async ({ user }) => {
+      const shelf = this.shelves.get(userOwner(user).key);
+      if (shelf) await this.reload(shelf);
+    });
+    runtime.bus.subscribe('missed', () =>
+      rereadEach(this.shelves.values(), async (shelf) => {
+        // One that was let go of meanwhile must not start its servers again.
+        if (this.shelves.get(shelf.owner.key) === shelf) await this.reload(shelf);
+      }),
+    );
   }
 
   /** Whether servers added through the API may reach public addresses only. */

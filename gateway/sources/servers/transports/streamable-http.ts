@@ -2,6 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { GatewayError } from '../../../errors.js';
 import { stringifyJson } from '../../../protocol/json.js';
 import type { Notification, Response } from '../../../protocol/messages.js';
+import { traceHeaders } from '../../../protocol/trace-context.js';
 import { type Endpoint, POST_HEADERS, STREAM_HEADERS, sendForStatus } from './endpoint.js';
 import { isEventStream, isMessageEvent, isSuccess, readEvents, readText } from './http-bodies.js';
 import type { Abort, HttpRequest } from './http-client.js';
@@ -42,7 +43,11 @@ export class StreamableHttpTransport implements Transport {
       if (isSuccess(response) && isEventStream(response)) this.readStream(id, response);
       else this.readWhole(id, response);
     };
-    this.exchange(id, this.describe('POST', { ...POST_HEADERS, ...headers }, stringifyJson(request)), onResponse);
+    this.exchange(
+      id,
+      this.describe('POST', { ...POST_HEADERS, ...headers, ...traceHeaders(request.params) }, stringifyJson(request)),
+      onResponse,
+    );
   }
 
   async post(message: Notification | Response): Promise<void> {

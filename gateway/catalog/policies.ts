@@ -1,0 +1,113 @@
+import { parseGroupId } from '../../core/groups.js';
+import { findRule, mayAddServers, type Policy, rulesFor, seesServer, type ToolRule } from '../../core/policy.js';
+import type { Caller } from '../../core/scopes.js';
+import type { Runtime } from '../runtime.js';
+import type { OfferedTool } from '../sources/offered-tool.js';
+import { RANKS } from '../sources/ranks.js';
+import type { Source } from '../sources/source.js';
+
+/** Stands in for a policy that could not be read. */
+const SHUT: Policy = { tools: [{ enabled: false, reason: 'The policy could not be read.' }] };
+
+/** What the policies say to callers of one org and one set of roles. */
+export class Ruling {
+  readonly mayAddServers: boolean;
+  readonly rules: readonly ToolRule[];
+  private readonly found = new WeakMap<OfferedTool, ToolRule | undefined>();
+
+  constructor(
+    private readonly policies: readonly Policy[],
+    private readonly roles: readonly string[],
+  ) {
+    this.rules = rulesFor(policies, roles);
+    this.mayAddServers = mayAddServers(policies, roles);
+  }
+
+  ruleFor(tool: OfferedTool): ToolRule | undefined {
+    if (this.rules.length === 0) return undefined;
+    if (!this.found.has(tool)) this.found.set(tool, findRule(this.rules, tool));
+    return this.found.get(tool);
+  }
+
+  sees({ id, kind, rank }: Source): boolean {
+    if (kind !== 'mcp') return true;
+    return rank === RANKS.user
+      ? this.mayAddServers
+      : seesServer(this.policies, this.roles, parseGroupId(id)?.key ?? '');
+  }
+}
+
+function rolesNamedIn({ servers = {}, tools = [], userServers }: Policy): string[] {
+  const inRules = tools.flatMap(({ roles = [], exceptRoles = [] }) => [...roles, ...exceptRoles]);
+  return [...Object.values(servers).flat(), ...inRules, ...(Array.isArray(userServers) ? userServers : [])];
+}
+
+/** The config's policy, and those of the orgs that are about. */
+export class Policies {
+  private readonly byOrg = new Map<string, Policy>();
+  private readonly loading = new Map<string, Promise<void>>();
+  private readonly rulings = new Map<string, Ruling>();
+  private configPolicy: Policy;
+
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly onChange: (org: string) => void,
+  ) {
+    this.configPolicy = runtime.config.policy;
+    runtime.bus.subscribe('policyChanged', ({ org }) => (this.loading.has(org) ? this.reload(org) : undefined));
+    runtime.bus.subscribe('missed', async () => {
+      await Promise.all([...this.loading.keys()].map((org) => this.reload(org)));
+    });
+  }
+
+  /** False while an org's policy is not known, as after a failed read. Its users wait or are refused until it is. */
+  isKnown(org: string | undefined): boolean {
+    return org === undefined || this.byOrg.has(org);
+  }
+
+  async load(org: string | undefined): Promise<void> {
+    if (org === undefined) return;
+    await this.loading.get(org)?.catch(() => {});
+    if (!this.byOrg.has(org)) await this.reload(org);
+  }
+
+  forget(org: string): void {
+    this.byOrg.delete(org);
+    this.loading.delete(org);
+    this.rulings.clear();
+  }
+
+  /** Callers whose roles differ only in ways that no policy mentions share one ruling. */
+  rulingFor({ org, roles = [] }: Pick<Caller, 'org' | 'roles'>): Ruling {
+    if (this.configPolicy !== this.runtime.config.policy) this.rulings.clear();
+    this.configPolicy = this.runtime.config.policy;
+    const policies = org === undefined ? [this.configPolicy] : [this.configPolicy, this.byOrg.get(org) ?? SHUT];
+    const named = policies.flatMap(rolesNamedIn);
+    const relevant = roles.filter((role) => named.includes(role)).sort();
+    const key = JSON.stringify([org, relevant]);
+    const ruling = this.rulings.get(key) ?? new Ruling(policies, relevant);
+    this.rulings.set(key, ruling);
+    return ruling;
+  }
+
+  /** Reads run one after another, so that the last change wins. */
+  private reload(org: string): Promise<void> {
+    const read = async (): Promise<void> => {
+      const before = JSON.stringify(this.byOrg.get(org));
+      try {
+        this.byOrg.set(org, ((await this.runtime.store.policies.read(org)) ?? {}) as Policy);
+      } catch (error) {
+        this.byOrg.delete(org);
+        throw error;
+      } finally {
+        if (JSON.stringify(this.byOrg.get(org)) !== before) {
+          this.rulings.clear();
+          this.onChange(org);
+        }
+      }
+    };
+    const loaded = (this.loading.get(org) ?? Promise.resolve()).then(read, read);
+    this.loading.set(org, loaded);
+    return loaded;
+  }
+}

@@ -1,0 +1,141 @@
+import type { Policy } from '../../core/policy.js';
+import type { ChoiceList, Reminder, ServerInfo, UserInfo } from '../../core/wire.js';
+import { describeToken, type TokenInfo } from '../auth/personal-tokens.js';
+import { isAdmin, isIdentifier, type Principal } from '../auth/principal.js';
+import { AddedServers } from '../catalog/added-servers.js';
+import { describeChoices } from '../catalog/descriptions.js';
+import type { View } from '../catalog/view.js';
+import { GatewayError, quote } from '../errors.js';
+import type { Services } from '../services.js';
+import type { UserRecord } from '../store/store.js';
+
+/** All that is stored of a user, but for secrets. */
+export interface UserExport extends UserInfo, ChoiceList {
+  servers: ServerInfo[];
+  tokens: TokenInfo[];
+  reminders: Reminder[];
+}
+
+function describeUser({ id, org, disabled, seenAt }: UserRecord): UserInfo {
+  return { id, org: org ?? undefined, disabled, seenAt: seenAt === null ? undefined : new Date(seenAt).toISOString() };
+}
+
+function unknownUser(user: string): GatewayError {
+  return new GatewayError('not_found', `There is no user ${quote(user)}.`);
+}
+
+/** What an admin may do: within their org, or everywhere when they have none. */
+export class Administration {
+  constructor(
+    private readonly services: Services,
+    private readonly admin: Principal,
+  ) {
+    if (!isAdmin(admin)) throw new GatewayError('forbidden', 'This needs the role "admin".');
+  }
+
+  async listUsers(page: {
+    org?: string;
+    after?: string;
+    limit: number;
+  }): Promise<{ users: UserInfo[]; next?: string }> {
+    const org = page.org === undefined ? this.admin.org : this.ownOrg(page.org);
+    const records = await this.services.runtime.store.users.list({ org, after: page.after, limit: page.limit + 1 });
+    const users = records.slice(0, page.limit).map(describeUser);
+    return { users, next: records.length > page.limit ? users.at(-1)?.id : undefined };
+  }
+
+  async getUser(user: string): Promise<UserInfo> {
+    return describeUser(await this.require(user));
+  }
+
+  async exportUser(user: string): Promise<UserExport> {
+    const { runtime, catalog } = this.services;
+    const record = await this.require(user);
+    const view = await this.viewOfRecord(record);
+    return {
+      ...describeUser(record),
+      ...describeChoices(view),
+      servers: new AddedServers(runtime, catalog.servers, view)
+        .list(view.caller)
+        .filter(({ owner }) => owner === 'user'),
+      tokens: (await runtime.store.tokens.list(user)).map(describeToken),
+      reminders: await runtime.store.reminders.list(user),
+    };
+  }
+
+  async setDisabled(user: string, disabled: boolean): Promise<UserInfo> {
+    const { store, bus } = this.services.runtime;
+    if (disabled && user === this.admin.user) throw new GatewayError('conflict', 'You cannot disable yourself.');
+    const record = await this.findOrSetUp(user);
+    await store.users.put(user, { disabled });
+    await bus.publish('userChanged', { user });
+    return describeUser({ ...record, disabled });
+  }
+
+  async deleteUser(user: string): Promise<void> {
+    const { store, bus } = this.services.runtime;
+    await this.require(user);
+    const tokens = await store.tokens.list(user);
+    await store.users.erase(user);
+    await Promise.all([
+      bus.publish('userChanged', { user }),
+      ...tokens.map(({ id }) => bus.publish('tokenRevoked', { id })),
+    ]);
+  }
+
+  /** The user's catalog, for reading their choices. */
+  async viewOf(user: string): Promise<View> {
+    return this.viewOfRecord(await this.require(user));
+  }
+
+  /** The same for changing them, which also works before the user's first sign-in. */
+  async viewToChange(user: string): Promise<View> {
+    return this.viewOfRecord(await this.findOrSetUp(user));
+  }
+
+  async getPolicy(org: string): Promise<Policy> {
+    return (await this.services.runtime.store.policies.read(this.ownOrg(org))) ?? {};
+  }
+
+  async setPolicy(org: string, policy: Policy | undefined): Promise<void> {
+    const { store, bus } = this.services.runtime;
+    this.ownOrg(org);
+    await (policy ? store.policies.write(org, { ...policy }) : store.policies.remove(org));
+    await bus.publish('policyChanged', { org });
+  }
+
+  private ownOrg(org: string): string {
+    if (isIdentifier(org) && (this.admin.org ?? org) === org) return org;
+    throw new GatewayError('not_found', `There is no org ${quote(org)}.`);
+  }
+
+  /** The user's roles are in their credential, which is not at hand, so policy by role is not applied here. */
+  private async viewOfRecord({ id, org }: UserRecord): Promise<View> {
+    return this.services.catalog.view({ user: id, org: org ?? undefined });
+  }
+
+  private async find(user: string): Promise<UserRecord | undefined> {
+    if (!isIdentifier(user)) throw unknownUser(user);
+    const record = await this.services.runtime.store.users.find(user);
+    if (record && this.admin.org !== undefined && record.org !== this.admin.org) throw unknownUser(user);
+    return record;
+  }
+
+  private async require(user: string): Promise<UserRecord> {
+    const record = await this.find(user);
+    if (!record) throw unknownUser(user);
+    return record;
+  }
+
+  private async findOrSetUp(user: string): Promise<UserRecord> {
+    const { store } = this.services.runtime;
+    const known = await this.find(user);
+    if (known) return known;
+    // A token from the command line belongs to somebody, although they have not used it yet.
+    const { org } = this.admin;
+    if (org !== undefined && (await store.tokens.list(user)).some((token) => token.org !== org))
+      throw unknownUser(user);
+    await store.users.put(user, org === undefined ? {} : { org });
+    return this.require(user);
+  }
+}

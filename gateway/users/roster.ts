@@ -1,0 +1,71 @@
+import type { Principal } from '../auth/principal.js';
+import { GatewayError } from '../errors.js';
+import type { Runtime } from '../runtime.js';
+import type { UserRecord } from '../store/store.js';
+
+const MAX_REMEMBERED = 100_000;
+/** How exact `seenAt` is. */
+const NOTE_EVERY_MS = 60 * 60_000;
+
+interface Admission {
+  readonly org: string | undefined;
+  readonly until: number;
+  readonly checked: Promise<void>;
+  isPassed?: boolean;
+}
+
+/** An admin may set a user up before their first sign-in, but only that sign-in shows whose user they are. */
+function wasSetUpByAnotherOrg(record: UserRecord | undefined, { org, token }: Principal): boolean {
+  if (!record || record.seenAt !== null || record.org === null) return false;
+  // A token from the command line need not name its user's org.
+  return org === undefined ? !token : org !== record.org;
+}
+
+/** Notes who has signed in, and keeps out those who are disabled. */
+export class Roster {
+  private readonly admissions = new Map<string, Admission>();
+
+  constructor(private readonly runtime: Runtime) {
+    runtime.bus.subscribe('userChanged', ({ user }) => void this.admissions.delete(user));
+    runtime.bus.subscribe('missed', () => this.admissions.clear());
+  }
+
+  /** Returns nothing for a user who is known to be allowed, as on nearly every request. */
+  admit(principal: Principal): Promise<void> | undefined {
+    const { user, org } = principal;
+    const known = this.admissions.get(user);
+    if (known && (org === undefined || org === known.org) && known.until > Date.now()) {
+      return known.isPassed ? undefined : known.checked;
+    }
+    const admission: Admission = { org, until: Date.now() + NOTE_EVERY_MS, checked: this.check(principal) };
+    if (this.admissions.size >= MAX_REMEMBERED) this.admissions.clear();
+    this.admissions.set(user, admission);
+    return admission.checked.then(
+      () => {
+        admission.isPassed = true;
+      },
+      (error: unknown) => {
+        if (this.admissions.get(user) === admission) this.admissions.delete(user);
+        throw error;
+      },
+    );
+  }
+
+  private async check(principal: Principal): Promise<void> {
+    const { store, bus } = this.runtime;
+    const { user, org } = principal;
+    let record = await store.users.find(user);
+    if (wasSetUpByAnotherOrg(record, principal)) {
+      await store.users.erase(user);
+      await bus.publish('userChanged', { user });
+      record = undefined;
+    }
+    if (record?.disabled) throw new GatewayError('user_disabled', 'An administrator has disabled your account.');
+    const hasMoved = org !== undefined && org !== record?.org;
+    if (!hasMoved && Date.now() - (record?.seenAt ?? 0) < NOTE_EVERY_MS) return;
+    // A database that takes no writes need not keep users from reading.
+    const noted = store.users.put(user, { seenAt: Date.now(), ...(hasMoved && { org }) });
+    this.runtime.inBackground('Noting a sign-in', noted);
+    await noted.catch(() => {});
+  }
+}

@@ -1,0 +1,112 @@
+import { expect, test } from 'vitest';
+import { bearer, builtin, hostedWith, serverWith, signedIn } from './rest.js';
+
+const OFF = { choices: [{ group: 'builtin:other', tool: 'one', enabled: false }] };
+const users = (id = '', rest = '') => `/api/admin/users${id && `/${encodeURIComponent(id)}`}${rest}`;
+
+async function company(options = {}) {
+  const gateway = await hostedWith({ tools: [builtin('one')], allowPrivateAddresses: true, ...options });
+  const as = (user, org, roles = []) => signedIn(gateway, user, { org, roles });
+  return { gateway, as, root: await as('root', undefined, ['admin']), boss: await as('boss', 'red', ['admin']) };
+}
+
+test('an admin pages through the users of their org, or all of them when they have none', async () => {
+  const { as, root, boss } = await company();
+  for (const [user, org] of [
+    ['ada', 'red'],
+    ['bob', 'blue'],
+    ['idp|cy/1', 'red'],
+  ])
+    await (await as(user, org)).catalog();
+  const seen = [];
+  for (let query = '?limit=2'; query; ) {
+    const { body } = await boss.get(users('', query));
+    seen.push(body.users.map(({ id }) => id));
+    query = body.next && `?limit=2&after=${encodeURIComponent(body.next)}`;
+  }
+  expect(seen).toEqual([['ada', 'boss'], ['idp|cy/1']]);
+  expect((await boss.get(users('idp|cy/1'))).body).toMatchObject({
+    org: 'red',
+    disabled: false,
+    seenAt: expect.any(String),
+  });
+  expect((await root.get(users())).body.users).toHaveLength(5);
+  expect((await root.get(users('', '?org=blue'))).body.users).toMatchObject([{ id: 'bob' }]);
+  expect((await boss.get(users('', '?org=blue'))).status).toBe(404);
+});
+
+test("an admin sets a user's choices, live or before their first sign-in", async () => {
+  const { as, boss } = await company();
+  await boss.send('PUT', users('new', '/choices'), OFF);
+  expect((await boss.get(users('new'))).body).toEqual({ id: 'new', org: 'red', disabled: false });
+  const newcomer = await as('new', 'red');
+  expect(await newcomer.on()).toEqual([]);
+
+  const events = await newcomer.stream();
+  await boss.send('PATCH', users('new', '/choices'), { choices: [{ ...OFF.choices[0], enabled: true }] });
+  await expect.poll(() => events.named('choices')).toMatchObject([{ tools: { one: true } }]);
+  expect((await boss.catalog()).revision).toBe(0);
+});
+
+test.each(['blue', undefined])(
+  'what an admin set up for an id does not hold for a user who turns out to be of the org %s',
+  async (org) => {
+    const { as, boss } = await company();
+    await boss.send('PUT', users('bob', '/choices'), OFF);
+    await boss.send('PATCH', users('bob'), { disabled: true });
+    expect(await (await as('bob', org)).on()).toEqual(['one']);
+    expect((await boss.get(users('bob'))).status).toBe(404);
+  },
+);
+
+test('disabling a user refuses all of their tokens, and ends their streams and calls', async () => {
+  const signals = [];
+  const wait = builtin('wait', { handler: (_args, { signal }) => new Promise(() => signals.push(signal)) });
+  const { gateway, as, boss } = await company({ tools: [wait] });
+  const ada = await as('ada', 'red');
+  const editor = bearer(gateway.url, (await ada.send('POST', '/api/tokens')).body.token);
+  const [stream, call] = [await ada.stream(), editor.call('wait')];
+  await expect.poll(() => signals).toHaveLength(1);
+
+  expect((await boss.send('PATCH', users('ada'), { disabled: true })).body.disabled).toBe(true);
+  await Promise.all([stream.ended, call]);
+  expect(signals[0].aborted).toBe(true);
+  for (const caller of [ada, editor]) {
+    expect(await caller.get('/api/tools')).toMatchObject({ status: 403, body: { code: 'user_disabled' } });
+  }
+  expect((await editor.send('POST', '/mcp', { jsonrpc: '2.0', id: 1, method: 'ping' })).status).toBe(403);
+  expect((await boss.send('PATCH', users('boss'), { disabled: true })).status).toBe(409);
+  await boss.send('PATCH', users('ada'), { disabled: false });
+  expect((await editor.get('/api/tools')).status).toBe(200);
+});
+
+test('a user can be exported without secrets, and deleted without a trace', async () => {
+  const { url } = await serverWith(['two']);
+  const { gateway, as, boss } = await company({ builtins: ['reminders'] });
+  const ada = await as('ada', 'red');
+  await ada.send('PUT', '/api/choices', { ...OFF, mode: 'agent' });
+  await ada.send('POST', '/api/servers', { id: 'mine', url, headers: { 'X-Key': 'her-own-key' } });
+  await ada.call('createReminder', { message: 'Water the fern', inMinutes: 60 });
+  const { token } = (await ada.send('POST', '/api/tokens', { name: 'editor' })).body;
+
+  const exported = await boss.get(users('ada', '/export'));
+  expect(exported.body).toMatchObject({
+    ...OFF,
+    id: 'ada',
+    mode: 'agent',
+    servers: [{ id: 'mine', url }],
+    tokens: [{ name: 'editor' }],
+    reminders: [{ message: 'Water the fern' }],
+  });
+  expect(exported.text).not.toMatch(/her-own-key|tbay_/);
+
+  const stream = await ada.stream();
+  expect((await boss.send('DELETE', users('ada'))).status).toBe(204);
+  await stream.ended;
+  expect((await boss.get(users('ada'))).status).toBe(404);
+  expect((await bearer(gateway.url, token).get('/api/tools')).status).toBe(401);
+  expect(await ada.on()).toEqual(['one']);
+  const afresh = (await boss.get(users('ada', '/export'))).body;
+  expect(afresh).toMatchObject({ choices: [], servers: [], tokens: [], reminders: [], mode: 'chat' });
+  expect(afresh.revision).toBeGreaterThan(exported.body.revision);
+});
