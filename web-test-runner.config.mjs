@@ -27,6 +27,13 @@ export default {
   nodeResolve: { browser: true, exportConditions: ['browser', 'production'] },
   concurrency: 2,
   browsers: [playwrightLauncher({ launchOptions: { executablePath: findBrowser() } })],
+  middleware: [
+    // WebMCP refuses to work without this, which is the default in Chromium but not in Firefox.
+    (context, next) => {
+      context.set('origin-agent-cluster', '?1');
+      return next();
+    },
+  ],
   plugins: [
     esbuildPlugin({ ts: true, target: 'es2022', tsconfig: fileURLToPath(new URL('tsconfig.json', import.meta.url)) }),
     lazyGatewayPlugin(),

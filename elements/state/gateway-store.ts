@@ -5,6 +5,8 @@ import { type ClientOptions, createTransport, type GetToken, gatewayUrl, type Tr
 import type { ToolStore } from './tool-store.js';
 
 const WRITE_TIMEOUT_MS = 20_000;
+/** Streams end when a token expires or a proxy tires. One that comes straight back is not worth a word. */
+const RECONNECT_GRACE_MS = 3000;
 const HIDDEN_GRACE_MS = 5000;
 
 export type GatewayOptions = Pick<ClientOptions, 'token' | 'getToken'> & { gateway: string };
@@ -87,14 +89,21 @@ function createGatewayStore(options: GatewayOptions): GatewayStore {
     setMode: (mode) => write('PUT', 'mode', { mode }),
     subscribe(handlers) {
       let wasOpen = false;
+      let grace: ReturnType<typeof setTimeout> | undefined;
       const stream = followWhileVisible(transport, {
         ...handlers,
         open() {
           wasOpen = true;
+          clearTimeout(grace);
+          grace = undefined;
           handlers.open?.();
         },
         async error(error) {
-          if (wasOpen) return handlers.error?.(error);
+          if (grace) {
+            clearTimeout(grace);
+            handlers.error?.(error);
+          } else if (wasOpen) grace = setTimeout(() => handlers.error?.(error), RECONNECT_GRACE_MS);
+          if (wasOpen) return;
           const explained = await explain(error, options.gateway);
           if (!wasOpen) handlers.error?.(explained);
         },
@@ -103,6 +112,7 @@ function createGatewayStore(options: GatewayOptions): GatewayStore {
       return {
         retry: stream.retry,
         close() {
+          clearTimeout(grace);
           inUse.delete(store);
           stream.close();
         },

@@ -13,6 +13,11 @@ const IMPLIED_ROLES: Record<string, string> = {
 const mounted: HTMLElement[] = [];
 const undo: (() => unknown)[] = [];
 
+// Firefox's driver cannot emulate media. The report counts these as skipped.
+beforeEach(function () {
+  if (this.currentTest?.title.includes('(Chromium)') && navigator.userAgent.includes('Firefox')) this.skip();
+});
+
 afterEach(async () => {
   for (const container of mounted.splice(0)) container.remove();
   for (const step of undo.splice(0)) await step();
@@ -138,7 +143,7 @@ export async function click(target: Element | Promise<Element>): Promise<void> {
 }
 
 export async function press(...keys: string[]): Promise<void> {
-  for (const key of keys) await sendKeys({ press: key });
+  for (const key of keys) await sendKeys({ press: key === 'Space' ? ' ' : key });
   await frame();
 }
 

@@ -21,7 +21,9 @@ export const formStyles = css`
       border: 1px solid color-mix(in srgb, var(--_text) 50%, var(--_background));
       border-radius: var(--_radius);
       background: var(--_background);
-      outline-offset: -1px;
+      &:focus-visible {
+        outline-offset: -1px;
+      }
       &[aria-invalid='true'] {
         border-color: var(--_danger);
       }

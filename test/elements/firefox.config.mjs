@@ -14,6 +14,4 @@ export default {
   // Only one of its tabs has the keyboard.
   concurrency: 1,
   browsers: [Object.assign(firefox, { name: 'Firefox' })],
-  // BiDi cannot emulate forced colours or reduced motion.
-  testFramework: { config: { ...config.testFramework.config, grep: '\\(Chromium\\)', invert: true } },
 };

@@ -29,6 +29,7 @@ export const styles = css`
     min-width: 0;
   }
   .line,
+  .line > span,
   .actions {
     display: flex;
     flex-wrap: wrap;

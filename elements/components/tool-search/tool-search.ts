@@ -34,6 +34,12 @@ export class ToolSearch extends LitElement {
     else this.updateComplete.then(() => this.#toolbay.view.search(query));
   }
 
+  /** Moves focus to the field. */
+  override focus(options?: FocusOptions): void {
+    if (this.isConnected) this.performUpdate();
+    super.focus(options);
+  }
+
   protected override render(): TemplateResult {
     const { catalog, view, t } = this.#toolbay;
     let count = 0;

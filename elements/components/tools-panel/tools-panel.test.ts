@@ -103,6 +103,14 @@ describe('<tools-panel>', () => {
     expect(nameOf(focused())).to.equal('Search tools');
   });
 
+  it("keeps what is typed from the page's own shortcuts", async () => {
+    const { panel } = await panelOver();
+    panel.parentElement?.addEventListener('keydown', (event) => event.preventDefault());
+    panel.focus();
+    await type('a/b');
+    expect(panel.query).to.equal('a/b');
+  });
+
   it('sets the built-ins by mode, and says "Custom" when they match neither', async () => {
     const { store } = await panelOver();
     await click(byRole('button', 'Agent'));

@@ -67,6 +67,9 @@ export class ToolsPanel extends LitElement {
 
   /** Moves focus to the search field. */
   override focus(options?: FocusOptions): void {
+    if (!this.isConnected) return;
+    // Focusing forces a layout. Done now, it comes before the groups have rendered and does not include them.
+    this.performUpdate();
     this.renderRoot.querySelector('tool-search')?.focus(options);
   }
 
@@ -136,6 +139,8 @@ export class ToolsPanel extends LitElement {
     const target = event.target as Element;
     if (!this.renderRoot.contains(target) || event.isComposing || event.altKey || event.ctrlKey || event.metaKey)
       return;
+    // A page cannot see that a field in a shadow root has focus, and would take typing for its shortcuts.
+    if (key !== 'Tab' && key !== 'Escape') event.stopPropagation();
     const list = this.renderRoot.querySelector('.list') as Element;
     const inSearch = target.localName === 'tool-search';
     if (list.contains(target) && moveByArrow(event, list)) return;

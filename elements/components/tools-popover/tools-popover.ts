@@ -104,7 +104,7 @@ export class ToolsPopover extends LitElement {
       </dialog>`;
   }
 
-  protected override async updated(changed: PropertyValues<this>): Promise<void> {
+  protected override updated(changed: PropertyValues<this>): void {
     const panel = this.renderRoot.querySelector('tools-panel');
     if (!changed.has('open') || !panel) return;
     if (!this.open) {
@@ -113,11 +113,8 @@ export class ToolsPopover extends LitElement {
     }
     this.#toolbay.catalog?.retry();
     this.#toolbay.catalog?.findPageTools();
-    await panel.updateComplete;
-    await panel.shadowRoot?.querySelector('tool-search')?.updateComplete;
     // On a phone the keyboard would cover the list.
-    if (this.open && !(this.#popup.isSheet && matchMedia('(pointer: coarse)').matches))
-      panel.focus({ preventScroll: true });
+    if (!this.#popup.isSheet || !matchMedia('(pointer: coarse)').matches) panel.focus({ preventScroll: true });
   }
 
   #request(open: boolean): void {
