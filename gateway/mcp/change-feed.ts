@@ -3,8 +3,8 @@ import { touchedSections } from '../catalog/descriptions.js';
 import { qualify, type Route, routeResource } from '../catalog/resources.js';
 import type { CatalogChange } from '../catalog/user-state.js';
 import type { View } from '../catalog/view.js';
-import { errorReply, type Reply, RPC_CODES } from '../protocol/messages.js';
-import { LIST_KINDS, type ListKind } from '../protocol/revisions.js';
+import { errorReply, objectAt, type Reply, RPC_CODES } from '../protocol/messages.js';
+import { LIST_KINDS, type ListKind, META } from '../protocol/revisions.js';
 import { resourceNotFound } from './methods.js';
 
 export const MAX_SUBSCRIPTIONS = 1000;
@@ -16,6 +16,12 @@ export interface ChangeListener {
 
 /** Where a subscription leads at present. It leads nowhere while its server is switched off. */
 type Subscription = { route: Route; stop(): void } | undefined;
+
+/** A modern server's update names the gateway's own subscription, which means nothing to the client. */
+function toUpdate(params: JsonObject, uri: string): JsonObject {
+  const { [META.subscriptionId]: _subscription, ...meta } = objectAt(params, '_meta');
+  return { ...params, uri, _meta: Object.keys(meta).length > 0 ? meta : undefined };
+}
 
 /** Tells one MCP client when its lists, or the resources that it subscribed to, change. */
 export class ChangeFeed {
@@ -72,7 +78,7 @@ export class ChangeFeed {
     const { source } = route;
     if (this.isClosed || !source.watchResource) return resourceNotFound(uri);
     const { reply, stop } = source.watchResource(this.view.caller.user, route.uri, (params) =>
-      this.listener.resourceUpdated(uri === route.uri ? params : { ...params, uri: qualify(source, params.uri) }),
+      this.listener.resourceUpdated(toUpdate(params, uri === route.uri ? params.uri : qualify(source, params.uri))),
     );
     // The old one goes after the new one has come, so that the server is not told to stop in between.
     this.subscriptions.get(uri)?.stop();

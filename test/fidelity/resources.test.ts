@@ -105,6 +105,8 @@ describe.each(KIND_PAIRS)('for a $client client of two $server servers', ({ clie
     await updateUntilHeard(servers.a, SHARED, client, ofA);
     await updateUntilHeard(servers['b: 2'], SHARED, other, ofB);
     expect(new Set(updates(client))).toEqual(new Set([ofA]));
+    const _meta = revision === CURRENT ? { 'io.modelcontextprotocol/subscriptionId': 2 } : undefined;
+    expect(notices(client.heard, 'resources/updated')[0]).toEqual({ uri: ofA, _meta });
     expect(new Set(updates(other))).toEqual(new Set([ofB]));
   });
 });

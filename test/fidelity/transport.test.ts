@@ -88,6 +88,39 @@ test.each(['before', 'after'])(
   },
 );
 
+describe.each(KINDS)('a %s client', (revision) => {
+  test('sends a large argument whole, and gets 413 past the limit', async () => {
+    const requestBytes = 6 * 2 ** 20;
+    const { connect, servers } = await stage({ s: { tools: [tool('t')] } }, { limits: { requestBytes } });
+    const client = await connect({ revision });
+    await client.call('s__t', { file: 'a'.repeat(requestBytes - 1000) });
+    const params = { name: 's__t', arguments: { file: 'a'.repeat(requestBytes) } };
+    expect(await client.post({ jsonrpc: '2.0', id: 9, method: 'tools/call', params })).toMatchObject({ status: 413 });
+    const sizes = servers.s.received('tools/call').map(({ params }) => params.arguments.file.length);
+    expect(sizes).toEqual([requestBytes - 1000]);
+  });
+});
+
+test('a silent call keeps its connection alive until it answers', async () => {
+  let finish = () => {};
+  const finished = new Promise<void>((resolve) => {
+    finish = resolve;
+  });
+  const on = { 'tools/call': () => finished.then(() => RESULT) };
+  const { gateway } = await stage({ s: { tools: [tool('t')], on } }, { limits: { heartbeatMs: 100 } });
+  const response = await fetch(gateway.mcpUrl, {
+    method: 'POST',
+    headers: { 'content-type': 'application/json', accept: `application/json, ${EVENTS}` },
+    body: JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 's__t' } }),
+  });
+  let body = '';
+  for await (const chunk of response.body.pipeThrough(new TextDecoderStream())) {
+    body += chunk;
+    if (body.match(/^:/gm)?.length >= 3) finish();
+  }
+  expect(body).toContain(JSON.stringify(RESULT));
+});
+
 describe('a 2025-03-26 batch', () => {
   const request = (id, method, params = {}) => ({ jsonrpc: '2.0', id, method, params });
 

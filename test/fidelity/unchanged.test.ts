@@ -212,3 +212,21 @@ test("a 2026-07-28 server's URL elicitation reaches an earlier client with the i
     elicitationId: expect.any(String),
   });
 });
+
+test('a command gets long numbers as they were written, and can answer with 32 MB', async () => {
+  const script = `
+    require('node:readline').createInterface({ input: process.stdin }).on('line', (line) => {
+      const { id, method } = JSON.parse(line);
+      const results = {
+        initialize: '{"protocolVersion":"2025-11-25","capabilities":{"tools":{}}}',
+        'tools/list': '{"tools":[{"name":"t","inputSchema":{"type":"object"}}]}',
+      };
+      const text = 'é'.repeat(method === 'tools/call' ? 2 ** 24 : 0);
+      const result = results[method] ?? '{"content":[{"type":"text","text":"' + text + '"}],"structuredContent":' + line + '}';
+      if (id !== undefined) console.log('{"jsonrpc":"2.0","id":' + id + ',"result":' + result + '}');
+    });`;
+  const { connect } = await stage({}, { mcpServers: { s: { command: process.execPath, args: ['-e', script] } } });
+  const { content, structuredContent } = await (await connect()).call('s__t', NUMBERS);
+  expect(structuredContent.params.arguments).toEqual(NUMBERS);
+  expect(content[0].text === 'é'.repeat(2 ** 24)).toBe(true);
+});

@@ -16,6 +16,9 @@ const KEYWORD_TYPES = {
   $ref: 'string',
   $id: 'string',
 };
+const ANCHOR = /^[A-Za-z_][\w.-]*$/;
+/** Additions of the client's validator, which it refuses in most places. */
+const VALIDATOR_KEYWORD = /^(\$async|format(Exclusive)?(Min|Max)imum)$/;
 
 function* schemasIn(schema: unknown): Generator<JsonObject> {
   if (!isJsonObject(schema)) return;
@@ -31,6 +34,13 @@ function lastStep(reference: string): string {
   return reference.replace(/#(\/.*)?$/, '').replace(/^.*[/#]/, '');
 }
 
+/** The draft-07 keyword, which holds schemas and lists of names. */
+function findDependenciesFault({ dependencies = {} }: JsonObject, root: unknown): string | undefined {
+  if (!isJsonObject(dependencies)) return ' has dependencies that are not an object';
+  const schemas = Object.values(dependencies).filter((held) => !Array.isArray(held));
+  return schemas.map((held) => findSchemaFault(held, ' has a fault in dependencies', root)).find(Boolean);
+}
+
 function findCompileFault(schema: JsonObject, targets: ReadonlySet<string>): string | undefined {
   for (const [key, type] of Object.entries(KEYWORD_TYPES)) {
     if (key in schema && typeof schema[key] !== type) return ` has a ${key} that is not a ${type}`;
@@ -38,6 +48,9 @@ function findCompileFault(schema: JsonObject, targets: ReadonlySet<string>): str
   if (Array.isArray(schema.enum) && schema.enum.length === 0) return ' has an empty enum';
   if ('id' in schema) return ' has the keyword id, which is now $id';
   if ('nullable' in schema && !('type' in schema)) return ' has nullable without a type';
+  const foreign = Object.keys(schema).find((key) => VALIDATOR_KEYWORD.test(key));
+  if (foreign) return ` has ${foreign}, which is not JSON Schema`;
+  if ('$anchor' in schema && !ANCHOR.test(String(schema.$anchor))) return ' has an $anchor that is not a plain name';
   const { $ref } = schema;
   return typeof $ref === 'string' && !targets.has(lastStep($ref))
     ? ` refers to ${$ref}, which it does not hold`
@@ -54,5 +67,7 @@ export function findOutputSchemaFault(outputSchema: unknown): string | undefined
   for (const { $id, $anchor } of schemas) {
     for (const name of [$id, $anchor]) if (typeof name === 'string') targets.add(lastStep(name));
   }
-  return schemas.map((schema) => findCompileFault(schema, targets)).find(Boolean);
+  return schemas
+    .map((schema) => findCompileFault(schema, targets) ?? findDependenciesFault(schema, plain))
+    .find(Boolean);
 }
