@@ -82,6 +82,11 @@ function all(tokens: Token[], inLink = false): unknown[] {
   return tokens.map((token) => one(token as MarkedToken, inLink));
 }
 
+/** Some or all of what `parseMarkdown` gave. */
+export function renderTokens(tokens: Token[]): TemplateResult {
+  return html`<div class="markdown" part="markdown">${all(tokens)}</div>`;
+}
+
 /**
  * Untrusted Markdown as inert DOM, for an element with `markdownStyles`. HTML in it is shown as text, images become
  * links, and text past the parser's limits is shown as it is. Rendering a longer version of the same text keeps
@@ -89,5 +94,5 @@ function all(tokens: Token[], inLink = false): unknown[] {
  */
 export function renderMarkdown(text: string): TemplateResult {
   const tokens = parseMarkdown(text);
-  return html`<div class="markdown" part="markdown">${tokens ? all(tokens) : plain(text)}</div>`;
+  return tokens ? renderTokens(tokens) : html`<div class="markdown" part="markdown">${plain(text)}</div>`;
 }

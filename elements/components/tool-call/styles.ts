@@ -28,13 +28,13 @@ export const styles = css`
     white-space: nowrap;
   }
   .name {
-    margin-inline-end: auto;
     font-weight: 600;
   }
   .status {
     display: flex;
     gap: 0.35em;
     align-items: center;
+    margin-inline-start: auto;
     font-weight: 500;
   }
   .busy {

@@ -112,6 +112,9 @@ export const styles = css`
       color: var(--_muted);
       rotate: 90deg;
       pointer-events: none;
+      @media (forced-colors: active) {
+        color: inherit;
+      }
     }
   }
   .indented {

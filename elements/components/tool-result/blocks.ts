@@ -1,12 +1,10 @@
 import { html, nothing, type TemplateResult } from 'lit';
-import { guard } from 'lit/directives/guard.js';
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
-import { renderMarkdown } from '../../markdown/render-markdown.js';
 import { safeLink } from '../../markdown/safe-link.js';
 import { icon } from '../../theme/icons.js';
 import { base64Size, decodeBase64, download, fileNameOf, formatSize } from './files.js';
 import { disclosure, jsonTree } from './json-tree.js';
-import { pagedText } from './paging.js';
+import { pagedMarkdown, pagedText } from './paging.js';
 import type { Reading } from './reading.js';
 import { formOfText, type TextFormat } from './text-form.js';
 
@@ -71,8 +69,8 @@ function textBlock(view: BlockView, text: string, mimeType = '', uri = ''): Temp
   const asSource = reading.get(`${place} source`, () => form.kind === 'markdown' && !!view.crowded);
   let body: unknown;
   if (form.kind === 'json' && !asSource) body = jsonTree(reading, place, form.data);
-  else if (form.kind === 'markdown' && !asSource) body = guard([text], () => renderMarkdown(text));
-  else {
+  else if (form.kind === 'markdown' && !asSource) body = pagedMarkdown(reading, place, text);
+  if (!body) {
     // Text of several lines is often aligned by its spaces.
     const isCode = asSource || text.slice(0, LONG_TEXT).trim().includes('\n');
     body = html`<div class="text ${isCode ? 'code' : ''}" part="text">${pagedText(reading, place, text)}</div>`;

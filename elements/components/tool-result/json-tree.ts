@@ -139,6 +139,12 @@ export const treeStyles = css`
     margin-left: 0.3em;
     color: var(--_muted);
   }
+  /* Forced colours leave a drawing's own colour alone. */
+  @media (forced-colors: active) {
+    svg {
+      color: inherit !important;
+    }
+  }
   .pages,
   .page {
     display: block;
@@ -152,7 +158,8 @@ export const treeStyles = css`
     unicode-bidi: plaintext;
   }
   .pages,
-  .items {
+  .items,
+  .markdown {
     outline: 0;
   }
   .more {

@@ -1,7 +1,11 @@
 import { html, nothing, type TemplateResult } from 'lit';
+import { guard } from 'lit/directives/guard.js';
+import { parseMarkdown } from '../../markdown/parse-markdown.js';
+import { renderTokens } from '../../markdown/render-markdown.js';
 import type { Reading } from './reading.js';
 
 const FIRST_PAGE = { characters: 4000, lines: 40 };
+const MARKDOWN_PAGE = 10_000;
 const NEXT_PAGE = { characters: 50_000, lines: 1000 };
 
 function pageEnd(text: string, start: number, { characters, lines }: typeof FIRST_PAGE): number {
@@ -10,6 +14,13 @@ function pageEnd(text: string, start: number, { characters, lines }: typeof FIRS
   const end = start + Math.min(page.length, byLines);
   // Never between the halves of a surrogate pair.
   return (text.codePointAt(end - 1) ?? 0) > 0xffff ? end + 1 : end;
+}
+
+function moreText({ t }: Reading, shown: number, text: string, more: (event: Event) => void): TemplateResult {
+  return html`<span class="more">
+    <button class="button small" part="more" @click=${more}>${t('resultMore')}</button>
+    <span class="small">${t('resultShown', { shown, count: text.length })}</span>
+  </span>`;
 }
 
 /** Text a page at a time. Each page is a box of its own, so that a new one does not lay out the earlier ones again. */
@@ -24,11 +35,27 @@ export function pagedText(reading: Reading, place: string, text: string, first =
   }
   const more = (event: Event): void =>
     reading.extend(`${place} pages`, count + 1, event, pageEnd(text, shown, NEXT_PAGE) >= text.length);
-  const footer = html`<span class="more">
-    <button class="button small" part="more" @click=${more}>${reading.t('resultMore')}</button>
-    <span class="small">${reading.t('resultShown', { shown, count: text.length })}</span>
-  </span>`;
+  const footer = moreText(reading, shown, text, more);
   return html`<span class="pages">${pages.map((page) => html`<span class="page">${page}</span>`)}</span>${shown < text.length ? footer : nothing}`;
+}
+
+/** Markdown a page of whole paragraphs at a time; undefined for text that is past the parser's limits. */
+export function pagedMarkdown(reading: Reading, place: string, text: string): TemplateResult | undefined {
+  const tokens = reading.get(`${place} tokens`, () => parseMarkdown(text));
+  if (!tokens) return undefined;
+  const pageFrom = (start: number): number => {
+    let end = start;
+    for (let length = 0; end < tokens.length && (length < MARKDOWN_PAGE || tokens[end]?.type === 'space'); end++) {
+      length += tokens[end]?.raw.length ?? 0;
+    }
+    return end;
+  };
+  const count = reading.get(`${place} paragraphs`, () => pageFrom(0));
+  const shown = tokens.slice(0, count);
+  const more = (event: Event): void =>
+    reading.extend(`${place} paragraphs`, pageFrom(count), event, pageFrom(count) === tokens.length);
+  const length = shown.reduce((sum, { raw }) => sum + raw.length, 0);
+  return html`${guard([tokens, count], () => renderTokens(shown))}${count < tokens.length ? moreText(reading, length, text, more) : nothing}`;
 }
 
 /** A list `size` items at a time. */

@@ -92,6 +92,13 @@ describe('<tool-result>', () => {
     expect(focused().matches('.pages')).to.equal(true);
   });
 
+  it('pages through long Markdown by whole paragraphs', async () => {
+    await show([text(`${`## Part\n\n${'word '.repeat(1200)}\n\n`.repeat(3)}## End`)]);
+    expect(all('[role=heading]')).to.have.length(2);
+    await click(byRole('button', 'Show more'));
+    expect(all('[role=heading]').map(textOf)).to.eql(['Part', 'Part', 'Part', 'End']);
+  });
+
   it('formats only so much Markdown at once, and the rest on request', async () => {
     await show(Array(3).fill(text(`## Title\n\n${'word '.repeat(12_000)}`)));
     expect(all('[part=markdown]')).to.have.length(1);
