@@ -7,16 +7,22 @@ import { ALERT, CROSS, icon } from '../theme/icons.js';
 export type PickerController = ToolbayController<typeof PICKER_STRINGS>;
 
 /** No answer, a dropped stream, a timeout, or a proxy's word that the gateway is gone. */
-export function isOffline(error: Error): boolean {
+function isOffline(error: Error): boolean {
   const { status, code } = error as GatewayError;
   return status === 0 || (code === 'bad_response' && status >= 500) || /^(Type|Timeout)Error$/.test(error.name);
+}
+
+/** What is wrong with the connection, in a word. */
+export function nameFailure(error: Error, t: PickerController['t']): string {
+  if ((error as GatewayError).status === 401) return t('signedOut');
+  return t(isOffline(error) ? 'offline' : 'error');
 }
 
 /** What is wrong with the connection, and what to do about it. */
 export function describeFailure(error: Error, t: PickerController['t']): string {
   const { status, code } = error as GatewayError;
   if (code === 'unlisted_origin') return t('unlistedOrigin', { origin: location.origin });
-  if (status === 401) return t('signedOut');
+  if (status === 401) return t('signedOutHelp');
   return isOffline(error) ? `${t('offline')}. ${t('offlineHelp')}` : error.message;
 }
 

@@ -125,9 +125,10 @@ describe('the picker on a gateway', () => {
 
   it('tells a user who is signed out from a page that is not listed', async () => {
     const [{ gateway }, unlisted] = [await newUser(), await newUser({ kind: 'unlisted' })];
-    await mount(html`<tools-panel gateway=${gateway}></tools-panel>
+    await mount(html`<tools-panel gateway=${gateway}></tools-panel><tools-popover gateway=${gateway}></tools-popover>
       <tools-panel gateway=${unlisted.gateway} token=${unlisted.token}></tools-panel>`);
     await untilText('You are not signed in');
+    await byRole('button', 'Tools. Signed out');
     await untilText(`Add ${location.origin} to “origins”`);
     await expectAccessible();
   });

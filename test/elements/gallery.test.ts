@@ -17,6 +17,8 @@ test('the gallery shows every element, follows its theme controls, and has no WC
   const cache = mkdtempSync(join(tmpdir(), 'toolbay-gallery-'));
   const [gateway, browser] = await Promise.all([startGateway({ origins: [origin] }), launch()]);
   const site = await createSite(server, { gateway: gateway.url, cache });
+  // A file that changes meanwhile would reload the page.
+  await site.watcher.close();
   onTestFinished(async () => {
     await browser.close();
     await Promise.all([site.close(), gateway.close()]);

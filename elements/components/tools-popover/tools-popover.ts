@@ -4,7 +4,7 @@ import type { GetToken } from '../../client/transport.js';
 import { reportChanges } from '../../controllers/change-reporter.js';
 import { ToolbayController } from '../../controllers/toolbay-controller.js';
 import { emit } from '../../events.js';
-import { isOffline } from '../../picker/notices.js';
+import { nameFailure } from '../../picker/notices.js';
 import { FORWARDED_PARTS } from '../../picker/parts.js';
 import type { ToolStore } from '../../state/tool-store.js';
 import { PICKER_STRINGS } from '../../strings/picker-strings.js';
@@ -75,7 +75,7 @@ export class ToolsPopover extends LitElement {
     const { catalog, t } = this.#toolbay;
     const { totals, failure } = catalog ?? {};
     const label = totals ? t('triggerLabel', { count: totals.enabled }) : t('tools');
-    const warning = failure ? t(isOffline(failure) ? 'offline' : 'error') : totals?.tooMany && t('tooMany');
+    const warning = failure ? nameFailure(failure, t) : totals?.tooMany && t('tooMany');
     this.#wasOpened ||= this.open;
     const panel = html`<tools-panel exportparts="panel,list,heading,${FORWARDED_PARTS}" @tools-search=${this.#popup.holdHeight}>
       <slot name="header" slot="header"></slot><slot name="footer" slot="footer"></slot>
