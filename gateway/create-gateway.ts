@@ -21,9 +21,9 @@ export async function createGateway(options: GatewayOptions): Promise<Gateway> {
   if (authenticate && rest.local) {
     throw new TypeError('createGateway: local mode has one user and no sign-in. Remove "local" or "authenticate".');
   }
-  if (!authenticate && !rest.local && !rest.auth?.secret) {
+  if (!authenticate && !rest.local && !rest.auth?.secret && !rest.auth?.issuer) {
     throw new TypeError(
-      'createGateway: say who may call, with auth: { secret }, authenticate(request), or local: true.',
+      'createGateway: say who may call, with auth: { secret } or { issuer, audience }, authenticate(request), or local: true.',
     );
   }
   const { app, close } = await openGateway(normaliseOptions(rest), { tools, authenticate, log });

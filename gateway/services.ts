@@ -1,3 +1,4 @@
+import type { Access } from './auth/access.js';
 import type { Calls } from './calls/calls.js';
 import type { Catalog } from './catalog/catalog.js';
 import type { Door } from './http/door.js';
@@ -8,6 +9,7 @@ import type { Pack } from './sources/builtin/packs.js';
 /** What the two front ends, `/mcp` and `/api`, are built on. */
 export interface Services {
   readonly runtime: Runtime;
+  readonly access: Access;
   readonly door: Door;
   readonly streams: Streams;
   readonly catalog: Catalog;

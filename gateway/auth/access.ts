@@ -1,10 +1,12 @@
 import { type Caller, DEFAULT_SCOPES, isScope, SCOPES, type Scope } from '../../core/scopes.js';
+import { hasProvider } from '../config/auth-shape.js';
 import { GatewayError } from '../errors.js';
 import type { Runtime } from '../runtime.js';
 import { JwtVerifier } from './jwt.js';
 import { checkHost, checkOrigin } from './origins.js';
 import { TOKEN_PREFIX, verifyPersonalToken } from './personal-tokens.js';
 import { isIdentifier, LOCAL_USER, type Principal } from './principal.js';
+import { Provider } from './provider.js';
 
 /** Tells who is calling, from an app's own cookies or headers. `null` means nobody. It must not read the body. */
 export type Authenticate = (request: Request) => Caller | null | undefined | Promise<Caller | null | undefined>;
@@ -22,6 +24,11 @@ export class Access {
 
   get usesCookies(): boolean {
     return this.authenticate !== undefined;
+  }
+
+  /** The OpenID provider that the config names now. */
+  get provider(): Provider | undefined {
+    return this.verifier?.provider;
   }
 
   async admit(request: Request, scope: Scope): Promise<Principal> {
@@ -49,16 +56,22 @@ export class Access {
     return this.runtime.config.auth?.defaultScopes ?? DEFAULT_SCOPES;
   }
 
+  private get verifier(): JwtVerifier | undefined {
+    const { auth } = this.runtime.config;
+    if (!auth || this.jwt?.auth === auth) return auth && this.jwt;
+    // A reload keeps the provider's keys, which it may be in no state to give again.
+    const kept = this.jwt?.provider?.issuer === auth.issuer ? this.jwt?.provider : undefined;
+    const provider = hasProvider(auth) ? (kept ?? new Provider(auth.issuer, this.runtime.log)) : undefined;
+    this.jwt = provider || auth.secret ? new JwtVerifier(auth, provider) : undefined;
+    return this.jwt;
+  }
+
   private identify(request: Request): Principal | Promise<Principal> {
-    const { config, store } = this.runtime;
+    const { store } = this.runtime;
     const header = request.headers.get('authorization');
     const token = header?.slice(0, 7).toLowerCase() === 'bearer ' ? header.slice(7).trimStart() : undefined;
     if (token?.startsWith(TOKEN_PREFIX)) return verifyPersonalToken(store, token);
-    if (token && config.auth?.secret) {
-      if (this.jwt?.auth !== config.auth) this.jwt = new JwtVerifier(config.auth);
-      return this.jwt.verify(token);
-    }
-    return this.askApp(request);
+    return (token && this.verifier?.verify(token)) || this.askApp(request);
   }
 
   private async askApp(request: Request): Promise<Principal> {

@@ -1,61 +1,84 @@
-import type { JWTPayload } from 'jose';
-import { DEFAULT_SCOPES, isScope, type Scope } from '../../core/scopes.js';
+import type { JsonObject } from '../../core/json.js';
 import type { AuthConfig } from '../config/types.js';
 import { GatewayError } from '../errors.js';
-import { isIdentifier, type Principal } from './principal.js';
+import { principalOf } from './claims.js';
+import type { Principal } from './principal.js';
+import type { Provider } from './provider.js';
 
-const SCOPE_PREFIX = 'toolbay:';
 const MAX_REMEMBERED = 50_000;
+/** A provider's clock may run ahead of ours. Expiry gets no such allowance. */
+const CLOCK_SKEW_SECONDS = 60;
+const ASYMMETRIC = [
+  ...['RS', 'PS', 'ES'].flatMap((family) => [256, 384, 512].map((bits) => family + bits)),
+  'EdDSA',
+  'Ed25519',
+];
 
-function words(claim: unknown): string[] {
-  if (typeof claim === 'string') return claim.split(' ');
-  return Array.isArray(claim) ? claim.filter((item) => typeof item === 'string') : [];
-}
+const EXPIRED = 'The token has expired.';
+const refusedClaim = (claim?: string): string => `The token's "${claim}" claim is missing or not accepted.`;
 
-/** Scopes without our prefix, such as `openid`, are meant for others. */
-function scopesOf(payload: JWTPayload, defaults: readonly Scope[]): readonly Scope[] {
-  const named = words(payload.scope).filter((scope) => scope.startsWith(SCOPE_PREFIX));
-  return named.length === 0 ? defaults : named.map((scope) => scope.slice(SCOPE_PREFIX.length)).filter(isScope);
-}
-
-function explain(error: unknown): string {
-  const { code, claim } = error as { code?: string; claim?: string };
-  if (code === 'ERR_JWT_EXPIRED') return 'The token has expired.';
-  if (code === 'ERR_JWT_CLAIM_VALIDATION_FAILED') return `The token's "${claim}" claim is missing or not accepted.`;
-  if (code === 'ERR_JWS_SIGNATURE_VERIFICATION_FAILED') return "The token was not signed with this gateway's secret.";
-  if (code === 'ERR_JOSE_ALG_NOT_ALLOWED') return 'The token must be signed with HS256.';
-  return 'The token is neither a JWT nor a personal token.';
+function loadJose() {
+  return Promise.all([import('jose/jwt/verify'), import('jose/jwt/decode'), import('jose/decode/protected_header')]);
 }
 
 /** Checks JWTs, and remembers the good ones until they expire: a signature costs more than the rest of a call. */
 export class JwtVerifier {
-  private readonly verified = new Map<string, Principal>();
+  private readonly verified = new Map<string, { principal: Principal; withdrawals?: number }>();
 
-  constructor(readonly auth: AuthConfig) {}
+  constructor(
+    readonly auth: AuthConfig,
+    readonly provider?: Provider,
+  ) {}
 
   verify(token: string): Principal | Promise<Principal> {
     const known = this.verified.get(token);
-    if (known && (known.expiresAt ?? 0) > Date.now()) return known;
+    if (known && (known.principal.expiresAt ?? 0) > Date.now()) {
+      const { withdrawals } = known;
+      if (withdrawals === undefined || (withdrawals === this.provider?.withdrawals && !this.provider.isStale)) {
+        return known.principal;
+      }
+    }
     this.verified.delete(token);
     return this.check(token);
   }
 
   private async check(token: string): Promise<Principal> {
-    const { secret, issuer, audience, defaultScopes = DEFAULT_SCOPES } = this.auth;
-    const { jwtVerify } = await import('jose/jwt/verify');
-    const options = { algorithms: ['HS256'], requiredClaims: ['sub', 'exp'], issuer, audience };
-    const { payload } = await jwtVerify(token, new TextEncoder().encode(secret), options).catch((error: unknown) => {
-      throw new GatewayError('unauthenticated', explain(error));
-    });
-    const { sub: user, exp = 0 } = payload;
-    const org = payload.org ?? undefined;
-    if (!isIdentifier(user) || (org !== undefined && !isIdentifier(org))) {
-      throw new GatewayError('unauthenticated', 'The token\'s "sub" and "org" claims must be short, printable text.');
+    const [{ jwtVerify }, { decodeJwt }, { decodeProtectedHeader }] = await loadJose();
+    const { auth } = this;
+    const { secret, issuer, audience, defaultScopes } = auth;
+    let provider: Provider | undefined;
+    let claims: JsonObject;
+    const withdrawals = this.provider?.withdrawals;
+    try {
+      provider = ASYMMETRIC.includes(decodeProtectedHeader(token).alg ?? '') ? this.provider : undefined;
+      // What is plainly no good is refused without a word to the provider, also while it is down.
+      const { iss, exp } = decodeJwt(token);
+      if (provider && iss !== issuer) throw new GatewayError('unauthenticated', refusedClaim('iss'));
+      if (exp !== undefined && exp * 1000 <= Date.now()) throw new GatewayError('unauthenticated', EXPIRED);
+      const algorithms = provider ? ASYMMETRIC : secret ? ['HS256'] : [];
+      const options = { algorithms, requiredClaims: ['exp'], issuer, audience, clockTolerance: CLOCK_SKEW_SECONDS };
+      const key = provider?.findKey ?? (() => new TextEncoder().encode(secret));
+      claims = (await jwtVerify(token, key, options)).payload as JsonObject;
+    } catch (error) {
+      throw error instanceof GatewayError ? error : new GatewayError('unauthenticated', this.explain(error, provider));
     }
-    const roles = typeof payload.roles === 'string' ? [payload.roles] : words(payload.roles);
-    const principal = { user, org, roles, scopes: scopesOf(payload, defaultScopes), expiresAt: exp * 1000 };
+    // Beside a provider, the secret's tokens keep the claims that `signToken` writes.
+    const principal = principalOf(claims, this.provider && !provider ? { defaultScopes } : auth);
     if (this.verified.size >= MAX_REMEMBERED) this.verified.delete(this.verified.keys().next().value as string);
-    this.verified.set(token, principal);
+    this.verified.set(token, { principal, withdrawals: provider && withdrawals });
     return principal;
+  }
+
+  private explain(error: unknown, provider?: Provider): string {
+    const { code, claim } = error as { code?: string; claim?: string };
+    if (code === 'ERR_JWT_EXPIRED') return EXPIRED;
+    if (code === 'ERR_JWT_CLAIM_VALIDATION_FAILED') return refusedClaim(claim);
+    if (code === 'ERR_JWKS_MULTIPLE_MATCHING_KEYS') return 'The token must name its key with "kid".';
+    if (code === 'ERR_JWS_SIGNATURE_VERIFICATION_FAILED' || code === 'ERR_JWKS_NO_MATCHING_KEY') {
+      return `The token was not signed with ${provider ? "one of the provider's keys" : "this gateway's secret"}.`;
+    }
+    if (code !== 'ERR_JOSE_ALG_NOT_ALLOWED') return 'The token is neither a JWT nor a personal token.';
+    const ways = [this.auth.secret && 'HS256', this.provider && "one of the provider's public-key algorithms"];
+    return `The token must be signed with ${ways.filter(Boolean).join(' or ')}.`;
   }
 }

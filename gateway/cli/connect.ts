@@ -38,7 +38,7 @@ function checkMovable(configFile: string, file: string, local: boolean): void {
     throw new Error(`--move writes JSON, and ${configFile} is TOML. Name another with --config.`);
   if (!local)
     throw new Error(
-      `${configFile} has auth.secret, so every user would get these servers and their keys. Add them by hand.`,
+      `${configFile} has auth, so every user would get these servers and their keys. Add them by hand.`,
     );
 }
 

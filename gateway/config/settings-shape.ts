@@ -5,7 +5,7 @@ import { DEFAULT_WARN_ABOVE } from '../../core/enablement.js';
 import { isJsonObject } from '../../core/json.js';
 import { DEFAULT_MAX_NAME_LENGTH } from '../../core/names.js';
 import { SCOPES } from '../../core/scopes.js';
-import { namesSignIn, auth as authShape } from './auth-shape.js';
+import { auth as authShape, namesSignIn } from './auth-shape.js';
 import { DEFAULT_LIMITS, LOCAL_LIMITS } from './limits.js';
 import { platformFolders } from './locations.js';
 import type { Place } from './place.js';
@@ -85,6 +85,7 @@ const SETTING_SHAPES: FieldShapes<Omit<Settings, 'limits'> & { limits: Partial<L
   limits: fields(limitShapes),
   policy,
   publicUrl,
+  signInPage: webAddress,
   logRequests: oneOf(['failed', 'all']),
   metrics: flag,
   tracing: flag,
@@ -125,6 +126,7 @@ export function readSettings(value: unknown, place: Place, variable: (name: stri
     limits: { ...(local ? LOCAL_LIMITS : DEFAULT_LIMITS), ...given.limits },
     policy: given.policy ?? {},
     ...(given.publicUrl && { publicUrl: given.publicUrl }),
+    ...(given.signInPage && { signInPage: given.signInPage }),
     logRequests: given.logRequests ?? 'failed',
     metrics: given.metrics ?? false,
     tracing: given.tracing ?? false,

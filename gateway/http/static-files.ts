@@ -41,7 +41,8 @@ export class StaticFiles {
     return new Response(zipped, { headers: { ...headers, 'content-encoding': 'gzip' } });
   }
 
-  async serveConsole(c: Context): Promise<Response> {
+  /** `origins` are those that the page may call besides its own. */
+  async serveConsole(c: Context, origins: readonly string[]): Promise<Response> {
     const page = (await this.read('index.html')).plain.toString();
     // The page's links are relative to its folder, which /toolbay without a final slash is not.
     const folder = new URL(c.req.url).pathname.split('/').pop();
@@ -50,7 +51,7 @@ export class StaticFiles {
       : page;
     const headers = {
       'content-type': TYPES['.html'] as string,
-      'content-security-policy': CONSOLE_POLICY,
+      'content-security-policy': [`${CONSOLE_POLICY}; connect-src 'self'`, ...origins].join(' '),
       'cache-control': 'no-cache',
     };
     return new Response(html, { headers });

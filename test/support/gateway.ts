@@ -15,7 +15,7 @@ export async function startGateway({ port = 0, ...options } = {}) {
   const data = options.data ?? mkdtempSync(join(tmpdir(), 'toolbay-'));
   const logs = [];
   const gateway = await createGateway({
-    local: !options.auth?.secret && !options.authenticate,
+    local: !options.auth?.secret && !options.auth?.issuer && !options.authenticate,
     log: (level, message, fields) => logs.push({ level, message, ...fields }),
     ...options,
     data,

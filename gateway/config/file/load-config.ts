@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
+import { namesSignIn } from '../auth-shape.js';
 import { DEFAULT_PORT, platformFolders } from '../locations.js';
 import { ConfigError, type Finding, formatFinding, type Path, Place } from '../place.js';
 import { serverId } from '../server-shape.js';
@@ -65,11 +66,13 @@ function expandSettings(given: JsonObject, place: Place, surroundings: Surroundi
 
 function readFileSettings(root: JsonObject, place: Place, surroundings: Surroundings): Settings {
   const settings = expandSettings(root, place, surroundings);
-  const local = valueAt(root, ['auth', 'secret']) === undefined;
+  const local = !namesSignIn(root.auth);
   if (local && settings.local === false)
-    place.at('local').fail('can be false only with an auth.secret to sign in with.');
+    place.at('local').fail('can be false only with an auth.secret or auth.issuer to sign in with.');
   if (isJsonObject(root.auth) && Object.keys(root.auth).length === 0) {
-    place.at('auth').failKey('has no "secret", so nobody would sign in. Add one, or remove "auth" for local mode.');
+    place
+      .at('auth')
+      .failKey('has no "secret" or "issuer", so nobody would sign in. Add one, or remove "auth" for local mode.');
   }
   return readSettings({ ...settings, local: settings.local ?? local }, place, (name) => surroundings.variable(name));
 }

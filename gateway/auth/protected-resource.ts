@@ -1,0 +1,77 @@
+// What tells an MCP client (RFC 9728) and the console where to sign in, and what to ask for.
+import type { Context } from 'hono';
+import type { JsonObject } from '../../core/json.js';
+import type { Scope } from '../../core/scopes.js';
+import { type AuthConfig, hasProvider, isSecureAddress } from '../config/auth-shape.js';
+import type { Config } from '../config/types.js';
+import { GatewayError } from '../errors.js';
+import { publicUrlOf } from '../http/public-url.js';
+import { SCOPE_PREFIX } from './claims.js';
+import type { Provider } from './provider.js';
+
+export const METADATA_PATH = '/.well-known/oauth-protected-resource';
+
+/** An MCP client can call, but not flip its own switches. */
+const CLIENT_SCOPES: readonly Scope[] = ['call'];
+const CONSOLE_SCOPES: readonly Scope[] = ['read', 'switch', 'call', 'approve', 'manage'];
+
+/** These answers may be made from the request's own Host, so nothing may keep them for another caller. */
+const UNCACHED = { 'cache-control': 'no-store' };
+
+function scopesToRequest(auth: AuthConfig, wanted: readonly Scope[]): string[] {
+  if (auth.requestScopes) return auth.requestScopes;
+  // A token needs none of our scopes to call, and a provider that does not know them refuses to be asked for them.
+  return auth.defaultScopes?.includes('call') ? ['openid'] : wanted.map((scope) => SCOPE_PREFIX + scope);
+}
+
+/** Points a refusal of `/mcp` to the metadata. Any other answer is left as it is. */
+export function withChallenge(c: Context, config: Config, response: Response): Response {
+  const { status } = response;
+  if ((status !== 401 && status !== 403) || !hasProvider(config.auth)) return response;
+  if (!response.headers.has('www-authenticate')) return response;
+  const error = status === 403 ? 'insufficient_scope' : c.req.header('authorization') && 'invalid_token';
+  const parameters = {
+    error,
+    resource_metadata: `${publicUrlOf(c, config)}${METADATA_PATH}/mcp`,
+    scope: scopesToRequest(config.auth, CLIENT_SCOPES).join(' '),
+  };
+  const given = Object.entries(parameters).filter(([, value]) => value);
+  response.headers.set('www-authenticate', `Bearer ${given.map(([name, value]) => `${name}="${value}"`).join(', ')}`);
+  return response;
+}
+
+export function resourceMetadata(c: Context, config: Config): Response {
+  const { auth } = config;
+  if (!hasProvider(auth)) throw new GatewayError('not_found', 'This gateway has no OpenID provider.');
+  const scopes = scopesToRequest(auth, CLIENT_SCOPES);
+  const metadata = {
+    resource: `${publicUrlOf(c, config)}/mcp`,
+    resource_name: 'Toolbay',
+    authorization_servers: [auth.issuer],
+    scopes_supported: scopes.length > 0 ? scopes : undefined,
+    bearer_methods_supported: ['header'],
+  };
+  return Response.json(metadata, { headers: UNCACHED });
+}
+
+/** How the console signs in through the provider; an empty object when it does not. */
+export async function consoleSettings(c: Context, config: Config, provider?: Provider): Promise<Response> {
+  const { auth } = config;
+  if (!provider || !auth?.clientId) return Response.json({}, { headers: UNCACHED });
+  const server = await provider.metadata();
+  const supported = [server.scopes_supported].flat();
+  const identity = ['openid', 'profile'].filter((scope) => supported.includes(scope));
+  const scope = [...new Set([...identity, ...scopesToRequest(auth, CONSOLE_SCOPES)])].join(' ');
+  const all = { scope, resource: `${publicUrlOf(c, config)}/mcp`, ...auth.consoleParams };
+  const params = Object.fromEntries(Object.entries(all).filter(([, value]) => value));
+  return Response.json({ provider: { server, clientId: auth.clientId, params } }, { headers: UNCACHED });
+}
+
+/** The origins that the console's page must be allowed to call. */
+export async function consoleOrigins(config: Config, provider?: Provider): Promise<string[]> {
+  if (!provider || !config.auth?.clientId) return [];
+  const server = await provider.metadata().catch((): JsonObject => ({}));
+  const addresses = [provider.issuer, server.token_endpoint, server.revocation_endpoint].filter(isSecureAddress);
+  // A host name may hold characters that end a directive of the page's policy.
+  return [...new Set(addresses.map((address) => new URL(address).origin))].filter((origin) => !/[;,]/.test(origin));
+}

@@ -1,0 +1,143 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { JSONWebKeySet, JWTVerifyGetKey } from 'jose';
+import { isJsonObject, type JsonObject } from '../../core/json.js';
+import { isSecureAddress } from '../config/auth-shape.js';
+import { GatewayError, messageOf, quote } from '../errors.js';
+import type { Log } from '../log.js';
+
+const FRESH_MS = 10 * 60_000;
+/** The least time between two readings, however many tokens name a key that does not exist. */
+const PAUSE_MS = 2000;
+const TIMEOUT_MS = 5000;
+const MAX_DOCUMENT_BYTES = 1024 * 1024;
+
+interface Reading {
+  readonly metadata: JsonObject;
+  readonly keys: readonly string[];
+  readonly findKey: JWTVerifyGetKey;
+}
+
+/** Undefined when the server says that it has no such document. */
+async function fetchDocument(url: string, signal: AbortSignal): Promise<JsonObject | undefined> {
+  const response = await fetch(url, { signal, redirect: 'manual', headers: { accept: 'application/json' } });
+  if (!response.ok) {
+    await response.body?.cancel();
+    if (response.status < 500 && response.status !== 429) return undefined;
+    throw new Error(`${url} answered ${response.status}.`);
+  }
+  const chunks: Uint8Array[] = [];
+  let bytes = 0;
+  for await (const chunk of response.body ?? []) {
+    bytes += chunk.length;
+    if (bytes > MAX_DOCUMENT_BYTES) throw new Error(`${url} is larger than ${MAX_DOCUMENT_BYTES} bytes.`);
+    chunks.push(chunk);
+  }
+  const document: unknown = await new Response(Buffer.concat(chunks)).json().catch(() => undefined);
+  return isJsonObject(document) ? document : undefined;
+}
+
+/** Looks where OpenID Connect puts the metadata, then where plain OAuth (RFC 8414) does. */
+async function discover(issuer: string, signal: AbortSignal): Promise<JsonObject> {
+  const { origin, pathname } = new URL(issuer);
+  const path = pathname.replace(/\/$/, '');
+  const usual = `${origin}${path}/.well-known/openid-configuration`;
+  const metadata =
+    (await fetchDocument(usual, signal)) ??
+    (await fetchDocument(`${origin}/.well-known/oauth-authorization-server${path}`, signal));
+  if (!metadata) throw new Error(`${usual} gives no metadata. Check auth.issuer.`);
+  if (metadata.issuer === issuer) return metadata;
+  throw new Error(`The provider calls itself ${quote(metadata.issuer)}. auth.issuer must be exactly that.`);
+}
+
+async function read(issuer: string): Promise<Reading> {
+  const { createLocalJWKSet } = await import('jose/jwks/local');
+  const signal = AbortSignal.timeout(TIMEOUT_MS);
+  const metadata = await discover(issuer, signal);
+  if (!isSecureAddress(metadata.jwks_uri)) throw new Error('The metadata has no "jwks_uri" that uses https.');
+  const set = await fetchDocument(metadata.jwks_uri, signal);
+  if (!Array.isArray(set?.keys) || set.keys.length === 0) throw new Error(`${metadata.jwks_uri} gives no keys.`);
+  const findKey = createLocalJWKSet(set as unknown as JSONWebKeySet);
+  return { metadata, findKey, keys: set.keys.map((key) => JSON.stringify(key)) };
+}
+
+/**
+ * The operator's OpenID provider: its metadata and its keys, read when first needed. jose's remote key set is not
+ * used, because it asks a failing provider again for every token, and forgets its keys while the provider is down.
+ */
+export class Provider {
+  /** Grows when the provider withdraws a key, which voids whatever was verified before. */
+  withdrawals = 0;
+  private known?: Reading;
+  private reading?: Promise<Reading>;
+  private askedAt = 0;
+  private isDown = false;
+
+  constructor(
+    readonly issuer: string,
+    private readonly log: Log,
+  ) {}
+
+  /** Whether what was read last should be confirmed before it is relied on. */
+  get isStale(): boolean {
+    return Date.now() - this.askedAt > FRESH_MS;
+  }
+
+  async metadata(): Promise<JsonObject> {
+    return (await this.current()).metadata;
+  }
+
+  readonly findKey: JWTVerifyGetKey = async (header, token) => {
+    const before = this.known;
+    const current = await this.current();
+    try {
+      return await current.findKey(header, token);
+    } catch (error) {
+      if ((error as { code?: string }).code !== 'ERR_JWKS_NO_MATCHING_KEY' || current !== before) throw error;
+      return (await this.reread()).findKey(header, token);
+    }
+  };
+
+  private async current(): Promise<Reading> {
+    const { known } = this;
+    if (!known) return this.reread();
+    if (!this.isStale) return known;
+    // The last keys serve through an outage, and nobody waits for a provider that is known to be down.
+    const confirmed = this.reread().catch(() => known);
+    return this.isDown ? known : confirmed;
+  }
+
+  private reread(): Promise<Reading> {
+    const pause = Math.min(PAUSE_MS, this.askedAt + PAUSE_MS - Date.now());
+    if (this.isDown && pause > 0) return Promise.reject(this.unavailable());
+    // Waiting out the pause, instead of refusing, lets in a token whose key is only a moment old.
+    this.reading ??= this.readAfter(pause).finally(() => {
+      this.reading = undefined;
+      this.askedAt = Date.now();
+    });
+    return this.reading;
+  }
+
+  private async readAfter(pause: number): Promise<Reading> {
+    const { issuer } = this;
+    if (pause > 0) await sleep(pause);
+    try {
+      const reading = await read(issuer);
+      if (this.known?.keys.some((key) => !reading.keys.includes(key))) this.withdrawals++;
+      if (this.isDown) this.log('info', 'The OpenID provider answers again', { issuer });
+      this.isDown = false;
+      this.known = reading;
+      return reading;
+    } catch (error) {
+      const cause = messageOf((error as Error).cause ?? error);
+      if (!this.isDown) this.log('error', 'The OpenID provider cannot be read', { issuer, error: cause });
+      this.isDown = true;
+      throw this.unavailable();
+    }
+  }
+
+  private unavailable(): GatewayError {
+    const message =
+      "The gateway cannot reach its sign-in provider. Try again shortly; the gateway's log has the cause.";
+    return new GatewayError('unavailable', message, { headers: { 'retry-after': String(PAUSE_MS / 1000) } });
+  }
+}

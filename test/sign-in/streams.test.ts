@@ -1,0 +1,108 @@
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { META, MODERN_VERSION } from '../../gateway/protocol/revisions.js';
+import { bearer, hostedWith, signedIn } from '../api/rest.js';
+import { sandbox, waitFor } from '../cli/sandbox.js';
+import { tools } from './setup.js';
+
+const ACCEPT = { accept: 'application/json, text/event-stream', 'content-type': 'application/json' };
+const request = (method, params = {}) => ({ jsonrpc: '2.0', id: 1, method, params });
+const HELLO = request('initialize', {
+  protocolVersion: '2025-11-25',
+  capabilities: {},
+  clientInfo: { name: 'test', version: '1' },
+});
+
+/** Reads a stream until the gateway ends it. */
+async function follow(url, api, init = {}) {
+  const headers = { ...api.headers, accept: 'text/event-stream', ...init.headers };
+  const response = await fetch(url, { ...init, headers });
+  expect([response.status, response.headers.get('content-type')]).toEqual([
+    200,
+    expect.stringContaining('event-stream'),
+  ]);
+  const stream = { text: '', isOpen: true };
+  void (async () => {
+    for await (const text of response.body.pipeThrough(new TextDecoderStream())) stream.text += text;
+    stream.isOpen = false;
+  })().catch(() => {});
+  return stream;
+}
+
+/** One of every kind of stream that stays open. */
+async function openStreams(url, api) {
+  const session = (await api.send('POST', '/mcp', HELLO, ACCEPT)).headers.get('mcp-session-id');
+  const _meta = { [META.version]: MODERN_VERSION, 'io.modelcontextprotocol/clientCapabilities': {} };
+  const streams = {
+    events: await follow(`${url}/api/events`, api),
+    session: await follow(`${url}/mcp`, api, { headers: { 'mcp-session-id': session } }),
+    httpSse: await follow(`${url}/mcp`, api),
+    subscription: await follow(`${url}/mcp`, api, {
+      method: 'POST',
+      headers: { ...ACCEPT, 'mcp-protocol-version': MODERN_VERSION, 'mcp-method': 'subscriptions/listen' },
+      body: JSON.stringify(request('subscriptions/listen', { _meta, notifications: { toolsListChanged: true } })),
+    }),
+  };
+  return () => Object.keys(streams).filter((kind) => streams[kind].isOpen);
+}
+
+describe("a token's streams, and no others, end", () => {
+  async function withToken(options?) {
+    const gateway = await hostedWith({ limits: { heartbeatMs: 100 }, ...options });
+    const ada = await signedIn(gateway, 'ada', { expiresIn: '3h' });
+    const expiresAt = new Date(Date.now() + 600_000).toISOString();
+    const { id, token } = (await ada.send('POST', '/api/tokens', { expiresAt })).body;
+    const [own, others] = [
+      await openStreams(gateway.url, bearer(gateway.url, token)),
+      await openStreams(gateway.url, ada),
+    ];
+    expect(own()).toHaveLength(4);
+    async function expectEnded() {
+      await expect.poll(own, { timeout: 30_000 }).toEqual([]);
+      expect(others()).toHaveLength(4);
+      expect((await bearer(gateway.url, token).send('POST', '/mcp', HELLO, ACCEPT)).status).toBe(401);
+    }
+    return { gateway, ada, id, expectEnded };
+  }
+
+  test('when its user revokes it', async () => {
+    const { ada, id, expectEnded } = await withToken({ limits: { heartbeatMs: 600_000 } });
+    await ada.send('DELETE', `/api/tokens/${id}`);
+    await expectEnded();
+  });
+
+  test('when the command line revokes it', async () => {
+    const box = sandbox();
+    const { id, expectEnded } = await withToken({ data: box.data });
+    expect(await box.run(['token', 'revoke', id, '--data', box.data])).toMatchObject({ code: 0 });
+    await expectEnded();
+  });
+
+  test('when it expires, as do those of a JWT', async () => {
+    const { gateway, expectEnded } = await withToken();
+    const ofJwt = await openStreams(gateway.url, await signedIn(gateway, 'grace', { expiresIn: '10m' }));
+    vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 601_000, shouldAdvanceTime: true });
+    onTestFinished(() => void vi.useRealTimers());
+    await expectEnded();
+    await expect.poll(ofJwt, { timeout: 30_000 }).toEqual([]);
+  });
+});
+
+test('the address of an HTTP+SSE session is useless to another user', async () => {
+  const gateway = await hostedWith({ tools });
+  const [ada, grace] = [await signedIn(gateway, 'ada'), await signedIn(gateway, 'grace')];
+  const stream = await follow(gateway.mcpUrl, ada);
+  const [, query] = await waitFor(() => /data: ?(\?.*)\n/.exec(stream.text));
+  const [id] = new URLSearchParams(query).values();
+  expect((await ada.send('POST', `/mcp${query}`, HELLO, ACCEPT)).status).toBe(202);
+
+  const call = request('tools/call', { name: 'whoami' });
+  const named = { ...ACCEPT, 'mcp-session-id': id };
+  expect((await grace.send('POST', `/mcp${query}`, call, ACCEPT)).status).toBe(404);
+  expect((await grace.send('POST', '/mcp', call, named)).status).toBe(404);
+  expect((await grace.get('/mcp', named)).status).toBe(404);
+  expect((await grace.send('DELETE', '/mcp', undefined, named)).status).toBe(404);
+
+  await ada.send('POST', `/mcp${query}`, { ...call, id: 2 }, ACCEPT);
+  await waitFor(() => stream.text.includes('"text":"ada"'));
+  expect(stream.text).not.toContain('grace');
+});
