@@ -1,11 +1,57 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { existsSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, describe } from 'vitest';
+import Sqlite from 'better-sqlite3';
+import { getTableColumns } from 'drizzle-orm';
+import { describe, expect, test } from 'vitest';
+import { openStore } from '../open-store.js';
+import * as postgresSchema from '../postgres/schema.js';
+import { describeBackups, describeEncryption, NEW_KEY, withStore } from '../test-support/at-rest-suite.js';
+import { temporaryFolders } from '../test-support/folders.js';
+import { fillUser, readUser } from '../test-support/sample-user.js';
 import { describeStore } from '../test-support/store-suite.js';
+import * as schema from './schema.js';
 
-const root = mkdtempSync(join(tmpdir(), 'toolbay-store-'));
-afterAll(() => rmSync(root, { recursive: true }));
-const newConfig = async () => ({ data: mkdtempSync(join(root, 'data-')) });
+const newConfig = temporaryFolders();
 
-describe('on SQLite', () => describeStore(newConfig));
+describe('on SQLite', () => {
+  describeStore(newConfig);
+  describeEncryption(newConfig);
+  describeBackups(newConfig, newConfig);
+});
+
+test('both databases have the same columns, so that one set of queries fits both', () => {
+  const shapeOf = (table) =>
+    Object.entries(getTableColumns(table)).map(([field, { name, notNull, primary }]) => [
+      field,
+      name,
+      notNull,
+      primary,
+    ]);
+  const twins = { ...postgresSchema };
+  for (const [name, table] of Object.entries(schema)) expect(shapeOf(table)).toEqual(shapeOf(twins[name]));
+});
+
+test('with no key in the config, a private key file is made, and a key in the config takes over from it', async () => {
+  const config = await newConfig();
+  const keyFile = join(config.data, 'encryption.key');
+  const before = await withStore(config, (store) => fillUser(store, 'ann').then(() => readUser(store, 'ann')));
+  if (process.platform !== 'win32') expect(statSync(keyFile).mode & 0o077).toBe(0);
+
+  renameSync(keyFile, `${keyFile}.away`);
+  await expect(openStore(config)).rejects.toThrow(`put it back in ${keyFile}`);
+  expect(existsSync(keyFile)).toBe(false);
+  renameSync(`${keyFile}.away`, keyFile);
+
+  const withKey = { ...config, encryptionKeys: [NEW_KEY] };
+  await withStore(withKey, async () => {});
+  renameSync(keyFile, `${keyFile}.away`);
+  expect(await withStore(withKey, (store) => readUser(store, 'ann'))).toEqual(before);
+});
+
+test('a database from a newer release is refused', async () => {
+  const config = await newConfig();
+  const file = new Sqlite(join(config.data, 'toolbay.db'));
+  file.pragma('user_version = 1000');
+  file.close();
+  await expect(openStore(config)).rejects.toThrow('Upgrade Toolbay');
+});

@@ -1,0 +1,161 @@
+// What encryption at rest and backups promise, whichever database is under them.
+import { createWriteStream, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gunzipSync, gzipSync } from 'node:zlib';
+import { eq } from 'drizzle-orm';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { TABLE_NAMES } from '../backup/format.js';
+import { restoreBackup } from '../backup/restore.js';
+import { writeBackup } from '../backup/write-backup.js';
+import type { Database } from '../database.js';
+import { openDatabase, type StoreConfig } from '../open-database.js';
+import { openStore } from '../open-store.js';
+import type { Store } from '../store.js';
+import { fillUser, readUser, SAMPLE_SECRET } from './sample-user.js';
+
+export const OLD_KEY = 'the-old-key-of-at-least-32-characters';
+export const NEW_KEY = 'the-new-key-of-at-least-32-characters';
+
+type NewConfig = () => Promise<StoreConfig>;
+
+export async function withStore<T>(config: StoreConfig, work: (store: Store) => Promise<T>): Promise<T> {
+  const store = await openStore(config, { keepsUp: true });
+  return work(store).finally(store.close);
+}
+
+async function withDatabase<T>(config: StoreConfig, work: (database: Database) => Promise<T>): Promise<T> {
+  const database = await openDatabase(config);
+  return work(database).finally(database.close);
+}
+
+function dump(config: StoreConfig): Promise<string> {
+  return withDatabase(config, async ({ tables, read }) => {
+    const rows = await Promise.all(TABLE_NAMES.map((name) => read((db) => db.select().from(tables[name]))));
+    return JSON.stringify(rows);
+  });
+}
+
+const readAnn = (config: StoreConfig) => withStore(config, (store) => readUser(store, 'ann'));
+
+async function configWithAnn(newConfig: NewConfig) {
+  const config = { ...(await newConfig()), encryptionKeys: [OLD_KEY] };
+  await withStore(config, (store) => fillUser(store, 'ann'));
+  return config;
+}
+
+export function describeEncryption(newConfig: NewConfig): void {
+  describe('at rest', () => {
+    test("no table holds a secret, an erased user's id, or an entry that has expired", async () => {
+      const config = await configWithAnn(newConfig);
+      await withStore(config, async (store) => {
+        await fillUser(store, 'erased@example.com');
+        await store.users.erase('erased@example.com');
+        await store.vault.write('app', 'short-lived', {}, { expiresAt: Date.now() - 1 });
+      });
+      await readAnn(config);
+      const rows = await dump(config);
+      expect(rows).toContain('user:ann');
+      for (const text of [SAMPLE_SECRET, 'docs.example', 'erased@', 'short-lived']) expect(rows).not.toContain(text);
+    });
+
+    test("a secret that is copied into another user's row does not open, and does not hold up a rotation", async () => {
+      const config = await configWithAnn(newConfig);
+      await withStore(config, (store) => fillUser(store, 'abe'));
+      await withDatabase(config, ({ tables: { vault }, transaction }) =>
+        transaction(async (db) => {
+          const [anns] = await db.select().from(vault).where(eq(vault.owner, 'user:ann'));
+          await db.update(vault).set({ sealed: anns?.sealed }).where(eq(vault.owner, 'user:abe'));
+        }),
+      );
+      await withStore({ ...config, encryptionKeys: [NEW_KEY, OLD_KEY] }, async (store) => {
+        await expect(store.vault.take('user:abe', 'docs')).rejects.toThrow('copied from another row');
+        expect(await store.vault.remove('user:abe', 'docs')).toBe(true);
+      });
+      expect((await readAnn({ ...config, encryptionKeys: [NEW_KEY] })).secret?.value).toEqual({ token: SAMPLE_SECRET });
+    });
+
+    test('a wrong key is refused and loses nothing, and after one start with a new key the old one can go', async () => {
+      const config = await configWithAnn(newConfig);
+      await withStore(config, (store) =>
+        Promise.all(Array.from({ length: 210 }, (_, index) => store.vault.write('many', `${index}`, {}))),
+      );
+      const before = await readAnn(config);
+      const renewed = { ...config, encryptionKeys: [NEW_KEY] };
+      await expect(openStore(renewed)).rejects.toThrow(/key that this gateway does not have.*Nothing was changed/);
+      expect(await readAnn({ ...config, encryptionKeys: [NEW_KEY, OLD_KEY] })).toEqual(before);
+      expect(await readAnn(renewed)).toEqual(before);
+      await expect(openStore(config)).rejects.toThrow('key that this gateway does not have');
+    });
+  });
+}
+
+export function describeBackups(newSource: NewConfig, newTarget: NewConfig): void {
+  async function backUp(config: StoreConfig): Promise<string> {
+    const file = join(config.data, 'backup');
+    await withDatabase(config, (database) => writeBackup(database, createWriteStream(file)));
+    return file;
+  }
+  const restore = (config: StoreConfig, file: string, replaces = false) =>
+    withDatabase(config, (database) => restoreBackup(database, config, file, replaces));
+
+  test('a backup brings everything back, and holds no secret in the clear', async () => {
+    const source = await configWithAnn(newSource);
+    const set = Array.from({ length: 2100 }, (_, index) => ({ group: 'mcp:big', tool: `\0${index}`, enabled: true }));
+    await withStore(source, async (store) => {
+      await store.choices.write('ann', { set }, { maxRows: 5000 });
+      await store.policies.write('acme', { userServers: false });
+    });
+    const file = await backUp(source);
+    expect(gunzipSync(readFileSync(file)).toString()).not.toContain(SAMPLE_SECRET);
+    const target = { ...(await newTarget()), encryptionKeys: [OLD_KEY] };
+    await restore(target, file);
+    expect(await readAnn(target)).toEqual(await readAnn(source));
+    expect(await withStore(target, (store) => store.policies.read('acme'))).toEqual({ userServers: false });
+  });
+
+  test('a backup shows one moment, whatever is written while it is made', async () => {
+    const source = await configWithAnn(newSource);
+    const store = await openStore(source);
+    onTestFinished(store.close);
+    let file: string | undefined;
+    const backingUp = backUp(source).then((made) => (file = made));
+    // Each change adds one row and one revision.
+    for (let n = 0; !file; n++) {
+      await store.choices.write('ann', { set: [{ group: 'mcp:a', tool: `${n}`, enabled: true }] }, { maxRows: 1e6 });
+      await Promise.race([backingUp, new Promise(setImmediate)]);
+    }
+    const target = { ...(await newTarget()), encryptionKeys: [OLD_KEY] };
+    await restore(target, file);
+    const { choices } = await readAnn(target);
+    expect(choices.choices).toHaveLength(choices.revision);
+  });
+
+  test('a restore that is refused changes nothing, and one that replaces data never lowers a revision', async () => {
+    const file = await backUp(await configWithAnn(newSource));
+    const target = { ...(await newTarget()), encryptionKeys: [OLD_KEY] };
+    await withStore(target, async (store) => {
+      await fillUser(store, 'bob');
+      for (let n = 0; n < 5; n++) await store.choices.write('ann', {}, { maxRows: 9 });
+    });
+    const before = await dump(target);
+    await expect(restore(target, file)).rejects.toThrow('is not empty');
+    await expect(restore({ ...target, encryptionKeys: [NEW_KEY] }, file, true)).rejects.toThrow('does not have');
+    const whole = readFileSync(file);
+    const lines = gunzipSync(whole).toString().split('\n');
+    for (const damaged of [
+      whole.subarray(0, -9),
+      gzipSync(lines.slice(0, -2).join('\n')),
+      gzipSync('null\n'),
+      'text',
+      '',
+    ]) {
+      writeFileSync(`${file}.damaged`, damaged);
+      await expect(restore(target, `${file}.damaged`, true)).rejects.toThrow('damaged or cut short');
+    }
+    expect(await dump(target)).toBe(before);
+
+    await restore(target, file, true);
+    expect((await readAnn(target)).choices).toMatchObject({ revision: 6, mode: 'agent' });
+    expect(await dump(target)).not.toContain('user:bob');
+  });
+}
