@@ -5,6 +5,26 @@ export type Source = 'builtin' | 'mcp' | 'webmcp';
 export type Mode = 'chat' | 'agent';
 export type GroupStatus = 'ready' | 'connecting' | 'unauthorized' | 'error';
 
+/** The user's own account with a server. */
+export interface GroupAccount {
+  /** Whether they sign in at the server's provider, or give a key. */
+  kind: 'oauth' | 'key';
+  /** Whether the gateway holds a credential of theirs. The group's status says whether it works. */
+  signedIn: boolean;
+  /** What the server calls its key. */
+  label?: string;
+  /** Where to get a key. */
+  url?: string;
+}
+
+/** The answer of `POST /api/servers/{id}/sign-in`. */
+export interface SignInStart {
+  /** Where to send the user's browser. */
+  url: string;
+  /** What a page on another origin hands to the popup. The gateway's own origin gets it as a cookie. */
+  ticket: string;
+}
+
 export interface Group {
   /** `builtin:{category-slug}`, `mcp:{server}` or `webmcp:{origin}`. */
   id: string;
@@ -15,6 +35,8 @@ export interface Group {
   error?: string;
   /** What was left out of a working group, such as an invalid tool. */
   warnings?: string[];
+  /** Set on a server that takes each user's own account. */
+  account?: GroupAccount;
 }
 
 export interface CatalogTool {
@@ -164,11 +186,38 @@ export interface Problem {
 
 export type ServerOwner = 'config' | 'all' | 'org' | 'user';
 
+export interface OAuthSettings {
+  /** A client that was registered with the provider by hand. */
+  clientId?: string;
+  clientSecret?: string;
+  /** In place of those that the server asks for. */
+  scopes?: string[];
+  /** The provider, in place of the first that the server names. */
+  issuer?: string;
+  /** Registers a client even with a provider that would fetch the gateway's metadata document. */
+  register?: boolean;
+}
+
+export interface ApiKeySettings {
+  /** Default: `Authorization`. */
+  header?: string;
+  /** What goes before the key. Default: `Bearer ` in `Authorization`, else nothing. */
+  prefix?: string;
+  /** What the server calls its key. */
+  label?: string;
+  /** Where users get one. */
+  url?: string;
+}
+
 /** What `POST /api/servers` takes. `PATCH /api/servers/{id}` takes any of it but `id` and `owner`. */
 export interface ServerInput {
   id: string;
   url: string;
   headers?: Record<string, string>;
+  /** Every user signs in. When absent, they do if the server answers 401; `false` never offers it. */
+  oauth?: boolean | OAuthSettings;
+  /** Every user gives a key. */
+  apiKey?: boolean | ApiKeySettings;
   /** Found by trying when absent. */
   type?: 'http' | 'sse';
   title?: string;
@@ -194,6 +243,7 @@ export interface ServerInfo {
   status: GroupStatus | 'disabled';
   error?: string;
   warnings?: string[];
+  account?: GroupAccount;
   /** How many tools it offers. */
   tools: number;
 }

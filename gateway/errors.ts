@@ -12,6 +12,8 @@ const STATUS_BY_CODE = {
   method_not_allowed: 405,
   locked: 409,
   conflict: 409,
+  sign_in_needed: 409,
+  key_needed: 409,
   limit_reached: 409,
   precondition_failed: 412,
   too_large: 413,

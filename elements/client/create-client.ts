@@ -5,10 +5,12 @@ import type {
   ChoiceList,
   ChoiceRow,
   ChoicesEvent,
+  Group,
   GroupDetail,
   Mode,
   ServerInfo,
   ServerInput,
+  SignInStart,
   ToolDetail,
   ToolResult,
 } from '../../core/wire.js';
@@ -68,6 +70,12 @@ export interface Client {
   updateServer(id: string, change: Partial<Omit<ServerInput, 'id' | 'owner'>>): Promise<ServerInfo>;
   removeServer(id: string): Promise<void>;
   reconnectServer(id: string): Promise<ServerInfo>;
+  /** Begins an OAuth sign-in to a server, which the user's browser finishes. */
+  beginSignIn(id: string): Promise<SignInStart>;
+  /** Gives a server the user's key or token. The group's status says whether the server took it. */
+  setCredential(id: string, token: string): Promise<Group>;
+  /** Signs the user out of a server. */
+  removeCredential(id: string): Promise<void>;
   listTokens(options?: Abortable): Promise<TokenInfo[]>;
   createToken(token?: TokenInput): Promise<CreatedToken>;
   revokeToken(id: string): Promise<void>;
@@ -113,6 +121,9 @@ export function createClient(options: ClientOptions): Client {
     updateServer: (id, change) => json(item('servers', id), { method: 'PATCH', body: change }),
     removeServer: (id) => remove(item('servers', id)),
     reconnectServer: (id) => json(`${item('servers', id)}/reconnect`, { method: 'POST' }),
+    beginSignIn: (id) => json(`${item('servers', id)}/sign-in`, { method: 'POST' }),
+    setCredential: (id, token) => json(`${item('servers', id)}/credential`, { method: 'PUT', body: { token } }),
+    removeCredential: (id) => remove(`${item('servers', id)}/credential`),
     listTokens: async (request) => (await json<{ tokens: TokenInfo[] }>('tokens', request)).tokens,
     createToken: (token = {}) => json('tokens', { method: 'POST', body: token }),
     revokeToken: (id) => remove(item('tokens', id)),

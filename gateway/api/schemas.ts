@@ -24,6 +24,15 @@ export const contextQuery = z.object({
 const source = z.enum(['builtin', 'mcp', 'webmcp']);
 export const groupStatus = z.enum(['ready', 'connecting', 'unauthorized', 'error']);
 
+export const account = z
+  .object({
+    kind: z.enum(['oauth', 'key']),
+    signedIn: z.boolean().describe('Whether the gateway holds a credential. The status says whether it works'),
+    label: z.string().optional().describe('What the server calls its key'),
+    url: z.string().optional().describe('Where to get a key'),
+  })
+  .meta({ id: 'Account' }) satisfies z.ZodType<Wire.GroupAccount>;
+
 export const group = z
   .object({
     id: z.string(),
@@ -32,6 +41,7 @@ export const group = z
     status: groupStatus,
     error: z.string().optional().describe('Why the status is not "ready"'),
     warnings: z.array(z.string()).optional().describe('What was left out, such as an invalid tool'),
+    account: account.optional(),
   })
   .meta({ id: 'Group' }) satisfies z.ZodType<Wire.Group>;
 

@@ -1,7 +1,7 @@
 import type { Scope } from '../../core/scopes.js';
 import type { AuthConfig, CommandServerConfig, Config, Limits, PackName, RemoteServerConfig } from './types.js';
 
-type AsGiven<Server extends { type: string }> = Omit<Server, 'type' | 'problem' | 'secrets'> & {
+type AsGiven<Server extends { type: string }> = Omit<Server, 'type' | 'problem' | 'secrets' | 'instance'> & {
   /** Follows from `url` or `command` when absent. */
   type?: Server['type'];
 };
@@ -36,6 +36,8 @@ export interface ConfigOptions {
   policy?: Config['policy'];
   /** The gateway's address as browsers and clients reach it, sub-path included. OAuth needs it behind a proxy. */
   publicUrl?: string;
+  /** A page of yours with `<mcp-sign-in>`, where a call that needs a sign-in sends the user. Default: the console. */
+  signInPage?: string;
   /** Which requests get a line in the log. Default: `failed`. */
   logRequests?: Config['logRequests'];
   /** Serves Prometheus metrics at `/api/metrics`. */

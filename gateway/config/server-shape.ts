@@ -1,4 +1,5 @@
 import { isJsonObject } from '../../core/json.js';
+import type { ApiKeySettings, OAuthSettings } from '../../core/wire.js';
 import type { Place } from './place.js';
 import {
   anyText,
@@ -16,7 +17,7 @@ import {
 } from './shapes.js';
 import type { CommandServerConfig, RemoteServerConfig, ServerConfig } from './types.js';
 
-type ServerFields = Omit<RemoteServerConfig, 'type' | 'problem' | 'secrets'> &
+type ServerFields = Omit<RemoteServerConfig, 'type' | 'problem' | 'secrets' | 'instance'> &
   Omit<CommandServerConfig, 'type' | 'problem' | 'secrets'> &
   Pick<ServerConfig, 'type'>;
 
@@ -41,10 +42,38 @@ const headerValue: Shape<string> = (value, place) => {
 const variableName = (name: string, place: Place): string | undefined =>
   /^[^=\0]+$/.test(name) ? name : place.failKey('is not a legal variable name.');
 
+const OAUTH_SHAPES: FieldShapes<OAuthSettings> = {
+  clientId: text,
+  clientSecret: text,
+  scopes: (value, place) => listOf(text)(typeof value === 'string' ? (value.match(/\S+/g) ?? []) : value, place),
+  issuer: webAddress,
+  register: flag,
+};
+
+export const OAUTH_KEYS: readonly string[] = Object.keys(OAUTH_SHAPES);
+
+const API_KEY_SHAPES: FieldShapes<ApiKeySettings> = {
+  header: (value, place) => {
+    const name = text(value, place);
+    return name && headerName(name, place);
+  },
+  // Its final space matters.
+  prefix: (value, place) => (headerValue(value, place) === undefined ? undefined : (value as string)),
+  label: text,
+  url: webAddress,
+};
+
+function flagOr<Settings>(shapes: FieldShapes<Settings>): Shape<boolean | Partial<Settings>> {
+  const settings = fields(shapes);
+  return (value, place) => (typeof value === 'object' ? settings(value, place) : flag(value, place));
+}
+
 const SERVER_SHAPES: FieldShapes<ServerFields> = {
   type: oneOf(['stdio', 'http', 'sse']),
   url: webAddress,
   headers: mapOf(headerValue, headerName),
+  oauth: flagOr(OAUTH_SHAPES),
+  apiKey: flagOr(API_KEY_SHAPES),
   command: text,
   args: listOf(anyText),
   env: mapOf(anyText, variableName),
@@ -61,7 +90,7 @@ const SERVER_SHAPES: FieldShapes<ServerFields> = {
 
 export const SERVER_KEYS: readonly string[] = Object.keys(SERVER_SHAPES);
 export const COMMAND_ONLY_KEYS = ['args', 'env', 'cwd'] as const;
-export const REMOTE_ONLY_KEYS = ['headers'] as const;
+export const REMOTE_ONLY_KEYS = ['headers', 'oauth', 'apiKey'] as const;
 
 const serverFields = fields(SERVER_SHAPES);
 
@@ -86,6 +115,10 @@ export function readServer(value: unknown, place: Place, local: boolean): Server
   }
   if (server.type !== undefined && (server.type === 'stdio') === isRemote) {
     return place.at('type').fail(`is "${server.type}", which does not fit a server with ${kind}.`);
+  }
+  if (server.oauth && server.apiKey) return place.failKey('has both "oauth" and "apiKey". Keep one.');
+  if (typeof server.oauth === 'object' && server.oauth.clientSecret && !server.oauth.clientId) {
+    return place.at('oauth').failKey('has a "clientSecret" but no "clientId".');
   }
 
   const { type, url, command } = server;

@@ -1,5 +1,6 @@
 import type { Policy } from '../../core/policy.js';
 import type { Scope } from '../../core/scopes.js';
+import type { ApiKeySettings, OAuthSettings } from '../../core/wire.js';
 import type { AuthConfig } from './auth-shape.js';
 
 interface ServerSettings {
@@ -27,7 +28,14 @@ export interface RemoteServerConfig extends ServerSettings {
   /** `http` tries Streamable HTTP and then the older SSE; `sse` tries them the other way round. */
   type: 'http' | 'sse';
   url: string;
+  /** In the config, a value may hold `${user.id}` and `${user.org}`. */
   headers?: Record<string, string>;
+  /** Every user signs in. When absent, they do if the server answers 401; `false` never offers it. */
+  oauth?: boolean | OAuthSettings;
+  /** Every user gives a key. */
+  apiKey?: boolean | ApiKeySettings;
+  /** Tells a server that was added through the API from an earlier one with its id and URL. Never part of input. */
+  instance?: string;
 }
 
 export interface CommandServerConfig extends ServerSettings {
@@ -101,6 +109,8 @@ export interface Config {
   policy: Policy;
   /** The gateway's address as browsers and clients reach it, with no final slash. */
   publicUrl?: string;
+  /** Where a call that needs a sign-in sends the user, in place of the console. */
+  signInPage?: string;
   /** Which requests get a line in the log. */
   logRequests: 'failed' | 'all';
   /** Serves Prometheus metrics. */

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { ServerInfo, ServerInput } from '../../../core/wire.js';
 import { AddedServers } from '../../catalog/added-servers.js';
 import { type Route, type RouteInput, route } from '../route.js';
-import { groupStatus, originalName, storable } from '../schemas.js';
+import { account, groupStatus, originalName, storable } from '../schemas.js';
 
 const MAX_HEADERS = 50;
 /** These describe the connection or the protocol, which are the gateway's to manage. */
@@ -19,11 +19,29 @@ const headerValue = z
   .max(16_000)
   .regex(/^[\t -~]*$/, 'A header holds printable ASCII only');
 
+const webAddress = storable(8000).refine(
+  (url) => /^https?:\/\//i.test(url) && URL.canParse(url),
+  'Must be an http:// or https:// URL',
+);
+
+const oauth = z.strictObject({
+  clientId: storable(2000).optional(),
+  clientSecret: storable(2000).optional().describe('Never returned'),
+  scopes: z.array(storable(500)).max(100).optional(),
+  issuer: webAddress.optional(),
+  register: z.boolean().optional(),
+});
+const apiKey = z.strictObject({
+  header: headerName.optional(),
+  prefix: headerValue.optional(),
+  label: storable(200).optional(),
+  url: webAddress.optional(),
+});
+
 const settings = z.strictObject({
-  url: storable(8000).refine(
-    (url) => /^https?:\/\//i.test(url) && URL.canParse(url),
-    'Must be an http:// or https:// URL',
-  ),
+  url: webAddress,
+  oauth: z.union([z.boolean(), oauth]).optional().describe('Every user signs in. Absent: if the server answers 401'),
+  apiKey: z.union([z.boolean(), apiKey]).optional().describe('Every user gives a key'),
   headers: z
     .record(headerName, headerValue)
     .refine((headers) => Object.keys(headers).length <= MAX_HEADERS, `At most ${MAX_HEADERS} headers`)
@@ -57,6 +75,7 @@ export const serverInfo = z
     status: z.enum([...groupStatus.options, 'disabled']),
     error: z.string().optional(),
     warnings: z.array(z.string()).optional(),
+    account: account.optional(),
     tools: z.int(),
   })
   .meta({ id: 'Server' }) satisfies z.ZodType<ServerInfo>;
@@ -99,7 +118,7 @@ export const SERVER_ROUTES: Route[] = [
     method: 'patch',
     path: '/servers/{id}',
     operationId: 'updateServer',
-    summary: 'Changes a server. A URL on another origin drops the stored headers',
+    summary: 'Changes a server. A URL on another origin drops the stored headers and OAuth client',
     scope: 'manage',
     body: settings.partial(),
     response: serverInfo,

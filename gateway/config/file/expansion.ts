@@ -9,6 +9,7 @@ import { ownValue, type Surroundings, type Variables } from './surroundings.js';
 const BARE_VARIABLE = /(?<!\$)\$([A-Za-z_]\w*)/g;
 /** A value that can hardly be meant as anything but a variable. */
 const LONE_BARE_VARIABLE = /^(?:Bearer )?\$([A-Z_][A-Z\d_]+)$/;
+const USER_VARIABLE = /^user\.(?:id|org)$/;
 const NEVER_SECRET = /^(HOME|USER|USERNAME|PATH|PWD|LANG|TZ|PORT|HOST|NODE_ENV)$/;
 
 /** Fills in the placeholders of one server, or of the settings, and keeps what it learns on the way. */
@@ -30,6 +31,8 @@ export class Expansion {
     const bare = this.bareVariables || (lone !== undefined && this.lookUp(lone) !== undefined);
     return expandPlaceholders(bare ? text.replace(BARE_VARIABLE, '${$1}') : text, {
       variable: (name) => {
+        // These are filled in for each request.
+        if (USER_VARIABLE.test(name) && place.path.at(-2) === 'headers') return `\${${name}}`;
         const folder = this.surroundings.folder(name);
         if (folder !== undefined) return folder;
         const value = this.lookUp(name);

@@ -3,7 +3,7 @@ import type { Place } from '../place.js';
 import { failUnknownKey } from '../shapes.js';
 
 /** Other products' keys that are a slip away from one of ours. */
-const LOOKALIKES = new Set(['timeout', 'oauth', 'locale', 'dev', 'tcp', 'prefs']);
+const LOOKALIKES = new Set(['timeout', 'oauth', 'auth', 'api_key', 'locale', 'dev', 'tcp', 'prefs']);
 
 /** Collects the keys that belong to other products, and reports those that look like a slip for one of ours. */
 export class ForeignKeys {

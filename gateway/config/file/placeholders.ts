@@ -39,6 +39,8 @@ function placeholderValue(body: string, source: PlaceholderSource, depth: number
   if (name === undefined) return undefined;
   const value = source.variable(name);
   if (value || (value === '' && !operator)) return value;
+  if (name.startsWith('user.'))
+    return missing('has no value.\nOnly ${user.id} and ${user.org} exist, and only in a server\'s "headers"');
   if (operator !== '-') return missing('is not set.\nSet it in the environment or in .env');
   if (depth < DEEPEST_DEFAULT) return expandPlaceholders(fallback, source, depth + 1);
   return void source.missing(`nests defaults deeper than ${DEEPEST_DEFAULT} levels.\nUse fewer`);

@@ -46,6 +46,7 @@ export function findSecrets(server: ServerConfig, known: Iterable<string>): stri
         .slice(3)
         .filter(looksGenerated),
     );
+    if (typeof server.oauth === 'object' && server.oauth.clientSecret) found.push(server.oauth.clientSecret);
     for (const [name, value] of Object.entries(server.headers ?? {})) {
       if (isSecretName(name) || looksGenerated(value)) found.push(value);
     }
@@ -70,10 +71,11 @@ function maskServer({ secrets = [], ...server }: ServerConfig): ServerConfig {
       ...(env && { env: maskValues(env, isSecretName) }),
     };
   }
-  const { url, headers } = server;
+  const { url, headers, oauth } = server;
   return {
     ...server,
     url: mask(url),
+    ...(typeof oauth === 'object' && oauth.clientSecret && { oauth: { ...oauth, clientSecret: MASK } }),
     ...(headers && { headers: maskValues(headers, (name) => !PLAIN_HEADER.test(name)) }),
   };
 }

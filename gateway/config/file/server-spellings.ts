@@ -1,7 +1,7 @@
 // The ways in which other products write a server, put into Toolbay's own.
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
 import type { Path, Place } from '../place.js';
-import { SERVER_KEYS } from '../server-shape.js';
+import { OAUTH_KEYS, SERVER_KEYS } from '../server-shape.js';
 import { flag, LONGEST_TIMER_MS } from '../shapes.js';
 import type { ForeignKeys } from './foreign-keys.js';
 
@@ -44,6 +44,20 @@ export function isServerLike(value: unknown): boolean {
   return isJsonObject(value) && ['command', ...(SYNONYMS.url ?? [])].some((key) => typeof value[key] === 'string');
 }
 
+/** Other clients keep more under `oauth`, such as the port of their own callback. */
+function respellOAuth(
+  { enabled, scope, ...written }: JsonObject,
+  place: Place,
+  foreign: ForeignKeys,
+): JsonObject | false {
+  const kept: JsonObject = { scopes: scope };
+  for (const [key, value] of Object.entries(written)) {
+    if (OAUTH_KEYS.includes(key)) kept[key] = value ?? undefined;
+    else foreign.judge(key, OAUTH_KEYS, place.at(key));
+  }
+  return enabled !== false && kept;
+}
+
 export function respellServer(written: JsonObject, writtenPlace: Place, foreign: ForeignKeys): RespeltServer {
   const given = new Map<string, { value: unknown; path: Path }>();
   const gather = (object: JsonObject, above: string[]): void => {
@@ -79,6 +93,12 @@ export function respellServer(written: JsonObject, writtenPlace: Place, foreign:
   const place = writtenPlace.spelt(spellings);
   if (typeof rest.type === 'string') {
     rest.type = TRANSPORTS.get(rest.type.toLowerCase().replace(/[^a-z]/g, '')) ?? rest.type;
+  }
+  if (isJsonObject(rest.oauth)) rest.oauth = respellOAuth(rest.oauth, place.at('oauth'), foreign);
+  // Elsewhere this is the key itself, where ours asks each user for one.
+  if (typeof rest.apiKey === 'string') {
+    foreign.passOver('apiKey');
+    rest.apiKey = undefined;
   }
   if (given.has('httpUrl')) rest.type ??= 'http';
   if (flag(enabled ?? true, place.at('enabled')) === false) rest.disabled = true;
