@@ -25,10 +25,11 @@ export function logRequest(
   status: number,
   { startedAt, user, code }: RequestFacts,
 ): void {
-  log(status >= 500 ? 'error' : status >= 400 ? 'warn' : 'info', 'Request', {
+  // A 502 or a 504 is a server's fault, not the gateway's.
+  log(status === 500 || status === 503 ? 'error' : status >= 400 ? 'warn' : 'info', 'Request', {
     requestId,
     method: c.req.method,
-    path: c.req.path.slice(0, MAX_PATH_LENGTH),
+    path: new URL(c.req.url).pathname.slice(0, MAX_PATH_LENGTH),
     status,
     code,
     user,
