@@ -29,7 +29,8 @@ test('the gallery shows every element, follows its theme controls, and has no WC
   const { page, errors } = await visit(browser, `${origin}/gallery/`);
   await page.getByText('That change was not saved').waitFor();
   const headings = await page.locator('main > section > h2').allTextContents();
-  expect(headings).toEqual(expect.arrayContaining(elementsOf(createManifest()).map(({ tagName }) => `<${tagName}>`)));
+  const missing = elementsOf(createManifest()).filter(({ tagName }) => !headings.includes(`<${tagName}>`));
+  expect.soft(missing.map(({ tagName }) => tagName)).toEqual([]);
   expect(await violationsOf(page)).toEqual([]);
 
   await page.getByLabel('Brand').selectOption('Terminal');

@@ -22,6 +22,8 @@ async function serversOf(options?: Parameters<typeof newUser>[0]) {
   const user = await newUser(options);
   const element = await mount(html`<mcp-servers gateway=${user.gateway} token=${user.token}></mcp-servers>`);
   const field = (await byRole('textbox', 'Add a server')) as HTMLTextAreaElement;
+  // Until then, the list may still grow and move the form from under the pointer.
+  await untilText(/Docs Connected .*Broken Error/);
   const own = async () => (await user.client.listServers()).filter((server) => server.editable);
   return { ...user, element, field, own };
 }
@@ -68,6 +70,7 @@ describe('<mcp-servers>', () => {
     await paste(field, config('docs'));
     await byRole('alert', /^docs was not added\. \S/);
     expect(field.value).to.equal(config('docs'));
+    await untilText('one Connected');
     await expectAccessible();
     await paste(field, config('two'));
     await until(() => field.value === '');
@@ -84,6 +87,7 @@ describe('<mcp-servers>', () => {
   it('removes a server only once the user confirms, and the page allows', async () => {
     const { client, serverUrl, element, own } = await serversOf();
     await client.addServer({ id: 'mine', url: serverUrl });
+    await untilText('mine Connected');
     await click(byRole('button', 'Remove mine'));
     await expectAccessible();
     await press('Enter');
