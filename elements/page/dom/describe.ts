@@ -1,0 +1,107 @@
+import { isFenced, isSecret } from './fence.js';
+import { nameOf, visibleText } from './names.js';
+import { refOf } from './refs.js';
+import { isEditor, isInside, isToggle, type Scan, type Seen } from './scan.js';
+import { clip, quote } from './text.js';
+
+const MAX_OPTIONS = 12;
+
+export function optionsOf(select: HTMLSelectElement): HTMLOptionElement[] {
+  return [...select.options].filter((option) => !option.hidden && !isFenced(option));
+}
+
+export function isDisabled({ element }: Seen): boolean {
+  return element.matches(':disabled, [aria-disabled=true]');
+}
+
+export function isBlocked(scan: Scan, seen: Seen): boolean {
+  return scan.modal ? !isInside(seen, scan.modal) : seen.isInert;
+}
+
+/** An address, without what it has in common with the page's. */
+export function shortUrl(href: string): string {
+  const here = location.href.replace(/#.*/, '');
+  if (href.startsWith(`${here}#`)) return href.slice(here.length);
+  return href.startsWith(`${location.origin}/`) ? href.slice(location.origin.length) : href;
+}
+
+function valueFacts(scan: Scan, seen: Seen): string[] {
+  const { element } = seen;
+  if (isToggle(element)) return [element.checked ? 'checked' : 'unchecked'];
+  if (element instanceof HTMLSelectElement) {
+    const options = optionsOf(element);
+    const chosen = options.filter((option) => option.selected).map((option) => option.label);
+    const listed = options.slice(0, MAX_OPTIONS).map((option) => quote(option.label, 40));
+    if (options.length > MAX_OPTIONS) listed.push(`${options.length - MAX_OPTIONS} more`);
+    return [`value=${quote(chosen.join(', '))}`, `options=${listed.join('|')}`];
+  }
+  if (isEditor(element)) return [`value=${quote(visibleText(scan, seen))}`];
+  if (!(element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement)) return [];
+  if (seen.role === 'button') return [];
+  if (isSecret(element)) return ['secret'];
+  const type = /^(text|textarea|search)$/.test(element.type) ? [] : [`type=${element.type}`];
+  return [...type, `value=${quote(element.value)}`];
+}
+
+function stateFacts(seen: Seen): string[] {
+  const { element } = seen;
+  const aria = (name: string): string | null => element.getAttribute(`aria-${name}`);
+  const states = {
+    checked: !isToggle(element) && aria('checked') === 'true',
+    unchecked: !isToggle(element) && aria('checked') === 'false',
+    pressed: aria('pressed') === 'true',
+    selected: aria('selected') === 'true',
+    current: (aria('current') ?? 'false') !== 'false',
+    expanded: aria('expanded') === 'true' || element.matches('details[open] > summary'),
+    collapsed: aria('expanded') === 'false' || element.matches('details:not([open]) > summary'),
+    required: element.hasAttribute('required') || aria('required') === 'true',
+    readonly: element.hasAttribute('readonly'),
+    invalid: aria('invalid') === 'true',
+    disabled: isDisabled(seen),
+  };
+  const facts = Object.entries(states).flatMap(([state, holds]) => (holds ? [state] : []));
+  const level = !isSecret(element) && (aria('valuetext') ?? aria('valuenow'));
+  return level ? [`value=${quote(level)}`, ...facts] : facts;
+}
+
+function label(scan: Scan, seen: Seen): string {
+  const name = nameOf(scan, seen) || (seen.isControl ? '' : visibleText(scan, seen));
+  return `${seen.role || 'text'} ${quote(name)} ref=${refOf(seen.element, name)}`;
+}
+
+/** `[button "Save" ref=ab1]` */
+export const mention = (scan: Scan, seen: Seen): string => `[${label(scan, seen)}]`;
+
+/** The same, with its value, its state and where it leads. */
+export function describe(scan: Scan, seen: Seen): string {
+  const { element } = seen;
+  const href =
+    element instanceof HTMLAnchorElement && element.href ? [`href=${clip(shortUrl(element.href), 100)}`] : [];
+  return `[${[label(scan, seen), ...valueFacts(scan, seen), ...stateFacts(seen), ...href].join(' ')}]`;
+}
+
+/** The same, with the text around it, which tells one row's "Delete" from the next. */
+export function describeInPlace(scan: Scan, seen: Seen): string {
+  const own = visibleText(scan, seen);
+  const name = nameOf(scan, seen);
+  for (let at = seen.parent, level = 0; at && level < 5; at = at.parent, level++) {
+    const around = visibleText(scan, at);
+    if (around && around !== own && around !== name) return `${describe(scan, seen)} in ${quote(around, 80)}`;
+  }
+  return describe(scan, seen);
+}
+
+export function pageTitle(): string {
+  const title = document.querySelector('title');
+  return title && isFenced(title) ? '' : clip(document.title, 200);
+}
+
+export const pageUrl = (): string => clip(location.href, 500);
+
+/** What a reader has to know before the content. */
+export function pageHeader(scan: Scan): string {
+  const lines = [`Page: ${quote(pageTitle())} ${pageUrl()}`];
+  if (scan.modal) lines.push('A dialog is open. Only it is shown, and only it can be used until it closes.');
+  if (scan.isCut) lines.push('[Cut: the page is too large or too deeply nested to read whole.]');
+  return lines.join('\n');
+}

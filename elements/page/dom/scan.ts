@@ -1,0 +1,154 @@
+// One pass over the page as it is drawn. Everything else works on its result, so what it leaves out cannot be reached.
+import { getRole } from 'dom-accessibility-api';
+import { isFence, isFenced, isMasked, isSecret } from './fence.js';
+
+const MAX_ELEMENTS = 200_000;
+const MAX_DEPTH = 512;
+const UNDRAWN = /^(script|style|noscript|template|head|title|desc|defs|datalist)$/;
+const OPAQUE = /^(input|textarea|select|iframe|object|video|audio)$/;
+const CONTROL_ROLE =
+  /^(button|link|checkbox|radio|switch|textbox|searchbox|combobox|listbox|slider|spinbutton|option|tab|treeitem|menuitem\w*|clickable)$/;
+
+/** An element that is drawn and is not fenced. */
+export interface Seen {
+  element: Element;
+  parent?: Seen;
+  children: (Seen | string)[];
+  /** Its ARIA role, `clickable` for a bare element that invites a click, or ''. */
+  role: string;
+  isControl: boolean;
+  holdsControl: boolean;
+  isBlock: boolean;
+  isVisible: boolean;
+  isInert: boolean;
+  keepsSpaces: boolean;
+  hasPointer: boolean;
+}
+
+export interface Scan {
+  root: Seen;
+  /** The visible ones, in reading order. */
+  all: Seen[];
+  byElement: Map<Element, Seen>;
+  /** Gathered here because `input.labels` searches the whole page for each input. */
+  labels: Map<Element, HTMLLabelElement[]>;
+  shadowRoots: ShadowRoot[];
+  /** The dialog that has to be dealt with first. */
+  modal?: Seen;
+  isCut: boolean;
+}
+
+export function childrenOf(element: Element): Iterable<Node> {
+  if (OPAQUE.test(element.localName)) return [];
+  if (element instanceof HTMLSlotElement) {
+    const assigned = element.assignedNodes();
+    if (assigned.length > 0) return assigned;
+  }
+  if (element instanceof HTMLDetailsElement && !element.open) {
+    return [...element.children].filter((child) => child.localName === 'summary');
+  }
+  return (element.shadowRoot ?? element).childNodes;
+}
+
+export function isEditor(element: Element): boolean {
+  return (
+    element.hasAttribute('contenteditable') &&
+    (element as HTMLElement).isContentEditable &&
+    !element.parentElement?.isContentEditable
+  );
+}
+
+export function isToggle(element: unknown): element is HTMLInputElement {
+  return element instanceof HTMLInputElement && (element.type === 'checkbox' || element.type === 'radio');
+}
+
+function roleOf(element: Element, startsPointer: boolean): string {
+  const role = element.localName === 'search' ? 'search' : (getRole(element)?.slice(0, 30) ?? '');
+  if (CONTROL_ROLE.test(role)) return role;
+  if (element.localName === 'input' || isEditor(element)) return 'textbox';
+  if (/^(label|body|html)$/.test(element.localName) || /dialog|heading/.test(role)) return role;
+  const invites =
+    startsPointer || element.hasAttribute('onclick') || (!role && element.getAttribute('tabindex') === '0');
+  return invites ? 'clickable' : role;
+}
+
+function see(element: Element, style: CSSStyleDeclaration, parent?: Seen): Seen {
+  const hasPointer = style.cursor === 'pointer';
+  const role = roleOf(element, hasPointer && !parent?.hasPointer);
+  const isVisible = style.visibility === 'visible';
+  return {
+    element,
+    parent,
+    children: [],
+    role,
+    isControl: isVisible && CONTROL_ROLE.test(role),
+    holdsControl: false,
+    isBlock: element.localName === 'br' || !/^(inline|contents|ruby)/.test(style.display),
+    isVisible,
+    isInert: !!parent?.isInert || element.hasAttribute('inert'),
+    keepsSpaces: /^(pre|break-spaces)/.test(style.whiteSpace),
+    hasPointer,
+  };
+}
+
+function markHolders(control: Seen): void {
+  for (let at = control.parent; at && !at.holdsControl; at = at.parent) at.holdsControl = true;
+}
+
+/** A styled checkbox often hides its input, and then the label is what a person sees and clicks. */
+function standInForHiddenToggles(scan: Scan): void {
+  for (const [control, [label]] of scan.labels) {
+    const seen = label && scan.byElement.get(label);
+    if (!seen || !isToggle(control) || scan.byElement.has(control) || isFenced(control)) continue;
+    Object.assign(seen, { element: control, role: roleOf(control, false), isControl: true });
+    scan.byElement.set(control, seen);
+    markHolders(seen);
+  }
+}
+
+export function isInside(seen: Seen, outer: Seen): boolean {
+  for (let at: Seen | undefined = seen; at; at = at.parent) if (at === outer) return true;
+  return false;
+}
+
+export function scanPage(): Scan {
+  if (!globalThis.document) throw new Error('This tool needs a web page, and there is none here.');
+  const top = document.documentElement;
+  const root = see(top, getComputedStyle(top));
+  const scan: Scan = { root, all: [], byElement: new Map(), labels: new Map(), shadowRoots: [], isCut: false };
+  let count = 0;
+
+  function enter(seen: Seen, style: CSSStyleDeclaration, depth: number): void {
+    const { element } = seen;
+    if (seen.isVisible) {
+      scan.all.push(seen);
+      scan.byElement.set(element, seen);
+    }
+    if (seen.isControl) markHolders(seen);
+    if (element.shadowRoot) scan.shadowRoots.push(element.shadowRoot);
+    if (element.localName === 'dialog' && element.matches(':modal')) scan.modal = seen;
+    const control = element instanceof HTMLLabelElement && element.control;
+    if (control) scan.labels.get(control)?.push(element) ?? scan.labels.set(control, [element]);
+    if (style.contentVisibility === 'hidden') return;
+
+    const showsText = seen.isVisible && !isMasked(style);
+    for (const node of childrenOf(element)) {
+      if (node instanceof Text && showsText) seen.children.push(node.data);
+      if (!(node instanceof Element) || UNDRAWN.test(node.localName) || isFence(node)) continue;
+      if (depth >= MAX_DEPTH || ++count > MAX_ELEMENTS) {
+        scan.isCut = true;
+        return;
+      }
+      if (node instanceof HTMLInputElement && node.type === 'password') isSecret(node);
+      const childStyle = getComputedStyle(node);
+      if (childStyle.display === 'none') continue;
+      const child = see(node, childStyle, seen);
+      seen.children.push(child);
+      enter(child, childStyle, depth + 1);
+    }
+  }
+
+  if (!isFence(top)) enter(root, getComputedStyle(top), 0);
+  standInForHiddenToggles(scan);
+  return scan;
+}

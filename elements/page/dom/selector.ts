@@ -1,0 +1,31 @@
+import { isSecret } from './fence.js';
+import type { Scan, Seen } from './scan.js';
+import { quote } from './text.js';
+
+const ATTRIBUTE_TEST = /\[[\w\s-]+(?:[~|^$*]?=\s*(?:"[^"\\\n]*"|'[^'\\\n]*'|[\w-]+)(?:\s+[is])?\s*)?\]/g;
+const HARMLESS_PSEUDO =
+  /:(?:nth-(?:last-)?(?:child|of-type)\((?:[\dn\s+-]+|odd|even)\)|(?:first|last|only)-(?:child|of-type)|checked|disabled|enabled|focus|not\(|is\()/g;
+
+/**
+ * A selector may test only an element and its ancestors. With `:has()` or a sibling combinator, whether it matches
+ * would spell out a fenced element's attributes letter by letter.
+ */
+export function select(scan: Scan, selector: string): Seen[] {
+  const rest = selector
+    .replace(ATTRIBUTE_TEST, '')
+    .replace(/\\[:/.]/g, '')
+    .replace(HARMLESS_PSEUDO, '');
+  if (!/^[\p{L}\p{N}_\s#.>,*)-]*$/u.test(rest)) {
+    throw new Error(
+      `The selector ${quote(selector)} is not supported. Use tags, #ids, .classes, [attributes], ">", ":not()" and ":nth-child()", or find the element by its text.`,
+    );
+  }
+  try {
+    scan.root.element.matches(selector);
+  } catch {
+    throw new Error(`${quote(selector)} is not a valid CSS selector.`);
+  }
+  // React copies a password into the `value` attribute.
+  const testsValue = /\[[^\]=]*value/i.test(selector);
+  return scan.all.filter(({ element }) => element.matches(selector) && !(testsValue && isSecret(element)));
+}

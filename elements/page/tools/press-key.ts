@@ -1,0 +1,51 @@
+import { createTool, type Tool } from '../../../core/create-tool.js';
+import { act } from '../dom/changes.js';
+import { mention } from '../dom/describe.js';
+import { findUsable, hasTarget } from '../dom/find.js';
+import { focus, focusedElement } from '../dom/focus.js';
+import { parseStroke, press } from '../dom/keys.js';
+import { REF, SELECTOR } from './arguments.js';
+
+export const pressKey: Tool = /* @__PURE__ */ createTool<{
+  key: string;
+  element?: string;
+  ref?: string;
+  selector?: string;
+}>({
+  name: 'pressKey',
+  title: 'Press a key',
+  description:
+    "Presses one key on the focused element, or on the one named, and tells what changed. The browser's own shortcuts do not work.",
+  category: 'Page Interaction',
+  annotations: { readOnlyHint: false, destructiveHint: true, openWorldHint: true },
+  inputSchema: {
+    type: 'object',
+    properties: {
+      key: {
+        type: 'string',
+        maxLength: 50,
+        description: 'Such as "Enter", "Escape", "ArrowDown", "a" or "Shift+Tab".',
+      },
+      element: {
+        type: 'string',
+        maxLength: 500,
+        description: 'The visible text or label of an element to focus first.',
+      },
+      ref: REF,
+      selector: SELECTOR,
+    },
+    required: ['key'],
+    additionalProperties: false,
+  },
+  handler({ key, element: text, ref, selector }, { signal }) {
+    const stroke = parseStroke(key);
+    const target = { text, ref, selector };
+    return act(signal, (scan) => {
+      const element = hasTarget(target) ? findUsable(scan, target, 'control').element : focusedElement();
+      focus(element);
+      const seen = element === document.body ? undefined : scan.byElement.get(element);
+      const done = `Pressed ${key} on ${seen ? mention(scan, seen) : 'the page'}.`;
+      return `${done} ${press(scan, element, stroke)}`.trimEnd();
+    });
+  },
+});
