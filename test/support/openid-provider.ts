@@ -26,6 +26,7 @@ export async function startOpenIdProvider({
 } = {}) {
   const requests = [];
   const clients = [];
+  const grants = [];
   let keys = [await newKey()];
   let provider: Provider;
   let answer: ReturnType<Provider['callback']>;
@@ -40,6 +41,7 @@ export async function startOpenIdProvider({
     const grant = new provider.Grant({ accountId, clientId: params.client_id });
     grant.addOIDCScope(params.scope ?? '');
     if (params.resource) grant.addResourceScope(params.resource, params.scope ?? '');
+    grants.push(grant);
     return provider.interactionFinished(request, response, { consent: { grantId: await grant.save() } });
   }
 
@@ -108,6 +110,8 @@ export async function startOpenIdProvider({
     setDown(value) {
       isDown = value;
     },
+    /** As if every user had withdrawn their consent. */
+    revokeGrants: () => Promise.all(grants.splice(0).map((grant) => grant.destroy())),
     /** Registers a public client that returns to `redirectUri`. */
     addClient(clientId, redirectUri) {
       clients.push({
