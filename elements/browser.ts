@@ -4,6 +4,8 @@ import './components/tools-popover/index.js';
 /** The tags that are not part of the picker. */
 const LAZY: Record<string, () => Promise<unknown>> = {
   'mcp-servers': () => import('./components/mcp-servers/index.js'),
+  'mcp-sign-in': () => import('./components/mcp-sign-in/index.js'),
+  'personal-tokens': () => import('./components/personal-tokens/index.js'),
   'tool-call': () => import('./components/tool-call/index.js'),
   'tool-form': () => import('./components/tool-form/index.js'),
   'tool-inspector': () => import('./components/tool-inspector/index.js'),

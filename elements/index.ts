@@ -2,7 +2,9 @@
 export type { GetToken } from './client/transport.js';
 export { McpCategory } from './components/mcp-category/index.js';
 export { McpServers } from './components/mcp-servers/index.js';
+export { McpSignIn } from './components/mcp-sign-in/index.js';
 export { ModeSelector } from './components/mode-selector/index.js';
+export { PersonalTokens } from './components/personal-tokens/index.js';
 export { ToolCall } from './components/tool-call/index.js';
 export { ToolCategory } from './components/tool-category/index.js';
 export { ToolForm } from './components/tool-form/index.js';

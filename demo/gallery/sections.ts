@@ -1,13 +1,17 @@
 import type { Section } from './section.js';
+import { ACCOUNT_SECTIONS } from './states/accounts.js';
 import { BRAND_SECTIONS } from './states/brands.js';
 import { PICKER_SECTIONS } from './states/picker.js';
 import { RUNNING_SECTIONS } from './states/running.js';
 import { SERVER_SECTIONS } from './states/servers.js';
+import { TOKEN_SECTIONS } from './states/tokens.js';
 
 export const SECTIONS: Section[] = [
   ...BRAND_SECTIONS,
   ...PICKER_SECTIONS,
   ...SERVER_SECTIONS,
+  ...TOKEN_SECTIONS,
+  ...ACCOUNT_SECTIONS,
   ...RUNNING_SECTIONS,
   // More go here, in the order in which they are shown.
 ];

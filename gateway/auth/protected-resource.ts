@@ -54,10 +54,10 @@ export function resourceMetadata(c: Context, config: Config): Response {
   return Response.json(metadata, { headers: UNCACHED });
 }
 
-/** How the console signs in through the provider; an empty object when it does not. */
+/** How the console signs in through the provider, if it does. */
 export async function consoleSettings(c: Context, config: Config, provider?: Provider): Promise<Response> {
   const { auth } = config;
-  if (!provider || !auth?.clientId) return Response.json({}, { headers: UNCACHED });
+  if (!provider || !auth?.clientId) return Response.json({ local: config.local }, { headers: UNCACHED });
   const server = await provider.metadata();
   const supported = [server.scopes_supported].flat();
   const identity = ['openid', 'profile'].filter((scope) => supported.includes(scope));

@@ -1,0 +1,48 @@
+import type { Client, TokenInfo, TokenInput } from 'toolbay/client';
+import type { ToolStore } from 'toolbay/elements';
+import { failing, problem, sample } from '../posed-stores.js';
+import { GATEWAY, type Section } from '../section.js';
+import { press } from './press.js';
+
+const MARKUP = `<personal-tokens gateway="${GATEWAY}"></personal-tokens>`;
+
+const inDays = (days: number): string => new Date(Date.now() + days * 86_400_000).toISOString();
+
+function token({ name, scopes = ['read', 'call'], expiresAt }: TokenInput, age = 0): TokenInfo {
+  const id = Math.random().toString(16).slice(2, 10);
+  return { id, user: 'sample', roles: [], name, scopes: [...scopes], createdAt: inDays(-age), expiresAt };
+}
+
+const TOKENS = [
+  token({ name: 'Editor on my laptop', expiresAt: inDays(78) }, 12),
+  token({ name: 'Nightly script', scopes: ['read', 'switch', 'manage'] }, 140),
+  token({ name: 'Trial', expiresAt: inDays(-23) }, 30),
+];
+
+/** A client's token methods, with no gateway behind them. */
+function posed(tokens: TokenInfo[], more: Partial<Client> = {}, store = sample()): ToolStore & Partial<Client> {
+  return {
+    ...(store as ToolStore & Partial<Client>),
+    listTokens: async () => tokens,
+    createToken: async (input = {}) => ({ ...token(input), token: 'tbay_only-a-sample-that-opens-nothing' }),
+    revokeToken: async () => {},
+    callTool: () => Promise.reject(problem(404, 'not_found', 'These tokens are only posed.')),
+    ...more,
+  };
+}
+
+const unscoped = (): Promise<never> => Promise.reject(problem(403, 'missing_scope', 'This needs the scope "manage".'));
+
+export const TOKEN_SECTIONS: Section[] = [
+  {
+    title: '<personal-tokens>',
+    summary: 'Lists, creates and revokes the tokens that a user gives to MCP clients and scripts.',
+    states: [
+      { title: 'Current, lasting and expired', markup: MARKUP, store: () => posed(TOKENS), wide: true },
+      { title: 'No tokens', markup: MARKUP, store: () => posed([]) },
+      { title: 'Just created', markup: MARKUP, store: () => posed([]), setup: press('form button') },
+      { title: 'Not allowed', markup: MARKUP, store: () => posed([], { listTokens: unscoped }) },
+      { title: 'Offline', markup: MARKUP, store: () => posed([], {}, failing(problem(0, 'unreachable'))) },
+    ],
+  },
+];

@@ -1,0 +1,255 @@
+import { html, LitElement, nothing, type TemplateResult } from 'lit';
+import { property } from 'lit/decorators.js';
+import { repeat } from 'lit/directives/repeat.js';
+import type { Client, CreatedToken, TokenInfo } from '../../client/create-client.js';
+import type { GetToken } from '../../client/transport.js';
+import { ToolbayController } from '../../controllers/toolbay-controller.js';
+import { emit } from '../../events.js';
+import { describeFailure, failureNotice } from '../../picker/notices.js';
+import { clientOf } from '../../state/client-of.js';
+import type { ToolStore } from '../../state/tool-store.js';
+import { PICKER_STRINGS } from '../../strings/picker-strings.js';
+import type { Strings } from '../../strings/translate.js';
+import { baseStyles } from '../../theme/base-styles.js';
+import { formStyles } from '../../theme/form-styles.js';
+import { styles as listStyles } from '../mcp-servers/styles.js';
+import { TOKEN_STRINGS } from './strings.js';
+import { styles } from './styles.js';
+import { readTokenForm, SCOPE_LABELS, tokenFields } from './token-form.js';
+
+/** All that belongs to one user, so that none of it outlasts them, not even a late answer. */
+interface Account {
+  readonly client?: Client;
+  tokens?: TokenInfo[];
+  isAsked?: boolean;
+  isBusy?: boolean;
+  loadFault?: string;
+  fault?: string;
+  news?: string;
+  confirming?: string;
+  created?: CreatedToken;
+  isCopied?: boolean;
+}
+
+/**
+ * The user's personal tokens, and a form that creates one. A new token is shown once. It needs the `manage` scope.
+ *
+ * @tag personal-tokens
+ * @slot empty - Shown when there are no tokens.
+ * @csspart panel - The box around the list and the form.
+ * @csspart token - One token.
+ * @csspart title - A token's name.
+ * @csspart notice - A message about the connection or a refused change.
+ * @csspart form - The form that creates a token.
+ * @csspart secret - The box that shows a new token.
+ * @fires {TokenCreateEvent} token-create - Before a token is created. Cancellable. No event carries the token itself.
+ * @fires {TokenRevokeEvent} token-revoke - Before a token is revoked, once the user has confirmed. Cancellable.
+ */
+export class PersonalTokens extends LitElement {
+  static override styles = [baseStyles, formStyles, listStyles, styles];
+
+  /** The gateway's address. Not needed inside a provider. */
+  @property() gateway?: string;
+  /** The user's JWT or personal token. With no token, same-origin cookies sign the user in. */
+  @property() token?: string;
+  /** Returns the user's token, and is asked again after a 401. */
+  @property({ attribute: false }) getToken?: GetToken;
+  /** A client from `toolbay/client`, in place of `gateway`. */
+  @property({ attribute: false }) store?: ToolStore;
+  /** Replacements for any of the strings, by key. JSON as an attribute. */
+  @property({ type: Object }) strings?: Partial<Strings>;
+  /** The scopes that the form offers, with spaces between them. */
+  @property() scopes = 'read call switch manage';
+
+  readonly #toolbay = new ToolbayController(this, { ...PICKER_STRINGS, ...TOKEN_STRINGS });
+  #account: Account = {};
+
+  protected override updated(): void {
+    const { catalog } = this.#toolbay;
+    const account = this.#account;
+    // The list is read again when a lost connection is back.
+    if (catalog?.failure) account.isAsked = false;
+    else if (catalog?.totals && !account.isAsked) this.#load(account);
+  }
+
+  protected override render(): TemplateResult {
+    const { catalog } = this.#toolbay;
+    const client = clientOf(catalog?.store);
+    if (client !== this.#account.client) this.#account = { client };
+    const { tokens, created, fault, loadFault, news } = this.#account;
+    return html`<div class="panel" part="panel" tabindex="-1">
+      ${failureNotice(this.#toolbay)}
+      ${loadFault && !catalog?.failure ? this.#alert(loadFault, () => this.#load(this.#account)) : nothing}
+      ${this.#list()}
+      ${fault ? this.#alert(fault) : nothing}
+      ${created ? this.#secret(created) : tokens ? this.#form() : nothing}
+      <p class="unseen" role="status">${news}</p>
+    </div>`;
+  }
+
+  #alert(message: string, retry?: () => void): TemplateResult {
+    return html`<div class="notice danger" part="notice">
+      <span role="alert">${message}</span>
+      ${retry && html`<button class="button small" @click=${retry}>${this.#toolbay.t('retry')}</button>`}
+    </div>`;
+  }
+
+  #list(): unknown {
+    const { catalog, t } = this.#toolbay;
+    const { client, tokens, loadFault } = this.#account;
+    if (tokens?.length) {
+      return html`<ul>${repeat(
+        tokens,
+        ({ id }) => id,
+        (token) => this.#item(token),
+      )}</ul>`;
+    }
+    if (tokens) return html`<p class="empty"><slot name="empty">${t('accessNone')}</slot></p>`;
+    if (catalog?.failure || loadFault) return nothing;
+    return html`<p class="empty">${t(client ? 'accessLoading' : 'accessNeedsGateway')}</p>`;
+  }
+
+  #item(token: TokenInfo): TemplateResult {
+    const { t } = this.#toolbay;
+    const { id, scopes, createdAt, expiresAt } = token;
+    const name = this.#nameOf(token);
+    const isExpired = expiresAt !== undefined && Date.parse(expiresAt) <= Date.now();
+    const end = expiresAt
+      ? t(isExpired ? 'accessExpiredOn' : 'accessExpiresOn', { date: this.#day(expiresAt) })
+      : t('accessLasting');
+    const actions =
+      this.#account.confirming === id
+        ? html`<div class="actions" role="group" aria-label=${t('accessConfirm', { name })}>
+            <span>${t('accessConfirm', { name })}</span>
+            <button class="button danger" aria-disabled=${!!this.#account.isBusy} @click=${() => this.#revoke(token)}>${t('accessRevoke')}</button>
+            <button class="button" data-focus=${id} @click=${() => this.#confirm(id, false)}>${t('accessKeep')}</button>
+          </div>`
+        : html`<div class="actions">
+            <button class="button" data-focus=${id} aria-label=${t('accessRevokeLabel', { name })} @click=${() => this.#confirm(id, true)}>${t('accessRevoke')}</button>
+          </div>`;
+    return html`<li part="token">
+      <div class="about">
+        <bdi class="title" part="title">${name}</bdi>
+        <p class="small">${scopes.map((scope) => (scope in SCOPE_LABELS ? t(SCOPE_LABELS[scope]) : scope)).join(' · ')}</p>
+        <p class="small">${t('accessCreatedOn', { date: this.#day(createdAt) })} · <span class=${isExpired ? 'warning' : ''}>${end}</span></p>
+      </div>
+      ${actions}
+    </li>`;
+  }
+
+  #form(): TemplateResult {
+    const { t } = this.#toolbay;
+    const isCreating = !!this.#account.isBusy && !this.#account.confirming;
+    return html`<form class="foot" part="form" @submit=${this.#create}>
+      ${tokenFields(t, this.scopes.split(/[\s,]+/))}
+      <button class="button primary" aria-disabled=${isCreating}>${t(isCreating ? 'accessCreating' : 'accessCreate')}</button>
+    </form>`;
+  }
+
+  #secret(created: CreatedToken): TemplateResult {
+    const { t } = this.#toolbay;
+    const done = (): Promise<void> => this.#show({ created: undefined, fault: undefined, news: '' }, '#name');
+    return html`<div class="foot" part="secret">
+      <p class="title">${t('accessCreated', { name: this.#nameOf(created) })}</p>
+      <div class="field">
+        <input id="secret" readonly dir="ltr" aria-label=${t('accessSecret')} aria-describedby="secret-hint" .value=${created.token}
+          @focus=${(event: Event) => (event.target as HTMLInputElement).select()} />
+        <p id="secret-hint" class="small">${t('accessSecretHint')}</p>
+      </div>
+      <div class="actions">
+        <button class="button primary" @click=${() => this.#copy(created)}>${t(this.#account.isCopied ? 'accessCopied' : 'accessCopy')}</button>
+        <button class="button" @click=${done}>${t('accessDone')}</button>
+      </div>
+    </div>`;
+  }
+
+  #nameOf({ name, id }: TokenInfo): string {
+    return name || this.#toolbay.t('accessUnnamed', { id });
+  }
+
+  #day(time: string): string {
+    const format = (lang: string): string => new Date(time).toLocaleDateString(lang, { dateStyle: 'medium' });
+    try {
+      return format(this.#toolbay.lang);
+    } catch {
+      // A page's `lang` may be no language at all.
+      return format('en');
+    }
+  }
+
+  async #show(change: Partial<Account>, focus?: string): Promise<void> {
+    Object.assign(this.#account, change);
+    this.requestUpdate();
+    await this.updateComplete;
+    if (focus) this.renderRoot.querySelector<HTMLElement>(focus)?.focus();
+  }
+
+  #confirm(id: string, asking: boolean): void {
+    this.#show({ confirming: asking ? id : undefined }, `[data-focus="${CSS.escape(id)}"]`);
+  }
+
+  async #copy({ token }: CreatedToken): Promise<void> {
+    const { t } = this.#toolbay;
+    try {
+      await navigator.clipboard.writeText(token);
+      this.#show({ isCopied: true, fault: undefined, news: t('accessCopied') });
+    } catch {
+      this.#show({ fault: t('accessCopyByHand') }, '#secret');
+    }
+  }
+
+  async #load(account: Account): Promise<void> {
+    account.isAsked = true;
+    try {
+      account.tokens = await account.client?.listTokens();
+      account.loadFault = undefined;
+    } catch (error) {
+      account.loadFault = describeFailure(error as Error, this.#toolbay.t);
+    }
+    this.requestUpdate();
+  }
+
+  #create(event: SubmitEvent): void {
+    const { t } = this.#toolbay;
+    event.preventDefault();
+    const input = readTokenForm(event.target as HTMLFormElement);
+    if (!input.scopes?.length) return void this.#show({ fault: t('accessNoScope') }, '[name=scope]');
+    if (this.#account.isBusy || !emit(this, 'token-create', { token: input })) return;
+    this.#account.confirming = undefined;
+    this.#act('#secret', async (client, { tokens = [] }) => {
+      const created = await client.createToken(input);
+      const { token: _secret, ...info } = created;
+      const news = t('accessCreated', { name: this.#nameOf(info) });
+      return { created, news, isCopied: false, tokens: [...tokens, info] };
+    });
+  }
+
+  #revoke(token: TokenInfo): void {
+    const { id } = token;
+    if (this.#account.isBusy) return;
+    if (!emit(this, 'token-revoke', { token })) return void this.#confirm(id, false);
+    // The focused button goes with its row.
+    this.#act('.panel', async (client, account) => {
+      await client.revokeToken(id).catch((error: { code?: string }) => {
+        // It was revoked somewhere else.
+        if (error.code !== 'not_found') throw error;
+      });
+      return {
+        tokens: account.tokens?.filter((other) => other.id !== id),
+        created: account.created?.id === id ? undefined : account.created,
+        confirming: undefined,
+        news: this.#toolbay.t('accessRevoked', { name: this.#nameOf(token) }),
+      };
+    });
+  }
+
+  async #act(focus: string, action: (client: Client, account: Account) => Promise<Partial<Account>>): Promise<void> {
+    const account = this.#account;
+    if (!account.client) return;
+    this.#show({ isBusy: true, fault: undefined });
+    const change = await action(account.client, account).catch(
+      (error: Error): Partial<Account> => ({ fault: error.message }),
+    );
+    if (account === this.#account) this.#show({ ...change, isBusy: false }, change.fault ? undefined : focus);
+  }
+}

@@ -1,0 +1,136 @@
+import type { GetToken } from '../client/transport.js';
+import type { Attempt, ProviderSession, ProviderSettings } from './sign-in-provider.js';
+
+const HOME = new URL('.', document.baseURI);
+// Several gateways may share an origin, under different paths.
+const TOKEN_KEY = `toolbay-token:${HOME.pathname}`;
+const ATTEMPT_KEY = `toolbay-attempt:${HOME.pathname}`;
+/** Says only that this tab signed in through the provider. */
+const RETURNING_KEY = `toolbay-returning:${HOME.pathname}`;
+
+const part = <Found extends HTMLElement>(id: string): Found => document.getElementById(id) as Found;
+/** For a request that must not go out, because the page is leaving or has nobody signed in. */
+const never = (): Promise<never> => new Promise(() => {});
+
+/** `detail` says why there are none. */
+export async function loadSettings(): Promise<{ local?: boolean; provider?: ProviderSettings; detail?: string }> {
+  try {
+    return await (await fetch(new URL('oauth/console', HOME))).json();
+  } catch {
+    return { detail: 'The gateway cannot be reached. Reload the page to try again.' };
+  }
+}
+
+async function loadSession(): Promise<ProviderSession | undefined> {
+  const { provider, detail } = await loadSettings();
+  if (detail) throw new Error(detail);
+  return provider && new (await import('./sign-in-provider.js')).ProviderSession(provider, HOME.href);
+}
+
+/** Why the gateway takes a token for nobody's; undefined when it has no such complaint. */
+async function refusalOf(token: string | undefined): Promise<string | undefined> {
+  const response = await fetch(new URL('api/choices', HOME), { headers: { authorization: `Bearer ${token}` } });
+  const { detail } = await response.json().catch(() => ({}));
+  return response.status === 401 ? `The gateway did not accept the provider’s token. ${detail}` : undefined;
+}
+
+/** Signs the console in: through the operator's provider, or with a token that the user pastes. */
+export class SignIn {
+  readonly #pasted = sessionStorage.getItem(TOKEN_KEY) ?? undefined;
+  readonly #started: Promise<void>;
+  #session?: ProviderSession;
+  #renewal?: Promise<void>;
+
+  /** `content` is what only a signed-in user sees. */
+  constructor(private readonly content: Element) {
+    part('sign-in').addEventListener('submit', (event) => {
+      event.preventDefault();
+      sessionStorage.setItem(TOKEN_KEY, part<HTMLInputElement>('token').value.trim());
+      location.reload();
+    });
+    part('sign-out').hidden = !this.#pasted;
+    part('sign-out').addEventListener('click', () => {
+      this.#forget();
+      if (this.#session) this.#session.end();
+      else location.reload();
+    });
+    this.#started = this.#resume().catch((error: Error) => this.#ask(error.message));
+  }
+
+  readonly getToken: GetToken = async ({ refresh }) => {
+    await this.#started;
+    if (refresh) {
+      // A refresh token may be good for one use only, so all who were refused share one renewal.
+      this.#renewal ??= this.#renew().finally(() => {
+        this.#renewal = undefined;
+      });
+      await this.#renewal;
+    }
+    return this.#session?.accessToken ?? this.#pasted;
+  };
+
+  async #resume(): Promise<void> {
+    const answer = new URLSearchParams(location.search);
+    const attempt: Attempt | null = JSON.parse(sessionStorage.getItem(ATTEMPT_KEY) ?? 'null');
+    const isAnswer = answer.has('state');
+    sessionStorage.removeItem(ATTEMPT_KEY);
+    if (isAnswer) history.replaceState(null, '', location.pathname);
+    if (!(isAnswer && attempt) && !sessionStorage.getItem(RETURNING_KEY)) return;
+    const session = await loadSession();
+    if (!session) return this.#forget();
+    if (!isAnswer || !attempt) return this.#leave(session, true);
+    if (!(await session.finish(answer, attempt))) return this.#ask('Your sign-in has ended. Sign in again.');
+    const refusal = await refusalOf(session.accessToken);
+    if (refusal) return this.#ask(refusal);
+    this.#session = session;
+    sessionStorage.setItem(RETURNING_KEY, 'yes');
+    part('user').textContent = session.name ?? '';
+    part('sign-out').hidden = false;
+  }
+
+  async #renew(): Promise<void> {
+    const session = this.#session;
+    if (!session) return this.#ask(this.#pasted && 'The gateway did not accept that token. It may have expired.');
+    // The token that was refused may be one that has been replaced since.
+    if (!(await refusalOf(session.accessToken))) return;
+    if (!(await session.refresh())) return this.#leave(session, true);
+    const refusal = await refusalOf(session.accessToken);
+    if (refusal) return this.#ask(refusal);
+  }
+
+  async #leave(session: ProviderSession, silent: boolean): Promise<never> {
+    const { link, attempt } = await session.begin(silent);
+    // Should the provider not send the user back, their next visit starts afresh.
+    this.#forget();
+    sessionStorage.setItem(ATTEMPT_KEY, JSON.stringify(attempt));
+    if (silent) location.replace(link);
+    else location.assign(link);
+    return never();
+  }
+
+  async #ask(reason?: string): Promise<never> {
+    const say = (text = ''): void => {
+      part('refused').textContent = text;
+      part('refused').hidden = !text;
+    };
+    this.content.remove();
+    this.#forget();
+    part('sign-out').hidden = true;
+    part('user').textContent = '';
+    say(reason);
+    const session = await loadSession().catch((error: Error) => say(error.message));
+    if (session) {
+      part('with-provider').hidden = false;
+      part('provider').textContent = `Continue with ${session.host}`;
+      part('provider').onclick = () => this.#leave(session, false).catch((error: Error) => say(error.message));
+    }
+    part('sign-in').hidden = false;
+    part(session ? 'provider' : 'token').focus();
+    return never();
+  }
+
+  #forget(): void {
+    sessionStorage.removeItem(TOKEN_KEY);
+    sessionStorage.removeItem(RETURNING_KEY);
+  }
+}
