@@ -1,5 +1,5 @@
-// Runs in the page. Each time is from an input to the end of all the rendering that it causes, before the paint.
-const ROUNDS = 11;
+// Runs in the page. It marks each input, and the end of all the rendering that it causes, before the paint.
+const ROUNDS = 15;
 const QUERY = 'create invoice';
 const VERBS = ['create', 'list', 'update', 'delete', 'export'];
 const NOUNS = ['invoice', 'order', 'customer', 'shipment', 'refund', 'report', 'coupon'];
@@ -62,72 +62,43 @@ function find(root, selector) {
 const painted = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
 
 /** Lit renders in microtasks, a few for each level of elements. `isDone` proves that enough of them have run. */
-async function time(action, isDone) {
+async function time(label, action, isDone) {
   await painted();
-  const start = performance.now();
+  performance.mark(label);
   action();
   for (let turn = 0; turn < 40; turn++) await null;
-  const elapsed = performance.now() - start;
-  if (!isDone()) throw new Error(`The picker had not finished: ${isDone}`);
-  return elapsed;
+  performance.mark('done');
+  if (!isDone()) throw new Error(`The picker had not finished: ${label}`);
 }
 
-/** One visit: a new popover over a newly loaded catalog is opened, searched and switched. */
-async function visit(store) {
-  const popover = document.body.appendChild(Object.assign(document.createElement('tools-popover'), { store }));
+/** One visit: a new popover over a newly loaded catalog is opened, switched and searched. */
+async function visit(count, servers) {
+  const popover = Object.assign(document.createElement('tools-popover'), { store: storeOf(count, servers) });
+  document.body.append(popover);
   await new Promise((resolve) => popover.addEventListener('tools-change', resolve, { once: true }));
-  const trigger = find(popover, 'button');
-  const open = await time(
-    () => trigger.click(),
-    () => find(popover, '[role=checkbox]') && find(popover, 'input:focus'),
-  );
-
-  const expander = find(popover, '[part=header] button');
-  const expand = await time(
-    () => expander.click(),
-    () => find(popover, '[role=switch]'),
-  );
-  const toggle = find(popover, '[role=switch]');
-  const flip = await time(
-    () => toggle.click(),
-    () => toggle.ariaChecked === 'false',
-  );
+  const has = (selector) => () => find(popover, selector);
+  const click = (name, selector, isDone) => {
+    const target = find(popover, selector);
+    return time(`${count} ${name}`, () => target.click(), isDone);
+  };
+  await click('opening', 'button', has('[role=checkbox]'));
+  await click('expanding', '[part=header] button', has('[role=switch]'));
+  await click('switch', '[role=switch]', has('[role=switch][aria-checked=false]'));
 
   const input = find(popover, 'input');
-  const keys = [];
   const lengths = [...QUERY].map((_, index) => index + 1);
-  // Typed, and then rubbed out, which cannot narrow an earlier result.
-  for (const length of [...lengths, ...lengths.slice(0, -1).reverse()]) {
+  // Typed, and then rubbed out.
+  for (const [key, length] of [...lengths, ...lengths.slice(0, -1).reverse()].entries()) {
     input.value = QUERY.slice(0, length);
-    const event = new InputEvent('input', { bubbles: true });
-    keys.push(
-      await time(
-        () => input.dispatchEvent(event),
-        () => find(popover, '[aria-label^=Matching]'),
-      ),
-    );
+    await time(`${count} key${key}`, () => input.dispatchEvent(new InputEvent('input')), has('[aria-label^=Matching]'));
   }
   popover.remove();
-  return { open, expand, flip, keys };
 }
 
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
-
-/** By action, the cost with 100 tools and with 10,000. The two take turns, so that noise falls on both. */
-export async function compare([fewServers, manyServers]) {
-  const visits = [[], []];
+/** The two sizes take turns, so that noise falls on both. */
+export async function run([fewServers, manyServers]) {
   for (let round = 0; round < ROUNDS; round++) {
-    visits[0].push(await visit(storeOf(100, fewServers)));
-    visits[1].push(await visit(storeOf(10_000, manyServers)));
+    await visit(100, fewServers);
+    await visit(10_000, manyServers);
   }
-  const both = (pick) => visits.map((ofSize) => median(ofSize.map(pick)));
-  const byKey = visits[0][0].keys.map((_, index) => both(({ keys }) => keys[index]));
-  return {
-    'first opening': both(({ open }) => open),
-    'expanding a group': both(({ expand }) => expand),
-    switch: both(({ flip }) => flip),
-    'keystroke, median': both(({ keys }) => median(keys)),
-    'keystroke, slowest': [0, 1].map((size) => Math.max(...byKey.map((pair) => pair[size]))),
-    'keystroke, worst ratio': byKey.toSorted(([a, b], [c, d]) => d / c - b / a)[0],
-  };
 }

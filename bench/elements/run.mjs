@@ -20,12 +20,30 @@ const FILES = {
   ...Object.fromEntries(['elements.js', ...chunks].map((path) => [`/${path}`, script(new URL(path, BUILT))])),
 };
 
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+/** By action, the ms with 100 tools and with 10,000. `tts` is the thread's CPU time, which other programs do not add to. */
+function costsIn(trace) {
+  const marks = trace.filter(({ name }) => /^(\d+ \w+|done)$/.test(name)).sort((a, b) => a.ts - b.ts);
+  const timesOf = (label) =>
+    marks.flatMap((mark, at) => (mark.name === label ? (marks[at + 1].tts - mark.tts) / 1000 : []));
+  const both = (action) => [100, 10_000].map((count) => median(timesOf(`${count} ${action}`)));
+  const keys = [...new Set(marks.flatMap(({ name }) => name.match(/key\d+/) ?? []))].map(both);
+  const overKeys = (pick) => [0, 1].map((size) => pick(keys.map((pair) => pair[size])));
+  return {
+    'first opening': both('opening'),
+    'expanding a group': both('expanding'),
+    switch: both('switch'),
+    'keystroke, median': overKeys(median),
+    'keystroke, slowest': overKeys((times) => Math.max(...times)),
+    'keystroke, worst ratio': keys.toSorted(([a, b], [c, d]) => d / c - b / a)[0],
+  };
+}
+
 const server = createServer((request, response) => {
   const [type, body] = FILES[request.url] ?? [];
   if (!type) return response.writeHead(404).end();
-  // An isolated page has a clock that ticks in microseconds.
-  const isolation = { 'cross-origin-opener-policy': 'same-origin', 'cross-origin-embedder-policy': 'require-corp' };
-  response.writeHead(200, { 'content-type': type, ...isolation }).end(body);
+  response.writeHead(200, { 'content-type': type }).end(body);
 });
 await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
 const browser = await chromium.launch({ executablePath: findBrowser() });
@@ -35,11 +53,13 @@ try {
   for (const [shape, servers] of Object.entries(SHAPES)) {
     const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
     await page.goto(`http://127.0.0.1:${server.address().port}/`);
-    const costs = await page.evaluate(async (servers) => (await import('/measure.js')).compare(servers), servers);
+    await browser.startTracing(page, { categories: ['blink.user_timing'] });
+    await page.evaluate(async (servers) => (await import('/measure.js')).run(servers), servers);
+    const costs = costsIn(JSON.parse(await browser.stopTracing()).traceEvents);
     for (const [action, [small, large]] of Object.entries(costs)) rows.push({ shape, action, small, large });
     await page.close();
   }
-  console.log(`Chromium ${browser.version()}, ${cpus().length} × ${cpus()[0]?.model}. Median ms of script.\n`);
+  console.log(`Chromium ${browser.version()}, ${cpus().length} × ${cpus()[0]?.model}. Median ms of main-thread CPU.\n`);
 } finally {
   await browser.close();
   server.close();

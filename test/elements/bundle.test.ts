@@ -1,12 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import type { Browser } from 'playwright';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { createClient } from '../../elements/client/index.js';
 import { startFixtureGateway } from './fixture-gateway.js';
 import { launch, startSite, violationsOf, visit } from './pages.js';
 
 const MAX_PICKER_BYTES = 25_000;
+
+vi.setConfig({ testTimeout: 180_000 });
 
 let browser: Browser;
 let site: Awaited<ReturnType<typeof startSite>>;

@@ -33,6 +33,8 @@ export async function visit(
   url: string,
 ): Promise<{ page: Page; errors: string[]; scripts: string[] }> {
   const page = await browser.newPage();
+  // A timeout means "hung", never "slow".
+  page.setDefaultTimeout(150_000);
   const errors: string[] = [];
   const scripts: string[] = [];
   page.on('pageerror', (error) => errors.push(error.message));

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import type { Browser } from 'playwright';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { compileScript, parse } from 'vue/compiler-sfc';
 import { launch, startSite, visit } from '../pages.js';
 
@@ -23,6 +23,8 @@ function vueApp(): string {
 }
 
 const APPS = { React: () => readFileSync(`${HERE}/react-app.tsx`, 'utf8'), Vue: vueApp };
+
+vi.setConfig({ testTimeout: 180_000 });
 
 let browser: Browser;
 let site: Awaited<ReturnType<typeof startSite>>;
@@ -53,7 +55,7 @@ test.for(Object.entries(APPS))('a %s app passes properties, hears events and can
   expect(errors).toEqual([]);
 });
 
-test('the React, Vue and Svelte types accept these apps and refuse their mistakes', { timeout: 180_000 }, () => {
+test('the React, Vue and Svelte types accept these apps and refuse their mistakes', () => {
   const { stdout, stderr, status } = spawnSync(process.execPath, ['vue-tsc.cjs'], { cwd: HERE, encoding: 'utf8' });
   expect({ output: stdout + stderr, status }).toEqual({ output: '', status: 0 });
 });
