@@ -33,8 +33,6 @@ const call = (title: string, attributes: string, inside = ''): State => ({
 });
 const inspector = (attributes = ''): string => `<tool-inspector gateway="${GATEWAY}"${attributes}></tool-inspector>`;
 
-const TOOLS = SAMPLE_TOOLS.map((tool) => ({ ...tool, server: tool.server?.toLowerCase() }));
-
 async function countSlowly({ signal, onProgress }: CallOptions): Promise<ToolResult> {
   for (let progress = 0; progress < 8 && !signal?.aborted; progress++) {
     onProgress?.({ progress, total: 8, message: `Counting bench ${progress + 1}` });
@@ -44,7 +42,7 @@ async function countSlowly({ signal, onProgress }: CallOptions): Promise<ToolRes
 }
 
 /** A client's tool methods over the sample tools. Nothing is connected to. */
-function posed(store = only(TOOLS)): ToolStore & Partial<Client> {
+function posed(store = only(SAMPLE_TOOLS)): ToolStore & Partial<Client> {
   return {
     ...(store as ToolStore & Partial<Client>),
     async getTool(name) {
@@ -67,7 +65,7 @@ export const RUNNING_SECTIONS: Section[] = [
     states: [
       {
         title: 'A tool, with a posed answer',
-        markup: inspector(' tool="docs__search_pages"'),
+        markup: inspector(' tool="search_pages"'),
         store: posed,
         wide: true,
       },

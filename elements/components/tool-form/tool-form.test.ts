@@ -1,3 +1,4 @@
+import { sendKeys } from '@web/test-runner-commands';
 import { expect } from 'chai';
 import { html, render } from 'lit';
 import { expectAccessible } from '../../test-support/axe.js';
@@ -37,6 +38,12 @@ async function fill(name: string, text: string) {
   (await control(name)).focus();
   await press('Delete');
   await type(text);
+}
+
+async function holding(modifier: string, ...keys: string[]) {
+  await sendKeys({ down: modifier });
+  await press(...keys);
+  await sendKeys({ up: modifier });
 }
 
 async function choose(name: string, option: string) {
@@ -174,9 +181,11 @@ describe('<tool-form>', () => {
   it('gives a one-line field more lines with Shift+Enter or a paste', async () => {
     const form = await formOf({ properties: { a: { type: 'string' }, b: { type: 'string' } } });
     await fill('a', 'one');
-    await press('Shift+Enter');
+    await holding('Shift', 'Enter');
     await type('two');
-    await press('Control+a', 'Control+c', 'Tab', 'Control+v');
+    await holding('Control', 'a', 'c');
+    await press('Tab');
+    await holding('Control', 'v');
     await until(() => form.value?.b);
     expect(form.value).to.eql({ a: 'one\ntwo', b: 'one\ntwo' });
   });
