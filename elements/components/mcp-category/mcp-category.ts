@@ -36,14 +36,20 @@ export class McpCategory extends LitElement {
   @property({ type: Boolean }) expanded = false;
 
   readonly #group = new GroupController(this, () => serverGroupId(this.server));
+  #offersSignIn = false;
 
   protected override render(): unknown {
-    return this.#group.render(({ info: { status, error, warnings = [] } }) => {
+    return this.#group.render(({ info: { status, error, warnings = [], account } }) => {
       // The rest is for the operator, who finds it in <mcp-servers>.
       const note = (error ?? warnings[0])?.split('\n', 1)[0];
+      // It stays while a key is being tried.
+      this.#offersSignIn = !!account && (status === 'unauthorized' || (status === 'connecting' && this.#offersSignIn));
+      if (this.#offersSignIn) import('../mcp-sign-in/index.js');
       return {
         after: serverStatus(status, this.#group.toolbay.t(status)),
-        note: note && html`<p class="note small ${error ? toneOf(status) : ''}" part="note"><bdi>${note}</bdi></p>`,
+        note: this.#offersSignIn
+          ? html`<mcp-sign-in class="note" exportparts="note" server=${this.server} compact></mcp-sign-in>`
+          : note && html`<p class="note small ${error ? toneOf(status) : ''}" part="note"><bdi>${note}</bdi></p>`,
       };
     });
   }

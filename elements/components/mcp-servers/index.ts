@@ -1,3 +1,4 @@
+import '../mcp-sign-in/index.js';
 import '../toolbay-provider/index.js';
 import './strings.js';
 import { define } from '../../define.js';

@@ -20,7 +20,7 @@ import { styles } from './styles.js';
 
 /**
  * The user's MCP servers, each with its status and the cause, and a form that adds one by URL or config snippet.
- * It needs the `manage` scope.
+ * It needs the `manage` scope, and `switch` for signing in to a server.
  *
  * @tag mcp-servers
  * @slot empty - Shown when there are no servers.
@@ -51,7 +51,7 @@ export class McpServers extends LitElement {
   /** Shows the servers' status, and no way to change them. */
   @property({ type: Boolean }) readonly = false;
 
-  readonly #toolbay = new ToolbayController(this, { ...PICKER_STRINGS, ...SERVER_STRINGS });
+  readonly #toolbay = new ToolbayController(this, { ...PICKER_STRINGS, ...SERVER_STRINGS }, { provide: true });
   readonly #form = new AddServerForm(this, this.#toolbay.t, (names) =>
     this.#report(this.#toolbay.t('serverAdded', { names: names.join(', ') })),
   );
@@ -112,6 +112,9 @@ export class McpServers extends LitElement {
     const { t } = this.#toolbay;
     const { title, status, error, warnings = [], url, owner, tools } = server;
     const place = url ?? t(owner === 'config' ? 'serverOfConfig' : 'serverShared');
+    // A sign-in goes to the server that the id stands for, and a shared one may hide the user's own.
+    const isHidden = this.#servers?.find(({ id }) => id === server.id) !== server;
+    const hasAccount = server.account && !isHidden && !this.readonly;
     const note = (text: string, tone: string): TemplateResult =>
       html`<p class="small note ${tone}" part="note" dir="auto">${text}</p>`;
     return html`<li part="server">
@@ -123,7 +126,8 @@ export class McpServers extends LitElement {
         <p class="small">${tools ? `${t('serverTools', { count: tools })} · ` : ''}<bdi>${place}</bdi></p>
       </div>
       ${this.readonly ? nothing : this.#actions(server)}
-      ${error ? note(error, toneOf(status)) : nothing}${warnings.map((warning) => note(warning, 'warning'))}
+      ${hasAccount ? html`<mcp-sign-in exportparts="note" server=${server.id} compact></mcp-sign-in>` : nothing}
+      ${error && !(hasAccount && status === 'unauthorized') ? note(error, toneOf(status)) : nothing}${warnings.map((warning) => note(warning, 'warning'))}
     </li>`;
   }
 

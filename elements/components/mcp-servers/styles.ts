@@ -50,6 +50,13 @@ export const styles = css`
     background: color-mix(in srgb, currentColor 8%, var(--_background));
     white-space: pre-wrap;
   }
+  mcp-sign-in {
+    width: 100%;
+    padding: 0.5em;
+    padding-inline-start: 0.75em;
+    border-radius: var(--_radius);
+    background: var(--_surface);
+  }
   .empty {
     padding: 2em;
     color: var(--_muted);

@@ -1,0 +1,224 @@
+import { html, LitElement, nothing, type TemplateResult } from 'lit';
+import { property } from 'lit/decorators.js';
+import { serverGroupId } from '../../../core/groups.js';
+import type { Group } from '../../../core/wire.js';
+import type { Client } from '../../client/create-client.js';
+import type { GatewayError } from '../../client/gateway-error.js';
+import type { GetToken } from '../../client/transport.js';
+import { ToolbayController } from '../../controllers/toolbay-controller.js';
+import { emit } from '../../events.js';
+import { describeFailure } from '../../picker/notices.js';
+import { serverStatus, serverStatusStyles, toneOf } from '../../picker/server-status.js';
+import { clientOf } from '../../state/client-of.js';
+import type { ToolStore } from '../../state/tool-store.js';
+import { PICKER_STRINGS } from '../../strings/picker-strings.js';
+import type { Strings } from '../../strings/translate.js';
+import { baseStyles } from '../../theme/base-styles.js';
+import { formStyles } from '../../theme/form-styles.js';
+import { leadPopup, openPopup } from './popup.js';
+import { ACCOUNT_STRINGS } from './strings.js';
+import { styles } from './styles.js';
+
+/**
+ * Signs the user in to one MCP server, in a popup or with a key, and out again. It needs the `switch` scope.
+ *
+ * @tag mcp-sign-in
+ * @csspart panel - The box around it.
+ * @csspart title - The server's name.
+ * @csspart status - The server's status.
+ * @csspart note - How the user stands with the server.
+ * @csspart form - The form that asks for a key.
+ * @fires {ServerSignInEvent} server-sign-in - Before a sign-in begins. Cancel it to sign the user in your own way.
+ * @fires {ServerSignOutEvent} server-sign-out - Before the user is signed out of the server. Cancellable.
+ */
+export class McpSignIn extends LitElement {
+  static override styles = [baseStyles, formStyles, serverStatusStyles, styles];
+
+  /** The gateway's address. Not needed inside a provider. */
+  @property() gateway?: string;
+  /** The user's JWT or personal token. With no token, same-origin cookies sign the user in. */
+  @property() token?: string;
+  /** Returns the user's token, and is asked again after a 401. */
+  @property({ attribute: false }) getToken?: GetToken;
+  /** A client from `toolbay/client`, in place of `gateway`. */
+  @property({ attribute: false }) store?: ToolStore;
+  /** Replacements for any of the strings, by key. JSON as an attribute. */
+  @property({ type: Object }) strings?: Partial<Strings>;
+  /** The server's id in the gateway. */
+  @property() server = '';
+  /** Leaves out the box, and the server's name and status. */
+  @property({ type: Boolean, reflect: true }) compact = false;
+
+  readonly #toolbay = new ToolbayController(this, { ...PICKER_STRINGS, ...ACCOUNT_STRINGS });
+  /** Whose sign-in, to which server, the fields below are about. */
+  #subject: unknown[] = [];
+  #asksForKey = false;
+  #isBusy = false;
+  #popup?: Window;
+  #fault?: string;
+  /** The tree that it stood in when the user last used it. */
+  #usedIn?: Node;
+
+  get #group(): Group | undefined {
+    return this.#toolbay.catalog?.groupsById.get(serverGroupId(this.server))?.info;
+  }
+
+  get #client(): Client | undefined {
+    return clientOf(this.#toolbay.catalog?.store);
+  }
+
+  override disconnectedCallback(): void {
+    super.disconnectedCallback();
+    // The picker drops it once the user is signed in, and their place in the list would be lost.
+    if (this.#usedIn instanceof ShadowRoot && document.activeElement === document.body) {
+      this.#usedIn.querySelector<HTMLElement>('[data-stop]')?.focus();
+    }
+    this.#usedIn = undefined;
+  }
+
+  protected override render(): TemplateResult {
+    const { catalog, t } = this.#toolbay;
+    if (this.#subject[0] !== catalog || this.#subject[1] !== this.server) {
+      // A key that was typed for one server must not be sent to another.
+      this.#subject = [catalog, this.server];
+      this.#asksForKey = false;
+      this.#fault = this.#popup = undefined;
+    }
+    const group = this.#group;
+    const [note, tone] = this.#note(group);
+    const heading =
+      group && !this.compact
+        ? html`<div class="line">
+            <bdi class="title" part="title">${group.title}</bdi>${serverStatus(group.status, t(group.status))}
+          </div>`
+        : nothing;
+    return html`<div class="panel" part="panel">
+      ${heading}
+      <div class="line">
+        <p class="small ${tone}" id="note" part="note" role="status"><bdi>${note}</bdi></p>
+        ${group?.account && !this.#asksForKey ? this.#buttons(group) : nothing}
+      </div>
+      ${group && this.#asksForKey ? this.#keyForm(group) : nothing}
+    </div>`;
+  }
+
+  #note(group: Group | undefined): [text: string, tone?: string] {
+    const { catalog, t } = this.#toolbay;
+    if (this.#fault) return [this.#fault, 'danger'];
+    if (!catalog) return [t('noGateway')];
+    if (catalog.failure && !(group && this.compact)) return [describeFailure(catalog.failure, t), 'warning'];
+    if (!group) return [catalog.totals ? t('accountNoServer', { server: this.server }) : t('connecting')];
+    const { status, error, account } = group;
+    if (this.#popup && status === 'unauthorized') return [t('accountWaiting')];
+    if (error && (status === 'unauthorized' || !this.compact))
+      return [error.split('\n', 1)[0] as string, toneOf(status)];
+    if (status === 'connecting') return [t('connecting')];
+    if (!account) return [t('accountNotNeeded')];
+    return [t(account.signedIn ? 'accountSignedIn' : 'accountOptional')];
+  }
+
+  #buttons(group: Group): TemplateResult {
+    const { t } = this.#toolbay;
+    const { title, status, account } = group;
+    const isNeeded = status === 'unauthorized';
+    const isIn = account?.signedIn && !isNeeded;
+    // One button takes both parts, so that focus stays on it.
+    return html`<button
+        class="button ${isNeeded ? 'primary' : ''}"
+        data-stop
+        aria-disabled=${this.#isBusy}
+        aria-label=${t(isIn ? 'accountSignOutLabel' : 'accountSignInLabel', { title })}
+        @click=${() => (isIn ? this.#signOut(group) : this.#signIn(group))}
+      >${t(isIn ? 'accountSignOut' : 'accountSignIn')}</button>
+      <button class="button" ?hidden=${isIn || !account?.signedIn} aria-label=${t('accountSignOutLabel', { title })} @click=${() => this.#signOut(group)}>
+        ${t('accountSignOut')}
+      </button>`;
+  }
+
+  #keyForm({ account }: Group): TemplateResult {
+    const { t } = this.#toolbay;
+    const url = /^https?:/i.test(account?.url ?? '') ? account?.url : undefined;
+    return html`<form class="field" part="form" @submit=${this.#saveKey} @keydown=${this.#keepKey}>
+      <label for="key"><bdi>${account?.label ?? t('accountKey')}</bdi></label>
+      <div class="line">
+        <input id="key" type="password" autocomplete="off" required aria-describedby="note hint" aria-invalid=${!!this.#fault} />
+        <button class="button primary" aria-disabled=${this.#isBusy}>${t('accountSave')}</button>
+        <button class="button" type="button" @click=${() => this.#askForKey(false)}>${t('accountCancel')}</button>
+      </div>
+      <p class="small" id="hint">
+        ${t('accountKeyHint')} ${url ? html`<a href=${url} target="_blank" rel="noreferrer">${t('accountGetKey')}</a>` : nothing}
+      </p>
+    </form>`;
+  }
+
+  /** In the picker, typing would otherwise go to the search. */
+  readonly #keepKey = (event: KeyboardEvent): void => {
+    if (event.key !== 'Escape' && event.key !== 'Tab') event.stopPropagation();
+  };
+
+  async #askForKey(asks: boolean, fault?: string): Promise<void> {
+    this.#asksForKey = asks;
+    this.#fault = fault;
+    await this.#focus(asks ? 'input' : 'button');
+  }
+
+  async #focus(selector: string): Promise<void> {
+    this.requestUpdate();
+    await this.updateComplete;
+    this.renderRoot.querySelector<HTMLElement>(selector)?.focus();
+  }
+
+  #signIn(group: Group): void {
+    if (this.#isBusy) return;
+    if (this.#popup?.closed === false) return void this.#popup.focus();
+    if (!emit(this, 'server-sign-in', { server: this.server, group })) return;
+    if (group.account?.kind === 'key') return void this.#askForKey(true);
+    this.#act(async (client) => {
+      const popup = openPopup();
+      if (!popup) throw new Error(this.#toolbay.t('accountBlocked'));
+      try {
+        const closed = leadPopup(popup, await client.beginSignIn(this.server));
+        this.#popup = popup;
+        closed.then(() => {
+          if (this.#popup === popup) this.#popup = undefined;
+          this.requestUpdate();
+        });
+      } catch (error) {
+        popup.close();
+        if ((error as GatewayError).code !== 'key_needed') throw error;
+        await this.#askForKey(true);
+      }
+    });
+  }
+
+  readonly #saveKey = (event: SubmitEvent): void => {
+    event.preventDefault();
+    const { value } = this.renderRoot.querySelector('input') as HTMLInputElement;
+    this.#act(async (client) => {
+      const { status, error } = await client.setCredential(this.server, value);
+      await (status === 'unauthorized' ? this.#askForKey(true, error) : this.#askForKey(false));
+    });
+  };
+
+  #signOut(group: Group): void {
+    if (this.#isBusy || !emit(this, 'server-sign-out', { server: this.server, group })) return;
+    this.#act(async (client) => {
+      await client.removeCredential(this.server);
+      await this.#focus('button');
+    });
+  }
+
+  async #act(action: (client: Client) => Promise<void>): Promise<void> {
+    const client = this.#client;
+    if (this.#isBusy || !client) return;
+    this.#usedIn = this.getRootNode();
+    this.#isBusy = true;
+    this.#fault = undefined;
+    this.requestUpdate();
+    await action(client).catch((error: Error) => {
+      this.#fault = error.message;
+    });
+    this.#isBusy = false;
+    this.requestUpdate();
+  }
+}
