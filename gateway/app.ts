@@ -26,6 +26,12 @@ export function createApp(services: Services, mcp: McpEndpoint, metrics: Metrics
   for (const path of ['/mcp', '/mcp/'])
     app.all(path, (c) => (c.req.method === 'OPTIONS' ? door.preflight(c) : handleMcp(c)));
   addSignInRoutes(app, services);
+  for (const step of ['start', 'callback', 'client.json'] as const) {
+    app.get(
+      `/oauth/${step}`,
+      door.open(async (c) => (await import('./api/oauth-routes.js')).answerOAuth(step, c, services)),
+    );
+  }
 
   addMonitoringRoutes(app, services, metrics);
   // Loaded at its first request: its schemas cost memory and start-up time that MCP clients have no use for.

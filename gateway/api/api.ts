@@ -6,6 +6,7 @@ import { contextsOf } from '../http/contexts.js';
 import type { Services } from '../services.js';
 import { describeApi } from './openapi.js';
 import { json, type Route, route } from './route.js';
+import { ACCOUNT_ROUTES } from './routes/accounts.js';
 import { ADMIN_ROUTES } from './routes/admin.js';
 import { CALL_ROUTES } from './routes/calls.js';
 import { CHOICE_ROUTES } from './routes/choices.js';
@@ -22,6 +23,7 @@ const ROUTES: Route[] = [
   ...CHOICE_ROUTES,
   ...EVENT_ROUTES,
   ...SERVER_ROUTES,
+  ...ACCOUNT_ROUTES,
   ...TOKEN_ROUTES,
   ...ADMIN_ROUTES,
   route({

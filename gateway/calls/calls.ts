@@ -6,7 +6,7 @@ import type { Instrument } from '../monitoring/instrument.js';
 import type { Reply } from '../protocol/messages.js';
 import type { Runtime } from '../runtime.js';
 import type { OfferedTool } from '../sources/offered-tool.js';
-import type { CallContext, Source } from '../sources/source.js';
+import type { CallContext, Calling, Source } from '../sources/source.js';
 import { settlesWithin } from '../timing.js';
 import { CallLimits } from './call-limits.js';
 import { needsInput, playInputRounds } from './input-rounds.js';
@@ -18,6 +18,13 @@ function whyOff(view: View, tool: OfferedTool): string {
   if (lock !== undefined) return `is locked, so it is switched off. ${lock}`;
   if (tool.context !== undefined) return `is switched off outside the context ${quote(tool.context)}.`;
   return 'is switched off. The user can switch it on in Toolbay.';
+}
+
+/** A server lists nothing to a user who has not signed in to it, but their client may remember its tools. */
+function findNewTool(view: View, name: string, calling: Calling): Promise<ToolEntry> {
+  return requireTool(view, name).catch((error: unknown) => {
+    throw view.inventory.sources.flatMap((source) => source.explainMissing?.(name, calling) ?? [])[0] ?? error;
+  });
 }
 
 /** The one path that every call takes, whoever makes it: resolve, allow, run. */
@@ -38,8 +45,8 @@ export class Calls {
   }
 
   /** The tool of that name, if the caller may call it now. */
-  async allow(view: View, name: string): Promise<ToolEntry> {
-    const entry = view.findTool(name) ?? (await requireTool(view, name));
+  async allow(view: View, name: string, calling: Calling = view): Promise<ToolEntry> {
+    const entry = view.findTool(name) ?? (await findNewTool(view, name, calling));
     if (view.isEnabled(entry.item)) return entry;
     throw new GatewayError('tool_disabled', `The tool ${name} ${whyOff(view, entry.item)}`, { fields: { tool: name } });
   }
@@ -93,7 +100,7 @@ export class Calls {
   }
 
   private async runTool(view: View, name: string, params: JsonObject, context: CallContext): Promise<ToolReply> {
-    const entry = await this.allow(view, name);
+    const entry = await this.allow(view, name, context);
     const { item, section } = entry;
     const reply = await this.relay(section.source, 'tools/call', { ...params, name: item.originalName }, context, item);
     return { ...reply, entry };

@@ -1,9 +1,11 @@
+import { randomUUID } from 'node:crypto';
 import type { Caller } from '../../core/scopes.js';
 import type { ServerInfo, ServerInput } from '../../core/wire.js';
 import { isAdmin } from '../auth/principal.js';
 import type { RemoteServerConfig } from '../config/types.js';
 import { GatewayError, quote } from '../errors.js';
 import type { Runtime } from '../runtime.js';
+import { forgetServer } from '../sources/accounts/records.js';
 import { checkUrl } from '../sources/servers/address-guard.js';
 import { CONFIG_OWNER, EVERYONE, type Owner, orgOwner, privateOwnersOf, userOwner } from '../sources/servers/owner.js';
 import type { ServerRegistry } from '../sources/servers/server-registry.js';
@@ -19,7 +21,7 @@ function mayEdit(caller: Caller, { kind, org }: Owner): boolean {
 
 function describe(caller: Caller, server: ServerSource): ServerInfo {
   const { name: id, config, owner } = server;
-  const { id: group, title, status, error, warnings } = server.describe();
+  const { id: group, title, status, error, warnings, account } = server.describe(caller);
   const editable = mayEdit(caller, owner);
   const remote = editable && config.type !== 'stdio' ? config : undefined;
   const url = remote && new URL(remote.url);
@@ -35,7 +37,8 @@ function describe(caller: Caller, server: ServerSource): ServerInfo {
     status: config.disabled ? 'disabled' : status,
     error,
     warnings,
-    tools: server.offering(caller.user).tools.length,
+    account,
+    tools: server.offering(caller.user, caller.org).tools.length,
   };
 }
 
@@ -57,7 +60,7 @@ export class AddedServers {
 
   async add(caller: Caller, { id, owner: kind = 'user', type = 'http', ...rest }: ServerInput): Promise<ServerInfo> {
     const owner = this.ownerFor(caller, kind);
-    const config = this.checked({ type, ...rest });
+    const config = this.checked({ type, ...rest, instance: randomUUID() });
     const taken = new GatewayError('conflict', `There is already a server called ${quote(id)}. Choose another id.`);
     if (this.visibleTo(caller).some(({ name }) => name === id)) throw taken;
     const most = this.runtime.config.limits.serversPerUser;
@@ -74,16 +77,21 @@ export class AddedServers {
     const before = config as RemoteServerConfig;
     // Headers cannot be read back, and must not be fetched by pointing the server somewhere else either.
     const hasMoved = changes.url !== undefined && new URL(changes.url).origin !== new URL(before.url).origin;
-    const after = this.checked({ ...before, ...(hasMoved && { headers: undefined }), ...changes });
+    const after = this.checked({
+      ...before,
+      ...(hasMoved && { headers: undefined, oauth: before.oauth && true }),
+      ...changes,
+    });
     await this.runtime.store.servers.update({ owner: owner.key, id, config: after });
     await this.runtime.bus.publish('servers', { owner: owner.key });
     return this.get(caller, id);
   }
 
   async remove(caller: Caller, id: string): Promise<void> {
-    const { owner } = this.findEditable(caller, id);
+    const { owner, accountServer, accounts } = this.findEditable(caller, id);
     await this.runtime.store.servers.remove(owner.key, id);
     await this.runtime.bus.publish('servers', { owner: owner.key });
+    if (accountServer && accounts) await forgetServer(this.runtime, accountServer.place, caller.user);
   }
 
   /** Whoever may not restart a server for everyone restarts their own session with it. */
@@ -131,6 +139,8 @@ export class AddedServers {
   }
 
   private checked(config: RemoteServerConfig): RemoteServerConfig {
+    if (config.oauth && config.apiKey)
+      throw new GatewayError('malformed', 'A server takes "oauth" or "apiKey", not both.');
     if (this.registry.guardsAddresses) checkUrl(new URL(config.url));
     return config;
   }

@@ -66,7 +66,7 @@ export function describeCatalog(view: View, { warnAbove, enabled, withSchemas }:
   return {
     ...summarise(view, tools, warnAbove),
     warnAbove,
-    groups: shown.map(({ source }) => source.describe()),
+    groups: shown.map(({ source }) => source.describe(view.caller)),
     tools: enabled === undefined ? tools : tools.filter((tool) => tool.enabled === enabled),
   };
 }
@@ -82,7 +82,7 @@ export function unknownGroup(id: string): GatewayError {
 
 /** A site's group, or one that has choices, exists even while the gateway knows none of its tools. */
 export function findGroup(view: View, id: string): Group {
-  const known = view.source(id)?.describe();
+  const known = view.source(id)?.describe(view.caller);
   if (known) return known;
   const { source, key = '' } = parseGroupId(id) ?? {};
   if (!source || (source !== 'webmcp' && !view.choices.groups.has(id))) throw unknownGroup(id);

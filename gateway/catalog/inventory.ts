@@ -96,7 +96,10 @@ export class Inventory {
 
   get resources(): ResourceIndex {
     return this.derivedResources.at(this.version, () => {
-      const offerings = this.sources.map((source) => ({ source, offering: source.offering(this.viewer?.user) }));
+      const offerings = this.sources.map((source) => ({
+        source,
+        offering: source.offering(this.viewer?.user, this.org),
+      }));
       const inherited = this.parent?.resources;
       return inherited?.holds(offerings) ? inherited : new ResourceIndex(offerings);
     });
@@ -113,7 +116,10 @@ export class Inventory {
     previous: NameIndex<Item> | undefined,
   ): NameIndex<Item> {
     const { maxNameLength } = this.runtime.config;
-    const lists = this.sources.map((source) => ({ source, items: itemsOf(source.offering(this.viewer?.user)) }));
+    const lists = this.sources.map((source) => ({
+      source,
+      items: itemsOf(source.offering(this.viewer?.user, this.org)),
+    }));
     if (parent?.holds(lists)) return parent;
     if (previous && previous.parent === parent && previous.maxLength === maxNameLength && previous.holds(lists))
       return previous;

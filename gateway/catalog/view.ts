@@ -77,8 +77,9 @@ export class View {
   async settle(): Promise<void> {
     const waiting: Promise<unknown>[] = [];
     for (const source of this.inventory.sources) {
-      source.revalidate?.();
-      if (source.firstListing) waiting.push(source.firstListing);
+      source.revalidate?.(this.caller);
+      const listing = source.firstListingFor?.(this.caller);
+      if (listing) waiting.push(listing);
     }
     await Promise.all(waiting);
   }
@@ -87,7 +88,9 @@ export class View {
   async lookUp<Found>(find: () => Found | undefined): Promise<Found | undefined> {
     for (;;) {
       const found = find();
-      const waiting = found ? [] : this.inventory.sources.flatMap(({ firstListing }) => firstListing ?? []);
+      const waiting = found
+        ? []
+        : this.inventory.sources.flatMap((source) => source.firstListingFor?.(this.caller) ?? []);
       if (waiting.length === 0) return found;
       await Promise.race(waiting);
     }

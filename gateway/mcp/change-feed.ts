@@ -77,7 +77,7 @@ export class ChangeFeed {
   private async follow(uri: string, route: Route): Promise<Reply> {
     const { source } = route;
     if (this.isClosed || !source.watchResource) return resourceNotFound(uri);
-    const { reply, stop } = source.watchResource(this.view.caller.user, route.uri, (params) =>
+    const { reply, stop } = source.watchResource(this.view.caller, route.uri, (params) =>
       this.listener.resourceUpdated(toUpdate(params, uri === route.uri ? params.uri : qualify(source, params.uri))),
     );
     // The old one goes after the new one has come, so that the server is not told to stop in between.
@@ -109,7 +109,7 @@ export class ChangeFeed {
   private listsAffectedBy(change: Exclude<CatalogChange, { kind: 'status' }>): readonly ListKind[] {
     if (change.kind === 'lists') return change.lists;
     const offerings = touchedSections(this.view, change.change).map(({ source }) =>
-      source.offering(this.view.caller.user),
+      source.offering(this.view.caller.user, this.view.caller.org),
     );
     return LIST_KINDS.filter((kind) =>
       offerings.some(

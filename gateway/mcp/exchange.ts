@@ -1,5 +1,6 @@
 import type { Context } from 'hono';
 import type { EventStream } from '../http/event-stream.js';
+import { publicUrlOf } from '../http/public-url.js';
 import type { Services } from '../services.js';
 
 /** A way of getting a message to a client. Both return whether there was one. */
@@ -7,6 +8,7 @@ export interface Outlet {
   send(text: string): boolean;
   /** For a message that may be skipped when the client is not keeping up. */
   offer(text: string): boolean;
+  gatewayUrl?(): string;
 }
 
 export type CallStream = Pick<EventStream, 'isOpen' | 'send' | 'offer' | 'end' | 'close'>;
@@ -47,6 +49,10 @@ export class Exchange implements Outlet {
   offer(text: string): boolean {
     this.openStream()?.offer('message', text);
     return this.stream?.isOpen === true;
+  }
+
+  gatewayUrl(): string {
+    return publicUrlOf(this.c, this.services.runtime.config);
   }
 
   finish(text: string, status?: number, headers?: Record<string, string>): void {

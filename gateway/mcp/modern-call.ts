@@ -54,6 +54,10 @@ export class ModernCall implements CallContext, McpClient {
     return objectAt(this.meta, META.capabilities);
   }
 
+  gatewayUrl(): string | undefined {
+    return this.exchange?.gatewayUrl();
+  }
+
   get logLevel(): string | undefined {
     return this.meta[META.logLevel] as string | undefined;
   }

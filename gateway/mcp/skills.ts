@@ -53,7 +53,7 @@ export async function readSkill(
 ): Promise<Reply> {
   const uri = String(params.uri);
   const route = await view.lookUp(() => (method === 'skills/get' ? routeResource : routeFolder)(view, uri));
-  if (!route?.source.offering(view.caller.user).skills)
+  if (!route?.source.offering(view.caller.user, view.caller.org).skills)
     return errorReply(RPC_CODES.invalidParams, `No skill has ${quote(uri)}.`, { uri });
   const reply = await calls.relay(route.source, method, { ...params, uri: route.uri }, context);
   const { result } = reply;

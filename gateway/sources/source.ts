@@ -1,6 +1,7 @@
 import type { JsonObject } from '../../core/json.js';
 import type { Caller } from '../../core/scopes.js';
 import type { Group } from '../../core/wire.js';
+import type { GatewayError } from '../errors.js';
 import type { Reply } from '../protocol/messages.js';
 import type { ListKind } from '../protocol/revisions.js';
 import type { Cancellation } from './cancellation.js';
@@ -22,9 +23,15 @@ export interface McpClient {
   ask(method: string, params: JsonObject | undefined, cancellation: Cancellation): Promise<Reply>;
 }
 
-/** Who a request is for, and the ways back to them. */
-export interface CallContext {
+/** Who a request is for. */
+export interface Calling {
   readonly caller: Caller;
+  /** The gateway's address as they reach it, for a link in an answer. */
+  gatewayUrl?(): string | undefined;
+}
+
+/** Who a request is for, and the ways back to them. */
+export interface CallContext extends Calling {
   readonly cancellation: Cancellation;
   /** Takes the params of a progress notification. */
   progress(update: JsonObject): void;
@@ -63,21 +70,24 @@ export interface Source {
   readonly rank: number;
   /** Whether it starts switched off, as far as anything but its tools goes. */
   readonly startsOff?: boolean;
-  /** Set while it has never been reached and is still worth waiting for. */
-  readonly firstListing?: Promise<unknown>;
-  describe(): Group;
+  /** Gives a promise while it has never been listed for this caller and is still worth waiting for. */
+  firstListingFor?(caller: Caller): Promise<unknown> | undefined;
+  /** With a caller, as it stands for them. */
+  describe(caller?: Caller): Group;
+  /** Why a tool of this name is not listed, if it would be this source's and the caller can mend that. */
+  explainMissing?(name: string, calling: Calling): GatewayError | undefined;
   /** Someone is looking: if its lists may have changed unannounced, it reads them again. */
-  revalidate?(): void;
+  revalidate?(caller: Caller): void;
   /** The user's client has new roots. */
   rootsChanged?(user: string): void;
   /** What it offers to a user; with no user, what it offers to anyone whose own view does not differ. */
-  offering(user?: string): Offering;
+  offering(user?: string, org?: string): Offering;
   /** The name that one of its tools or prompts would like. */
   wantedName(originalName: string): string;
   /** Rejects with a `GatewayError` when there is no answer. `tool` is given with `tools/call`. */
   request(method: string, params: JsonObject, context: CallContext, tool?: OfferedTool): Promise<Reply>;
   /** Starts reporting changes to a resource. `stop` ends that. */
-  watchResource?(user: string, uri: string, listener: ResourceListener): { reply: Promise<Reply>; stop(): void };
+  watchResource?(caller: Caller, uri: string, listener: ResourceListener): { reply: Promise<Reply>; stop(): void };
 }
 
 /** Who a change concerns: one user, one org, or (with neither) everyone. */

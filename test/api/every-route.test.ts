@@ -43,6 +43,7 @@ const BODIES = {
   setMode: { mode: 'agent' },
   addServer: { id: 'theirs', url: upstream.url, disabled: true },
   updateServer: { title: 'Taken' },
+  setCredential: { token: 'a-key' },
   updateUser: { disabled: true },
   replaceUserChoices: { choices: [row] },
   setUserChoices: { choices: [row] },

@@ -129,7 +129,7 @@ test('a server that is down is tried ever less often, and comes back by itself',
   const server = await scripted({
     on: {
       initialize(_, { response }) {
-        if (attempts.push(performance.now()) <= 3) return void response.writeHead(401).end();
+        if (attempts.push(performance.now()) <= 3) return void response.writeHead(403).end();
         return { protocolVersion: '2025-11-25', capabilities: { tools: {} } };
       },
     },

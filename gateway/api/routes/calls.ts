@@ -3,9 +3,10 @@ import type { JsonObject } from '../../../core/json.js';
 import { GatewayError } from '../../errors.js';
 import { onDisconnect } from '../../http/disconnect.js';
 import { toGatewayError, toProblem } from '../../http/problem.js';
+import { publicUrlOf } from '../../http/public-url.js';
 import { stringifyJson } from '../../protocol/json.js';
 import { Cancellation } from '../../sources/cancellation.js';
-import type { CallContext } from '../../sources/source.js';
+import type { CallContext, Calling } from '../../sources/source.js';
 import { type Route, type RouteInput, route } from '../route.js';
 import { contextQuery, jsonObject, problem } from '../schemas.js';
 
@@ -21,11 +22,16 @@ const result = z
 
 type CallInput = RouteInput<z.infer<typeof callBody>, unknown>;
 
-async function call({ c, calls, view, id, body }: CallInput, report: CallContext['progress']): Promise<JsonObject> {
+function callingOf({ c, view, runtime }: CallInput): Calling {
+  return { caller: view.caller, gatewayUrl: () => publicUrlOf(c, runtime.config) };
+}
+
+async function call(input: CallInput, report: CallContext['progress']): Promise<JsonObject> {
+  const { c, calls, view, id, body } = input;
   const cancellation = new Cancellation();
   onDisconnect(c, () => cancellation.cancel());
   const params = { name: id, arguments: body?.arguments ?? {} };
-  const reply = await calls.callTool(view, params, { caller: view.caller, cancellation, progress: report });
+  const reply = await calls.callTool(view, params, { ...callingOf(input), cancellation, progress: report });
   if (reply.result) return reply.result;
   throw new GatewayError('upstream_error', `The server refused the call: ${reply.error.message}`, {
     fields: { error: reply.error },
@@ -35,7 +41,7 @@ async function call({ c, calls, view, id, body }: CallInput, report: CallContext
 async function streamCall(input: CallInput): Promise<Response> {
   const { c, calls, view, id, streams, runtime } = input;
   // A refusal gets its own status, which a stream could no longer have.
-  await calls.allow(view, id);
+  await calls.allow(view, id, callingOf(input));
   calls.limits.check(view.caller.user);
   const stream = streams.openForCall(c);
   call(input, ({ progressToken: _token, _meta, ...update }) => stream.offer('progress', stringifyJson(update))).then(

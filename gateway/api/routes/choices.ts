@@ -64,7 +64,7 @@ export const CHOICE_ROUTES: Route[] = [
     scope: 'read',
     response: groupDetail,
     async handle({ view, id }) {
-      await view.source(id)?.firstListing;
+      await view.source(id)?.firstListingFor?.(view.caller);
       return describeGroup(view, groupIdFrom(id));
     },
   }),

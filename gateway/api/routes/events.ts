@@ -28,7 +28,7 @@ export const EVENT_ROUTES: Route[] = [
       const stopWatching = view.watch((change) => {
         if (change.kind === 'choices') send('choices', describeChange(view, change.change, runtime.config.warnAbove));
         else if (change.kind === 'lists') change.lists.includes('tools') && send('catalog', {});
-        else if (view.source(change.source.id) === change.source) send('group', change.source.describe());
+        else if (view.source(change.source.id) === change.source) send('group', change.source.describe(principal));
       });
       stream.onClose(stopWatching);
       for (const { attend } of packs) if (attend) stream.onClose(attend(principal.user, send));

@@ -6,7 +6,7 @@ import type { Cancellation } from '../cancellation.js';
 import { Channel, type ChannelHooks } from './channel.js';
 import { discover, type Greeting, initialize } from './handshake.js';
 import type { Endpoint } from './transports/endpoint.js';
-import type { HttpClient } from './transports/http-client.js';
+import type { Sender } from './transports/http-client.js';
 import { HttpStatusError } from './transports/http-failures.js';
 import { HttpSseTransport } from './transports/http-sse.js';
 import { StreamableHttpTransport } from './transports/streamable-http.js';
@@ -59,7 +59,7 @@ export class Connector {
   constructor(
     private readonly runtime: Runtime,
     private readonly config: ServerConfig,
-    private readonly client: HttpClient,
+    private readonly client: Sender,
   ) {}
 
   async connect(hooks: ChannelHooks, cancellation: Cancellation): Promise<{ channel: Channel; greeting: Greeting }> {

@@ -21,6 +21,8 @@ export interface LinkHooks {
   findRootsClient(): McpClient | undefined;
   listed(kind: ListKind, part: ListingPart): void;
   failed(error: GatewayError): void;
+  /** Whether only a sign-in can mend a failure, so that trying again is of no use. */
+  waitsForUser?(error: GatewayError): boolean;
 }
 
 /** A lasting tie to a server: it opens sessions as needed, renews them, and keeps their lists fresh. */
@@ -211,7 +213,8 @@ export class Link {
     const error = cause instanceof GatewayError ? cause : new GatewayError('upstream_failed', messageOf(cause));
     if (this.isClosed) return error;
     this.hooks.failed(error);
-    if (this.hooks.isMain || !this.watchers.isEmpty) this.backoff.noteFailure();
+    if (this.hooks.waitsForUser?.(error)) this.backoff.reset();
+    else if (this.hooks.isMain || !this.watchers.isEmpty) this.backoff.noteFailure();
     return error;
   }
 }

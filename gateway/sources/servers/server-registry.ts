@@ -35,14 +35,30 @@ export class ServerRegistry {
       if (reconnect !== undefined) void shelf?.servers.get(reconnect)?.reconnect();
       else if (shelf) await this.reload(shelf);
     });
+    runtime.bus.subscribe('credentialChanged', async ({ user, server: key }) => {
+      const [owner, name] = JSON.parse(key) as [string, string];
+      const shelf = this.shelves.get(owner);
+      // One that is only starting may have read the store too early.
+      await shelf?.loaded.catch(() => {});
+      const server = shelf?.servers.get(name);
+      server?.accounts?.reload(user);
+      await server?.findAccounts();
+    });
     runtime.bus.subscribe('userChanged', async ({ user }) => {
+      for (const { servers } of this.shelves.values())
+        for (const { accounts } of servers.values()) accounts?.reload(user);
       const shelf = this.shelves.get(userOwner(user).key);
       if (shelf) await this.reload(shelf);
     });
     runtime.bus.subscribe('missed', () =>
       rereadEach(this.shelves.values(), async (shelf) => {
         // One that was let go of meanwhile must not start its servers again.
-        if (this.shelves.get(shelf.owner.key) === shelf) await this.reload(shelf);
+        if (this.shelves.get(shelf.owner.key) !== shelf) return;
+        await this.reload(shelf);
+        for (const server of shelf.servers.values()) {
+          server.accounts?.markStale();
+          await server.findAccounts();
+        }
       }),
     );
   }
@@ -50,6 +66,11 @@ export class ServerRegistry {
   /** Whether servers added through the API may reach public addresses only. */
   get guardsAddresses(): boolean {
     return !this.runtime.config.local && !this.runtime.config.allowPrivateAddresses;
+  }
+
+  /** The client for all that a server of this owner leads to. */
+  clientFor(owner: string): HttpClient {
+    return owner !== CONFIG_OWNER.key && this.guardsAddresses ? this.guardedClient : this.openClient;
   }
 
   async start(): Promise<void> {
@@ -82,6 +103,7 @@ export class ServerRegistry {
       const isNeeded = owner === CONFIG_OWNER || owner === EVERYONE || present.has(key);
       if (!isNeeded) this.shelves.delete(key);
       for (const server of servers.values()) {
+        server.accounts?.sweep(present, idleSince);
         if (isNeeded) server.closeSeatsUnusedSince(idleSince);
         else this.stop(server);
       }
@@ -137,7 +159,7 @@ export class ServerRegistry {
   }
 
   private create(name: string, config: ServerConfig, owner: Owner): ServerSource {
-    const client = owner !== CONFIG_OWNER && this.guardsAddresses ? this.guardedClient : this.openClient;
+    const client = this.clientFor(owner.key);
     const { runtime, events } = this;
     const findRootsClient = (user: string): McpClient | undefined => this.findRootsClient(user);
     return new ServerSource(name, config, owner, { runtime, events, client, findRootsClient });

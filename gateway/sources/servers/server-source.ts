@@ -1,6 +1,7 @@
 import { serverGroupId } from '../../../core/groups.js';
 import type { JsonObject } from '../../../core/json.js';
 import { serverToolName } from '../../../core/names.js';
+import type { Caller } from '../../../core/scopes.js';
 import type { Group, GroupStatus } from '../../../core/wire.js';
 import { LOCAL_USER } from '../../auth/principal.js';
 import type { ServerConfig } from '../../config/types.js';
@@ -9,10 +10,15 @@ import { objectAt, type Reply } from '../../protocol/messages.js';
 import { LIST_KINDS, type ListKind } from '../../protocol/revisions.js';
 import type { Runtime } from '../../runtime.js';
 import { settlesWithin } from '../../timing.js';
+import { type AccountServer, toAccountServer } from '../accounts/account-server.js';
+import { isUnauthenticated } from '../accounts/challenge.js';
+import { Slot } from '../accounts/records.js';
+import { ServerAccounts } from '../accounts/server-accounts.js';
 import type { OfferedTool } from '../offered-tool.js';
 import { RANKS } from '../ranks.js';
 import {
   type CallContext,
+  type Calling,
   EMPTY_OFFERING,
   type McpClient,
   type Offering,
@@ -48,7 +54,11 @@ export class ServerSource implements Source {
   readonly kind = 'mcp';
   readonly rank: number;
   readonly startsOff: boolean;
-  firstListing?: Promise<unknown>;
+  /** Set if users can have accounts of their own with it. */
+  readonly accountServer: AccountServer | undefined;
+  /** Set once any of them has, or has to. */
+  accounts?: ServerAccounts;
+  private firstListing?: Promise<unknown>;
   private status: GroupStatus = 'connecting';
   private error?: string;
   private listing: Listing = {};
@@ -78,11 +88,13 @@ export class ServerSource implements Source {
     this.stored = new StoredListing(runtime, this.storeKey, config);
     this.redact = createRedactor(config);
     this.soleUser = runtime.config.local ? LOCAL_USER : owner.user;
+    this.accountServer = toAccountServer(surroundings, owner, name, config);
+    if (this.accountServer?.needsSignIn || this.accountServer?.namesUser) this.openAccounts();
     this.main = this.createLink(this.soleUser, {
       isMain: true,
       listed: (kind, part) => this.takeShared(kind, part),
-      failed: ({ code, message }) =>
-        this.setStatus(code === 'upstream_unauthorized' ? 'unauthorized' : 'error', message),
+      failed: (error) => this.takeFailure(error),
+      waitsForUser: (error) => this.wantsSignIn(error),
     });
   }
 
@@ -95,6 +107,8 @@ export class ServerSource implements Source {
     const { config } = this.surroundings.runtime;
     if (this.config.disabled) return;
     if (this.config.problem) return this.setStatus('error', this.config.problem);
+    await this.findAccounts();
+    if (this.accountServer?.namesUser) return this.setStatus('ready');
     const stored = await this.stored.read();
     this.listing = stored ?? {};
     for (const kind of LIST_KINDS) {
@@ -110,14 +124,37 @@ export class ServerSource implements Source {
     });
   }
 
-  describe(): Group {
+  /** Reads whether it has come to have accounts, as it may have on another replica. */
+  async findAccounts(): Promise<void> {
+    const server = this.accountServer;
+    const record = server?.kind && (await new Slot(server.runtime, server.place, 'server').read());
+    if (record) this.openAccounts().challenge ??= record.value.challenge;
+  }
+
+  firstListingFor(caller: Caller): Promise<unknown> | undefined {
+    if (this.accounts?.accountOf(caller.user, caller.org) || !this.firstListing)
+      return this.accounts?.firstListingFor(caller);
+    return this.firstListing.then(() => this.accounts?.firstListingFor(caller));
+  }
+
+  describe(caller?: Caller): Group {
     const warnings = LIST_KINDS.flatMap((kind) => this.listing[kind]?.warnings ?? []).map(this.redact);
     const { id, status, error } = this;
     const title = this.config.title ?? this.name;
-    return { id, source: 'mcp', title, status, error, warnings: warnings.length > 0 ? warnings : undefined };
+    const shared: Group = {
+      id,
+      source: 'mcp',
+      title,
+      status,
+      error,
+      warnings: warnings.length > 0 ? warnings : undefined,
+    };
+    return caller && this.accounts ? this.accounts.describe(caller, shared) : shared;
   }
 
-  offering(user?: string): Offering {
+  offering(user?: string, org?: string): Offering {
+    const account = user === undefined ? undefined : this.accounts?.accountOf(user, org);
+    if (account) return account.offering;
     const own = user === undefined ? undefined : this.seats.get(user)?.own;
     return own?.size
       ? Object.assign({ ...this.shared }, ...[...own.values()].map(({ fields }) => fields))
@@ -130,36 +167,59 @@ export class ServerSource implements Source {
 
   async request(method: string, params: JsonObject, context: CallContext, tool?: OfferedTool): Promise<Reply> {
     const timeoutMs = this.config.timeoutMs ?? this.surroundings.runtime.config.limits.callTimeoutMs;
+    const account = this.accounts && (await this.accounts.enter(context));
     try {
-      const link = this.linkOf(context.caller.user);
+      const link = account?.link ?? this.linkOf(context.caller.user);
       if (!link.current) await this.waitForSession(link, context, timeoutMs);
       // Until a first session shows whether the server keeps any, it is not known which link is the user's.
       const own = link === this.main ? this.linkOf(context.caller.user) : link;
       if (!own.current && own !== link) await this.waitForSession(own, context, timeoutMs);
       const needsTask = objectAt(tool?.definition, 'execution').taskSupport === 'required' && !params.task;
-      return await own.request(method, params, { context, timeoutMs, headerParams: tool?.headerParams, needsTask });
+      const reply = await own.request(method, params, {
+        context,
+        timeoutMs,
+        headerParams: tool?.headerParams,
+        needsTask,
+      });
+      this.accounts?.noteAnswered(context.caller);
+      return reply;
     } catch (error) {
-      throw this.explain(error);
+      if (this.accountServer?.kind && isUnauthenticated(error)) this.openAccounts();
+      throw (await this.accounts?.explain(error, context, account)) ?? this.explain(error, account);
     }
   }
 
-  watchResource(user: string, uri: string, listener: ResourceListener): { reply: Promise<Reply>; stop(): void } {
-    const { reply, stop } = this.linkOf(user, true).watchResource(uri, listener);
-    return { stop, reply: reply.catch((error: unknown) => Promise.reject(this.explain(error))) };
+  explainMissing(name: string, calling: Calling): GatewayError | undefined {
+    const { user, org } = calling.caller;
+    if (this.config.prefix === false || !name.startsWith(this.wantedName(''))) return undefined;
+    return this.accounts?.accountOf(user, org)?.offering.tools.length ? undefined : this.accounts?.refusalFor(calling);
+  }
+
+  watchResource(
+    { user, org }: Caller,
+    uri: string,
+    listener: ResourceListener,
+  ): { reply: Promise<Reply>; stop(): void } {
+    const account = this.accounts?.accountOf(user, org);
+    const { reply, stop } = (account?.link ?? this.linkOf(user, true)).watchResource(uri, listener);
+    return { stop, reply: reply.catch((error: unknown) => Promise.reject(this.explain(error, account))) };
   }
 
   rootsChanged(user: string): void {
+    for (const account of this.accounts?.accountsOf(user) ?? []) account.rootsChanged();
     (user === this.soleUser ? this.main : this.seats.get(user)?.link)?.current?.rootsChanged();
   }
 
-  revalidate(): void {
-    this.main.revalidate();
+  revalidate({ user, org }: Caller): void {
+    (this.accounts?.accountOf(user, org) ?? this.main).revalidate();
   }
 
   /** With a user, only what is theirs alone is started afresh, unless the server is down anyway. */
   reconnect(user?: string): Promise<void> {
     if (this.config.disabled || this.config.problem) return Promise.resolve();
+    for (const account of this.accounts?.accountsOf(user) ?? []) void account.reconnect();
     for (const seated of user === undefined ? [...this.seats.keys()] : [user]) this.unseat(seated);
+    if (this.accountServer?.namesUser) return Promise.resolve();
     if (user !== undefined && user !== this.soleUser && this.status === 'ready') return Promise.resolve();
     this.setStatus('connecting');
     return this.main.reconnect();
@@ -177,12 +237,29 @@ export class ServerSource implements Source {
     this.isClosed = true;
     const links = [this.main, ...[...this.seats.values()].map(({ link }) => link), ...this.unseated];
     this.surroundings.runtime.inBackground("Storing a server's lists", this.stored.flush());
-    await Promise.all(links.map((link) => link.close(atOnce)));
+    await Promise.all([...links.map((link) => link.close(atOnce)), this.accounts?.close(atOnce)]);
   }
 
-  private explain(error: unknown): unknown {
+  private openAccounts(): ServerAccounts {
+    this.accounts ??= new ServerAccounts(this.accountServer as AccountServer, this, this.surroundings);
+    return this.accounts;
+  }
+
+  /** A server that is known to need an account has many ways of turning a stranger away. */
+  private wantsSignIn(error: GatewayError): boolean {
+    return this.accountServer?.kind !== undefined && (this.accountServer.needsSignIn || isUnauthenticated(error));
+  }
+
+  private takeFailure(error: GatewayError): void {
+    if (this.wantsSignIn(error)) {
+      this.openAccounts().noteRefusal(error);
+      this.setStatus('unauthorized');
+    } else this.setStatus(error.code === 'upstream_unauthorized' ? 'unauthorized' : 'error', error.message);
+  }
+
+  private explain(error: unknown, { redact }: { redact(text: string): string } = { redact: this.redact }): unknown {
     if (!(error instanceof GatewayError) || error.code === 'cancelled') return error;
-    return new GatewayError(error.code, `${this.config.title ?? this.name}: ${this.redact(error.message)}`);
+    return new GatewayError(error.code, `${this.config.title ?? this.name}: ${redact(error.message)}`);
   }
 
   private waitForSession(link: Link, { cancellation }: CallContext, timeoutMs: number): Promise<unknown> {
@@ -215,7 +292,10 @@ export class ServerSource implements Source {
     return link;
   }
 
-  private createLink(user: string | undefined, hooks: Pick<LinkHooks, 'isMain' | 'listed' | 'failed'>): Link {
+  private createLink(
+    user: string | undefined,
+    hooks: Pick<LinkHooks, 'isMain' | 'listed' | 'failed' | 'waitsForUser'>,
+  ): Link {
     const { runtime, findRootsClient } = this.surroundings;
     return new Link(runtime, this.connector, {
       ...hooks,
@@ -265,6 +345,7 @@ export class ServerSource implements Source {
     else if (this.error && status === 'ready') runtime.log('info', 'A server is back', { server: this.name });
     this.status = status;
     this.error = error;
+    if (this.accounts) this.accounts.refusesStrangers = status === 'unauthorized' && !error;
     events.statusChanged(this.owner, this);
   }
 }

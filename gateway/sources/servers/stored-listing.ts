@@ -8,9 +8,11 @@ import type { Listing } from './listing.js';
 const WRITE_AFTER_MS = 20;
 
 /** A digest of where a server is. Credentials are left out, so that changing one keeps the listing. */
-function addressOf(config: ServerConfig): string {
+function addressOf(config: ServerConfig, account: readonly unknown[]): string {
   const place = config.type === 'stdio' ? [config.command, config.args, config.cwd] : [config.url];
-  return createHash('sha256').update(JSON.stringify(place)).digest('base64');
+  return createHash('sha256')
+    .update(JSON.stringify([...place, ...account]))
+    .digest('base64');
 }
 
 /** What one server offered last, kept across restarts. */
@@ -23,8 +25,10 @@ export class StoredListing {
     private readonly runtime: Runtime,
     private readonly key: string,
     config: ServerConfig,
+    /** Whose account it was listed under, if anyone's. */
+    account: readonly unknown[] = [],
   ) {
-    this.address = addressOf(config);
+    this.address = addressOf(config, account);
   }
 
   async read(): Promise<Listing | undefined> {
@@ -38,6 +42,10 @@ export class StoredListing {
       () => this.runtime.inBackground("Storing a server's lists", this.flush()),
       WRITE_AFTER_MS,
     );
+  }
+
+  discard(): void {
+    this.unwritten = undefined;
   }
 
   async flush(): Promise<void> {

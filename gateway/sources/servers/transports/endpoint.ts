@@ -1,10 +1,10 @@
 import type { IncomingMessage } from 'node:http';
 import type { GatewayError } from '../../../errors.js';
-import type { Abort, HttpClient, HttpRequest } from './http-client.js';
+import type { Abort, HttpRequest, Sender } from './http-client.js';
 
 /** Where a remote server is, and what every request to it carries. */
 export interface Endpoint {
-  readonly client: HttpClient;
+  readonly client: Sender;
   readonly url: URL;
   readonly headers: Record<string, string>;
   readonly privateHeaders: Record<string, string>;
@@ -20,7 +20,7 @@ const POST_TIMEOUT_MS = 10_000;
 
 /** Sends a request whose response's body does not matter, and resolves once that has a status. */
 export function sendForStatus(
-  client: HttpClient,
+  client: Sender,
   request: HttpRequest,
   timeoutMs: number = POST_TIMEOUT_MS,
 ): Promise<IncomingMessage> {

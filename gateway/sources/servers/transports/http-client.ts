@@ -15,10 +15,14 @@ export interface HttpRequest {
   /** The configured headers, which may hold secrets: they go to `url`'s own origin only. */
   readonly privateHeaders: Record<string, string>;
   readonly body?: string;
+  /** A redirect is handed back instead of being followed. */
+  readonly keepsRedirects?: boolean;
 }
 
 /** Ends an exchange at any stage. */
 export type Abort = () => void;
+
+export type Sender = Pick<HttpClient, 'send'>;
 
 /** Pooled connections to servers. It is `node:http` because `fetch` costs two thirds of a relay's speed. */
 export class HttpClient {
@@ -47,7 +51,7 @@ export class HttpClient {
         return;
       }
       current.on('response', (response) => {
-        const next = redirectOf(response, url, request.method);
+        const next = !request.keepsRedirects && redirectOf(response, url, request.method);
         if (!next) return onResponse(response);
         response.destroy();
         if (redirects < MAX_REDIRECTS) go(next, redirects + 1);

@@ -32,6 +32,8 @@ export class HttpStatusError extends GatewayError {
     readonly httpStatus: number,
     message: string,
     readonly rpcError?: RpcError,
+    /** Its `WWW-Authenticate`. */
+    readonly challenge?: string,
   ) {
     super(httpStatus === 401 || httpStatus === 403 ? 'upstream_unauthorized' : 'upstream_failed', message);
   }
@@ -44,8 +46,13 @@ function adviceFor(status: number): string {
   return status >= 300 && status < 400 ? ' Use the URL that it redirects to.' : '';
 }
 
-export function explainStatus({ statusCode = 0 }: IncomingMessage, rpcError?: RpcError): HttpStatusError {
+export function explainStatus({ statusCode = 0, headers }: IncomingMessage, rpcError?: RpcError): HttpStatusError {
   const status = `HTTP ${statusCode} ${STATUS_CODES[statusCode] ?? ''}`.trim();
   const words = rpcError ? `: ${rpcError.message.replace(/\.$/, '')}` : '';
-  return new HttpStatusError(statusCode, `The server answered ${status}${words}.${adviceFor(statusCode)}`, rpcError);
+  return new HttpStatusError(
+    statusCode,
+    `The server answered ${status}${words}.${adviceFor(statusCode)}`,
+    rpcError,
+    headers['www-authenticate'],
+  );
 }
