@@ -1,4 +1,5 @@
 import type { ChoiceChange, Reminder } from '../core/wire.js';
+import type { HandedRequest, ResponsePart } from './mcp/handover.js';
 import type { Message } from './protocol/messages.js';
 import { isOutage } from './store/failures.js';
 
@@ -12,6 +13,8 @@ export interface BusTopics {
   reminderDue: { user: string; reminder: Reminder };
   /** An MCP session's record changed or went. */
   sessionChanged: { id: string };
+  /** A session has a new standing stream, on that replica. */
+  sessionListens: { id: string; instanceId: string };
   /** A client's message for the replica that holds the stream or the call which it belongs to. */
   sessionMessage: { id: string; message: Message };
   /** A user's record changed, or they were erased. */
@@ -27,6 +30,10 @@ export interface BusQuestions {
   /** Has a message for a session's standing stream delivered. */
   sendToSession: { asked: { id: string; text: string; isSkippable: boolean }; answer: true };
   isSessionBusy: { asked: { id: string }; answer: true };
+  /** These three hand an MCP request to the replica that holds what it is about. */
+  takeRequest: { asked: HandedRequest; answer: true };
+  takeResponse: { asked: ResponsePart; answer: true };
+  isServing: { asked: { id: string; isWanted: boolean }; answer: true };
   /** Which group pointed the user at this URI. */
   whoLinked: { asked: { user: string; uri: string }; answer: string };
 }

@@ -7,6 +7,7 @@ import type { Audience, Source, SourceEvents } from '../sources/source.js';
 import { rereadEach } from '../store/rereading.js';
 import { Inventory } from './inventory.js';
 import { Policies } from './policies.js';
+import { mayBeLink, rememberLink } from './resources.js';
 import { type CatalogChange, UserState } from './user-state.js';
 import { View } from './view.js';
 
@@ -39,6 +40,7 @@ export class Catalog implements SourceEvents {
     runtime.bus.subscribe('choices', ({ user, revision, change }) => this.users.get(user)?.accept(revision, change));
     runtime.bus.subscribe('userChanged', ({ user }) => this.users.get(user)?.reread());
     runtime.bus.subscribe('missed', () => rereadEach(this.users.values(), (state) => state.reread()));
+    runtime.bus.answer('whoLinked', ({ user, uri }) => this.users.get(user)?.links.get(uri));
     const sweepMs = Math.min(LONGEST_SWEEP_MS, runtime.config.limits.upstreamIdleMs / 2);
     this.sweeper = setInterval(() => this.sweep(), sweepMs).unref();
   }
@@ -53,6 +55,13 @@ export class Catalog implements SourceEvents {
       return this.load(caller, contexts);
     state.usedAt = Date.now();
     return new View(caller, contexts, inventory, state);
+  }
+
+  /** The result that linked to a URI may have passed through another replica. */
+  async recallLink(view: View, uri: unknown): Promise<void> {
+    if (typeof uri !== 'string' || !mayBeLink(view, uri)) return;
+    const source = view.source((await this.runtime.bus.ask('whoLinked', { user: view.caller.user, uri })) ?? '');
+    if (source) rememberLink(view, source, uri);
   }
 
   listsChanged(audience: Audience, kinds: readonly ListKind[]): void {

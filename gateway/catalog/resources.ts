@@ -80,8 +80,13 @@ export function routeTemplate(view: View, template: string): Route | undefined {
   return source && view.isOn(source) ? { source, uri: template } : routeResource(view, template);
 }
 
+/** Whether only a remembered link could tell where a URI leads. */
+export function mayBeLink(view: View, uri: string): boolean {
+  return uri.length <= MAX_LINK_LENGTH && !findRoute(view, uri);
+}
+
 /** Notes that the user was last pointed at this URI by this source, for URIs that no list settles. */
-function rememberLink({ links }: View, source: Source, uri: string): void {
+export function rememberLink({ links }: View, source: Source, uri: string): void {
   if (uri.length > MAX_LINK_LENGTH) return;
   links.delete(uri);
   links.set(uri, source.id);
@@ -90,7 +95,7 @@ function rememberLink({ links }: View, source: Source, uri: string): void {
 
 /** The form of a URI in a source's result under which a client can read it back. */
 export function exposeUri(view: View, source: Source, uri: string): string {
-  if (!source.offering(view.caller.user).hasResources) return uri;
+  if (!source.offering(view.caller.user, view.caller.org).hasResources) return uri;
   const claimant = view.inventory.resources.keeperOfListed(uri) === null ? null : claimantOf(view, uri);
   if (claimant === undefined) rememberLink(view, source, uri);
   return claimant === undefined || claimant === source ? uri : qualify(source, uri);

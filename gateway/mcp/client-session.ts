@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { JsonObject } from '../../core/json.js';
 import type { Caller } from '../../core/scopes.js';
+import type { Bus } from '../bus.js';
 import type { View } from '../catalog/view.js';
 import type { EventStream } from '../http/event-stream.js';
 import { stringifyJson } from '../protocol/json.js';
@@ -24,6 +25,8 @@ import type { Outlet } from './exchange.js';
 
 /** How long a person may take over a server's question. */
 export const ANSWER_WAIT_MS = 10 * 60_000;
+/** How many skippable messages may be on their way to a stream on another replica. */
+const MAX_RELAYING = 100;
 
 /** A legacy client's session, as far as this replica holds it. As an outlet, it is the client's standing stream. */
 export class ClientSession implements Outlet {
@@ -32,6 +35,7 @@ export class ClientSession implements Outlet {
   /** Lists that changed while the client had no stream to be told on. */
   readonly missed = new Set<ListKind>();
   private stream?: EventStream;
+  private relaying = 0;
   private readonly calls = new Map<string, Cancellation>();
   /** The calls that the client itself cancelled. One that the gateway cancels is still answered. */
   private readonly withdrawn = new WeakSet<Cancellation>();
@@ -41,6 +45,8 @@ export class ClientSession implements Outlet {
     readonly id: string,
     readonly view: View,
     public state: SessionState,
+    /** Absent for a session that no other replica knows. */
+    private readonly bus?: Bus,
   ) {
     this.feed = new ChangeFeed(view, {
       listChanged: (kind) => this.tellOf(kind),
@@ -69,6 +75,19 @@ export class ClientSession implements Outlet {
     for (const kind of missed) this.tellOf(kind);
   }
 
+  detach(): void {
+    this.stream?.close();
+  }
+
+  /** Sends on the standing stream that another replica holds. Resolves to whether one does. */
+  async relay(text: string, isSkippable: boolean): Promise<boolean> {
+    if (!this.bus || (isSkippable && this.relaying >= MAX_RELAYING)) return false;
+    this.relaying++;
+    const isSent = await this.bus.ask('sendToSession', { id: this.id, text, isSkippable }).catch(() => false);
+    this.relaying--;
+    return isSent === true;
+  }
+
   send(text: string): boolean {
     this.stream?.send('message', text);
     return this.isListening;
@@ -88,7 +107,7 @@ export class ClientSession implements Outlet {
     const progress = (update: JsonObject): void => {
       if (progressToken !== undefined) client.notify('notifications/progress', { ...update, progressToken });
     };
-    return { caller, cancellation, client, progress };
+    return { caller, cancellation, client, progress, gatewayUrl: () => outlet.gatewayUrl?.() };
   }
 
   /** Returns whether the client still wants the answer. */
@@ -116,7 +135,10 @@ export class ClientSession implements Outlet {
   ask(outlet: Outlet, method: string, params: JsonObject | undefined, cancellation: Cancellation): Promise<Reply> {
     // Unique across replicas, since any of them may get the response.
     const id = randomUUID();
-    const send = (message: object): boolean => outlet.send(stringifyJson(message)) || this.send(stringifyJson(message));
+    const send = async (message: object): Promise<boolean> => {
+      const text = stringifyJson(message);
+      return outlet.send(text) || this.send(text) || this.relay(text, false);
+    };
     return new Promise((resolve) => {
       const settle = (reply: Reply): void => {
         clearTimeout(timer);
@@ -125,13 +147,14 @@ export class ClientSession implements Outlet {
       };
       const withdraw = (reason: string): void => {
         if (!this.questions.has(id)) return;
-        send(toNotification('notifications/cancelled', { requestId: id, reason }));
+        void send(toNotification('notifications/cancelled', { requestId: id, reason }));
         settle(errorReply(RPC_CODES.serverError, reason));
       };
       const timer = setTimeout(withdraw, ANSWER_WAIT_MS, 'The client did not answer in time.').unref();
       this.questions.set(id, settle);
-      if (!send({ jsonrpc: '2.0', id, method, params }))
-        settle(errorReply(RPC_CODES.serverError, 'The client is not listening.'));
+      void send({ jsonrpc: '2.0', id, method, params }).then((isSent) => {
+        if (!isSent) settle(errorReply(RPC_CODES.serverError, 'The client is not listening.'));
+      });
       cancellation.onCancel(() => withdraw('The request was cancelled.'));
     });
   }
@@ -172,7 +195,7 @@ export class SessionClient implements McpClient {
   notify(method: string, params: JsonObject | undefined): void {
     if (method === 'notifications/message' && !reachesLevel(params?.level, this.logLevel)) return;
     const text = stringifyJson(toNotification(method, params));
-    if (!this.outlet.offer(text)) this.identity.offer(text);
+    if (!this.outlet.offer(text) && !this.identity.offer(text)) void this.identity.relay(text, true);
   }
 
   ask(method: string, params: JsonObject | undefined, cancellation: Cancellation): Promise<Reply> {

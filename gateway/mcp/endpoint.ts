@@ -1,11 +1,14 @@
 import type { Context } from 'hono';
 import type { Principal } from '../auth/principal.js';
+import { finishAll } from '../bus.js';
 import { GatewayError, quote } from '../errors.js';
 import { readJson } from '../http/body.js';
 import { contextsOf } from '../http/contexts.js';
 import { isMessage, isRequest, objectAt, RPC_CODES } from '../protocol/messages.js';
 import { LEGACY_VERSIONS, META, MODERN_VERSION } from '../protocol/revisions.js';
 import type { Services } from '../services.js';
+import { type Claim, claimOfGet, claimOfPost } from './claims.js';
+import { Handover } from './handover.js';
 import { LegacyClients } from './legacy-clients.js';
 import { Methods } from './methods.js';
 import { ModernClients } from './modern-clients.js';
@@ -22,11 +25,17 @@ function unreadable({ code, message }: GatewayError, rpcCode: number): GatewayEr
 export class McpEndpoint {
   private readonly legacy: LegacyClients;
   private readonly modern: ModernClients;
+  private readonly handover: Handover;
 
   constructor(private readonly services: Services) {
     const methods = new Methods(services);
     this.legacy = new LegacyClients(services, methods);
     this.modern = new ModernClients(services, methods);
+    const holds = (claim: Claim, user: string): boolean => {
+      if (claim.kind === 'task') return methods.tasks.has(user, claim.id);
+      return claim.kind === 'parked call' ? this.modern.holds(claim.state, user) : this.legacy.holds(claim);
+    };
+    this.handover = new Handover(services.runtime, { holds, handle: (c, principal) => this.handle(c, principal) });
     services.catalog.servers.findRootsClient = (user) => this.legacy.sessions.findRootsClient(user);
   }
 
@@ -40,7 +49,7 @@ export class McpEndpoint {
   }
 
   close(): Promise<void> {
-    return this.legacy.sessions.close();
+    return finishAll([this.handover.drain(), this.legacy.sessions.close()]);
   }
 
   private async post(c: Context, principal: Principal): Promise<Response> {
@@ -56,8 +65,12 @@ export class McpEndpoint {
       const message = `The body must be a JSON-RPC 2.0 message, or a list of up to ${MAX_BATCH} of them.`;
       throw unreadable(new GatewayError('malformed', message), RPC_CODES.invalidRequest);
     }
-    const view = await catalog.view(principal, contextsOf(c));
     const [first] = messages;
+    const claim = first && claimOfPost(c, first);
+    const fromElsewhere = claim && (await this.handover.pass(c, principal, claim, body));
+    if (fromElsewhere) return fromElsewhere;
+    const view = await catalog.view(principal, contextsOf(c));
+    if (first?.method?.startsWith('resources/')) await catalog.recallLink(view, first.params?.uri);
     const version = c.req.header('mcp-protocol-version');
     const isModern = version === MODERN_VERSION || (first?.method && META.version in objectAt(first.params, '_meta'));
     if (first && isModern) {
@@ -85,6 +98,9 @@ export class McpEndpoint {
         'This is an MCP endpoint: give its address to an MCP client, which posts JSON-RPC messages to it.';
       throw new GatewayError('method_not_allowed', message, { headers: { allow: 'POST' } });
     }
+    const claim = isStream ? claimOfGet(c) : undefined;
+    const fromElsewhere = claim && (await this.handover.pass(c, principal, claim));
+    if (fromElsewhere) return fromElsewhere;
     const view = await this.services.catalog.view(principal, contextsOf(c));
     return isStream ? this.legacy.listen(c, principal, view) : this.legacy.end(c, view);
   }

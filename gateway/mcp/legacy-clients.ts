@@ -17,7 +17,7 @@ import { ResumableStreams } from './resumable-streams.js';
 import { Sessions } from './sessions.js';
 
 /** In the URL that the HTTP+SSE transport posts to. It is no credential: only its own user can use a session. */
-const SESSION_PARAMETER = 'sessionId';
+export const SESSION_PARAMETER = 'sessionId';
 const MAX_CAPABILITIES_LENGTH = 16_000;
 const MAX_URI_LENGTH = 8000;
 const UNGREETED: SessionState = { version: '2025-03-26', capabilities: {}, subscriptions: [] };
@@ -74,7 +74,8 @@ export class LegacyClients {
     // A script may skip the handshake. It gets a session that lasts for this request.
     const session =
       named === undefined ? new ClientSession('', view, UNGREETED) : await this.sessions.find(named, view);
-    if (!session) return sessionNotFound();
+    // An HTTP+SSE session whose stream is nowhere has lost its replica.
+    if (!session || (oldId !== undefined && !session.isListening)) return sessionNotFound();
 
     for (const message of messages) if (!isRequest(message)) await this.take(session, message);
     const requests = messages.filter(isRequest);
@@ -111,7 +112,7 @@ export class LegacyClients {
     }
     const stream = this.services.streams.openStanding(c, principal);
     if (known) {
-      known.attach(stream);
+      await this.sessions.attach(known, stream);
       this.offerRoots(known);
       return stream.toResponse();
     }
@@ -129,6 +130,12 @@ export class LegacyClients {
     stream.send('endpoint', `?${query}`);
     session.attach(stream);
     return stream.toResponse();
+  }
+
+  holds({ sessionId, lastEventId }: { sessionId: string; lastEventId?: string }): boolean {
+    return lastEventId === undefined
+      ? this.sessions.isListening(sessionId)
+      : this.resumable.holds(sessionId, lastEventId);
   }
 
   async end(c: Context, view: View): Promise<Response> {

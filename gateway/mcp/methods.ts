@@ -45,7 +45,7 @@ export function resourceNotFound(uri: string): Reply {
 /** The instructions of the servers that are on, each under its title when there are several. */
 export function instructionsOf(view: View): string | undefined {
   const parts = view.inventory.sources.flatMap((source) => {
-    const { instructions } = source.offering(view.caller.user);
+    const { instructions } = source.offering(view.caller.user, view.caller.org);
     return instructions && view.isOn(source) ? [{ source, instructions }] : [];
   });
   if (parts.length <= 1) return parts[0]?.instructions;
@@ -75,7 +75,7 @@ async function withTaskIfTaken(view: View, params: JsonObject, { client }: CallC
 /** The methods that clients of both kinds share. */
 export class Methods {
   private readonly toolList = new ToolList();
-  private readonly tasks: Tasks;
+  readonly tasks: Tasks;
 
   constructor(private readonly services: Services) {
     this.tasks = new Tasks(services.calls);

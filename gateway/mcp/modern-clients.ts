@@ -76,6 +76,10 @@ export class ModernClients {
     return exchange.response;
   }
 
+  holds(state: string, user: string): boolean {
+    return this.parked.get(state)?.caller.user === user;
+  }
+
   /** Nobody can come back for a parked call once the gateway is closing. */
   stop(): void {
     for (const call of this.parked.values()) call.abort();

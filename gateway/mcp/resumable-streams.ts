@@ -43,6 +43,10 @@ export class ResumableStreams {
     };
   }
 
+  holds(sessionId: string, lastEventId: string): boolean {
+    return this.calls.get(lastEventId.split('/')[0] ?? '')?.sessionId === sessionId;
+  }
+
   /** Undefined when the session has no such call, or has had its answer. */
   resume(sessionId: string, lastEventId: string, open: () => EventStream): EventStream | undefined {
     const [id = ''] = lastEventId.split('/');

@@ -1,9 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import type { View } from '../catalog/view.js';
 import { GatewayError } from '../errors.js';
+import type { EventStream } from '../http/event-stream.js';
 import { LIST_KINDS } from '../protocol/revisions.js';
 import type { Runtime } from '../runtime.js';
 import type { McpClient } from '../sources/source.js';
+import { rereadEach } from '../store/rereading.js';
 import type { SessionState } from '../store/store.js';
 import { ClientSession, SessionClient } from './client-session.js';
 
@@ -23,6 +25,15 @@ export class Sessions {
     this.sweeper = setInterval(() => runtime.inBackground('Expiring MCP sessions', this.sweep()), sweepMs).unref();
     runtime.bus.subscribe('sessionMessage', ({ id, message }) => void this.loaded.get(id)?.accept(message));
     runtime.bus.subscribe('sessionChanged', ({ id }) => this.reread(id));
+    runtime.bus.subscribe('missed', () => rereadEach(this.loaded.keys(), (id) => this.reread(id)));
+    runtime.bus.subscribe('sessionListens', ({ id, instanceId }) => {
+      if (instanceId !== runtime.instanceId) this.loaded.get(id)?.detach();
+    });
+    runtime.bus.answer('isSessionBusy', ({ id }) => this.loaded.get(id)?.isBusy || undefined);
+    runtime.bus.answer('sendToSession', ({ id, text, isSkippable }) => {
+      const session = this.loaded.get(id);
+      return (isSkippable ? session?.offer(text) : session?.send(text)) || undefined;
+    });
   }
 
   async create(view: View, state: SessionState): Promise<ClientSession> {
@@ -30,7 +41,7 @@ export class Sessions {
     await this.makeRoom(user);
     const id = randomUUID();
     await this.runtime.store.sessions.add({ id, user, state, usedAt: Date.now() });
-    return this.keep(new ClientSession(id, view, state));
+    return this.keep(new ClientSession(id, view, state, this.runtime.bus));
   }
 
   /** Another user's session does not exist, as far as this caller can tell. */
@@ -49,6 +60,18 @@ export class Sessions {
     this.noteRoots(session);
     await this.runtime.store.sessions.update(session.id, session.state);
     await this.runtime.bus.publish('sessionChanged', { id: session.id });
+  }
+
+  /** A session has one standing stream, on whichever replica. */
+  async attach(session: ClientSession, stream: EventStream): Promise<void> {
+    const { bus, instanceId } = this.runtime;
+    session.attach(stream);
+    // Waited for, or it could arrive after the client's next stream and end that one.
+    await bus.publish('sessionListens', { id: session.id, instanceId }).catch(() => stream.close());
+  }
+
+  isListening(id: string): boolean {
+    return this.loaded.get(id)?.isListening === true;
   }
 
   async end(id: string): Promise<void> {
@@ -92,7 +115,7 @@ export class Sessions {
     const record = await this.runtime.store.sessions.find(id);
     if (record?.user !== view.caller.user) return undefined;
     if (this.loaded.has(id)) return this.find(id, view);
-    const session = new ClientSession(id, view, record.state);
+    const session = new ClientSession(id, view, record.state, this.runtime.bus);
     // Nobody here was watching for this client, so anything may have changed.
     for (const kind of LIST_KINDS) session.missed.add(kind);
     return this.keep(session);
@@ -113,13 +136,16 @@ export class Sessions {
     const ids = await this.runtime.store.sessions.idsOf(user);
     if (ids.length < most) return;
     const usedAt = (id: string): number => this.loaded.get(id)?.usedAt ?? 0;
-    const idle = ids.filter((id) => !this.loaded.get(id)?.isBusy).sort((a, b) => usedAt(a) - usedAt(b));
     const excess = ids.length - most + 1;
+    const idle: string[] = [];
+    for (const id of ids.filter((id) => !this.loaded.get(id)?.isBusy).sort((a, b) => usedAt(a) - usedAt(b))) {
+      if (idle.length < excess && !(await this.runtime.bus.ask('isSessionBusy', { id }))) idle.push(id);
+    }
     if (idle.length < excess) {
       const message = `You have ${most} MCP sessions in use, which is the limit (limits.sessionsPerUser).`;
       throw new GatewayError('too_many_requests', message, { headers: { 'retry-after': '5' } });
     }
-    for (const id of idle.slice(0, excess)) await this.end(id);
+    for (const id of idle) await this.end(id);
   }
 
   /** Uses are written in batches, off the path of a call. */

@@ -51,6 +51,12 @@ export class Tasks {
     return METHODS[isModern(context) ? 'modern' : 'legacy'].includes(method);
   }
 
+  /** Without an id, whether the user has any task here. */
+  has(user: string, id?: string): boolean {
+    const tasks = this.byUser.get(user)?.tasks;
+    return tasks !== undefined && (id === undefined ? tasks.size > 0 : tasks.has(id));
+  }
+
   /** Notes the task in a call's result. It keeps its id, unless the user has another server's task of that id. */
   remember({ name, section }: ToolEntry, result: JsonObject, context: CallContext): JsonObject {
     const described = isModern(context) ? result : result.task;
