@@ -161,8 +161,12 @@ export class Channel {
       this.take(message.id ?? via)?.resolve(replyOf(message));
     } else if (isRequest(message)) {
       const call = this.calls.tie(via, message.params);
-      const isForOwner = !call && message.method === 'roots/list' && !this.isBusy;
-      this.serverRequests.answer(message, isForOwner ? this.hooks.findRootsClient() : call?.context?.client, call);
+      const caller = call?.context?.client;
+      const owner = message.method === 'roots/list' && via === undefined ? this.hooks.findRootsClient() : undefined;
+      // A server asks for roots when they change, so the question must outlive a call that happens to be running.
+      if (owner && (call ? caller?.identity === owner.identity : !this.isBusy)) {
+        this.serverRequests.answer(message, owner, undefined);
+      } else this.serverRequests.answer(message, caller, call);
     } else this.notice(message, via);
   }
 
