@@ -22,12 +22,14 @@ async function consoleWith({ auth = {}, ...options } = {}) {
     await page.getByLabel('Account').fill(account);
     await button('Continue').click();
   }
+  let lastSent: string | undefined;
+  page.on('request', (request) => {
+    lastSent = request.headers().authorization ?? lastSent;
+  });
   /** Has the gateway refuse the page's current token, as it does one that has expired. */
   async function spoilToken() {
-    const next = page.waitForRequest('**/api/tokens');
-    await page.reload();
-    const { authorization } = (await next).headers();
     await page.getByText('No tokens yet').waitFor();
+    const authorization = lastSent;
     await page.route('**/api/**', (route) => {
       const headers = route.request().headers();
       return route.continue(
@@ -74,7 +76,6 @@ test('a user signs in through the provider, makes and revokes a token, and signs
 test('a token that has run out is renewed once, with no loss of what was typed', async () => {
   const { provider, page, button, signIn, spoilToken } = await consoleWith();
   await signIn();
-  await page.getByText('No tokens yet').waitFor();
   await spoilToken();
   provider.requests.length = 0;
   await page.getByLabel('New token’s name').fill('Kept');
@@ -88,7 +89,6 @@ test('a token that has run out is renewed once, with no loss of what was typed',
 test('with no refresh token the console signs in again by itself, and asks once the provider has forgotten the user', async () => {
   const { page, button, begin, signIn, spoilToken } = await consoleWith({ refresh: false });
   await signIn();
-  await page.getByText('No tokens yet').waitFor();
   await spoilToken();
   const returned = page.waitForResponse((response) => response.url().endsWith('/api/tokens') && response.ok());
   await button('Create token').click();

@@ -68,7 +68,7 @@ describe('<personal-tokens>', () => {
     await click(byRole('button', 'Create token'));
     await byRole('alert', /Choose at least one/);
     await press('Space', 'Enter');
-    await untilText('Copy Wide now');
+    await untilText('Copy “Wide” now');
   });
 
   it('names the scope that it lacks', async () => {

@@ -131,7 +131,7 @@ export class PersonalTokens extends LitElement {
       <div class="about">
         <bdi class="title" part="title">${name}</bdi>
         <p class="small">${scopes.map((scope) => (scope in SCOPE_LABELS ? t(SCOPE_LABELS[scope]) : scope)).join(' · ')}</p>
-        <p class="small">${t('accessCreatedOn', { date: this.#day(createdAt) })} · <span class=${isExpired ? 'warning' : ''}>${end}</span></p>
+        <p class="small">${t('accessCreatedOn', { date: this.#day(createdAt) })} · <span class="end ${isExpired ? 'warning' : ''}">${end}</span></p>
       </div>
       ${actions}
     </li>`;

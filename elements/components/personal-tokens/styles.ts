@@ -4,6 +4,12 @@ export const styles = css`
   .about .small {
     margin-top: 0.15em;
   }
+  .end {
+    display: inline-block;
+  }
+  .actions {
+    row-gap: 0.45em;
+  }
   .foot {
     display: grid;
     gap: 0.8em;
@@ -40,5 +46,6 @@ export const styles = css`
   }
   #secret {
     font-family: var(--_mono);
+    text-overflow: ellipsis;
   }
 `;
