@@ -74,7 +74,7 @@ export class ToolsPopover extends LitElement {
   protected override render(): TemplateResult {
     const { catalog, t } = this.#toolbay;
     const { totals, failure } = catalog ?? {};
-    const label = totals ? t('triggerLabel', { count: totals.enabled }) : t('tools');
+    const label = totals && !failure ? t('triggerLabel', { count: totals.enabled }) : t('tools');
     const warning = failure ? nameFailure(failure, t) : totals?.tooMany && t('tooMany');
     this.#wasOpened ||= this.open;
     const panel = html`<tools-panel exportparts="panel,list,heading,${FORWARDED_PARTS}" @tools-search=${this.#popup.holdHeight}>
