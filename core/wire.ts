@@ -1,5 +1,7 @@
 // What the REST API and its event stream carry. Readers ignore fields, events and values that they do not know.
 import type { JsonObject } from './json.js';
+import type { ToolRule } from './policy.js';
+import type { Scope } from './scopes.js';
 
 export type Source = 'builtin' | 'mcp' | 'webmcp';
 export type Mode = 'chat' | 'agent';
@@ -39,6 +41,15 @@ export interface Group {
   account?: GroupAccount;
 }
 
+/** The tab that would answer a call to a site's tool. */
+export interface PageInfo {
+  domain: string;
+  url: string;
+  /** Lasts as long as the tab shows that document. */
+  tab: string;
+  favicon?: string;
+}
+
 export interface CatalogTool {
   /** The name that MCP clients and the REST API use. */
   name: string;
@@ -57,6 +68,8 @@ export interface CatalogTool {
   modes?: readonly Mode[];
   /** Set on a tool that is listed only because the caller asked for this context. */
   context?: string;
+  /** Set on a tool that an open page shares. */
+  page?: PageInfo;
   /** With `?include=schema`. */
   inputSchema?: JsonObject;
   outputSchema?: JsonObject;
@@ -119,6 +132,8 @@ export interface GroupDetail extends Group {
   revision: number;
   tools: CatalogTool[];
   choices: ChoiceRow[];
+  /** What the policy forces in this group, for this caller. The first rule that fits a tool decides. */
+  rules?: Pick<ToolRule, 'tools' | 'enabled' | 'reason'>[];
 }
 
 /** The answer to every write of choices, and the `choices` event that tells the user's other clients. */
@@ -246,6 +261,16 @@ export interface ServerInfo {
   account?: GroupAccount;
   /** How many tools it offers. */
   tools: number;
+}
+
+/** `GET /api/me`. */
+export interface CallerInfo {
+  user: string;
+  org?: string;
+  roles: string[];
+  scopes: Scope[];
+  /** Equal for callers who see the same and may do the same. */
+  fingerprint: string;
 }
 
 /** A user, as an admin sees them. */

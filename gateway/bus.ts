@@ -1,6 +1,7 @@
 import type { ChoiceChange, Reminder } from '../core/wire.js';
 import type { HandedRequest, ResponsePart } from './mcp/handover.js';
 import type { Message } from './protocol/messages.js';
+import type { CallMessage, CheckedTab, Publisher, Tab, TabAddress } from './sources/pages/tab.js';
 import { isOutage } from './store/failures.js';
 
 /** What replicas tell each other, by topic. */
@@ -21,6 +22,13 @@ export interface BusTopics {
   userChanged: { user: string };
   policyChanged: { org: string };
   credentialChanged: { user: string; server: string };
+  /** From the replica that holds these tabs' streams. With `isWhole`, it holds no others. */
+  pagesChanged: { replica: string; tabs: Tab[]; gone: TabAddress[]; isWhole?: boolean };
+  /** A replica has started, or may have missed something, and wants to hear of every tab. */
+  pagesWanted: { replica: string };
+  tabLeft: Publisher & { tab: string };
+  /** A page's progress and results, for the replicas that wait for them. */
+  pageAnswered: Publisher & { messages: CallMessage[] };
   /** Local only: this replica may have missed messages, so every cache must be read again. */
   missed: Record<string, never>;
 }
@@ -34,6 +42,10 @@ export interface BusQuestions {
   takeRequest: { asked: HandedRequest; answer: true };
   takeResponse: { asked: ResponsePart; answer: true };
   isServing: { asked: { id: string; isWanted: boolean }; answer: true };
+  /** These two go to the replica that holds a page's stream. */
+  attachTab: { asked: { connection: string; tab: CheckedTab }; answer: 'attached' | 'left' | 'full' };
+  sendToPage: { asked: { connection: string; event: string; data: string }; answer: 'sent' | 'behind' };
+  holdsPages: { asked: { replica: string }; answer: true };
   /** Which group pointed the user at this URI. */
   whoLinked: { asked: { user: string; uri: string }; answer: string };
 }

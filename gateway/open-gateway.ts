@@ -60,7 +60,7 @@ async function createServices(runtime: Runtime, { tools = [], authenticate }: Ga
     runtime,
     createBuiltinSources(runtime, [...packs.flatMap((pack) => pack.tools), ...tools]),
   );
-  await catalog.servers.start().catch(async (error: unknown) => {
+  await Promise.all([catalog.servers.start(), catalog.pages.start()]).catch(async (error: unknown) => {
     await catalog.close();
     throw error;
   });

@@ -8,9 +8,11 @@ import { describeApi } from './openapi.js';
 import { json, type Route, route } from './route.js';
 import { ACCOUNT_ROUTES } from './routes/accounts.js';
 import { ADMIN_ROUTES } from './routes/admin.js';
+import { CALLER_ROUTES } from './routes/caller.js';
 import { CALL_ROUTES } from './routes/calls.js';
 import { CHOICE_ROUTES } from './routes/choices.js';
 import { EVENT_ROUTES } from './routes/events.js';
+import { PAGE_ROUTES } from './routes/pages.js';
 import { SERVER_ROUTES } from './routes/servers.js';
 import { TOKEN_ROUTES } from './routes/tokens.js';
 import { TOOL_ROUTES } from './routes/tools.js';
@@ -22,6 +24,8 @@ const ROUTES: Route[] = [
   ...CALL_ROUTES,
   ...CHOICE_ROUTES,
   ...EVENT_ROUTES,
+  ...CALLER_ROUTES,
+  ...PAGE_ROUTES,
   ...SERVER_ROUTES,
   ...ACCOUNT_ROUTES,
   ...TOKEN_ROUTES,

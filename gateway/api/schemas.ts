@@ -58,6 +58,10 @@ export const catalogTool = z
     locked: z.string().optional().describe('Why its switch cannot move'),
     modes: z.array(mode).optional().describe('Built-ins only: the modes that switch it on'),
     context: z.string().optional(),
+    page: z
+      .object({ domain: z.string(), url: z.string(), tab: z.string(), favicon: z.string().optional() })
+      .optional()
+      .describe("A site's tools only: the tab that would answer"),
     inputSchema: jsonObject.optional(),
     outputSchema: jsonObject.optional(),
     annotations: jsonObject.optional(),

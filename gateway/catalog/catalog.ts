@@ -1,6 +1,7 @@
 import type { Caller } from '../../core/scopes.js';
 import { LIST_KINDS, type ListKind } from '../protocol/revisions.js';
 import type { Runtime } from '../runtime.js';
+import { Pages } from '../sources/pages/pages.js';
 import { CONFIG_OWNER, EVERYONE, type Owner, orgOwner, privateOwnersOf, userOwner } from '../sources/servers/owner.js';
 import { ServerRegistry } from '../sources/servers/server-registry.js';
 import type { Audience, Source, SourceEvents } from '../sources/source.js';
@@ -20,6 +21,7 @@ function standpointOf({ org, roles = [] }: Caller): string {
 /** All sources, and the users who are looking at them. */
 export class Catalog implements SourceEvents {
   readonly servers: ServerRegistry;
+  readonly pages: Pages;
   private readonly policies: Policies;
   private readonly common: Inventory;
   private readonly orgs = new Map<string, Inventory>();
@@ -31,6 +33,7 @@ export class Catalog implements SourceEvents {
     builtins: readonly Source[],
   ) {
     this.servers = new ServerRegistry(runtime, this);
+    this.pages = new Pages(runtime, this);
     this.policies = new Policies(runtime, (org) => this.listsChanged({ org }, LIST_KINDS));
     this.common = new Inventory(runtime, () => [
       ...builtins,
@@ -79,6 +82,7 @@ export class Catalog implements SourceEvents {
 
   async close(): Promise<void> {
     clearInterval(this.sweeper);
+    this.pages.close();
     await this.servers.close();
   }
 
@@ -98,9 +102,9 @@ export class Catalog implements SourceEvents {
     ]);
     const parent = org === undefined ? this.common : this.inventoryOf(org);
     const viewer = { user, org, findRuling: () => this.policies.rulingFor({ org, roles }) };
+    const ownSources = (): Source[] => [...this.sourcesOf(userOwner(user)), ...this.pages.sourcesOf(user)];
     const inventory =
-      state.inventories.get(standpointOf(caller)) ??
-      new Inventory(this.runtime, () => this.sourcesOf(userOwner(user)), parent, viewer);
+      state.inventories.get(standpointOf(caller)) ?? new Inventory(this.runtime, ownSources, parent, viewer);
     state.inventories.set(standpointOf(caller), inventory);
     return new View(caller, contexts, inventory, state);
   }

@@ -4,6 +4,7 @@ import { totalsOf } from '../../core/enablement.js';
 import { parseGroupId } from '../../core/groups.js';
 import type { JsonObject } from '../../core/json.js';
 import { reportedMode } from '../../core/modes.js';
+import { matchesPattern } from '../../core/patterns.js';
 import type {
   Catalog,
   CatalogSummary,
@@ -38,6 +39,7 @@ function describeTool(view: View, { name, item, section }: ToolEntry): CatalogTo
     locked: view.lockOf(item),
     modes: item.modes,
     context: item.context,
+    page: section.source.pageOf?.(item),
   };
 }
 
@@ -93,7 +95,11 @@ export function findGroup(view: View, id: string): Group {
 export function describeGroup(view: View, id: string): GroupDetail {
   const section = view.inventory.tools.section(id);
   const tools = listedEntries(view, section ? [section] : []).map((entry) => describeTool(view, entry));
-  return { ...findGroup(view, id), revision: view.revision, tools, choices: rowsOf(id, view.choices.groups.get(id)) };
+  const choices = rowsOf(id, view.choices.groups.get(id));
+  const rules = (view.inventory.ruling?.rules ?? [])
+    .filter(({ group = '*' }) => matchesPattern(group, id))
+    .map((rule) => ({ tools: rule.tools, enabled: rule.enabled, reason: rule.reason }));
+  return { ...findGroup(view, id), revision: view.revision, tools, choices, rules };
 }
 
 export function describeChoices({ revision, choices }: View): ChoiceList {

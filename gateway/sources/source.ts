@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../core/json.js';
 import type { Caller } from '../../core/scopes.js';
-import type { Group } from '../../core/wire.js';
+import type { Group, PageInfo } from '../../core/wire.js';
 import type { GatewayError } from '../errors.js';
 import type { Reply } from '../protocol/messages.js';
 import type { ListKind } from '../protocol/revisions.js';
@@ -82,6 +82,8 @@ export interface Source {
   rootsChanged?(user: string): void;
   /** What it offers to a user; with no user, what it offers to anyone whose own view does not differ. */
   offering(user?: string, org?: string): Offering;
+  /** The tab that would answer a call to one of its tools. */
+  pageOf?(tool: OfferedTool): PageInfo | undefined;
   /** The name that one of its tools or prompts would like. */
   wantedName(originalName: string): string;
   /** Rejects with a `GatewayError` when there is no answer. `tool` is given with `tools/call`. */

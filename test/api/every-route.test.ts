@@ -5,15 +5,17 @@ import { SECRET, startGateway } from '../support/gateway.js';
 import { startScripted, tool } from '../support/servers/scripted.js';
 import { builtin, EVERY_SCOPE, rest, signedIn } from './rest.js';
 
+const SITE = 'https://site.example';
 const upstream = await startScripted({ tools: [tool('hers')] });
 const gateway = await startGateway({
   auth: { secret: SECRET },
   allowPrivateAddresses: true,
   metrics: true,
+  origins: [SITE],
   tools: [builtin('common')],
   limits: { firstListWaitMs: 30_000 },
 });
-afterAll(() => Promise.all([gateway.close(), upstream.close()]));
+afterAll(() => Promise.all([herPage.body.cancel(), gateway.close(), upstream.close()]));
 
 // Everything of the victim's has "hers" in it, so that a leak shows in any answer.
 const victim = await signedIn(gateway, 'hers-ada', { org: 'hers-org' });
@@ -23,6 +25,15 @@ await victim.setGroup('webmcp:https://hers.example', { tools: { hers: false } })
 await victim.catalog();
 await root.send('PUT', '/api/admin/orgs/hers-org/policy', { tools: [{ tools: ['hers-rule'], enabled: false }] });
 const herToken = (await victim.send('POST', '/api/tokens', { name: 'hers' })).body;
+const herPage = await fetch(`${gateway.url}/api/pages`, {
+  method: 'POST',
+  headers: { ...victim.headers, origin: SITE },
+});
+let herEvents = '';
+for await (const bytes of herPage.body.values({ preventCancel: true })) {
+  herEvents += Buffer.from(bytes);
+  if (herEvents.includes('maxBytes')) break;
+}
 const description = (await root.get('/api/openapi.json')).body;
 
 const OPEN = ['getHealth', 'getReadiness'];
@@ -31,6 +42,7 @@ const IDS = {
   '/api/groups/': 'mcp:hers',
   '/api/servers/': 'hers',
   '/api/tokens/': herToken.id,
+  '/api/pages/': /"connection":"(.+?)"/.exec(herEvents)[1],
   '/api/admin/users/': 'hers-ada',
   '/api/admin/orgs/': 'hers-org',
 };
@@ -44,6 +56,8 @@ const BODIES = {
   addServer: { id: 'theirs', url: upstream.url, disabled: true },
   updateServer: { title: 'Taken' },
   setCredential: { token: 'a-key' },
+  reportTab: { tab: 'theirs', url: `${SITE}/`, focusedAt: 0, tools: [] },
+  sendPageMessages: { messages: [{ left: 'theirs' }] },
   updateUser: { disabled: true },
   replaceUserChoices: { choices: [row] },
   setUserChoices: { choices: [row] },
@@ -60,7 +74,9 @@ async function attempt(caller, { method, template, operationId, requestBody, res
   if (requestBody?.required) expect(BODIES, 'a body for this route').toHaveProperty(operationId);
   const path = template.replace(/\{\w+\}/, encodeURIComponent(IDS[prefix]));
   if (operationId === 'subscribe') return { ...(await caller.stream(path)), text: '' };
-  const answer = await caller.send(method, path, BODIES[operationId]);
+  const headers = template.startsWith('/api/page') ? { origin: SITE } : {};
+  if (operationId === 'connectPage') return { ...(await caller.stream(path, { method, headers })), text: '' };
+  const answer = await caller.send(method, path, BODIES[operationId], headers);
   const { schema } = Object.values((responses[answer.status] ?? responses.default)?.content ?? {})[0] ?? {};
   if (schema)
     expect(

@@ -17,6 +17,9 @@ const groupDetail = group.extend({
   revision: z.int(),
   tools: z.array(catalogTool),
   choices: z.array(choiceRow),
+  rules: z
+    .array(z.object({ tools: z.array(z.string()).optional(), enabled: z.boolean(), reason: z.string().optional() }))
+    .describe('What the policy forces in this group. The first rule that fits a tool decides'),
 }) satisfies z.ZodType<GroupDetail>;
 
 /** nginx decodes a path and merges its slashes, which turns a site's `https://` into `https:/`. */

@@ -1,9 +1,29 @@
 import * as z from 'zod';
 import { describeChange } from '../../catalog/descriptions.js';
+import type { EventStream } from '../../http/event-stream.js';
 import { stringifyJson } from '../../protocol/json.js';
 import type { SendEvent } from '../../sources/builtin/packs.js';
-import { type Route, route } from '../route.js';
+import { type Route, type RouteInput, route } from '../route.js';
 import { choicesEvent, group } from '../schemas.js';
+import { FOR_CALLER, openStreamFor } from './caller.js';
+
+/** Puts the changes to the caller's catalog on a stream, until it closes. */
+export function sendEvents(
+  { c, principal, view, packs, runtime }: RouteInput<unknown, unknown>,
+  stream: EventStream,
+): void {
+  const send: SendEvent = (name, data) => stream.send(name, stringifyJson(data));
+  // With an id, an EventSource says so when it reconnects. Nothing is kept to replay: it is told to reload.
+  stream.keepAlive(`retry: 2000\nid: ${view.revision}`);
+  if (c.req.header('last-event-id') !== undefined) send('catalog', {});
+  const stopWatching = view.watch((change) => {
+    if (change.kind === 'choices') send('choices', describeChange(view, change.change, runtime.config.warnAbove));
+    else if (change.kind === 'lists') change.lists.includes('tools') && send('catalog', {});
+    else if (view.source(change.source.id) === change.source) send('group', change.source.describe(principal));
+  });
+  stream.onClose(stopWatching);
+  for (const { attend } of packs) if (attend) stream.onClose(attend(principal.user, send));
+}
 
 export const EVENT_ROUTES: Route[] = [
   route({
@@ -12,26 +32,16 @@ export const EVENT_ROUTES: Route[] = [
     operationId: 'subscribe',
     summary: "Changes to the caller's catalog, as they happen. Open it first, then load the catalog",
     scope: 'read',
-    headers: { 'Last-Event-ID': 'Marks a reconnection, which starts with a "catalog" event' },
+    headers: { 'Last-Event-ID': 'Marks a reconnection, which starts with a "catalog" event', ...FOR_CALLER },
     events: {
       choices: choicesEvent,
       group,
       catalog: z.object({}).describe('Load the catalog again'),
       reminder: z.object({ id: z.string(), message: z.string(), dueAt: z.string() }),
     },
-    handle({ c, principal, view, streams, packs, runtime }) {
-      const stream = streams.openStanding(c, principal);
-      const send: SendEvent = (name, data) => stream.send(name, stringifyJson(data));
-      // With an id, an EventSource says so when it reconnects. Nothing is kept to replay: it is told to reload.
-      stream.keepAlive(`retry: 2000\nid: ${view.revision}`);
-      if (c.req.header('last-event-id') !== undefined) send('catalog', {});
-      const stopWatching = view.watch((change) => {
-        if (change.kind === 'choices') send('choices', describeChange(view, change.change, runtime.config.warnAbove));
-        else if (change.kind === 'lists') change.lists.includes('tools') && send('catalog', {});
-        else if (view.source(change.source.id) === change.source) send('group', change.source.describe(principal));
-      });
-      stream.onClose(stopWatching);
-      for (const { attend } of packs) if (attend) stream.onClose(attend(principal.user, send));
+    handle(input) {
+      const stream = openStreamFor(input);
+      sendEvents(input, stream);
       return stream.toResponse();
     },
   }),

@@ -1,0 +1,51 @@
+// What a page and the gateway tell each other. The gateway speaks on a stream, and the page in requests.
+import type { JsonObject } from './json.js';
+import type { Progress, ToolResult } from './wire.js';
+
+/** On a request for a stream: the fingerprint of the caller whom it is meant for. */
+export const CALLER_HEADER = 'toolbay-caller';
+
+export const PAGE_LIMITS = {
+  toolsPerTab: 1000,
+  /** Of one tab's definitions, as JSON. */
+  bytesPerTab: 1024 * 1024,
+  tabsPerUser: 100,
+  bytesPerUser: 16 * 1024 * 1024,
+  urlLength: 2000,
+  messagesPerPost: 1000,
+} as const;
+
+export interface PageTool {
+  name: string;
+  title?: string;
+  description?: string;
+  inputSchema: JsonObject;
+  annotations?: object;
+  /** What its gate is waiting for. */
+  locked?: string;
+  context?: string;
+}
+
+/** `PUT /api/pages/{connection}`: all that there is to know of one tab. */
+export interface TabReport {
+  /** Chosen by the tab, and never used again once it has left. */
+  tab: string;
+  url: string;
+  favicon?: string;
+  /** When it last had the focus, in milliseconds since the epoch. 0 for never. */
+  focusedAt: number;
+  tools: PageTool[];
+}
+
+/** The events of `POST /api/pages`, by name. */
+export interface PageEvents {
+  /** The first event. `maxBytes` is the size of the largest request that the gateway takes. */
+  connected: { connection: string; maxBytes: number };
+  /** May come again after a reconnection. A tab runs each `id` once. */
+  call: { id: string; tab: string; name: string; arguments: JsonObject };
+  cancel: { id: string; tab: string };
+}
+
+/** One of the `messages` of `POST /api/page-messages`. */
+export type PageMessage =
+  { call: string; progress: Progress } | { call: string; result: ToolResult } | { left: string };

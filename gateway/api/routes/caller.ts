@@ -1,0 +1,45 @@
+import { createHash } from 'node:crypto';
+import * as z from 'zod';
+import { CALLER_HEADER } from '../../../core/page-wire.js';
+import { SCOPES } from '../../../core/scopes.js';
+import type { CallerInfo } from '../../../core/wire.js';
+import type { Principal } from '../../auth/principal.js';
+import { GatewayError } from '../../errors.js';
+import type { EventStream } from '../../http/event-stream.js';
+import { type Route, type RouteInput, route } from '../route.js';
+
+export const FOR_CALLER = {
+  'Toolbay-Caller': 'A fingerprint from GET /api/me; the answer is 412 if the request is from anyone else',
+};
+
+function describeCaller({ user, org, roles = [], scopes }: Principal): CallerInfo {
+  const facts = { user, org, roles: [...roles].sort(), scopes: SCOPES.filter((scope) => scopes.includes(scope)) };
+  return { ...facts, fingerprint: createHash('sha256').update(JSON.stringify(facts)).digest('base64url') };
+}
+
+/** Tabs share a stream, and the one that opens it may have been signed in as someone else meanwhile. */
+export function openStreamFor({ c, principal, streams }: RouteInput<unknown, unknown>): EventStream {
+  const expected = c.req.header(CALLER_HEADER);
+  if (expected !== undefined && expected !== describeCaller(principal).fingerprint) {
+    throw new GatewayError('precondition_failed', 'This stream was meant for another caller. Read /api/me again.');
+  }
+  return streams.openStanding(c, principal);
+}
+
+export const CALLER_ROUTES: Route[] = [
+  route({
+    method: 'get',
+    path: '/me',
+    operationId: 'getCaller',
+    summary: 'Who the gateway takes the caller for',
+    scope: 'read',
+    response: z.object({
+      user: z.string(),
+      org: z.string().optional(),
+      roles: z.array(z.string()),
+      scopes: z.array(z.enum(SCOPES)),
+      fingerprint: z.string().describe('Equal for callers who see the same and may do the same'),
+    }) satisfies z.ZodType<CallerInfo>,
+    handle: ({ principal }) => describeCaller(principal),
+  }),
+];

@@ -1,0 +1,137 @@
+import type { BusTopics } from '../../bus.js';
+import type { Runtime } from '../../runtime.js';
+import { pause, repeat } from '../../timing.js';
+import { type RunInTab, SiteSource } from './site-source.js';
+import { HANDOVER_MS, type Publisher, type Tab, type TabAddress } from './tab.js';
+
+const ROLL_CALL_MS = 2000;
+
+export interface DirectoryHooks {
+  runInTab: RunInTab;
+  toolsChanged(user: string): void;
+  /** Another stream reaches the tab now. */
+  moved(tab: Tab): void;
+  removed(tab: Tab): void;
+}
+
+/**
+ * Every open tab, on every replica. Only the replica that holds a tab's stream tells of changes to it, so they
+ * arrive in order. Nothing is stored: a tab lasts no longer than that replica.
+ */
+export class Directory {
+  private readonly sitesByUser = new Map<string, Map<string, SiteSource>>();
+  /** The replicas that are being asked whether they are there. */
+  private readonly called = new Set<string>();
+  readonly close: () => void;
+
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly hooks: DirectoryHooks,
+  ) {
+    const { bus, instanceId } = runtime;
+    bus.subscribe('pagesChanged', (change) => this.take(change));
+    bus.subscribe('pagesWanted', ({ replica }) => (replica === instanceId ? undefined : this.tellAll()));
+    bus.subscribe('missed', () => {
+      runtime.inBackground('Comparing open pages with the other replicas', Promise.all([this.tellAll(), this.start()]));
+    });
+    bus.answer('holdsPages', ({ replica }) => (replica === instanceId && this.heldBy(replica).length > 0) || undefined);
+    this.close = repeat(
+      () => ROLL_CALL_MS,
+      () => this.callRoll(),
+    );
+  }
+
+  /** Resolves once this replica knows of the tabs that the others hold. */
+  start(): Promise<void> {
+    return this.runtime.bus.publish('pagesWanted', { replica: this.runtime.instanceId });
+  }
+
+  sitesOf(user: string): SiteSource[] {
+    return [...(this.sitesByUser.get(user)?.values() ?? [])].sort((a, b) => (a.id < b.id ? -1 : 1));
+  }
+
+  tabsOf(user: string): Tab[] {
+    return this.sitesOf(user).flatMap(({ tabs }) => [...tabs.values()]);
+  }
+
+  find({ user, origin }: Publisher, id: string): Tab | undefined {
+    return this.sitesByUser.get(user)?.get(origin)?.tabs.get(id);
+  }
+
+  /** For tabs on this replica's streams. Resolves once every replica has taken the change in. */
+  tell({ tabs = [], gone = [] }: { tabs?: Tab[]; gone?: readonly Tab[] }): Promise<void> {
+    return this.runtime.bus.publish('pagesChanged', {
+      replica: this.runtime.instanceId,
+      tabs,
+      gone: gone.map(({ user, origin, id, connection }) => ({ user, origin, id, connection })),
+    });
+  }
+
+  private *everyTab(): Generator<Tab> {
+    for (const sites of this.sitesByUser.values()) for (const site of sites.values()) yield* site.tabs.values();
+  }
+
+  private heldBy(replica: string): Tab[] {
+    return [...this.everyTab()].filter((tab) => tab.replica === replica);
+  }
+
+  private async tellAll(): Promise<void> {
+    const { bus, instanceId: replica } = this.runtime;
+    const tabs = this.heldBy(replica);
+    // A replica that holds none is found out by the roll call.
+    if (tabs.length > 0) await bus.publish('pagesChanged', { replica, tabs, gone: [], isWhole: true });
+  }
+
+  private take({ replica, tabs, gone, isWhole }: BusTopics['pagesChanged']): void {
+    for (const tab of tabs) this.put(tab);
+    for (const address of gone) this.remove(address);
+    if (!isWhole) return;
+    const keyOf = ({ connection, id }: Tab): string => `${connection} ${id}`;
+    const kept = new Set(tabs.map(keyOf));
+    for (const tab of this.heldBy(replica)) if (!kept.has(keyOf(tab))) this.remove(tab);
+  }
+
+  private put(tab: Tab): void {
+    const { user, origin, id } = tab;
+    const before = this.find(tab, id);
+    if (before && before.version > tab.version) return;
+    const sites = this.sitesByUser.get(user) ?? new Map<string, SiteSource>();
+    const site = sites.get(origin) ?? new SiteSource(origin, this.hooks.runInTab);
+    this.sitesByUser.set(user, sites.set(origin, site));
+    site.tabs.set(id, tab);
+    if (site.update()) this.hooks.toolsChanged(user);
+    if (before && before.connection !== tab.connection) this.hooks.moved(tab);
+  }
+
+  /** A tab that has moved to another stream meanwhile stays. */
+  private remove({ user, origin, id, connection }: TabAddress): void {
+    const sites = this.sitesByUser.get(user);
+    const site = sites?.get(origin);
+    const tab = site?.tabs.get(id);
+    if (!sites || !site || tab?.connection !== connection) return;
+    site.tabs.delete(id);
+    if (site.tabs.size === 0) sites.delete(origin);
+    if (sites.size === 0) this.sitesByUser.delete(user);
+    if (site.update() || site.tabs.size === 0) this.hooks.toolsChanged(user);
+    this.hooks.removed(tab);
+  }
+
+  private callRoll(): void {
+    const replicas = new Set<string>();
+    for (const { replica } of this.everyTab()) replicas.add(replica);
+    for (const replica of replicas) {
+      if (replica !== this.runtime.instanceId && !this.called.has(replica)) void this.dropIfAbsent(replica);
+    }
+  }
+
+  private async dropIfAbsent(replica: string): Promise<void> {
+    const tabs = this.heldBy(replica);
+    this.called.add(replica);
+    // With the database away nothing can be told, and the next roll call asks again.
+    if (!(await this.runtime.bus.ask('holdsPages', { replica }).catch(() => true))) {
+      await pause(HANDOVER_MS);
+      for (const tab of tabs) if (this.find(tab, tab.id) === tab) this.remove(tab);
+    }
+    this.called.delete(replica);
+  }
+}

@@ -1,0 +1,141 @@
+import { randomUUID } from 'node:crypto';
+import type { JsonObject } from '../../../core/json.js';
+import type { PageEvents } from '../../../core/page-wire.js';
+import { GatewayError } from '../../errors.js';
+import { stringifyJson } from '../../protocol/json.js';
+import { objectAt, type Reply } from '../../protocol/messages.js';
+import type { Runtime } from '../../runtime.js';
+import { describeDuration } from '../../timing.js';
+import type { CallContext } from '../source.js';
+import { checkResult } from './checks.js';
+import type { Connections } from './connections.js';
+import { type CallMessage, HANDOVER_MS, isSamePublisher, type Publisher, type Tab } from './tab.js';
+
+const RESEND_MS = 1000;
+/** A call that makes its page navigate has its answer racing the news that the page has gone. */
+const LAST_WORD_MS = 300;
+
+interface PageCall {
+  readonly id: string;
+  tab: Tab;
+  /** What the tab must hear: the call, and later perhaps its cancellation. */
+  notice: { event: 'call' | 'cancel'; data: string };
+  /** Absent once the caller has had an answer. */
+  waiting?: {
+    readonly context: CallContext;
+    readonly silence: NodeJS.Timeout;
+    resolve(reply: Reply): void;
+    reject(error: GatewayError): void;
+  };
+}
+
+function siteOf({ origin }: Tab): string {
+  return new URL(origin).host;
+}
+
+/**
+ * The calls that this replica's callers have made into pages. A call belongs to one tab for good. It is sent again
+ * when it may have been lost with a stream, which is safe because a tab runs each id once.
+ */
+export class PageCalls {
+  private readonly byId = new Map<string, PageCall>();
+
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly connections: Connections,
+  ) {
+    runtime.bus.subscribe('pageAnswered', ({ messages, ...publisher }) => {
+      for (const message of messages) this.take(publisher, message);
+    });
+  }
+
+  run(tab: Tab, params: JsonObject, context: CallContext): Promise<Reply> {
+    const { callTimeoutMs } = this.runtime.config.limits;
+    const id = randomUUID();
+    const sent: PageEvents['call'] = {
+      id,
+      tab: tab.id,
+      name: String(params.name),
+      arguments: objectAt(params, 'arguments'),
+    };
+    const call: PageCall = { id, tab, notice: { event: 'call', data: stringifyJson(sent) } };
+    return new Promise((resolve, reject) => {
+      const silence = setTimeout(() => {
+        const message = `The tab of ${siteOf(tab)} gave no answer for ${describeDuration(callTimeoutMs)}.`;
+        this.abandon(call, new GatewayError('upstream_timeout', message));
+      }, callTimeoutMs);
+      call.waiting = { context, silence, resolve, reject };
+      this.byId.set(id, call);
+      context.cancellation.onCancel(() => this.abandon(call, new GatewayError('cancelled', 'The call was cancelled.')));
+      if (call.waiting) void this.deliver(call);
+    });
+  }
+
+  /** Takes a page's progress and results, and passes on those for calls that other replicas wait for. */
+  async hear({ user, origin }: Publisher, heard: readonly CallMessage[]): Promise<void> {
+    const messages = heard.filter((message) => !this.take({ user, origin }, message));
+    if (messages.length > 0) await this.runtime.bus.publish('pageAnswered', { user, origin, messages });
+  }
+
+  follow(tab: Tab): void {
+    for (const call of this.callsOf(tab)) {
+      call.tab = tab;
+      void this.deliver(call);
+    }
+  }
+
+  failFor(tab: Tab): void {
+    const message = `The tab of ${siteOf(tab)} closed or left the page before it answered. The tool may have run.`;
+    for (const call of this.callsOf(tab)) {
+      setTimeout(() => this.abandon(call, new GatewayError('upstream_failed', message)), LAST_WORD_MS);
+    }
+  }
+
+  private callsOf(tab: Tab): PageCall[] {
+    return [...this.byId.values()].filter((call) => call.tab.id === tab.id && isSamePublisher(call.tab, tab));
+  }
+
+  /** Returns whether the call is one of this replica's. */
+  private take(publisher: Publisher, message: CallMessage): boolean {
+    const call = this.byId.get(message.call);
+    if (!call || !isSamePublisher(call.tab, publisher)) return false;
+    if ('result' in message) {
+      this.byId.delete(call.id);
+      this.settle(call, checkResult(message.result));
+    } else {
+      call.waiting?.silence.refresh();
+      call.waiting?.context.progress({ ...message.progress });
+    }
+    return true;
+  }
+
+  private settle(call: PageCall, outcome: Reply | GatewayError): void {
+    const { waiting } = call;
+    call.waiting = undefined;
+    clearTimeout(waiting?.silence);
+    if (outcome instanceof GatewayError) waiting?.reject(outcome);
+    else waiting?.resolve(outcome);
+  }
+
+  /** The call is kept for a while, so that a tab which is between two streams still hears that it is over. */
+  private abandon(call: PageCall, error: GatewayError): void {
+    if (!call.waiting) return;
+    this.settle(call, error);
+    const sent: PageEvents['cancel'] = { id: call.id, tab: call.tab.id };
+    call.notice = { event: 'cancel', data: JSON.stringify(sent) };
+    setTimeout(() => this.byId.delete(call.id), HANDOVER_MS).unref();
+    void this.deliver(call);
+  }
+
+  private async deliver(call: PageCall): Promise<void> {
+    const { tab, notice } = call;
+    const outcome = await this.connections.send({ connection: tab.connection, ...notice }).catch(() => undefined);
+    if (outcome === 'behind') {
+      const message = `The tab of ${siteOf(tab)} has stopped reading its calls. It may be busy or frozen.`;
+      this.abandon(call, new GatewayError('upstream_failed', message));
+    } else if (!outcome) {
+      const isStillDue = (): boolean => this.byId.has(call.id) && call.tab === tab && call.notice === notice;
+      setTimeout(() => isStillDue() && this.deliver(call), RESEND_MS).unref();
+    }
+  }
+}

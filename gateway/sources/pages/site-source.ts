@@ -1,0 +1,86 @@
+import { siteGroupId } from '../../../core/groups.js';
+import type { JsonObject } from '../../../core/json.js';
+import { siteToolName } from '../../../core/names.js';
+import type { PageTool } from '../../../core/page-wire.js';
+import type { Group, PageInfo } from '../../../core/wire.js';
+import { GatewayError } from '../../errors.js';
+import { stringifyJson } from '../../protocol/json.js';
+import { errorReply, type Reply, RPC_CODES } from '../../protocol/messages.js';
+import { OfferedTool, type ToolDefinition } from '../offered-tool.js';
+import { RANKS } from '../ranks.js';
+import { type CallContext, EMPTY_OFFERING, type Offering, type Source } from '../source.js';
+import type { Tab } from './tab.js';
+
+export type RunInTab = (tab: Tab, params: JsonObject, context: CallContext) => Promise<Reply>;
+
+function byLatestFocus(a: Tab, b: Tab): number {
+  return b.focusedAt - a.focusedAt || (a.id < b.id ? 1 : -1);
+}
+
+/** One user's open tabs of one site. Each tool is offered once, by the tab last focused among those that have it. */
+export class SiteSource implements Source {
+  readonly id: string;
+  readonly kind = 'webmcp';
+  readonly rank = RANKS.page;
+  readonly tabs = new Map<string, Tab>();
+  private readonly domain: string;
+  private answering = new Map<unknown, { tab: Tab; tool: PageTool }>();
+  private offered = EMPTY_OFFERING;
+  private warnings: readonly string[] = [];
+  private shown = '';
+
+  constructor(
+    private readonly origin: string,
+    private readonly runInTab: RunInTab,
+  ) {
+    this.id = siteGroupId(origin);
+    this.domain = new URL(origin).host;
+  }
+
+  /** For after a change to `tabs`. Returns whether what the site offers has changed. */
+  update(): boolean {
+    const tabs = [...this.tabs.values()].sort(byLatestFocus);
+    this.answering = new Map();
+    for (const tab of tabs) {
+      for (const tool of tab.tools) if (!this.answering.has(tool.name)) this.answering.set(tool.name, { tab, tool });
+    }
+    this.warnings = tabs[0]?.warnings ?? [];
+    // By name, so that moving between tabs does not reorder a client's list.
+    const tools = [...this.answering.values()].map(({ tool }) => tool).sort((a, b) => (a.name < b.name ? -1 : 1));
+    const shown = stringifyJson([tools, this.warnings]);
+    if (shown === this.shown) return false;
+    this.shown = shown;
+    this.offered = { ...EMPTY_OFFERING, tools: tools.map((tool) => this.offer(tool)) };
+    return true;
+  }
+
+  describe(): Group {
+    const warnings = this.warnings.length > 0 ? [...this.warnings] : undefined;
+    return { id: this.id, source: 'webmcp', title: this.domain, status: 'ready', warnings };
+  }
+
+  pageOf({ originalName }: OfferedTool): PageInfo | undefined {
+    const tab = this.answering.get(originalName)?.tab;
+    return tab && { domain: this.domain, url: tab.url, tab: tab.id, favicon: tab.favicon };
+  }
+
+  offering(): Offering {
+    return this.offered;
+  }
+
+  wantedName(originalName: string): string {
+    return siteToolName(this.origin, originalName);
+  }
+
+  async request(method: string, params: JsonObject, context: CallContext): Promise<Reply> {
+    if (method !== 'tools/call') return errorReply(RPC_CODES.methodNotFound, 'A page offers only tools.');
+    const tab = this.answering.get(params.name)?.tab;
+    if (!tab) throw new GatewayError('upstream_unreachable', `No open tab of ${this.domain} has this tool now.`);
+    return this.runInTab(tab, params, context);
+  }
+
+  private offer({ locked, context, ...definition }: PageTool): OfferedTool {
+    const gate = locked === undefined ? undefined : (): string => locked;
+    return new OfferedTool(this.id, definition as ToolDefinition, { context, gate });
+  }
+}
