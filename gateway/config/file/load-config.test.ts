@@ -17,6 +17,27 @@ async function load(content: string | Buffer | object, { name = 'toolbay.json', 
 const server = async (entry: object, options = {}) => (await load({ mcpServers: { s: entry } }, options)).servers.s;
 const URL = 'https://docs.example/mcp';
 
+describe("users' own accounts", () => {
+  test('a header keeps ${user.id} for each request, and another place says that it cannot', async () => {
+    const headers = { 'X-User': '${user.id} of ${user.org} at ${SITE}' };
+    expect(await server({ url: URL, headers }, { env: { SITE: 'home' } })).toMatchObject({
+      headers: { 'X-User': '${user.id} of ${user.org} at home' },
+    });
+    expect((await server({ url: `${URL}/\${user.id}` })).problem).toContain('only in a server');
+  });
+
+  test("another client's OAuth settings load, and their secret is masked", async () => {
+    const oauth = { enabled: true, clientId: 'ours', clientSecret: '${HUSH}', scopes: 'a b', callbackPort: 8080 };
+    const { config, notes } = await load(
+      { mcpServers: { s: { url: URL, oauth, auth: {} } } },
+      { env: { HUSH: 'abc' } },
+    );
+    expect(config.mcpServers.s.oauth).toEqual({ clientId: 'ours', clientSecret: 'abc', scopes: ['a', 'b'] });
+    expect(maskConfig(config).mcpServers.s.oauth.clientSecret).toBe('***');
+    expect(notes.join()).toContain('callbackPort');
+  });
+});
+
 describe("other products' files load as they are", () => {
   test('Claude Desktop', async () => {
     const { servers, notes, root } = await load({

@@ -10,6 +10,7 @@ import type { Listing, ListingPart } from '../servers/listing.js';
 import { offer } from '../servers/offering.js';
 import { createRedactor } from '../servers/redaction.js';
 import { StoredListing } from '../servers/stored-listing.js';
+import { CHECK_HEADERS } from '../servers/transports/http-failures.js';
 import { EMPTY_OFFERING, type McpClient, type Offering } from '../source.js';
 import type { AccountServer } from './account-server.js';
 import { type Credential, listingKey } from './records.js';
@@ -77,10 +78,13 @@ export class Account {
     });
   }
 
+  /** Makes a server's words fit to show to this user. */
   readonly redact = (text: string): string => {
     const { config } = this.server;
     const token = this.keeper?.credential.token;
-    return createRedactor(token ? { ...config, secrets: [...(config.secrets ?? []), token] } : config)(text);
+    if (!token) return createRedactor(config)(text);
+    const mask = createRedactor({ ...config, secrets: [...(config.secrets ?? []), token] });
+    return mask(text).replace(CHECK_HEADERS, ' Check what your account is allowed.');
   };
 
   rootsChanged(): void {

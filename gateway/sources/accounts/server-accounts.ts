@@ -1,6 +1,6 @@
 import type { Caller } from '../../../core/scopes.js';
 import type { Group } from '../../../core/wire.js';
-import type { GatewayError } from '../../errors.js';
+import { GatewayError } from '../../errors.js';
 import { userOwner } from '../servers/owner.js';
 import type { Calling, McpClient, Source, SourceEvents } from '../source.js';
 import type { Account } from './account.js';
@@ -12,6 +12,7 @@ import { namesOrg } from './user-headers.js';
 import { Visitor } from './visitor.js';
 
 const NOBODY = '';
+const ASK_AGAIN_AFTER_MS = 5 * 60_000;
 
 interface Surroundings {
   readonly events: SourceEvents;
@@ -29,6 +30,7 @@ export class ServerAccounts {
   private readonly leaving = new Set<Visitor>();
   private readonly isByOrg: boolean;
   private isClosed = false;
+  private askedAt = Date.now();
 
   constructor(
     private readonly server: AccountServer,
@@ -76,6 +78,8 @@ export class ServerAccounts {
     const { credential } = visitor;
     const isMissing = credential ? credential.token === undefined : this.server.needsSignIn;
     if (isMissing) throw signInNeeded(this.server, this.whySignIn(visitor) as string, context);
+    if (!visitor.account && this.server.namesUser)
+      throw new GatewayError('unavailable', 'The server is being stopped.');
     return visitor.account;
   }
 
@@ -100,6 +104,13 @@ export class ServerAccounts {
     await visitor.load();
     if (!scope && account === visitor.account) visitor.noteRefused(true);
     return this.refusalFor(context);
+  }
+
+  /** Whether it is time to see if a server that refused strangers still does. The caller then asks it. */
+  claimSecondLook(): boolean {
+    if (!this.refusesStrangers || Date.now() - this.askedAt < ASK_AGAIN_AFTER_MS) return false;
+    this.askedAt = Date.now();
+    return true;
   }
 
   /** Takes in the failure of a request that carried no credential. */

@@ -44,12 +44,13 @@ function invitesAnotherDialect({ code }: GatewayError, dialect: Dialect): boolea
   return code === 'upstream_error' || (dialect.transport !== 'stdio' && code === 'upstream_failed');
 }
 
-/** Of several failures, "no such route" and the modern probe's say least about what is wrong. */
+/** Of several failures, "no such route" and the modern probe's say least about what is wrong, and a 401 most. */
 function mostTelling(failures: readonly { dialect: Dialect; error: GatewayError }[]): GatewayError | undefined {
   const legacy = failures.filter(({ dialect }) => dialect.greet === initialize).map(({ error }) => error);
   const isWrongRoute = (error: GatewayError): boolean =>
     error instanceof HttpStatusError && (error.httpStatus === 404 || error.httpStatus === 405);
-  return legacy.find((error) => !isWrongRoute(error)) ?? legacy[0] ?? failures[0]?.error;
+  const refusal = failures.findLast(({ error }) => error instanceof HttpStatusError && error.httpStatus === 401);
+  return refusal?.error ?? legacy.find((error) => !isWrongRoute(error)) ?? legacy[0] ?? failures[0]?.error;
 }
 
 /** Opens connections to one server, finding out how it talks and remembering that. */

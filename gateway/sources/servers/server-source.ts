@@ -211,6 +211,7 @@ export class ServerSource implements Source {
   }
 
   revalidate({ user, org }: Caller): void {
+    if (this.accounts?.claimSecondLook()) void this.main.refresh();
     (this.accounts?.accountOf(user, org) ?? this.main).revalidate();
   }
 
@@ -220,7 +221,8 @@ export class ServerSource implements Source {
     for (const account of this.accounts?.accountsOf(user) ?? []) void account.reconnect();
     for (const seated of user === undefined ? [...this.seats.keys()] : [user]) this.unseat(seated);
     if (this.accountServer?.namesUser) return Promise.resolve();
-    if (user !== undefined && user !== this.soleUser && this.status === 'ready') return Promise.resolve();
+    const isUp = this.status === 'ready' || this.accounts?.refusesStrangers;
+    if (user !== undefined && user !== this.soleUser && isUp) return Promise.resolve();
     this.setStatus('connecting');
     return this.main.reconnect();
   }

@@ -5,6 +5,7 @@ import {
   discoverOAuthProtectedResourceMetadata,
   type FetchLike,
 } from '@modelcontextprotocol/client';
+import type { JsonObject } from '../../../../core/json.js';
 import { GatewayError, quote } from '../../../errors.js';
 import type { AccountServer } from '../account-server.js';
 import { challengeParam } from '../challenge.js';
@@ -30,6 +31,34 @@ function checkProvider(metadata: AuthorizationServerMetadata): void {
   if (!metadata.code_challenge_methods_supported?.includes('S256')) {
     throw unfit('Its provider does not offer PKCE with S256, which MCP requires.');
   }
+}
+
+/** Kept with each user's tokens. The SDK drops some of these from an OpenID provider's document. */
+const USED_METADATA = [
+  'issuer',
+  'authorization_endpoint',
+  'token_endpoint',
+  'registration_endpoint',
+  'revocation_endpoint',
+  'response_types_supported',
+  'scopes_supported',
+  'code_challenge_methods_supported',
+  'token_endpoint_auth_methods_supported',
+  'authorization_response_iss_parameter_supported',
+  'client_id_metadata_document_supported',
+];
+
+async function readMetadata(issuer: string, fetchFn: FetchLike): Promise<AuthorizationServerMetadata | undefined> {
+  let last: Response | undefined;
+  const checked = await discoverAuthorizationServerMetadata(issuer, {
+    async fetchFn(url, init) {
+      last = await fetchFn(url, init);
+      return last.clone();
+    },
+  });
+  if (!checked) return undefined;
+  const whole: JsonObject = { ...((await last?.json()) as JsonObject), ...checked };
+  return Object.fromEntries(USED_METADATA.map((key) => [key, whole[key]])) as AuthorizationServerMetadata;
 }
 
 /** Finds a server's provider. Undefined when it names none. */
@@ -59,7 +88,7 @@ export async function discover(
     if (offered.length === 0) return undefined;
     throw unfit('Its provider does not use HTTPS.');
   }
-  const metadata = await discoverAuthorizationServerMetadata(issuer, { fetchFn }).catch((error: unknown) => {
+  const metadata = await readMetadata(issuer, fetchFn).catch((error: unknown) => {
     // Many servers answer every path with a page.
     if (issuer !== origin || described || error instanceof TypeError) throw error;
   });

@@ -39,8 +39,10 @@ export class HttpStatusError extends GatewayError {
   }
 }
 
+export const CHECK_HEADERS = ' Check the credentials in its headers.';
+
 function adviceFor(status: number): string {
-  if (status === 401 || status === 403) return ' Check the credentials in its headers.';
+  if (status === 401 || status === 403) return CHECK_HEADERS;
   if (status === 404 || status === 405) return ' Check that the URL is its MCP endpoint.';
   if (status === 508) return ' It leads back to this gateway, so it is not followed.';
   return status >= 300 && status < 400 ? ' Use the URL that it redirects to.' : '';
