@@ -1,4 +1,4 @@
-import { createWriteStream, existsSync, renameSync, rmSync } from 'node:fs';
+import { createWriteStream, renameSync, rmSync, statSync } from 'node:fs';
 import { messageOf } from '../errors.js';
 import { writeBackup } from '../store/backup/write-backup.js';
 import { keyFileIn } from '../store/encryption/key-file.js';
@@ -18,7 +18,9 @@ export async function run(args: string[]): Promise<void> {
   const { values, positionals } = parseCommandLine(args, { ...GATEWAY_OPTIONS, replace: { type: 'boolean' } }, 1);
   const [file] = positionals;
   if (!file) throw new UsageError('Name the file to write.');
-  if (existsSync(file) && !values.replace) throw new Error(`${file} exists. Name another file, or add --replace.`);
+  const existing = statSync(file, { throwIfNoEntry: false });
+  if (existing && !existing.isFile()) throw new Error(`${file} is not a plain file. Name the file to write.`);
+  if (existing && !values.replace) throw new Error(`${file} exists. Name another file, or add --replace.`);
   const { config } = await loadChosenConfig(values.config, { data: values.data });
   const database = await openDatabase(config, { isPatient: true, mustExist: true });
   // A backup that fails leaves no file that looks like one, and does not spoil the one before it.

@@ -2,6 +2,9 @@ import type { Context } from 'hono';
 import { baseRoutePath } from 'hono/route';
 import type { Config } from '../config/types.js';
 
+/** The variable that a request carries its address in when another replica took it in. */
+export const HANDED_PUBLIC_URL = 'toolbayPublicUrl';
+
 const HOST = /^(?:[\w.-]+|\[[\da-f:.]+\])(?::\d{1,5})?$/i;
 
 /** Each proxy appends its own value, so the first is the client's. */
@@ -34,7 +37,8 @@ function mountPath(c: Context, url: URL): string {
  * so what is made from it may go back to that caller but must not be kept for another.
  */
 export function publicUrlOf(c: Context, config: Config): string {
-  if (config.publicUrl) return config.publicUrl;
+  const known: string | undefined = config.publicUrl ?? c.get(HANDED_PUBLIC_URL);
+  if (known) return known;
   const url = new URL(c.req.url);
   return (config.local ? url.origin : forwardedOrigin(c, url)) + mountPath(c, url);
 }

@@ -6,6 +6,7 @@ import type { Principal } from '../auth/principal.js';
 import { GatewayError } from '../errors.js';
 import { onDisconnect } from '../http/disconnect.js';
 import { problemResponse, toGatewayError } from '../http/problem.js';
+import { HANDED_PUBLIC_URL, publicUrlOf } from '../http/public-url.js';
 import { stringifyJson } from '../protocol/json.js';
 import type { Runtime } from '../runtime.js';
 import { settlesWithin } from '../timing.js';
@@ -19,6 +20,7 @@ export interface HandedRequest {
   readonly claim: Claim;
   readonly principal: Principal;
   readonly url: string;
+  readonly publicUrl: string;
   readonly headers: [string, string][];
   /** Absent for a GET. */
   readonly body?: string;
@@ -128,10 +130,11 @@ export class Handover {
     this.arrivals.set(id, arrival);
     void arrival.ended.then(() => this.arrivals.delete(id));
     const body = json === undefined ? undefined : stringifyJson(json);
+    const publicUrl = publicUrlOf(c, config);
     const headers = [...c.req.raw.headers].filter(([name]) => !HEADERS_LEFT_BEHIND.includes(name));
     try {
       arrival.isClaimed =
-        (await bus.ask('takeRequest', { id, claim, principal, url: c.req.url, headers, body })) ?? false;
+        (await bus.ask('takeRequest', { id, claim, principal, url: c.req.url, publicUrl, headers, body })) ?? false;
     } catch {
       throw lost();
     } finally {
@@ -152,7 +155,7 @@ export class Handover {
     for (const arrival of arrivals) arrival.end();
   }
 
-  private async serve({ id, principal, url, headers, body }: HandedRequest): Promise<void> {
+  private async serve({ id, principal, url, publicUrl, headers, body }: HandedRequest): Promise<void> {
     const gone = new AbortController();
     const send = async (part: Omit<ResponsePart, 'id'>): Promise<void> => {
       if (!(await this.runtime.bus.ask('takeResponse', { id, ...part }))) gone.abort();
@@ -160,6 +163,7 @@ export class Handover {
     const c = new Context(
       new Request(url, { method: body === undefined ? 'GET' : 'POST', headers, body, signal: gone.signal }),
     );
+    c.set(HANDED_PUBLIC_URL, publicUrl);
     this.serving.set(id, gone);
     this.taken.add(c);
     try {

@@ -1,5 +1,6 @@
 import { request } from 'node:http';
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
+import { sandbox } from '../cli/sandbox.js';
 import { connectPinned, notices } from '../fidelity/pinned-client.js';
 import { startGateway } from '../support/gateway.js';
 import { startPostgres } from '../support/postgres.js';
@@ -157,11 +158,13 @@ test('a call whose connection broke is resumed on another replica, by its own us
   expect(rest.text).toContain('at last');
 });
 
-test('a response that is being handed over ends when its replica does', async () => {
-  const third = await startGateway({ ...options, limits: { ...options.limits, drainMs: 0 } });
+test('a response that is being handed over ends when its replica is killed', async () => {
+  const box = sandbox();
+  box.write('toolbay.json', options);
+  const third = await box.serve();
   const session = await openSession('orphan');
-  const rest = watch(await session.listen(b, await startHeldCall(session, third)));
-  await third.close();
+  const rest = watch(await session.listen(b, await startHeldCall(session, { mcpUrl: `${third.url}/mcp` })));
+  third.child.kill('SIGKILL');
   await expect.poll(() => rest.isOver).toBe(true);
 });
 

@@ -10,6 +10,9 @@ import { replicas } from './schema.js';
 
 const ECHO_MARK = '#';
 
+/** Takes a notification. Work that goes on after it has resolved, and that a lease must wait for, goes to `hold`. */
+export type Take = (payload: string, hold: (work: Promise<void>) => void) => Promise<void>;
+
 export type Member = Omit<Replica, 'leaseMs'>;
 
 /** One listening connection. Once it has failed it stays failed. */
@@ -17,18 +20,19 @@ export class Line {
   private readonly client: pg.Client;
   private readonly broken = new AbortController();
   private readonly inbox = new Turns();
+  private held: Promise<unknown> = Promise.resolve();
   private awaited?: { echo: string; heard(): void };
 
   constructor(
     private readonly database: PostgresDatabase,
     private readonly self: Member,
-    take: (payload: string) => Promise<void>,
+    take: Take,
   ) {
     this.client = database.newClient(`toolbay listener ${self.id}`);
     this.client.on('error', (error) => this.cut(error));
     this.client.on('notification', ({ payload = '' }) => {
       void this.inbox.take('', async () => {
-        if (!payload.startsWith(ECHO_MARK)) await take(payload);
+        if (!payload.startsWith(ECHO_MARK)) await take(payload, (work) => this.hold(work));
         else if (payload === this.awaited?.echo) this.awaited.heard();
       });
     });
@@ -51,7 +55,7 @@ export class Line {
 
   /**
    * Renews the lease, and resolves to the roster once an echo from the same transaction has come back. Notifications
-   * arrive in the order of their commits, so by then all earlier ones have been taken.
+   * arrive in the order of their commits, so by then all earlier ones have been taken in.
    */
   beat(): Promise<Replica[]> {
     const { now } = this.database;
@@ -69,6 +73,7 @@ export class Line {
         )
         SELECT id, keys, expires_at - ${now} AS lease FROM ${replicas} WHERE id <> ${id}`);
       await heard;
+      await this.held;
       return rows.map((row) => ({ id: row.id, keys: JSON.parse(row.keys), leaseMs: Number(row.lease) }));
     });
   }
@@ -78,6 +83,10 @@ export class Line {
     this.broken.abort(cause);
     void this.client.end();
     this.client.connection.stream.destroy();
+  }
+
+  private hold(work: Promise<void>): void {
+    this.held = this.held.then(() => work);
   }
 
   private inTime<T>(work: () => Promise<T>): Promise<T> {

@@ -56,7 +56,7 @@ export class PostgresBus implements Bus {
       onRoster(others.filter(({ leaseMs }) => leaseMs > 0));
       void this.clearDoubts(others.filter(({ leaseMs }) => leaseMs <= 0));
     };
-    const hooks = { take: (payload: string) => this.take(payload), catchUp: () => this.hear('missed', {}), sawRoster };
+    const hooks = { take: this.take.bind(this), catchUp: () => this.hear('missed', {}), sawRoster };
     this.presence = new Presence(database, { id: this.id, keys: keyring.ids }, hooks, log);
     database.onDoubt = () => {
       this.hasDoubt = true;
@@ -122,7 +122,7 @@ export class PostgresBus implements Bus {
     }
   }
 
-  private async take(payload: string): Promise<void> {
+  private async take(payload: string, hold: (work: Promise<void>) => void): Promise<void> {
     let letter: Letter;
     try {
       letter = (await this.post.open(payload)) as Letter;
@@ -133,7 +133,9 @@ export class PostgresBus implements Bus {
     if (letter.kind === 'doubt') void this.hear('missed', {});
     else if (letter.kind === 'confirmation') this.unconfirmed.get(letter.number)?.take(letter.from, letter.answer);
     else if (letter.kind === 'goodbye') for (const waiting of this.unconfirmed.values()) waiting.take(letter.from);
-    else if (letter.from !== this.id) void this.confirm(letter);
+    else if (letter.from === this.id) return;
+    else if (letter.kind === 'topic') hold(this.confirm(letter));
+    else void this.confirm(letter);
   }
 
   private async confirm(letter: Letter & Content): Promise<void> {

@@ -80,6 +80,23 @@ test('a replica whose connections went silent stops trusting its caches before a
   expect(misses).toBeGreaterThan(0);
 });
 
+test('a replica that is slow to take a change in counts as behind by the time it is acknowledged', async () => {
+  const config = await newConfig();
+  const [sender, slow] = await Promise.all([open(config), open(config)]);
+  slow.bus.subscribe('policyChanged', () => new Promise(() => {}));
+  await sender.bus.publish('policyChanged', { org: 'acme' });
+  expect(slow.bus.isBehind).toBe(true);
+  await expect.poll(() => slow.bus.isBehind).toBe(false);
+});
+
+test('a name that is too long for an index is refused clearly', async () => {
+  const store = await open(await newConfig());
+  const tool = String.fromCodePoint(...Array.from({ length: 1000 }, (_, index) => 0x4e00 + index * 17));
+  const writing = store.choices.write('ann', { set: [{ group: 'mcp:a', tool, enabled: false }] }, { maxRows: 9 });
+  await expect(writing).rejects.toMatchObject({ code: 'too_large' });
+  expect((await store.choices.read('ann')).revision).toBe(0);
+});
+
 test('a key is rotated in one rolling restart, and the old replica can read every secret until it stops', async () => {
   const config = await newConfig();
   const old = await open({ ...config, encryptionKeys: [OLD_KEY] }, { keepsUp: true });

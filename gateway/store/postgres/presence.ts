@@ -7,7 +7,7 @@ import { messageOf } from '../../errors.js';
 import type { Log } from '../../log.js';
 import { driverErrorOf, isOutage, unavailable } from '../failures.js';
 import { translate } from './failures.js';
-import { Line, type Member } from './line.js';
+import { Line, type Member, type Take } from './line.js';
 import type { PostgresDatabase } from './open.js';
 import { LEASE_MS, type Replica } from './roster.js';
 
@@ -19,7 +19,7 @@ const LONGEST_HOLD_MS = 2000;
 
 export interface PresenceHooks {
   /** Never rejects. */
-  take(payload: string): Promise<void>;
+  take: Take;
   /** Reads every cache again. Never rejects: it notes a new gap instead. */
   catchUp(): Promise<void>;
   /** After each beat, with the other replicas, dead ones too. */
