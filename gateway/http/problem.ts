@@ -1,12 +1,16 @@
 import { STATUS_CODES } from 'node:http';
 import type { Problem } from '../../core/wire.js';
-import { GatewayError } from '../errors.js';
+import { GatewayError, messageOf } from '../errors.js';
 import type { Log } from '../log.js';
 import { stringifyJson } from '../protocol/json.js';
 
 /** An unexpected error's own words may hold anything, so they go to the log and not to the caller. */
 export function toGatewayError(error: unknown, log: Log): GatewayError {
-  if (error instanceof GatewayError) return error;
+  if (error instanceof GatewayError) {
+    const { cause } = error.extras;
+    if (error.code === 'unavailable' && cause) log('error', error.message, { error: messageOf(cause) });
+    return error;
+  }
   log('error', 'A request failed', { error: error instanceof Error ? error.stack : String(error) });
   return new GatewayError('internal', "Something went wrong in the gateway. The gateway's log has the cause.");
 }

@@ -24,6 +24,7 @@ test('when the disk takes no more, a change gets 503, reading goes on, and what 
     status: 503,
     body: { code: 'unavailable', detail: expect.stringMatching(/disk.* full/) },
   });
+  await expect.poll(() => gateway.stderr).toMatch(/disk.* full/);
   expect(acknowledged).not.toEqual([]);
   expect((await ada.marks()).sort()).toEqual(acknowledged.sort());
 
