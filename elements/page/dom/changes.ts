@@ -10,31 +10,38 @@ const MAX_WAIT_MS = 1000;
 const MAX_NEW_CHARS = 2000;
 const MAX_GONE_CHARS = 300;
 
-export const LEAVING = 'The page is being replaced. Its tools go with it, and return if the next page offers them.';
+export const LEAVING =
+  "The tab is loading another page. This page's tools go with it, and return if that one offers them.";
 
-/** Resolves when the page has been still for a moment, or at once when it starts to unload: then with true. */
-function settle(roots: Node[], signal: AbortSignal): Promise<boolean> {
+/** Resolves when the page has been still for a moment. */
+function settle(roots: Node[], signal: AbortSignal): Promise<void> {
   return new Promise((resolve) => {
-    const done = (): void => resolve(false);
-    const deadline = setTimeout(done, MAX_WAIT_MS);
-    let quiet: ReturnType<typeof setTimeout> | undefined;
-    const wait = (): void => {
+    const deadline = setTimeout(resolve, MAX_WAIT_MS);
+    let quiet = setTimeout(resolve, QUIET_MS);
+    const waitAgain = (): void => {
       clearTimeout(quiet);
-      quiet = setTimeout(done, QUIET_MS);
+      quiet = setTimeout(resolve, QUIET_MS);
     };
-    // Not before the action, which may itself take longer than the quiet.
-    queueMicrotask(() => signal.aborted || wait());
-    const observer = new MutationObserver(wait);
-    for (const root of roots)
-      observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
-    addEventListener('beforeunload', () => resolve(true), { signal });
-    addEventListener('hashchange', wait, { signal });
+    const observer = new MutationObserver(waitAgain);
+    const everything = { subtree: true, childList: true, attributes: true, characterData: true };
+    for (const root of roots) observer.observe(root, everything);
+    addEventListener('hashchange', waitAgain, { signal });
     signal.addEventListener('abort', () => {
       observer.disconnect();
       clearTimeout(deadline);
       clearTimeout(quiet);
     });
   });
+}
+
+/** All but the lines that the two start and end with. */
+function middle(after: string[], before: string[]): string[] {
+  const shorter = Math.min(after.length, before.length);
+  let start = 0;
+  let end = 0;
+  while (start < shorter && after[start] === before[start]) start++;
+  while (start + end < shorter && after.at(-1 - end) === before.at(-1 - end)) end++;
+  return after.slice(start, after.length - end);
 }
 
 function without(lines: string[], others: string[]): string[] {
@@ -45,6 +52,17 @@ function without(lines: string[], others: string[]): string[] {
     counts.set(line, count - 1);
     return count <= 0;
   });
+}
+
+function differences(before: string[], after: string[], hasMoved: boolean): string[] {
+  // On another route, a line that the last one happened to have too is news all the same.
+  const shown = hasMoved ? middle(after, before) : [];
+  if (shown.length > 0) return ['The part that changed now shows:', ...firstLines(shown, MAX_NEW_CHARS)];
+  const added = without(after, before);
+  const gone = without(before, after);
+  const news = added.length > 0 ? ['New or changed:', ...firstLines(added, MAX_NEW_CHARS)] : [];
+  // A line that was replaced needs no second mention.
+  return gone.length > added.length ? [...news, 'Gone:', ...firstLines(gone, MAX_GONE_CHARS)] : news;
 }
 
 function refusals(scan: Scan, invalid: Set<Element>): string[] {
@@ -74,25 +92,22 @@ export async function act(signal: AbortSignal, action: (scan: Scan) => string | 
       signal: watching.signal,
     });
   }
-  const settled = settle(roots, watching.signal);
+  const unloading = new Promise<true>((resolve) => {
+    addEventListener('beforeunload', () => resolve(true), { signal: watching.signal });
+  });
   let done: string;
   try {
     done = await action(scan);
-    if (await settled) return `${done}\n${LEAVING}`;
+    if (await Promise.race([unloading, settle(roots, watching.signal)])) return `${done}\n${LEAVING}`;
   } finally {
     watching.abort();
   }
 
   const now = scanPage();
   const after = pageOutline(now);
-  const added = without(after, before);
-  const gone = without(before, after);
   const report = refusals(now, invalid);
   if (now.modal && !scan.modal) report.push(pageHeader(now));
   else if (location.href !== address) report.push(`The address is now ${pageUrl()}`);
-  if (added.length > 0) report.push('New or changed:', ...firstLines(added, MAX_NEW_CHARS));
-  // A line that was replaced needs no second mention.
-  if (gone.length > added.length && added.length > 0) report.push(`${gone.length} earlier lines are gone.`);
-  else if (gone.length > added.length) report.push('Gone:', ...firstLines(gone, MAX_GONE_CHARS));
+  report.push(...differences(before, after, location.href !== address));
   return [done, ...(report.length > 0 ? report : ['No change is visible yet.'])].join('\n');
 }

@@ -65,7 +65,7 @@ function stateFacts(seen: Seen): string[] {
 }
 
 function label(scan: Scan, seen: Seen): string {
-  const name = nameOf(scan, seen) || (seen.isControl ? '' : visibleText(scan, seen));
+  const name = nameOf(scan, seen) || (seen.isControl || seen.holdsControl ? '' : clip(visibleText(scan, seen), 60));
   return `${seen.role || 'text'} ${quote(name)} ref=${refOf(seen.element, name)}`;
 }
 

@@ -1,8 +1,9 @@
 // Finds the one element that a model means, or says what it could have meant.
 import { describe, describeInPlace, isBlocked, isDisabled, mention } from './describe.js';
+import { refuseIndirectReach } from './fence.js';
 import { fold, hasWords, nearest } from './likeness.js';
 import { aliasesOf, visibleText } from './names.js';
-import { lastRefOf } from './refs.js';
+import { formerRefOf, lastRefOf } from './refs.js';
 import { isEditor, type Scan, type Seen } from './scan.js';
 import { select } from './selector.js';
 import { quote } from './text.js';
@@ -57,7 +58,9 @@ function matchText(scan: Scan, pool: Seen[], { text = '', match, selector, role 
   const controls = named(pool.filter(isNamed), (seen) => aliasesOf(scan, seen));
   const exact = passing(controls, whole);
   if (exact.length > 0 && kind !== 'element') return exact;
-  const partial = passing(controls, part);
+  // "Cart" is all that "Cart (2)" is called.
+  const counted = passing(controls, (name) => match !== 'whole' && name.replace(/ ?\(?\d+\)?$/, '') === wanted);
+  const partial = counted.length > 0 ? counted : passing(controls, part);
   if (kind === 'field' || (kind === 'control' && partial.length > 0)) return partial;
 
   const ownText = (seen: Seen): string => seen.children.filter((child) => typeof child === 'string').join(' ');
@@ -85,7 +88,7 @@ function miss(scan: Scan, target: Target, kind: Kind): Error {
 }
 
 function byRef(scan: Scan, ref: string): Seen {
-  const seen = scan.all.find(({ element }) => lastRefOf(element) === ref);
+  const seen = scan.all.find(({ element }) => lastRefOf(element) === ref || formerRefOf(element) === ref);
   if (!seen) throw new Error(`Nothing on the page has the ref ${quote(ref)} now. Read the page again for fresh refs.`);
   const now = mention(scan, seen);
   if (lastRefOf(seen.element) !== ref) throw new Error(`The element ${ref} has changed, and is now ${now}.`);
@@ -128,6 +131,7 @@ export function findUsable(scan: Scan, target: Target, kind: Kind): Seen {
   const seen = findOne(scan, target, kind);
   if (isBlocked(scan, seen))
     throw new Error(`${mention(scan, seen)} cannot be used now: a dialog or the page blocks it.`);
+  refuseIndirectReach(seen.element);
   const control = controlAround(seen);
   if (control && isDisabled(control)) throw new Error(`${mention(scan, control)} is disabled.`);
   return seen;

@@ -12,6 +12,7 @@ export function focus(element: Element): boolean {
   if (before === element) return true;
   // Such a host hands the focus to whatever comes first inside it, which may be fenced.
   if (element.shadowRoot?.delegatesFocus) return false;
+  if (element instanceof HTMLLabelElement && element.control && isFenced(element.control)) return false;
   let announced = false;
   const hear = (): void => {
     announced = true;

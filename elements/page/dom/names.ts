@@ -17,21 +17,24 @@ function textIn(scan: Scan, top: Element, spoken: boolean): string {
   const hiddenToo = !scan.byElement.has(top);
   let budget = MAX_NODES;
   function read(element: Element): string {
-    if (isMasked(getComputedStyle(element))) return '';
+    if (scan.byElement.get(element)?.isMasked ?? isMasked(getComputedStyle(element))) return '';
     let text = '';
     for (const node of childrenOf(element)) {
-      if (budget-- <= 0 || text.length > MAX_NAME * 2) return `${text}…`;
+      if (text.length > MAX_NAME * 2 || --budget < 0) break;
       if (node instanceof Text) text += node.data.slice(0, 5000).replace(/\s+/g, ' ');
       if (!(node instanceof Element) || isFence(node) || /^(script|style)$/.test(node.localName)) continue;
       const seen = scan.byElement.get(node);
       if (spoken && node instanceof SVGTitleElement) text += read(node);
       if (!(seen || hiddenToo) || (spoken && node.getAttribute('aria-hidden') === 'true')) continue;
       const said = spoken && !seen?.isControl && (attribute(node, 'aria-label') || attribute(node, 'alt'));
-      text += said || seen?.isBlock ? ` ${said || read(node)} ` : read(node);
+      // A drawing's shapes would use up the budget.
+      const inner = said || (node instanceof SVGSVGElement && !/\S/.test(node.textContent) ? '' : read(node));
+      text += said || seen?.isBlock ? ` ${inner} ` : inner;
     }
     return text;
   }
-  return squash(read(top));
+  const text = squash(read(top));
+  return budget < 0 ? `${text}…` : text;
 }
 
 function referredName(scan: Scan, element: Element): string {
@@ -68,11 +71,7 @@ function textBefore(scan: Scan, field: Seen): string {
     for (let step = 0; node && step < 5; step++, node = node.previousSibling) {
       const seen = node instanceof Element ? scan.byElement.get(node) : undefined;
       if (seen?.isControl || seen?.holdsControl) return '';
-      const isShown =
-        node instanceof Text &&
-        at.parent.isVisible &&
-        !node.assignedSlot &&
-        !isMasked(getComputedStyle(at.parent.element));
+      const isShown = node instanceof Text && at.parent.isVisible && !node.assignedSlot && !at.parent.isMasked;
       const text = seen ? visibleText(scan, seen) : isShown ? squash((node as Text).data.slice(0, 1000)) : '';
       if (text) return text.length > 60 ? '' : text;
     }

@@ -1,6 +1,6 @@
 // Short handles by which a model names an element that it was shown.
 
-const refs = new WeakMap<Element, { ref: string; name: string }>();
+const refs = new WeakMap<Element, { ref: string; name: string; former?: string }>();
 let prefix: string | undefined;
 let count = 0;
 
@@ -11,8 +11,10 @@ export function refOf(element: Element, name: string): string {
   // Random, so that a ref from an earlier page or another tab misses instead of hitting something else.
   prefix ??= Array.from({ length: 2 }, () => String.fromCharCode(97 + Math.random() * 26)).join('');
   const ref = `${prefix}${++count}`;
-  refs.set(element, { ref, name });
+  refs.set(element, { ref, name, former: known?.ref });
   return ref;
 }
 
 export const lastRefOf = (element: Element): string | undefined => refs.get(element)?.ref;
+
+export const formerRefOf = (element: Element): string | undefined => refs.get(element)?.former;

@@ -21,6 +21,8 @@ export interface Seen {
   isBlock: boolean;
   isVisible: boolean;
   isInert: boolean;
+  /** Its text is drawn as dots. */
+  isMasked: boolean;
   keepsSpaces: boolean;
   hasPointer: boolean;
 }
@@ -86,6 +88,7 @@ function see(element: Element, style: CSSStyleDeclaration, parent?: Seen): Seen 
     isBlock: element.localName === 'br' || !/^(inline|contents|ruby)/.test(style.display),
     isVisible,
     isInert: !!parent?.isInert || element.hasAttribute('inert'),
+    isMasked: isMasked(style),
     keepsSpaces: /^(pre|break-spaces)/.test(style.whiteSpace),
     hasPointer,
   };
@@ -131,7 +134,7 @@ export function scanPage(): Scan {
     if (control) scan.labels.get(control)?.push(element) ?? scan.labels.set(control, [element]);
     if (style.contentVisibility === 'hidden') return;
 
-    const showsText = seen.isVisible && !isMasked(style);
+    const showsText = seen.isVisible && !seen.isMasked;
     for (const node of childrenOf(element)) {
       if (node instanceof Text && showsText) seen.children.push(node.data);
       if (!(node instanceof Element) || UNDRAWN.test(node.localName) || isFence(node)) continue;
