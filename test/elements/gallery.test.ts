@@ -28,6 +28,7 @@ test('the gallery shows every element, follows its theme controls, and has no WC
 
   const { page, errors } = await visit(browser, `${origin}/gallery/`);
   await page.getByText('That change was not saved').waitFor();
+  await page.waitForFunction(() => !document.querySelector('[inert]'));
   const headings = await page.locator('main > section > h2').allTextContents();
   const missing = elementsOf(createManifest()).filter(({ tagName }) => !headings.includes(`<${tagName}>`));
   expect.soft(missing.map(({ tagName }) => tagName)).toEqual([]);
