@@ -116,6 +116,26 @@ test("a user cannot put their own credential in place of the operator's", async 
   expect(await whoIs(ada, 'wiki')).toBe('all');
 });
 
+test("a fault in the operator's own key is reported as that, not as a call to sign in", async () => {
+  const server = await startKeyServer({ header: 'x-api-key' });
+  const gateway = await hostedWith({ mcpServers: { wiki: { url: server.url, headers: { 'X-Api-Key': 'outdated' } } } });
+  const { error, account } = await groupOf(await signedIn(gateway, 'ada'), 'wiki');
+  expect([error, account]).toEqual([expect.stringContaining('Check the credentials in its headers'), undefined]);
+  expect(gateway.logs.map(({ message }) => message)).toContain('A server is not available');
+});
+
+test("an added server's client secret is never returned", async () => {
+  const server = await startKeyServer();
+  const gateway = await hostedWith({ allowPrivateAddresses: true });
+  const [ada, root] = [await signedIn(gateway, 'ada'), await signedIn(gateway, 'root', { roles: ['admin'] })];
+  const oauth = { clientId: 'ours', clientSecret: 'hush-hush' };
+  const added = await ada.send('POST', '/api/servers', { id: 'wiki', url: server.url, oauth });
+  for (const { text } of [added, await ada.get('/api/servers'), await root.get('/api/admin/users/ada/export')]) {
+    expect(text).toContain('wiki');
+    expect(text).not.toContain('hush-hush');
+  }
+});
+
 test("configured headers carry the user's id and org, and those of an added server stay as written", async () => {
   const identify = ({ headers }) => ({ name: headers['x-who'].replace(/\W/g, '_') });
   const [server, added] = [await startAccountServer({ identify }), await startAccountServer({ identify })];

@@ -110,6 +110,8 @@ export class McpSignIn extends LitElement {
     if (!group) return [catalog.totals ? t('accountNoServer', { server: this.server }) : t('connecting')];
     const { status, error, account } = group;
     if (this.#popup && status === 'unauthorized') return [t('accountWaiting')];
+    // Not having signed in yet is no fault.
+    if (error && status === 'unauthorized' && account?.signedIn === false) return [error];
     if (error && (status === 'unauthorized' || !this.compact))
       return [error.split('\n', 1)[0] as string, toneOf(status)];
     if (status === 'connecting') return [t('connecting')];

@@ -1,6 +1,10 @@
 import { css } from 'lit';
 
 export const styles = css`
+  /* In the picker, close under its server's name. */
+  :host(.note) {
+    margin-top: -0.3em;
+  }
   .panel {
     display: grid;
     gap: 0.6em;

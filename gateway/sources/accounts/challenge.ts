@@ -1,4 +1,6 @@
+import { isSecretName } from '../../config/file/secrets.js';
 import { HttpStatusError } from '../servers/transports/http-failures.js';
+import type { AccountServer } from './account-server.js';
 
 /** One parameter of a `WWW-Authenticate` header. The SDK reads only a header whose first scheme is Bearer. */
 export function challengeParam(challenge: string | undefined, name: string): string | undefined {
@@ -10,6 +12,14 @@ export function challengeParam(challenge: string | undefined, name: string): str
 
 export function isUnauthenticated(error: unknown): error is HttpStatusError {
   return error instanceof HttpStatusError && error.httpStatus === 401;
+}
+
+/** Whether a refusal of someone with no credential is theirs to mend, rather than a fault in the operator's own key. */
+export function asksForAccount(server: AccountServer | undefined, error: unknown): error is HttpStatusError {
+  if (!server?.kind || !isUnauthenticated(error)) return false;
+  const { headers = {}, url } = server.config;
+  const hasKey = [...Object.keys(headers), ...new URL(url).searchParams.keys()].some(isSecretName);
+  return !hasKey || server.needsSignIn || challengeParam(error.challenge, 'resource_metadata') !== undefined;
 }
 
 /** The scope that a refusal asks for, if that is what it is about. */

@@ -5,7 +5,7 @@ import { userOwner } from '../servers/owner.js';
 import type { Calling, McpClient, Source, SourceEvents } from '../source.js';
 import type { Account } from './account.js';
 import type { AccountServer } from './account-server.js';
-import { isUnauthenticated, scopeAskedBy } from './challenge.js';
+import { asksForAccount, isUnauthenticated, scopeAskedBy } from './challenge.js';
 import { announce, markServer } from './records.js';
 import { askToSignIn, describeAccount, describeOwn, signInNeeded, whyCredentialFails } from './standing.js';
 import { namesOrg } from './user-headers.js';
@@ -95,12 +95,12 @@ export class ServerAccounts {
 
   /** A request's failure as a call for a sign-in, if one would mend it. */
   async explain(error: unknown, context: Calling, account: Account | undefined): Promise<GatewayError | undefined> {
-    if (!this.server.kind) return undefined;
     const visitor = this.visit(context.caller);
     const scope = scopeAskedBy(error);
-    if (scope && account?.keeper?.credential.authority) await account.keeper.wantScope(scope);
-    else if (!isUnauthenticated(error)) return undefined;
-    else if (!account?.keeper) await this.noteChallenge(error.challenge);
+    const keeper = account?.keeper;
+    if (scope && keeper?.credential.authority) await keeper.wantScope(scope);
+    else if (!keeper && asksForAccount(this.server, error)) await this.noteChallenge(error.challenge);
+    else if (!keeper || !isUnauthenticated(error)) return undefined;
     await visitor.load();
     if (!scope && account === visitor.account) visitor.noteRefused(true);
     return this.refusalFor(context);
@@ -115,7 +115,7 @@ export class ServerAccounts {
 
   /** Takes in the failure of a request that carried no credential. */
   noteRefusal(error: GatewayError): void {
-    if (!this.server.kind || !isUnauthenticated(error)) return;
+    if (!asksForAccount(this.server, error)) return;
     this.server.runtime.inBackground('Noting that a server needs a sign-in', this.noteChallenge(error.challenge));
   }
 
@@ -162,7 +162,7 @@ export class ServerAccounts {
     const { server } = this;
     if (!server.kind) return undefined;
     if (visitor.credential) return whyCredentialFails(visitor);
-    const isRefused = visitor.account ? isUnauthenticated(visitor.account.failure) : this.refusesStrangers;
+    const isRefused = visitor.account ? asksForAccount(server, visitor.account.failure) : this.refusesStrangers;
     return server.needsSignIn || isRefused || visitor.wasRefused ? askToSignIn(server) : undefined;
   }
 

@@ -11,7 +11,7 @@ import { LIST_KINDS, type ListKind } from '../../protocol/revisions.js';
 import type { Runtime } from '../../runtime.js';
 import { settlesWithin } from '../../timing.js';
 import { type AccountServer, toAccountServer } from '../accounts/account-server.js';
-import { isUnauthenticated } from '../accounts/challenge.js';
+import { asksForAccount } from '../accounts/challenge.js';
 import { Slot } from '../accounts/records.js';
 import { ServerAccounts } from '../accounts/server-accounts.js';
 import type { OfferedTool } from '../offered-tool.js';
@@ -184,7 +184,7 @@ export class ServerSource implements Source {
       this.accounts?.noteAnswered(context.caller);
       return reply;
     } catch (error) {
-      if (this.accountServer?.kind && isUnauthenticated(error)) this.openAccounts();
+      if (asksForAccount(this.accountServer, error)) this.openAccounts();
       throw (await this.accounts?.explain(error, context, account)) ?? this.explain(error, account);
     }
   }
@@ -249,7 +249,7 @@ export class ServerSource implements Source {
 
   /** A server that is known to need an account has many ways of turning a stranger away. */
   private wantsSignIn(error: GatewayError): boolean {
-    return this.accountServer?.kind !== undefined && (this.accountServer.needsSignIn || isUnauthenticated(error));
+    return this.accountServer?.needsSignIn || asksForAccount(this.accountServer, error);
   }
 
   private takeFailure(error: GatewayError): void {
