@@ -52,6 +52,21 @@ test('what one replica has acknowledged holds on the other at the very next requ
   expect((await script.call('docs__search')).status).toBe(401);
 });
 
+test("a replica waits for a new server's first list, also when another replica began to wait before it", async () => {
+  const { gateways, database } = await startPair();
+  const waiting = [];
+  const slow = await startScripted({ on: { 'tools/list': () => new Promise((answer) => waiting.push(answer)) } });
+  onTestFinished(() => slow.close());
+  const token = await tokenFor('bob');
+  const [a, b] = gateways.map(({ url }) => restOf(url, token));
+  await a.send('POST', '/servers', { id: 'slow', url: slow.url });
+  await expect.poll(() => query(database, `SELECT 1 FROM toolbay.listings WHERE key LIKE '%slow%'`)).toHaveLength(1);
+  const calling = b.call('slow__search');
+  await expect.poll(() => waiting).toHaveLength(2);
+  for (const answer of waiting) answer({ tools: [tool('search')] });
+  expect((await calling).status).toBe(200);
+});
+
 test('a call with a personal token needs no query', async () => {
   const { a, gateways, database } = await startPair();
   const script = restOf(gateways[0].url, (await a.send('POST', '/tokens', {})).body.token);

@@ -9,7 +9,7 @@ import { Link } from '../servers/link.js';
 import type { Listing, ListingPart } from '../servers/listing.js';
 import { offer } from '../servers/offering.js';
 import { createRedactor } from '../servers/redaction.js';
-import { StoredListing } from '../servers/stored-listing.js';
+import { StoredListing, wasWaitedFor } from '../servers/stored-listing.js';
 import { CHECK_HEADERS } from '../servers/transports/http-failures.js';
 import { EMPTY_OFFERING, type McpClient, type Offering } from '../source.js';
 import type { AccountServer } from './account-server.js';
@@ -71,10 +71,10 @@ export class Account {
     const stored = await this.stored.read();
     for (const kind of LIST_KINDS) if (stored?.[kind]) this.take(kind, stored[kind]);
     const listed = this.link.refresh();
-    if (stored !== undefined || this.isClosed) return;
-    this.stored.writeSoon(this.listing);
+    if (wasWaitedFor(stored) || this.isClosed) return;
     this.firstListing = settlesWithin(listed, this.server.runtime.config.limits.firstListWaitMs).then(() => {
       this.firstListing = undefined;
+      if (!this.isClosed) this.stored.writeSoon(this.listing);
     });
   }
 

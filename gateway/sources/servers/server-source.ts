@@ -32,7 +32,7 @@ import type { Listing, ListingPart } from './listing.js';
 import { offer } from './offering.js';
 import type { Owner } from './owner.js';
 import { createRedactor } from './redaction.js';
-import { StoredListing } from './stored-listing.js';
+import { StoredListing, wasWaitedFor } from './stored-listing.js';
 import type { HttpClient } from './transports/http-client.js';
 
 export interface ServerSurroundings {
@@ -116,11 +116,10 @@ export class ServerSource implements Source {
       if (part) this.shared = { ...this.shared, ...offer(this.id, this.config, kind, part) };
     }
     const listed = this.main.refresh();
-    if (stored !== undefined) return;
-    // Even an empty listing says that this server has been waited for once.
-    this.stored.writeSoon(this.listing);
+    if (wasWaitedFor(stored)) return;
     this.firstListing = settlesWithin(listed, config.limits.firstListWaitMs).then(() => {
       this.firstListing = undefined;
+      if (!this.isClosed) this.stored.writeSoon(this.listing);
     });
   }
 

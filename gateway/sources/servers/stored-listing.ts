@@ -15,6 +15,14 @@ function addressOf(config: ServerConfig, account: readonly unknown[]): string {
     .digest('base64');
 }
 
+/**
+ * An empty listing is stored when the wait for a first one is over. One that lacks only its tools may be another
+ * replica's, which is still waiting for them.
+ */
+export function wasWaitedFor(stored: Listing | undefined): boolean {
+  return stored !== undefined && (stored.tools !== undefined || Object.keys(stored).length === 0);
+}
+
 /** What one server offered last, kept across restarts. */
 export class StoredListing {
   private readonly address: string;
