@@ -19,7 +19,7 @@ import type { Services } from './services.js';
 import { createBuiltinSources } from './sources/builtin/builtin-source.js';
 import { loadPacks } from './sources/builtin/packs.js';
 import { openStore } from './store/open-store.js';
-import { evictDisabledUsers } from './users/eviction.js';
+import { startEvicting } from './users/eviction.js';
 
 /** What is built from these at the start cannot be changed under running calls. */
 const RESTART_KEYS = [
@@ -103,13 +103,14 @@ export async function openGateway(config: Config, extras: GatewayExtras = {}): P
   });
   const { door, calls, streams, catalog } = services;
   const mcp = new McpEndpoint(services);
-  evictDisabledUsers(services);
+  const stopEvicting = startEvicting(services);
   const metrics = await startMonitoring(services);
 
   async function close(): Promise<void> {
     door.shut();
     mcp.stop();
     await calls.drain();
+    stopEvicting();
     streams.close();
     runtime.inBackground('Closing MCP sessions', mcp.close());
     await catalog.close();

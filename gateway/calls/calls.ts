@@ -1,4 +1,5 @@
 import type { JsonObject } from '../../core/json.js';
+import type { Caller } from '../../core/scopes.js';
 import { requireTool } from '../catalog/switches.js';
 import type { ToolEntry, View } from '../catalog/view.js';
 import { GatewayError, quote } from '../errors.js';
@@ -44,6 +45,11 @@ export class Calls {
     return this.running.size;
   }
 
+  /** Those who have a call running. */
+  get callers(): Caller[] {
+    return [...this.running].map(({ caller }) => caller);
+  }
+
   /** The tool of that name, if the caller may call it now. */
   async allow(view: View, name: string, calling: Calling = view): Promise<ToolEntry> {
     const entry = view.findTool(name) ?? (await findNewTool(view, name, calling));
@@ -61,20 +67,24 @@ export class Calls {
     return run(params);
   }
 
-  /** Runs a request that has been allowed. */
+  /** Runs a request that has been allowed. `allowAgain` may refuse it after the caller has answered a question. */
   async relay(
     source: Source,
     method: string,
     params: JsonObject,
     context: CallContext,
     tool?: OfferedTool,
+    allowAgain?: () => Promise<unknown>,
   ): Promise<Reply> {
     const allowance = this.limits.enter(context.caller.user);
     this.running.add(context);
     try {
       const reply = await source.request(method, params, context, tool);
       if (!needsInput(reply) || context.client?.takesInputRequired) return reply;
-      return await playInputRounds(reply, params, context, (again) => source.request(method, again, context, tool));
+      return await playInputRounds(reply, params, context, async (again) => {
+        await allowAgain?.();
+        return source.request(method, again, context, tool);
+      });
     } finally {
       allowance.inFlight--;
       this.running.delete(context);
@@ -83,8 +93,8 @@ export class Calls {
     }
   }
 
-  cancelFor(user: string): void {
-    for (const { caller, cancellation } of this.running) if (caller.user === user) cancellation.cancel();
+  cancelWhere(applies: (caller: Caller) => boolean): void {
+    for (const { caller, cancellation } of this.running) if (applies(caller)) cancellation.cancel();
   }
 
   /** Waits for the running calls, up to `limits.drainMs`, and cancels those that are left. */
@@ -100,9 +110,11 @@ export class Calls {
   }
 
   private async runTool(view: View, name: string, params: JsonObject, context: CallContext): Promise<ToolReply> {
-    const entry = await this.allow(view, name, context);
+    const allow = (): Promise<ToolEntry> => this.allow(view, name, context);
+    const entry = await allow();
     const { item, section } = entry;
-    const reply = await this.relay(section.source, 'tools/call', { ...params, name: item.originalName }, context, item);
+    const sent = { ...params, name: item.originalName };
+    const reply = await this.relay(section.source, 'tools/call', sent, context, item, allow);
     return { ...reply, entry };
   }
 }

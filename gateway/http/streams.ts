@@ -7,7 +7,7 @@ import { onDisconnect } from './disconnect.js';
 import { EventStream } from './event-stream.js';
 import { connectionOf } from './stalled-readers.js';
 
-/** Every open stream: counts them by user, keeps them alive, and ends them with their credential. */
+/** Every open stream: counts them by user, keeps them alive, and ends them when their credential expires. */
 export class Streams {
   /** A stream that carries one call's answer has no principal here: the call's own limits cover it. */
   private readonly open = new Map<EventStream, Principal | undefined>();
@@ -17,9 +17,10 @@ export class Streams {
   private readonly stopBeating: () => void;
 
   constructor(private readonly runtime: Runtime) {
-    const beat = (): void => runtime.inBackground('Checking open streams', this.beat());
-    this.stopBeating = repeat(() => runtime.config.limits.heartbeatMs, beat);
-    runtime.bus.subscribe('tokenRevoked', ({ id }) => this.closeWhere(({ token }) => token?.id === id));
+    this.stopBeating = repeat(
+      () => runtime.config.limits.heartbeatMs,
+      () => this.beat(),
+    );
   }
 
   get size(): number {
@@ -27,8 +28,8 @@ export class Streams {
   }
 
   /** Those who have a standing stream open. */
-  get users(): string[] {
-    return [...this.countByUser.keys()];
+  get principals(): Principal[] {
+    return [...this.open.values()].filter((principal) => principal !== undefined);
   }
 
   /** A stream that lasts until someone ends it. */
@@ -78,17 +79,9 @@ export class Streams {
     for (const [stream, principal] of this.open) if (principal && applies(principal)) stream.close();
   }
 
-  private async beat(): Promise<void> {
+  private beat(): void {
     const now = Date.now();
     this.closeWhere(({ expiresAt }) => expiresAt !== undefined && expiresAt <= now);
-    const hashes = new Set<string>();
-    for (const [stream, principal] of this.open) {
-      stream.keepAlive();
-      if (principal?.token) hashes.add(principal.token.hash);
-    }
-    // The command line revokes a token in the store, without a word on the bus.
-    for (const hash of hashes) {
-      if (!(await this.runtime.store.tokens.find(hash))) this.closeWhere(({ token }) => token?.hash === hash);
-    }
+    for (const stream of this.open.keys()) stream.keepAlive();
   }
 }

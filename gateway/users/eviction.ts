@@ -1,16 +1,40 @@
+import type { Principal } from '../auth/principal.js';
 import type { Services } from '../services.js';
+import { repeat } from '../timing.js';
 
-/** Ends the streams and calls of users who have been disabled or deleted, on whichever replica that was done. */
-export function evictDisabledUsers({ runtime, streams, calls }: Services): void {
-  async function review(user: string): Promise<void> {
-    const record = await runtime.store.users.find(user);
-    if (record && !record.disabled) return;
-    streams.closeWhere((principal) => principal.user === user);
-    calls.cancelFor(user);
+/**
+ * Ends the streams and calls of revoked tokens, and of users who have been disabled or deleted, on whichever replica
+ * that was done. Returns what stops it.
+ */
+export function startEvicting({ runtime, streams, calls }: Services): () => void {
+  const { bus, store } = runtime;
+  const present = (): Partial<Principal>[] => [...streams.principals, ...calls.callers];
+
+  function evict(applies: (caller: Partial<Principal>) => boolean): void {
+    streams.closeWhere(applies);
+    calls.cancelWhere(applies);
   }
-  async function reviewAll(): Promise<void> {
-    for (const user of streams.users) await review(user);
+  async function reviewUser(user: string): Promise<void> {
+    const record = await store.users.find(user);
+    if (!record || record.disabled) evict((caller) => caller.user === user);
   }
-  runtime.bus.subscribe('userChanged', ({ user }) => review(user));
-  runtime.bus.subscribe('missed', () => runtime.inBackground('Looking for disabled users', reviewAll()));
+  async function reviewUsers(): Promise<void> {
+    // Local mode keeps no record of its user.
+    if (runtime.config.local) return;
+    for (const user of new Set(present().flatMap(({ user }) => user ?? []))) await reviewUser(user);
+  }
+  async function reviewTokens(): Promise<void> {
+    for (const hash of new Set(present().flatMap(({ token }) => token?.hash ?? []))) {
+      if (!(await store.tokens.find(hash))) evict(({ token }) => token?.hash === hash);
+    }
+  }
+
+  bus.subscribe('tokenRevoked', ({ id }) => evict(({ token }) => token?.id === id));
+  bus.subscribe('userChanged', ({ user }) => reviewUser(user));
+  bus.subscribe('missed', () => runtime.inBackground('Looking for disabled users', reviewUsers()));
+  // The command line revokes a token in the store, without a word on the bus.
+  return repeat(
+    () => runtime.config.limits.heartbeatMs,
+    () => runtime.inBackground('Looking for revoked tokens', reviewTokens()),
+  );
 }

@@ -1,4 +1,6 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { RawClient } from '../fidelity/raw-client.js';
+import { CURRENT } from '../support/servers/revisions.js';
 import { builtin, gatewayWith, hostedWith, rest, serverWith, signedIn } from './rest.js';
 
 /** A tool that reports once, and then waits to be released or cancelled. */
@@ -92,4 +94,16 @@ describe("a user's calls", () => {
     expect(new Set(statuses)).toEqual(new Set([200, 429]));
     await expect.poll(async () => (await ada.call('quick')).status).toBe(200);
   });
+});
+
+test('a tool that is switched off while its question is open is not called again with the answer', async () => {
+  const inputRequests = { sure: { method: 'roots/list' } };
+  const on = { 'tools/call': () => ({ resultType: 'input_required', inputRequests }) };
+  const server = await serverWith(['wipe'], { revision: CURRENT, on });
+  const gateway = await gatewayWith({ mcpServers: { disk: { url: server.url } } });
+  const answer = async () => (await rest(gateway.url).set({ disk__wipe: false })) && { result: { roots: [] } };
+  const client = await RawClient.connect(gateway.mcpUrl, { capabilities: { roots: {} }, answer });
+  onTestFinished(() => client.close());
+  expect((await client.call('disk__wipe')).content[0].text).toContain('is switched off');
+  expect(server.received('tools/call')).toHaveLength(1);
 });

@@ -1,6 +1,6 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { META, MODERN_VERSION } from '../../gateway/protocol/revisions.js';
-import { bearer, hostedWith, signedIn } from '../api/rest.js';
+import { bearer, builtin, hostedWith, signedIn } from '../api/rest.js';
 import { sandbox, waitFor } from '../cli/sandbox.js';
 import { tools } from './setup.js';
 
@@ -86,6 +86,29 @@ describe("a token's streams, and no others, end", () => {
     await expect.poll(ofJwt, { timeout: 30_000 }).toEqual([]);
   });
 });
+
+test.each(['its user', 'the command line'])(
+  "a token's running calls, and no others, end when %s revokes it",
+  async (who) => {
+    const signals = {};
+    const handler = ({ by }, { signal }) => new Promise(() => Object.assign(signals, { [by]: signal }));
+    const box = sandbox();
+    const limits = { heartbeatMs: who === 'its user' ? 600_000 : 100, drainMs: 1 };
+    const gateway = await hostedWith({ tools: [builtin('wait', { handler })], data: box.data, limits });
+    const ada = await signedIn(gateway, 'ada');
+    const { id, token } = (await ada.send('POST', '/api/tokens')).body;
+    const editor = bearer(gateway.url, token);
+    const calls = [editor.call('wait', { by: 'rest' }), (await editor.mcp()).call('wait', { by: 'mcp' })];
+    ada.call('wait', { by: 'jwt' }).catch(() => {});
+    await expect.poll(() => Object.keys(signals)).toHaveLength(3);
+
+    await (who === 'its user'
+      ? ada.send('DELETE', `/api/tokens/${id}`)
+      : box.run(['token', 'revoke', id, '--data', box.data]));
+    expect(await Promise.all(calls)).toMatchObject([{ body: { code: 'cancelled' } }, { isError: true }]);
+    expect(signals).toMatchObject({ rest: { aborted: true }, mcp: { aborted: true }, jwt: { aborted: false } });
+  },
+);
 
 test('the address of an HTTP+SSE session is useless to another user', async () => {
   const gateway = await hostedWith({ tools });

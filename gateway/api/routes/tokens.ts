@@ -54,7 +54,7 @@ export const TOKEN_ROUTES: Route[] = [
     method: 'delete',
     path: '/tokens/{id}',
     operationId: 'revokeToken',
-    summary: 'Revokes a personal token, and ends its streams',
+    summary: 'Revokes a personal token, and ends its streams and calls',
     scope: 'manage',
     status: 204,
     handle: ({ runtime, principal, id }) => revokeOwnToken(runtime, principal.user, id),
