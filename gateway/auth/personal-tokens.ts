@@ -1,6 +1,6 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { DEFAULT_TOKEN_SCOPES, type Scope } from '../../core/scopes.js';
-import { GatewayError } from '../errors.js';
+import { GatewayError, quote } from '../errors.js';
 import type { Runtime } from '../runtime.js';
 import type { Store, TokenRecord } from '../store/store.js';
 import { isIdentifier, MAX_ID_LENGTH, type Principal } from './principal.js';
@@ -78,7 +78,7 @@ export async function createPersonalToken(
 }
 
 /** A token that a caller makes for themselves. It is never wider than its maker. */
-export function createOwnToken(
+export async function createOwnToken(
   store: Store,
   maker: Principal,
   request: Pick<TokenRequest, 'name' | 'scopes' | 'expiresAt'>,
@@ -93,6 +93,11 @@ export function createOwnToken(
   const latest = maker.token ? maker.expiresAt : undefined;
   const expiresAt = latest === undefined ? request.expiresAt : Math.min(request.expiresAt ?? latest, latest);
   const { user, org, roles } = maker;
+  const record = await store.users.find(user);
+  // Another org's admin cannot disable this user, so nothing that they could do would end such a token.
+  if (org !== undefined && record && org !== record.org) {
+    throw new GatewayError('forbidden', `You are a guest in the org ${quote(org)}, so you cannot make a token for it.`);
+  }
   return createPersonalToken(store, { user, org, roles, scopes, name: request.name, expiresAt });
 }
 

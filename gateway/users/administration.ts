@@ -1,6 +1,6 @@
 import type { Policy } from '../../core/policy.js';
 import type { ChoiceList, Reminder, ServerInfo, UserInfo } from '../../core/wire.js';
-import { describeToken, type TokenInfo } from '../auth/personal-tokens.js';
+import { describeToken, revokeOwnToken, type TokenInfo } from '../auth/personal-tokens.js';
 import { isAdmin, isIdentifier, type Principal } from '../auth/principal.js';
 import { AddedServers } from '../catalog/added-servers.js';
 import { describeChoices } from '../catalog/descriptions.js';
@@ -70,6 +70,23 @@ export class Administration {
     await store.users.put(user, { disabled });
     await bus.publish('userChanged', { user });
     return describeUser({ ...record, disabled });
+  }
+
+  /** Their tokens for other orgs go, since the admins of those could no longer end them. */
+  async setOrg(user: string, org: string | null): Promise<UserInfo> {
+    const { runtime } = this.services;
+    if (this.admin.org !== undefined) {
+      await this.require(user);
+      throw new GatewayError('forbidden', "Only an admin without an org may change a user's org.");
+    }
+    if (org !== null) this.ownOrg(org);
+    const record = await this.findOrSetUp(user);
+    await runtime.store.users.put(user, { org });
+    for (const token of await runtime.store.tokens.list(user)) {
+      if (token.org !== null && token.org !== org) await revokeOwnToken(runtime, user, token.id);
+    }
+    await runtime.bus.publish('userChanged', { user });
+    return describeUser({ ...record, org });
   }
 
   async deleteUser(user: string): Promise<void> {

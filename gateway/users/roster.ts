@@ -8,7 +8,6 @@ const MAX_REMEMBERED = 100_000;
 const NOTE_EVERY_MS = 60 * 60_000;
 
 interface Admission {
-  readonly org: string | undefined;
   readonly until: number;
   readonly checked: Promise<void>;
   isPassed?: boolean;
@@ -32,12 +31,12 @@ export class Roster {
 
   /** Returns nothing for a user who is known to be allowed, as on nearly every request. */
   admit(principal: Principal): Promise<void> | undefined {
-    const { user, org } = principal;
+    const { user } = principal;
     const known = this.admissions.get(user);
-    if (known && (org === undefined || org === known.org) && known.until > Date.now()) {
+    if (known && known.until > Date.now()) {
       return known.isPassed ? undefined : known.checked;
     }
-    const admission: Admission = { org, until: Date.now() + NOTE_EVERY_MS, checked: this.check(principal) };
+    const admission: Admission = { until: Date.now() + NOTE_EVERY_MS, checked: this.check(principal) };
     if (this.admissions.size >= MAX_REMEMBERED) this.admissions.clear();
     this.admissions.set(user, admission);
     return admission.checked.then(
@@ -61,10 +60,12 @@ export class Roster {
       record = undefined;
     }
     if (record?.disabled) throw new GatewayError('user_disabled', 'An administrator has disabled your account.');
-    const hasMoved = org !== undefined && org !== record?.org;
-    if (!hasMoved && Date.now() - (record?.seenAt ?? 0) < NOTE_EVERY_MS) return;
+    const seenAt = record?.seenAt ?? undefined;
+    if (Date.now() - (seenAt ?? 0) < NOTE_EVERY_MS) return;
+    // Only the first sign-in says whose user this is, or any org that let them in could export and delete them.
+    const joins = seenAt === undefined && org !== undefined;
     // A database that takes no writes need not keep users from reading.
-    const noted = store.users.put(user, { seenAt: Date.now(), ...(hasMoved && { org }) });
+    const noted = store.users.put(user, { seenAt: Date.now(), ...(joins && { org }) });
     this.runtime.inBackground('Noting a sign-in', noted);
     await noted.catch(() => {});
   }

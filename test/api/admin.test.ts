@@ -110,3 +110,34 @@ test('a user can be exported without secrets, and deleted without a trace', asyn
   expect(afresh).toMatchObject({ choices: [], servers: [], tokens: [], reminders: [], mode: 'chat' });
   expect(afresh.revision).toBeGreaterThan(exported.body.revision);
 });
+
+test.each(['blue', undefined])("an org's admin has no hold on a guest whose own org is %s", async (org) => {
+  const { as, root, boss } = await company();
+  await (await as('bob', org)).catalog();
+  await boss.send('PUT', '/api/admin/orgs/red/policy', { tools: [{ enabled: false }] });
+  // This makes the gateway look at his next sign-in afresh.
+  await root.send('PATCH', users('bob'), { disabled: false });
+  const guest = await as('bob', 'red');
+  expect(await guest.on()).toEqual([]);
+  expect((await guest.send('POST', '/api/tokens')).body.detail).toContain('guest in the org "red"');
+  for (const refused of [
+    await boss.get(users('bob', '/export')),
+    await boss.send('PATCH', users('bob'), { disabled: true }),
+    await boss.send('PATCH', users('bob'), { org: 'red' }),
+    await boss.send('DELETE', users('bob')),
+  ]) {
+    expect(refused.status).toBe(404);
+  }
+  expect((await root.get(users('bob'))).body.org).toBe(org);
+});
+
+test('only an admin without an org moves a user, whose tokens for the old org then end', async () => {
+  const { gateway, as, root, boss } = await company();
+  const { token } = (await (await as('bob', 'blue')).send('POST', '/api/tokens')).body;
+  expect((await root.send('PATCH', users('bob'), { org: 'red' })).body.org).toBe('red');
+  expect((await bearer(gateway.url, token).get('/api/tools')).status).toBe(401);
+  expect((await (await as('bob', 'red')).send('POST', '/api/tokens')).status).toBe(201);
+  expect((await boss.send('PATCH', users('bob'), { org: 'blue' })).status).toBe(403);
+  await root.send('PATCH', users('bob'), { org: null });
+  expect((await boss.get(users('bob'))).status).toBe(404);
+});

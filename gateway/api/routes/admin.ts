@@ -79,11 +79,28 @@ export const ADMIN_ROUTES: Route[] = [
     method: 'patch',
     path: '/admin/users/{id}',
     operationId: 'updateUser',
-    summary: 'Disables a user, which refuses all of their tokens and ends their streams and calls, or enables them',
+    summary:
+      'Disables a user, which refuses all of their tokens and ends their streams and calls; enables them; or moves them',
     scope: 'manage',
-    body: z.strictObject({ disabled: z.boolean() }),
+    body: z
+      .strictObject({
+        disabled: z.boolean().optional(),
+        org: storable(256)
+          .nullable()
+          .optional()
+          .describe('Whose admin is in charge of them. Needs an admin without an org'),
+      })
+      .refine(
+        ({ disabled, org }) => (disabled === undefined) !== (org === undefined),
+        'Give either "disabled" or "org"',
+      ),
     response: user,
-    handle: (input) => admin(input).setDisabled(input.id, input.body.disabled),
+    handle: (input) => {
+      const { disabled, org } = input.body;
+      return org === undefined
+        ? admin(input).setDisabled(input.id, disabled === true)
+        : admin(input).setOrg(input.id, org);
+    },
   }),
   route({
     method: 'delete',
