@@ -41,6 +41,10 @@ function bundle(input, options) {
 // Code that later chunks share stays in the entry, so that the picker is a single request.
 await bundle({ elements: 'elements/browser.ts' }, { preserveEntrySignatures: 'allow-extension' });
 await bundle({ 'elements/local-store': 'elements/state/local-store.ts' });
+await bundle(
+  { 'elements/page': 'elements/page/index.ts' },
+  { preserveEntrySignatures: 'allow-extension', checks: { ineffectiveDynamicImport: false } },
+);
 await bundle({ 'elements/console': 'elements/console/console.ts' });
 copyFileSync('elements/console/index.html', 'dist/browser/index.html');
 copyFileSync('elements/console/console.css', 'dist/browser/elements/console.css');

@@ -4,6 +4,9 @@ import { cp, mkdir, readFile, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 
+/** `publish` lets the shop share its tools. */
+export const SHOP_SCOPES = ['read', 'switch', 'publish'] as const;
+
 interface Settings {
   data: string;
   auth: boolean;
@@ -49,7 +52,7 @@ export async function prepareDataFolder(settings: Settings): Promise<{ config: s
       everything: { title: 'Everything', ...officialServer('everything', 'stdio') },
     },
     builtins: ['reminders', 'memory'],
-    origins: [shop, shop.replace('127.0.0.1', 'localhost')],
+    origins: { [shop]: SHOP_SCOPES, [shop.replace('127.0.0.1', 'localhost')]: SHOP_SCOPES },
     ...(secret && { auth: { secret } }),
   };
   const config = join(data, 'toolbay.json');

@@ -2,6 +2,7 @@ import type { RequestListener, Server } from 'node:http';
 import { fileURLToPath } from 'node:url';
 import { createServer, type Plugin, type ViteDevServer } from 'vite';
 import { MAX_NAME_LENGTH } from '../shop/limits.js';
+import { SHOP_SCOPES } from './data-folder.js';
 
 interface Settings {
   gateway: string;
@@ -21,7 +22,7 @@ async function issueTokens(secret: string | undefined): Promise<RequestListener>
       response.writeHead(400).end(`"user" takes 1 to ${MAX_NAME_LENGTH} printable characters.`);
       return;
     }
-    const token = secret && (await toolbay?.signToken({ secret, user }));
+    const token = secret && (await toolbay?.signToken({ secret, user, scopes: SHOP_SCOPES }));
     response.writeHead(200, { 'content-type': 'application/json', 'cache-control': 'no-store' });
     response.end(JSON.stringify({ token }));
   };

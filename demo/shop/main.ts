@@ -1,5 +1,6 @@
 import { render, type TemplateResult } from 'lit';
 import { signPickerIn } from './account.js';
+import { offerInPageTools } from './in-page-tools.js';
 import { currentRoute, type Route, searchLink } from './routes.js';
 import { savedState } from './saved.js';
 import { accountBar, signInPage } from './views/account.js';
@@ -48,4 +49,5 @@ addEventListener('hashchange', arrive);
 savedState.addEventListener('change', show);
 
 arrive();
+offerInPageTools();
 await offerTools();

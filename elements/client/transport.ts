@@ -22,6 +22,8 @@ export interface RequestOptions {
   body?: unknown;
   headers?: Record<string, string>;
   signal?: AbortSignal;
+  /** Lets the request outlive its page. */
+  keepalive?: boolean;
 }
 
 /** Signed requests to one gateway. Paths are relative to its `/api/`. */

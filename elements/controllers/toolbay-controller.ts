@@ -33,13 +33,14 @@ export class ToolbayController<Defaults extends Record<string, Message>> impleme
   /** Undefined when neither the element nor its surroundings name a gateway or a store. */
   catalog?: LiveCatalog;
   view = new ListView();
+  /** The page's replacements. */
+  strings?: Partial<Strings>;
 
   readonly #host: ToolbayHost;
   readonly #defaults: Defaults;
   readonly #watch: ToolbayOptions['watch'];
   readonly #provider?: ContextProvider<typeof toolbayContext>;
   #outer?: Surroundings;
-  #strings?: Partial<Strings>;
   #lang = 'en';
   #connection: unknown[] = [];
   #own?: LiveCatalog;
@@ -65,7 +66,7 @@ export class ToolbayController<Defaults extends Record<string, Message>> impleme
 
   /** A string in the page's words, with its placeholders filled. */
   readonly t = (key: keyof Defaults & string, values: Values = {}): string => {
-    const replaced = this.#strings?.[key as keyof Strings];
+    const replaced = this.strings?.[key as keyof Strings];
     return translate(replaced ?? this.#defaults[key] ?? key, values, this.#lang, replaced ? this.#lang : 'en');
   };
 
@@ -127,7 +128,7 @@ export class ToolbayController<Defaults extends Record<string, Message>> impleme
     for (const reminder of this.#own?.reminders.splice(0) ?? []) {
       if (!emit(host, 'tools-reminder', { reminder })) continue;
       import('../picker/reminder-notice.js').then((module) =>
-        module.showReminder(host, reminder, this.#strings, this.#lang),
+        module.showReminder(host, reminder, this.strings, this.#lang),
       );
     }
   }
@@ -146,13 +147,13 @@ export class ToolbayController<Defaults extends Record<string, Message>> impleme
     this.catalog = catalog;
     this.view = view;
     this.#lang = lang;
-    this.#strings = { ...outer?.strings, ...host.strings };
+    this.strings = { ...outer?.strings, ...host.strings };
     for (const stop of this.#stops.splice(0)) stop();
     const update = (): void => {
       this.#remind();
       if (!this.#watch || !same(this.#watch(), this.#watched)) host.requestUpdate();
     };
     this.#stops = [view.listen(update), ...(catalog ? [catalog.listen(update)] : [])];
-    this.#provider?.setValue({ catalog, view, lang, strings: this.#strings });
+    this.#provider?.setValue({ catalog, view, lang, strings: this.strings });
   }
 }

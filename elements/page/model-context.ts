@@ -4,6 +4,7 @@ export interface RegisteredTool {
   description?: string;
   /** JSON text in some versions of Chromium. */
   inputSchema?: object | string;
+  annotations?: { readOnlyHint?: boolean };
   origin?: string;
 }
 

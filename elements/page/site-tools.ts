@@ -1,23 +1,16 @@
 import { applyChange, type Choices, NO_CHOICES } from '../../core/choices.js';
 import { isEnabled } from '../../core/enablement.js';
 import { siteGroupId } from '../../core/groups.js';
-import type { JsonObject } from '../../core/json.js';
 import { assignNames, siteToolName } from '../../core/names.js';
+import { findRule, reasonOf, type ToolRule } from '../../core/policy.js';
 import { estimateTokens } from '../../core/tokens.js';
 import type { ChoicesEvent, Group } from '../../core/wire.js';
 import { type LiveTool, liveTool } from '../state/tool-group.js';
 import type { ToolStore } from '../state/tool-store.js';
 import type { ModelContext, RegisteredTool } from './model-context.js';
+import { readOwnTools, schemaOf } from './registered-tools.js';
 
 const RETRY_MS = 5000;
-
-function schemaOf({ inputSchema }: RegisteredTool): JsonObject | undefined {
-  try {
-    return typeof inputSchema === 'string' ? JSON.parse(inputSchema) : (inputSchema as JsonObject | undefined);
-  } catch {
-    return undefined;
-  }
-}
 
 /** The page's WebMCP tools, with the user's switches for them. The store keeps the rows without knowing the tools. */
 export class SiteTools {
@@ -35,6 +28,7 @@ export class SiteTools {
   #tools: LiveTool[] = [];
   /** Undefined until the rows have loaded. */
   #choices?: Choices;
+  #rules: readonly ToolRule[] = [];
   #revision = 0;
   #heardWhileLoading?: ChoicesEvent[];
   #discovering = false;
@@ -62,6 +56,7 @@ export class SiteTools {
     this.#heardWhileLoading = undefined;
     if (!detail) return void setTimeout(() => this.reload(), RETRY_MS);
     this.#choices = applyChange(NO_CHOICES, { set: detail.choices });
+    this.#rules = detail.rules ?? [];
     this.#revision = detail.revision;
     for (const event of heard) this.hear(event);
     this.#onChange();
@@ -80,24 +75,27 @@ export class SiteTools {
     this.#revision = event.revision;
     this.#choices = choices;
     if (untouched) return [];
-    for (const tool of this.#tools) tool.saved = isEnabled(tool, choices);
+    for (const tool of this.#tools) if (!tool.locked) tool.saved = isEnabled(tool, choices);
     return this.#tools;
   }
 
-  /** What to add to a catalog in which some names are taken. */
-  list(isTaken: (name: string) => boolean): { groups: Group[]; tools: LiveTool[] } | undefined {
+  /** What to add to the store's tools, which are by name. Those that a tab shares are among them already. */
+  list(listed: ReadonlyMap<string, LiveTool>): { groups: Group[]; tools: LiveTool[] } | undefined {
     const choices = this.#choices;
     if (!choices) return undefined;
     const group = this.#group.id;
+    const shared = new Set([...listed.values()].flatMap((tool) => (tool.group === group ? tool.originalName : [])));
+    const unshared = this.#registered.filter(({ name }) => !shared.has(name));
     const names = assignNames(
-      this.#registered.map(({ name }) => ({ group, originalName: name, wanted: siteToolName(location.origin, name) })),
+      unshared.map(({ name }) => ({ group, originalName: name, wanted: siteToolName(location.origin, name) })),
       undefined,
-      isTaken,
+      (name) => listed.has(name),
     );
-    this.#tools = this.#registered.flatMap((tool, index) => {
+    this.#tools = unshared.flatMap((tool, index) => {
       const name = names[index];
       if (!name) return [];
       const { description = '', name: originalName } = tool;
+      const rule = findRule(this.#rules, { group, originalName });
       return liveTool({
         name,
         originalName,
@@ -105,7 +103,8 @@ export class SiteTools {
         group,
         title: tool.title || undefined,
         description,
-        enabled: isEnabled({ group, originalName }, choices),
+        enabled: isEnabled({ group, originalName }, choices, { forced: rule?.enabled }),
+        locked: rule && reasonOf(rule),
         tokens: estimateTokens({ name, description, inputSchema: schemaOf(tool) }),
       });
     });
@@ -119,10 +118,7 @@ export class SiteTools {
     this.#discovering = true;
     while (this.#changedMeanwhile) {
       this.#changedMeanwhile = false;
-      // It rejects where a permissions policy forbids WebMCP, and then the page has no tools.
-      const tools = await (async () => this.#context.getTools())().catch(() => []);
-      const own = tools.filter((tool) => !tool.origin || tool.origin === location.origin);
-      this.#registered = [...new Map(own.map((tool) => [tool.name, tool])).values()];
+      this.#registered = await readOwnTools(this.#context);
     }
     this.#discovering = false;
     if (this.#choices) this.#onChange();

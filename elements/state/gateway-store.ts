@@ -13,6 +13,9 @@ export type GatewayOptions = Pick<ClientOptions, 'token' | 'getToken'> & { gatew
 
 export interface GatewayStore extends ToolStore {
   readonly options: GatewayOptions;
+  readonly transport: Transport;
+  /** The name of the BroadcastChannel on which this user's tabs learn of each other. */
+  meetingPlace(): Promise<string>;
   /** Takes over a new `getToken` if it signs in the same user. A framework may make one at every render. */
   adopt(getToken: GetToken): Promise<boolean>;
 }
@@ -26,10 +29,47 @@ async function explain(error: Error, gateway: string): Promise<Error> {
   return health?.ok ? localError(403, 'unlisted_origin', error.message) : error;
 }
 
-/** Over HTTP/1.1 a browser has six connections to a host for all its tabs, so a hidden tab gives its stream up. */
-function followWhileVisible(transport: Transport, handlers: EventHandlers): Subscription {
+/**
+ * Over HTTP/1.1 a browser has six connections to a host for all its tabs. So a picker has a stream of its own only
+ * until it hears of another tab, or of a page that shares its tools. Then it loads what lets them share one.
+ */
+function follow(store: GatewayStore, handlers: EventHandlers): Subscription {
+  let isClosed = false;
+  let channel: BroadcastChannel | undefined;
+  let stream = subscribe(store.transport, {
+    ...handlers,
+    async open() {
+      handlers.open?.();
+      const place = await store.meetingPlace();
+      if (isClosed || channel) return;
+      channel = new BroadcastChannel(place);
+      channel.onmessage = share;
+      channel.postMessage(0);
+    },
+  });
+  function hangUp(): void {
+    channel?.close();
+    stream.close();
+  }
+  async function share(): Promise<void> {
+    // First, or there might be no connection left to load the module with.
+    hangUp();
+    const module = await import('../page/bridge/shared-stream.js').catch(() => undefined);
+    if (!isClosed) stream = module ? new module.SharedStream(store, handlers) : subscribe(store.transport, handlers);
+  }
+  return {
+    retry: () => stream.retry(),
+    close() {
+      isClosed = true;
+      hangUp();
+    },
+  };
+}
+
+/** A hidden tab stops listening, so that a reminder waits until it can be seen. */
+function followWhileVisible(store: GatewayStore, handlers: EventHandlers): Subscription {
   const listening = new AbortController();
-  let stream: Subscription | undefined = subscribe(transport, handlers);
+  let stream: Subscription | undefined = follow(store, handlers);
   let timer: ReturnType<typeof setTimeout> | undefined;
   const retry = (): void => stream?.retry();
   const pause = (): void => {
@@ -40,7 +80,7 @@ function followWhileVisible(transport: Transport, handlers: EventHandlers): Subs
   const followVisibility = (): void => {
     clearTimeout(timer);
     if (document.hidden) timer = setTimeout(pause, HIDDEN_GRACE_MS);
-    else stream ??= subscribe(transport, handlers);
+    else stream ??= follow(store, handlers);
   };
   document.addEventListener('visibilitychange', followVisibility, listening);
   addEventListener('online', retry, listening);
@@ -76,6 +116,8 @@ function createGatewayStore(options: GatewayOptions): GatewayStore {
 
   const store: GatewayStore = {
     options,
+    transport,
+    meetingPlace: async () => `toolbay ${options.gateway} ${userOf(await token)}`,
     async adopt(getToken) {
       const [before, after] = await Promise.all([token, getToken({ refresh: false })]);
       if (userOf(before) !== userOf(after)) return false;
@@ -90,7 +132,7 @@ function createGatewayStore(options: GatewayOptions): GatewayStore {
     subscribe(handlers) {
       let wasOpen = false;
       let grace: ReturnType<typeof setTimeout> | undefined;
-      const stream = followWhileVisible(transport, {
+      const stream = followWhileVisible(store, {
         ...handlers,
         open() {
           wasOpen = true;

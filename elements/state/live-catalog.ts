@@ -168,7 +168,7 @@ export class LiveCatalog {
   #arrange(): void {
     if (!this.#listed) return;
     const { groups, tools } = this.#listed;
-    const site = this.#site?.list((name) => tools.has(name));
+    const site = this.#site?.list(tools);
     const infos = [...(site?.groups ?? []), ...groups.values()];
     this.groupsById = new Map(infos.map((info) => [info.id, createGroup(info)]));
     for (const tool of [...tools.values(), ...(site?.tools ?? [])]) {
@@ -232,7 +232,7 @@ export class LiveCatalog {
         ? this.groups.flatMap((group) => (clearsGroup(change, group.info.id) ? group.tools : []))
         : (change.set ?? []).flatMap((row) => this.groupsById.get(row.group)?.byOriginalName.get(row.tool) ?? []);
       for (const tool of touched) {
-        wanted.set(tool, isEnabled(tool, choices, tool));
+        wanted.set(tool, tool.locked ? tool.saved : isEnabled(tool, choices));
         this.#predicted.add(tool);
       }
     }

@@ -9,8 +9,8 @@ export interface ToolStore {
   /** Calls `open` once it is ready, and then tells of changes made elsewhere. */
   subscribe(handlers: EventHandlers): Subscription;
   listTools(): Promise<Catalog>;
-  /** Asked only for the rows of the page's own WebMCP tools. */
-  getGroup(id: string): Promise<Pick<GroupDetail, 'revision' | 'choices'>>;
+  /** Asked only for the rows and the policy of the page's own WebMCP tools. */
+  getGroup(id: string): Promise<Pick<GroupDetail, 'revision' | 'choices' | 'rules'>>;
   setGroup(id: string, enabled: boolean): Promise<ChoicesEvent>;
   setGroupTools(id: string, tools: Record<string, boolean>): Promise<ChoicesEvent>;
   setMode(mode: Mode): Promise<ChoicesEvent>;

@@ -45,7 +45,11 @@ function elementSection({ tagName, description, members, events, slots, cssParts
 
 /** Every English string, as `[key, message]`. */
 export async function readStrings(elements = elementsOf(createManifest())) {
-  const files = ['strings/picker-strings.js', ...elements.map(({ tagName }) => `components/${tagName}/strings.js`)]
+  const files = [
+    'strings/picker-strings.js',
+    'page/bridge/strings.js',
+    ...elements.map(({ tagName }) => `components/${tagName}/strings.js`),
+  ]
     .map((path) => new URL(path, BUILT))
     .filter((url) => existsSync(url));
   const modules = await Promise.all(files.map((url) => import(url.href)));

@@ -1,7 +1,9 @@
 import { css, html, LitElement, type TemplateResult } from 'lit';
 import { property } from 'lit/decorators.js';
+import type { Tool } from '../../../core/create-tool.js';
 import type { GetToken } from '../../client/transport.js';
 import { reportChanges } from '../../controllers/change-reporter.js';
+import { shareWhenAsked } from '../../controllers/page-sharing.js';
 import { ToolbayController } from '../../controllers/toolbay-controller.js';
 import type { ToolStore } from '../../state/tool-store.js';
 import type { Strings } from '../../strings/translate.js';
@@ -31,10 +33,16 @@ export class ToolbayProvider extends LitElement {
   @property({ attribute: false }) store?: ToolStore;
   /** Replacements for any of the strings, by key. JSON as an attribute. */
   @property({ type: Object }) strings?: Partial<Strings>;
+  /** Shares the page's tools with the user's MCP clients. It needs the scope `publish`. */
+  @property({ type: Boolean, attribute: 'share-page' }) sharePage = false;
+  /** Tools from `toolbay/page` that `share-page` shares beside the page's WebMCP tools. */
+  @property({ attribute: false }) pageTools?: readonly Tool[];
 
   constructor() {
     super();
-    reportChanges(this, new ToolbayController(this, {}, { provide: true }));
+    const toolbay = new ToolbayController(this, {}, { provide: true });
+    reportChanges(this, toolbay);
+    shareWhenAsked(this, toolbay);
   }
 
   protected override render(): TemplateResult {

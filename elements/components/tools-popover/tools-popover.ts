@@ -1,7 +1,9 @@
 import { html, LitElement, nothing, type PropertyValues, type TemplateResult } from 'lit';
 import { property } from 'lit/decorators.js';
+import type { Tool } from '../../../core/create-tool.js';
 import type { GetToken } from '../../client/transport.js';
 import { reportChanges } from '../../controllers/change-reporter.js';
+import { shareWhenAsked } from '../../controllers/page-sharing.js';
 import { ToolbayController } from '../../controllers/toolbay-controller.js';
 import { emit } from '../../events.js';
 import { nameFailure } from '../../picker/notices.js';
@@ -53,6 +55,10 @@ export class ToolsPopover extends LitElement {
   @property({ attribute: false }) store?: ToolStore;
   /** Replacements for any of the strings, by key. JSON as an attribute. */
   @property({ type: Object }) strings?: Partial<Strings>;
+  /** Shares the page's tools with the user's MCP clients. It needs the scope `publish`. */
+  @property({ type: Boolean, attribute: 'share-page' }) sharePage = false;
+  /** Tools from `toolbay/page` that `share-page` shares beside the page's WebMCP tools. */
+  @property({ attribute: false }) pageTools?: readonly Tool[];
   /** Whether the picker is showing. */
   @property({ type: Boolean, reflect: true }) open = false;
 
@@ -64,6 +70,7 @@ export class ToolsPopover extends LitElement {
   constructor() {
     super();
     reportChanges(this, this.#toolbay);
+    shareWhenAsked(this, this.#toolbay);
   }
 
   /** Moves focus to the trigger. */

@@ -1,0 +1,175 @@
+import type { Tool } from '../../../core/create-tool.js';
+import type { PageTool } from '../../../core/page-wire.js';
+import type { Caller } from '../../../core/scopes.js';
+import type { GatewayError } from '../../client/gateway-error.js';
+import type { GatewayStore } from '../../state/gateway-store.js';
+import type { NoticeOptions } from './call-notice.js';
+import { askGate, CallRunner, type PageCall } from './call-runner.js';
+import { Outbox } from './outbox.js';
+import { Reporter } from './reporter.js';
+import { isPassing } from './retry-delay.js';
+import { SharedStream } from './shared-stream.js';
+import { followWebMcp } from './webmcp-tools.js';
+import { Whereabouts } from './whereabouts.js';
+
+export interface SharingOptions {
+  /** From `createTool`. They come before a WebMCP tool of the same name. */
+  tools?: readonly Tool[];
+  /** Whether the page's WebMCP tools are shared too. They are by default. */
+  webmcp?: boolean;
+  /** Shows calls in place of the built-in notice. Called when one starts, makes progress and ends. */
+  showCall?(call: PageCall): void;
+  /** Hears why the page is not shared just now; the bridge keeps trying. By default, refusals go to the console. */
+  onError?(error: Error): void;
+}
+
+export interface PageConnection {
+  /** Resolves when the gateway first lists the page's tools. */
+  readonly ready: Promise<void>;
+  /** Replaces the tools that were given, and asks their gates again. */
+  setTools(tools: readonly Tool[]): void;
+  /** Takes the page's tools out of the catalog, and cancels its calls. */
+  close(): void;
+}
+
+/** What lasts as long as the tab keeps one id. */
+interface Visit {
+  readonly tab: string;
+  readonly runner: CallRunner;
+  readonly reporter: Reporter;
+}
+
+function checked(tools: readonly Tool[]): readonly Tool[] {
+  if (!Array.isArray(tools) || tools.some((tool) => typeof tool?.run !== 'function')) {
+    throw new TypeError("A page's tools must be a list of what createTool returns.");
+  }
+  return [...tools];
+}
+
+function describeTool(tool: Tool, caller: Caller): PageTool {
+  const { name, title, description, inputSchema, annotations, context } = tool;
+  return { name, title, description, inputSchema, annotations, context, locked: askGate(tool, caller) };
+}
+
+/** Publishes a page's tools, and runs the calls to them. It knows no tool by name. */
+export class SharedPage implements PageConnection {
+  readonly ready: Promise<void>;
+  readonly #store: GatewayStore;
+  readonly #options: SharingOptions;
+  readonly #closing = new AbortController();
+  readonly #whereabouts: Whereabouts;
+  readonly #outbox: Outbox;
+  readonly #stream: SharedStream;
+  readonly #show: (call: PageCall) => void;
+  readonly #warned = new Set<string>();
+  /** Settles when the WebMCP tools have been read once, so that the first report is whole. */
+  readonly #discovered: Promise<unknown>;
+  #given: readonly Tool[];
+  #found: readonly Tool[] = [];
+  #visit?: Visit;
+  #setReady?: () => void;
+
+  constructor(store: GatewayStore, options: SharingOptions, notice: NoticeOptions) {
+    const { tools = [], webmcp = true, showCall } = options;
+    const { signal } = this.#closing;
+    this.#given = checked(tools);
+    this.#store = store;
+    this.#options = options;
+    this.ready = new Promise((resolve) => {
+      this.#setReady = resolve;
+    });
+    const showing = showCall
+      ? Promise.resolve(showCall)
+      : import('./call-notice.js').then(({ createCallNotice }) => createCallNotice(notice));
+    this.#show = (call) => void showing.then((show) => show(call));
+    const takeFound = (found: readonly Tool[]): void => {
+      this.#found = found;
+      this.#report();
+    };
+    const finding = webmcp ? followWebMcp(signal, takeFound).catch((error) => this.#fail(error)) : undefined;
+    // A page that cannot show its calls takes none.
+    this.#discovered = Promise.all([finding, showing]);
+    this.#whereabouts = new Whereabouts(signal, () => this.#report());
+    this.#outbox = new Outbox(store.transport, (error) => this.#refused(error as GatewayError));
+    this.#stream = new SharedStream(
+      store,
+      {
+        connected: ({ connection, maxBytes }) => {
+          const visit = this.#visit;
+          this.#outbox.maxBytes = maxBytes;
+          const attach = (): unknown => visit === this.#visit && visit?.reporter.use(connection);
+          this.#discovered.then(attach, (error) => this.#fail(error));
+        },
+        call: (call) => call.tab === this.#visit?.tab && this.#visit.runner.take(call),
+        cancel: ({ id, tab }) => tab === this.#visit?.tab && this.#visit.runner.cancel(id),
+        error: (error) => this.#fail(error),
+      },
+      { seated: (tab, caller) => this.#begin(tab, caller), leaving: () => this.#end() },
+    );
+  }
+
+  setTools(tools: readonly Tool[]): void {
+    this.#given = checked(tools);
+    this.#report();
+  }
+
+  close(): void {
+    this.#closing.abort();
+    this.#stream.close();
+  }
+
+  #report(): void {
+    void this.#visit?.reporter.report();
+  }
+
+  #begin(tab: string, { user, org, roles }: Caller): void {
+    const caller = { user, org, roles };
+    const tools = (): Tool[] => [...this.#given, ...this.#found];
+    const runner = new CallRunner(caller, {
+      find: (name) => tools().find((tool) => tool.name === name),
+      send: (message) => this.#outbox.send(message),
+      show: this.#show,
+    });
+    const reporter = new Reporter(this.#store.transport, {
+      describe: () => ({
+        tab,
+        ...this.#whereabouts.describe(),
+        tools: tools().map((tool) => describeTool(tool, caller)),
+      }),
+      accepted: (warnings) => {
+        for (const warning of warnings) this.#warn(warning);
+        this.#setReady?.();
+      },
+      refused: (error) => this.#refused(error),
+    });
+    this.#visit = { tab, runner, reporter };
+  }
+
+  #end(): void {
+    const visit = this.#visit;
+    if (!visit) return;
+    this.#visit = undefined;
+    visit.reporter.use(undefined);
+    this.#outbox.sayGoodbye(visit.tab);
+    visit.runner.cancelAll();
+  }
+
+  #refused(error: GatewayError): void {
+    if (error.code === 'conflict') return void this.#stream.rejoin();
+    // A connection is also unknown to a user who has changed.
+    if ([401, 403, 404].includes(error.status)) void this.#stream.recheck();
+    if (error.status !== 404) this.#fail(error);
+  }
+
+  #fail(error: Error): void {
+    const { status } = error as Partial<GatewayError>;
+    if (this.#options.onError) this.#options.onError(error);
+    // Being offline or signed out is no mistake of the site's.
+    else if (status === undefined || !(isPassing(error) || status === 401)) this.#warn(error.message);
+  }
+
+  #warn(message: string): void {
+    if (!this.#warned.has(message)) console.warn(`Toolbay: ${message}`);
+    this.#warned.add(message);
+  }
+}

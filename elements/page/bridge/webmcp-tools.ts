@@ -1,0 +1,76 @@
+import type { Tool } from '../../../core/create-tool.js';
+import { isJsonObject, type JsonObject } from '../../../core/json.js';
+import { errorResult, toToolResult } from '../../../core/results.js';
+import type { ToolResult } from '../../../core/wire.js';
+import { findModelContext, type ModelContext, type RegisteredTool } from '../model-context.js';
+import { readOwnTools, schemaOf } from '../registered-tools.js';
+
+interface RunningContext extends ModelContext {
+  executeTool(tool: RegisteredTool, input: unknown, options: { signal: AbortSignal }): Promise<unknown>;
+}
+
+/**
+ * Chromium takes an object, and the polyfill and earlier versions of Chromium take JSON text. Trying one and then
+ * the other could run a tool twice, so this object reads as its own JSON wherever text is wanted.
+ */
+function inputFor(context: RunningContext, args: JsonObject): unknown {
+  const text = JSON.stringify(args);
+  if ('__isWebMCPPolyfill' in context) return text;
+  return Object.defineProperty({ ...args }, Symbol.toPrimitive, { value: () => text });
+}
+
+/** WebMCP turns whatever a tool returns into text. */
+function readOutput(output: unknown): ToolResult {
+  if (typeof output !== 'string') return toToolResult(output ?? undefined);
+  if (output === 'undefined') return toToolResult(undefined);
+  try {
+    const value: unknown = JSON.parse(output);
+    return toToolResult(isJsonObject(value) ? value : output);
+  } catch {
+    return toToolResult(output);
+  }
+}
+
+function asTool(context: RunningContext, registered: RegisteredTool): Tool {
+  const { name, title, description = '', annotations } = registered;
+  return {
+    name,
+    title: title || undefined,
+    description,
+    inputSchema: { type: 'object', ...schemaOf(registered) },
+    annotations: annotations?.readOnlyHint ? { readOnlyHint: true } : undefined,
+    async run(args, { signal }) {
+      try {
+        return readOutput(await context.executeTool(registered, inputFor(context, args), { signal }));
+      } catch (error) {
+        return errorResult((error as Error)?.message || `${name} failed.`);
+      }
+    },
+  };
+}
+
+async function findOrInstall(): Promise<RunningContext | undefined> {
+  // Neither a browser nor the polyfill gives WebMCP to a page that is not secure.
+  if (!findModelContext() && isSecureContext) (await import('@mcp-b/webmcp-polyfill')).initializeWebMCPPolyfill();
+  return findModelContext() as RunningContext | undefined;
+}
+
+/** Reports the page's WebMCP tools now and after each change, until `signal` aborts. Resolves after the first. */
+export async function followWebMcp(signal: AbortSignal, onTools: (tools: Tool[]) => void): Promise<void> {
+  const context = await findOrInstall();
+  if (!context) return;
+  let latest: Promise<unknown> = Promise.resolve();
+  let isQueued = false;
+  const read = async (): Promise<void> => {
+    isQueued = false;
+    const tools = await readOwnTools(context);
+    if (!signal.aborted) onTools(tools.map((tool) => asTool(context, tool)));
+  };
+  const queueRead = (): void => {
+    if (!isQueued) latest = latest.then(read);
+    isQueued = true;
+  };
+  context.addEventListener?.('toolchange', queueRead, { signal });
+  queueRead();
+  await latest;
+}
