@@ -13,7 +13,6 @@ import { Streams } from './http/streams.js';
 import { type Log, logToStderr } from './log.js';
 import { McpEndpoint } from './mcp/endpoint.js';
 import { startMonitoring } from './monitoring/monitoring.js';
-import { LIST_KINDS } from './protocol/revisions.js';
 import type { Runtime } from './runtime.js';
 import type { Services } from './services.js';
 import { createBuiltinSources } from './sources/builtin/builtin-source.js';
@@ -76,7 +75,7 @@ async function reload({ runtime, catalog }: Services, wanted: Config): Promise<s
   if (needRestart.includes('local')) return ['auth'];
   runtime.config = { ...wanted, ...Object.fromEntries(RESTART_KEYS.map((key) => [key, before[key]])) };
   await catalog.servers.reloadConfig();
-  if (LIST_KEYS.some((key) => !isDeepStrictEqual(before[key], wanted[key]))) catalog.listsChanged({}, LIST_KINDS);
+  if (LIST_KEYS.some((key) => !isDeepStrictEqual(before[key], wanted[key]))) catalog.rulesChanged();
   return needRestart;
 }
 

@@ -96,7 +96,10 @@ export async function createOwnToken(
   const record = await store.users.find(user);
   // Another org's admin cannot disable this user, so nothing that they could do would end such a token.
   if (org !== undefined && record && org !== record.org) {
-    throw new GatewayError('forbidden', `You are a guest in the org ${quote(org)}, so you cannot make a token for it.`);
+    throw new GatewayError(
+      'forbidden',
+      `You are a guest in the org ${quote(org)}, so you cannot make a token for it. The gateway's operator can make it your own org.`,
+    );
   }
   return createPersonalToken(store, { user, org, roles, scopes, name: request.name, expiresAt });
 }

@@ -5,6 +5,7 @@ import { isAdmin } from '../auth/principal.js';
 import type { RemoteServerConfig } from '../config/types.js';
 import { GatewayError, quote } from '../errors.js';
 import type { Runtime } from '../runtime.js';
+import { placeOf } from '../sources/accounts/account-server.js';
 import { forgetServer } from '../sources/accounts/records.js';
 import { checkUrl } from '../sources/servers/address-guard.js';
 import { CONFIG_OWNER, EVERYONE, type Owner, orgOwner, privateOwnersOf, userOwner } from '../sources/servers/owner.js';
@@ -74,7 +75,8 @@ export class AddedServers {
 
   async change(caller: Caller, id: string, changes: ServerChanges): Promise<ServerInfo> {
     const { owner, config } = this.findEditable(caller, id);
-    const before = config as RemoteServerConfig;
+    if (owner.kind === 'user') this.requireOwnServers();
+    const { problem: _, ...before } = config as RemoteServerConfig;
     // Headers cannot be read back, and must not be fetched by pointing the server somewhere else either.
     const hasMoved = changes.url !== undefined && new URL(changes.url).origin !== new URL(before.url).origin;
     const after = this.checked({
@@ -88,10 +90,11 @@ export class AddedServers {
   }
 
   async remove(caller: Caller, id: string): Promise<void> {
-    const { owner, accountServer, accounts } = this.findEditable(caller, id);
+    const { owner, config } = this.findEditable(caller, id);
     await this.runtime.store.servers.remove(owner.key, id);
     await this.runtime.bus.publish('servers', { owner: owner.key });
-    if (accountServer && accounts) await forgetServer(this.runtime, accountServer.place, caller.user);
+    // Also for a server that is not running, and so knows of no accounts.
+    await forgetServer(this.runtime, placeOf(owner, id, config as RemoteServerConfig), caller.user);
   }
 
   /** Whoever may not restart a server for everyone restarts their own session with it. */
@@ -126,11 +129,16 @@ export class AddedServers {
     throw new GatewayError('forbidden', `The server ${quote(id)} ${who}.`);
   }
 
+  private requireOwnServers(): void {
+    if (this.view.inventory.ruling?.mayAddServers) return;
+    throw new GatewayError('forbidden', 'Your administrator does not let you add servers or change them.');
+  }
+
   private ownerFor(caller: Caller, kind: NonNullable<ServerInput['owner']>): Owner {
-    if (kind === 'user' && !this.view.inventory.ruling?.mayAddServers) {
-      throw new GatewayError('forbidden', 'Your administrator does not let you add servers.');
+    if (kind === 'user') {
+      this.requireOwnServers();
+      return userOwner(caller.user);
     }
-    if (kind === 'user') return userOwner(caller.user);
     const owner = kind === 'all' ? EVERYONE : caller.org !== undefined && orgOwner(caller.org);
     if (owner && mayEdit(caller, owner)) return owner;
     const who =

@@ -26,6 +26,8 @@ export class Catalog implements SourceEvents {
   private readonly common: Inventory;
   private readonly orgs = new Map<string, Inventory>();
   private readonly users = new Map<string, UserState>();
+  /** Callers whose servers are being loaded, and who have no inventory yet to show that they are about. */
+  private readonly arriving = new Map<Promise<View>, Caller>();
   private readonly sweeper: NodeJS.Timeout;
 
   constructor(
@@ -34,7 +36,7 @@ export class Catalog implements SourceEvents {
   ) {
     this.servers = new ServerRegistry(runtime, this);
     this.pages = new Pages(runtime, this);
-    this.policies = new Policies(runtime, (org) => this.listsChanged({ org }, LIST_KINDS));
+    this.policies = new Policies(runtime, (org) => this.rulesChanged(org));
     this.common = new Inventory(runtime, () => [
       ...builtins,
       ...this.sourcesOf(CONFIG_OWNER),
@@ -55,7 +57,7 @@ export class Catalog implements SourceEvents {
     const state = this.users.get(caller.user);
     const inventory = state?.inventories.get(standpointOf(caller));
     if (!state || !inventory || state.revision < 0 || !this.policies.isKnown(caller.org))
-      return this.load(caller, contexts);
+      return this.arrive(caller, contexts);
     state.usedAt = Date.now();
     return new View(caller, contexts, inventory, state);
   }
@@ -76,6 +78,18 @@ export class Catalog implements SourceEvents {
     this.tell(audience, { kind: 'lists', lists: kinds });
   }
 
+  /** An org's policy has changed, or (without one) the config's policy or naming. */
+  rulesChanged(org?: string): void {
+    this.listsChanged({ org }, LIST_KINDS);
+    const affected = [...this.users.values()].filter(({ inventories }) =>
+      [...inventories.values()].some((inventory) => org === undefined || inventory.org === org),
+    );
+    this.runtime.inBackground(
+      "Applying a policy to users' servers",
+      rereadEach(affected, (state) => this.reviewServersOf(state)),
+    );
+  }
+
   statusChanged(audience: Audience, source: Source): void {
     this.tell(audience, { kind: 'status', source });
   }
@@ -90,23 +104,35 @@ export class Catalog implements SourceEvents {
     return this.servers.serversOf(owner).filter(({ config }) => !config.disabled);
   }
 
+  private arrive(caller: Caller, contexts: readonly string[]): Promise<View> {
+    const loading = this.load(caller, contexts);
+    this.arriving.set(loading, caller);
+    return loading.finally(() => this.arriving.delete(loading));
+  }
+
   private async load(caller: Caller, contexts: readonly string[]): Promise<View> {
     const { user, org, roles } = caller;
     const state = this.users.get(user) ?? new UserState(user, this.runtime.store.choices);
     this.users.set(user, state);
     state.usedAt = Date.now();
-    await Promise.all([
-      state.load(),
-      this.policies.load(org),
-      ...privateOwnersOf(caller).map((owner) => this.servers.load(owner)),
-    ]);
+    await Promise.all([state.load(), this.policies.load(org)]);
+    const isBarred = !this.policies.rulingFor(caller).mayAddServers;
+    await Promise.all(
+      privateOwnersOf(caller).map((owner) => this.servers.load(owner, isBarred && owner.kind === 'user')),
+    );
     const parent = org === undefined ? this.common : this.inventoryOf(org);
     const viewer = { user, org, findRuling: () => this.policies.rulingFor({ org, roles }) };
     const ownSources = (): Source[] => [...this.sourcesOf(userOwner(user)), ...this.pages.sourcesOf(user)];
     const inventory =
       state.inventories.get(standpointOf(caller)) ?? new Inventory(this.runtime, ownSources, parent, viewer);
     state.inventories.set(standpointOf(caller), inventory);
+    await this.reviewServersOf(state);
     return new View(caller, contexts, inventory, state);
+  }
+
+  /** A user's own servers run if any credential that they have come with allows it. */
+  private reviewServersOf({ user, inventories }: UserState): Promise<void> {
+    return this.servers.setBarred(user, ![...inventories.values()].some(({ ruling }) => ruling?.mayAddServers));
   }
 
   private inventoryOf(org: string): Inventory {
@@ -124,7 +150,7 @@ export class Catalog implements SourceEvents {
   /** Lets go of users who have left, with their servers and sessions. */
   private sweep(): void {
     const idleSince = Date.now() - this.runtime.config.limits.upstreamIdleMs;
-    const present = new Set<string>();
+    const present = new Set([...this.arriving.values()].flatMap(privateOwnersOf).map(({ key }) => key));
     for (const [user, state] of this.users) {
       if (state.watchers.size === 0 && state.usedAt < idleSince) this.users.delete(user);
       else

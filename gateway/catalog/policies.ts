@@ -7,7 +7,7 @@ import { RANKS } from '../sources/ranks.js';
 import type { Source } from '../sources/source.js';
 
 /** Stands in for a policy that could not be read. */
-const SHUT: Policy = { tools: [{ enabled: false, reason: 'The policy could not be read.' }] };
+const SHUT: Policy = { tools: [{ enabled: false, reason: 'The policy could not be read.' }], userServers: false };
 
 /** What the policies say to callers of one org and one set of roles. */
 export class Ruling {

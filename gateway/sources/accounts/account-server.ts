@@ -44,6 +44,10 @@ function addressOf({ url, instance }: RemoteServerConfig): string {
     .digest('base64');
 }
 
+export function placeOf(owner: Owner, name: string, config: RemoteServerConfig): ServerPlace {
+  return { owner: owner.key, name, address: addressOf(config) };
+}
+
 /** Asks the store, since this replica may not be running the server. */
 export async function isStillThere(
   { config, store }: Runtime,
@@ -72,7 +76,7 @@ export function toAccountServer(
     client,
     config,
     kind,
-    place: { owner: owner.key, name, address: addressOf(config) },
+    place: placeOf(owner, name, config),
     title: config.title ?? name,
     needsSignIn: Boolean(config.apiKey || config.oauth),
     namesUser: isPersonal,

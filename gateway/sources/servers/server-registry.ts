@@ -8,10 +8,14 @@ import { CONFIG_OWNER, EVERYONE, type Owner, userOwner } from './owner.js';
 import { ServerSource } from './server-source.js';
 import { HttpClient } from './transports/http-client.js';
 
+const BARRED = 'Your administrator does not let you have servers of your own.';
+
 /** One owner's running servers. */
 interface Shelf {
   readonly owner: Owner;
   servers: ReadonlyMap<string, ServerSource>;
+  /** The policy forbids its user to have servers. They are listed, so that they can be removed, but do not run. */
+  isBarred: boolean;
   /** Loads run one after another, so that the last change wins. */
   loaded: Promise<void>;
 }
@@ -78,12 +82,20 @@ export class ServerRegistry {
   }
 
   /** Starts an owner's servers, unless they are running. */
-  load(owner: Owner): Promise<void> {
+  load(owner: Owner, isBarred = false): Promise<void> {
     const running = this.shelves.get(owner.key);
     if (running) return running.loaded.catch(() => this.reload(running));
-    const shelf: Shelf = { owner, servers: new Map(), loaded: Promise.resolve() };
+    const shelf: Shelf = { owner, isBarred, servers: new Map(), loaded: Promise.resolve() };
     this.shelves.set(owner.key, shelf);
     return this.reload(shelf);
+  }
+
+  /** Stops or starts a user's own servers, as the policy has come to forbid or allow them. */
+  async setBarred(user: string, isBarred: boolean): Promise<void> {
+    const shelf = this.shelves.get(userOwner(user).key);
+    if (!shelf || shelf.isBarred === isBarred) return;
+    shelf.isBarred = isBarred;
+    await this.reload(shelf);
   }
 
   /** Brings the config's servers in line with the config, touching only those that changed. */
@@ -125,14 +137,15 @@ export class ServerRegistry {
     return shelf.loaded;
   }
 
-  private async configsOf(owner: Owner): Promise<[string, ServerConfig][]> {
+  private async configsOf({ owner, isBarred }: Shelf): Promise<[string, ServerConfig][]> {
     if (owner === CONFIG_OWNER) return Object.entries(this.runtime.config.mcpServers);
-    return (await this.runtime.store.servers.list(owner.key)).map(({ id, config }) => [id, config]);
+    const stored = await this.runtime.store.servers.list(owner.key);
+    return stored.map(({ id, config }) => [id, isBarred ? { ...config, problem: BARRED } : config]);
   }
 
   private async reconcile(shelf: Shelf): Promise<void> {
     const { owner, servers: before } = shelf;
-    const configs = await this.configsOf(owner);
+    const configs = await this.configsOf(shelf);
     if (this.isClosed) return;
     const after = new Map<string, ServerSource>();
     for (const [name, config] of configs) {

@@ -1,0 +1,46 @@
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { serverWith } from '../../test/api/rest.js';
+import { normaliseOptions } from '../config/normalise.js';
+import { openStore } from '../store/open-store.js';
+import { temporaryFolders } from '../store/test-support/folders.js';
+import { Catalog } from './catalog.js';
+
+const newFolder = temporaryFolders();
+
+async function catalogWith(mcpServers = {}) {
+  const config = { ...normaliseOptions({ local: true, ...(await newFolder()) }), mcpServers };
+  const store = await openStore(config);
+  const background = [];
+  const inBackground = (_what, work) => void background.push(work);
+  const catalog = new Catalog({ config, store, bus: store.bus, log() {}, instanceId: 'one', inBackground }, []);
+  onTestFinished(async () => {
+    await catalog.close();
+    await Promise.all(background);
+    await store.close();
+  });
+  await catalog.servers.start();
+  return { catalog, store };
+}
+
+test('a user who arrives just as absent users are let go of keeps their servers', async () => {
+  const { url } = await serverWith(['one']);
+  vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const { catalog, store } = await catalogWith();
+  await store.servers.add({ owner: 'user:ada', id: 'mine', config: { type: 'http', url } });
+  const { list } = store.servers;
+  vi.spyOn(store.servers, 'list').mockImplementationOnce((owner) => {
+    vi.runOnlyPendingTimers();
+    return list(owner);
+  });
+  expect((await catalog.view({ user: 'ada' })).source('mcp:mine')).toBeDefined();
+});
+
+test('why a server cannot start is shown whole, also where it quotes a placeholder in a header', async () => {
+  const problem = 'It uses ${DOCS_TOKEN}, which is not set.';
+  const headers = { authorization: 'Bearer ${DOCS_TOKEN}' };
+  const { catalog } = await catalogWith({
+    docs: { type: 'http', url: 'http://127.0.0.1:${PORT}/mcp', headers, problem },
+  });
+  expect((await catalog.view({ user: 'ada' })).source('mcp:docs').describe().error).toBe(problem);
+});
