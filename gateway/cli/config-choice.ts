@@ -2,8 +2,6 @@ import { resolve } from 'node:path';
 import type { LoadedConfig, LoadOptions } from '../config/file/load-config.js';
 import { configCandidates, findConfigFile } from '../config/locations.js';
 import { normaliseOptions } from '../config/normalise.js';
-import { UNSET_URL } from '../config/server-shape.js';
-import type { ServerConfig } from '../config/types.js';
 
 /** The options with which every command names a gateway. */
 export const GATEWAY_OPTIONS = { config: { type: 'string' }, data: { type: 'string' } } as const;
@@ -16,21 +14,11 @@ export function whereToPutConfig(): string {
   return `Put one at ${resolve(working)} or ${platform}`;
 }
 
-/** A server with a problem never starts, and its unfilled placeholders would be masked as secrets in that problem. */
-function withoutValues({ secrets: _, ...server }: ServerConfig): ServerConfig {
-  return server.type === 'stdio' ? { ...server, args: [], env: {} } : { ...server, url: UNSET_URL, headers: {} };
-}
-
 /** Loads the named config, or the one that is found, or else an empty one. */
 export async function loadChosenConfig(named: string | undefined, options: LoadOptions): Promise<LoadedConfig> {
   if (named === undefined) for (const candidate of configCandidates()) options.onRead?.(resolve(candidate));
   const file = named ?? findConfigFile();
-  if (file !== undefined) {
-    const loaded = await (await import('../config/file/load-config.js')).loadConfig(file, options);
-    const servers = loaded.config.mcpServers;
-    for (const [id, server] of Object.entries(servers)) if (server.problem) servers[id] = withoutValues(server);
-    return loaded;
-  }
+  if (file !== undefined) return (await import('../config/file/load-config.js')).loadConfig(file, options);
   return {
     config: normaliseOptions({ local: true, data: options.data }),
     notes: [`There is no config, so there are no servers yet. ${whereToPutConfig()}; it loads without a restart.`],

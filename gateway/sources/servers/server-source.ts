@@ -255,7 +255,8 @@ export class ServerSource implements Source {
     if (this.wantsSignIn(error)) {
       this.openAccounts().noteRefusal(error);
       this.setStatus('unauthorized');
-    } else this.setStatus(error.code === 'upstream_unauthorized' ? 'unauthorized' : 'error', error.message);
+    } else
+      this.setStatus(error.code === 'upstream_unauthorized' ? 'unauthorized' : 'error', this.redact(error.message));
   }
 
   private explain(error: unknown, { redact }: { redact(text: string): string } = { redact: this.redact }): unknown {
@@ -338,8 +339,8 @@ export class ServerSource implements Source {
     this.surroundings.events.listsChanged({ user }, [kind]);
   }
 
-  private setStatus(status: GroupStatus, cause?: string): void {
-    const error = cause && this.redact(cause);
+  /** `error` is shown as it is, so a server's own words must have been redacted. */
+  private setStatus(status: GroupStatus, error?: string): void {
     if (status === this.status && error === this.error) return;
     const { runtime, events } = this.surroundings;
     if (error) runtime.log('warn', 'A server is not available', { server: this.name, error });
