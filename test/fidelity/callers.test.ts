@@ -1,3 +1,4 @@
+import type { ServerResponse } from 'node:http';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { startGateway } from '../support/gateway.js';
 import { CURRENT } from '../support/servers/revisions.js';
@@ -175,4 +176,44 @@ test("what a shared server says outside any call reaches no user's client", asyn
     await client.result('ping');
     expect(JSON.stringify(client.heard)).not.toContain('private');
   }
+});
+
+test('what a stateless server says on its standing stream does not reach the one user who is calling', async () => {
+  let standing: ServerResponse;
+  let finish: (result: unknown) => void;
+  const capabilities = { tools: {}, logging: {} };
+  const { connect, servers } = await stage(
+    {
+      s: {
+        tools: [tool('t')],
+        on: {
+          initialize: () => ({ protocolVersion: '2025-11-25', capabilities, serverInfo: { name: 's', version: '1' } }),
+          'tools/call': () =>
+            new Promise((resolve) => {
+              finish = resolve;
+            }),
+        },
+        intercept(request, response) {
+          if (request.method !== 'GET') return false;
+          standing = response.writeHead(200, { 'content-type': 'text/event-stream' });
+          standing.flushHeaders();
+          return true;
+        },
+      },
+    },
+    MANY_USERS,
+  );
+  const ada = await connect({ token: await tokenFor('ada'), capabilities: { elicitation: {} } });
+  const call = ada.call('s__t');
+  await expect.poll(() => Boolean(finish && standing)).toBe(true);
+  for (const message of [
+    { method: 'notifications/message', params: { level: 'error', data: 'private' } },
+    { id: 'stray', method: 'elicitation/create', params: nameForm('private') },
+  ]) {
+    standing.write(`data: ${JSON.stringify({ jsonrpc: '2.0', ...message })}\n\n`);
+  }
+  await expect.poll(() => servers.s.received(undefined)).toMatchObject([{ id: 'stray', error: {} }]);
+  finish(says('done'));
+  await call;
+  expect(JSON.stringify(ada.heard)).not.toContain('private');
 });

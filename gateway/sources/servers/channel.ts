@@ -160,7 +160,7 @@ export class Channel {
       // An error that names no request belongs to the one on whose response it came.
       this.take(message.id ?? via)?.resolve(replyOf(message));
     } else if (isRequest(message)) {
-      const call = this.calls.tie(via, message.params);
+      const call = this.tie(via, message.params);
       const caller = call?.context?.client;
       const owner = message.method === 'roots/list' && via === undefined ? this.hooks.findRootsClient() : undefined;
       // A server asks for roots when they change, so the question must outlive a call that happens to be running.
@@ -168,6 +168,11 @@ export class Channel {
         this.serverRequests.answer(message, owner, undefined);
       } else this.serverRequests.answer(message, caller, call);
     } else this.notice(message, via);
+  }
+
+  /** Users share a stateless server's connection unasked, so who happens to be calling is no clue to whose a message is. */
+  private tie(via: number | undefined, params: JsonObject | undefined): PendingCall | undefined {
+    return this.calls.tie(via, params, this.hooks.owner !== undefined || !this.transport.isStateless);
   }
 
   private notice(notification: Notification, via?: number): void {
@@ -180,7 +185,7 @@ export class Channel {
       this.serverRequests.cancel(params?.requestId);
     } else if (!this.hooks.handle(notification)) {
       // Between calls, what a user's own session says goes to the client that used it last.
-      const client = this.isBusy || via !== undefined ? this.calls.tie(via, params)?.context?.client : this.lastClient;
+      const client = this.isBusy || via !== undefined ? this.tie(via, params)?.context?.client : this.lastClient;
       client?.notify(method, params);
     }
   }

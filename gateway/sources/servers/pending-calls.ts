@@ -62,10 +62,11 @@ export class PendingCalls {
    * every call in flight is from one client, and no other user's abandoned call may still be running. A task outlives
    * its call, so a message about one belongs only to a request about that task.
    */
-  tie(via: number | undefined, params?: JsonObject): PendingCall | undefined {
+  tie(via: number | undefined, params: JsonObject | undefined, mayInfer: boolean): PendingCall | undefined {
     if (via !== undefined) return this.byId.get(via);
     const { taskId } = objectAt(objectAt(params, '_meta'), RELATED_TASK);
     if (taskId !== undefined) return this.all().find((call) => call.context && call.taskId === taskId);
+    if (!mayInfer) return undefined;
     let tied: PendingCall | undefined;
     for (const call of this.byId.values()) {
       if (!call.context) continue;
