@@ -16,7 +16,7 @@ import {
   replyOf,
   toNotification,
 } from '../protocol/messages.js';
-import { type ListKind, listChangedMethod, reachesLevel } from '../protocol/revisions.js';
+import { LIST_KINDS, type ListKind, listChangedMethod, reachesLevel } from '../protocol/revisions.js';
 import { Cancellation } from '../sources/cancellation.js';
 import type { CallContext, McpClient } from '../sources/source.js';
 import type { SessionState } from '../store/store.js';
@@ -31,7 +31,7 @@ const MAX_RELAYING = 100;
 /** A legacy client's session, as far as this replica holds it. As an outlet, it is the client's standing stream. */
 export class ClientSession implements Outlet {
   usedAt = Date.now();
-  readonly feed: ChangeFeed;
+  feed: ChangeFeed;
   /** Lists that changed while the client had no stream to be told on. */
   readonly missed = new Set<ListKind>();
   private stream?: EventStream;
@@ -43,16 +43,12 @@ export class ClientSession implements Outlet {
 
   constructor(
     readonly id: string,
-    readonly view: View,
+    public view: View,
     public state: SessionState,
     /** Absent for a session that no other replica knows. */
     private readonly bus?: Bus,
   ) {
-    this.feed = new ChangeFeed(view, {
-      listChanged: (kind) => this.tellOf(kind),
-      resourceUpdated: (params) => this.send(stringifyJson(toNotification('notifications/resources/updated', params))),
-    });
-    this.feed.restore(state.subscriptions);
+    this.feed = this.openFeed();
   }
 
   get isListening(): boolean {
@@ -61,6 +57,16 @@ export class ClientSession implements Outlet {
 
   get isBusy(): boolean {
     return this.isListening || this.calls.size > 0;
+  }
+
+  /** The client's credential has come to name other roles, with which it may see more or less. */
+  changeView(view: View): void {
+    const { feed } = this;
+    this.view = view;
+    // The old feed goes after the new one has come, so that no server is told to stop in between.
+    this.feed = this.openFeed();
+    feed.close();
+    for (const kind of LIST_KINDS) this.tellOf(kind);
   }
 
   /** A new stream takes the place of the old, which may be a connection that died unnoticed. */
@@ -164,6 +170,15 @@ export class ClientSession implements Outlet {
     this.stream?.close();
     for (const cancellation of this.calls.values()) cancellation.cancel();
     for (const settle of this.questions.values()) settle(errorReply(RPC_CODES.serverError, 'The client has left.'));
+  }
+
+  private openFeed(): ChangeFeed {
+    const feed = new ChangeFeed(this.view, {
+      listChanged: (kind) => this.tellOf(kind),
+      resourceUpdated: (params) => this.send(stringifyJson(toNotification('notifications/resources/updated', params))),
+    });
+    feed.restore(this.state.subscriptions);
+    return feed;
   }
 
   private tellOf(kind: ListKind): void {

@@ -3,7 +3,7 @@ import type { JsonObject } from '../../core/json.js';
 import type { Principal } from '../auth/principal.js';
 import type { View } from '../catalog/view.js';
 import { stringifyJson } from '../protocol/json.js';
-import { isRequest, type Message, objectAt, type Request, RPC_CODES } from '../protocol/messages.js';
+import { errorReply, isRequest, type Message, objectAt, type Request, RPC_CODES } from '../protocol/messages.js';
 import { LEGACY_VERSIONS, type ListKind, LOG_LEVELS, NEWEST_LEGACY_VERSION } from '../protocol/revisions.js';
 import type { Services } from '../services.js';
 import type { SessionState } from '../store/store.js';
@@ -20,6 +20,7 @@ import { Sessions } from './sessions.js';
 export const SESSION_PARAMETER = 'sessionId';
 const MAX_CAPABILITIES_LENGTH = 16_000;
 const MAX_URI_LENGTH = 8000;
+const BATCH_IS_FULL = 'The request ran, but its answer does not fit beside the rest of its batch (limits.resultBytes).';
 const UNGREETED: SessionState = { version: '2025-03-26', capabilities: {}, subscriptions: [] };
 
 function accepted(): Response {
@@ -161,8 +162,16 @@ export class LegacyClients {
       else exchange.finish(done.text, done.answer.status === 429 ? 429 : 200, done.answer.headers);
       return;
     }
-    const all = await Promise.all(requests.map((request) => this.run(session, view, request, exchange)));
-    const texts = all.flatMap((done) => done?.text ?? []);
+    // A batch's answers become one string, and a string cannot be as long as all of them might.
+    let room = this.services.runtime.config.limits.resultBytes;
+    const answerOne = async (request: Request): Promise<string[]> => {
+      const done = await this.run(session, view, request, exchange);
+      if (!done) return [];
+      if (done.text.length > room) return [serialise(request.id, errorReply(RPC_CODES.serverError, BATCH_IS_FULL))];
+      room -= done.text.length;
+      return [done.text];
+    };
+    const texts = (await Promise.all(requests.map(answerOne))).flat();
     if (texts.length > 0) exchange.finishBatch(texts);
     else exchange.abandon();
   }

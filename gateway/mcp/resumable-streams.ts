@@ -55,7 +55,8 @@ export class ResumableStreams {
     call.stream.close();
     call.stream = open();
     this.prime(id, call);
-    if (call.answer) this.answer(id, call, call.answer.text);
+    // A stream that has broken already leaves the answer as it is kept.
+    if (call.answer && call.stream.isOpen) this.answer(id, call, call.answer.text);
     return call.stream;
   }
 

@@ -50,6 +50,7 @@ export class Sessions {
     if (!session) return this.load(id, view);
     const { user, org } = session.view.caller;
     if (user !== view.caller.user || org !== view.caller.org) return undefined;
+    if (session.view.inventory !== view.inventory) session.changeView(view);
     session.usedAt = Date.now();
     return session;
   }

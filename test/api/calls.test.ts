@@ -107,3 +107,12 @@ test('a tool that is switched off while its question is open is not called again
   expect((await client.call('disk__wipe')).content[0].text).toContain('is switched off');
   expect(server.received('tools/call')).toHaveLength(1);
 });
+
+test("a batch's answers together are bounded, and one that does not fit says so", async () => {
+  const tools = [builtin('big', { handler: () => 'x'.repeat(4000) })];
+  const gateway = await gatewayWith({ tools, limits: { resultBytes: 10_000 } });
+  const batch = [1, 2, 3].map((id) => ({ jsonrpc: '2.0', id, method: 'tools/call', params: { name: 'big' } }));
+  const { body } = await rest(gateway.url).send('POST', '/mcp', batch);
+  expect(body.filter(({ result }) => result)).toHaveLength(2);
+  expect(body.find(({ error }) => error).error.message).toContain('limits.resultBytes');
+});

@@ -106,6 +106,45 @@ test('users who may not add servers cannot use those that they added before, but
   expect((await ada.send('DELETE', '/api/servers/mine')).status).toBe(204);
 });
 
+test('servers that the policy forbids a user to have are not connected to, until it allows them again', async () => {
+  const server = await serverWith(['one']);
+  const gateway = await hostedWith({ allowPrivateAddresses: true });
+  const [root, ada] = [
+    await signedIn(gateway, 'root', { roles: ['admin'] }),
+    await signedIn(gateway, 'ada', { org: 'red' }),
+  ];
+  await ada.send('POST', '/api/servers', { id: 'mine', url: server.url });
+  await expect.poll(server.listeners).toBe(1);
+  await putPolicy(root, 'red', { userServers: false });
+  await expect.poll(server.listeners).toBe(0);
+  expect((await ada.send('PATCH', '/api/servers/mine', { title: 'Mine' })).status).toBe(403);
+
+  const later = await signedIn(await hostedWith({ data: gateway.data, allowPrivateAddresses: true }), 'ada', {
+    org: 'red',
+  });
+  for (const caller of [ada, later]) {
+    const { body } = await caller.send('POST', '/api/servers/mine/reconnect');
+    expect(body).toMatchObject({ status: 'error', error: expect.stringContaining('does not let you') });
+  }
+  expect(server.received('initialize')).toHaveLength(1);
+  await putPolicy(root, 'red', {});
+  await expect.poll(ada.on).toEqual(['mine__one']);
+});
+
+test("an MCP session follows its client's credential, so a lost role ends what it subscribed to", async () => {
+  const uri = 'ledger://2030';
+  const billing = await serverWith(['refund'], { resources: [{ uri, name: 'Ledger' }] });
+  const gateway = await hostedWith({
+    mcpServers: { billing: { url: billing.url } },
+    policy: { servers: { billing: ['finance'] } },
+  });
+  const client = await (await signedIn(gateway, 'ada', { roles: ['finance'] })).mcp();
+  await client.result('resources/subscribe', { uri });
+  const { headers } = await signedIn(gateway, 'ada');
+  expect((await client.request('resources/subscribe', { uri }, { headers })).error?.code).toBe(-32002);
+  await expect.poll(() => billing.received('resources/unsubscribe')).toHaveLength(1);
+});
+
 test('a rule that could match nothing is refused, in the config and through the API', async () => {
   const policy = { tools: [{ group: 'github', enabled: false }] };
   await expect(createGateway({ local: true, policy })).rejects.toThrow(/policy\.tools.*"mcp:github"/);
