@@ -1,7 +1,6 @@
 import { type Context, Hono } from 'hono';
 import * as z from 'zod';
 import { GatewayError, quote } from '../errors.js';
-import { readJson } from '../http/body.js';
 import { contextsOf } from '../http/contexts.js';
 import type { Services } from '../services.js';
 import { describeApi } from './openapi.js';
@@ -57,7 +56,7 @@ function checked<Value>(schema: z.ZodType | undefined, value: Value, whole: stri
 
 /** The routes under `/api`. Its environment's `path` is the request's path from there on. */
 export function createApi(services: Services): Hono<{ Bindings: { path: string } }> {
-  const { door, catalog, runtime } = services;
+  const { door, catalog } = services;
   const api = new Hono<{ Bindings: { path: string } }>({ getPath: (_request, options) => options?.env?.path ?? '' });
   const methodsByPattern = new Map<string, string[]>();
   for (const definition of ROUTES) {
@@ -66,7 +65,7 @@ export function createApi(services: Services): Hono<{ Bindings: { path: string }
     methodsByPattern.set(pattern, [...(methodsByPattern.get(pattern) ?? []), definition.method.toUpperCase()]);
     const handler = door.guarded(definition.scope, async (c: Context, principal) => {
       const query = checked(definition.query, c.req.query(), 'The query');
-      const sent = definition.body && (await readJson(c.req.raw, runtime.config.limits.requestBytes));
+      const sent = definition.body && (await door.readBody(c, principal));
       const body = checked(definition.body, sent, 'The body');
       const view = await catalog.view(principal, contextsOf(c));
       const value = await definition.handle({

@@ -111,10 +111,15 @@ export async function revokeOwnToken({ store, bus }: Runtime, user: string, id: 
   await bus.publish('tokenRevoked', { id });
 }
 
-export async function verifyPersonalToken(store: Store, token: string): Promise<Principal> {
-  const record = await store.tokens.find(hashOf(token));
+export function verifyPersonalToken(store: Store, token: string): Promise<Principal> {
+  return findPersonalToken(store, hashOf(token));
+}
+
+/** Rejects unless the token of that hash is still good. */
+export async function findPersonalToken(store: Store, hash: string): Promise<Principal> {
+  const record = await store.tokens.find(hash);
   if (!record) throw new GatewayError('unauthenticated', 'The token is unknown or was revoked.');
-  const { id, hash, user, org, roles, scopes, expiresAt } = record;
+  const { id, user, org, roles, scopes, expiresAt } = record;
   if (expiresAt !== null && expiresAt <= Date.now())
     throw new GatewayError('unauthenticated', 'The token has expired.');
   return { user, org: org ?? undefined, roles, scopes, expiresAt: expiresAt ?? undefined, token: { id, hash } };

@@ -2,12 +2,14 @@ import type { Context } from 'hono';
 import type { Scope } from '../../core/scopes.js';
 import type { Access } from '../auth/access.js';
 import { checkHost, checkOrigin, isListedOrigin } from '../auth/origins.js';
+import { findPersonalToken } from '../auth/personal-tokens.js';
 import type { Principal } from '../auth/principal.js';
 import { GatewayError } from '../errors.js';
 import type { Instrument } from '../monitoring/instrument.js';
 import { logRequest, type RequestFacts, requestIdOf } from '../monitoring/request-log.js';
 import type { Runtime } from '../runtime.js';
 import { Roster } from '../users/roster.js';
+import { readJson } from './body.js';
 import { problemResponse, toGatewayError } from './problem.js';
 import { StalledReaders } from './stalled-readers.js';
 
@@ -25,6 +27,8 @@ export class Door {
   usedAt = Date.now();
   instruments: readonly Instrument[] = [];
   private isShut = false;
+  /** Grows whenever anyone may have lost their right to be here. */
+  private withdrawals = 0;
   private readonly roster: Roster;
   private readonly readers: StalledReaders;
 
@@ -34,6 +38,9 @@ export class Door {
   ) {
     this.roster = new Roster(runtime);
     this.readers = new StalledReaders(runtime);
+    for (const topic of ['tokenRevoked', 'userChanged', 'missed'] as const) {
+      runtime.bus.subscribe(topic, () => void this.withdrawals++);
+    }
   }
 
   /** From now on every request is refused. */
@@ -66,6 +73,17 @@ export class Door {
       }
     };
     return (c) => (this.instruments.length === 0 ? pass(c) : this.measure(c, pass));
+  }
+
+  /** A body may take minutes to arrive, and its sender may be disabled, or their token revoked, meanwhile. */
+  async readBody(c: Context, principal: Principal): Promise<unknown> {
+    const { config, store } = this.runtime;
+    const { withdrawals } = this;
+    const body = await readJson(c.req.raw, config.limits.requestBytes);
+    if (withdrawals === this.withdrawals || config.local) return body;
+    if (principal.token) await findPersonalToken(store, principal.token.hash);
+    await this.roster.admit(principal);
+    return body;
   }
 
   /** For a route that anyone may read, from any page. */

@@ -2,7 +2,6 @@ import type { Context } from 'hono';
 import type { Principal } from '../auth/principal.js';
 import { finishAll } from '../bus.js';
 import { GatewayError, quote } from '../errors.js';
-import { readJson } from '../http/body.js';
 import { contextsOf } from '../http/contexts.js';
 import { isMessage, isRequest, objectAt, RPC_CODES } from '../protocol/messages.js';
 import { LEGACY_VERSIONS, META, MODERN_VERSION } from '../protocol/revisions.js';
@@ -53,10 +52,10 @@ export class McpEndpoint {
   }
 
   private async post(c: Context, principal: Principal): Promise<Response> {
-    const { runtime, catalog } = this.services;
+    const { door, catalog } = this.services;
     let body: unknown;
     try {
-      body = await readJson(c.req.raw, runtime.config.limits.requestBytes);
+      body = await door.readBody(c, principal);
     } catch (error) {
       throw error instanceof GatewayError ? unreadable(error, RPC_CODES.parseError) : error;
     }

@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { request } from 'node:http';
 import { expect, test } from 'vitest';
 import { bearer, builtin, hostedWith, serverWith, signedIn } from './rest.js';
 
@@ -140,4 +142,23 @@ test('only an admin without an org moves a user, whose tokens for the old org th
   expect((await boss.send('PATCH', users('bob'), { org: 'blue' })).status).toBe(403);
   await root.send('PATCH', users('bob'), { org: null });
   expect((await boss.get(users('bob'))).status).toBe(404);
+});
+
+test.each([
+  ['/mcp', { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: 'one' } }],
+  ['/api/tools/one/call', {}],
+])('a call to %s is refused if its token or its user is shut out while its body arrives', async (path, body) => {
+  const { gateway, as, boss } = await company();
+  const ada = await as('ada', 'red');
+  const { id, token } = (await ada.send('POST', '/api/tokens')).body;
+  async function statusAfter({ headers }, shutOut) {
+    const slow = request(gateway.url + path, { method: 'POST', headers: { ...headers, expect: '100-continue' } });
+    const answered = once(slow, 'response');
+    await once(slow, 'continue');
+    await shutOut();
+    slow.end(JSON.stringify(body));
+    return (await answered)[0].resume().statusCode;
+  }
+  expect(await statusAfter(bearer(gateway.url, token), () => ada.send('DELETE', `/api/tokens/${id}`))).toBe(401);
+  expect(await statusAfter(ada, () => boss.send('PATCH', users('ada'), { disabled: true }))).toBe(403);
 });
