@@ -9,6 +9,7 @@ import { calls } from './scenarios/calls.mjs';
 import { crowd } from './scenarios/crowd.mjs';
 import { largeResult } from './scenarios/large-result.mjs';
 import { list } from './scenarios/list.mjs';
+import { page } from './scenarios/page.mjs';
 import { replicas } from './scenarios/replicas.mjs';
 import { start } from './scenarios/start.mjs';
 import { stdio } from './scenarios/stdio.mjs';
@@ -22,7 +23,7 @@ async function elements() {
   return [];
 }
 
-const SCENARIOS = { calls, stdio, list, crowd, streams, largeResult, start, replicas, elements };
+const SCENARIOS = { calls, page, stdio, list, crowd, streams, largeResult, start, replicas, elements };
 
 function figure(value, unit) {
   const text = value.toLocaleString('en', { maximumSignificantDigits: 3 });

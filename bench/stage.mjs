@@ -9,9 +9,10 @@ import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { signToken } from 'toolbay';
+import { findBrowser } from '../scripts/find-browser.mjs';
 import { connect } from './load.mjs';
 
-const SECRET = 'a-secret-for-the-benchmark-that-is-long-enough';
+export const SECRET = 'a-secret-for-the-benchmark-that-is-long-enough';
 const pathOf = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 const UPSTREAM = pathOf('programs/upstream.mjs');
 
@@ -82,6 +83,28 @@ export class Stage {
       '--port',
       '0',
     ]);
+  }
+
+  /** Opens a page with no driver attached: one would have every request reported to it, which is most of the time. */
+  browser(url) {
+    const profile = `--user-data-dir=${this.folder()}`;
+    const quiet = [
+      '--no-first-run',
+      '--disable-background-networking',
+      '--disable-component-update',
+      '--no-proxy-server',
+    ];
+    const onlyLoopback = '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1';
+    const args = ['--headless', '--no-sandbox', profile, ...quiet, onlyLoopback, url];
+    const child = spawn(findBrowser(), args, { stdio: ['ignore', 'pipe', 'pipe'] });
+    child.stdout.resume();
+    child.stderr.resume();
+    // Its pipes close with the last of its processes, which write to the profile until then.
+    const closed = once(child, 'close');
+    this.onClose(() => {
+      child.kill();
+      return closed;
+    });
   }
 
   folder() {

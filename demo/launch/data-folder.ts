@@ -49,7 +49,11 @@ export async function prepareDataFolder(settings: Settings): Promise<{ config: s
         env: { MEMORY_FILE_PATH: join(data, 'knowledge-graph.jsonl') },
         default: ['create_*', 'add_*', 'read_graph', 'search_nodes', 'open_nodes'],
       },
-      everything: { title: 'Everything', ...officialServer('everything', 'stdio') },
+      everything: {
+        title: 'Everything',
+        ...officialServer('everything', 'stdio'),
+        default: ['echo', 'get-sum', 'get-tiny-image', 'get-structured-content', 'trigger-long-running-operation'],
+      },
     },
     builtins: ['reminders', 'memory'],
     origins: { [shop]: SHOP_SCOPES, [shop.replace('127.0.0.1', 'localhost')]: SHOP_SCOPES },

@@ -96,8 +96,10 @@ export function describeGroup(view: View, id: string): GroupDetail {
   const section = view.inventory.tools.section(id);
   const tools = listedEntries(view, section ? [section] : []).map((entry) => describeTool(view, entry));
   const choices = rowsOf(id, view.choices.groups.get(id));
+  // A server that is hidden from the caller keeps its rules to itself.
+  const isSeen = section !== undefined || parseGroupId(id)?.source === 'webmcp';
   const rules = (view.inventory.ruling?.rules ?? [])
-    .filter(({ group = '*' }) => matchesPattern(group, id))
+    .filter(({ group = '*' }) => isSeen && matchesPattern(group, id))
     .map((rule) => ({ tools: rule.tools, enabled: rule.enabled, reason: rule.reason }));
   return { ...findGroup(view, id), revision: view.revision, tools, choices, rules };
 }

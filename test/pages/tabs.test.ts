@@ -56,20 +56,24 @@ test('two users in one browser share no stream and no tool', async () => {
   await expect.poll(() => stage.streams.size).toBe(2);
 });
 
-test("when the site's cookie names another user, its open tabs move to that user", async () => {
+test("when the site's cookie comes to name another user, the first user's calls no longer run", async () => {
   const authenticate = ({ headers }) => ({ user: headers.get('cookie').slice(5), scopes: ['read', 'publish'] });
   const own = await startStage({ authenticate });
   onTestFinished(own.close);
   const [ada, bob] = [await own.signIn('ada'), await own.signIn('bob')];
-  const profile = await newProfile(browser);
-  const openAs = async (user, tool) =>
-    (await profile.open(`${own.url}/blank`)).evaluate(`document.cookie = 'user=${user}';
-      import('/elements/page.js').then((page) => page.connectPage({ gateway: '/', tools: [page.${tool}] }).ready)`);
-  await openAs('ada', 'calculator');
-  expect(await ada.names()).toEqual(['calculator']);
-  await openAs('bob', 'scrollTo');
-  await expect.poll(bob.names).toEqual(['calculator', 'scrollTo']);
+  const page = await (await newProfile(browser)).open(`${own.url}/blank`);
+  await page.evaluate(`document.cookie = 'user=ada'; window.orders = [];
+    import('/elements/page.js').then(({ connectPage, createTool }) => {
+      const order = createTool({ name: 'order', description: 'Orders.', handler: (_args, { user }) => orders.push(user) });
+      return connectPage({ gateway: '/', tools: [order], webmcp: false }).ready;
+    })`);
+  await ada.call('order');
+  await page.evaluate(`document.cookie = 'user=bob'`);
+  expect((await ada.call('order')).isError).toBe(true);
+  await expect.poll(bob.names).toEqual(['order']);
   await expect.poll(ada.names).toEqual([]);
+  await bob.call('order');
+  expect(await page.evaluate('orders')).toEqual(['ada', 'bob']);
 });
 
 describe.each([

@@ -49,12 +49,16 @@ export class CallRunner {
   }
 
   take(call: PageEvents['call']): void {
-    if (!this.#isNew(call.id)) return;
-    const tool = this.#hooks.find(call.name);
+    const { id, name } = call;
+    const tool = this.#hooks.find(name);
     const lock = tool && askGate(tool, this.#caller);
-    if (tool && !lock) return void this.#run(tool, call);
-    const why = lock ? `The tool ${call.name} is locked. ${lock}` : `This page no longer has the tool ${call.name}.`;
-    this.#hooks.send({ call: call.id, result: errorResult(why) });
+    if (!tool) this.refuse(id, `This page no longer has the tool ${name}.`);
+    else if (lock) this.refuse(id, `The tool ${name} is locked. ${lock}`);
+    else if (this.#isNew(id)) void this.#run(tool, call);
+  }
+
+  refuse(id: string, why: string): void {
+    if (this.#isNew(id)) this.#hooks.send({ call: id, result: errorResult(why) });
   }
 
   /** A call that has not come yet never runs. */

@@ -5,6 +5,8 @@ import { isPassing, retryDelay } from './retry-delay.js';
 
 const PATH = 'page-messages';
 const MAX_ATTEMPTS = 10;
+/** A request that hangs holds up every answer behind it. Long enough to upload the largest result. */
+const TIMEOUT_MS = 120_000;
 /** A browser lets a closing page's requests finish if they hold 64 KiB in all. */
 const FAREWELL_BYTES = 60_000;
 const ENVELOPE_BYTES = 20;
@@ -81,7 +83,11 @@ export class Outbox {
   async #post(messages: PageMessage[]): Promise<void> {
     for (let failures = 0; ; failures++) {
       try {
-        await this.#transport.send(PATH, { method: 'POST', body: { messages } });
+        await this.#transport.send(PATH, {
+          method: 'POST',
+          body: { messages },
+          signal: AbortSignal.timeout(TIMEOUT_MS),
+        });
         return;
       } catch (error) {
         const { status, message } = error as Error & { status?: number };

@@ -1,5 +1,5 @@
 import type { Tool } from '../../../core/create-tool.js';
-import type { PageTool } from '../../../core/page-wire.js';
+import type { PageEvents, PageTool } from '../../../core/page-wire.js';
 import type { Caller } from '../../../core/scopes.js';
 import type { GatewayError } from '../../client/gateway-error.js';
 import type { GatewayStore } from '../../state/gateway-store.js';
@@ -100,7 +100,7 @@ export class SharedPage implements PageConnection {
           const attach = (): unknown => visit === this.#visit && visit?.reporter.use(connection);
           this.#discovered.then(attach, (error) => this.#fail(error));
         },
-        call: (call) => call.tab === this.#visit?.tab && this.#visit.runner.take(call),
+        call: (call) => this.#take(call),
         cancel: ({ id, tab }) => tab === this.#visit?.tab && this.#visit.runner.cancel(id),
         error: (error) => this.#fail(error),
       },
@@ -120,6 +120,17 @@ export class SharedPage implements PageConnection {
 
   #report(): void {
     void this.#visit?.reporter.report();
+  }
+
+  /** Cookies change under an open page, and one user's assistant must not act in the session of the next. */
+  async #take(call: PageEvents['call']): Promise<void> {
+    const visit = this.#visit;
+    if (call.tab !== visit?.tab) return;
+    const { gateway, token, getToken } = this.#store.options;
+    const usesCookies = !token && !getToken && gateway.startsWith(`${origin}/`);
+    if (usesCookies && !(await this.#stream.isSameCaller())) {
+      visit.runner.refuse(call.id, 'The page could not confirm that its user is still signed in, so nothing was run.');
+    } else if (visit === this.#visit) visit.runner.take(call);
   }
 
   #begin(tab: string, { user, org, roles }: Caller): void {

@@ -75,8 +75,7 @@ export class SharedStream implements Subscription {
     this.#identifying = attempt;
     clearTimeout(this.#timer);
     try {
-      const signal = AbortSignal.timeout(IDENTIFY_TIMEOUT_MS);
-      const caller = await this.#store.transport.json<CallerInfo>('me', { signal });
+      const caller = await this.#identify();
       if (this.#handlers.call && !caller.scopes.includes('publish')) throw localError(403, 'missing_scope', NO_SCOPE);
       const place = await this.#store.meetingPlace();
       if (this.#identifying !== attempt) return;
@@ -90,6 +89,18 @@ export class SharedStream implements Subscription {
     } finally {
       if (this.#identifying === attempt) this.#identifying = undefined;
     }
+  }
+
+  /** Whether the gateway still takes this tab for the user whose stream it is on. */
+  async isSameCaller(): Promise<boolean> {
+    const caller = await this.#identify().catch(() => undefined);
+    const isSame = caller !== undefined && caller.fingerprint === this.#seat?.fingerprint;
+    if (!isSame) void this.recheck();
+    return isSame;
+  }
+
+  #identify(): Promise<CallerInfo> {
+    return this.#store.transport.json('me', { signal: AbortSignal.timeout(IDENTIFY_TIMEOUT_MS) });
   }
 
   #sit(caller: CallerInfo, place: string): void {
