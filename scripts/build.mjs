@@ -1,9 +1,10 @@
 // Builds dist/: modules and types for the package's exports, and the bundles that the gateway serves.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, cpSync, existsSync, rmSync } from 'node:fs';
+import { chmodSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+import { dirname, isAbsolute, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { build } from 'rolldown';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 if (process.argv.includes('--clean')) rmSync('dist', { recursive: true, force: true });
@@ -12,8 +13,15 @@ const typescript = dirname(createRequire(import.meta.url).resolve('typescript/pa
 // `npm run types` checks; this only emits.
 execFileSync(process.execPath, [join(typescript, 'bin/tsc'), '--noCheck'], { stdio: 'inherit' });
 
-if (existsSync('gateway/store/migrations')) {
-  cpSync('gateway/store/migrations', 'dist/gateway/store/migrations', { recursive: true });
-}
-if (existsSync('dist/gateway/cli/main.js')) chmodSync('dist/gateway/cli/main.js', 0o755);
-if (existsSync('scripts/build-browser.mjs')) await import('./build-browser.mjs');
+// Node spends about a millisecond on each module, so the command line's are joined. Libraries stay outside.
+const COMMAND_LINE = 'dist/gateway/cli';
+rmSync(COMMAND_LINE, { recursive: true, force: true });
+await build({
+  input: 'gateway/cli/main.ts',
+  platform: 'node',
+  external: (id) => !id.startsWith('.') && !isAbsolute(id) && !id.startsWith('gateway/'),
+  output: { dir: COMMAND_LINE },
+});
+chmodSync(`${COMMAND_LINE}/main.js`, 0o755);
+
+await import('./build-browser.mjs');

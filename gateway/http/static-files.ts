@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
-import { createRequire } from 'node:module';
-import { dirname, extname, join } from 'node:path';
+import { extname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import type { Context } from 'hono';
 import { GatewayError } from '../errors.js';
+import { packageFile } from '../package-files.js';
 
-const FOLDER = join(dirname(createRequire(import.meta.url).resolve('toolbay/package.json')), 'dist/browser');
+const FOLDER = packageFile('dist/browser');
 const TYPES: Record<string, string> = {
   '.js': 'text/javascript; charset=utf-8',
   '.css': 'text/css; charset=utf-8',

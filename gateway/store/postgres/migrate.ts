@@ -1,9 +1,9 @@
-import { fileURLToPath } from 'node:url';
+import { packageFile } from '../../package-files.js';
 import { readMigrationFiles } from 'drizzle-orm/migrator';
 import type pg from 'pg';
 import { NEVER_USED, NEWER_RELEASE } from '../failures.js';
 
-const MIGRATIONS = fileURLToPath(new URL('../migrations/postgres', import.meta.url));
+const MIGRATIONS = packageFile('gateway/store/migrations/postgres');
 /** Any number will do that no other program locks. These are the bytes of "toolbay". */
 const LOCK = 0x746f6f6c626179n;
 

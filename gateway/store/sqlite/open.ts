@@ -1,7 +1,7 @@
 import { closeSync, existsSync, mkdirSync, openSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
+import { packageFile } from '../../package-files.js';
 import Sqlite from 'better-sqlite3';
 import { sql } from 'drizzle-orm';
 import { drizzle } from 'drizzle-orm/better-sqlite3';
@@ -13,7 +13,7 @@ import type { DatabaseOptions } from '../open-database.js';
 import { Turns } from '../turns.js';
 import * as schema from './schema.js';
 
-const MIGRATIONS = fileURLToPath(new URL('../migrations/sqlite', import.meta.url));
+const MIGRATIONS = packageFile('gateway/store/migrations/sqlite');
 const LONGEST_BUSY_MS = 5000;
 const BUSY_PAUSE_MS = 5;
 

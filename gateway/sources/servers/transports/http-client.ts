@@ -1,5 +1,6 @@
 import http, { type ClientRequest, type IncomingMessage } from 'node:http';
 import https from 'node:https';
+import { urlToHttpOptions } from 'node:url';
 import { GatewayError } from '../../../errors.js';
 import { checkUrl, lookUpPublicAddress } from '../address-guard.js';
 import { explainNetworkError } from './http-failures.js';
@@ -19,6 +20,13 @@ export interface HttpRequest {
   readonly keepsRedirects?: boolean;
 }
 
+/** A URL that has been checked and taken apart. */
+interface Target extends Pick<http.RequestOptions, 'host' | 'port' | 'path'> {
+  readonly isSecure: boolean;
+  /** The headers that follow from the URL itself. */
+  readonly ownHeaders: Record<string, string>;
+}
+
 /** Ends an exchange at any stage. */
 export type Abort = () => void;
 
@@ -28,6 +36,7 @@ export type Sender = Pick<HttpClient, 'send'>;
 export class HttpClient {
   private readonly plain: http.Agent;
   private readonly secure: https.Agent;
+  private readonly targets = new WeakMap<URL, Target>();
 
   /** A guarded client reaches public addresses only. It shares no connection with an unguarded one. */
   constructor(private readonly isGuarded: boolean) {
@@ -68,13 +77,27 @@ export class HttpClient {
     this.secure.destroy();
   }
 
+  /** Options and headers are given in the forms that `node:http` takes without converting them. */
   private start(request: HttpRequest, url: URL): ClientRequest {
-    if (this.isGuarded) checkUrl(url);
+    const { host, port, path, isSecure, ownHeaders } = this.targets.get(url) ?? this.addTarget(url);
+    const { method, headers, privateHeaders, body } = request;
     const isTrusted = url === request.url || isSameServer(request.url, url);
-    const headers = isTrusted ? { ...request.privateHeaders, ...request.headers } : request.headers;
-    const isSecure = url.protocol === 'https:';
-    const agent = isSecure ? this.secure : this.plain;
-    return (isSecure ? https : http).request(url, { method: request.method, headers, agent });
+    const list: string[] = [];
+    for (const name in ownHeaders) if (!(isTrusted && name in privateHeaders)) list.push(name, ownHeaders[name] as string);
+    if (isTrusted) for (const name in privateHeaders) if (!(name in headers)) list.push(name, privateHeaders[name] as string);
+    for (const name in headers) list.push(name, headers[name] as string);
+    if (method === 'POST') list.push('content-length', String(Buffer.byteLength(body ?? '')));
+    const options = { host, port, path, method, headers: list as never, agent: isSecure ? this.secure : this.plain };
+    return (isSecure ? https : http).request(options);
+  }
+
+  private addTarget(url: URL): Target {
+    if (this.isGuarded) checkUrl(url);
+    const { hostname: host, port, path, auth } = urlToHttpOptions(url);
+    const login = auth ? { authorization: `Basic ${Buffer.from(auth).toString('base64')}` } : undefined;
+    const target = { host, port, path, isSecure: url.protocol === 'https:', ownHeaders: { host: url.host, ...login } };
+    this.targets.set(url, target);
+    return target;
   }
 }
 
