@@ -3,6 +3,7 @@ import type { Caller } from '../../core/scopes.js';
 import { requireTool } from '../catalog/switches.js';
 import type { ToolEntry, View } from '../catalog/view.js';
 import { GatewayError, quote } from '../errors.js';
+import { InFlight } from '../in-flight.js';
 import type { Instrument } from '../monitoring/instrument.js';
 import type { Reply } from '../protocol/messages.js';
 import type { Runtime } from '../runtime.js';
@@ -32,7 +33,8 @@ function findNewTool(view: View, name: string, calling: Calling): Promise<ToolEn
 export class Calls {
   readonly limits: CallLimits;
   instruments: readonly Instrument[] = [];
-  private readonly running = new Set<CallContext>();
+  private readonly running = new InFlight<number, CallContext>();
+  private started = 0;
   private whenDrained?: () => void;
   /** When a call last ended. */
   usedAt = Date.now();
@@ -47,7 +49,7 @@ export class Calls {
 
   /** Those who have a call running. */
   get callers(): Caller[] {
-    return [...this.running].map(({ caller }) => caller);
+    return [...this.running.values()].map(({ caller }) => caller);
   }
 
   /** The tool of that name, if the caller may call it now. */
@@ -77,7 +79,8 @@ export class Calls {
     allowAgain?: () => Promise<unknown>,
   ): Promise<Reply> {
     const allowance = this.limits.enter(context.caller.user);
-    this.running.add(context);
+    const number = this.started++;
+    this.running.set(number, context);
     try {
       const reply = await source.request(method, params, context, tool);
       if (!needsInput(reply) || context.client?.takesInputRequired) return reply;
@@ -87,14 +90,14 @@ export class Calls {
       });
     } finally {
       allowance.inFlight--;
-      this.running.delete(context);
+      this.running.delete(number);
       this.usedAt = Date.now();
       if (this.running.size === 0) this.whenDrained?.();
     }
   }
 
   cancelWhere(applies: (caller: Caller) => boolean): void {
-    for (const { caller, cancellation } of this.running) if (applies(caller)) cancellation.cancel();
+    for (const { caller, cancellation } of this.running.values()) if (applies(caller)) cancellation.cancel();
   }
 
   /** Waits for the running calls, up to `limits.drainMs`, and cancels those that are left. */
@@ -104,7 +107,7 @@ export class Calls {
       this.whenDrained = resolve;
     });
     await settlesWithin(drained, this.runtime.config.limits.drainMs);
-    for (const { cancellation } of this.running) cancellation.cancel();
+    for (const { cancellation } of this.running.values()) cancellation.cancel();
     // Their answers are written in the turns that follow.
     await new Promise(setImmediate);
   }
@@ -115,6 +118,6 @@ export class Calls {
     const { item, section } = entry;
     const sent = { ...params, name: item.originalName };
     const reply = await this.relay(section.source, 'tools/call', sent, context, item, allow);
-    return { ...reply, entry };
+    return { entry, ...reply };
   }
 }

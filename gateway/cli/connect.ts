@@ -37,9 +37,7 @@ function checkMovable(configFile: string, file: string, local: boolean): void {
   if (extname(configFile) === '.toml')
     throw new Error(`--move writes JSON, and ${configFile} is TOML. Name another with --config.`);
   if (!local)
-    throw new Error(
-      `${configFile} has auth, so every user would get these servers and their keys. Add them by hand.`,
-    );
+    throw new Error(`${configFile} has auth, so every user would get these servers and their keys. Add them by hand.`);
 }
 
 export async function run(args: string[]): Promise<void> {

@@ -4,6 +4,7 @@ import type { Caller } from '../../core/scopes.js';
 import type { Bus } from '../bus.js';
 import type { View } from '../catalog/view.js';
 import type { EventStream } from '../http/event-stream.js';
+import { InFlight } from '../in-flight.js';
 import { stringifyJson } from '../protocol/json.js';
 import {
   errorReply,
@@ -36,7 +37,7 @@ export class ClientSession implements Outlet {
   readonly missed = new Set<ListKind>();
   private stream?: EventStream;
   private relaying = 0;
-  private readonly calls = new Map<string, Cancellation>();
+  private readonly calls = new InFlight<string, Cancellation>();
   /** The calls that the client itself cancelled. One that the gateway cancels is still answered. */
   private readonly withdrawn = new WeakSet<Cancellation>();
   private readonly questions = new Map<unknown, (reply: Reply) => void>();

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { JsonObject } from '../../../core/json.js';
 import type { PageEvents } from '../../../core/page-wire.js';
 import { GatewayError } from '../../errors.js';
+import { InFlight } from '../../in-flight.js';
 import { stringifyJson } from '../../protocol/json.js';
 import { objectAt, type Reply } from '../../protocol/messages.js';
 import type { Runtime } from '../../runtime.js';
@@ -38,7 +39,7 @@ function siteOf({ origin }: Tab): string {
  * when it may have been lost with a stream, which is safe because a tab runs each id once.
  */
 export class PageCalls {
-  private readonly byId = new Map<string, PageCall>();
+  private readonly byId = new InFlight<string, PageCall>();
 
   constructor(
     private readonly runtime: Runtime,

@@ -1,5 +1,6 @@
 import type { JsonObject } from '../../../core/json.js';
 import type { GatewayError } from '../../errors.js';
+import { InFlight } from '../../in-flight.js';
 import { objectAt, type Reply } from '../../protocol/messages.js';
 import { RELATED_TASK } from '../../protocol/revisions.js';
 import type { CallContext } from '../source.js';
@@ -23,7 +24,7 @@ export interface PendingCall {
 
 /** The requests that one server has not answered yet. */
 export class PendingCalls {
-  private readonly byId = new Map<unknown, PendingCall>();
+  private readonly byId = new InFlight<unknown, PendingCall>();
   private readonly abandonedUntil = new Map<string, number>();
   private callers = 0;
 

@@ -1,12 +1,12 @@
 import { closeSync, existsSync, mkdirSync, openSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { packageFile } from '../../package-files.js';
 import Sqlite from 'better-sqlite3';
 import { sql } from 'drizzle-orm';
 import { drizzle } from 'drizzle-orm/better-sqlite3';
 import { readMigrationFiles } from 'drizzle-orm/migrator';
 import { messageOf } from '../../errors.js';
+import { packageFile } from '../../package-files.js';
 import type { Database, Queries, Tables, Work } from '../database.js';
 import { codeOf, driverErrorOf, NEVER_USED, NEWER_RELEASE, type Outage, unavailable } from '../failures.js';
 import type { DatabaseOptions } from '../open-database.js';

@@ -83,8 +83,10 @@ export class HttpClient {
     const { method, headers, privateHeaders, body } = request;
     const isTrusted = url === request.url || isSameServer(request.url, url);
     const list: string[] = [];
-    for (const name in ownHeaders) if (!(isTrusted && name in privateHeaders)) list.push(name, ownHeaders[name] as string);
-    if (isTrusted) for (const name in privateHeaders) if (!(name in headers)) list.push(name, privateHeaders[name] as string);
+    for (const name in ownHeaders)
+      if (!(isTrusted && name in privateHeaders)) list.push(name, ownHeaders[name] as string);
+    if (isTrusted)
+      for (const name in privateHeaders) if (!(name in headers)) list.push(name, privateHeaders[name] as string);
     for (const name in headers) list.push(name, headers[name] as string);
     if (method === 'POST') list.push('content-length', String(Buffer.byteLength(body ?? '')));
     const options = { host, port, path, method, headers: list as never, agent: isSecure ? this.secure : this.plain };

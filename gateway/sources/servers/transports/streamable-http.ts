@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { GatewayError } from '../../../errors.js';
+import { InFlight } from '../../../in-flight.js';
 import { stringifyJson } from '../../../protocol/json.js';
 import type { Notification, Response } from '../../../protocol/messages.js';
 import { traceHeaders } from '../../../protocol/trace-context.js';
@@ -16,7 +17,7 @@ const GOODBYE_TIMEOUT_MS = 1000;
 /** Streamable HTTP, of both kinds: each request is a POST, answered with JSON or with a stream of events. */
 export class StreamableHttpTransport implements Transport {
   readonly hasStreamPerRequest = true;
-  private readonly exchanges = new Map<number, Abort>();
+  private readonly exchanges = new InFlight<number, Abort>();
   private readonly sessionHeaders: Record<string, string>;
   private stopListening?: Abort;
 
