@@ -1,18 +1,39 @@
-/** Whether a name fits a pattern in which `*` stands for any text. No regular expression, so no backtracking. */
-export function matchesPattern(pattern: string, name: string): boolean {
-  const [head = '', ...rest] = pattern.split('*');
-  const tail = rest.pop();
-  if (tail === undefined) return name === pattern;
-  if (!name.startsWith(head)) return false;
-  let position = head.length;
-  for (const part of rest) {
-    const found = name.indexOf(part, position);
-    if (found < 0) return false;
-    position = found + part.length;
-  }
-  return name.length - position >= tail.length && name.endsWith(tail);
+type Matcher = (name: string) => boolean;
+
+/** No regular expression, so no backtracking. */
+function compile(pattern: string): Matcher {
+  const [head = '', ...middle] = pattern.split('*');
+  const tail = middle.pop();
+  if (tail === undefined) return (name) => name === pattern;
+  return (name) => {
+    if (!name.startsWith(head) || !name.endsWith(tail)) return false;
+    let position = head.length;
+    for (const part of middle) {
+      const found = name.indexOf(part, position);
+      if (found < 0) return false;
+      position = found + part.length;
+    }
+    return name.length - position >= tail.length;
+  };
 }
 
+/** Whether a name fits a pattern in which `*` stands for any text. */
+export function matchesPattern(pattern: string, name: string): boolean {
+  return compile(pattern)(name);
+}
+
+function compileAll(patterns: readonly string[]): Matcher {
+  const names = new Set(patterns);
+  const matchers = [...names].filter((pattern) => pattern.includes('*')).map(compile);
+  return (name) => names.has(name) || matchers.some((matches) => matches(name));
+}
+
+/** A list is asked about each of thousands of tools, so it is taken apart only once. */
+const compiled = new WeakMap<readonly string[], Matcher>();
+
+/** `patterns` must not be changed afterwards. */
 export function matchesAny(patterns: readonly string[], name: string): boolean {
-  return patterns.some((pattern) => matchesPattern(pattern, name));
+  const matches = compiled.get(patterns) ?? compileAll(patterns);
+  compiled.set(patterns, matches);
+  return matches(name);
 }

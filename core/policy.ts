@@ -41,7 +41,8 @@ export function findRule(
   tool: { group: string; originalName: string },
 ): ToolRule | undefined {
   return rules.find(
-    ({ group = '*', tools = ['*'] }) => matchesPattern(group, tool.group) && matchesAny(tools, tool.originalName),
+    ({ group, tools }) =>
+      (!tools || matchesAny(tools, tool.originalName)) && (!group || matchesPattern(group, tool.group)),
   );
 }
 

@@ -72,6 +72,8 @@ export async function run(args: string[]): Promise<void> {
   const lock = usesFolder ? await claimFolder(config.data, onDemand, log) : undefined;
   if (usesFolder && !lock) return;
   const signalled = whenSignalled();
+  // One request's slip must not end every user's calls and leave the servers' processes behind.
+  process.on('unhandledRejection', (error) => log('error', 'Unexpected failure', { error: (error as Error)?.stack }));
   const gateway = await openGateway(config, { log });
   const spare = onDemand && chosenPort === undefined ? [0] : [];
   const listener = await listen(gateway.app, host, [chosenPort ?? DEFAULT_PORT, ...spare]).catch(async (error) => {

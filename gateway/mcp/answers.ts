@@ -1,4 +1,5 @@
 import type { JsonObject } from '../../core/json.js';
+import { merge } from '../merge.js';
 import { stringifyJson } from '../protocol/json.js';
 import { objectAt, type Reply, type RequestId, RPC_CODES } from '../protocol/messages.js';
 import { META } from '../protocol/revisions.js';
@@ -6,11 +7,13 @@ import { IMPLEMENTATION } from '../version.js';
 
 /** A reply, and what else its HTTP response needs. */
 export type Answer = Reply & {
-  /** Members of the result that are JSON already, such as `"tools":[…]`. */
-  readonly serialised?: string;
+  /** Members of the result that are JSON already, such as `"tools":[…]`, in pieces. */
+  readonly serialised?: readonly Buffer[];
   readonly status?: number;
   readonly headers?: Record<string, string>;
 };
+
+export type Encoded = string | Buffer<ArrayBuffer>;
 
 const CACHEABLE = new Set([
   'server/discover',
@@ -28,11 +31,16 @@ const BAD_REQUEST_CODES: readonly number[] = [
   RPC_CODES.unsupportedVersion,
 ];
 
-export function serialise(id: RequestId | null, { result, error, serialised }: Answer): string {
-  if (serialised === undefined)
-    return stringifyJson(error ? { jsonrpc: '2.0', id, error } : { jsonrpc: '2.0', id, result });
+/** A list stays in bytes: joining and encoding its text again would cost more than all else about it. */
+export function encode(id: RequestId | null, { result, error, serialised }: Answer): Encoded {
+  if (!serialised) return stringifyJson(error ? { jsonrpc: '2.0', id, error } : { jsonrpc: '2.0', id, result });
   const others = stringifyJson(result).slice(1);
-  return `{"jsonrpc":"2.0","id":${stringifyJson(id)},"result":{${serialised}${others === '}' ? '' : ','}${others}}`;
+  const head = `{"jsonrpc":"2.0","id":${stringifyJson(id)},"result":{`;
+  return Buffer.concat([Buffer.from(head), ...serialised, Buffer.from(`${others === '}' ? '' : ','}${others}}`)]);
+}
+
+export function serialise(id: RequestId | null, answer: Answer): string {
+  return encode(id, answer).toString();
 }
 
 /** Adds what a modern result must have. */
@@ -44,11 +52,10 @@ export function modernise(method: string, answer: Answer): Answer {
     return BAD_REQUEST_CODES.includes(code) ? { ...answer, status: 400 } : answer;
   }
   const { resultType = 'complete', _meta } = answer.result;
-  const result: JsonObject = {
-    ...answer.result,
+  const result: JsonObject = merge(answer.result, {
     resultType,
-    _meta: _meta ? { ...objectAt(answer.result, '_meta'), ...OWN_META } : OWN_META,
-  };
+    _meta: _meta ? merge(objectAt(answer.result, '_meta'), OWN_META) : OWN_META,
+  });
   if (resultType === 'complete' && CACHEABLE.has(method)) {
     // What a user sees depends on their switches, which may move at any moment.
     result.ttlMs ??= 0;

@@ -2,6 +2,7 @@ import type { Context } from 'hono';
 import type { EventStream } from '../http/event-stream.js';
 import { publicUrlOf } from '../http/public-url.js';
 import type { Services } from '../services.js';
+import type { Encoded } from './answers.js';
 
 /** A way of getting a message to a client. Both return whether there was one. */
 export interface Outlet {
@@ -15,7 +16,7 @@ export type CallStream = Pick<EventStream, 'isOpen' | 'send' | 'offer' | 'end' |
 
 const JSON_HEADERS = { 'content-type': 'application/json' };
 
-export function jsonResponse(text: string, status = 200, headers?: Record<string, string>): Response {
+export function jsonResponse(text: Encoded, status = 200, headers?: Record<string, string>): Response {
   return new Response(text, { status, headers: headers ? { ...JSON_HEADERS, ...headers } : JSON_HEADERS });
 }
 
@@ -55,11 +56,11 @@ export class Exchange implements Outlet {
     return publicUrlOf(this.c, this.services.runtime.config);
   }
 
-  finish(text: string, status?: number, headers?: Record<string, string>): void {
+  finish(text: Encoded, status?: number, headers?: Record<string, string>): void {
     if (this.isOver) return;
     this.isOver = true;
     clearTimeout(this.timer);
-    if (this.stream) this.stream.end('message', text);
+    if (this.stream) this.stream.end('message', text.toString());
     else this.respond(jsonResponse(text, status, headers));
   }
 

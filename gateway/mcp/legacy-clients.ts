@@ -8,7 +8,7 @@ import { LEGACY_VERSIONS, type ListKind, LOG_LEVELS, NEWEST_LEGACY_VERSION } fro
 import type { Services } from '../services.js';
 import type { SessionState } from '../store/store.js';
 import { IMPLEMENTATION } from '../version.js';
-import { type Answer, serialise } from './answers.js';
+import { type Answer, type Encoded, encode, serialise } from './answers.js';
 import { ClientSession } from './client-session.js';
 import { Exchange, jsonResponse, type Outlet } from './exchange.js';
 import { instructionsOf, invalidParams, LEGACY_CAPABILITIES, type Methods } from './methods.js';
@@ -82,7 +82,7 @@ export class LegacyClients {
     const requests = messages.filter(isRequest);
     if (oldId !== undefined) {
       for (const request of requests)
-        void this.run(session, view, request, session).then((done) => done && session.send(done.text));
+        void this.run(session, view, request, session).then((done) => done && session.send(done.text.toString()));
       return accepted();
     }
     if (requests.length === 0) {
@@ -169,7 +169,7 @@ export class LegacyClients {
       if (!done) return [];
       if (done.text.length > room) return [serialise(request.id, errorReply(RPC_CODES.serverError, BATCH_IS_FULL))];
       room -= done.text.length;
-      return [done.text];
+      return [done.text.toString()];
     };
     const texts = (await Promise.all(requests.map(answerOne))).flat();
     if (texts.length > 0) exchange.finishBatch(texts);
@@ -182,14 +182,14 @@ export class LegacyClients {
     view: View,
     request: Request,
     outlet: Outlet,
-  ): Promise<{ answer: Answer; text: string } | undefined> {
+  ): Promise<{ answer: Answer; text: Encoded } | undefined> {
     const { id, method } = request;
     const params = request.params ?? {};
     const context = session.beginCall(request, view.caller, outlet);
     const own = method === 'tools/call' ? undefined : this.answerOwn(session, view, method, params);
     const answer = await (own?.catch((error: unknown) => this.methods.explain(method, error)) ??
       this.methods.answer(view, method, params, context));
-    return session.endCall(request, context) ? { answer, text: serialise(id, answer) } : undefined;
+    return session.endCall(request, context) ? { answer, text: encode(id, answer) } : undefined;
   }
 
   /** The methods that only legacy clients have. */

@@ -6,7 +6,7 @@ import { errorReply, objectAt, type Reply, type Request, RPC_CODES, toNotificati
 import { META, RELATED_TASK, reachesLevel } from '../protocol/revisions.js';
 import { Cancellation } from '../sources/cancellation.js';
 import type { CallContext, McpClient } from '../sources/source.js';
-import { type Answer, modernise, serialise } from './answers.js';
+import { type Answer, encode, modernise } from './answers.js';
 import { ANSWER_WAIT_MS } from './client-session.js';
 import type { Exchange } from './exchange.js';
 
@@ -45,6 +45,7 @@ export class ModernCall implements CallContext, McpClient {
     public request: Request,
     exchange: Exchange,
     private readonly parked: Map<string, ModernCall>,
+    private readonly maxParked: number,
   ) {
     this.exchange = exchange;
     this.meta = objectAt(request.params, '_meta');
@@ -80,6 +81,11 @@ export class ModernCall implements CallContext, McpClient {
   ask(method: string, params: JsonObject | undefined, cancellation: Cancellation): Promise<Reply> {
     if (this.request.method === 'completion/complete' || this.outcome) {
       return Promise.resolve(errorReply(RPC_CODES.serverError, 'The client cannot be asked during this request.'));
+    }
+    // A parked call keeps its result after it has stopped counting as in flight, so these have the same limit.
+    const others = [...this.parked.values()].filter((call) => call !== this && call.caller.user === this.caller.user);
+    if (others.length >= this.maxParked) {
+      return Promise.resolve(errorReply(RPC_CODES.serverError, 'The user has too many unanswered questions.'));
     }
     const key = `question-${++this.questionCount}`;
     const questions = this.questions ?? new Map<string, Question>();
@@ -132,7 +138,7 @@ export class ModernCall implements CallContext, McpClient {
     const { exchange, request } = this;
     this.exchange = undefined;
     const answer = modernise(request.method, plain);
-    exchange?.finish(serialise(request.id, answer), answer.status, answer.headers);
+    exchange?.finish(encode(request.id, answer), answer.status, answer.headers);
   }
 
   private park(): void {

@@ -65,7 +65,13 @@ export class ModernClients {
     const exchange = new Exchange(c, this.services);
     const { requestState } = params;
     const isResuming = typeof requestState === 'string' && requestState.startsWith(PARKED_PREFIX);
-    let call = new ModernCall(view.caller, request, exchange, this.parked);
+    let call = new ModernCall(
+      view.caller,
+      request,
+      exchange,
+      this.parked,
+      this.services.runtime.config.limits.callsInFlight,
+    );
     if (isResuming) call = await this.resume(view, call, requestState, exchange);
     else if (method === 'server/discover') {
       call.finish({

@@ -7,16 +7,24 @@ import type { ToolDefinition } from '../sources/offered-tool.js';
 import { toLegacyTool } from './legacy-shapes.js';
 
 interface Piece {
-  readonly modern: string;
-  readonly legacy: string;
+  /** Each with a comma before it. */
+  readonly modern: Buffer;
+  readonly legacy: Buffer;
   /** The resource that shows the tool's results (MCP Apps). */
   readonly viewUri: string | undefined;
 }
 
+const OPENING = Buffer.from('"tools":[');
+const CLOSING = Buffer.from(']');
+
+function toBytes(definition: object): Buffer {
+  return Buffer.from(`,${stringifyJson(definition)}`);
+}
+
 function toPiece(definition: ToolDefinition): Piece {
-  const modern = stringifyJson(definition);
+  const modern = toBytes(definition);
   const legacy = toLegacyTool(definition);
-  return { modern, legacy: legacy === definition ? modern : stringifyJson(legacy), viewUri: viewUriOf(definition) };
+  return { modern, legacy: legacy === definition ? modern : toBytes(legacy), viewUri: viewUriOf(definition) };
 }
 
 function withViewUri(definition: ToolDefinition, uri: string): ToolDefinition {
@@ -30,8 +38,8 @@ function withViewUri(definition: ToolDefinition, uri: string): ToolDefinition {
 export class ToolList {
   private readonly pieces = new WeakMap<ToolEntry, Piece>();
 
-  serialise(view: View, isModern: boolean): string {
-    const listed: string[] = [];
+  serialise(view: View, isModern: boolean): Buffer[] {
+    const listed: Buffer[] = [OPENING];
     for (const { entries } of view.inventory.tools.sections) {
       for (const entry of entries) {
         if (!view.isEnabled(entry.item)) continue;
@@ -39,7 +47,9 @@ export class ToolList {
         listed.push(isModern ? piece.modern : piece.legacy);
       }
     }
-    return `"tools":[${listed.join(',')}]`;
+    if (listed[1]) listed[1] = listed[1].subarray(1);
+    listed.push(CLOSING);
+    return listed;
   }
 
   private pieceFor(view: View, entry: ToolEntry): Piece {

@@ -1,5 +1,6 @@
 import type { JsonObject } from '../../../core/json.js';
 import { GatewayError } from '../../errors.js';
+import { merge } from '../../merge.js';
 import {
   isRequest,
   type Message,
@@ -82,7 +83,7 @@ export class Channel {
     if (cancellation?.isCancelled) return Promise.reject(cancelled());
     const id = this.nextId++;
     // Progress is always asked for, whether or not the caller wants it: it is what lets a long call go on.
-    const sent = context ? { ...params, _meta: { ...objectAt(params, '_meta'), progressToken: id } } : params;
+    const sent = context ? merge(params, { _meta: merge(objectAt(params, '_meta'), { progressToken: id }) }) : params;
     if (context && this.hooks.owner !== undefined) this.lastClient = context.client;
     return new Promise((resolve, reject) => {
       const call: PendingCall = { id, method, context, taskId: params.taskId, resolve, reject, openQuestions: 0 };

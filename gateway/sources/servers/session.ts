@@ -1,5 +1,6 @@
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
 import type { GatewayError } from '../../errors.js';
+import { merge } from '../../merge.js';
 import { type HeaderParam, mirrorHeaders } from '../../protocol/headers.js';
 import {
   errorReply,
@@ -109,12 +110,10 @@ export class Session {
     const client = options.context?.client;
     if (this.greeting.isModern) {
       const envelope = modernEnvelope(options.context ? (client?.capabilities ?? {}) : RELAYED_CAPABILITIES);
-      const sent = {
-        ...params,
-        _meta: { ...objectAt(params, '_meta'), ...envelope, [META.logLevel]: client?.logLevel },
-      };
+      envelope[META.logLevel] = client?.logLevel;
+      const sent = merge(params, { _meta: merge(objectAt(params, '_meta'), envelope) });
       const headers = this.channel.cancelsByClosing ? mirrorHeaders(method, sent, options.headerParams) : undefined;
-      return this.channel.request(method, sent, { ...options, headers }).then(unwrap);
+      return this.channel.request(method, sent, merge(options, { headers })).then(unwrap);
     }
     if (options.needsTask) return runAsTask(this.channel, params, options);
     if (!client?.hasSetLogLevel || !this.offers('logging')) return this.channel.request(method, params, options);

@@ -1,6 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { GatewayError } from '../../../errors.js';
 import { InFlight } from '../../../in-flight.js';
+import { merge } from '../../../merge.js';
 import { stringifyJson } from '../../../protocol/json.js';
 import type { Notification, Response } from '../../../protocol/messages.js';
 import { traceHeaders } from '../../../protocol/trace-context.js';
@@ -46,7 +47,11 @@ export class StreamableHttpTransport implements Transport {
     };
     this.exchange(
       id,
-      this.describe('POST', { ...POST_HEADERS, ...headers, ...traceHeaders(request.params) }, stringifyJson(request)),
+      this.describe(
+        'POST',
+        Object.assign(merge(POST_HEADERS, headers), traceHeaders(request.params)),
+        stringifyJson(request),
+      ),
       onResponse,
     );
   }
@@ -93,7 +98,7 @@ export class StreamableHttpTransport implements Transport {
 
   private describe(method: HttpRequest['method'], headers: Record<string, string>, body?: string): HttpRequest {
     const { url, privateHeaders } = this.endpoint;
-    return { method, url, privateHeaders, headers: { ...this.sessionHeaders, ...headers }, body };
+    return { method, url, privateHeaders, headers: merge(this.sessionHeaders, headers), body };
   }
 
   private exchange(id: number, request: HttpRequest, onResponse: (response: IncomingMessage) => void): void {
