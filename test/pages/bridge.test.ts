@@ -5,7 +5,7 @@ import { type Browser, chromium } from 'playwright';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { findBrowser } from '../../scripts/find-browser.mjs';
 import { searchPicker, toolSwitch } from '../e2e/browser.js';
-import { launch, violationsOf } from '../elements/pages.js';
+import { launch, violationsOf, visit } from '../elements/pages.js';
 import { newProfile, startStage, textOf, untilRunning } from './stage.js';
 
 const POLYFILL = join(dirname(createRequire(import.meta.url).resolve('@mcp-b/webmcp-polyfill')), 'index.iife.js');
@@ -159,6 +159,22 @@ test("the picker shares nothing until it has share-page, and shows each tool onc
   await page.evaluate(() => document.querySelector('tools-popover').toggleAttribute('share-page'));
   await expect.poll(user.names).toEqual([]);
   await page.getByText('0 of 2 tools on').waitFor();
+});
+
+test("a provider shares under a strict CSP, and its notice has the provider's strings", async () => {
+  const user = await stage.signIn();
+  const policy = `default-src 'none'; script-src ${stage.url}; connect-src ${stage.url}; require-trusted-types-for 'script'; trusted-types lit-html`;
+  const body = `<script type="module" src="${stage.url}/elements.js"></script><toolbay-provider gateway="${stage.url}"
+    token="${user.token}" share-page strings='{"pageWasUsed": "Déjà fait"}'></toolbay-provider>`;
+  const { context } = await newProfile(browser);
+  const { page, errors } = await visit(context, stage.site.put('/strict', body, { 'content-security-policy': policy }));
+  await expect.poll(() => page.evaluate(() => 'modelContext' in document)).toBe(true);
+  await register(page, 'echo');
+  await expect.poll(user.names).toEqual(['echo']);
+  await Promise.all([page.getByRole('region', { name: 'Déjà fait' }).waitFor(), user.call('echo', { value: 'hi' })]);
+  expect(errors).toEqual([]);
+  await page.evaluate(() => document.querySelector('toolbay-provider').remove());
+  await expect.poll(user.names).toEqual([]);
 });
 
 test("the picker shows another site's shared tools", async () => {

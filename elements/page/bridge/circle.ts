@@ -6,7 +6,8 @@ const TICK_MS = 1000;
 const GREETING_MS = 150;
 // In ticks, not in time: a tab whose own timers were held up must not blame the others.
 const PING_AFTER = 2;
-const DEPOSE_AFTER = 5;
+/** Under the five seconds for which the gateway keeps the tabs of a stream that has ended. */
+const DEPOSE_AFTER = 4;
 const EXPEL_AFTER = 6;
 
 type Message<State, Note> = { from: string; wants: readonly string[] } & (
