@@ -6,7 +6,12 @@ process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 const [name = 'change'] = process.argv.slice(2);
 
 for (const [folder, dialect] of Object.entries({ sqlite: 'sqlite', postgres: 'postgresql' })) {
-  const options = { dialect, name, schema: `gateway/store/${folder}/schema.ts`, out: `gateway/store/migrations/${folder}` };
+  const options = {
+    dialect,
+    name,
+    schema: `gateway/store/${folder}/schema.ts`,
+    out: `gateway/store/migrations/${folder}`,
+  };
   const args = Object.entries(options).map(([option, value]) => `--${option}=${value}`);
   execFileSync(process.execPath, ['node_modules/drizzle-kit/bin.cjs', 'generate', ...args], { stdio: 'inherit' });
 }
