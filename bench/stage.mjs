@@ -52,7 +52,8 @@ export class Stage {
   }
 
   sdkGateway(upstream) {
-    return this.#start([pathOf('programs/sdk-gateway.mjs'), upstream.url]);
+    // Under load its client warns of listeners at each call, and printing that would slow it unfairly.
+    return this.#start(['--no-warnings', pathOf('programs/sdk-gateway.mjs'), upstream.url]);
   }
 
   async mcpProxy() {
