@@ -1,7 +1,7 @@
-import type { IncomingMessage } from 'node:http';
 import { GatewayError, messageOf } from '../../errors.js';
 import type { Abort, HttpRequest, Sender } from '../servers/transports/http-client.js';
 import { HttpStatusError } from '../servers/transports/http-failures.js';
+import type { HttpResponse } from '../servers/transports/http-response.js';
 import type { AccountServer } from './account-server.js';
 import type { TokenKeeper } from './token-keeper.js';
 import { credentialHeader } from './user-headers.js';
@@ -16,7 +16,7 @@ export class SignedSender implements Sender {
 
   send(
     request: HttpRequest,
-    onResponse: (response: IncomingMessage) => void,
+    onResponse: (response: HttpResponse) => void,
     onError: (error: GatewayError) => void,
   ): Abort {
     const { server, keeper } = this;
@@ -25,18 +25,18 @@ export class SignedSender implements Sender {
 
     let isAborted = false;
     let abort: Abort | undefined;
-    const attempt = (token: string): Promise<IncomingMessage> =>
+    const attempt = (token: string): Promise<HttpResponse> =>
       new Promise((resolve, reject) => {
         if (isAborted) return reject(new GatewayError('upstream_unreachable', 'The request was given up.'));
         const signed = { ...privateHeaders, ...credentialHeader(server.config, token) };
         abort = server.client.send({ ...request, privateHeaders: signed }, resolve, reject);
       });
-    const exchange = async (): Promise<IncomingMessage> => {
+    const exchange = async (): Promise<HttpResponse> => {
       const token = await keeper.current();
       if (token === undefined) throw new HttpStatusError(401, 'The sign-in has run out.');
       const first = await attempt(token);
       if (first.statusCode !== 401) return first;
-      first.on('error', () => {}).destroy();
+      first.destroy();
       const replacement = await keeper.replace(token);
       if (replacement === undefined) throw new HttpStatusError(401, 'The server refused the credential.');
       const second = await attempt(replacement);

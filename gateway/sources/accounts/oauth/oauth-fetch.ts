@@ -1,20 +1,21 @@
-import type { IncomingMessage } from 'node:http';
 import type { FetchLike } from '@modelcontextprotocol/client';
 import { GatewayError } from '../../../errors.js';
 import { describeDuration } from '../../../timing.js';
 import { IMPLEMENTATION } from '../../../version.js';
 import { readText } from '../../servers/transports/http-bodies.js';
 import type { Sender } from '../../servers/transports/http-client.js';
+import type { HttpResponse } from '../../servers/transports/http-response.js';
 
 const MAX_BYTES = 256 * 1024;
 const LONGEST_WAIT_MS = 15_000;
 
-function toResponse({ statusCode = 0, headers }: IncomingMessage, text: string): Response {
+function toResponse({ statusCode, headers }: HttpResponse, text: string): Response {
   const status = statusCode >= 200 && statusCode <= 599 ? statusCode : 502;
+  const location = headers.get('location');
   const hasBody = ![204, 205, 304].includes(status);
   return new Response(hasBody ? text : null, {
     status,
-    headers: headers.location ? { location: headers.location } : {},
+    headers: location ? { location } : {},
   });
 }
 
@@ -36,7 +37,7 @@ export function createOAuthFetch(client: Sender, connectTimeoutMs: number): Fetc
         fail(new GatewayError('upstream_timeout', `There was no answer in ${describeDuration(timeoutMs)}.`));
         abort();
       }, timeoutMs);
-      const onResponse = (response: IncomingMessage): void => {
+      const onResponse = (response: HttpResponse): void => {
         const onText = (text: string): void => {
           clearTimeout(timer);
           resolve(toResponse(response, text));

@@ -1,6 +1,6 @@
-import type { IncomingMessage } from 'node:http';
 import type { GatewayError } from '../../../errors.js';
 import type { Abort, HttpRequest, Sender } from './http-client.js';
+import type { HttpResponse } from './http-response.js';
 
 /** Where a remote server is, and what every request to it carries. */
 export interface Endpoint {
@@ -23,10 +23,11 @@ export function sendForStatus(
   client: Sender,
   request: HttpRequest,
   timeoutMs: number = POST_TIMEOUT_MS,
-): Promise<IncomingMessage> {
+): Promise<HttpResponse> {
   return new Promise((resolve, reject: (error: GatewayError) => void) => {
-    const onResponse = (response: IncomingMessage): void => {
-      resolve(response.on('close', () => clearTimeout(timer)).resume());
+    const onResponse = (response: HttpResponse): void => {
+      response.discard(() => clearTimeout(timer));
+      resolve(response);
     };
     const abort: Abort = client.send(request, onResponse, (error) => {
       clearTimeout(timer);

@@ -1,35 +1,37 @@
-import type { IncomingMessage } from 'node:http';
+import { StringDecoder } from 'node:string_decoder';
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import type { GatewayError } from '../../../errors.js';
-import { explainNetworkError } from './http-failures.js';
+import type { HttpResponse } from './http-response.js';
 import { oversized } from './transport.js';
 
-export function isEventStream(response: IncomingMessage): boolean {
-  return response.headers['content-type']?.toLowerCase().startsWith('text/event-stream') ?? false;
+export function isEventStream(response: HttpResponse): boolean {
+  return response.headers.get('content-type')?.toLowerCase().startsWith('text/event-stream') ?? false;
 }
 
-export function isSuccess({ statusCode = 0 }: IncomingMessage): boolean {
+export function isSuccess({ statusCode }: HttpResponse): boolean {
   return statusCode >= 200 && statusCode < 300;
 }
 
 export function readText(
-  response: IncomingMessage,
+  response: HttpResponse,
   maxBytes: number,
   onText: (text: string) => void,
   onError: (error: GatewayError) => void,
 ): void {
   const chunks: Buffer[] = [];
   let bytes = 0;
-  response.on('data', (chunk: Buffer) => {
-    bytes += chunk.length;
-    if (bytes <= maxBytes) return void chunks.push(chunk);
-    onError(oversized(maxBytes));
-    response.destroy();
-  });
-  response.on('error', (error) => onError(explainNetworkError(error)));
-  response.on('end', () => {
-    const text = (chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks, bytes)).toString();
-    onText(text.charCodeAt(0) === 0xfeff ? text.slice(1) : text);
+  response.read({
+    onData(chunk) {
+      bytes += chunk.length;
+      if (bytes <= maxBytes) chunks.push(chunk);
+      else response.destroy();
+    },
+    onEnd(error) {
+      const failure = bytes > maxBytes ? oversized(maxBytes) : error;
+      if (failure) return onError(failure);
+      const text = (chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks, bytes)).toString();
+      onText(text.charCodeAt(0) === 0xfeff ? text.slice(1) : text);
+    },
   });
 }
 
@@ -40,7 +42,7 @@ interface EventReader {
   onEnd(error?: GatewayError): void;
 }
 
-export function readEvents(response: IncomingMessage, maxBytes: number, reader: EventReader): void {
+export function readEvents(response: HttpResponse, maxBytes: number, reader: EventReader): void {
   let failure: GatewayError | undefined;
   const refuse = (): void => {
     failure ??= oversized(maxBytes);
@@ -57,16 +59,16 @@ export function readEvents(response: IncomingMessage, maxBytes: number, reader: 
       if (error.type === 'max-buffer-size-exceeded') refuse();
     },
   });
-  response.setEncoding('utf8');
+  const decoder = new StringDecoder();
   let isFirst = true;
-  response.on('data', (text: string) => {
-    if (!failure) parser.feed(isFirst && text.charCodeAt(0) === 0xfeff ? text.slice(1) : text);
-    isFirst = false;
+  response.read({
+    onData(chunk) {
+      const text = decoder.write(chunk);
+      if (!failure) parser.feed(isFirst && text.charCodeAt(0) === 0xfeff ? text.slice(1) : text);
+      isFirst &&= text === '';
+    },
+    onEnd: (error) => reader.onEnd(failure ?? error),
   });
-  response.on('error', (error) => {
-    failure ??= explainNetworkError(error);
-  });
-  response.on('close', () => reader.onEnd(failure));
 }
 
 export function isMessageEvent({ event = 'message', data }: EventSourceMessage): boolean {

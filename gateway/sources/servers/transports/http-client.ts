@@ -1,9 +1,10 @@
-import http, { type ClientRequest, type IncomingMessage } from 'node:http';
-import https from 'node:https';
+import { createRequire } from 'node:module';
 import { urlToHttpOptions } from 'node:url';
+import type { Agent, Dispatcher } from 'undici';
 import { GatewayError } from '../../../errors.js';
 import { checkUrl, lookUpPublicAddress } from '../address-guard.js';
-import { explainNetworkError } from './http-failures.js';
+import { HttpExchange } from './http-exchange.js';
+import type { HttpResponse } from './http-response.js';
 
 const MAX_REDIRECTS = 5;
 /** Under the five seconds after which many servers close an idle connection: a call sent just then is lost. */
@@ -21,10 +22,11 @@ export interface HttpRequest {
 }
 
 /** A URL that has been checked and taken apart. */
-interface Target extends Pick<http.RequestOptions, 'host' | 'port' | 'path'> {
-  readonly isSecure: boolean;
-  /** The headers that follow from the URL itself. */
-  readonly ownHeaders: Record<string, string>;
+interface Target {
+  readonly origin: string;
+  readonly path: string;
+  /** The `Authorization` header for a user and password in the URL. */
+  readonly login?: string;
 }
 
 /** Ends an exchange at any stage. */
@@ -32,72 +34,75 @@ export type Abort = () => void;
 
 export type Sender = Pick<HttpClient, 'send'>;
 
-/** Pooled connections to servers. It is `node:http` because `fetch` costs two thirds of a relay's speed. */
+function createAgent(isGuarded: boolean): Agent {
+  // undici's index would load all of its `fetch`, and put its own dispatcher behind the embedding app's.
+  const UndiciAgent: typeof Agent = createRequire(import.meta.url)('undici/lib/dispatcher/agent.js');
+  return new UndiciAgent({
+    keepAliveTimeout: IDLE_CONNECTION_MS,
+    keepAliveMaxTimeout: IDLE_CONNECTION_MS,
+    // Each call has its own timeout, and a stream may be silent for ever.
+    headersTimeout: 0,
+    bodyTimeout: 0,
+    connect: isGuarded ? { lookup: lookUpPublicAddress } : {},
+  });
+}
+
+/** Pooled connections to servers, on undici's lowest level: `node:http` cost a third of each call, `fetch` more. */
 export class HttpClient {
-  private readonly plain: http.Agent;
-  private readonly secure: https.Agent;
+  /** Standing streams have a pool of their own, because finding a free connection means passing the busy ones. */
+  private readonly agents: { streams?: Agent; requests?: Agent } = {};
   private readonly targets = new WeakMap<URL, Target>();
 
   /** A guarded client reaches public addresses only. It shares no connection with an unguarded one. */
-  constructor(private readonly isGuarded: boolean) {
-    const options = { keepAlive: true, timeout: IDLE_CONNECTION_MS, ...(isGuarded && { lookup: lookUpPublicAddress }) };
-    this.plain = new http.Agent(options);
-    this.secure = new https.Agent(options);
-  }
+  constructor(private readonly isGuarded: boolean) {}
 
   send(
     request: HttpRequest,
-    onResponse: (response: IncomingMessage) => void,
+    onResponse: (response: HttpResponse) => void,
     onError: (error: GatewayError) => void,
   ): Abort {
-    let current: ClientRequest | undefined;
-    const fail = (error: unknown): void => onError(explainNetworkError(error));
+    const pool = request.method === 'GET' ? 'streams' : 'requests';
+    this.agents[pool] ??= createAgent(this.isGuarded);
+    const agent = this.agents[pool];
+    let current: HttpExchange;
     const go = (url: URL, redirects: number): void => {
-      try {
-        current = this.start(request, url).on('error', fail);
-      } catch (error) {
-        queueMicrotask(() => fail(error));
-        return;
-      }
-      current.on('response', (response) => {
+      current = new HttpExchange((response) => {
         const next = !request.keepsRedirects && redirectOf(response, url, request.method);
         if (!next) return onResponse(response);
         response.destroy();
         if (redirects < MAX_REDIRECTS) go(next, redirects + 1);
         else onError(new GatewayError('upstream_failed', `The server redirected more than ${MAX_REDIRECTS} times.`));
-      });
-      current.end(request.body);
+      }, onError);
+      try {
+        agent.dispatch(this.optionsFor(request, url), current);
+      } catch (error) {
+        current.onError(error);
+      }
     };
     go(request.url, 0);
-    return () => current?.destroy();
+    return () => current.abort();
   }
 
   close(): void {
-    this.plain.destroy();
-    this.secure.destroy();
+    for (const agent of Object.values(this.agents)) agent.destroy().catch(() => {});
   }
 
-  /** Options and headers are given in the forms that `node:http` takes without converting them. */
-  private start(request: HttpRequest, url: URL): ClientRequest {
-    const { host, port, path, isSecure, ownHeaders } = this.targets.get(url) ?? this.addTarget(url);
-    const { method, headers, privateHeaders, body } = request;
-    const isTrusted = url === request.url || isSameServer(request.url, url);
+  private optionsFor(request: HttpRequest, url: URL): Dispatcher.DispatchOptions {
+    const { origin, path, login } = this.targets.get(url) ?? this.addTarget(url);
+    const { method, headers, body } = request;
+    const privateHeaders = url === request.url || isSameServer(request.url, url) ? request.privateHeaders : {};
     const list: string[] = [];
-    for (const name in ownHeaders)
-      if (!(isTrusted && name in privateHeaders)) list.push(name, ownHeaders[name] as string);
-    if (isTrusted)
-      for (const name in privateHeaders) if (!(name in headers)) list.push(name, privateHeaders[name] as string);
+    if (login && !privateHeaders.authorization && !headers.authorization) list.push('authorization', login);
+    for (const name in privateHeaders) if (!(name in headers)) list.push(name, privateHeaders[name] as string);
     for (const name in headers) list.push(name, headers[name] as string);
-    if (method === 'POST') list.push('content-length', String(Buffer.byteLength(body ?? '')));
-    const options = { host, port, path, method, headers: list as never, agent: isSecure ? this.secure : this.plain };
-    return (isSecure ? https : http).request(options);
+    return { origin, path, method, headers: list, body };
   }
 
   private addTarget(url: URL): Target {
     if (this.isGuarded) checkUrl(url);
-    const { hostname: host, port, path, auth } = urlToHttpOptions(url);
-    const login = auth ? { authorization: `Basic ${Buffer.from(auth).toString('base64')}` } : undefined;
-    const target = { host, port, path, isSecure: url.protocol === 'https:', ownHeaders: { host: url.host, ...login } };
+    const { auth } = urlToHttpOptions(url);
+    const login = auth ? `Basic ${Buffer.from(auth).toString('base64')}` : undefined;
+    const target = { origin: url.origin, path: url.pathname + url.search, login };
     this.targets.set(url, target);
     return target;
   }
@@ -109,10 +114,11 @@ function isSameServer(from: URL, to: URL): boolean {
 }
 
 /** A POST is repeated only where the status says that it has not been acted on. */
-function redirectOf({ statusCode = 0, headers }: IncomingMessage, from: URL, method: string): URL | undefined {
+function redirectOf({ statusCode, headers }: HttpResponse, from: URL, method: string): URL | undefined {
   if (statusCode < 301 || statusCode > 308) return undefined;
   const follows = statusCode >= 307 || (method === 'GET' && statusCode <= 303);
-  if (!follows || !headers.location || !URL.canParse(headers.location, from.href)) return undefined;
-  const next = new URL(headers.location, from);
+  const location = headers.get('location');
+  if (!follows || !location || !URL.canParse(location, from.href)) return undefined;
+  const next = new URL(location, from);
   return /^https?:$/.test(next.protocol) ? next : undefined;
 }

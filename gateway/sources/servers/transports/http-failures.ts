@@ -1,6 +1,7 @@
-import { type IncomingMessage, STATUS_CODES } from 'node:http';
+import { STATUS_CODES } from 'node:http';
 import { GatewayError } from '../../../errors.js';
 import type { RpcError } from '../../../protocol/messages.js';
+import type { HttpResponse } from './http-response.js';
 
 const NETWORK_CAUSES: Record<string, string> = {
   ECONNREFUSED: 'The server refused the connection. Check that it is running.',
@@ -10,9 +11,12 @@ const NETWORK_CAUSES: Record<string, string> = {
   EHOSTUNREACH: 'There is no route to the server.',
   ENETUNREACH: 'There is no route to the server.',
   ECONNRESET: 'The server closed the connection before it had answered.',
+  UND_ERR_SOCKET: 'The server closed the connection before it had answered.',
+  UND_ERR_RES_CONTENT_LENGTH_MISMATCH: 'The server closed the connection before it had answered.',
+  UND_ERR_CONNECT_TIMEOUT: 'The connection to the server timed out.',
   EPIPE: 'The server closed the connection before it had answered.',
-  EPROTO: 'The server does not speak HTTPS. Check whether its URL should start with http://.',
-  ERR_INVALID_CHAR: 'A configured header holds a character that HTTP does not allow.',
+  ERR_SSL_WRONG_VERSION_NUMBER: 'The server does not speak HTTPS. Check whether its URL should start with http://.',
+  UND_ERR_INVALID_ARG: 'A configured header, or a character in one, is not allowed.',
 };
 
 /** Says it by the error's code alone: its message may hold an address that users are not to know. */
@@ -20,8 +24,8 @@ export function explainNetworkError(error: unknown): GatewayError {
   if (error instanceof GatewayError) {
     return error.code === 'address_refused' ? new GatewayError('upstream_unreachable', error.message) : error;
   }
-  const { code = 'unknown' } = error as NodeJS.ErrnoException;
-  if (code.startsWith('HPE_')) return new GatewayError('upstream_unreachable', "The server's answer is not HTTP.");
+  const { code = 'unknown', name } = error as NodeJS.ErrnoException;
+  if (name === 'HTTPParserError') return new GatewayError('upstream_unreachable', "The server's answer is not HTTP.");
   const other = /CERT|SIGNATURE/.test(code) ? "The server's certificate was not accepted" : 'The connection failed';
   return new GatewayError('upstream_unreachable', NETWORK_CAUSES[code] ?? `${other} (${code}).`);
 }
@@ -48,13 +52,13 @@ function adviceFor(status: number): string {
   return status >= 300 && status < 400 ? ' Use the URL that it redirects to.' : '';
 }
 
-export function explainStatus({ statusCode = 0, headers }: IncomingMessage, rpcError?: RpcError): HttpStatusError {
+export function explainStatus({ statusCode, headers }: HttpResponse, rpcError?: RpcError): HttpStatusError {
   const status = `HTTP ${statusCode} ${STATUS_CODES[statusCode] ?? ''}`.trim();
   const words = rpcError ? `: ${rpcError.message.replace(/\.$/, '')}` : '';
   return new HttpStatusError(
     statusCode,
     `The server answered ${status}${words}.${adviceFor(statusCode)}`,
     rpcError,
-    headers['www-authenticate'],
+    headers.get('www-authenticate'),
   );
 }

@@ -1,4 +1,3 @@
-import type { IncomingMessage } from 'node:http';
 import { GatewayError } from '../../../errors.js';
 import { stringifyJson } from '../../../protocol/json.js';
 import type { Message } from '../../../protocol/messages.js';
@@ -6,6 +5,7 @@ import { type Endpoint, POST_HEADERS, STREAM_HEADERS, sendForStatus } from './en
 import { isEventStream, isMessageEvent, isSuccess, readEvents, readText } from './http-bodies.js';
 import type { Abort, HttpRequest } from './http-client.js';
 import { explainStatus } from './http-failures.js';
+import type { HttpResponse } from './http-response.js';
 import { saysSessionIsUnknown } from './refusals.js';
 import { deliver, type OutgoingRequest, SessionExpired, type Transport, type TransportEvents } from './transport.js';
 
@@ -41,8 +41,8 @@ export class HttpSseTransport implements Transport {
       this.posts.delete(id);
       this.events.ended(id, error);
     };
-    const onResponse = (response: IncomingMessage): void => {
-      if (isSuccess(response)) return void response.on('close', () => this.posts.delete(id)).resume();
+    const onResponse = (response: HttpResponse): void => {
+      if (isSuccess(response)) return void response.discard(() => this.posts.delete(id));
       const refuse = (text: string): void =>
         fail(saysSessionIsUnknown(id, response.statusCode, text) ? new SessionExpired() : explainStatus(response));
       readText(response, this.endpoint.maxBytes, refuse, fail);
@@ -79,7 +79,7 @@ export class HttpSseTransport implements Transport {
     };
   }
 
-  private read(response: IncomingMessage, found: (postUrl: URL) => void): void {
+  private read(response: HttpResponse, found: (postUrl: URL) => void): void {
     const { url, maxBytes } = this.endpoint;
     if (!isSuccess(response) || !isEventStream(response)) {
       response.destroy();

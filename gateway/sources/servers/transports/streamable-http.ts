@@ -1,4 +1,3 @@
-import type { IncomingMessage } from 'node:http';
 import { GatewayError } from '../../../errors.js';
 import { InFlight } from '../../../in-flight.js';
 import { merge } from '../../../merge.js';
@@ -9,6 +8,7 @@ import { type Endpoint, POST_HEADERS, STREAM_HEADERS, sendForStatus } from './en
 import { isEventStream, isMessageEvent, isSuccess, readEvents, readText } from './http-bodies.js';
 import type { Abort, HttpRequest } from './http-client.js';
 import { explainStatus } from './http-failures.js';
+import type { HttpResponse } from './http-response.js';
 import { errorResponseIn, saysSessionIsUnknown } from './refusals.js';
 import { deliver, type OutgoingRequest, SessionExpired, type Transport, type TransportEvents } from './transport.js';
 
@@ -39,8 +39,8 @@ export class StreamableHttpTransport implements Transport {
 
   request(request: OutgoingRequest, headers?: Record<string, string>): void {
     const { id } = request;
-    const onResponse = (response: IncomingMessage): void => {
-      const sessionId = request.method === 'initialize' && response.headers['mcp-session-id'];
+    const onResponse = (response: HttpResponse): void => {
+      const sessionId = request.method === 'initialize' && response.headers.get('mcp-session-id');
       if (typeof sessionId === 'string') this.sessionHeaders['mcp-session-id'] = sessionId;
       if (isSuccess(response) && isEventStream(response)) this.readStream(id, response);
       else this.readWhole(id, response);
@@ -71,11 +71,11 @@ export class StreamableHttpTransport implements Transport {
   listen(onOpen: () => void): Promise<boolean> {
     const { client, maxBytes } = this.endpoint;
     return new Promise((resolve) => {
-      const onResponse = (response: IncomingMessage): void => {
+      const onResponse = (response: HttpResponse): void => {
         if (!isSuccess(response) || !isEventStream(response)) {
           response.destroy();
           // 409 is a server that has not yet noticed that the last stream is gone.
-          resolve((response.statusCode ?? 0) >= 500 || response.statusCode === 409 || response.statusCode === 429);
+          resolve(response.statusCode >= 500 || response.statusCode === 409 || response.statusCode === 429);
           return;
         }
         onOpen();
@@ -101,7 +101,7 @@ export class StreamableHttpTransport implements Transport {
     return { method, url, privateHeaders, headers: merge(this.sessionHeaders, headers), body };
   }
 
-  private exchange(id: number, request: HttpRequest, onResponse: (response: IncomingMessage) => void): void {
+  private exchange(id: number, request: HttpRequest, onResponse: (response: HttpResponse) => void): void {
     this.exchanges.set(
       id,
       this.endpoint.client.send(request, onResponse, (error) => this.end(id, error)),
@@ -112,7 +112,7 @@ export class StreamableHttpTransport implements Transport {
     if (this.exchanges.delete(id)) this.events.ended(id, error);
   }
 
-  private readWhole(id: number, response: IncomingMessage): void {
+  private readWhole(id: number, response: HttpResponse): void {
     const onText = (text: string): void => {
       if (!isSuccess(response)) this.end(id, this.readRefusal(id, response, text));
       else if (deliver(this.events, text, id)) this.end(id);
@@ -123,7 +123,7 @@ export class StreamableHttpTransport implements Transport {
     readText(response, this.endpoint.maxBytes, onText, (error) => this.end(id, error));
   }
 
-  private readRefusal(id: number, response: IncomingMessage, text: string): GatewayError {
+  private readRefusal(id: number, response: HttpResponse, text: string): GatewayError {
     if (!this.isStateless && saysSessionIsUnknown(id, response.statusCode, text)) return new SessionExpired();
     const answer = errorResponseIn(text);
     const refusal = explainStatus(response, answer?.error);
@@ -132,7 +132,7 @@ export class StreamableHttpTransport implements Transport {
     return refusal;
   }
 
-  private readStream(id: number, response: IncomingMessage, resumeFrom?: string, resumeMs = DEFAULT_RESUME_MS): void {
+  private readStream(id: number, response: HttpResponse, resumeFrom?: string, resumeMs = DEFAULT_RESUME_MS): void {
     let lastEventId = resumeFrom;
     let waitMs = resumeMs;
     let isAnswered = false;
@@ -149,8 +149,7 @@ export class StreamableHttpTransport implements Transport {
         lastEventId = event.id || lastEventId;
         if (isMessageEvent(event)) deliver(watcher, event.data);
         // A server that leaves the stream open after its answer would hold the connection for ever.
-        if (isAnswered && !response.complete)
-          lingering ??= setTimeout(() => this.abandon(id), GOODBYE_TIMEOUT_MS).unref();
+        if (isAnswered) lingering ??= setTimeout(() => this.abandon(id), GOODBYE_TIMEOUT_MS).unref();
       },
       onRetry: (ms) => {
         waitMs = ms;
@@ -167,7 +166,7 @@ export class StreamableHttpTransport implements Transport {
   /** A server that numbers its events may close a stream early. Asking for the rest does not repeat the call. */
   private resume(id: number, lastEventId: string, waitMs: number): void {
     const request = this.describe('GET', { ...STREAM_HEADERS, 'last-event-id': lastEventId });
-    const onResponse = (response: IncomingMessage): void => {
+    const onResponse = (response: HttpResponse): void => {
       if (isSuccess(response) && isEventStream(response)) this.readStream(id, response, lastEventId, waitMs);
       else {
         response.destroy();

@@ -1,0 +1,62 @@
+import type { GatewayError } from '../../../errors.js';
+
+export interface BodyReader {
+  onData(chunk: Buffer): void;
+  /** Called once. `error` is set when the body was cut short, by either side. */
+  onEnd(error?: GatewayError): void;
+}
+
+function parseHeaders(raw: readonly Buffer[]): Map<string, string> {
+  const headers = new Map<string, string>();
+  for (let at = 0; at < raw.length; at += 2) {
+    const name = String(raw[at]).toLowerCase();
+    const value = raw[at + 1]?.toString('latin1').trim() ?? '';
+    const earlier = headers.get(name);
+    // Only challenges are a list that anything here reads. Of other repeated headers, the first counts.
+    if (earlier === undefined) headers.set(name, value);
+    else if (name === 'www-authenticate') headers.set(name, `${earlier}, ${value}`);
+  }
+  return headers;
+}
+
+/** A server's response. Whoever gets one reads or destroys it before the event loop turns. */
+export class HttpResponse {
+  /** By name, in lower case. */
+  readonly headers: ReadonlyMap<string, string>;
+  private reader?: BodyReader;
+  private early?: Buffer[];
+  private ending?: { error?: GatewayError };
+
+  constructor(
+    readonly statusCode: number,
+    rawHeaders: readonly Buffer[],
+    readonly destroy: () => void,
+  ) {
+    this.headers = parseHeaders(rawHeaders);
+  }
+
+  read(reader: BodyReader): void {
+    for (const chunk of this.early ?? []) reader.onData(chunk);
+    this.early = undefined;
+    this.reader = reader;
+    if (this.ending) reader.onEnd(this.ending.error);
+  }
+
+  /** Reads the body to no purpose but that its connection can be used again. */
+  discard(onEnd: () => void): void {
+    this.read({ onData() {}, onEnd });
+  }
+
+  push(chunk: Buffer): void {
+    if (this.ending) return;
+    if (this.reader) this.reader.onData(chunk);
+    else if (this.early) this.early.push(chunk);
+    else this.early = [chunk];
+  }
+
+  end(error?: GatewayError): void {
+    if (this.ending) return;
+    this.ending = { error };
+    this.reader?.onEnd(error);
+  }
+}
