@@ -6,6 +6,7 @@ import { transformSync } from 'esbuild';
 import { build } from 'rolldown';
 import { frameworkTypes } from './elements/framework-types.mjs';
 import { createManifest, elementsOf } from './elements/manifest.mjs';
+import { noteLibraries } from './notices.mjs';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
@@ -26,7 +27,7 @@ function bundle(input, options) {
   return build({
     input,
     platform: 'browser',
-    plugins: [minifyTemplates],
+    plugins: [minifyTemplates, noteLibraries],
     transform: { target: 'es2022' },
     ...options,
     output: {

@@ -5,6 +5,7 @@ import { createRequire } from 'node:module';
 import { dirname, isAbsolute, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'rolldown';
+import { noteLibraries, writeNotices } from './notices.mjs';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 if (process.argv.includes('--clean')) rmSync('dist', { recursive: true, force: true });
@@ -13,15 +14,18 @@ const typescript = dirname(createRequire(import.meta.url).resolve('typescript/pa
 // `npm run types` checks; this only emits.
 execFileSync(process.execPath, [join(typescript, 'bin/tsc'), '--noCheck'], { stdio: 'inherit' });
 
-// Node spends about a millisecond on each module, so the command line's are joined. Libraries stay outside.
+// Node spends about a millisecond on each module, so the command line's are joined, with Drizzle's hundred and more.
+// Other libraries stay outside, where their updates reach users without a release of ours.
 const COMMAND_LINE = 'dist/gateway/cli';
 rmSync(COMMAND_LINE, { recursive: true, force: true });
 await build({
   input: 'gateway/cli/main.ts',
   platform: 'node',
-  external: (id) => !id.startsWith('.') && !isAbsolute(id) && !id.startsWith('gateway/'),
+  external: (id) => !/^(?:\.|gateway\/|drizzle-orm|@noble\/hashes)/.test(id) && !isAbsolute(id),
+  plugins: [noteLibraries],
   output: { dir: COMMAND_LINE },
 });
 chmodSync(`${COMMAND_LINE}/main.js`, 0o755);
 
 await import('./build-browser.mjs');
+writeNotices('dist/third-party-notices.txt');

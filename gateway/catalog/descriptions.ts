@@ -43,9 +43,22 @@ function describeTool(view: View, { name, item, section }: ToolEntry): CatalogTo
   };
 }
 
-function summarise(view: View, tools: readonly CatalogTool[], warnAbove: number): CatalogSummary {
+/** Every switch pays for this, so it describes none of what may be thousands of tools, and keeps nothing. */
+function* switchesOf(view: View): Iterable<Pick<CatalogTool, 'enabled' | 'tokens'>> {
+  for (const { entries } of view.inventory.tools.sections) {
+    for (const { item } of entries)
+      if (view.isListed(item)) yield { enabled: view.isEnabled(item), tokens: item.tokens };
+  }
+}
+
+function summarise(view: View, warnAbove: number): CatalogSummary {
   const chosenMode = view.choices.mode;
-  return { revision: view.revision, mode: reportedMode(tools, chosenMode), chosenMode, ...totalsOf(tools, warnAbove) };
+  const builtins = view.inventory.tools.sections.filter(({ source }) => source.kind === 'builtin');
+  const mode = reportedMode(
+    listedEntries(view, builtins).map((entry) => describeTool(view, entry)),
+    chosenMode,
+  );
+  return { revision: view.revision, mode, chosenMode, ...totalsOf(switchesOf(view), warnAbove) };
 }
 
 export interface CatalogQuery {
@@ -66,7 +79,7 @@ export function describeCatalog(view: View, { warnAbove, enabled, withSchemas }:
     ({ source, items }) => source.kind === 'mcp' || items.some((tool) => view.isListed(tool)),
   );
   return {
-    ...summarise(view, tools, warnAbove),
+    ...summarise(view, warnAbove),
     warnAbove,
     groups: shown.map(({ source }) => source.describe(view.caller)),
     tools: enabled === undefined ? tools : tools.filter((tool) => tool.enabled === enabled),
@@ -117,13 +130,13 @@ export function touchedSections(view: View, change: ChoiceChange): Section<Offer
 }
 
 export function describeChange(view: View, change: ChoiceChange, warnAbove: number): ChoicesEvent {
-  const all = listedEntries(view, view.inventory.tools.sections).map((entry) => describeTool(view, entry));
-  const groups = new Set(touchedSections(view, change).map(({ source }) => source.id));
   const isBroad = change.clear !== undefined || change.mode || change.set?.some(({ tool }) => tool === WHOLE_GROUP);
   const rows = new Set(change.set?.map(({ group, tool }) => `${group}\0${tool}`));
-  const touched = all.filter(
-    ({ group, originalName }) => groups.has(group) && (isBroad || rows.has(`${group}\0${originalName}`)),
+  const names = new Set(change.set?.map(({ tool }) => tool));
+  const touched = listedEntries(view, touchedSections(view, change)).filter(
+    ({ item: { group, originalName } }) =>
+      isBroad || (names.has(originalName) && rows.has(`${group}\0${originalName}`)),
   );
-  const tools = Object.fromEntries(touched.map(({ name, enabled }) => [name, enabled]));
-  return { ...summarise(view, all, warnAbove), change, tools };
+  const tools = Object.fromEntries(touched.map(({ name, item }) => [name, view.isEnabled(item)]));
+  return { ...summarise(view, warnAbove), change, tools };
 }
