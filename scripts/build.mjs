@@ -14,14 +14,14 @@ const typescript = dirname(createRequire(import.meta.url).resolve('typescript/pa
 // `npm run types` checks; this only emits.
 execFileSync(process.execPath, [join(typescript, 'bin/tsc'), '--noCheck'], { stdio: 'inherit' });
 
-// Node spends about a millisecond on each module, so the command line's are joined, with Drizzle's hundred and more.
-// Other libraries stay outside, where their updates reach users without a release of ours.
+// Node spends about a millisecond on each module, so the command line's are joined, with those of the libraries that
+// every start needs. Those that check tokens or parse HTTP stay outside, where their fixes reach users directly.
 const COMMAND_LINE = 'dist/gateway/cli';
 rmSync(COMMAND_LINE, { recursive: true, force: true });
 await build({
   input: 'gateway/cli/main.ts',
   platform: 'node',
-  external: (id) => !/^(?:\.|gateway\/|drizzle-orm|@noble\/hashes)/.test(id) && !isAbsolute(id),
+  external: (id) => !/^(?:\.|gateway\/|drizzle-orm|hono|@noble\/hashes|env-paths|eventsource-parser)/.test(id) && !isAbsolute(id),
   plugins: [noteLibraries],
   output: { dir: COMMAND_LINE },
 });

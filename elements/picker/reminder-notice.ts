@@ -44,7 +44,8 @@ const stacks = new WeakMap<Element, { root: ShadowRoot; reminders: Set<Reminder>
 /** Shows and announces a reminder in a corner of the page. */
 export function showReminder(owner: Element, reminder: Reminder, strings: Partial<Strings> = {}, lang = 'en'): void {
   const stack = stacks.get(owner) ?? {
-    root: document.createElement('div').attachShadow({ mode: 'open' }),
+    // The in-page tools keep away from tags with this prefix.
+    root: document.createElement('toolbay-reminders').attachShadow({ mode: 'open' }),
     reminders: new Set<Reminder>(),
   };
   const { root, reminders } = stack;
