@@ -21,7 +21,8 @@ rmSync(COMMAND_LINE, { recursive: true, force: true });
 await build({
   input: 'gateway/cli/main.ts',
   platform: 'node',
-  external: (id) => !/^(?:\.|gateway\/|drizzle-orm|hono|@noble\/hashes|env-paths|eventsource-parser)/.test(id) && !isAbsolute(id),
+  external: (id) =>
+    !/^(?:\.|gateway\/|drizzle-orm|hono|@noble\/hashes|env-paths|eventsource-parser)/.test(id) && !isAbsolute(id),
   plugins: [noteLibraries],
   output: { dir: COMMAND_LINE },
 });
