@@ -96,7 +96,9 @@ export class Stage {
       '--no-proxy-server',
     ];
     const onlyLoopback = '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1';
-    const args = ['--headless', '--no-sandbox', profile, ...quiet, onlyLoopback, url];
+    // Chromium does not start as root with its sandbox on.
+    const asRoot = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
+    const args = ['--headless', ...asRoot, profile, ...quiet, onlyLoopback, url];
     const child = spawn(findBrowser(), args, { stdio: ['ignore', 'pipe', 'pipe'] });
     child.stdout.resume();
     child.stderr.resume();

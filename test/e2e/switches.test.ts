@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Browser } from 'playwright';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { signToken } from '../../gateway/index.js';
@@ -70,12 +71,26 @@ async function stage(...flags) {
       onTestFinished(close);
       const names = async (client) => (await client.sdk.listTools()).tools.map(({ name }) => name);
       for (const client of clients) {
-        const servers = async () => [...new Set((await names(client)).map((name) => name.split('__')[0]))].sort();
+        // An open tab's tools may be there too, and have no server.
+        const servers = async () =>
+          [...new Set((await names(client)).flatMap((name) => name.split('__').slice(0, -1)))].sort();
         await expect.poll(servers, { timeout: 60_000 }).toEqual(SERVERS);
       }
+      const timesTold = () => clients.map((client) => notices(client.heard, 'tools/list_changed').length);
       return {
         close,
-        timesTold: () => clients.map((client) => notices(client.heard, 'tools/list_changed').length),
+        timesTold,
+        /** A tab shares its tools a moment after it opens, and clients are told of that too. */
+        async hearOfSharedPage() {
+          const pageTools = ['_clickByText', '_search_products'].map((name) => expect.stringContaining(name));
+          await expect.poll(() => names(clients[0]), { timeout: 60_000 }).toEqual(expect.arrayContaining(pageTools));
+          const isQuiet = async () => {
+            const before = timesTold();
+            await sleep(1000);
+            return timesTold().every((times, index) => times > 0 && times === before[index]);
+          };
+          await expect.poll(isQuiet).toBe(true);
+        },
         async expectTool(state: 'on' | 'off') {
           for (const client of clients) {
             expect((await names(client)).includes(TOOL)).toBe(state === 'on');
@@ -112,6 +127,7 @@ test('a tool switched off in the shop is off for connected MCP clients and a sec
   const secondTab = await newTab();
   await expectSwitch(secondTab, 'on');
   await clients.expectTool('on');
+  await clients.hearOfSharedPage();
 
   await flip(tab, clients);
   await clients.expectTool('off');
@@ -143,6 +159,7 @@ test('with auth set, one user’s switch leaves a second user untouched, before 
   await expectSwitch(adasSecondTab, 'on');
   await expectSwitch(bob.tab, 'on');
 
+  await Promise.all([adasClients.hearOfSharedPage(), bobsClients.hearOfSharedPage()]);
   const toldBefore = bobsClients.timesTold();
   await flip(ada.tab, adasClients);
   await adasClients.expectTool('off');
