@@ -1,4 +1,5 @@
 // What the REST API and its event stream carry. Readers ignore fields, events and values that they do not know.
+import type { ToolChangeKind } from './change-wire.js';
 import type { JsonObject } from './json.js';
 import type { ToolRule } from './policy.js';
 import type { Scope } from './scopes.js';
@@ -64,6 +65,12 @@ export interface CatalogTool {
   tokens: number;
   /** Why its switch cannot move. */
   locked?: string;
+  /** Set until the user accepts the tool as it is now. */
+  change?: ToolChangeKind;
+  /** With `change`: what accepting it names. */
+  fingerprint?: string;
+  /** With `change`: it is `locked`, and off, until it is accepted. */
+  held?: true;
   /** Built-ins only: the modes that switch it on. */
   modes?: readonly Mode[];
   /** Set on a tool that is listed only because the caller asked for this context. */

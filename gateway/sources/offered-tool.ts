@@ -1,3 +1,6 @@
+import { createHash } from 'node:crypto';
+import { canonicalJson } from '../../core/canonical-json.js';
+import { watchedFieldsOf } from '../../core/change-wire.js';
 import type { Switchable } from '../../core/enablement.js';
 import type { JsonObject } from '../../core/json.js';
 import type { Caller } from '../../core/scopes.js';
@@ -7,6 +10,9 @@ import { findHeaderParams, type HeaderParam } from '../protocol/headers.js';
 
 /** An MCP tool definition, with whatever other fields its server gave it. */
 export type ToolDefinition = JsonObject & { name: string; description?: string; inputSchema: JsonObject };
+
+/** Too many for a server to make two definitions that share them. */
+const FINGERPRINT_BYTES = 24;
 
 interface Rules {
   readonly modes?: readonly Mode[];
@@ -23,6 +29,7 @@ export class OfferedTool implements Switchable, Rules {
   readonly context?: string;
   readonly gate?: (caller: Caller) => string | undefined;
   private knownTokens?: number;
+  private knownFingerprint?: string;
   private knownHeaderParams?: readonly HeaderParam[];
 
   constructor(
@@ -40,6 +47,15 @@ export class OfferedTool implements Switchable, Rules {
   get tokens(): number {
     this.knownTokens ??= estimateTokens(this.definition);
     return this.knownTokens;
+  }
+
+  /** A digest of its title, description, schemas and annotations, whatever the order of their keys. */
+  get fingerprint(): string {
+    this.knownFingerprint ??= createHash('sha256')
+      .update(canonicalJson(watchedFieldsOf(this.definition)))
+      .digest()
+      .toString('base64url', 0, FINGERPRINT_BYTES);
+    return this.knownFingerprint;
   }
 
   get headerParams(): readonly HeaderParam[] {
