@@ -1,29 +1,15 @@
 // The gateway's `/elements.js`: the picker, and a watch for the other tags.
 import './components/tools-popover/index.js';
 
-/** The tags that are not part of the picker. */
-const LAZY: Record<string, () => Promise<unknown>> = {
-  'mcp-servers': () => import('./components/mcp-servers/index.js'),
-  'mcp-sign-in': () => import('./components/mcp-sign-in/index.js'),
-  'personal-tokens': () => import('./components/personal-tokens/index.js'),
-  'tool-call': () => import('./components/tool-call/index.js'),
-  'tool-form': () => import('./components/tool-form/index.js'),
-  'tool-inspector': () => import('./components/tool-inspector/index.js'),
-  'tool-result': () => import('./components/tool-result/index.js'),
-};
-
-const waiting = new Map(Object.entries(LAZY));
+/** The list of tags loads with the first of them, so that a new tag costs the picker nothing. */
+async function loadTag({ localName }: Element): Promise<void> {
+  if (/^(tool|mcp|token|personal)-/.test(localName)) await (await import('./lazy-tags.js')).LAZY_TAGS[localName]?.();
+}
 
 function loadTagsIn(node: Node): void {
-  for (const [tag, load] of waiting) {
-    if ((node as Element).localName !== tag && !(node as Element).querySelector?.(tag)) continue;
-    waiting.delete(tag);
-    // After a failure, the next use of the tag tries again.
-    load().catch((error) => {
-      waiting.set(tag, load);
-      reportError(error);
-    });
-  }
+  const element = node as Element;
+  if (element.matches?.(':not(:defined)')) loadTag(element);
+  element.querySelectorAll?.(':not(:defined)').forEach(loadTag);
 }
 
 /** Loads each tag when it first appears under `root`. The document is watched already; a shadow root is not. */

@@ -2,38 +2,25 @@
 
 import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { transformSync } from 'esbuild';
 import { build } from 'rolldown';
 import { frameworkTypes } from './elements/framework-types.mjs';
 import { createManifest, elementsOf } from './elements/manifest.mjs';
+import { minifyTemplates, oneKindOfDecorator } from './elements/shrink.mjs';
 import { noteLibraries } from './notices.mjs';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
-
-/** A minifier leaves template literals alone, and the styles are a third of the picker. */
-const minifyTemplates = {
-  name: 'minify-templates',
-  transform(code, id) {
-    if (!id.endsWith('.ts')) return null;
-    const minified = code.replace(/\bcss`([^`$\\]*)`/g, (_, styles) => {
-      return `css\`${transformSync(styles, { loader: 'css', minify: true }).code.trim().replaceAll('\\', '\\\\')}\``;
-    });
-    // Indentation inside an html template is part of a string; elsewhere it goes anyway.
-    return /\bhtml`/.test(code) ? minified.replace(/\n[ ]+/g, '\n') : minified;
-  },
-};
 
 function bundle(input, options) {
   return build({
     input,
     platform: 'browser',
-    plugins: [minifyTemplates, noteLibraries],
+    plugins: [minifyTemplates, oneKindOfDecorator, noteLibraries],
     transform: { target: 'es2022' },
     ...options,
     output: {
       dir: 'dist/browser',
       minify: true,
-      comments: { legal: false },
+      comments: false,
       chunkFileNames: 'elements/[name]-[hash].js',
     },
   });

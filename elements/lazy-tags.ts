@@ -1,0 +1,10 @@
+/** The tags that are not part of the picker. Each starts with one of the prefixes in browser.ts. */
+export const LAZY_TAGS: Record<string, () => Promise<unknown>> = {
+  'mcp-servers': () => import('./components/mcp-servers/index.js'),
+  'mcp-sign-in': () => import('./components/mcp-sign-in/index.js'),
+  'personal-tokens': () => import('./components/personal-tokens/index.js'),
+  'tool-call': () => import('./components/tool-call/index.js'),
+  'tool-form': () => import('./components/tool-form/index.js'),
+  'tool-inspector': () => import('./components/tool-inspector/index.js'),
+  'tool-result': () => import('./components/tool-result/index.js'),
+};

@@ -1,0 +1,46 @@
+// Bundler plugins that take out of the picker what a minifier cannot.
+
+import { readFileSync } from 'node:fs';
+import { transformSync } from 'esbuild';
+
+/** The theme's private properties. The bundles are built apart and meet in one page, so all use this one list. */
+const TOKENS = readFileSync(new URL('../../elements/theme/tokens.ts', import.meta.url), 'utf8');
+const PRIVATE_PROPERTIES = [...new Set(TOKENS.match(/--_[a-z-]+/g))];
+
+function shorten(property) {
+  const index = PRIVATE_PROPERTIES.indexOf(property);
+  return index < 0 ? property : `--_${index}`;
+}
+
+function minifyStyles(styles) {
+  const { code } = transformSync(styles, { loader: 'css', minify: true });
+  return code
+    .trim()
+    .replaceAll('\\', '\\\\')
+    .replace(/("[^"]*")|(--[\w-]+:|,) /g, '$1$2');
+}
+
+/** A minifier leaves template literals alone, and the styles are a third of the picker. */
+export const minifyTemplates = {
+  name: 'minify-templates',
+  transform(code, id) {
+    if (!id.endsWith('.ts')) return null;
+    const minified = code
+      .replace(/\bcss`([^`$\\]*)`/g, (_, styles) => `css\`${minifyStyles(styles)}\``)
+      .replace(/--_[a-z-]+/g, shorten);
+    // Indentation inside an html template is part of a string; elsewhere it goes anyway.
+    return /\bhtml`/.test(code) ? minified.replace(/\n[ ]+/g, '\n') : minified;
+  },
+};
+
+/** Lit's `property` serves both kinds of decorator, and the elements are compiled with the experimental kind. */
+export const oneKindOfDecorator = {
+  name: 'one-kind-of-decorator',
+  load: (id) =>
+    /reactive-element[\\/]decorators[\\/]property\.js$/.test(id)
+      ? `export const property = (options) => (prototype, name) => {
+          prototype.constructor.createProperty(name, options);
+          return Object.getOwnPropertyDescriptor(prototype, name);
+        };`
+      : null,
+};
