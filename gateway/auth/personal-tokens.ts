@@ -122,5 +122,12 @@ export async function findPersonalToken(store: Store, hash: string): Promise<Pri
   const { id, user, org, roles, scopes, expiresAt } = record;
   if (expiresAt !== null && expiresAt <= Date.now())
     throw new GatewayError('unauthenticated', 'The token has expired.');
-  return { user, org: org ?? undefined, roles, scopes, expiresAt: expiresAt ?? undefined, token: { id, hash } };
+  return {
+    user,
+    org: org ?? undefined,
+    roles,
+    scopes,
+    expiresAt: expiresAt ?? undefined,
+    token: { id, hash, name: record.name ?? undefined },
+  };
 }

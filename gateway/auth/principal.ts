@@ -6,7 +6,7 @@ export interface Principal extends Caller {
   /** When the credential runs out, in milliseconds since the epoch. */
   readonly expiresAt?: number;
   /** The personal token that it came from. */
-  readonly token?: { readonly id: string; readonly hash: string };
+  readonly token?: { readonly id: string; readonly hash: string; readonly name?: string };
 }
 
 export const LOCAL_USER = 'local';

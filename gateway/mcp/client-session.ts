@@ -196,6 +196,10 @@ export class SessionClient implements McpClient {
     private readonly outlet: Outlet = identity,
   ) {}
 
+  get name(): string | undefined {
+    return this.identity.state.clientName;
+  }
+
   get capabilities(): JsonObject {
     return this.identity.state.capabilities;
   }

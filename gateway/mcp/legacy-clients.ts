@@ -1,6 +1,7 @@
 import type { Context } from 'hono';
 import type { JsonObject } from '../../core/json.js';
 import type { Principal } from '../auth/principal.js';
+import { nameInClientInfo } from '../calls/client-name.js';
 import type { View } from '../catalog/view.js';
 import { stringifyJson } from '../protocol/json.js';
 import { errorReply, isRequest, type Message, objectAt, type Request, RPC_CODES } from '../protocol/messages.js';
@@ -39,7 +40,7 @@ function stateFrom(params: JsonObject | undefined): SessionState {
   const capabilities = isSmall
     ? declared
     : { roots: roots && {}, sampling: sampling && {}, elicitation: elicitation && {} };
-  return { version, capabilities, subscriptions: [] };
+  return { version, capabilities, clientName: nameInClientInfo(params?.clientInfo), subscriptions: [] };
 }
 
 function greet(view: View, { version }: SessionState): Answer {

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { JsonObject } from '../../core/json.js';
 import type { Caller } from '../../core/scopes.js';
+import { nameInClientInfo } from '../calls/client-name.js';
 import { stringifyJson } from '../protocol/json.js';
 import { errorReply, objectAt, type Reply, type Request, RPC_CODES, toNotification } from '../protocol/messages.js';
 import { META, RELATED_TASK, reachesLevel } from '../protocol/revisions.js';
@@ -49,6 +50,10 @@ export class ModernCall implements CallContext, McpClient {
   ) {
     this.exchange = exchange;
     this.meta = objectAt(request.params, '_meta');
+  }
+
+  get name(): string | undefined {
+    return nameInClientInfo(this.meta[META.clientInfo]);
   }
 
   get capabilities(): JsonObject {

@@ -11,6 +11,8 @@ import type { OfferedTool } from './offered-tool.js';
 export interface McpClient {
   /** The same object for requests that are known to come from one client. */
   readonly identity: object;
+  /** What it calls itself. */
+  readonly name?: string;
   readonly capabilities: JsonObject;
   /** The least severe log message that it wants; it wants none when this is undefined. */
   readonly logLevel: string | undefined;

@@ -76,6 +76,7 @@ export interface ReminderStore {
 export interface SessionState {
   version: string;
   capabilities: JsonObject;
+  clientName?: string;
   logLevel?: string;
   subscriptions: string[];
 }
