@@ -1,9 +1,13 @@
 // What a page and the gateway tell each other. The gateway speaks on a stream, and the page in requests.
 import type { JsonObject } from './json.js';
-import type { Progress, ToolResult } from './wire.js';
+import type { Mode, Progress, ToolResult } from './wire.js';
 
 /** On a request for a stream: the fingerprint of the caller whom it is meant for. */
 export const CALLER_HEADER = 'toolbay-caller';
+
+/** With the value `extension`, a request speaks for a browser or an editor, not for the site in its `Origin`. */
+export const PUBLISHER_HEADER = 'toolbay-publisher';
+export const EXTENSION = 'extension';
 
 export const PAGE_LIMITS = {
   toolsPerTab: 1000,
@@ -24,13 +28,19 @@ export interface PageTool {
   /** What its gate is waiting for. */
   locked?: string;
   context?: string;
+  /** These two count only for an extension's built-ins. */
+  category?: string;
+  modes?: readonly Mode[];
 }
 
 /** `PUT /api/pages/{connection}`: all that there is to know of one tab. */
 export interface TabReport {
   /** Chosen by the tab, and never used again once it has left. */
   tab: string;
-  url: string;
+  /** An extension's tab belongs to the site of its `url`. It has none when it is `builtin`. */
+  url?: string;
+  /** For an extension: these tools are built-ins of its user's. */
+  builtin?: boolean;
   favicon?: string;
   /** When it last had the focus, in milliseconds since the epoch. 0 for never. */
   focusedAt: number;

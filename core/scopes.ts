@@ -17,6 +17,9 @@ export const DEFAULT_SCOPES: readonly Scope[] = ['read', 'switch'];
 /** An MCP client can call, but not flip its own switches. */
 export const DEFAULT_TOKEN_SCOPES: readonly Scope[] = ['read', 'call'];
 
+/** For a browser extension that is listed in local mode and names none. */
+export const EXTENSION_SCOPES: readonly Scope[] = ['read', 'switch', 'call', 'approve', 'publish', 'extension'];
+
 export function isScope(value: unknown): value is Scope {
   return SCOPES.includes(value as Scope);
 }

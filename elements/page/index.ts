@@ -1,7 +1,15 @@
 export { createTool, type Tool, type ToolCallContext, type ToolDefinition } from '../../core/create-tool.js';
 export type { PageCall } from './bridge/call-runner.js';
+export {
+  connectExtension,
+  type ExtensionConnection,
+  type ExtensionOptions,
+  type SharedSite,
+} from './bridge/connect-extension.js';
 export { connectPage, type PageOptions } from './bridge/connect-page.js';
 export type { PageConnection } from './bridge/shared-page.js';
+export { watchWebMcp } from './bridge/webmcp-tools.js';
+export { LEAVING as PAGE_IS_LEAVING } from './dom/changes.js';
 export { analyzeDom } from './tools/analyze-dom.js';
 export { browser_storage, createBrowserStorage, type StorageOptions } from './tools/browser-storage.js';
 export { calculator } from './tools/calculator.js';

@@ -1,4 +1,4 @@
-import { type Caller, DEFAULT_SCOPES, isScope, SCOPES, type Scope } from '../../core/scopes.js';
+import { type Caller, DEFAULT_SCOPES, EXTENSION_SCOPES, isScope, SCOPES, type Scope } from '../../core/scopes.js';
 import { hasProvider } from '../config/auth-shape.js';
 import { GatewayError } from '../errors.js';
 import type { Runtime } from '../runtime.js';
@@ -37,7 +37,7 @@ export class Access {
     const page = checkOrigin(request, config);
     let principal: Principal;
     if (config.local) {
-      principal = page ? { user: LOCAL_USER, scopes: page.scopes ?? this.defaultScopes } : LOCAL_PROGRAM;
+      principal = page ? { user: LOCAL_USER, scopes: page.scopes ?? this.localScopesFor(request) } : LOCAL_PROGRAM;
     } else {
       principal = await this.identify(request);
       const most = page?.scopes;
@@ -54,6 +54,10 @@ export class Access {
 
   private get defaultScopes(): readonly Scope[] {
     return this.runtime.config.auth?.defaultScopes ?? DEFAULT_SCOPES;
+  }
+
+  private localScopesFor({ headers }: Request): readonly Scope[] {
+    return headers.get('origin')?.startsWith('chrome-extension://') ? EXTENSION_SCOPES : this.defaultScopes;
   }
 
   private get verifier(): JwtVerifier | undefined {

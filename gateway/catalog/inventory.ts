@@ -67,7 +67,10 @@ export class Inventory {
       const isSeen = (source: Source): boolean => this.ruling?.sees(source) ?? true;
       if (own.length === 0 && inherited.every(isSeen)) return inherited;
       const byId = new Map<string, Source>();
-      for (const source of [...inherited, ...own].filter(isSeen)) if (!byId.has(source.id)) byId.set(source.id, source);
+      for (const source of [...inherited, ...own].filter(isSeen)) {
+        const first = byId.get(source.id);
+        byId.set(source.id, first ? (source.joinedTo?.(first) ?? first) : source);
+      }
       return [...byId.values()];
     });
   }

@@ -84,6 +84,8 @@ export interface Source {
   rootsChanged?(user: string): void;
   /** What it offers to a user; with no user, what it offers to anyone whose own view does not differ. */
   offering(user?: string, org?: string): Offering;
+  /** One source for its own tools and those of `other`, which has the same id and would otherwise hide it. */
+  joinedTo?(other: Source): Source;
   /** The tab that would answer a call to one of its tools. */
   pageOf?(tool: OfferedTool): PageInfo | undefined;
   /** The name that one of its tools or prompts would like. */

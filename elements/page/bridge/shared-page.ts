@@ -1,10 +1,11 @@
 import type { Tool } from '../../../core/create-tool.js';
-import type { PageEvents, PageTool } from '../../../core/page-wire.js';
+import type { PageEvents } from '../../../core/page-wire.js';
 import type { Caller } from '../../../core/scopes.js';
 import type { GatewayError } from '../../client/gateway-error.js';
 import type { GatewayStore } from '../../state/gateway-store.js';
 import type { NoticeOptions } from './call-notice.js';
-import { askGate, CallRunner, type PageCall } from './call-runner.js';
+import { CallRunner, type PageCall } from './call-runner.js';
+import { checkTools, describeTool } from './given-tools.js';
 import { Outbox } from './outbox.js';
 import { Reporter } from './reporter.js';
 import { isPassing } from './retry-delay.js';
@@ -39,18 +40,6 @@ interface Visit {
   readonly reporter: Reporter;
 }
 
-function checked(tools: readonly Tool[]): readonly Tool[] {
-  if (!Array.isArray(tools) || tools.some((tool) => typeof tool?.run !== 'function')) {
-    throw new TypeError("A page's tools must be a list of what createTool returns.");
-  }
-  return [...tools];
-}
-
-function describeTool(tool: Tool, caller: Caller): PageTool {
-  const { name, title, description, inputSchema, annotations, context } = tool;
-  return { name, title, description, inputSchema, annotations, context, locked: askGate(tool, caller) };
-}
-
 /** Publishes a page's tools, and runs the calls to them. It knows no tool by name. */
 export class SharedPage implements PageConnection {
   readonly ready: Promise<void>;
@@ -72,7 +61,7 @@ export class SharedPage implements PageConnection {
   constructor(store: GatewayStore, options: SharingOptions, notice: NoticeOptions) {
     const { tools = [], webmcp = true, showCall } = options;
     const { signal } = this.#closing;
-    this.#given = checked(tools);
+    this.#given = checkTools(tools);
     this.#store = store;
     this.#options = options;
     this.ready = new Promise((resolve) => {
@@ -109,7 +98,7 @@ export class SharedPage implements PageConnection {
   }
 
   setTools(tools: readonly Tool[]): void {
-    this.#given = checked(tools);
+    this.#given = checkTools(tools);
     this.#report();
   }
 

@@ -49,15 +49,9 @@ function asTool(context: RunningContext, registered: RegisteredTool): Tool {
   };
 }
 
-async function findOrInstall(): Promise<RunningContext | undefined> {
-  // Neither a browser nor the polyfill gives WebMCP to a page that is not secure.
-  if (!findModelContext() && isSecureContext) (await import('@mcp-b/webmcp-polyfill')).initializeWebMCPPolyfill();
-  return findModelContext() as RunningContext | undefined;
-}
-
 /** Reports the page's WebMCP tools now and after each change, until `signal` aborts. Resolves after the first. */
-export async function followWebMcp(signal: AbortSignal, onTools: (tools: Tool[]) => void): Promise<void> {
-  const context = await findOrInstall();
+export async function watchWebMcp(signal: AbortSignal, onTools: (tools: Tool[]) => void): Promise<void> {
+  const context = findModelContext() as RunningContext | undefined;
   if (!context) return;
   let latest: Promise<unknown> = Promise.resolve();
   let isQueued = false;
@@ -73,4 +67,11 @@ export async function followWebMcp(signal: AbortSignal, onTools: (tools: Tool[])
   context.addEventListener?.('toolchange', queueRead, { signal });
   queueRead();
   await latest;
+}
+
+/** The same, but first gives WebMCP to a page that has none. */
+export async function followWebMcp(signal: AbortSignal, onTools: (tools: Tool[]) => void): Promise<void> {
+  // Neither a browser nor the polyfill gives WebMCP to a page that is not secure.
+  if (!findModelContext() && isSecureContext) (await import('@mcp-b/webmcp-polyfill')).initializeWebMCPPolyfill();
+  await watchWebMcp(signal, onTools);
 }

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { PAGE_LIMITS, type PageMessage, type TabReport } from '../../../core/page-wire.js';
+import { EXTENSION, PAGE_LIMITS, type PageMessage, PUBLISHER_HEADER, type TabReport } from '../../../core/page-wire.js';
 import { GatewayError } from '../../errors.js';
 import { checkOriginHeader } from '../../sources/pages/checks.js';
 import type { Publisher } from '../../sources/pages/tab.js';
@@ -8,7 +8,10 @@ import { jsonObject } from '../schemas.js';
 import { FOR_CALLER, openStreamFor } from './caller.js';
 import { sendEvents } from './events.js';
 
-const ORIGIN = { Origin: 'The site whose tools these are. A browser sets it' };
+const ORIGIN = {
+  Origin: 'The site whose tools these are. A browser sets it',
+  'Toolbay-Publisher': '"extension" speaks for any site, and for built-in tools. Needs the scope "extension"',
+};
 
 const id = z.string().regex(/^[\w-]{1,64}$/, 'Must be 1 to 64 letters, digits, "_" or "-"');
 const address = z.string().max(PAGE_LIMITS.urlLength);
@@ -19,7 +22,13 @@ const progress = z.strictObject({
 });
 
 function publisherOf({ c, principal }: RouteInput<unknown, unknown>): Publisher {
-  return { user: principal.user, origin: checkOriginHeader(c.req.header('origin')) };
+  const { user, scopes } = principal;
+  const stated = c.req.header(PUBLISHER_HEADER);
+  if (stated === undefined) return { user, origin: checkOriginHeader(c.req.header('origin')) };
+  if (stated !== EXTENSION) throw new GatewayError('malformed', `Toolbay-Publisher: must be "${EXTENSION}".`);
+  if (scopes.includes('extension')) return { user, origin: EXTENSION };
+  const message = 'This needs the scope "extension": in the token, and in "origins" if that names scopes.';
+  throw new GatewayError('missing_scope', message, { fields: { scope: 'extension' } });
 }
 
 export const PAGE_ROUTES: Route[] = [
@@ -62,7 +71,8 @@ export const PAGE_ROUTES: Route[] = [
     headers: ORIGIN,
     body: z.strictObject({
       tab: id,
-      url: address,
+      url: address.optional().describe("Required, unless the tools are built-ins. An extension's states the site"),
+      builtin: z.boolean().optional().describe('For an extension: built-in tools, each with a "category" and "modes"'),
       favicon: address.optional(),
       focusedAt: z.number().describe('When it last had the focus, in milliseconds since the epoch'),
       tools: z.array(z.unknown()).describe('MCP tool definitions, each with an optional "locked" and "context"'),

@@ -1,15 +1,17 @@
 // All that a page sends is untrusted, and what a client would refuse must not reach one.
 import * as z from 'zod';
 import { isJsonObject } from '../../../core/json.js';
-import { PAGE_LIMITS, type PageTool, type TabReport } from '../../../core/page-wire.js';
+import { MODES } from '../../../core/modes.js';
+import { EXTENSION, PAGE_LIMITS, type PageTool, type TabReport } from '../../../core/page-wire.js';
 import { GatewayError, quote } from '../../errors.js';
 import { stringifyJson } from '../../protocol/json.js';
 import type { Reply } from '../../protocol/messages.js';
 import { findEntryFault } from '../servers/entry-checks.js';
-import type { CheckedTab, Publisher } from './tab.js';
+import { BUILTIN, type CheckedTab, type Publisher } from './tab.js';
 
 const MAX_WARNINGS = 10;
 const MAX_NOTE_LENGTH = 1000;
+const MAX_CATEGORY_LENGTH = 100;
 
 const jsonObject = z.record(z.string(), z.unknown());
 const base64 = z
@@ -66,16 +68,32 @@ function findToolFault(tool: unknown): string | undefined {
   return wrong && `${wrong} must be text of 1 to ${MAX_NOTE_LENGTH} characters`;
 }
 
-function keepValid(offered: readonly PageTool[], warnings: string[]): PageTool[] {
+function findBuiltinFault({ category, modes }: PageTool): string | undefined {
+  const isTitle = typeof category === 'string' && category.trim() !== '' && category.length <= MAX_CATEGORY_LENGTH;
+  if (category !== undefined && !isTitle) return `category must be text of 1 to ${MAX_CATEGORY_LENGTH} characters`;
+  const isList = Array.isArray(modes) && modes.every((mode) => MODES.includes(mode));
+  return modes === undefined || isList ? undefined : `modes must be a list of ${MODES.join(' and ')}`;
+}
+
+function keepValid(offered: readonly PageTool[], areBuiltin: boolean, warnings: string[]): PageTool[] {
   const kept = new Map<string, PageTool>();
   for (const tool of offered) {
-    const fault = findToolFault(tool);
+    const fault = findToolFault(tool) ?? (areBuiltin ? findBuiltinFault(tool) : undefined);
     const label = typeof tool?.name === 'string' ? `The tool ${quote(tool.name)}` : 'A tool';
     if (fault) warnings.push(`${label} is left out: ${fault}.`);
     else if (kept.has(tool.name)) warnings.push(`${label} is listed twice; the first is used.`);
     else {
-      const { name, title, description, inputSchema, annotations, locked, context } = tool;
-      kept.set(name, { name, title, description, inputSchema, annotations, locked, context });
+      const { name, title, description, inputSchema, annotations, locked, context, category, modes } = tool;
+      kept.set(name, {
+        name,
+        title,
+        description,
+        inputSchema,
+        annotations,
+        locked,
+        context,
+        ...(areBuiltin && { category, modes }),
+      });
     }
   }
   if (warnings.length > MAX_WARNINGS) warnings.push(`And ${warnings.splice(MAX_WARNINGS).length} more.`);
@@ -95,24 +113,36 @@ export function checkOriginHeader(header: string | undefined): string {
   throw new GatewayError('origin_refused', "A page's requests must carry its http(s) origin in the Origin header.");
 }
 
+/** A site speaks only for itself. An extension says which site a tab shows. */
+function findSite(origin: string, { builtin, url }: TabReport): string {
+  const stated = webAddress(url)?.origin;
+  if (origin !== EXTENSION) {
+    if (builtin) throw new GatewayError('malformed', 'builtin: only an extension provides built-in tools.');
+    if (stated !== origin) throw new GatewayError('malformed', `url: must be a page of ${origin}.`);
+  }
+  if (builtin) return BUILTIN;
+  if (stated === undefined) throw new GatewayError('malformed', 'url: must be an http or https address.');
+  return stated;
+}
+
 /** A tool that is wrong is left out, with a warning. A report that is too large is refused whole. */
 export function checkReport({ user, origin }: Publisher, report: TabReport): CheckedTab {
   const { toolsPerTab, bytesPerTab } = PAGE_LIMITS;
-  const url = webAddress(report.url);
-  if (url?.origin !== origin) throw new GatewayError('malformed', `url: must be a page of ${origin}.`);
+  const site = findSite(origin, report);
   const bytes = Buffer.byteLength(stringifyJson(report.tools));
   if (report.tools.length > toolsPerTab || bytes > bytesPerTab) {
     const message = `A tab may share ${toolsPerTab} tools, in ${bytesPerTab} bytes. This one has ${report.tools.length}, in ${bytes}.`;
     throw new GatewayError('too_large', message);
   }
   const warnings: string[] = [];
-  const tools = keepValid(report.tools, warnings);
+  const tools = keepValid(report.tools, site === BUILTIN, warnings);
   const { tab: id, focusedAt } = report;
   return {
     user,
     origin,
     id,
-    url: url.href,
+    site,
+    url: webAddress(report.url)?.href ?? '',
     favicon: webAddress(report.favicon)?.href,
     focusedAt,
     tools,

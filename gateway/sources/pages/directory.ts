@@ -1,10 +1,15 @@
 import type { BusTopics } from '../../bus.js';
 import type { Runtime } from '../../runtime.js';
 import { pause, repeat } from '../../timing.js';
+import type { Source } from '../source.js';
+import { ExtensionBuiltins } from './extension-builtins.js';
 import { type RunInTab, SiteSource } from './site-source.js';
-import { HANDOVER_MS, type Publisher, type Tab, type TabAddress } from './tab.js';
+import { BUILTIN, HANDOVER_MS, keyOf, type Publisher, type Tab, type TabAddress } from './tab.js';
 
 const ROLL_CALL_MS = 2000;
+
+/** The tabs whose tools are listed together. */
+type Site = SiteSource | ExtensionBuiltins;
 
 export interface DirectoryHooks {
   runInTab: RunInTab;
@@ -19,7 +24,7 @@ export interface DirectoryHooks {
  * arrive in order. Nothing is stored: a tab lasts no longer than that replica.
  */
 export class Directory {
-  private readonly sitesByUser = new Map<string, Map<string, SiteSource>>();
+  private readonly sitesByUser = new Map<string, Map<string, Site>>();
   /** The replicas that are being asked whether they are there. */
   private readonly called = new Set<string>();
   readonly close: () => void;
@@ -46,16 +51,20 @@ export class Directory {
     return this.runtime.bus.publish('pagesWanted', { replica: this.runtime.instanceId });
   }
 
-  sitesOf(user: string): SiteSource[] {
-    return [...(this.sitesByUser.get(user)?.values() ?? [])].sort((a, b) => (a.id < b.id ? -1 : 1));
+  sourcesOf(user: string): Source[] {
+    const sites = [...(this.sitesByUser.get(user) ?? [])].sort(([a], [b]) => (a < b ? -1 : 1));
+    return sites.flatMap(([, site]) => site.sources);
   }
 
   tabsOf(user: string): Tab[] {
-    return this.sitesOf(user).flatMap(({ tabs }) => [...tabs.values()]);
+    return [...(this.sitesByUser.get(user)?.values() ?? [])].flatMap(({ tabs }) => [...tabs.values()]);
   }
 
-  find({ user, origin }: Publisher, id: string): Tab | undefined {
-    return this.sitesByUser.get(user)?.get(origin)?.tabs.get(id);
+  find(publisher: Publisher, id: string): Tab | undefined {
+    const key = keyOf(publisher, id);
+    for (const { tabs } of this.sitesByUser.get(publisher.user)?.values() ?? [])
+      if (tabs.has(key)) return tabs.get(key);
+    return undefined;
   }
 
   /** For tabs on this replica's streams. Resolves once every replica has taken the change in. */
@@ -86,31 +95,36 @@ export class Directory {
     for (const tab of tabs) this.put(tab);
     for (const address of gone) this.remove(address);
     if (!isWhole) return;
-    const keyOf = ({ connection, id }: Tab): string => `${connection} ${id}`;
-    const kept = new Set(tabs.map(keyOf));
-    for (const tab of this.heldBy(replica)) if (!kept.has(keyOf(tab))) this.remove(tab);
+    const placeOf = ({ connection, id }: Tab): string => `${connection} ${id}`;
+    const kept = new Set(tabs.map(placeOf));
+    for (const tab of this.heldBy(replica)) if (!kept.has(placeOf(tab))) this.remove(tab);
   }
 
   private put(tab: Tab): void {
-    const { user, origin, id } = tab;
+    const { user, id } = tab;
     const before = this.find(tab, id);
     if (before && before.version > tab.version) return;
-    const sites = this.sitesByUser.get(user) ?? new Map<string, SiteSource>();
-    const site = sites.get(origin) ?? new SiteSource(origin, this.hooks.runInTab);
-    this.sitesByUser.set(user, sites.set(origin, site));
-    site.tabs.set(id, tab);
+    if (before && before.site !== tab.site) this.remove(before);
+    const { runInTab } = this.hooks;
+    const sites = this.sitesByUser.get(user) ?? new Map<string, Site>();
+    const site =
+      sites.get(tab.site) ??
+      (tab.site === BUILTIN ? new ExtensionBuiltins(runInTab) : new SiteSource(tab.site, runInTab));
+    this.sitesByUser.set(user, sites.set(tab.site, site));
+    site.tabs.set(keyOf(tab, id), tab);
     if (site.update()) this.hooks.toolsChanged(user);
-    if (before && before.connection !== tab.connection) this.hooks.moved(tab);
+    if (before?.site === tab.site && before.connection !== tab.connection) this.hooks.moved(tab);
   }
 
   /** A tab that has moved to another stream meanwhile stays. */
-  private remove({ user, origin, id, connection }: TabAddress): void {
+  private remove(address: TabAddress): void {
+    const { user, id, connection } = address;
+    const tab = this.find(address, id);
     const sites = this.sitesByUser.get(user);
-    const site = sites?.get(origin);
-    const tab = site?.tabs.get(id);
-    if (!sites || !site || tab?.connection !== connection) return;
-    site.tabs.delete(id);
-    if (site.tabs.size === 0) sites.delete(origin);
+    const site = tab && sites?.get(tab.site);
+    if (!sites || !site || tab.connection !== connection) return;
+    site.tabs.delete(keyOf(tab, id));
+    if (site.tabs.size === 0) sites.delete(tab.site);
     if (sites.size === 0) this.sitesByUser.delete(user);
     if (site.update() || site.tabs.size === 0) this.hooks.toolsChanged(user);
     this.hooks.removed(tab);

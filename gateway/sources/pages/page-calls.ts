@@ -10,7 +10,7 @@ import { describeDuration } from '../../timing.js';
 import type { CallContext } from '../source.js';
 import { checkResult } from './checks.js';
 import type { Connections } from './connections.js';
-import { type CallMessage, HANDOVER_MS, isSamePublisher, type Publisher, type Tab } from './tab.js';
+import { BUILTIN, type CallMessage, HANDOVER_MS, isSamePublisher, type Publisher, type Tab } from './tab.js';
 
 const RESEND_MS = 1000;
 /** A call that makes its page navigate has its answer racing the news that the page has gone. */
@@ -30,8 +30,8 @@ interface PageCall {
   };
 }
 
-function siteOf({ origin }: Tab): string {
-  return new URL(origin).host;
+function nameOf({ site }: Tab): string {
+  return site === BUILTIN ? 'The extension' : `The tab of ${new URL(site).host}`;
 }
 
 /**
@@ -62,7 +62,7 @@ export class PageCalls {
     const call: PageCall = { id, tab, notice: { event: 'call', data: stringifyJson(sent) } };
     return new Promise((resolve, reject) => {
       const silence = setTimeout(() => {
-        const message = `The tab of ${siteOf(tab)} gave no answer for ${describeDuration(callTimeoutMs)}.`;
+        const message = `${nameOf(tab)} gave no answer for ${describeDuration(callTimeoutMs)}.`;
         this.abandon(call, new GatewayError('upstream_timeout', message));
       }, callTimeoutMs);
       call.waiting = { context, silence, resolve, reject };
@@ -86,7 +86,8 @@ export class PageCalls {
   }
 
   failFor(tab: Tab): void {
-    const message = `The tab of ${siteOf(tab)} closed or left the page before it answered. The tool may have run.`;
+    const went = tab.site === BUILTIN ? 'stopped' : 'closed or left the page';
+    const message = `${nameOf(tab)} ${went} before it answered. The tool may have run.`;
     for (const call of this.callsOf(tab)) {
       setTimeout(() => this.abandon(call, new GatewayError('upstream_failed', message)), LAST_WORD_MS);
     }
@@ -132,7 +133,7 @@ export class PageCalls {
     const { tab, notice } = call;
     const outcome = await this.connections.send({ connection: tab.connection, ...notice }).catch(() => undefined);
     if (outcome === 'behind') {
-      const message = `The tab of ${siteOf(tab)} has stopped reading its calls. It may be busy or frozen.`;
+      const message = `${nameOf(tab)} has stopped reading its calls. It may be busy or frozen.`;
       this.abandon(call, new GatewayError('upstream_failed', message));
     } else if (!outcome) {
       const isStillDue = (): boolean => this.byId.has(call.id) && call.tab === tab && call.notice === notice;

@@ -32,7 +32,7 @@ export class Pages {
   }
 
   sourcesOf(user: string): Source[] {
-    return this.directory.sitesOf(user);
+    return this.directory.sourcesOf(user);
   }
 
   connect(publisher: Publisher, stream: PageStream): void {

@@ -9,13 +9,9 @@ import { errorReply, type Reply, RPC_CODES } from '../../protocol/messages.js';
 import { OfferedTool, type ToolDefinition } from '../offered-tool.js';
 import { RANKS } from '../ranks.js';
 import { type CallContext, EMPTY_OFFERING, type Offering, type Source } from '../source.js';
-import type { Tab } from './tab.js';
+import { byLatestFocus, findAnswering, type Tab } from './tab.js';
 
 export type RunInTab = (tab: Tab, params: JsonObject, context: CallContext) => Promise<Reply>;
-
-function byLatestFocus(a: Tab, b: Tab): number {
-  return b.focusedAt - a.focusedAt || (a.id < b.id ? 1 : -1);
-}
 
 /** One user's open tabs of one site. Each tool is offered once, by the tab last focused among those that have it. */
 export class SiteSource implements Source {
@@ -37,13 +33,14 @@ export class SiteSource implements Source {
     this.domain = new URL(origin).host;
   }
 
+  get sources(): readonly Source[] {
+    return [this];
+  }
+
   /** For after a change to `tabs`. Returns whether what the site offers has changed. */
   update(): boolean {
     const tabs = [...this.tabs.values()].sort(byLatestFocus);
-    this.answering = new Map();
-    for (const tab of tabs) {
-      for (const tool of tab.tools) if (!this.answering.has(tool.name)) this.answering.set(tool.name, { tab, tool });
-    }
+    this.answering = findAnswering(tabs);
     this.warnings = tabs[0]?.warnings ?? [];
     // By name, so that moving between tabs does not reorder a client's list.
     const tools = [...this.answering.values()].map(({ tool }) => tool).sort((a, b) => (a.name < b.name ? -1 : 1));

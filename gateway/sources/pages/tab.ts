@@ -3,12 +3,15 @@ import type { PageMessage, PageTool } from '../../../core/page-wire.js';
 /** Whose page it is. Both come from the request, never from what the page says. */
 export interface Publisher {
   readonly user: string;
+  /** A site's origin, or `EXTENSION`. */
   readonly origin: string;
 }
 
 /** What a tab has reported, once checked. */
 export interface CheckedTab extends Publisher {
   readonly id: string;
+  /** The origin under which its tools are listed, or `BUILTIN`. Only an extension's differs from its own. */
+  readonly site: string;
   readonly url: string;
   readonly favicon?: string;
   readonly focusedAt: number;
@@ -32,6 +35,26 @@ export type CallMessage = Extract<PageMessage, { call: string }>;
 
 /** How long a tab outlives its stream, so that another tab of its site can open the next one. */
 export const HANDOVER_MS = 5000;
+
+export const BUILTIN = 'builtin';
+
+/** A site and an extension may choose the same id. */
+export function keyOf({ origin }: Publisher, id: string): string {
+  return `${origin} ${id}`;
+}
+
+/** Each tool once, with the tab last focused among those that have it. `tabs` are sorted `byLatestFocus`. */
+export function findAnswering(tabs: readonly Tab[]): Map<unknown, { tab: Tab; tool: PageTool }> {
+  const answering = new Map<unknown, { tab: Tab; tool: PageTool }>();
+  for (const tab of tabs) {
+    for (const tool of tab.tools) if (!answering.has(tool.name)) answering.set(tool.name, { tab, tool });
+  }
+  return answering;
+}
+
+export function byLatestFocus(a: Tab, b: Tab): number {
+  return b.focusedAt - a.focusedAt || (a.id < b.id ? 1 : -1);
+}
 
 export function isSamePublisher(a: Publisher, b: Publisher): boolean {
   return a.user === b.user && a.origin === b.origin;
