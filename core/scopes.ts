@@ -9,6 +9,8 @@ export interface Caller {
   roles?: readonly string[];
   /** When absent, `auth.defaultScopes`. */
   scopes?: readonly Scope[];
+  /** Binds the caller to this profile: they see and change no other. */
+  profile?: string;
 }
 
 /** For JWTs, `authenticate` and listed origins that name none. */

@@ -2,6 +2,7 @@
 import type { ToolChangeKind } from './change-wire.js';
 import type { JsonObject } from './json.js';
 import type { ToolRule } from './policy.js';
+import type { ShownProfile } from './profile-wire.js';
 import type { Scope } from './scopes.js';
 
 export type Source = 'builtin' | 'mcp' | 'webmcp';
@@ -96,8 +97,10 @@ export interface Totals {
 }
 
 export interface CatalogSummary extends Totals {
-  /** The user's own; grows by one with each change of their choices. */
+  /** The user's own; grows by one with each change of their choices or profiles, whichever profile it is in. */
   revision: number;
+  /** Absent for the user's unnamed switches. */
+  profile?: ShownProfile;
   /** The mode that the built-ins' switches amount to. */
   mode: Mode | 'custom';
   /** The mode chosen last, which sets the built-ins' defaults. */
@@ -164,6 +167,8 @@ export interface GatewayEvents {
   group: Group;
   /** Tools or groups came or went, or this client may have missed something: load the catalog again. */
   catalog: Record<string, never>;
+  /** The list of profiles changed, or which is active. A stream whose own switches moved gets `catalog` too. */
+  profiles: Record<string, never>;
   reminder: Reminder;
 }
 
@@ -276,6 +281,8 @@ export interface CallerInfo {
   org?: string;
   roles: string[];
   scopes: Scope[];
+  /** The profile that the request or its token pins. */
+  profile?: string;
   /** Equal for callers who see the same and may do the same. */
   fingerprint: string;
 }

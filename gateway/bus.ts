@@ -6,7 +6,17 @@ import { isOutage } from './store/failures.js';
 
 /** What replicas tell each other, by topic. */
 export interface BusTopics {
-  choices: { user: string; revision: number; change: ChoiceChange };
+  /** `profile` is empty for the unnamed switches. */
+  choices: { user: string; revision: number; profile: string; change: ChoiceChange };
+  /** Profiles of these names came or went, or another is active. `rebound` are the tokens that followed a new name. */
+  profiles: {
+    user: string;
+    revision: number;
+    names: string[];
+    isListed: boolean;
+    rebound?: { to: string; tokens: string[] };
+  };
+  sharedProfilesChanged: { org: string };
   /** An owner's servers changed in the store, or one of them is to reconnect. */
   servers: { owner: string; reconnect?: string };
   tokenRevoked: { id: string };

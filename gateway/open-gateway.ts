@@ -76,6 +76,7 @@ async function reload({ runtime, catalog }: Services, wanted: Config): Promise<s
   runtime.config = { ...wanted, ...Object.fromEntries(RESTART_KEYS.map((key) => [key, before[key]])) };
   await catalog.servers.reloadConfig();
   if (LIST_KEYS.some((key) => !isDeepStrictEqual(before[key], wanted[key]))) catalog.rulesChanged();
+  if (!isDeepStrictEqual(before.sharedProfiles, wanted.sharedProfiles)) catalog.sharedProfiles.reloadConfig();
   return needRestart;
 }
 

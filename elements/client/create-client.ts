@@ -1,4 +1,5 @@
 import type { JsonObject } from '../../core/json.js';
+import type { ProfileInfo, ProfileInput, ProfileList } from '../../core/profile-wire.js';
 import type { Scope } from '../../core/scopes.js';
 import type {
   Catalog,
@@ -23,6 +24,8 @@ export interface TokenInput {
   name?: string;
   /** `read` and `call` by default; never more than its maker has. */
   scopes?: readonly Scope[];
+  /** Binds it to this profile. */
+  profile?: string;
   /** ISO 8601. */
   expiresAt?: string;
 }
@@ -34,6 +37,7 @@ export interface TokenInfo {
   roles: string[];
   name?: string;
   scopes: Scope[];
+  profile?: string;
   createdAt: string;
   expiresAt?: string;
 }
@@ -64,6 +68,15 @@ export interface Client {
   getChoices(options?: Abortable): Promise<ChoiceList>;
   /** Replaces all of the user's rows. With `revision`, it is refused when they have changed since. */
   replaceChoices(list: { choices: readonly ChoiceRow[]; mode?: Mode; revision?: number }): Promise<ChoicesEvent>;
+  /** The shared profiles and up to 1,000 of the user's own; `after` takes the last page's `next`. */
+  listProfiles(options?: Abortable & { unlisted?: boolean; after?: string }): Promise<ProfileList>;
+  getProfile(name: string, options?: Abortable): Promise<ProfileInfo>;
+  /** Saves a copy of the switches that this client sees. A client can save the profile that it is pinned to. */
+  saveProfile(name: string, options?: Omit<ProfileInput, 'name'>): Promise<ProfileInfo>;
+  renameProfile(name: string, to: string): Promise<ProfileInfo>;
+  deleteProfile(name: string): Promise<void>;
+  /** Chooses what callers follow who pin no profile. Null goes back to the unnamed switches. */
+  activateProfile(name: string | null): Promise<void>;
   listServers(options?: Abortable): Promise<ServerInfo[]>;
   getServer(id: string, options?: Abortable): Promise<ServerInfo>;
   addServer(server: ServerInput): Promise<ServerInfo>;
@@ -115,6 +128,17 @@ export function createClient(options: ClientOptions): Client {
         body: { choices, mode },
         headers: revision === undefined ? {} : { 'if-match': `"${revision}"` },
       }),
+    listProfiles({ unlisted, after, signal } = {}) {
+      const query = new URLSearchParams({ ...(unlisted && { include: 'unlisted' }), ...(after && { after }) });
+      return json(query.size ? `profiles?${query}` : 'profiles', { signal });
+    },
+    getProfile: (name, request) => json(item('profiles', name), request),
+    saveProfile: (name, more) => json('profiles', { method: 'POST', body: { ...more, name } }),
+    renameProfile: (name, to) => json(item('profiles', name), { method: 'PATCH', body: { name: to } }),
+    deleteProfile: (name) => remove(item('profiles', name)),
+    async activateProfile(name) {
+      await transport.send('profile', { method: 'PUT', body: { name } });
+    },
     listServers: async (request) => (await json<{ servers: ServerInfo[] }>('servers', request)).servers,
     getServer: (id, request) => json(item('servers', id), request),
     addServer: (server) => json('servers', { method: 'POST', body: server }),

@@ -1,5 +1,6 @@
 // `toolbay/client`: the gateway's REST API and events, for browsers and Node.
 export type { JsonObject } from '../../core/json.js';
+export type * from '../../core/profile-wire.js';
 export type { Scope } from '../../core/scopes.js';
 export type * from '../../core/wire.js';
 export type { CallOptions } from './call-tool.js';

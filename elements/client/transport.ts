@@ -15,6 +15,8 @@ export interface ClientOptions {
   headers?: Record<string, string>;
   /** Contexts whose tools are listed and can be called. */
   context?: string | readonly string[];
+  /** Pins a profile. Without one, the client follows the user's active profile. */
+  profile?: string;
 }
 
 export interface RequestOptions {
@@ -56,7 +58,7 @@ export async function readJson<T>(response: Response): Promise<T> {
 }
 
 export function createTransport(options: ClientOptions): Transport {
-  const { getToken, context = [] } = options;
+  const { getToken, profile, context = [] } = options;
   const base = gatewayUrl(options.gateway);
   let token: Promise<string | undefined> | undefined = options.token ? Promise.resolve(options.token) : undefined;
 
@@ -91,6 +93,7 @@ export function createTransport(options: ClientOptions): Transport {
   async function send(path: string, request: RequestOptions = {}): Promise<Response> {
     const url = new URL(`api/${path}`, base);
     if (path.startsWith('tools')) for (const name of [context].flat()) url.searchParams.append('context', name);
+    if (profile !== undefined) url.searchParams.set('profile', profile);
     const used = token ?? askForToken(false);
     let response = await attempt(url, request, await used);
     if (response.status === 401 && getToken) {

@@ -2,6 +2,7 @@ import { type Context, Hono } from 'hono';
 import * as z from 'zod';
 import { GatewayError, quote } from '../errors.js';
 import { contextsOf } from '../http/contexts.js';
+import { pinnedProfileOf } from '../http/pinned-profile.js';
 import type { Services } from '../services.js';
 import { describeApi } from './openapi.js';
 import { json, type Route, route } from './route.js';
@@ -12,6 +13,7 @@ import { CALL_ROUTES } from './routes/calls.js';
 import { CHOICE_ROUTES } from './routes/choices.js';
 import { EVENT_ROUTES } from './routes/events.js';
 import { PAGE_ROUTES } from './routes/pages.js';
+import { PROFILE_ROUTES } from './routes/profiles.js';
 import { SERVER_ROUTES } from './routes/servers.js';
 import { TOKEN_ROUTES } from './routes/tokens.js';
 import { TOOL_ROUTES } from './routes/tools.js';
@@ -22,6 +24,7 @@ const ROUTES: Route[] = [
   ...TOOL_ROUTES,
   ...CALL_ROUTES,
   ...CHOICE_ROUTES,
+  ...PROFILE_ROUTES,
   ...EVENT_ROUTES,
   ...CALLER_ROUTES,
   ...PAGE_ROUTES,
@@ -67,7 +70,7 @@ export function createApi(services: Services): Hono<{ Bindings: { path: string }
       const query = checked(definition.query, c.req.query(), 'The query');
       const sent = definition.body && (await door.readBody(c, principal));
       const body = checked(definition.body, sent, 'The body');
-      const view = await catalog.view(principal, contextsOf(c));
+      const view = await catalog.view(principal, contextsOf(c), definition.ignoresPin ? undefined : pinnedProfileOf(c));
       const value = await definition.handle({
         ...services,
         c,

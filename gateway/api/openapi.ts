@@ -23,6 +23,9 @@ const MONITORING_PATHS = {
   ]),
 };
 
+/** The routes whose answer depends on the profile. */
+const BY_PROFILE = /^\/(?:tools|groups|choices|mode|events|me$|pages$|profiles$)/;
+
 /** Collects the named schemas that it meets, and refers to them as components. */
 class Components {
   readonly schemas: JsonObject = {};
@@ -54,7 +57,8 @@ function parametersOf({ path, query, headers = {} }: Route, components: Componen
     description,
     schema: text,
   }));
-  return [...inPath, ...inQuery, ...inHeaders];
+  const pin = { name: 'profile', in: 'query', description: 'Pins a profile, in place of the active one', schema: text };
+  return [...inPath, ...inQuery, ...(BY_PROFILE.test(path) ? [pin] : []), ...inHeaders];
 }
 
 function operationOf(route: Route, components: Components): JsonObject {

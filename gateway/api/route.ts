@@ -24,6 +24,8 @@ export interface Route<Body = unknown, Query = unknown> {
   readonly operationId: string;
   readonly summary: string;
   readonly scope: Scope;
+  /** Its view follows the active profile in spite of `?profile=`, which may name one that does not exist. */
+  readonly ignoresPin?: true;
   readonly body?: ZodType<Body>;
   readonly query?: ZodType<Query>;
   /** Request headers that it reads, each with what it does. */

@@ -1,6 +1,7 @@
 // The shapes that several routes share. `satisfies` keeps them in step with core/wire.ts.
 import * as z from 'zod';
 import { parseGroupId } from '../../core/groups.js';
+import { PROFILE_NAME_RULE, toProfileName } from '../../core/profile-names.js';
 import type * as Wire from '../../core/wire.js';
 import { MAX_NAME_LENGTH } from '../sources/servers/entry-checks.js';
 
@@ -17,6 +18,14 @@ export const jsonObject = z.record(z.string(), z.unknown());
 export const mode = z.enum(['chat', 'agent']);
 export const originalName = storable(MAX_NAME_LENGTH);
 export const groupId = storable(500).refine((id) => parseGroupId(id), 'Must start with builtin:, mcp: or webmcp:');
+export const profileName = z.string().refine((name) => toProfileName(name), `Must be ${PROFILE_NAME_RULE}`);
+export const shownProfile = z
+  .object({
+    name: z.string(),
+    pinned: z.boolean().describe('The request or its token names it'),
+    readOnly: z.boolean().describe('It is a shared one'),
+  })
+  .meta({ id: 'ShownProfile' });
 export const contextQuery = z.object({
   context: z.string().optional().describe('Adds the tools of this context. Repeat it for several.'),
 });
@@ -69,7 +78,8 @@ export const catalogTool = z
   .meta({ id: 'Tool' }) satisfies z.ZodType<Wire.CatalogTool>;
 
 export const summary = z.object({
-  revision: z.int().describe("The user's own; grows by one with each change of their choices"),
+  revision: z.int().describe("The user's own; grows by one with each change of their choices or profiles"),
+  profile: shownProfile.optional().describe('Absent for the unnamed switches'),
   mode: z.enum(['chat', 'agent', 'custom']),
   chosenMode: mode,
   enabled: z.int(),

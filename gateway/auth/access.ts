@@ -1,3 +1,4 @@
+import { PROFILE_NAME_RULE, toProfileName } from '../../core/profile-names.js';
 import { type Caller, DEFAULT_SCOPES, EXTENSION_SCOPES, isScope, SCOPES, type Scope } from '../../core/scopes.js';
 import { hasProvider } from '../config/auth-shape.js';
 import { GatewayError } from '../errors.js';
@@ -90,6 +91,10 @@ export class Access {
     if (!hasIds || !Array.isArray(roles) || !Array.isArray(scopes) || !scopes.every(isScope)) {
       throw new TypeError('authenticate must return null or { user: string, org?: string, roles?: [], scopes?: [] }.');
     }
-    return { user, org, roles, scopes };
+    const profile = toProfileName(caller.profile);
+    if (profile === undefined && caller.profile !== undefined) {
+      throw new TypeError(`The profile that authenticate returns must be ${PROFILE_NAME_RULE}.`);
+    }
+    return { user, org, roles, scopes, profile };
   }
 }

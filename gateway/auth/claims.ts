@@ -1,10 +1,13 @@
 import { isJsonObject, type JsonObject } from '../../core/json.js';
+import { PROFILE_NAME_RULE, toProfileName } from '../../core/profile-names.js';
 import { DEFAULT_SCOPES, isScope, type Scope } from '../../core/scopes.js';
 import type { AuthConfig } from '../config/types.js';
 import { GatewayError, quote } from '../errors.js';
 import { isIdentifier, type Principal } from './principal.js';
 
 export const SCOPE_PREFIX = 'toolbay:';
+/** Not `profile`, which in OpenID Connect is the address of the user's page. */
+export const PROFILE_CLAIM = 'toolbay_profile';
 
 /** A dot leads into an object, unless it is part of a name, as in `https://example.com/roles`. */
 export function claimAt(claims: unknown, path: string): unknown {
@@ -37,6 +40,13 @@ function identifier(claim: unknown, path: string): string {
   throw new GatewayError('unauthenticated', `The token's ${quote(path)} claim must be one short, printable text.`);
 }
 
+/** A claim that is there but names nothing must not leave the token unbound. */
+function profileOf(claim: unknown): string | undefined {
+  const name = toProfileName(claim);
+  if (claim === undefined || name !== undefined) return name;
+  throw new GatewayError('unauthenticated', `The token's "${PROFILE_CLAIM}" claim must be ${PROFILE_NAME_RULE}.`);
+}
+
 /** Who a verified JWT names. */
 export function principalOf(claims: JsonObject, auth: AuthConfig): Principal {
   const { userClaim = 'sub', orgClaim = 'org', rolesClaim = 'roles', defaultScopes = DEFAULT_SCOPES } = auth;
@@ -46,5 +56,6 @@ export function principalOf(claims: JsonObject, auth: AuthConfig): Principal {
   // An admin with no org acts in all of them, which a claim that was merely left out must not bring about.
   const lacksOrg = org === undefined && auth.orgClaim !== undefined;
   const roles = namesIn(claimAt(claims, rolesClaim)).filter((role) => !(lacksOrg && role === 'admin'));
-  return { user, org, roles, scopes: scopesOf(claims, defaultScopes), expiresAt: Number(claims.exp) * 1000 };
+  const profile = profileOf(claims[PROFILE_CLAIM]);
+  return { user, org, roles, profile, scopes: scopesOf(claims, defaultScopes), expiresAt: Number(claims.exp) * 1000 };
 }

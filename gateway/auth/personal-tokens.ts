@@ -1,5 +1,6 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { DEFAULT_TOKEN_SCOPES, type Scope } from '../../core/scopes.js';
+import { type Caller, DEFAULT_TOKEN_SCOPES, type Scope } from '../../core/scopes.js';
+import { requireProfileName } from '../catalog/profiles/names.js';
 import { GatewayError, quote } from '../errors.js';
 import type { Runtime } from '../runtime.js';
 import type { Store, TokenRecord } from '../store/store.js';
@@ -14,6 +15,7 @@ export interface TokenRequest {
   roles?: readonly string[];
   scopes?: readonly Scope[];
   name?: string;
+  profile?: string;
   /** Milliseconds since the epoch. */
   expiresAt?: number;
 }
@@ -26,6 +28,7 @@ export interface TokenInfo {
   roles: string[];
   scopes: Scope[];
   name?: string;
+  profile?: string;
   createdAt: string;
   expiresAt?: string;
 }
@@ -35,7 +38,8 @@ function hashOf(token: string): string {
   return createHash('sha256').update(token).digest('hex');
 }
 
-export function describeToken({ id, user, org, roles, scopes, name, createdAt, expiresAt }: TokenRecord): TokenInfo {
+export function describeToken(record: TokenRecord): TokenInfo {
+  const { id, user, org, roles, scopes, name, profile, createdAt, expiresAt } = record;
   return {
     id,
     user,
@@ -43,6 +47,7 @@ export function describeToken({ id, user, org, roles, scopes, name, createdAt, e
     roles,
     scopes,
     name: name ?? undefined,
+    profile: profile ?? undefined,
     createdAt: new Date(createdAt).toISOString(),
     expiresAt: expiresAt === null ? undefined : new Date(expiresAt).toISOString(),
   };
@@ -70,6 +75,7 @@ export async function createPersonalToken(
     roles: [...(request.roles ?? [])],
     scopes: [...new Set(request.scopes ?? DEFAULT_TOKEN_SCOPES)],
     name: request.name ?? null,
+    profile: request.profile === undefined ? null : requireProfileName(request.profile),
     createdAt: Date.now(),
     expiresAt: request.expiresAt ?? null,
   };
@@ -81,7 +87,7 @@ export async function createPersonalToken(
 export async function createOwnToken(
   store: Store,
   maker: Principal,
-  request: Pick<TokenRequest, 'name' | 'scopes' | 'expiresAt'>,
+  request: Pick<TokenRequest, 'name' | 'scopes' | 'profile' | 'expiresAt'>,
 ): Promise<{ token: string; info: TokenInfo }> {
   const scopes = request.scopes ?? DEFAULT_TOKEN_SCOPES;
   const beyond = scopes.find((scope) => !maker.scopes.includes(scope));
@@ -92,7 +98,7 @@ export async function createOwnToken(
   // A sign-in is short on purpose and may make a lasting token. A token must not outlive itself through a copy.
   const latest = maker.token ? maker.expiresAt : undefined;
   const expiresAt = latest === undefined ? request.expiresAt : Math.min(request.expiresAt ?? latest, latest);
-  const { user, org, roles } = maker;
+  const { user, org, roles, profile = request.profile } = maker;
   const record = await store.users.find(user);
   // Another org's admin cannot disable this user, so nothing that they could do would end such a token.
   if (org !== undefined && record && org !== record.org) {
@@ -101,11 +107,17 @@ export async function createOwnToken(
       `You are a guest in the org ${quote(org)}, so you cannot make a token for it. The gateway's operator can make it your own org.`,
     );
   }
-  return createPersonalToken(store, { user, org, roles, scopes, name: request.name, expiresAt });
+  return createPersonalToken(store, { user, org, roles, scopes, name: request.name, profile, expiresAt });
 }
 
-export async function revokeOwnToken({ store, bus }: Runtime, user: string, id: string): Promise<void> {
-  const isOwn = (await store.tokens.list(user)).some((token) => token.id === id);
+/** A caller who is bound to a profile knows only of the tokens that are bound to it too. */
+export async function listOwnTokens(store: Store, { user, profile }: Caller): Promise<TokenInfo[]> {
+  const tokens = await store.tokens.list(user);
+  return tokens.filter((token) => profile === undefined || token.profile === profile).map(describeToken);
+}
+
+export async function revokeOwnToken({ store, bus }: Runtime, owner: Caller, id: string): Promise<void> {
+  const isOwn = (await listOwnTokens(store, owner)).some((token) => token.id === id);
   if (!isOwn) throw new GatewayError('not_found', 'You have no token with that id.');
   await store.tokens.remove(id);
   await bus.publish('tokenRevoked', { id });
@@ -119,7 +131,7 @@ export function verifyPersonalToken(store: Store, token: string): Promise<Princi
 export async function findPersonalToken(store: Store, hash: string): Promise<Principal> {
   const record = await store.tokens.find(hash);
   if (!record) throw new GatewayError('unauthenticated', 'The token is unknown or was revoked.');
-  const { id, user, org, roles, scopes, expiresAt } = record;
+  const { id, user, org, roles, scopes, profile, expiresAt } = record;
   if (expiresAt !== null && expiresAt <= Date.now())
     throw new GatewayError('unauthenticated', 'The token has expired.');
   return {
@@ -127,6 +139,7 @@ export async function findPersonalToken(store: Store, hash: string): Promise<Pri
     org: org ?? undefined,
     roles,
     scopes,
+    profile: profile ?? undefined,
     expiresAt: expiresAt ?? undefined,
     token: { id, hash, name: record.name ?? undefined },
   };

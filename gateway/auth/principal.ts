@@ -19,6 +19,7 @@ export function isIdentifier(value: unknown): value is string {
   );
 }
 
+/** An admin could read and change every profile, so a caller who is bound to one is none. */
 export function isAdmin(caller: Caller): boolean {
-  return caller.roles?.includes('admin') ?? false;
+  return caller.profile === undefined && (caller.roles?.includes('admin') ?? false);
 }

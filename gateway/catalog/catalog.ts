@@ -8,6 +8,9 @@ import type { Audience, Source, SourceEvents } from '../sources/source.js';
 import { rereadEach } from '../store/rereading.js';
 import { Inventory } from './inventory.js';
 import { Policies } from './policies.js';
+import { boundToProfile, unknownProfile } from './profiles/names.js';
+import type { Slot } from './profiles/profile-cache.js';
+import { SharedProfiles } from './profiles/shared-profiles.js';
 import { mayBeLink, rememberLink } from './resources.js';
 import { type CatalogChange, UserState } from './user-state.js';
 import { View } from './view.js';
@@ -22,6 +25,7 @@ function standpointOf({ org, roles = [] }: Caller): string {
 export class Catalog implements SourceEvents {
   readonly servers: ServerRegistry;
   readonly pages: Pages;
+  readonly sharedProfiles: SharedProfiles;
   private readonly policies: Policies;
   private readonly common: Inventory;
   private readonly orgs = new Map<string, Inventory>();
@@ -37,12 +41,14 @@ export class Catalog implements SourceEvents {
     this.servers = new ServerRegistry(runtime, this);
     this.pages = new Pages(runtime, this);
     this.policies = new Policies(runtime, (org) => this.rulesChanged(org));
+    this.sharedProfiles = new SharedProfiles(runtime, (org) => this.sharedProfilesChanged(org));
     this.common = new Inventory(runtime, () => [
       ...builtins,
       ...this.sourcesOf(CONFIG_OWNER),
       ...this.sourcesOf(EVERYONE),
     ]);
-    runtime.bus.subscribe('choices', ({ user, revision, change }) => this.users.get(user)?.accept(revision, change));
+    runtime.bus.subscribe('choices', (message) => this.users.get(message.user)?.accept(message));
+    runtime.bus.subscribe('profiles', (message) => this.users.get(message.user)?.acceptProfiles(message));
     runtime.bus.subscribe('userChanged', ({ user }) => this.users.get(user)?.reread());
     runtime.bus.subscribe('missed', () => rereadEach(this.users.values(), (state) => state.reread()));
     runtime.bus.answer('whoLinked', ({ user, uri }) => this.users.get(user)?.links.get(uri));
@@ -50,16 +56,23 @@ export class Catalog implements SourceEvents {
     this.sweeper = setInterval(() => this.sweep(), sweepMs).unref();
   }
 
-  /** Synchronous for a user who is already in memory, as on nearly every request. */
-  view(caller: Caller, contexts: readonly string[] = []): View | Promise<View> {
+  /** Synchronous for a user who is already in memory, as on nearly every request. `profile` pins one. */
+  view(caller: Caller, contexts: readonly string[] = [], profile = caller.profile): View | Promise<View> {
+    if (caller.profile !== undefined && profile !== caller.profile) throw boundToProfile(caller, 'use another');
     const { bus } = this.runtime;
-    if (bus.isBehind) return bus.caughtUp().then(() => this.view(caller, contexts));
+    if (bus.isBehind) return bus.caughtUp().then(() => this.view(caller, contexts, profile));
     const state = this.users.get(caller.user);
     const inventory = state?.inventories.get(standpointOf(caller));
-    if (!state || !inventory || state.revision < 0 || !this.policies.isKnown(caller.org))
-      return this.arrive(caller, contexts);
+    const isOrgKnown = this.policies.isKnown(caller.org) && this.sharedProfiles.isKnown(caller.org);
+    if (!state || !inventory || !state.isCurrent || !isOrgKnown) return this.arrive(caller, contexts, profile);
     state.usedAt = Date.now();
-    return new View(caller, contexts, inventory, state);
+    if (profile === undefined) return new View(caller, contexts, inventory, state, this.sharedProfiles);
+    const pinTo = (pin: Slot): View => {
+      if (!pin.exists && !this.sharedProfiles.find(caller.org, profile)) throw unknownProfile(profile);
+      return new View(caller, contexts, inventory, state, this.sharedProfiles, pin);
+    };
+    const pin = state.findProfile(profile);
+    return pin ? pinTo(pin) : state.loadProfile(profile).then(pinTo);
   }
 
   /** The result that linked to a URI may have passed through another replica. */
@@ -104,18 +117,24 @@ export class Catalog implements SourceEvents {
     return this.servers.serversOf(owner).filter(({ config }) => !config.disabled);
   }
 
-  private arrive(caller: Caller, contexts: readonly string[]): Promise<View> {
+  private sharedProfilesChanged(org?: string): void {
+    for (const state of this.users.values()) state.review();
+    this.tell({ org }, { kind: 'profiles' });
+  }
+
+  private arrive(caller: Caller, contexts: readonly string[], profile: string | undefined): Promise<View> {
     const loading = this.load(caller, contexts);
     this.arriving.set(loading, caller);
-    return loading.finally(() => this.arriving.delete(loading));
+    const arrived = loading.finally(() => this.arriving.delete(loading));
+    return profile === undefined ? arrived : arrived.then(() => this.view(caller, contexts, profile));
   }
 
   private async load(caller: Caller, contexts: readonly string[]): Promise<View> {
     const { user, org, roles } = caller;
-    const state = this.users.get(user) ?? new UserState(user, this.runtime.store.choices);
+    const state = this.users.get(user) ?? new UserState(user, this.runtime.store.profiles);
     this.users.set(user, state);
     state.usedAt = Date.now();
-    await Promise.all([state.load(), this.policies.load(org)]);
+    await Promise.all([state.load(), this.policies.load(org), this.sharedProfiles.load(org)]);
     const isBarred = !this.policies.rulingFor(caller).mayAddServers;
     await Promise.all(
       privateOwnersOf(caller).map((owner) => this.servers.load(owner, isBarred && owner.kind === 'user')),
@@ -127,7 +146,7 @@ export class Catalog implements SourceEvents {
       state.inventories.get(standpointOf(caller)) ?? new Inventory(this.runtime, ownSources, parent, viewer);
     state.inventories.set(standpointOf(caller), inventory);
     await this.reviewServersOf(state);
-    return new View(caller, contexts, inventory, state);
+    return new View(caller, contexts, inventory, state, this.sharedProfiles);
   }
 
   /** A user's own servers run if any credential that they have come with allows it. */
@@ -161,6 +180,7 @@ export class Catalog implements SourceEvents {
       if (present.has(orgOwner(org).key)) continue;
       this.orgs.delete(org);
       this.policies.forget(org);
+      this.sharedProfiles.forget(org);
     }
     this.servers.sweep(present);
   }

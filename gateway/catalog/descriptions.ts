@@ -1,5 +1,5 @@
 // A view, in the shapes of the REST API.
-import { clearsGroup, rowsOf, WHOLE_GROUP } from '../../core/choices.js';
+import { type Choices, clearsGroup, rowsOf, WHOLE_GROUP } from '../../core/choices.js';
 import { totalsOf } from '../../core/enablement.js';
 import { parseGroupId } from '../../core/groups.js';
 import type { JsonObject } from '../../core/json.js';
@@ -11,6 +11,7 @@ import type {
   CatalogTool,
   ChoiceChange,
   ChoiceList,
+  ChoiceRow,
   ChoicesEvent,
   Group,
   GroupDetail,
@@ -58,7 +59,7 @@ function summarise(view: View, warnAbove: number): CatalogSummary {
     listedEntries(view, builtins).map((entry) => describeTool(view, entry)),
     chosenMode,
   );
-  return { revision: view.revision, mode, chosenMode, ...totalsOf(switchesOf(view), warnAbove) };
+  return { revision: view.revision, profile: view.profile, mode, chosenMode, ...totalsOf(switchesOf(view), warnAbove) };
 }
 
 export interface CatalogQuery {
@@ -117,8 +118,14 @@ export function describeGroup(view: View, id: string): GroupDetail {
   return { ...findGroup(view, id), revision: view.revision, tools, choices, rules };
 }
 
-export function describeChoices({ revision, choices }: View): ChoiceList {
-  return { revision, mode: choices.mode, choices: [...choices.groups].flatMap(([group, rows]) => rowsOf(group, rows)) };
+/** A shared profile stores no rows for the groups that it leaves off, so it gets one for each that there is now. */
+export function allRowsOf(view: View, { groups }: Choices): ChoiceRow[] {
+  const ids = new Set([...groups.keys(), ...view.inventory.sources.map(({ id }) => id)]);
+  return [...ids].flatMap((group) => rowsOf(group, groups.get(group)));
+}
+
+export function describeChoices(view: View): ChoiceList {
+  return { revision: view.revision, mode: view.choices.mode, choices: allRowsOf(view, view.choices) };
 }
 
 /** The sections in which a change may have moved a switch. */

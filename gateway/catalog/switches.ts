@@ -5,6 +5,7 @@ import type { ChoiceChange, ChoiceRow, ChoicesEvent } from '../../core/wire.js';
 import { GatewayError, quote } from '../errors.js';
 import type { Runtime } from '../runtime.js';
 import { describeChange, findGroup, unknownGroup } from './descriptions.js';
+import { unknownProfile } from './profiles/names.js';
 import type { ToolEntry, View } from './view.js';
 
 export async function requireTool(view: View, name: string): Promise<ToolEntry> {
@@ -22,7 +23,12 @@ function toRow(view: View, { name, item }: ToolEntry, enabled: boolean): ChoiceR
   return { group, tool, enabled };
 }
 
-/** Resolves when the change is durable and in force. */
+export function profilesAreFull(maxRows: number): GatewayError {
+  const message = `A user's profiles may hold ${maxRows} choices together (limits.profileChoicesPerUser). Delete some.`;
+  return new GatewayError('limit_reached', message);
+}
+
+/** Changes the switches that the view shows. Resolves when the change is durable and in force. */
 export async function commit(
   runtime: Runtime,
   view: View,
@@ -31,15 +37,24 @@ export async function commit(
 ): Promise<ChoicesEvent> {
   const { store, bus, config } = runtime;
   const { user } = view.caller;
-  const maxRows = config.limits.choicesPerUser;
-  const revision = await store.choices.write(user, change, { ifRevision, maxRows });
+  const { name: profile, owner } = view.shown;
+  if (owner !== 'user') {
+    const message = `${quote(profile)} is a shared profile, so its switches cannot move. Save a copy, and change that.`;
+    throw new GatewayError('read_only_profile', message, { fields: { profile } });
+  }
+  const { choicesPerUser: maxRows, profileChoicesPerUser: maxProfileRows } = config.limits;
+  const ifActive = view.pinnedName === undefined ? view.activeName : undefined;
+  const revision = await store.choices.write(user, change, { profile, ifActive, ifRevision, maxRows, maxProfileRows });
+  if (revision === 'missing') throw unknownProfile(profile);
+  if (revision === 'moved') throw new GatewayError('conflict', 'The active profile has just changed. Try again.');
+  if (revision === 'profiles full') throw profilesAreFull(maxProfileRows);
   if (revision === 'stale') {
     throw new GatewayError('precondition_failed', 'The choices have changed since you read them. Read them again.');
   }
   if (revision === 'full') {
     throw new GatewayError('limit_reached', `A user may store ${maxRows} choices (limits.choicesPerUser).`);
   }
-  await bus.publish('choices', { user, revision, change });
+  await bus.publish('choices', { user, revision, profile, change });
   // Another change may have followed already. This answer is for this one, and the other has its own event.
   return { ...describeChange(view, change, config.warnAbove), revision };
 }

@@ -1,11 +1,16 @@
 import { type Choices, WHOLE_GROUP } from '../../core/choices.js';
 import { isEnabled } from '../../core/enablement.js';
 import { findRule, reasonOf } from '../../core/policy.js';
+import type { ShownProfile } from '../../core/profile-wire.js';
 import type { Caller } from '../../core/scopes.js';
+import type { Principal } from '../auth/principal.js';
 import type { OfferedTool } from '../sources/offered-tool.js';
 import type { Source } from '../sources/source.js';
 import type { Inventory } from './inventory.js';
 import type { Entry } from './name-index.js';
+import type { Slot } from './profiles/profile-cache.js';
+import type { SharedProfiles } from './profiles/shared-profiles.js';
+import { NOTHING_ON, type SwitchSet } from './profiles/switch-set.js';
 import type { CatalogChange, UserState } from './user-state.js';
 
 export type ToolEntry = Entry<OfferedTool>;
@@ -17,10 +22,45 @@ export class View {
     readonly contexts: readonly string[],
     readonly inventory: Inventory,
     private readonly state: UserState,
+    private readonly shared: SharedProfiles,
+    private pin?: Slot,
   ) {}
 
+  /** The switches that this caller sees. A shared profile hides the user's own of that name. */
+  get shown(): SwitchSet {
+    const slot = this.pin ?? this.state.active;
+    if (slot === this.state.unnamed) return slot;
+    const { org } = this.caller;
+    const shared = this.shared.find(org, slot.name);
+    if (shared) return shared;
+    const isKnown = this.shared.isKnown(org);
+    if (isKnown && slot.exists) return slot;
+    // Only an active profile that is no longer published gives way. A pin never leads anywhere else.
+    return isKnown && !this.pin ? this.state.unnamed : { name: slot.name, owner: 'user', choices: NOTHING_ON };
+  }
+
+  get unnamed(): SwitchSet {
+    return this.state.unnamed;
+  }
+
+  /** The profile that the request or its token names. */
+  get pinnedName(): string | undefined {
+    return this.pin?.name;
+  }
+
+  /** Empty while no profile is active. */
+  get activeName(): string {
+    return this.state.active.name;
+  }
+
+  /** Undefined for the unnamed switches. */
+  get profile(): ShownProfile | undefined {
+    const { name, owner } = this.shown;
+    return name === '' ? undefined : { name, pinned: this.pin !== undefined, readOnly: owner !== 'user' };
+  }
+
   get choices(): Choices {
-    return this.state.choices;
+    return this.shown.choices;
   }
 
   get revision(): number {
@@ -50,12 +90,13 @@ export class View {
     return rule ? reasonOf(rule) : tool.gate?.(this.caller);
   }
 
-  isEnabled(tool: OfferedTool): boolean {
+  /** With `choices`, what it would be with those. */
+  isEnabled(tool: OfferedTool, choices = this.choices): boolean {
     const forced = this.forcedState(tool);
     const isPlain = forced === undefined && tool.gate === undefined && tool.context === undefined;
     return isEnabled(
       tool,
-      this.state.choices,
+      choices,
       isPlain ? undefined : { forced, locked: this.lockOf(tool), contexts: this.contexts },
     );
   }
@@ -66,11 +107,11 @@ export class View {
   }
 
   /** A source that is switched off whole offers no prompts or resources either. */
-  isOn(source: Source): boolean {
+  isOn(source: Source, choices = this.choices): boolean {
     const tools = this.inventory.tools.section(source.id)?.items ?? [];
-    if (tools.length > 0) return tools.some((tool) => this.isEnabled(tool));
+    if (tools.length > 0) return tools.some((tool) => this.isEnabled(tool, choices));
     const whole = { group: source.id, originalName: WHOLE_GROUP, startsOff: source.startsOff };
-    return isEnabled(whole, this.choices, { forced: findRule(this.inventory.ruling?.rules ?? [], whole)?.enabled });
+    return isEnabled(whole, choices, { forced: findRule(this.inventory.ruling?.rules ?? [], whole)?.enabled });
   }
 
   /** Resolves when no source is still worth waiting for, and has stale lists read again in the background. */
@@ -96,9 +137,15 @@ export class View {
     }
   }
 
+  /** These tokens have followed their profile to a new name, and so do the streams that they opened. */
+  followToken(ids: readonly string[], pin: Slot): void {
+    const { token } = this.caller as Partial<Principal>;
+    if (token && ids.includes(token.id)) this.pin = pin;
+  }
+
   /** Returns what stops the watching. */
   watch(notify: (change: CatalogChange) => void): () => void {
-    const watcher = { org: this.caller.org, notify };
+    const watcher = { view: this, notify, shown: this.shown, choices: this.choices };
     this.state.watchers.add(watcher);
     return () => {
       this.state.watchers.delete(watcher);

@@ -10,6 +10,8 @@ export const DEFAULT_LIMITS: Limits = {
   toolsPerServer: 20_000,
   serversPerUser: 100,
   choicesPerUser: 100_000,
+  profilesPerUser: 10_000,
+  profileChoicesPerUser: 1_000_000,
   sessionsPerUser: 200,
   streamsPerUser: 100,
   callsPerSecond: 200,

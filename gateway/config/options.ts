@@ -34,6 +34,8 @@ export interface ConfigOptions {
   limits?: Partial<Limits>;
   /** Which roles see which servers, tools forced on or off, and whether users may add servers. */
   policy?: Config['policy'];
+  /** Profiles that every user can use and copy, by name. */
+  sharedProfiles?: Config['sharedProfiles'];
   /** The gateway's address as browsers and clients reach it, sub-path included. OAuth needs it behind a proxy. */
   publicUrl?: string;
   /** A page of yours with `<mcp-sign-in>`, where a call that needs a sign-in sends the user. Default: the console. */

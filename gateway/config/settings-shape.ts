@@ -10,6 +10,7 @@ import { DEFAULT_LIMITS, LOCAL_LIMITS } from './limits.js';
 import { platformFolders } from './locations.js';
 import type { Place } from './place.js';
 import { policy } from './policy-shape.js';
+import { sharedProfiles } from './profiles-shape.js';
 import {
   anyText,
   expected,
@@ -84,6 +85,7 @@ const SETTING_SHAPES: FieldShapes<Omit<Settings, 'limits'> & { limits: Partial<L
   warnAbove: wholeNumber(0),
   limits: fields(limitShapes),
   policy,
+  sharedProfiles,
   publicUrl,
   signInPage: webAddress,
   logRequests: oneOf(['failed', 'all']),
@@ -125,6 +127,7 @@ export function readSettings(value: unknown, place: Place, variable: (name: stri
     warnAbove: given.warnAbove ?? DEFAULT_WARN_ABOVE,
     limits: { ...(local ? LOCAL_LIMITS : DEFAULT_LIMITS), ...given.limits },
     policy: given.policy ?? {},
+    ...(given.sharedProfiles && { sharedProfiles: given.sharedProfiles }),
     ...(given.publicUrl && { publicUrl: given.publicUrl }),
     ...(given.signInPage && { signInPage: given.signInPage }),
     logRequests: given.logRequests ?? 'failed',

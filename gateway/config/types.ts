@@ -1,4 +1,5 @@
 import type { Policy } from '../../core/policy.js';
+import type { SharedProfile } from '../../core/profile-wire.js';
 import type { Scope } from '../../core/scopes.js';
 import type { ApiKeySettings, OAuthSettings } from '../../core/wire.js';
 import type { AuthConfig } from './auth-shape.js';
@@ -56,8 +57,11 @@ export interface Limits {
   toolsPerServer: number;
   /** Servers that one user, or one org, may add through the API. */
   serversPerUser: number;
-  /** Stored rows of choices. */
+  /** Stored rows of choices, in one set of switches. */
   choicesPerUser: number;
+  profilesPerUser: number;
+  /** Stored rows of choices, in all of a user's profiles together. */
+  profileChoicesPerUser: number;
   /** MCP sessions; one more ends the one that was idle longest. */
   sessionsPerUser: number;
   /** Open event streams and MCP listening streams, on one replica. */
@@ -107,6 +111,8 @@ export interface Config {
   warnAbove: number;
   limits: Limits;
   policy: Policy;
+  /** Profiles that every user can use and copy, by name. Not `profiles`, which Codex's config has for its own. */
+  sharedProfiles?: Record<string, SharedProfile>;
   /** The gateway's address as browsers and clients reach it, with no final slash. */
   publicUrl?: string;
   /** Where a call that needs a sign-in sends the user, in place of the console. */

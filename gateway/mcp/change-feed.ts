@@ -1,10 +1,13 @@
+import type { Choices } from '../../core/choices.js';
 import type { JsonObject } from '../../core/json.js';
 import { touchedSections } from '../catalog/descriptions.js';
+import type { Section } from '../catalog/name-index.js';
 import { qualify, type Route, routeResource } from '../catalog/resources.js';
 import type { CatalogChange } from '../catalog/user-state.js';
 import type { View } from '../catalog/view.js';
 import { errorReply, objectAt, type Reply, RPC_CODES } from '../protocol/messages.js';
 import { LIST_KINDS, type ListKind, META } from '../protocol/revisions.js';
+import type { OfferedTool } from '../sources/offered-tool.js';
 import { resourceNotFound } from './methods.js';
 
 export const MAX_SUBSCRIPTIONS = 1000;
@@ -100,21 +103,33 @@ export class ChangeFeed {
   }
 
   private take(change: CatalogChange): void {
-    if (change.kind === 'status') return;
-    for (const kind of this.listsAffectedBy(change)) this.listener.listChanged(kind);
+    let kinds: readonly ListKind[];
+    if (change.kind === 'lists') kinds = change.lists;
+    else if (change.kind === 'replaced') kinds = this.listsChangedIn(this.view.inventory.tools.sections, change.before);
+    else if (change.kind === 'choices')
+      kinds = this.listsChangedIn(touchedSections(this.view, change.change), change.before);
+    else return;
+    for (const kind of kinds) this.listener.listChanged(kind);
     this.reroute();
   }
 
-  /** Switching a server's tools on or off may bring or take its prompts and resources too. */
-  private listsAffectedBy(change: Exclude<CatalogChange, { kind: 'status' }>): readonly ListKind[] {
-    if (change.kind === 'lists') return change.lists;
-    const offerings = touchedSections(this.view, change.change).map(({ source }) =>
-      source.offering(this.view.caller.user, this.view.caller.org),
+  /** Only lists that differ. Switching a whole server on or off brings or takes its prompts and resources too. */
+  private listsChangedIn(sections: readonly Section<OfferedTool>[], before: Choices): ListKind[] {
+    const { view } = this;
+    const { choices, caller } = view;
+    const moved = sections.filter(
+      ({ source: { id } }) => before.mode !== choices.mode || before.groups.get(id) !== choices.groups.get(id),
     );
+    const offerings = moved
+      .filter(({ source }) => view.isOn(source, before) !== view.isOn(source, choices))
+      .map(({ source }) => source.offering(caller.user, caller.org));
+    const hasMoved = (tool: OfferedTool): boolean => view.isEnabled(tool, before) !== view.isEnabled(tool, choices);
     return LIST_KINDS.filter((kind) =>
-      offerings.some(
-        (offering) => offering[kind].length > 0 || (kind === 'resources' && offering.templates.length > 0),
-      ),
+      kind === 'tools'
+        ? moved.some(({ items }) => items.some(hasMoved))
+        : offerings.some(
+            (offering) => offering[kind].length > 0 || (kind === 'resources' && offering.templates.length > 0),
+          ),
     );
   }
 }

@@ -1,8 +1,10 @@
 import type { Context } from 'hono';
 import type { Principal } from '../auth/principal.js';
 import { finishAll } from '../bus.js';
+import type { View } from '../catalog/view.js';
 import { GatewayError, quote } from '../errors.js';
 import { contextsOf } from '../http/contexts.js';
+import { pinnedProfileOf } from '../http/pinned-profile.js';
 import { isMessage, isRequest, objectAt, RPC_CODES } from '../protocol/messages.js';
 import { LEGACY_VERSIONS, META, MODERN_VERSION } from '../protocol/revisions.js';
 import type { Services } from '../services.js';
@@ -51,6 +53,23 @@ export class McpEndpoint {
     return finishAll([this.handover.drain(), this.legacy.sessions.close()]);
   }
 
+  /** A session keeps the profile that it began with, whatever its later requests leave out. */
+  private viewOf(c: Context, principal: Principal): View | Promise<View> {
+    const id = c.req.header('mcp-session-id');
+    const kept = id === undefined ? undefined : this.legacy.sessions.pinOf(id, principal.user);
+    return kept instanceof Promise
+      ? kept.then((pin) => this.pinnedView(c, principal, pin))
+      : this.pinnedView(c, principal, kept);
+  }
+
+  private pinnedView(c: Context, principal: Principal, kept: string | undefined): View | Promise<View> {
+    const pin = pinnedProfileOf(c) ?? kept;
+    if (kept !== undefined && pin !== kept) {
+      throw new GatewayError('conflict', `This session is pinned to the profile ${quote(kept)}. Initialize another.`);
+    }
+    return this.services.catalog.view(principal, contextsOf(c), pin);
+  }
+
   private async post(c: Context, principal: Principal): Promise<Response> {
     const { door, catalog } = this.services;
     let body: unknown;
@@ -68,7 +87,14 @@ export class McpEndpoint {
     const claim = first && claimOfPost(c, first);
     const fromElsewhere = claim && (await this.handover.pass(c, principal, claim, body));
     if (fromElsewhere) return fromElsewhere;
-    const view = await catalog.view(principal, contextsOf(c));
+    let view: View;
+    try {
+      view = await this.viewOf(c, principal);
+    } catch (error) {
+      // A client takes a 404 for the end of its session or for another transport, and would never show the cause.
+      if (!(error instanceof GatewayError) || error.code !== 'unknown_profile') throw error;
+      return refuse(400, RPC_CODES.invalidRequest, error.message, first?.id);
+    }
     if (first?.method?.startsWith('resources/')) await catalog.recallLink(view, first.params?.uri);
     const version = c.req.header('mcp-protocol-version');
     const isModern = version === MODERN_VERSION || (first?.method && META.version in objectAt(first.params, '_meta'));
@@ -100,7 +126,7 @@ export class McpEndpoint {
     const claim = isStream ? claimOfGet(c) : undefined;
     const fromElsewhere = claim && (await this.handover.pass(c, principal, claim));
     if (fromElsewhere) return fromElsewhere;
-    const view = await this.services.catalog.view(principal, contextsOf(c));
+    const view = await this.viewOf(c, principal);
     return isStream ? this.legacy.listen(c, principal, view) : this.legacy.end(c, view);
   }
 }

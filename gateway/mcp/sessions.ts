@@ -36,12 +36,23 @@ export class Sessions {
     });
   }
 
-  async create(view: View, state: SessionState): Promise<ClientSession> {
-    const { user } = view.caller;
+  async create(view: View, greeted: SessionState): Promise<ClientSession> {
+    const { user, profile: bound } = view.caller;
+    // A token carries its own profile, and follows it to a new name.
+    const state = { ...greeted, profile: bound === undefined ? view.pinnedName : undefined };
     await this.makeRoom(user);
     const id = randomUUID();
     await this.runtime.store.sessions.add({ id, user, state, usedAt: Date.now() });
     return this.keep(new ClientSession(id, view, state, this.runtime.bus));
+  }
+
+  /** The profile that a session is pinned to. Synchronous for one that is in memory. */
+  pinOf(id: string, user: string): string | undefined | Promise<string | undefined> {
+    const session = this.loaded.get(id);
+    if (session) return session.view.caller.user === user ? session.state.profile : undefined;
+    return this.runtime.store.sessions
+      .find(id)
+      .then((record) => (record?.user === user ? record.state.profile : undefined));
   }
 
   /** Another user's session does not exist, as far as this caller can tell. */
@@ -50,7 +61,8 @@ export class Sessions {
     if (!session) return this.load(id, view);
     const { user, org } = session.view.caller;
     if (user !== view.caller.user || org !== view.caller.org) return undefined;
-    if (session.view.inventory !== view.inventory) session.changeView(view);
+    if (session.view.inventory !== view.inventory || session.view.pinnedName !== view.pinnedName)
+      session.changeView(view);
     session.usedAt = Date.now();
     return session;
   }

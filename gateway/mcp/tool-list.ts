@@ -40,9 +40,10 @@ export class ToolList {
 
   serialise(view: View, isModern: boolean): Buffer[] {
     const listed: Buffer[] = [OPENING];
+    const { choices } = view;
     for (const { entries } of view.inventory.tools.sections) {
       for (const entry of entries) {
-        if (!view.isEnabled(entry.item)) continue;
+        if (!view.isEnabled(entry.item, choices)) continue;
         const piece = this.pieceFor(view, entry);
         listed.push(isModern ? piece.modern : piece.legacy);
       }

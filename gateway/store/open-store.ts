@@ -12,6 +12,7 @@ import { createChoiceStore } from './tables/choices.js';
 import { createListingStore } from './tables/listings.js';
 import { createLocks, sweepLocks } from './tables/locks.js';
 import { createPolicyStore } from './tables/policies.js';
+import { createProfileStore } from './tables/profiles.js';
 import { createReminderStore } from './tables/reminders.js';
 import { createServerStore } from './tables/servers.js';
 import { createSessionStore } from './tables/sessions.js';
@@ -57,6 +58,7 @@ async function assemble(database: Database, config: StoreConfig, options: StoreO
   }
   return {
     choices: createChoiceStore(database),
+    profiles: createProfileStore(database),
     servers: createServerStore(database, keyring),
     listings: createListingStore(database),
     tokens: shared ? cacheTokens(tokens, shared) : tokens,

@@ -3,18 +3,28 @@ import type { Scope } from '../../core/scopes.js';
 import type { ChoiceChange, ChoiceList, Reminder } from '../../core/wire.js';
 import type { Bus } from '../bus.js';
 import type { RemoteServerConfig } from '../config/types.js';
+import type { ProfileStore } from './profile-store.js';
+
+export type ChoiceRefusal = 'stale' | 'moved' | 'missing' | 'full' | 'profiles full';
 
 export interface ChoiceGuard {
+  /** The profile to change, which must exist. The unnamed set when absent. */
+  profile?: string;
+  /** Refuses the change unless this is the active profile's name. */
+  ifActive?: string;
   /** Refuses the change unless the user's revision is this. */
   ifRevision?: number;
   /** Refuses a change that would leave more rows than this. */
   maxRows: number;
+  /** The same for all of the user's profiles together. */
+  maxProfileRows?: number;
 }
 
 export interface ChoiceStore {
+  /** The unnamed set. */
   read(user: string): Promise<ChoiceList>;
   /** Applies the whole change or none of it. Resolves, once it is durable, to the new revision or why not. */
-  write(user: string, change: ChoiceChange, guard: ChoiceGuard): Promise<number | 'stale' | 'full'>;
+  write(user: string, change: ChoiceChange, guard: ChoiceGuard): Promise<number | ChoiceRefusal>;
 }
 
 export interface ServerRecord {
@@ -51,6 +61,8 @@ export interface TokenRecord {
   roles: string[];
   scopes: Scope[];
   name: string | null;
+  /** The profile that it is bound to. */
+  profile: string | null;
   /** Milliseconds since the epoch, like every time in the store. */
   createdAt: number;
   expiresAt: number | null;
@@ -79,6 +91,8 @@ export interface SessionState {
   clientName?: string;
   logLevel?: string;
   subscriptions: string[];
+  /** The profile that the client's URL pinned when the session began. */
+  profile?: string;
 }
 
 /** A legacy MCP client's session. Stored, so that it outlives a restart and works on any replica. */
@@ -152,6 +166,7 @@ export interface Vault {
 /** When the database fails, every method rejects with a `GatewayError` whose code is `unavailable`. */
 export interface Store {
   readonly choices: ChoiceStore;
+  readonly profiles: ProfileStore;
   readonly servers: ServerStore;
   readonly listings: ListingStore;
   readonly tokens: TokenStore;

@@ -1,9 +1,11 @@
 import type { Policy } from '../../core/policy.js';
+import type { ProfileExport, SharedProfile } from '../../core/profile-wire.js';
 import type { ChoiceList, Reminder, ServerInfo, UserInfo } from '../../core/wire.js';
 import { describeToken, revokeOwnToken, type TokenInfo } from '../auth/personal-tokens.js';
 import { isAdmin, isIdentifier, type Principal } from '../auth/principal.js';
 import { AddedServers } from '../catalog/added-servers.js';
-import { describeChoices } from '../catalog/descriptions.js';
+import { exportProfiles } from '../catalog/profiles/export.js';
+import { boundToProfile } from '../catalog/profiles/names.js';
 import type { View } from '../catalog/view.js';
 import { GatewayError, quote } from '../errors.js';
 import type { Services } from '../services.js';
@@ -11,6 +13,8 @@ import type { UserRecord } from '../store/store.js';
 
 /** All that is stored of a user, but for secrets. */
 export interface UserExport extends UserInfo, ChoiceList {
+  activeProfile?: string;
+  profiles: ProfileExport[];
   servers: ServerInfo[];
   tokens: TokenInfo[];
   reminders: Reminder[];
@@ -30,6 +34,7 @@ export class Administration {
     private readonly services: Services,
     private readonly admin: Principal,
   ) {
+    if (admin.profile !== undefined) throw boundToProfile(admin, 'act as an admin');
     if (!isAdmin(admin)) throw new GatewayError('forbidden', 'This needs the role "admin".');
   }
 
@@ -54,7 +59,7 @@ export class Administration {
     const view = await this.viewOfRecord(record);
     return {
       ...describeUser(record),
-      ...describeChoices(view),
+      ...(await exportProfiles(runtime.store.profiles, user)),
       servers: new AddedServers(runtime, catalog.servers, view)
         .list(view.caller)
         .filter(({ owner }) => owner === 'user'),
@@ -83,7 +88,7 @@ export class Administration {
     const record = await this.findOrSetUp(user);
     await runtime.store.users.put(user, { org });
     for (const token of await runtime.store.tokens.list(user)) {
-      if (token.org !== null && token.org !== org) await revokeOwnToken(runtime, user, token.id);
+      if (token.org !== null && token.org !== org) await revokeOwnToken(runtime, { user }, token.id);
     }
     await runtime.bus.publish('userChanged', { user });
     return describeUser({ ...record, org });
@@ -119,6 +124,16 @@ export class Administration {
     this.ownOrg(org);
     await (policy ? store.policies.write(org, { ...policy }) : store.policies.remove(org));
     await bus.publish('policyChanged', { org });
+  }
+
+  async getSharedProfiles(org: string): Promise<Record<string, SharedProfile>> {
+    return (await this.services.runtime.store.profiles.readShared(this.ownOrg(org))) ?? {};
+  }
+
+  async setSharedProfiles(org: string, profiles: Record<string, SharedProfile>): Promise<void> {
+    const { store, bus } = this.services.runtime;
+    await store.profiles.writeShared(this.ownOrg(org), profiles);
+    await bus.publish('sharedProfilesChanged', { org });
   }
 
   private ownOrg(org: string): string {

@@ -23,6 +23,7 @@ const root = await signedIn(gateway, 'root', { roles: ['admin'] });
 await victim.send('POST', '/api/servers', { id: 'hers', url: upstream.url });
 await victim.setGroup('webmcp:https://hers.example', { tools: { hers: false } });
 await victim.catalog();
+await victim.send('POST', '/api/profiles', { name: 'hers' });
 await root.send('PUT', '/api/admin/orgs/hers-org/policy', { tools: [{ tools: ['hers-rule'], enabled: false }] });
 const herToken = (await victim.send('POST', '/api/tokens', { name: 'hers' })).body;
 const herPage = await fetch(`${gateway.url}/api/pages`, {
@@ -40,6 +41,7 @@ const OPEN = ['getHealth', 'getReadiness'];
 const IDS = {
   '/api/tools/': 'hers__hers',
   '/api/groups/': 'mcp:hers',
+  '/api/profiles/': 'hers',
   '/api/servers/': 'hers',
   '/api/tokens/': herToken.id,
   '/api/pages/': /"connection":"(.+?)"/.exec(herEvents)[1],
@@ -53,6 +55,10 @@ const BODIES = {
   setGroup: { enabled: false },
   replaceChoices: { choices: [row] },
   setMode: { mode: 'agent' },
+  saveProfile: { name: 'theirs' },
+  renameProfile: { name: 'taken' },
+  activateProfile: { name: null },
+  setSharedProfiles: { Reading: { groups: { 'mcp:docs': ['search'] } } },
   addServer: { id: 'theirs', url: upstream.url, disabled: true },
   updateServer: { title: 'Taken' },
   setCredential: { token: 'a-key' },

@@ -119,6 +119,8 @@ export const ADMIN_ROUTES: Route[] = [
     scope: 'manage',
     response: user.extend({
       ...choiceList.shape,
+      activeProfile: z.string().optional(),
+      profiles: z.array(choiceList.omit({ revision: true }).extend({ name: z.string(), unlisted: z.boolean() })),
       servers: z.array(serverInfo),
       tokens: z.array(tokenInfo),
       reminders: z.array(z.object({ id: z.string(), message: z.string(), dueAt: z.string() })),

@@ -12,15 +12,21 @@ export const FOR_CALLER = {
   'Toolbay-Caller': 'A fingerprint from GET /api/me; the answer is 412 if the request is from anyone else',
 };
 
-function describeCaller({ user, org, roles = [], scopes }: Principal): CallerInfo {
-  const facts = { user, org, roles: [...roles].sort(), scopes: SCOPES.filter((scope) => scopes.includes(scope)) };
+function describeCaller({ user, org, roles = [], scopes }: Principal, profile: string | undefined): CallerInfo {
+  const facts = {
+    user,
+    org,
+    profile,
+    roles: [...roles].sort(),
+    scopes: SCOPES.filter((scope) => scopes.includes(scope)),
+  };
   return { ...facts, fingerprint: createHash('sha256').update(JSON.stringify(facts)).digest('base64url') };
 }
 
 /** Tabs share a stream, and the one that opens it may have been signed in as someone else meanwhile. */
-export function openStreamFor({ c, principal, streams }: RouteInput<unknown, unknown>): EventStream {
+export function openStreamFor({ c, principal, view, streams }: RouteInput<unknown, unknown>): EventStream {
   const expected = c.req.header(CALLER_HEADER);
-  if (expected !== undefined && expected !== describeCaller(principal).fingerprint) {
+  if (expected !== undefined && expected !== describeCaller(principal, view.pinnedName).fingerprint) {
     throw new GatewayError('precondition_failed', 'This stream was meant for another caller. Read /api/me again.');
   }
   return streams.openStanding(c, principal);
@@ -38,8 +44,9 @@ export const CALLER_ROUTES: Route[] = [
       org: z.string().optional(),
       roles: z.array(z.string()),
       scopes: z.array(z.enum(SCOPES)),
+      profile: z.string().optional().describe('The profile that the request or its token pins'),
       fingerprint: z.string().describe('Equal for callers who see the same and may do the same'),
     }) satisfies z.ZodType<CallerInfo>,
-    handle: ({ principal }) => describeCaller(principal),
+    handle: ({ principal, view }) => describeCaller(principal, view.pinnedName),
   }),
 ];

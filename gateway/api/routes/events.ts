@@ -19,6 +19,8 @@ export function sendEvents(
   const stopWatching = view.watch((change) => {
     if (change.kind === 'choices') send('choices', describeChange(view, change.change, runtime.config.warnAbove));
     else if (change.kind === 'lists') change.lists.includes('tools') && send('catalog', {});
+    else if (change.kind === 'replaced') send('catalog', {});
+    else if (change.kind === 'profiles') principal.profile === undefined && send('profiles', {});
     else if (view.source(change.source.id) === change.source) send('group', change.source.describe(principal));
   });
   stream.onClose(stopWatching);
@@ -37,6 +39,7 @@ export const EVENT_ROUTES: Route[] = [
       choices: choicesEvent,
       group,
       catalog: z.object({}).describe('Load the catalog again'),
+      profiles: z.object({}).describe('The list of profiles changed, or which is active'),
       reminder: z.object({ id: z.string(), message: z.string(), dueAt: z.string() }),
     },
     handle(input) {

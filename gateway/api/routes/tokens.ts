@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import { SCOPES } from '../../../core/scopes.js';
-import { createOwnToken, describeToken, revokeOwnToken, type TokenInfo } from '../../auth/personal-tokens.js';
+import { createOwnToken, listOwnTokens, revokeOwnToken, type TokenInfo } from '../../auth/personal-tokens.js';
+import { requireProfileName } from '../../catalog/profiles/names.js';
 import { json, type Route, route } from '../route.js';
-import { storable } from '../schemas.js';
+import { profileName, storable } from '../schemas.js';
 
 export const tokenInfo = z
   .object({
@@ -12,6 +13,7 @@ export const tokenInfo = z
     roles: z.array(z.string()),
     scopes: z.array(z.enum(SCOPES)),
     name: z.string().optional(),
+    profile: z.string().optional().describe('The profile that it is bound to'),
     createdAt: z.string(),
     expiresAt: z.string().optional(),
   })
@@ -26,7 +28,7 @@ export const TOKEN_ROUTES: Route[] = [
     scope: 'manage',
     response: z.object({ tokens: z.array(tokenInfo) }),
     handle: async ({ runtime, principal }) => ({
-      tokens: (await runtime.store.tokens.list(principal.user)).map(describeToken),
+      tokens: await listOwnTokens(runtime.store, principal),
     }),
   }),
   route({
@@ -39,14 +41,18 @@ export const TOKEN_ROUTES: Route[] = [
       .strictObject({
         name: storable(200).optional(),
         scopes: z.array(z.enum(SCOPES)).min(1).max(100).optional().describe('read and call when absent'),
+        profile: profileName.optional().describe("Binds it to this profile. A bound maker's own when absent"),
         expiresAt: z.iso.datetime({ offset: true }).optional(),
       })
       .optional(),
     status: 201,
     response: tokenInfo.extend({ token: z.string() }),
-    async handle({ runtime, principal, body = {} }) {
+    async handle({ runtime, catalog, principal, body = {} }) {
+      const profile = body.profile === undefined ? undefined : requireProfileName(body.profile);
+      // Refuses a profile that does not exist, or that the maker may not use.
+      await catalog.view(principal, [], profile);
       const expiresAt = body.expiresAt === undefined ? undefined : Date.parse(body.expiresAt);
-      const { token, info } = await createOwnToken(runtime.store, principal, { ...body, expiresAt });
+      const { token, info } = await createOwnToken(runtime.store, principal, { ...body, profile, expiresAt });
       return json({ ...info, token }, 201, { 'cache-control': 'no-store' });
     },
   }),
@@ -57,6 +63,6 @@ export const TOKEN_ROUTES: Route[] = [
     summary: 'Revokes a personal token, and ends its streams and calls',
     scope: 'manage',
     status: 204,
-    handle: ({ runtime, principal, id }) => revokeOwnToken(runtime, principal.user, id),
+    handle: ({ runtime, principal, id }) => revokeOwnToken(runtime, principal, id),
   }),
 ];

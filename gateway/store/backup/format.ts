@@ -20,6 +20,8 @@ const KEYS = {
   users: ['id'],
   revisions: ['userDigest'],
   choices: ['user', 'profile', 'group', 'tool'],
+  profiles: ['user', 'name'],
+  sharedProfiles: ['org'],
   servers: ['owner', 'id'],
   listings: ['key'],
   tokens: ['id'],

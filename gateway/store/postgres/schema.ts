@@ -1,6 +1,7 @@
 // ../sqlite/schema.ts mirrors this. After a change, run `npm run migrations`.
 import { boolean, index, pgSchema, primaryKey } from 'drizzle-orm/pg-core';
 import type { JsonObject } from '../../../core/json.js';
+import type { SharedProfile } from '../../../core/profile-wire.js';
 import type { Scope } from '../../../core/scopes.js';
 import type { Mode } from '../../../core/wire.js';
 import type { SessionState } from '../store.js';
@@ -24,7 +25,10 @@ export const users = own.table(
 export const revisions = own.table('revisions', {
   userDigest: text('user_digest').primaryKey(),
   revision: integer().notNull(),
+  /** The unnamed set's. */
   mode: text().$type<Mode>().notNull(),
+  /** The active profile's name, or empty. */
+  active: text().notNull().default(''),
 });
 
 export const choices = own.table(
@@ -39,6 +43,24 @@ export const choices = own.table(
   },
   (table) => [primaryKey({ columns: [table.user, table.profile, table.group, table.tool] })],
 );
+
+export const profiles = own.table(
+  'profiles',
+  {
+    user: text('user_id').notNull(),
+    name: text().notNull(),
+    mode: text().$type<Mode>().notNull(),
+    unlisted: boolean().notNull(),
+    /** How many rows of choices it has, so that a user's total needs no count of them all. */
+    size: integer().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.user, table.name] })],
+);
+
+export const sharedProfiles = own.table('shared_profiles', {
+  org: text().primaryKey(),
+  profiles: json().$type<Record<string, SharedProfile>>().notNull(),
+});
 
 export const servers = own.table(
   'servers',
@@ -66,6 +88,7 @@ export const tokens = own.table(
     roles: json().$type<string[]>().notNull(),
     scopes: json().$type<Scope[]>().notNull(),
     name: text(),
+    profile: text(),
     createdAt: integer('created_at').notNull(),
     expiresAt: integer('expires_at'),
   },

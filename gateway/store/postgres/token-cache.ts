@@ -16,6 +16,7 @@ export function cacheTokens(tokens: TokenStore, bus: Bus): TokenStore {
   }
   bus.subscribe('tokenRevoked', (revoked) => forget(({ id }) => id === revoked.id));
   bus.subscribe('userChanged', (changed) => forget(({ user }) => user === changed.user));
+  bus.subscribe('profiles', ({ rebound }) => rebound && forget(({ id }) => rebound.tokens.includes(id)));
   bus.subscribe('missed', () => forget(() => true));
 
   return {

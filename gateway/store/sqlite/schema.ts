@@ -1,6 +1,7 @@
 // Mirrors ../postgres/schema.ts, which explains the columns. After a change, run `npm run migrations`.
 import { index, integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
 import type { JsonObject } from '../../../core/json.js';
+import type { SharedProfile } from '../../../core/profile-wire.js';
 import type { Scope } from '../../../core/scopes.js';
 import type { Mode } from '../../../core/wire.js';
 import type { SessionState } from '../store.js';
@@ -20,6 +21,7 @@ export const revisions = sqliteTable('revisions', {
   userDigest: text('user_digest').primaryKey(),
   revision: integer().notNull(),
   mode: text().$type<Mode>().notNull(),
+  active: text().notNull().default(''),
 });
 
 export const choices = sqliteTable(
@@ -33,6 +35,23 @@ export const choices = sqliteTable(
   },
   (table) => [primaryKey({ columns: [table.user, table.profile, table.group, table.tool] })],
 );
+
+export const profiles = sqliteTable(
+  'profiles',
+  {
+    user: text('user_id').notNull(),
+    name: text().notNull(),
+    mode: text().$type<Mode>().notNull(),
+    unlisted: integer({ mode: 'boolean' }).notNull(),
+    size: integer().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.user, table.name] })],
+);
+
+export const sharedProfiles = sqliteTable('shared_profiles', {
+  org: text().primaryKey(),
+  profiles: text({ mode: 'json' }).$type<Record<string, SharedProfile>>().notNull(),
+});
 
 export const servers = sqliteTable(
   'servers',
@@ -60,6 +79,7 @@ export const tokens = sqliteTable(
     roles: text({ mode: 'json' }).$type<string[]>().notNull(),
     scopes: text({ mode: 'json' }).$type<Scope[]>().notNull(),
     name: text(),
+    profile: text(),
     createdAt: integer('created_at').notNull(),
     expiresAt: integer('expires_at'),
   },

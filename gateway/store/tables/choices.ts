@@ -1,83 +1,121 @@
-import { createHash } from 'node:crypto';
-import { and, count, eq, like, type SQL, sql } from 'drizzle-orm';
+import { and, count, eq, inArray, like, type SQL, sql, sum } from 'drizzle-orm';
 import { NO_CHOICES } from '../../../core/choices.js';
 import type { ChoiceChange, ChoiceRow } from '../../../core/wire.js';
-import { type Database, inBatches, type Queries } from '../database.js';
-import type { ChoiceGuard, ChoiceStore } from '../store.js';
-
-/** Thrown to roll a change back. */
-class Refusal extends Error {
-  constructor(readonly reason: 'stale' | 'full') {
-    super(reason);
-  }
-}
-
-export function digestOf(user: string): string {
-  return createHash('sha256').update(`toolbay user\0${user}`).digest('base64url');
-}
+import { type Database, inBatches, type Queries, type Tables } from '../database.js';
+import type { StoredSet, StoredSets } from '../profile-store.js';
+import type { ChoiceGuard, ChoiceRefusal, ChoiceStore } from '../store.js';
+import { digestOf, type Revising, revise } from './revisions.js';
 
 /** PostgreSQL refuses a statement that sets one row twice. */
 function lastOfEach(rows: readonly ChoiceRow[]): ChoiceRow[] {
   return [...new Map(rows.map((row) => [JSON.stringify([row.group, row.tool]), row])).values()];
 }
 
+export async function putRows(
+  db: Queries,
+  { choices }: Tables,
+  { user, profile }: { user: string; profile: string },
+  rows: readonly ChoiceRow[],
+): Promise<void> {
+  for (const batch of inBatches(lastOfEach(rows))) {
+    await db
+      .insert(choices)
+      .values(batch.map(({ group, tool, enabled }) => ({ user, profile, group, tool, enabled })))
+      .onConflictDoUpdate({
+        target: [choices.user, choices.profile, choices.group, choices.tool],
+        set: { enabled: sql`excluded.enabled` },
+      });
+  }
+}
+
+/** How many profiles a user has, and how many rows are in them. */
+export async function measureProfiles(
+  db: Queries,
+  { profiles }: Tables,
+  user: string,
+): Promise<{ profiles: number; rows: number }> {
+  const [total] = await db
+    .select({ profiles: count(), rows: sum(profiles.size) })
+    .from(profiles)
+    .where(eq(profiles.user, user));
+  return { profiles: total?.profiles ?? 0, rows: Number(total?.rows ?? 0) };
+}
+
+export function readSets(
+  database: Database,
+  user: string,
+  wanted: readonly string[],
+  withActive = false,
+): Promise<StoredSets> {
+  const { choices, profiles, revisions } = database.tables;
+  return database.snapshot(async (db) => {
+    const [head] = await db
+      .select()
+      .from(revisions)
+      .where(eq(revisions.userDigest, digestOf(user)));
+    const { revision = 0, active = '', mode = NO_CHOICES.mode } = head ?? {};
+    const names = new Set(withActive ? [...wanted, active] : wanted);
+    const sets = new Map<string, StoredSet>(names.delete('') ? [['', { mode, choices: [] }]] : []);
+    if (!head) return { revision, active, sets };
+    for (const batch of inBatches([...names])) {
+      const found = await db
+        .select()
+        .from(profiles)
+        .where(and(eq(profiles.user, user), inArray(profiles.name, batch)));
+      for (const profile of found) sets.set(profile.name, { mode: profile.mode, choices: [] });
+    }
+    for (const batch of inBatches([...sets.keys()])) {
+      const rows = await db
+        .select({ profile: choices.profile, group: choices.group, tool: choices.tool, enabled: choices.enabled })
+        .from(choices)
+        .where(and(eq(choices.user, user), inArray(choices.profile, batch)))
+        .orderBy(choices.profile, choices.group, choices.tool);
+      for (const { profile, group, tool, enabled } of rows) sets.get(profile)?.choices.push({ group, tool, enabled });
+    }
+    return { revision, active, sets };
+  });
+}
+
 export function createChoiceStore(database: Database): ChoiceStore {
-  const { choices, revisions } = database.tables;
-  const ofUser = (user: string): SQL | undefined => and(eq(choices.user, user), eq(choices.profile, ''));
+  const { tables } = database;
+  const { choices, profiles } = tables;
 
   function clearedBy(clear: string): SQL | undefined {
     if (clear === 'all') return undefined;
     return clear === 'builtin' ? like(choices.group, 'builtin:%') : eq(choices.group, clear);
   }
 
-  async function apply(db: Queries, user: string, change: ChoiceChange, guard: ChoiceGuard): Promise<number> {
-    const { mode, clear, set = [] } = change;
-    // First, because it locks the user's row: their changes then happen one after another on every replica.
-    const [head] = await db
-      .insert(revisions)
-      .values({ userDigest: digestOf(user), revision: 1, mode: mode ?? NO_CHOICES.mode })
-      .onConflictDoUpdate({ target: revisions.userDigest, set: { revision: sql`${revisions.revision} + 1`, mode } })
-      .returning();
-    const { revision } = head as { revision: number };
-    if (guard.ifRevision !== undefined && guard.ifRevision !== revision - 1) throw new Refusal('stale');
-    if (clear !== undefined) await db.delete(choices).where(and(ofUser(user), clearedBy(clear)));
-    if (set.length === 0) return revision;
-    for (const batch of inBatches(lastOfEach(set))) {
-      await db
-        .insert(choices)
-        .values(batch.map(({ group, tool, enabled }) => ({ user, group, tool, enabled })))
-        .onConflictDoUpdate({
-          target: [choices.user, choices.profile, choices.group, choices.tool],
-          set: { enabled: sql`excluded.enabled` },
-        });
-    }
-    const [total] = await db.select({ rows: count() }).from(choices).where(ofUser(user));
-    if ((total?.rows ?? 0) > guard.maxRows) throw new Refusal('full');
+  async function apply(
+    { db, revision, active, refuse }: Revising<ChoiceRefusal>,
+    user: string,
+    { mode, clear, set = [] }: ChoiceChange,
+    { profile = '', ifRevision, ifActive, maxRows, maxProfileRows = maxRows }: ChoiceGuard,
+  ): Promise<number> {
+    if (ifRevision !== undefined && ifRevision !== revision - 1) refuse('stale');
+    if (ifActive !== undefined && ifActive !== active) refuse('moved');
+    const isProfile = and(eq(profiles.user, user), eq(profiles.name, profile));
+    const [named] = profile === '' ? [] : await db.select().from(profiles).where(isProfile);
+    if (profile !== '' && !named) refuse('missing');
+    const inSet = and(eq(choices.user, user), eq(choices.profile, profile));
+    if (clear !== undefined) await db.delete(choices).where(and(inSet, clearedBy(clear)));
+    if (set.length === 0 && !named) return revision;
+    await putRows(db, tables, { user, profile }, set);
+    const size = (await db.select({ rows: count() }).from(choices).where(inSet))[0]?.rows ?? 0;
+    if (set.length > 0 && size > maxRows) refuse('full');
+    if (!named) return revision;
+    await db.update(profiles).set({ size, mode }).where(isProfile);
+    if (size > named.size && (await measureProfiles(db, tables, user)).rows > maxProfileRows) refuse('profiles full');
     return revision;
   }
 
   return {
-    read: (user) =>
-      database.snapshot(async (db) => {
-        const [head] = await db
-          .select()
-          .from(revisions)
-          .where(eq(revisions.userDigest, digestOf(user)));
-        if (!head) return { revision: 0, mode: NO_CHOICES.mode, choices: [] };
-        const rows = await db
-          .select({ group: choices.group, tool: choices.tool, enabled: choices.enabled })
-          .from(choices)
-          .where(ofUser(user))
-          .orderBy(choices.group, choices.tool);
-        return { revision: head.revision, mode: head.mode, choices: rows };
-      }),
-    async write(user, change, guard) {
-      try {
-        return await database.transaction((db) => apply(db, user, change, guard));
-      } catch (error) {
-        if (error instanceof Refusal) return error.reason;
-        throw error;
-      }
+    async read(user) {
+      const { revision, sets } = await readSets(database, user, ['']);
+      return { revision, ...(sets.get('') as StoredSet) };
     },
+    write: (user, change, guard) =>
+      revise<number, ChoiceRefusal>(database, { user, mode: guard.profile ? undefined : change.mode }, (revising) =>
+        apply(revising, user, change, guard),
+      ),
   };
 }

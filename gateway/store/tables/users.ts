@@ -2,16 +2,17 @@ import { and, eq, gt, lt, sql } from 'drizzle-orm';
 import { NO_CHOICES } from '../../../core/choices.js';
 import type { Database, Queries, Tables } from '../database.js';
 import type { UserStore } from '../store.js';
-import { digestOf } from './choices.js';
+import { digestOf } from './revisions.js';
 
 async function erase(db: Queries, tables: Tables, user: string): Promise<void> {
   const { revisions, choices, tokens, reminders, sessions, servers, vault, listings, users } = tables;
   const owner = `user:${user}`;
   await db
     .update(revisions)
-    .set({ revision: sql`${revisions.revision} + 1`, mode: NO_CHOICES.mode })
+    .set({ revision: sql`${revisions.revision} + 1`, mode: NO_CHOICES.mode, active: '' })
     .where(eq(revisions.userDigest, digestOf(user)));
   for (const table of [choices, tokens, reminders, sessions]) await db.delete(table).where(eq(table.user, user));
+  await db.delete(tables.profiles).where(eq(tables.profiles.user, user));
   for (const table of [servers, vault]) await db.delete(table).where(eq(table.owner, owner));
   // The keys that start with `["owner",`: a hyphen is the next byte after a comma.
   const opening = `[${JSON.stringify(owner)}`;

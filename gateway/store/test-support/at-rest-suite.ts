@@ -127,7 +127,8 @@ export function describeBackups(newSource: NewConfig, newTarget: NewConfig): voi
     const target = { ...(await newTarget()), encryptionKeys: [OLD_KEY] };
     await restore(target, file);
     const { choices } = await readAnn(target);
-    expect(choices.choices).toHaveLength(choices.revision);
+    // One revision went to saving her profile.
+    expect(choices.choices).toHaveLength(choices.revision - 1);
   });
 
   test('a restore that is refused changes nothing, and one that replaces data never lowers a revision', async () => {

@@ -12,6 +12,7 @@ export function tokenOf(user: string): TokenRecord {
     roles: ['staff'],
     scopes: ['call'],
     name: null,
+    profile: 'Büro',
     createdAt: 1_800_000_000_000,
     expiresAt: null,
   };
@@ -28,6 +29,13 @@ export async function fillUser(store: Store, user: string): Promise<void> {
     { mode: 'agent', set: [{ group: 'mcp:docs', tool: 'a\0b', enabled: false }] },
     { maxRows: 9 },
   );
+  const profile = {
+    name: 'Büro',
+    mode: 'agent' as const,
+    unlisted: true,
+    choices: [{ group: 'mcp:docs', tool: '*', enabled: false }],
+  };
+  await store.profiles.add(user, profile, { maxProfiles: 9, maxRows: 9, activate: true });
   await store.servers.add({ owner, id: 'docs', config });
   await store.listings.write(JSON.stringify([owner, 'docs']), 'address', '{}');
   await store.tokens.add(tokenOf(user));
@@ -41,6 +49,7 @@ export async function readUser(store: Store, user: string) {
   return {
     record: await store.users.find(user),
     choices: await store.choices.read(user),
+    profiles: await store.profiles.read(user, ['Büro']).then(({ active, sets }) => [active, ...sets]),
     servers: await store.servers.list(owner),
     listing: await store.listings.read(JSON.stringify([owner, 'docs']), 'address'),
     tokens: await store.tokens.list(user),

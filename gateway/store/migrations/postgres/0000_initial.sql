@@ -30,6 +30,15 @@ CREATE TABLE "toolbay"."policies" (
 	"policy" text NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "toolbay"."profiles" (
+	"user_id" text COLLATE "C" NOT NULL,
+	"name" text COLLATE "C" NOT NULL,
+	"mode" text COLLATE "C" NOT NULL,
+	"unlisted" boolean NOT NULL,
+	"size" bigint NOT NULL,
+	CONSTRAINT "profiles_user_id_name_pk" PRIMARY KEY("user_id","name")
+);
+--> statement-breakpoint
 CREATE TABLE "toolbay"."reminders" (
 	"id" text COLLATE "C" PRIMARY KEY NOT NULL,
 	"user_id" text COLLATE "C" NOT NULL,
@@ -46,7 +55,8 @@ CREATE TABLE "toolbay"."replicas" (
 CREATE TABLE "toolbay"."revisions" (
 	"user_digest" text COLLATE "C" PRIMARY KEY NOT NULL,
 	"revision" bigint NOT NULL,
-	"mode" text COLLATE "C" NOT NULL
+	"mode" text COLLATE "C" NOT NULL,
+	"active" text COLLATE "C" DEFAULT '' NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE "toolbay"."servers" (
@@ -63,6 +73,11 @@ CREATE TABLE "toolbay"."sessions" (
 	"used_at" bigint NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "toolbay"."shared_profiles" (
+	"org" text COLLATE "C" PRIMARY KEY NOT NULL,
+	"profiles" text NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "toolbay"."tokens" (
 	"id" text COLLATE "C" PRIMARY KEY NOT NULL,
 	"hash" text COLLATE "C" NOT NULL,
@@ -71,6 +86,7 @@ CREATE TABLE "toolbay"."tokens" (
 	"roles" text NOT NULL,
 	"scopes" text NOT NULL,
 	"name" text COLLATE "C",
+	"profile" text COLLATE "C",
 	"created_at" bigint NOT NULL,
 	"expires_at" bigint,
 	CONSTRAINT "tokens_hash_unique" UNIQUE("hash")

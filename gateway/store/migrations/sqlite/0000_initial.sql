@@ -24,6 +24,15 @@ CREATE TABLE `policies` (
 	`policy` text NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE `profiles` (
+	`user_id` text NOT NULL,
+	`name` text NOT NULL,
+	`mode` text NOT NULL,
+	`unlisted` integer NOT NULL,
+	`size` integer NOT NULL,
+	PRIMARY KEY(`user_id`, `name`)
+);
+--> statement-breakpoint
 CREATE TABLE `reminders` (
 	`id` text PRIMARY KEY NOT NULL,
 	`user_id` text NOT NULL,
@@ -35,7 +44,8 @@ CREATE INDEX `reminders_by_user` ON `reminders` (`user_id`,`due_at`);--> stateme
 CREATE TABLE `revisions` (
 	`user_digest` text PRIMARY KEY NOT NULL,
 	`revision` integer NOT NULL,
-	`mode` text NOT NULL
+	`mode` text NOT NULL,
+	`active` text DEFAULT '' NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE `servers` (
@@ -54,6 +64,11 @@ CREATE TABLE `sessions` (
 --> statement-breakpoint
 CREATE INDEX `sessions_by_user` ON `sessions` (`user_id`,`used_at`);--> statement-breakpoint
 CREATE INDEX `sessions_by_use` ON `sessions` (`used_at`);--> statement-breakpoint
+CREATE TABLE `shared_profiles` (
+	`org` text PRIMARY KEY NOT NULL,
+	`profiles` text NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE `tokens` (
 	`id` text PRIMARY KEY NOT NULL,
 	`hash` text NOT NULL,
@@ -62,6 +77,7 @@ CREATE TABLE `tokens` (
 	`roles` text NOT NULL,
 	`scopes` text NOT NULL,
 	`name` text,
+	`profile` text,
 	`created_at` integer NOT NULL,
 	`expires_at` integer
 );
