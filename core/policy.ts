@@ -15,12 +15,28 @@ export interface ToolRule {
   exceptRoles?: string[];
 }
 
+/** Makes tools ask before they run, whatever their users chose. */
+export interface AskRule extends Omit<ToolRule, 'enabled'> {
+  /** Patterns for original names that it spares. */
+  exceptTools?: string[];
+  /** Spares tools that are marked `readOnlyHint`, if they are built in or from one of the policy's `trustedServers`. */
+  unlessReadOnly?: boolean;
+  /** `false` forbids "always allow". */
+  always?: boolean;
+  /** `false` takes no answer from the MCP client that made the call. */
+  elicit?: boolean;
+}
+
 /** What an operator, or an org's admin, decides for users. */
 export interface Policy {
   /** The roles that see a server, by a pattern for its id. A server that no pattern fits is seen by all. */
   servers?: Record<string, string[]>;
   /** The first rule that fits a tool decides. */
   tools?: ToolRule[];
+  /** Every rule that fits a tool counts. */
+  ask?: AskRule[];
+  /** Patterns for the ids of servers whose annotations this policy's `ask` rules believe. */
+  trustedServers?: string[];
   /** Whether users may add servers of their own, or the roles that may. They may when absent. */
   userServers?: boolean | string[];
 }
@@ -29,11 +45,13 @@ function hasAny(held: readonly string[], wanted: readonly string[]): boolean {
   return wanted.some((role) => held.includes(role));
 }
 
+export function holdsFor(rule: Pick<ToolRule, 'roles' | 'exceptRoles'>, roles: readonly string[]): boolean {
+  return (!rule.roles || hasAny(roles, rule.roles)) && !hasAny(roles, rule.exceptRoles ?? []);
+}
+
 /** `policies` are in the order of their authority, so an org cannot undo what the operator decided. */
 export function rulesFor(policies: readonly Policy[], roles: readonly string[]): ToolRule[] {
-  return policies
-    .flatMap(({ tools = [] }) => tools)
-    .filter((rule) => (!rule.roles || hasAny(roles, rule.roles)) && !hasAny(roles, rule.exceptRoles ?? []));
+  return policies.flatMap(({ tools = [] }) => tools).filter((rule) => holdsFor(rule, roles));
 }
 
 export function findRule(

@@ -1,4 +1,6 @@
 // What the REST API and its event stream carry. Readers ignore fields, events and values that they do not know.
+
+import type { ApprovalEvent, AskEvent, AskSource, AskState } from './approval-wire.js';
 import type { ToolChangeKind } from './change-wire.js';
 import type { JsonObject } from './json.js';
 import type { ToolRule } from './policy.js';
@@ -41,6 +43,8 @@ export interface Group {
   warnings?: string[];
   /** Set on a server that takes each user's own account. */
   account?: GroupAccount;
+  /** Who set the whole group to ask first. */
+  ask?: AskSource;
 }
 
 /** The tab that would answer a call to a site's tool. */
@@ -52,7 +56,7 @@ export interface PageInfo {
   favicon?: string;
 }
 
-export interface CatalogTool {
+export interface CatalogTool extends AskState {
   /** The name that MCP clients and the REST API use. */
   name: string;
   /** The name that its source gave it. */
@@ -170,12 +174,17 @@ export interface GatewayEvents {
   /** The list of profiles changed, or which is active. A stream whose own switches moved gets `catalog` too. */
   profiles: Record<string, never>;
   reminder: Reminder;
+  /** The user changed what asks first in a group. */
+  ask: AskEvent;
+  approval: ApprovalEvent;
 }
 
 export interface Progress {
   progress: number;
   total?: number;
   message?: string;
+  /** The id of the approval that the call is waiting for. */
+  approval?: string;
 }
 
 export interface ContentBlock {

@@ -1,3 +1,4 @@
+import type { ApprovalEvent } from '../core/approval-wire.js';
 import type { ChoiceChange, Reminder } from '../core/wire.js';
 import type { HandedRequest, ResponsePart } from './mcp/handover.js';
 import type { Message } from './protocol/messages.js';
@@ -19,6 +20,8 @@ export interface BusTopics {
   sharedProfilesChanged: { org: string };
   /** An owner's servers changed in the store, or one of them is to reconnect. */
   servers: { owner: string; reconnect?: string };
+  askChanged: { user: string; group: string };
+  approvalChanged: ApprovalEvent & { user: string };
   tokenRevoked: { id: string };
   remindersChanged: { user: string };
   reminderDue: { user: string; reminder: Reminder };
@@ -56,6 +59,8 @@ export interface BusQuestions {
   attachTab: { asked: { connection: string; tab: CheckedTab }; answer: 'attached' | 'left' | 'full' };
   sendToPage: { asked: { connection: string; event: string; data: string }; answer: 'sent' | 'behind' };
   holdsPages: { asked: { replica: string }; answer: true };
+  /** Whether a page of the user's that shows approvals is open. */
+  showsApprovals: { asked: { user: string }; answer: true };
   /** Which group pointed the user at this URI. */
   whoLinked: { asked: { user: string; uri: string }; answer: string };
 }

@@ -1,3 +1,4 @@
+import type { PendingApproval } from '../../core/approval-wire.js';
 import type { JsonObject } from '../../core/json.js';
 import type { Problem, Progress, ToolResult } from '../../core/wire.js';
 import { ACCEPT_EVENTS, isEventStream, readEvents } from './event-stream.js';
@@ -7,7 +8,37 @@ import { readJson, type Transport } from './transport.js';
 export interface CallOptions {
   /** Aborting cancels the call at its server. */
   signal?: AbortSignal;
+  /** While the call waits for the user, its progress names the approval in `approval`. */
   onProgress?: (progress: Progress) => void;
+}
+
+export interface SubmitOptions {
+  signal?: AbortSignal;
+  /** The id of the `pending` that the same call got before. */
+  approval?: string;
+}
+
+/** A call has either ended, or is waiting for the user. */
+export type Submitted<Result> =
+  { result: Result; pending?: undefined } | { result?: undefined; pending: PendingApproval };
+
+const callPath = (name: string): string => `tools/${encodeURIComponent(name)}/call`;
+
+export async function submitCall(
+  transport: Transport,
+  name: string,
+  args: JsonObject = {},
+  { signal, approval }: SubmitOptions = {},
+): Promise<Submitted<ToolResult>> {
+  const response = await transport.send(callPath(name), {
+    method: 'POST',
+    body: { arguments: args, approval },
+    headers: { prefer: 'respond-async' },
+    signal,
+  });
+  return response.status === 202
+    ? { pending: await readJson<PendingApproval>(response) }
+    : { result: await readJson<ToolResult>(response) };
 }
 
 /** A tool that ran and failed resolves to a result with `isError`; a call that was refused or lost throws. */
@@ -17,7 +48,7 @@ export async function callTool(
   args: JsonObject = {},
   { signal, onProgress }: CallOptions = {},
 ): Promise<ToolResult> {
-  const response = await transport.send(`tools/${encodeURIComponent(name)}/call`, {
+  const response = await transport.send(callPath(name), {
     method: 'POST',
     body: { arguments: args },
     headers: onProgress && ACCEPT_EVENTS,

@@ -15,7 +15,8 @@ import type {
   ToolDetail,
   ToolResult,
 } from '../../core/wire.js';
-import { type CallOptions, callTool } from './call-tool.js';
+import { type ApprovalMethods, approvalMethods, carrying } from './approvals.js';
+import { type CallOptions, callTool, type SubmitOptions, type Submitted, submitCall } from './call-tool.js';
 import { type EventHandlers, type Subscription, subscribe } from './event-stream.js';
 import { createToolset, type ModelApi, type Toolset } from './toolset.js';
 import { type ClientOptions, createTransport } from './transport.js';
@@ -50,13 +51,15 @@ interface Abortable {
 }
 
 /** Every method rejects with a `GatewayError` when the gateway refuses or cannot be reached. */
-export interface Client {
+export interface Client extends ApprovalMethods {
   /** The user's catalog. `enabled` keeps only the tools that are on, or off; `schemas` adds their schemas. */
   listTools(options?: Abortable & { enabled?: boolean; schemas?: boolean }): Promise<Catalog>;
   getTool(name: string, options?: Abortable): Promise<ToolDetail>;
   /** Switches tools by name; all or nothing. */
   setTools(enabled: Record<string, boolean>): Promise<ChoicesEvent>;
   callTool(name: string, args?: JsonObject, options?: CallOptions): Promise<ToolResult>;
+  /** Like `callTool`, but a call that needs approval gives `pending` at once. Submit it again with that id. */
+  submitCall(name: string, args?: JsonObject, options?: SubmitOptions): Promise<Submitted<ToolResult>>;
   /** The user's enabled tools in a model API's shape, and a function that runs the model's calls. */
   toolset<Api extends ModelApi>(api: Api, options?: Abortable): Promise<Toolset<Api>>;
   getGroup(id: string, options?: Abortable): Promise<GroupDetail>;
@@ -107,6 +110,7 @@ export function createClient(options: ClientOptions): Client {
   };
 
   const client: Client = {
+    ...approvalMethods(transport),
     listTools({ enabled, schemas, signal } = {}) {
       const query = new URLSearchParams();
       if (enabled !== undefined) query.set('enabled', String(enabled));
@@ -116,6 +120,7 @@ export function createClient(options: ClientOptions): Client {
     getTool: (name, request) => json(item('tools', name), request),
     setTools: (enabled) => json('tools', { method: 'PATCH', body: { enabled } }),
     callTool: (name, args, request) => callTool(transport, name, args, request),
+    submitCall: (name, args, request) => submitCall(transport, name, args, request),
     toolset: (api, request) => createToolset(client, api, request?.signal),
     getGroup: (id, request) => json(item('groups', id), request),
     setGroup: (id, enabled) => json(item('groups', id), { method: 'PATCH', body: { enabled } }),
@@ -151,7 +156,7 @@ export function createClient(options: ClientOptions): Client {
     listTokens: async (request) => (await json<{ tokens: TokenInfo[] }>('tokens', request)).tokens,
     createToken: (token = {}) => json('tokens', { method: 'POST', body: token }),
     revokeToken: (id) => remove(item('tokens', id)),
-    subscribe: (handlers) => subscribe(transport, handlers),
+    subscribe: (handlers) => subscribe(carrying(Object.keys(handlers), transport), handlers),
     health: (request) => json('health', request),
     openApi: (request) => json('openapi.json', request),
   };

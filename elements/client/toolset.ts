@@ -1,7 +1,7 @@
-import { isJsonObject } from '../../core/json.js';
+import { isJsonObject, type JsonObject } from '../../core/json.js';
 import { errorResult } from '../../core/results.js';
 import type { CatalogTool, ContentBlock, ToolResult } from '../../core/wire.js';
-import type { CallOptions } from './call-tool.js';
+import type { CallOptions, SubmitOptions, Submitted } from './call-tool.js';
 import type { Client } from './create-client.js';
 import { GatewayError } from './gateway-error.js';
 import { type ModelSchema, toModelSchema } from './model-schema.js';
@@ -38,6 +38,8 @@ export interface Toolset<Api extends ModelApi> {
    * arguments or a tool that is now off, is an answer too. It rejects only for what the app has to put right.
    */
   run(call: Shapes[Api]['call'], options?: CallOptions): Promise<Shapes[Api]['answer']>;
+  /** Like `run`, for a backend that cannot wait: a call that needs approval gives `pending`. Submit it again with that id. */
+  submit(call: Shapes[Api]['call'], options?: SubmitOptions): Promise<Submitted<Shapes[Api]['answer']>>;
 }
 
 interface Dialect<Api extends ModelApi> {
@@ -109,7 +111,7 @@ const FAULTS_OF_THE_APP = [
 ];
 
 export async function createToolset<Api extends ModelApi>(
-  client: Pick<Client, 'listTools' | 'callTool'>,
+  client: Pick<Client, 'listTools' | 'callTool' | 'submitCall'>,
   api: Api,
   signal?: AbortSignal,
 ): Promise<Toolset<Api>> {
@@ -117,24 +119,37 @@ export async function createToolset<Api extends ModelApi>(
   const dialect: Dialect<Api> = DIALECTS[api];
   const { tools } = await client.listTools({ enabled: true, schemas: true, signal });
 
-  async function resultOf(call: Shapes[Api]['call'], options?: CallOptions): Promise<ToolResult> {
-    options?.signal?.throwIfAborted();
+  async function attempt(
+    call: Shapes[Api]['call'],
+    signal: AbortSignal | undefined,
+    send: (name: string, args: JsonObject) => Promise<Submitted<ToolResult>>,
+  ): Promise<Submitted<ToolResult>> {
+    signal?.throwIfAborted();
     const { name, args } = dialect.read(call);
     // Only what could be a tool's name goes into a URL: a model may say "..".
-    if (!name || !/^[\w-]{1,128}$/.test(name)) return errorResult('There is no such tool.');
-    if (!isJsonObject(args)) return errorResult(`The arguments for ${name} must be one valid JSON object.`);
+    if (!name || !/^[\w-]{1,128}$/.test(name)) return { result: errorResult('There is no such tool.') };
+    if (!isJsonObject(args)) return { result: errorResult(`The arguments for ${name} must be one valid JSON object.`) };
     try {
-      return await client.callTool(name, args, options);
+      return await send(name, args);
     } catch (error) {
       // A gateway in the same process answers an abort, where a real `fetch` would reject.
-      options?.signal?.throwIfAborted();
-      if (error instanceof GatewayError && !FAULTS_OF_THE_APP.includes(error.code)) return errorResult(error.message);
-      throw error;
+      signal?.throwIfAborted();
+      if (!(error instanceof GatewayError) || FAULTS_OF_THE_APP.includes(error.code)) throw error;
+      return { result: errorResult(error.message) };
     }
   }
 
   return {
     tools: tools.map(dialect.offer),
-    run: async (call, options) => dialect.answer(call.id, await resultOf(call, options)),
+    async run(call, options) {
+      const { result } = await attempt(call, options?.signal, async (name, args) => ({
+        result: await client.callTool(name, args, options),
+      }));
+      return dialect.answer(call.id, result as ToolResult);
+    },
+    async submit(call, options) {
+      const done = await attempt(call, options?.signal, (name, args) => client.submitCall(name, args, options));
+      return done.pending ? done : { result: dialect.answer(call.id, done.result) };
+    },
   };
 }

@@ -8,6 +8,7 @@ import { describeApi } from './openapi.js';
 import { json, type Route, route } from './route.js';
 import { ACCOUNT_ROUTES } from './routes/accounts.js';
 import { ADMIN_ROUTES } from './routes/admin.js';
+import { APPROVAL_ROUTES } from './routes/approvals.js';
 import { CALLER_ROUTES } from './routes/caller.js';
 import { CALL_ROUTES } from './routes/calls.js';
 import { CHOICE_ROUTES } from './routes/choices.js';
@@ -23,6 +24,7 @@ const MAX_REPORTED_FAULTS = 5;
 const ROUTES: Route[] = [
   ...TOOL_ROUTES,
   ...CALL_ROUTES,
+  ...APPROVAL_ROUTES,
   ...CHOICE_ROUTES,
   ...PROFILE_ROUTES,
   ...EVENT_ROUTES,

@@ -79,6 +79,10 @@ function operationOf(route: Route, components: Components): JsonObject {
     },
     responses: {
       [status]: { description: 'Done', content: status === 204 ? undefined : content },
+      202: route.accepted && {
+        description: 'Not done yet',
+        content: { 'application/json': { schema: components.describe(route.accepted) } },
+      },
       default: {
         description: 'A problem',
         content: { 'application/problem+json': { schema: components.describe(problem) } },

@@ -33,6 +33,8 @@ export interface Route<Body = unknown, Query = unknown> {
   /** 200 when absent. */
   readonly status?: 201 | 204;
   readonly response?: ZodType;
+  /** What it answers with a 202. */
+  readonly accepted?: ZodType;
   /** The events that it can stream, by name. */
   readonly events?: Record<string, ZodType>;
   /** Returns the response's JSON, or a whole response. */

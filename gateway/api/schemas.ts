@@ -33,6 +33,12 @@ export const contextQuery = z.object({
 const source = z.enum(['builtin', 'mcp', 'webmcp']);
 export const groupStatus = z.enum(['ready', 'connecting', 'unauthorized', 'error']);
 
+export const askSource = z.enum(['user', 'policy']).describe('Who set it to ask first');
+export const askState = z.object({
+  ask: askSource.optional(),
+  alwaysAllowed: z.literal(true).optional().describe('The user always allows it, so its calls do not wait'),
+});
+
 export const account = z
   .object({
     kind: z.enum(['oauth', 'key']),
@@ -51,6 +57,7 @@ export const group = z
     error: z.string().optional().describe('Why the status is not "ready"'),
     warnings: z.array(z.string()).optional().describe('What was left out, such as an invalid tool'),
     account: account.optional(),
+    ask: askSource.optional(),
   })
   .meta({ id: 'Group' }) satisfies z.ZodType<Wire.Group>;
 
@@ -65,6 +72,7 @@ export const catalogTool = z
     enabled: z.boolean(),
     tokens: z.int().describe('An estimate of what its definition costs a model'),
     locked: z.string().optional().describe('Why its switch cannot move'),
+    ...askState.shape,
     modes: z.array(mode).optional().describe('Built-ins only: the modes that switch it on'),
     context: z.string().optional(),
     page: z

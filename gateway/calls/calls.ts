@@ -10,6 +10,7 @@ import type { Runtime } from '../runtime.js';
 import type { OfferedTool } from '../sources/offered-tool.js';
 import type { CallContext, Calling, Source } from '../sources/source.js';
 import { settlesWithin } from '../timing.js';
+import { Approvals, needsApproval } from './approvals/approvals.js';
 import { CallLimits } from './call-limits.js';
 import { needsInput, playInputRounds } from './input-rounds.js';
 
@@ -29,9 +30,10 @@ function findNewTool(view: View, name: string, calling: Calling): Promise<ToolEn
   });
 }
 
-/** The one path that every call takes, whoever makes it: resolve, allow, run. */
+/** The one path that every call takes, whoever makes it: resolve, allow, approve, run. */
 export class Calls {
   readonly limits: CallLimits;
+  readonly approvals: Approvals;
   instruments: readonly Instrument[] = [];
   private readonly running = new InFlight<number, CallContext>();
   private started = 0;
@@ -41,6 +43,7 @@ export class Calls {
 
   constructor(private readonly runtime: Runtime) {
     this.limits = new CallLimits(runtime);
+    this.approvals = new Approvals(runtime);
   }
 
   get size(): number {
@@ -71,7 +74,7 @@ export class Calls {
 
   /** Runs a request that has been allowed. `allowAgain` may refuse it after the caller has answered a question. */
   async relay(
-    source: Source,
+    source: Pick<Source, 'request'>,
     method: string,
     params: JsonObject,
     context: CallContext,
@@ -102,6 +105,7 @@ export class Calls {
 
   /** Waits for the running calls, up to `limits.drainMs`, and cancels those that are left. */
   async drain(): Promise<void> {
+    this.approvals.stop();
     if (this.running.size === 0) return;
     const drained = new Promise<void>((resolve) => {
       this.whenDrained = resolve;
@@ -117,7 +121,10 @@ export class Calls {
     const entry = await allow();
     const { item, section } = entry;
     const sent = { ...params, name: item.originalName };
-    const reply = await this.relay(section.source, 'tools/call', sent, context, item, allow);
+    // The wait is inside `relay`, so that it counts against the limits and is cancelled like any running call.
+    const isHeld = needsApproval(view, entry, context);
+    const source = isHeld ? this.approvals.guard({ view, entry, params, context, allow }) : section.source;
+    const reply = await this.relay(source, 'tools/call', sent, context, item, allow);
     return { entry, ...reply };
   }
 }

@@ -51,6 +51,9 @@ export class Catalog implements SourceEvents {
     runtime.bus.subscribe('profiles', (message) => this.users.get(message.user)?.acceptProfiles(message));
     runtime.bus.subscribe('userChanged', ({ user }) => this.users.get(user)?.reread());
     runtime.bus.subscribe('missed', () => rereadEach(this.users.values(), (state) => state.reread()));
+    runtime.bus.subscribe('askChanged', ({ user, group }) => this.readAsks(user, group));
+    runtime.bus.subscribe('userChanged', ({ user }) => this.readAsks(user));
+    runtime.bus.subscribe('missed', () => rereadEach(this.users.keys(), (user) => this.readAsks(user)));
     runtime.bus.answer('whoLinked', ({ user, uri }) => this.users.get(user)?.links.get(uri));
     const sweepMs = Math.min(LONGEST_SWEEP_MS, runtime.config.limits.upstreamIdleMs / 2);
     this.sweeper = setInterval(() => this.sweep(), sweepMs).unref();
@@ -64,7 +67,8 @@ export class Catalog implements SourceEvents {
     const state = this.users.get(caller.user);
     const inventory = state?.inventories.get(standpointOf(caller));
     const isOrgKnown = this.policies.isKnown(caller.org) && this.sharedProfiles.isKnown(caller.org);
-    if (!state || !inventory || !state.isCurrent || !isOrgKnown) return this.arrive(caller, contexts, profile);
+    if (!state || !inventory || !state.isCurrent || !state.asks.isKnown || !isOrgKnown)
+      return this.arrive(caller, contexts, profile);
     state.usedAt = Date.now();
     if (profile === undefined) return new View(caller, contexts, inventory, state, this.sharedProfiles);
     const pinTo = (pin: Slot): View => {
@@ -113,6 +117,10 @@ export class Catalog implements SourceEvents {
     await this.servers.close();
   }
 
+  private async readAsks(user: string, group?: string): Promise<void> {
+    await this.users.get(user)?.asks.read(this.runtime.store.vault, user, group);
+  }
+
   private sourcesOf(owner: Owner): Source[] {
     return this.servers.serversOf(owner).filter(({ config }) => !config.disabled);
   }
@@ -134,7 +142,7 @@ export class Catalog implements SourceEvents {
     const state = this.users.get(user) ?? new UserState(user, this.runtime.store.profiles);
     this.users.set(user, state);
     state.usedAt = Date.now();
-    await Promise.all([state.load(), this.policies.load(org), this.sharedProfiles.load(org)]);
+    await Promise.all([state.load(), this.policies.load(org), this.sharedProfiles.load(org), this.readAsks(user)]);
     const isBarred = !this.policies.rulingFor(caller).mayAddServers;
     await Promise.all(
       privateOwnersOf(caller).map((owner) => this.servers.load(owner, isBarred && owner.kind === 'user')),

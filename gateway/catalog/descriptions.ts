@@ -19,6 +19,8 @@ import type {
 } from '../../core/wire.js';
 import { GatewayError, quote } from '../errors.js';
 import type { OfferedTool } from '../sources/offered-tool.js';
+import type { Source } from '../sources/source.js';
+import { askStateFor, groupAskFor } from './asking.js';
 import type { Section } from './name-index.js';
 import type { ToolEntry, View } from './view.js';
 
@@ -26,7 +28,12 @@ function listedEntries(view: View, sections: readonly Section<OfferedTool>[]): T
   return sections.flatMap(({ entries }) => entries.filter(({ item }) => view.isListed(item)));
 }
 
+export function describeSource(view: View, source: Source): Group {
+  return { ...source.describe(view.caller), ask: groupAskFor(view, source.id) };
+}
+
 function describeTool(view: View, { name, item, section }: ToolEntry): CatalogTool {
+  const { ask, alwaysAllowed } = askStateFor(view, { name, item, section });
   const { title, description = '', annotations } = item.definition;
   return {
     name,
@@ -38,6 +45,8 @@ function describeTool(view: View, { name, item, section }: ToolEntry): CatalogTo
     enabled: view.isEnabled(item),
     tokens: item.tokens,
     locked: view.lockOf(item),
+    ask,
+    alwaysAllowed,
     modes: item.modes,
     context: item.context,
     page: section.source.pageOf?.(item),
@@ -82,7 +91,7 @@ export function describeCatalog(view: View, { warnAbove, enabled, withSchemas }:
   return {
     ...summarise(view, warnAbove),
     warnAbove,
-    groups: shown.map(({ source }) => source.describe(view.caller)),
+    groups: shown.map(({ source }) => describeSource(view, source)),
     tools: enabled === undefined ? tools : tools.filter((tool) => tool.enabled === enabled),
   };
 }
@@ -115,7 +124,7 @@ export function describeGroup(view: View, id: string): GroupDetail {
   const rules = (view.inventory.ruling?.rules ?? [])
     .filter(({ group = '*' }) => isSeen && matchesPattern(group, id))
     .map((rule) => ({ tools: rule.tools, enabled: rule.enabled, reason: rule.reason }));
-  return { ...findGroup(view, id), revision: view.revision, tools, choices, rules };
+  return { ...findGroup(view, id), ask: groupAskFor(view, id), revision: view.revision, tools, choices, rules };
 }
 
 /** A shared profile stores no rows for the groups that it leaves off, so it gets one for each that there is now. */

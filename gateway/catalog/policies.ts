@@ -5,6 +5,7 @@ import type { Runtime } from '../runtime.js';
 import type { OfferedTool } from '../sources/offered-tool.js';
 import { RANKS } from '../sources/ranks.js';
 import type { Source } from '../sources/source.js';
+import { AskPolicy } from './ask-policy.js';
 
 /** Stands in for a policy that could not be read. */
 const SHUT: Policy = { tools: [{ enabled: false, reason: 'The policy could not be read.' }], userServers: false };
@@ -13,6 +14,7 @@ const SHUT: Policy = { tools: [{ enabled: false, reason: 'The policy could not b
 export class Ruling {
   readonly mayAddServers: boolean;
   readonly rules: readonly ToolRule[];
+  readonly asking: AskPolicy;
   private readonly found = new WeakMap<OfferedTool, ToolRule | undefined>();
 
   constructor(
@@ -20,6 +22,7 @@ export class Ruling {
     private readonly roles: readonly string[],
   ) {
     this.rules = rulesFor(policies, roles);
+    this.asking = new AskPolicy(policies, roles);
     this.mayAddServers = mayAddServers(policies, roles);
   }
 
@@ -37,8 +40,8 @@ export class Ruling {
   }
 }
 
-function rolesNamedIn({ servers = {}, tools = [], userServers }: Policy): string[] {
-  const inRules = tools.flatMap(({ roles = [], exceptRoles = [] }) => [...roles, ...exceptRoles]);
+function rolesNamedIn({ servers = {}, tools = [], ask = [], userServers }: Policy): string[] {
+  const inRules = [...tools, ...ask].flatMap(({ roles = [], exceptRoles = [] }) => [...roles, ...exceptRoles]);
   return [...Object.values(servers).flat(), ...inRules, ...(Array.isArray(userServers) ? userServers : [])];
 }
 

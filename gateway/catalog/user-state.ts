@@ -8,6 +8,7 @@ import type { ProfileStore } from '../store/profile-store.js';
 import type { Inventory } from './inventory.js';
 import { ProfileCache, Slot } from './profiles/profile-cache.js';
 import type { SwitchSet } from './profiles/switch-set.js';
+import { UserAsks } from './user-asks.js';
 import type { View } from './view.js';
 
 /** Lists change in bursts, as when many servers connect. A watcher hears of a burst once. */
@@ -43,6 +44,7 @@ export class UserState {
   /** False until the choices are read, and while they are known to be old: a request then reads them first. */
   isCurrent = false;
   usedAt = Date.now();
+  readonly asks = new UserAsks();
   readonly watchers = new Set<Watcher>();
   /** By the org and the roles that the user's credential names. */
   readonly inventories = new Map<string, Inventory>();

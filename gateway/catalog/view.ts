@@ -11,6 +11,7 @@ import type { Entry } from './name-index.js';
 import type { Slot } from './profiles/profile-cache.js';
 import type { SharedProfiles } from './profiles/shared-profiles.js';
 import { NOTHING_ON, type SwitchSet } from './profiles/switch-set.js';
+import type { UserAsks } from './user-asks.js';
 import type { CatalogChange, UserState } from './user-state.js';
 
 export type ToolEntry = Entry<OfferedTool>;
@@ -65,6 +66,10 @@ export class View {
 
   get revision(): number {
     return this.state.revision;
+  }
+
+  get asks(): UserAsks {
+    return this.state.asks;
   }
 
   get links(): Map<string, string> {

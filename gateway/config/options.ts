@@ -40,6 +40,8 @@ export interface ConfigOptions {
   publicUrl?: string;
   /** A page of yours with `<mcp-sign-in>`, where a call that needs a sign-in sends the user. Default: the console. */
   signInPage?: string;
+  /** A page of yours with `<tool-approval>`, where a call that needs approval sends the user. Default: the console. */
+  approvalPage?: string;
   /** Which requests get a line in the log. Default: `failed`. */
   logRequests?: Config['logRequests'];
   /** Serves Prometheus metrics at `/api/metrics`. */

@@ -1,5 +1,5 @@
 import { isJsonObject } from '../../core/json.js';
-import type { Policy, ToolRule } from '../../core/policy.js';
+import type { AskRule, Policy, ToolRule } from '../../core/policy.js';
 import { fields, flag, listOf, mapOf, type Shape, text } from './shapes.js';
 
 const texts = listOf(text);
@@ -14,13 +14,14 @@ const groupPattern: Shape<string> = (value, place) => {
     : place.fail(`must be a group's id, which starts with builtin:, mcp: or webmcp:, as in "mcp:${read}".`);
 };
 
-const ruleFields = fields<ToolRule>({
-  group: groupPattern,
-  tools: texts,
-  enabled: flag,
-  reason: text,
-  roles: texts,
-  exceptRoles: texts,
+const SHARED_FIELDS = { group: groupPattern, tools: texts, reason: text, roles: texts, exceptRoles: texts };
+const ruleFields = fields<ToolRule>({ ...SHARED_FIELDS, enabled: flag });
+const askRule = fields<AskRule>({
+  ...SHARED_FIELDS,
+  exceptTools: texts,
+  unlessReadOnly: flag,
+  always: flag,
+  elicit: flag,
 });
 
 const rule: Shape<ToolRule> = (value, place) => {
@@ -32,5 +33,7 @@ const rule: Shape<ToolRule> = (value, place) => {
 export const policy: Shape<Policy> = fields<Policy>({
   servers: mapOf(texts),
   tools: listOf(rule),
+  ask: listOf(askRule),
+  trustedServers: texts,
   userServers: (value, place) => (Array.isArray(value) ? texts(value, place) : flag(value, place)),
 });

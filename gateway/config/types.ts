@@ -70,6 +70,14 @@ export interface Limits {
   callsInFlight: number;
   /** How long a call may stay silent, unless its server has a `timeoutMs`. */
   callTimeoutMs: number;
+  /** Calls that wait for approval, on all replicas together. */
+  approvalsPerUser: number;
+  /** How long a call waits for the user's answer. */
+  approvalWaitMs: number;
+  /** How long it waits while no page is open and its client cannot ask. */
+  approvalUnseenMs: number;
+  /** For a caller that does not wait: how long the user has to answer, and then how long the answer is kept. */
+  approvalKeepMs: number;
   /** How long a server may take to start and list its tools. */
   connectTimeoutMs: number;
   /** How long a first list waits for a server that has never been reached. */
@@ -117,6 +125,8 @@ export interface Config {
   publicUrl?: string;
   /** Where a call that needs a sign-in sends the user, in place of the console. */
   signInPage?: string;
+  /** Where a call that needs approval sends the user, in place of the console. */
+  approvalPage?: string;
   /** Which requests get a line in the log. */
   logRequests: 'failed' | 'all';
   /** Serves Prometheus metrics. */

@@ -39,6 +39,8 @@ export interface CallContext extends Calling {
   progress(update: JsonObject): void;
   /** Absent for a caller on the REST API. */
   readonly client?: McpClient;
+  /** Set for a caller that will not wait for approval; with `approval` when it has come back for one. */
+  readonly deferral?: { readonly approval?: string };
 }
 
 export type Prompt = JsonObject & { name: string };

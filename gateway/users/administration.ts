@@ -1,3 +1,4 @@
+import type { AskList } from '../../core/approval-wire.js';
 import type { Policy } from '../../core/policy.js';
 import type { ProfileExport, SharedProfile } from '../../core/profile-wire.js';
 import type { ChoiceList, Reminder, ServerInfo, UserInfo } from '../../core/wire.js';
@@ -6,13 +7,14 @@ import { isAdmin, isIdentifier, type Principal } from '../auth/principal.js';
 import { AddedServers } from '../catalog/added-servers.js';
 import { exportProfiles } from '../catalog/profiles/export.js';
 import { boundToProfile } from '../catalog/profiles/names.js';
+import { readAskList } from '../catalog/user-asks.js';
 import type { View } from '../catalog/view.js';
 import { GatewayError, quote } from '../errors.js';
 import type { Services } from '../services.js';
 import type { UserRecord } from '../store/store.js';
 
 /** All that is stored of a user, but for secrets. */
-export interface UserExport extends UserInfo, ChoiceList {
+export interface UserExport extends UserInfo, ChoiceList, AskList {
   activeProfile?: string;
   profiles: ProfileExport[];
   servers: ServerInfo[];
@@ -60,6 +62,7 @@ export class Administration {
     return {
       ...describeUser(record),
       ...(await exportProfiles(runtime.store.profiles, user)),
+      ...(await readAskList(runtime.store.vault, user)).list,
       servers: new AddedServers(runtime, catalog.servers, view)
         .list(view.caller)
         .filter(({ owner }) => owner === 'user'),

@@ -35,6 +35,9 @@ for await (const bytes of herPage.body.values({ preventCancel: true })) {
   herEvents += Buffer.from(bytes);
   if (herEvents.includes('maxBytes')) break;
 }
+await victim.send('PATCH', '/api/ask', { group: 'mcp:hers', ask: true });
+const herCall = await victim.send('POST', '/api/tools/hers__hers/call', {}, { prefer: 'respond-async' });
+await victim.send('PATCH', '/api/ask', { group: 'mcp:hers', tool: 'hers', ask: false });
 const description = (await root.get('/api/openapi.json')).body;
 
 const OPEN = ['getHealth', 'getReadiness'];
@@ -43,6 +46,7 @@ const IDS = {
   '/api/groups/': 'mcp:hers',
   '/api/profiles/': 'hers',
   '/api/servers/': 'hers',
+  '/api/approvals/': herCall.body.id,
   '/api/tokens/': herToken.id,
   '/api/pages/': /"connection":"(.+?)"/.exec(herEvents)[1],
   '/api/admin/users/': 'hers-ada',
@@ -54,6 +58,8 @@ const BODIES = {
   setTools: { enabled: { common: false } },
   setGroup: { enabled: false },
   replaceChoices: { choices: [row] },
+  setAsk: { group: 'builtin:elsewhere', ask: true },
+  answerApproval: { decision: 'once' },
   setMode: { mode: 'agent' },
   saveProfile: { name: 'theirs' },
   renameProfile: { name: 'taken' },

@@ -6,6 +6,7 @@ import { GROUP_PATTERN } from '../../config/policy-shape.js';
 import { Administration } from '../../users/administration.js';
 import { type Route, type RouteInput, route } from '../route.js';
 import { choicesEvent, storable } from '../schemas.js';
+import { askList, askRule } from './approvals.js';
 import { choiceList, choicesToStore, IF_MATCH, readChoices, replaceChoices } from './choices.js';
 import { serverInfo } from './servers.js';
 import { tokenInfo } from './tokens.js';
@@ -39,6 +40,8 @@ const policy = z
       .max(MAX_RULES)
       .optional()
       .describe('Tools forced on or off. The first rule that fits decides'),
+    ask: z.array(askRule).max(MAX_RULES).optional().describe('Tools that ask first. Every rule that fits counts'),
+    trustedServers: names.optional().describe('Patterns for the servers whose annotations "ask" believes'),
     userServers: z.union([z.boolean(), names]).optional().describe('Whether users may add servers, or which roles may'),
   })
   .meta({ id: 'Policy' }) satisfies z.ZodType<Policy>;
@@ -121,6 +124,7 @@ export const ADMIN_ROUTES: Route[] = [
       ...choiceList.shape,
       activeProfile: z.string().optional(),
       profiles: z.array(choiceList.omit({ revision: true }).extend({ name: z.string(), unlisted: z.boolean() })),
+      ...askList.shape,
       servers: z.array(serverInfo),
       tokens: z.array(tokenInfo),
       reminders: z.array(z.object({ id: z.string(), message: z.string(), dueAt: z.string() })),

@@ -1,0 +1,62 @@
+import type { Approval, ApprovalEvent, Decision } from '../../../core/approval-wire.js';
+import { commitAskChange } from '../../catalog/asking.js';
+import { GatewayError, quote } from '../../errors.js';
+import type { Runtime } from '../../runtime.js';
+import { describeApproval, Records } from './records.js';
+
+type Page = (event: ApprovalEvent) => void;
+
+/** The user's side of approvals: the pages that show them, and the answers that come from there. */
+export class Inbox {
+  private readonly pages = new Map<string, Set<Page>>();
+
+  constructor(private readonly runtime: Runtime) {
+    runtime.bus.subscribe('approvalChanged', ({ user, ...event }) => this.tell(user, event));
+    runtime.bus.answer('showsApprovals', ({ user }) => this.pages.has(user) || undefined);
+  }
+
+  /** Counts a stream as an open page. Returns what to do when it closes. */
+  attend(user: string, page: Page): () => void {
+    const pages = this.pages.get(user) ?? new Set();
+    this.pages.set(user, pages.add(page));
+    return () => {
+      pages.delete(page);
+      if (pages.size === 0) this.pages.delete(user);
+    };
+  }
+
+  /** On any replica. */
+  async isOpen(user: string): Promise<boolean> {
+    return this.pages.has(user) || (await this.runtime.bus.ask('showsApprovals', { user })) === true;
+  }
+
+  async list(user: string): Promise<Approval[]> {
+    const stored = await new Records(this.runtime, user).list();
+    return stored.filter(({ record }) => record.status === 'pending').map(({ record }) => describeApproval(record));
+  }
+
+  /** The first answer counts, on whichever replica it arrives. */
+  async decide(user: string, id: string, decision: Decision): Promise<void> {
+    const records = new Records(this.runtime, user);
+    const stored = await records.find(id);
+    const gone = `No call is waiting as ${quote(id)}. It was answered or cancelled, or ran out of time.`;
+    if (stored?.record.status !== 'pending') throw new GatewayError('not_found', gone);
+    const { tool, originalName, fingerprint, offersAlways } = stored.record;
+    if (decision === 'always' && !offersAlways) {
+      throw new GatewayError('locked', `Your administrator has each call to ${tool.name} approved by itself.`);
+    }
+    const status = decision === 'deny' ? 'denied' : 'allowed';
+    if (!(await records.settle(stored, status))) throw new GatewayError('not_found', gone);
+    try {
+      // For the definition that the user was asked about, whatever the tool has become since.
+      const grant = { group: tool.group, tool: originalName, always: fingerprint };
+      if (decision === 'always') await commitAskChange(this.runtime, user, grant);
+    } finally {
+      records.announce({ id, status });
+    }
+  }
+
+  private tell(user: string, event: ApprovalEvent): void {
+    for (const page of this.pages.get(user) ?? []) page(event);
+  }
+}

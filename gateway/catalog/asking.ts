@@ -1,0 +1,76 @@
+// Which of a view's tools ask first, and how the user changes that.
+import type { AskChange, AskEvent, AskOverview, AskSource, AskState } from '../../core/approval-wire.js';
+import { applyAskChange, askStateOf, type Demand, groupAskOf, loosens } from '../../core/ask.js';
+import { WHOLE_GROUP } from '../../core/choices.js';
+import { parseGroupId } from '../../core/groups.js';
+import type { AskRule } from '../../core/policy.js';
+import { GatewayError } from '../errors.js';
+import type { Runtime } from '../runtime.js';
+import { editAskList, readAskList } from './user-asks.js';
+import type { ToolEntry, View } from './view.js';
+
+/** Rows and grants together. */
+const MAX_SETTINGS = 10_000;
+
+function rulesOf(view: View): readonly AskRule[] {
+  return view.inventory.ruling?.asking.rules ?? [];
+}
+
+export function demandFor(view: View, entry: ToolEntry): Demand | undefined {
+  return view.inventory.ruling?.asking.demandFor(entry, view.inventory);
+}
+
+export function askStateFor(view: View, entry: ToolEntry): AskState {
+  return askStateOf(entry.item, view.asks.settings, demandFor(view, entry));
+}
+
+/** A server that is hidden from the caller keeps its rules to itself. */
+export function groupAskFor(view: View, group: string): AskSource | undefined {
+  const isSeen = view.source(group) !== undefined || parseGroupId(group)?.source === 'webmcp';
+  return groupAskOf(group, view.asks.settings, isSeen ? rulesOf(view) : []);
+}
+
+export function describeAsking(view: View, group: string): AskEvent {
+  const entries = view.inventory.tools.section(group)?.entries.filter(({ item }) => view.isListed(item)) ?? [];
+  const states = entries.map((entry) => [entry.name, askStateFor(view, entry)] as const);
+  return { group, ask: groupAskFor(view, group), tools: Object.fromEntries(states.filter(([, { ask }]) => ask)) };
+}
+
+export async function describeAskList({ store }: Runtime, view: View): Promise<AskOverview> {
+  const rules = rulesOf(view)
+    .filter(({ group }) => !group?.startsWith('mcp'))
+    .map(({ roles: _roles, exceptRoles: _exceptRoles, ...rule }) => rule);
+  return { ...(await readAskList(store.vault, view.caller.user)).list, rules };
+}
+
+/** Resolves when the change is durable and in force on every replica. */
+export async function commitAskChange({ store, bus }: Runtime, user: string, change: AskChange): Promise<void> {
+  await editAskList(store.vault, user, (list) => {
+    const changed = applyAskChange(list, change);
+    if (changed.asks.length + changed.grants.length <= MAX_SETTINGS) return changed;
+    throw new GatewayError('limit_reached', `A user may store ${MAX_SETTINGS} ask settings. Set whole groups instead.`);
+  });
+  await bus.publish('askChanged', { user, group: change.group });
+}
+
+function refuseAgainstPolicy(view: View, { group, tool = WHOLE_GROUP, ask, always }: AskChange): void {
+  const entry = view.inventory.tools.section(group)?.entries.find(({ item }) => item.originalName === tool);
+  const demand = entry && demandFor(view, entry);
+  const isFixed = tool === WHOLE_GROUP ? groupAskFor(view, group) === 'policy' : demand !== undefined;
+  if ((ask === false && isFixed) || (always && demand?.always === false)) {
+    const reason = demand?.reason ?? 'Your administrator has set it to.';
+    throw new GatewayError('locked', `${entry?.name ?? group} has to ask first. ${reason}`);
+  }
+}
+
+/** To stop a tool from asking is to approve all of its calls, so it takes the scope that approving takes. */
+export async function changeAsking(runtime: Runtime, view: View, change: AskChange): Promise<AskEvent> {
+  if (loosens(change) && !view.caller.scopes?.includes('approve')) {
+    throw new GatewayError('missing_scope', 'Letting a tool run without asking needs the scope "approve".', {
+      fields: { scope: 'approve' },
+    });
+  }
+  refuseAgainstPolicy(view, change);
+  await commitAskChange(runtime, view.caller.user, change);
+  return describeAsking(view, change.group);
+}
