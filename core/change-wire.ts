@@ -49,9 +49,18 @@ export interface ToolChangeList {
 export interface Acceptance {
   /** By exposed name, the fingerprint that the user saw. If any tool has another by now, nothing is accepted. */
   tools: Record<string, string>;
+  /** Admins only: accepts them for every user, those who come later too. */
+  everyone?: boolean;
+}
+
+/** One acceptance, in the admin's export of a user. */
+export interface StoredAcceptance {
+  source: string;
+  tool: string;
+  fingerprint: string;
 }
 
 export interface Accepted {
-  /** The names of those that were new or changed. */
+  /** Their names, without those that needed no acceptance. */
   accepted: string[];
 }

@@ -33,6 +33,8 @@ export interface BusTopics {
   sessionMessage: { id: string; message: Message };
   /** A user's record changed, or they were erased. */
   userChanged: { user: string };
+  /** The user is empty when an admin has accepted for everyone. */
+  toolsAccepted: { user: string };
   policyChanged: { org: string };
   credentialChanged: { user: string; server: string };
   /** From the replica that holds these tabs' streams. With `isWhole`, it holds no others. */

@@ -18,6 +18,7 @@ const STATUS_BY_CODE = {
   read_only_profile: 409,
   conflict: 409,
   approval_invalid: 409,
+  changed_again: 409,
   sign_in_needed: 409,
   key_needed: 409,
   limit_reached: 409,

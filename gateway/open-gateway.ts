@@ -34,7 +34,7 @@ const RESTART_KEYS = [
 ] as const;
 
 /** A change to one of these changes what users see. */
-const LIST_KEYS = ['maxNameLength', 'warnAbove', 'policy'] as const;
+const LIST_KEYS = ['maxNameLength', 'warnAbove', 'onToolChange', 'policy'] as const;
 
 export interface GatewayExtras {
   /** Built-in tools of your own, from `createTool`. */

@@ -1,3 +1,4 @@
+import type { Accepted, ToolChange, ToolChangeList } from '../../core/change-wire.js';
 import type { JsonObject } from '../../core/json.js';
 import type { ProfileInfo, ProfileInput, ProfileList } from '../../core/profile-wire.js';
 import type { Scope } from '../../core/scopes.js';
@@ -62,6 +63,15 @@ export interface Client extends ApprovalMethods {
   submitCall(name: string, args?: JsonObject, options?: SubmitOptions): Promise<Submitted<ToolResult>>;
   /** The user's enabled tools in a model API's shape, and a function that runs the model's calls. */
   toolset<Api extends ModelApi>(api: Api, options?: Abortable): Promise<Toolset<Api>>;
+  /** The tools that are new or have changed, in one group or in all. */
+  listChanges(options?: Abortable & { group?: string }): Promise<ToolChangeList['changes']>;
+  /** A tool as the user knows it, and as it is now. */
+  getChange(name: string, options?: Abortable): Promise<ToolChange>;
+  /** Accepts tools as they were seen: none, if one has changed again. Those without a fingerprint are passed over. */
+  acceptChanges(
+    tools: readonly { name: string; fingerprint?: string }[],
+    options?: { everyone?: boolean },
+  ): Promise<Accepted>;
   getGroup(id: string, options?: Abortable): Promise<GroupDetail>;
   /** Switches a whole group, tools that come later included. */
   setGroup(id: string, enabled: boolean): Promise<ChoicesEvent>;
@@ -122,6 +132,15 @@ export function createClient(options: ClientOptions): Client {
     callTool: (name, args, request) => callTool(transport, name, args, request),
     submitCall: (name, args, request) => submitCall(transport, name, args, request),
     toolset: (api, request) => createToolset(client, api, request?.signal),
+    async listChanges({ group, signal } = {}) {
+      const path = group === undefined ? 'changes' : `changes?${new URLSearchParams({ group })}`;
+      return (await json<ToolChangeList>(path, { signal })).changes;
+    },
+    getChange: (name, request) => json(`${item('tools', name)}/change`, request),
+    acceptChanges(seen, { everyone } = {}) {
+      const tools = Object.fromEntries(seen.map(({ name, fingerprint }) => [name, fingerprint]));
+      return json('changes/accept', { method: 'POST', body: { tools, everyone } });
+    },
     getGroup: (id, request) => json(item('groups', id), request),
     setGroup: (id, enabled) => json(item('groups', id), { method: 'PATCH', body: { enabled } }),
     setGroupTools: (id, tools) => json(item('groups', id), { method: 'PATCH', body: { tools } }),

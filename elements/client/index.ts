@@ -1,5 +1,6 @@
 // `toolbay/client`: the gateway's REST API and events, for browsers and Node.
 export type * from '../../core/approval-wire.js';
+export type { Accepted, ToolChange, ToolChangeKind, ToolChangeList, ToolVersion } from '../../core/change-wire.js';
 export type { JsonObject } from '../../core/json.js';
 export type * from '../../core/profile-wire.js';
 export type { Scope } from '../../core/scopes.js';

@@ -11,6 +11,7 @@ import { ADMIN_ROUTES } from './routes/admin.js';
 import { APPROVAL_ROUTES } from './routes/approvals.js';
 import { CALLER_ROUTES } from './routes/caller.js';
 import { CALL_ROUTES } from './routes/calls.js';
+import { CHANGE_ROUTES } from './routes/changes.js';
 import { CHOICE_ROUTES } from './routes/choices.js';
 import { EVENT_ROUTES } from './routes/events.js';
 import { PAGE_ROUTES } from './routes/pages.js';
@@ -27,6 +28,7 @@ const ROUTES: Route[] = [
   ...APPROVAL_ROUTES,
   ...CHOICE_ROUTES,
   ...PROFILE_ROUTES,
+  ...CHANGE_ROUTES,
   ...EVENT_ROUTES,
   ...CALLER_ROUTES,
   ...PAGE_ROUTES,

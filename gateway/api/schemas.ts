@@ -73,6 +73,9 @@ export const catalogTool = z
     tokens: z.int().describe('An estimate of what its definition costs a model'),
     locked: z.string().optional().describe('Why its switch cannot move'),
     ...askState.shape,
+    change: z.enum(['new', 'changed']).optional().describe('Set until the user accepts the tool as it is now'),
+    fingerprint: z.string().optional().describe('With change: what accepting it names'),
+    held: z.literal(true).optional().describe('With change: it is locked, and off, until it is accepted'),
     modes: z.array(mode).optional().describe('Built-ins only: the modes that switch it on'),
     context: z.string().optional(),
     page: z

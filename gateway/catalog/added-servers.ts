@@ -7,6 +7,7 @@ import { GatewayError, quote } from '../errors.js';
 import type { Runtime } from '../runtime.js';
 import { placeOf } from '../sources/accounts/account-server.js';
 import { forgetServer } from '../sources/accounts/records.js';
+import { serverSourceKey } from '../sources/baseline.js';
 import { checkUrl } from '../sources/servers/address-guard.js';
 import { CONFIG_OWNER, EVERYONE, type Owner, orgOwner, privateOwnersOf, userOwner } from '../sources/servers/owner.js';
 import type { ServerRegistry } from '../sources/servers/server-registry.js';
@@ -95,6 +96,7 @@ export class AddedServers {
     await this.runtime.bus.publish('servers', { owner: owner.key });
     // Also for a server that is not running, and so knows of no accounts.
     await forgetServer(this.runtime, placeOf(owner, id, config as RemoteServerConfig), caller.user);
+    await this.runtime.store.knownTools.forget(serverSourceKey(owner.key, id, config));
   }
 
   /** Whoever may not restart a server for everyone restarts their own session with it. */

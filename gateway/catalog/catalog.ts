@@ -6,6 +6,7 @@ import { CONFIG_OWNER, EVERYONE, type Owner, orgOwner, privateOwnersOf, userOwne
 import { ServerRegistry } from '../sources/servers/server-registry.js';
 import type { Audience, Source, SourceEvents } from '../sources/source.js';
 import { rereadEach } from '../store/rereading.js';
+import { AcceptanceRegistry } from './changes/acceptances.js';
 import { Inventory } from './inventory.js';
 import { Policies } from './policies.js';
 import { boundToProfile, unknownProfile } from './profiles/names.js';
@@ -27,6 +28,7 @@ export class Catalog implements SourceEvents {
   readonly pages: Pages;
   readonly sharedProfiles: SharedProfiles;
   private readonly policies: Policies;
+  private readonly acceptances: AcceptanceRegistry;
   private readonly common: Inventory;
   private readonly orgs = new Map<string, Inventory>();
   private readonly users = new Map<string, UserState>();
@@ -42,6 +44,7 @@ export class Catalog implements SourceEvents {
     this.pages = new Pages(runtime, this);
     this.policies = new Policies(runtime, (org) => this.rulesChanged(org));
     this.sharedProfiles = new SharedProfiles(runtime, (org) => this.sharedProfilesChanged(org));
+    this.acceptances = new AcceptanceRegistry(runtime, this);
     this.common = new Inventory(runtime, () => [
       ...builtins,
       ...this.sourcesOf(CONFIG_OWNER),
@@ -143,12 +146,13 @@ export class Catalog implements SourceEvents {
     this.users.set(user, state);
     state.usedAt = Date.now();
     await Promise.all([state.load(), this.policies.load(org), this.sharedProfiles.load(org), this.readAsks(user)]);
+    const acceptances = await this.acceptances.load(user);
     const isBarred = !this.policies.rulingFor(caller).mayAddServers;
     await Promise.all(
       privateOwnersOf(caller).map((owner) => this.servers.load(owner, isBarred && owner.kind === 'user')),
     );
     const parent = org === undefined ? this.common : this.inventoryOf(org);
-    const viewer = { user, org, findRuling: () => this.policies.rulingFor({ org, roles }) };
+    const viewer = { user, org, acceptances, findRuling: () => this.policies.rulingFor({ org, roles }) };
     const ownSources = (): Source[] => [...this.sourcesOf(userOwner(user)), ...this.pages.sourcesOf(user)];
     const inventory =
       state.inventories.get(standpointOf(caller)) ?? new Inventory(this.runtime, ownSources, parent, viewer);
@@ -184,6 +188,7 @@ export class Catalog implements SourceEvents {
         for (const { org } of state.inventories.values())
           for (const { key } of privateOwnersOf({ user, org })) present.add(key);
     }
+    this.acceptances.keepOnly(this.users);
     for (const org of this.orgs.keys()) {
       if (present.has(orgOwner(org).key)) continue;
       this.orgs.delete(org);

@@ -35,6 +35,7 @@ export function describeSource(view: View, source: Source): Group {
 function describeTool(view: View, { name, item, section }: ToolEntry): CatalogTool {
   const { ask, alwaysAllowed } = askStateFor(view, { name, item, section });
   const { title, description = '', annotations } = item.definition;
+  const change = view.inventory.changeOf(item);
   return {
     name,
     originalName: item.originalName,
@@ -47,6 +48,9 @@ function describeTool(view: View, { name, item, section }: ToolEntry): CatalogTo
     locked: view.lockOf(item),
     ask,
     alwaysAllowed,
+    change,
+    fingerprint: change && item.fingerprint,
+    held: view.inventory.isHeld(item) || undefined,
     modes: item.modes,
     context: item.context,
     page: section.source.pageOf?.(item),

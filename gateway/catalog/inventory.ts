@@ -1,6 +1,8 @@
+import type { ToolChangeKind } from '../../core/change-wire.js';
 import type { Runtime } from '../runtime.js';
 import type { OfferedTool } from '../sources/offered-tool.js';
 import type { Offering, Prompt, Source } from '../sources/source.js';
+import type { Acceptances } from './changes/acceptances.js';
 import { NameIndex } from './name-index.js';
 import type { Ruling } from './policies.js';
 import { ResourceIndex } from './resource-index.js';
@@ -9,6 +11,7 @@ import { ResourceIndex } from './resource-index.js';
 interface Viewer {
   readonly user: string;
   readonly org: string | undefined;
+  readonly acceptances: Acceptances;
   findRuling(): Ruling;
 }
 
@@ -106,6 +109,23 @@ export class Inventory {
       const inherited = this.parent?.resources;
       return inherited?.holds(offerings) ? inherited : new ResourceIndex(offerings);
     });
+  }
+
+  /** How a tool stands against what the user knows of it. */
+  changeOf(tool: OfferedTool): ToolChangeKind | undefined {
+    return this.viewer?.acceptances.changeOf(tool);
+  }
+
+  /** Asked on every call. Where changes are only marked, it compares nothing. */
+  isHeld(tool: OfferedTool): boolean {
+    return tool.baseline?.holds === true && this.changeOf(tool) !== undefined;
+  }
+
+  /** Why a tool is held, if it is. */
+  holdOn(tool: OfferedTool): string | undefined {
+    if (!this.isHeld(tool)) return undefined;
+    const what = this.changeOf(tool) === 'new' ? 'It is new' : 'Its definition has changed';
+    return `${what}, and it is held until the user accepts it in Toolbay.`;
   }
 
   noteChange(): void {

@@ -84,15 +84,17 @@ export class View {
     return this.inventory.tools.find(name);
   }
 
-  /** What the policy forces the tool to be, if anything. */
+  /** What the policy, or a hold, forces the tool to be, if anything. */
   forcedState(tool: OfferedTool): boolean | undefined {
-    return this.inventory.ruling?.ruleFor(tool)?.enabled;
+    // A policy that forces a tool on speaks of the tool as it was known.
+    return this.inventory.isHeld(tool) ? false : this.inventory.ruling?.ruleFor(tool)?.enabled;
   }
 
   /** Why its switch cannot move: the policy's reason, or what its gate is waiting for. */
   lockOf(tool: OfferedTool): string | undefined {
     const rule = this.inventory.ruling?.ruleFor(tool);
-    return rule ? reasonOf(rule) : tool.gate?.(this.caller);
+    const hold = rule?.enabled === false ? undefined : this.inventory.holdOn(tool);
+    return hold ?? (rule ? reasonOf(rule) : tool.gate?.(this.caller));
   }
 
   /** With `choices`, what it would be with those. */

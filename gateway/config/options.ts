@@ -31,6 +31,8 @@ export interface ConfigOptions {
   maxNameLength?: number;
   /** More tools on than this is `tooMany`. Default: 40. */
   warnAbove?: number;
+  /** `hold` keeps a new or changed tool off until its user accepts it. Default: `mark`. */
+  onToolChange?: Config['onToolChange'];
   limits?: Partial<Limits>;
   /** Which roles see which servers, tools forced on or off, and whether users may add servers. */
   policy?: Config['policy'];

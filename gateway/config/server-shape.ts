@@ -84,6 +84,7 @@ const SERVER_SHAPES: FieldShapes<ServerFields> = {
   prefix: flag,
   session: oneOf(['user', 'shared']),
   default: (value, place) => (Array.isArray(value) ? patterns(value, place) : onOrOff(value, place)),
+  onToolChange: oneOf(['mark', 'hold']),
   includeTools: patterns,
   excludeTools: patterns,
 };

@@ -1,3 +1,4 @@
+import type { ToolChangeRule } from '../../core/change-wire.js';
 import type { Policy } from '../../core/policy.js';
 import type { SharedProfile } from '../../core/profile-wire.js';
 import type { Scope } from '../../core/scopes.js';
@@ -15,6 +16,8 @@ interface ServerSettings {
   session?: 'user' | 'shared';
   /** Where a user's switches start: all on, all off, or on for the names that fit a pattern. */
   default?: 'on' | 'off' | string[];
+  /** In place of the top level's. */
+  onToolChange?: ToolChangeRule;
   /** Only tools whose original names fit one of these patterns exist. */
   includeTools?: string[];
   /** Tools whose original names fit one of these patterns do not exist. Wins over `includeTools`. */
@@ -117,6 +120,8 @@ export interface Config {
   maxNameLength: number;
   /** More tools on than this is `tooMany`. */
   warnAbove: number;
+  /** What becomes of a tool that is new or has changed, until its user accepts it. */
+  onToolChange: ToolChangeRule;
   limits: Limits;
   policy: Policy;
   /** Profiles that every user can use and copy, by name. Not `profiles`, which Codex's config has for its own. */

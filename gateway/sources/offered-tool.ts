@@ -7,6 +7,7 @@ import type { Caller } from '../../core/scopes.js';
 import { estimateTokens } from '../../core/tokens.js';
 import type { Mode } from '../../core/wire.js';
 import { findHeaderParams, type HeaderParam } from '../protocol/headers.js';
+import type { Baseline } from './baseline.js';
 
 /** An MCP tool definition, with whatever other fields its server gave it. */
 export type ToolDefinition = JsonObject & { name: string; description?: string; inputSchema: JsonObject };
@@ -14,7 +15,18 @@ export type ToolDefinition = JsonObject & { name: string; description?: string; 
 /** Too many for a server to make two definitions that share them. */
 const FINGERPRINT_BYTES = 24;
 
+/** The part of a definition whose changes count, as JSON that is blind to the order of keys. */
+export function watchedTextOf(definition: JsonObject): string {
+  return canonicalJson(watchedFieldsOf(definition));
+}
+
+export function fingerprintOf(watchedText: string): string {
+  return createHash('sha256').update(watchedText).digest().toString('base64url', 0, FINGERPRINT_BYTES);
+}
+
 interface Rules {
+  /** What it is compared with. A built-in has none: it is the operator's own code. */
+  readonly baseline?: Baseline;
   readonly modes?: readonly Mode[];
   readonly startsOff?: boolean;
   readonly context?: string;
@@ -28,6 +40,7 @@ export class OfferedTool implements Switchable, Rules {
   readonly startsOff?: boolean;
   readonly context?: string;
   readonly gate?: (caller: Caller) => string | undefined;
+  readonly baseline?: Baseline;
   private knownTokens?: number;
   private knownFingerprint?: string;
   private knownHeaderParams?: readonly HeaderParam[];
@@ -42,6 +55,7 @@ export class OfferedTool implements Switchable, Rules {
     this.startsOff = rules.startsOff;
     this.context = rules.context;
     this.gate = rules.gate;
+    this.baseline = rules.baseline;
   }
 
   get tokens(): number {
@@ -51,10 +65,7 @@ export class OfferedTool implements Switchable, Rules {
 
   /** A digest of its title, description, schemas and annotations, whatever the order of their keys. */
   get fingerprint(): string {
-    this.knownFingerprint ??= createHash('sha256')
-      .update(canonicalJson(watchedFieldsOf(this.definition)))
-      .digest()
-      .toString('base64url', 0, FINGERPRINT_BYTES);
+    this.knownFingerprint ??= fingerprintOf(watchedTextOf(this.definition));
     return this.knownFingerprint;
   }
 

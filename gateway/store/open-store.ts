@@ -9,6 +9,7 @@ import type { PostgresDatabase } from './postgres/open.js';
 import { cacheTokens } from './postgres/token-cache.js';
 import type { Store } from './store.js';
 import { createChoiceStore } from './tables/choices.js';
+import { createKnownToolStore } from './tables/known-tools.js';
 import { createListingStore } from './tables/listings.js';
 import { createLocks, sweepLocks } from './tables/locks.js';
 import { createPolicyStore } from './tables/policies.js';
@@ -61,6 +62,7 @@ async function assemble(database: Database, config: StoreConfig, options: StoreO
     profiles: createProfileStore(database),
     servers: createServerStore(database, keyring),
     listings: createListingStore(database),
+    knownTools: createKnownToolStore(database),
     tokens: shared ? cacheTokens(tokens, shared) : tokens,
     reminders: createReminderStore(database),
     sessions: createSessionStore(database),

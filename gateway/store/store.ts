@@ -4,6 +4,7 @@ import type { ChoiceChange, ChoiceList, Reminder } from '../../core/wire.js';
 import type { Bus } from '../bus.js';
 import type { RemoteServerConfig } from '../config/types.js';
 import type { ProfileStore } from './profile-store.js';
+import type { KnownToolStore } from './tables/known-tools.js';
 
 export type ChoiceRefusal = 'stale' | 'moved' | 'missing' | 'full' | 'profiles full';
 
@@ -169,6 +170,7 @@ export interface Store {
   readonly profiles: ProfileStore;
   readonly servers: ServerStore;
   readonly listings: ListingStore;
+  readonly knownTools: KnownToolStore;
   readonly tokens: TokenStore;
   readonly reminders: ReminderStore;
   readonly sessions: SessionStore;

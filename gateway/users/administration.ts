@@ -1,4 +1,5 @@
 import type { AskList } from '../../core/approval-wire.js';
+import type { StoredAcceptance } from '../../core/change-wire.js';
 import type { Policy } from '../../core/policy.js';
 import type { ProfileExport, SharedProfile } from '../../core/profile-wire.js';
 import type { ChoiceList, Reminder, ServerInfo, UserInfo } from '../../core/wire.js';
@@ -19,6 +20,8 @@ export interface UserExport extends UserInfo, ChoiceList, AskList {
   profiles: ProfileExport[];
   servers: ServerInfo[];
   tokens: TokenInfo[];
+  acceptances: StoredAcceptance[];
+  baselines: string[];
   reminders: Reminder[];
 }
 
@@ -67,6 +70,8 @@ export class Administration {
         .list(view.caller)
         .filter(({ owner }) => owner === 'user'),
       tokens: (await runtime.store.tokens.list(user)).map(describeToken),
+      acceptances: await runtime.store.knownTools.listAccepted(user),
+      baselines: await runtime.store.knownTools.listBaselines(user),
       reminders: await runtime.store.reminders.list(user),
     };
   }

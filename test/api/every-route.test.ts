@@ -60,6 +60,7 @@ const BODIES = {
   replaceChoices: { choices: [row] },
   setAsk: { group: 'builtin:elsewhere', ask: true },
   answerApproval: { decision: 'once' },
+  acceptChanges: { tools: {} },
   setMode: { mode: 'agent' },
   saveProfile: { name: 'theirs' },
   renameProfile: { name: 'taken' },

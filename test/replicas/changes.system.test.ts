@@ -9,8 +9,8 @@ const postgres = await startPostgres();
 afterAll(() => postgres.close());
 
 /** Two replicas. The second reaches the database through a proxy. */
-async function startPair() {
-  const server = await startScripted({ tools: [tool('search')] });
+async function startPair(more = {}, script = { tools: [tool('search')] }) {
+  const server = await startScripted(script);
   const shared = await postgres.newDatabase();
   const proxy = await startProxy(shared.database);
   const options = {
@@ -19,6 +19,7 @@ async function startPair() {
     limits: UNLIMITED,
     allowPrivateAddresses: true,
     mcpServers: { docs: { url: server.url } },
+    ...more,
   };
   const gateways = await Promise.all([startGateway(options), startGateway({ ...options, database: proxy.url })]);
   onTestFinished(async () => {
@@ -65,6 +66,24 @@ test("a replica waits for a new server's first list, also when another replica b
   await expect.poll(() => waiting).toHaveLength(2);
   for (const answer of waiting) answer({ tools: [tool('search')] });
   expect((await calling).status).toBe(200);
+});
+
+test('a changed tool is held on every replica, and accepting it on one frees it on the other', async () => {
+  const script = { tools: [tool('search', { description: 'Before' })] };
+  const { a, b, server } = await startPair({ onToolChange: 'hold' }, script);
+  script.tools = [tool('search', { description: 'After' })];
+  for (const each of [a, b]) {
+    await expect
+      .poll(async () => {
+        server.broadcast({ method: 'notifications/tools/list_changed' });
+        return (await each.call('docs__search')).body.code;
+      })
+      .toBe('tool_disabled');
+  }
+  const { known, present } = (await b.send('GET', '/tools/docs__search/change')).body;
+  expect([known.description, present.description]).toEqual(['Before', 'After']);
+  await a.send('POST', '/changes/accept', { tools: { docs__search: present.fingerprint } });
+  expect((await b.call('docs__search')).status).toBe(200);
 });
 
 test('a call with a personal token needs no query', async () => {

@@ -127,6 +127,8 @@ export const ADMIN_ROUTES: Route[] = [
       ...askList.shape,
       servers: z.array(serverInfo),
       tokens: z.array(tokenInfo),
+      acceptances: z.array(z.object({ source: z.string(), tool: z.string(), fingerprint: z.string() })),
+      baselines: z.array(z.string()).describe('The sites, own servers and accounts whose first tools are kept'),
       reminders: z.array(z.object({ id: z.string(), message: z.string(), dueAt: z.string() })),
     }),
     handle: (input) => admin(input).exportUser(input.id),

@@ -4,6 +4,7 @@ import type { GroupStatus } from '../../../core/wire.js';
 import type { GatewayError } from '../../errors.js';
 import { LIST_KINDS, type ListKind } from '../../protocol/revisions.js';
 import { settlesWithin } from '../../timing.js';
+import { Baseline, serverSourceKey } from '../baseline.js';
 import { Connector } from '../servers/connector.js';
 import { Link } from '../servers/link.js';
 import type { Listing, ListingPart } from '../servers/listing.js';
@@ -39,6 +40,8 @@ export class Account {
   private readonly leaving = new Set<Link>();
   private readonly connector: Connector;
   private readonly stored: StoredListing;
+  /** The user's own, and the same for each credential, so that a server gains nothing by ending a sign-in. */
+  private readonly baseline: Baseline;
   private isClosed = false;
 
   /** There is no credential where configured headers alone say who the user is. */
@@ -54,6 +57,8 @@ export class Account {
     this.connector = new Connector(runtime, config, new SignedSender(server, headers, this.keeper));
     const variant = [place.address, credential?.id, server.namesUser ? caller.org : undefined];
     this.stored = new StoredListing(runtime, listingKey(place, caller.user), config, variant);
+    const source = serverSourceKey(place.owner, place.name, config, caller);
+    this.baseline = new Baseline(runtime, source, caller.user, config.onToolChange);
   }
 
   /** The user's own, whether or not the server keeps sessions. It is opened when it is needed. */
@@ -69,6 +74,7 @@ export class Account {
   /** Loads what the server offered this account last time, and connects in the background. */
   async start(): Promise<void> {
     const stored = await this.stored.read();
+    if (stored?.tools) await this.baseline.settle(stored.tools.entries);
     for (const kind of LIST_KINDS) if (stored?.[kind]) this.take(kind, stored[kind]);
     const listed = this.link.refresh();
     if (wasWaitedFor(stored) || this.isClosed) return;
@@ -124,6 +130,7 @@ export class Account {
     return new Link(this.server.runtime, this.connector, {
       owner: this.caller.user,
       isMain: true,
+      baseline: this.baseline,
       findRootsClient: this.hooks.findRootsClient,
       listed: (kind, part) => {
         if (this.listing[kind]?.digest !== part.digest) {
@@ -144,7 +151,7 @@ export class Account {
   private take(kind: ListKind, part: ListingPart): void {
     const { config, place } = this.server;
     this.listing = { ...this.listing, [kind]: part };
-    this.offering = { ...this.offering, ...offer(serverGroupId(place.name), config, kind, part) };
+    this.offering = { ...this.offering, ...offer(serverGroupId(place.name), config, kind, part, this.baseline) };
   }
 
   private setStatus(status: GroupStatus, failure?: GatewayError): void {

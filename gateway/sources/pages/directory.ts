@@ -1,6 +1,7 @@
-import type { BusTopics } from '../../bus.js';
+import { type BusTopics, finishAll } from '../../bus.js';
 import type { Runtime } from '../../runtime.js';
 import { pause, repeat } from '../../timing.js';
+import { Baseline } from '../baseline.js';
 import type { Source } from '../source.js';
 import { ExtensionBuiltins } from './extension-builtins.js';
 import { type RunInTab, SiteSource } from './site-source.js';
@@ -91,7 +92,17 @@ export class Directory {
     if (tabs.length > 0) await bus.publish('pagesChanged', { replica, tabs, gone: [], isWhole: true });
   }
 
-  private take({ replica, tabs, gone, isWhole }: BusTopics['pagesChanged']): void {
+  private async take(change: BusTopics['pagesChanged']): Promise<void> {
+    this.apply(change);
+    await finishAll(change.tabs.map((tab) => this.settle(tab)));
+  }
+
+  private async settle({ user, site }: Tab): Promise<void> {
+    const source = this.sitesByUser.get(user)?.get(site);
+    if (source instanceof SiteSource) await source.settle()?.then(() => this.hooks.toolsChanged(user));
+  }
+
+  private apply({ replica, tabs, gone, isWhole }: BusTopics['pagesChanged']): void {
     for (const tab of tabs) this.put(tab);
     for (const address of gone) this.remove(address);
     if (!isWhole) return;
@@ -109,7 +120,9 @@ export class Directory {
     const sites = this.sitesByUser.get(user) ?? new Map<string, Site>();
     const site =
       sites.get(tab.site) ??
-      (tab.site === BUILTIN ? new ExtensionBuiltins(runInTab) : new SiteSource(tab.site, runInTab));
+      (tab.site === BUILTIN
+        ? new ExtensionBuiltins(runInTab)
+        : new SiteSource(tab.site, runInTab, new Baseline(this.runtime, JSON.stringify(['site', tab.site]), user)));
     this.sitesByUser.set(user, sites.set(tab.site, site));
     site.tabs.set(keyOf(tab, id), tab);
     if (site.update()) this.hooks.toolsChanged(user);

@@ -6,6 +6,7 @@ import type { Group, PageInfo } from '../../../core/wire.js';
 import { GatewayError } from '../../errors.js';
 import { stringifyJson } from '../../protocol/json.js';
 import { errorReply, type Reply, RPC_CODES } from '../../protocol/messages.js';
+import type { Baseline } from '../baseline.js';
 import { OfferedTool, type ToolDefinition } from '../offered-tool.js';
 import { RANKS } from '../ranks.js';
 import { type CallContext, EMPTY_OFFERING, type Offering, type Source } from '../source.js';
@@ -28,6 +29,7 @@ export class SiteSource implements Source {
   constructor(
     private readonly origin: string,
     private readonly runInTab: RunInTab,
+    private readonly baseline: Baseline,
   ) {
     this.id = siteGroupId(origin);
     this.domain = new URL(origin).host;
@@ -51,6 +53,13 @@ export class SiteSource implements Source {
     return true;
   }
 
+  /** Set while its tools are kept back, until they can be compared with those that the site had first. */
+  settle(): Promise<void> | undefined {
+    const { tools } = this.offered;
+    if (this.baseline.isSettled || tools.length === 0) return undefined;
+    return this.baseline.settle(tools.map(({ definition }) => definition));
+  }
+
   describe(): Group {
     const warnings = this.warnings.length > 0 ? [...this.warnings] : undefined;
     return { id: this.id, source: 'webmcp', title: this.domain, status: 'ready', warnings };
@@ -62,7 +71,7 @@ export class SiteSource implements Source {
   }
 
   offering(): Offering {
-    return this.offered;
+    return this.baseline.isSettled ? this.offered : EMPTY_OFFERING;
   }
 
   wantedName(originalName: string): string {
@@ -78,6 +87,6 @@ export class SiteSource implements Source {
 
   private offer({ locked, context, ...definition }: PageTool): OfferedTool {
     const gate = locked === undefined ? undefined : (): string => locked;
-    return new OfferedTool(this.id, definition as ToolDefinition, { context, gate });
+    return new OfferedTool(this.id, definition as ToolDefinition, { context, gate, baseline: this.baseline });
   }
 }

@@ -3,6 +3,7 @@ import { GatewayError, messageOf } from '../../errors.js';
 import type { Reply } from '../../protocol/messages.js';
 import { LIST_KINDS, type ListKind } from '../../protocol/revisions.js';
 import type { Runtime } from '../../runtime.js';
+import type { Baseline } from '../baseline.js';
 import { Cancellation } from '../cancellation.js';
 import type { McpClient, ResourceListener } from '../source.js';
 import { Backoff } from './backoff.js';
@@ -18,6 +19,8 @@ export interface LinkHooks {
   readonly owner: string | undefined;
   /** The main link lists at every connection and always reconnects. A user's does so only when it must. */
   readonly isMain: boolean;
+  /** Is settled before any tools are `listed`. */
+  readonly baseline?: Baseline;
   findRootsClient(): McpClient | undefined;
   listed(kind: ListKind, part: ListingPart): void;
   failed(error: GatewayError): void;
@@ -192,6 +195,7 @@ export class Link {
         session = await this.renew(session as Session, error);
         return read(session);
       });
+      if (kind === 'tools' && !this.isClosed) await this.hooks.baseline?.settle(part.entries);
       if (this.isClosed) return false;
       this.hasListed = true;
       if (kind === 'tools') this.backoff.noteWell();

@@ -14,6 +14,7 @@ import { type AccountServer, toAccountServer } from '../accounts/account-server.
 import { asksForAccount } from '../accounts/challenge.js';
 import { Slot } from '../accounts/records.js';
 import { ServerAccounts } from '../accounts/server-accounts.js';
+import { Baseline, serverSourceKey } from '../baseline.js';
 import type { OfferedTool } from '../offered-tool.js';
 import { RANKS } from '../ranks.js';
 import {
@@ -72,6 +73,7 @@ export class ServerSource implements Source {
   /** The only user who can reach it, if there is only one. */
   private readonly soleUser: string | undefined;
   private readonly stored: StoredListing;
+  private readonly baseline: Baseline;
   private isClosed = false;
 
   constructor(
@@ -86,12 +88,14 @@ export class ServerSource implements Source {
     this.startsOff = config.default !== undefined && config.default !== 'on';
     this.connector = new Connector(runtime, config, client);
     this.stored = new StoredListing(runtime, this.storeKey, config);
+    this.baseline = new Baseline(runtime, serverSourceKey(owner.key, name, config), owner.user, config.onToolChange);
     this.redact = createRedactor(config);
     this.soleUser = runtime.config.local ? LOCAL_USER : owner.user;
     this.accountServer = toAccountServer(surroundings, owner, name, config);
     if (this.accountServer?.needsSignIn || this.accountServer?.namesUser) this.openAccounts();
     this.main = this.createLink(this.soleUser, {
       isMain: true,
+      baseline: this.baseline,
       listed: (kind, part) => this.takeShared(kind, part),
       failed: (error) => this.takeFailure(error),
       waitsForUser: (error) => this.wantsSignIn(error),
@@ -110,10 +114,11 @@ export class ServerSource implements Source {
     await this.findAccounts();
     if (this.accountServer?.namesUser) return this.setStatus('ready');
     const stored = await this.stored.read();
+    if (stored?.tools) await this.baseline.settle(stored.tools.entries);
     this.listing = stored ?? {};
     for (const kind of LIST_KINDS) {
       const part = this.listing[kind];
-      if (part) this.shared = { ...this.shared, ...offer(this.id, this.config, kind, part) };
+      if (part) this.shared = { ...this.shared, ...offer(this.id, this.config, kind, part, this.baseline) };
     }
     const listed = this.main.refresh();
     if (wasWaitedFor(stored)) return;
@@ -296,7 +301,7 @@ export class ServerSource implements Source {
 
   private createLink(
     user: string | undefined,
-    hooks: Pick<LinkHooks, 'isMain' | 'listed' | 'failed' | 'waitsForUser'>,
+    hooks: Pick<LinkHooks, 'isMain' | 'baseline' | 'listed' | 'failed' | 'waitsForUser'>,
   ): Link {
     const { runtime, findRootsClient } = this.surroundings;
     return new Link(runtime, this.connector, {
@@ -320,7 +325,7 @@ export class ServerSource implements Source {
     const before = this.listing[kind];
     if (before?.digest !== part.digest) {
       this.listing = { ...this.listing, [kind]: part };
-      this.shared = { ...this.shared, ...offer(this.id, this.config, kind, part) };
+      this.shared = { ...this.shared, ...offer(this.id, this.config, kind, part, this.baseline) };
       for (const { own } of this.seats.values()) if (own.get(kind)?.digest === part.digest) own.delete(kind);
       this.stored.writeSoon(this.listing);
       for (const warning of part.warnings) {
@@ -335,7 +340,7 @@ export class ServerSource implements Source {
     const sharedDigest = this.listing[kind]?.digest;
     if (part.digest === (own.get(kind)?.digest ?? sharedDigest)) return;
     if (part.digest === sharedDigest) own.delete(kind);
-    else own.set(kind, { digest: part.digest, fields: offer(this.id, this.config, kind, part) });
+    else own.set(kind, { digest: part.digest, fields: offer(this.id, this.config, kind, part, this.baseline) });
     this.surroundings.events.listsChanged({ user }, [kind]);
   }
 

@@ -10,8 +10,9 @@ import { readBackup } from './read-backup.js';
 const ROWS_PER_INSERT = 500;
 
 async function refuseUnlessEmpty(db: Queries, { tables, label }: Database): Promise<void> {
-  // Listings are only a cache, which any start of a gateway fills.
-  for (const name of TABLE_NAMES.filter((each) => each !== 'listings')) {
+  // Any start of a gateway fills these.
+  const filledByItself = ['listings', 'baselines', 'baselineTools'];
+  for (const name of TABLE_NAMES.filter((each) => !filledByItself.includes(each))) {
     if ((await db.select().from(tables[name]).limit(1)).length === 0) continue;
     throw new Error(`The database ${label} is not empty. To replace all that it holds, add --replace.`);
   }

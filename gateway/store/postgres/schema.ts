@@ -78,6 +78,43 @@ export const listings = own.table('listings', {
   listing: text().notNull(),
 });
 
+/** Which list a source had when it was first seen. */
+export const baselines = own.table(
+  'baselines',
+  {
+    /** Empty for a list that all users share. */
+    user: text('user_id').notNull(),
+    source: text().notNull(),
+    digest: text().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.user, table.source] }), index('baselines_by_digest').on(table.digest)],
+);
+
+/** Each list once, however many baselines name it. */
+export const baselineTools = own.table(
+  'baseline_tools',
+  {
+    digest: text().notNull(),
+    tool: text().notNull(),
+    fingerprint: text().notNull(),
+    definition: text().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.digest, table.tool] })],
+);
+
+export const acceptances = own.table(
+  'acceptances',
+  {
+    /** Empty for what an admin accepted for everyone. */
+    user: text('user_id').notNull(),
+    source: text().notNull(),
+    tool: text().notNull(),
+    fingerprint: text().notNull(),
+    definition: text().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.user, table.source, table.tool] })],
+);
+
 export const tokens = own.table(
   'tokens',
   {

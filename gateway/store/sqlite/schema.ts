@@ -69,6 +69,39 @@ export const listings = sqliteTable('listings', {
   listing: text().notNull(),
 });
 
+export const baselines = sqliteTable(
+  'baselines',
+  {
+    user: text('user_id').notNull(),
+    source: text().notNull(),
+    digest: text().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.user, table.source] }), index('baselines_by_digest').on(table.digest)],
+);
+
+export const baselineTools = sqliteTable(
+  'baseline_tools',
+  {
+    digest: text().notNull(),
+    tool: text().notNull(),
+    fingerprint: text().notNull(),
+    definition: text().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.digest, table.tool] })],
+);
+
+export const acceptances = sqliteTable(
+  'acceptances',
+  {
+    user: text('user_id').notNull(),
+    source: text().notNull(),
+    tool: text().notNull(),
+    fingerprint: text().notNull(),
+    definition: text().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.user, table.source, table.tool] })],
+);
+
 export const tokens = sqliteTable(
   'tokens',
   {

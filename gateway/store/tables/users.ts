@@ -2,6 +2,7 @@ import { and, eq, gt, lt, sql } from 'drizzle-orm';
 import { NO_CHOICES } from '../../../core/choices.js';
 import type { Database, Queries, Tables } from '../database.js';
 import type { UserStore } from '../store.js';
+import { eraseKnownTools } from './known-tools.js';
 import { digestOf } from './revisions.js';
 
 async function erase(db: Queries, tables: Tables, user: string): Promise<void> {
@@ -17,6 +18,7 @@ async function erase(db: Queries, tables: Tables, user: string): Promise<void> {
   // The keys that start with `["owner",`: a hyphen is the next byte after a comma.
   const opening = `[${JSON.stringify(owner)}`;
   await db.delete(listings).where(and(gt(listings.key, `${opening},`), lt(listings.key, `${opening}-`)));
+  await eraseKnownTools(db, tables, user);
   await db.delete(users).where(eq(users.id, user));
 }
 

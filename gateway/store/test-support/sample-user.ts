@@ -38,6 +38,9 @@ export async function fillUser(store: Store, user: string): Promise<void> {
   await store.profiles.add(user, profile, { maxProfiles: 9, maxRows: 9, activate: true });
   await store.servers.add({ owner, id: 'docs', config });
   await store.listings.write(JSON.stringify([owner, 'docs']), 'address', '{}');
+  const known = { tool: 'search', fingerprint: `of ${user}`, definition: '{}' };
+  await store.knownTools.addBaseline({ user, source: '["docs"]' }, [known], 9);
+  await store.knownTools.accept(user, [{ ...known, source: '["docs"]' }], 999);
   await store.tokens.add(tokenOf(user));
   await store.reminders.add(user, { id: `of ${user}`, message: 'Repot', dueAt: '2040-01-01T00:00:00.000Z' });
   await store.sessions.add({ id: `of ${user}`, user, state, usedAt: 1_800_000_000_000 });
@@ -52,6 +55,8 @@ export async function readUser(store: Store, user: string) {
     profiles: await store.profiles.read(user, ['Büro']).then(({ active, sets }) => [active, ...sets]),
     servers: await store.servers.list(owner),
     listing: await store.listings.read(JSON.stringify([owner, 'docs']), 'address'),
+    firstSeen: await store.knownTools.findInBaseline({ user, source: '["docs"]' }, 'search'),
+    accepted: await store.knownTools.findAccepted({ user, source: '["docs"]' }, 'search'),
     tokens: await store.tokens.list(user),
     token: await store.tokens.find(tokenOf(user).hash),
     reminders: await store.reminders.list(user),

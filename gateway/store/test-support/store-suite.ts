@@ -96,6 +96,28 @@ export function describeStore(newConfig: () => Promise<StoreConfig>): void {
     expect(await other.listings.read('key', 'there')).toBeUndefined();
   });
 
+  test('of several who see a source first, all go by one list, until it is forgotten', async () => {
+    const key = { user: '', source: '["all","raced"]' };
+    const known = (fingerprint) => [{ tool: 'search', fingerprint, definition: '{}' }];
+    const lists = await race((each, index) => each.knownTools.addBaseline(key, known(`seen by ${index}`), 9));
+    expect(new Set(lists.map((list) => list.get('search'))).size).toBe(1);
+    const [variant, neighbour] = ['["all","raced",null]', '["all","raced too"]'].map((source) => ({
+      user: 'kim',
+      source,
+    }));
+    for (const each of [variant, neighbour]) await store.knownTools.addBaseline(each, known('equal'), 2);
+    expect(await store.knownTools.addBaseline({ user: 'kim', source: '["third"]' }, known('equal'), 2)).toBeUndefined();
+    const accepted = [{ ...known('later')[0], source: key.source }];
+    expect(await store.knownTools.accept('kim', accepted, 100)).toBe(false);
+    expect(await other.knownTools.listAccepted('kim')).toEqual([]);
+    expect(await store.knownTools.accept('kim', accepted, 1000)).toBe(true);
+    await store.knownTools.forget(key.source);
+    expect(await other.knownTools.readBaseline(key)).toBeUndefined();
+    expect(await other.knownTools.listAccepted('kim')).toEqual([]);
+    expect(await other.knownTools.listBaselines('kim')).toEqual([neighbour.source]);
+    expect(await other.knownTools.findInBaseline(neighbour, 'search')).toMatchObject({ fingerprint: 'equal' });
+  });
+
   test('a revoked token is gone everywhere at once', async () => {
     const token = tokenOf('holder');
     expect(await other.tokens.find(token.hash)).toBeUndefined();

@@ -1,3 +1,27 @@
+CREATE TABLE "toolbay"."acceptances" (
+	"user_id" text COLLATE "C" NOT NULL,
+	"source" text COLLATE "C" NOT NULL,
+	"tool" text COLLATE "C" NOT NULL,
+	"fingerprint" text COLLATE "C" NOT NULL,
+	"definition" text COLLATE "C" NOT NULL,
+	CONSTRAINT "acceptances_user_id_source_tool_pk" PRIMARY KEY("user_id","source","tool")
+);
+--> statement-breakpoint
+CREATE TABLE "toolbay"."baseline_tools" (
+	"digest" text COLLATE "C" NOT NULL,
+	"tool" text COLLATE "C" NOT NULL,
+	"fingerprint" text COLLATE "C" NOT NULL,
+	"definition" text COLLATE "C" NOT NULL,
+	CONSTRAINT "baseline_tools_digest_tool_pk" PRIMARY KEY("digest","tool")
+);
+--> statement-breakpoint
+CREATE TABLE "toolbay"."baselines" (
+	"user_id" text COLLATE "C" NOT NULL,
+	"source" text COLLATE "C" NOT NULL,
+	"digest" text COLLATE "C" NOT NULL,
+	CONSTRAINT "baselines_user_id_source_pk" PRIMARY KEY("user_id","source")
+);
+--> statement-breakpoint
 CREATE TABLE "toolbay"."choices" (
 	"user_id" text COLLATE "C" NOT NULL,
 	"profile" text COLLATE "C" DEFAULT '' NOT NULL,
@@ -108,6 +132,7 @@ CREATE TABLE "toolbay"."vault" (
 	CONSTRAINT "vault_owner_id_pk" PRIMARY KEY("owner","id")
 );
 --> statement-breakpoint
+CREATE INDEX "baselines_by_digest" ON "toolbay"."baselines" USING btree ("digest");--> statement-breakpoint
 CREATE INDEX "reminders_by_user" ON "toolbay"."reminders" USING btree ("user_id","due_at");--> statement-breakpoint
 CREATE INDEX "sessions_by_user" ON "toolbay"."sessions" USING btree ("user_id","used_at");--> statement-breakpoint
 CREATE INDEX "sessions_by_use" ON "toolbay"."sessions" USING btree ("used_at");--> statement-breakpoint

@@ -1,3 +1,28 @@
+CREATE TABLE `acceptances` (
+	`user_id` text NOT NULL,
+	`source` text NOT NULL,
+	`tool` text NOT NULL,
+	`fingerprint` text NOT NULL,
+	`definition` text NOT NULL,
+	PRIMARY KEY(`user_id`, `source`, `tool`)
+);
+--> statement-breakpoint
+CREATE TABLE `baseline_tools` (
+	`digest` text NOT NULL,
+	`tool` text NOT NULL,
+	`fingerprint` text NOT NULL,
+	`definition` text NOT NULL,
+	PRIMARY KEY(`digest`, `tool`)
+);
+--> statement-breakpoint
+CREATE TABLE `baselines` (
+	`user_id` text NOT NULL,
+	`source` text NOT NULL,
+	`digest` text NOT NULL,
+	PRIMARY KEY(`user_id`, `source`)
+);
+--> statement-breakpoint
+CREATE INDEX `baselines_by_digest` ON `baselines` (`digest`);--> statement-breakpoint
 CREATE TABLE `choices` (
 	`user_id` text NOT NULL,
 	`profile` text DEFAULT '' NOT NULL,

@@ -1,0 +1,162 @@
+// What tools were like when the gateway first saw them, and what users have accepted since.
+import { createHash } from 'node:crypto';
+import { and, between, count, eq, inArray, notExists, type SQL, sql } from 'drizzle-orm';
+import { type Database, inBatches, type Queries, type Tables, type Work } from '../database.js';
+
+/** Stands for the user where a baseline, or an acceptance, is everyone's. */
+export const ALL_USERS = '';
+
+/** What an acceptance takes up besides its definition. */
+const ROW_CHARACTERS = 200;
+
+export interface KnownTool {
+  /** Its original name. */
+  readonly tool: string;
+  readonly fingerprint: string;
+  /** JSON text. */
+  readonly definition: string;
+}
+
+export interface AcceptedTool extends KnownTool {
+  readonly source: string;
+}
+
+/** Whose view of which source. A source is a JSON array, whose first members name it and whose others a variant. */
+export interface BaselineKey {
+  readonly user: string;
+  readonly source: string;
+}
+
+/** By original name. Baselines that are equal share one, in memory and in the database. */
+export type Fingerprints = ReadonlyMap<string, string>;
+
+export interface KnownToolStore {
+  readBaseline(key: BaselineKey): Promise<Fingerprints | undefined>;
+  /** A baseline is written once. Resolves to the one that counts, or to undefined if the user has `most` already. */
+  addBaseline(key: BaselineKey, tools: readonly KnownTool[], most: number): Promise<Fingerprints | undefined>;
+  findInBaseline(key: BaselineKey, tool: string): Promise<KnownTool | undefined>;
+  /** Their sources. */
+  listBaselines(user: string): Promise<string[]>;
+  listAccepted(user: string): Promise<Omit<AcceptedTool, 'definition'>[]>;
+  findAccepted(key: BaselineKey, tool: string): Promise<KnownTool | undefined>;
+  /** False, with nothing written, when the user's acceptances would take up more than `maxCharacters`. */
+  accept(user: string, tools: readonly AcceptedTool[], maxCharacters: number): Promise<boolean>;
+  /** Removes what anyone knows of a source, in all its variants. */
+  forget(source: string): Promise<void>;
+}
+
+class Full extends Error {}
+
+function digestOf(tools: readonly KnownTool[]): string {
+  const lines = tools.map(({ tool, fingerprint }) => `${fingerprint} ${JSON.stringify(tool)}`);
+  return createHash('sha256').update(lines.sort().join('\n')).digest('base64url');
+}
+
+/** Removes baselines, and the lists that no other baseline shares. */
+async function removeBaselines(db: Queries, { baselines, baselineTools }: Tables, which: SQL): Promise<void> {
+  const removed = await db.delete(baselines).where(which).returning({ digest: baselines.digest });
+  const isUnused = notExists(db.select().from(baselines).where(eq(baselines.digest, baselineTools.digest)));
+  for (const digests of inBatches([...new Set(removed.map(({ digest }) => digest))]))
+    await db.delete(baselineTools).where(and(inArray(baselineTools.digest, digests), isUnused));
+}
+
+export async function eraseKnownTools(db: Queries, tables: Tables, user: string): Promise<void> {
+  await db.delete(tables.acceptances).where(eq(tables.acceptances.user, user));
+  await removeBaselines(db, tables, eq(tables.baselines.user, user));
+}
+
+export function createKnownToolStore({ tables, read, transaction }: Database): KnownToolStore {
+  const { baselines, baselineTools, acceptances } = tables;
+  const inUse = new Map<string, WeakRef<Fingerprints>>();
+  const unused = new FinalizationRegistry<string>((digest) => inUse.get(digest)?.deref() ?? inUse.delete(digest));
+  const isAt = ({ user, source }: BaselineKey, table: typeof baselines | typeof acceptances): SQL | undefined =>
+    and(eq(table.user, user), eq(table.source, source));
+
+  function share(digest: string, tools: readonly Omit<KnownTool, 'definition'>[]): Fingerprints {
+    const known = inUse.get(digest)?.deref();
+    if (known) return known;
+    const fingerprints = new Map(tools.map(({ tool, fingerprint }) => [tool, fingerprint]));
+    inUse.set(digest, new WeakRef(fingerprints));
+    unused.register(fingerprints, digest);
+    return fingerprints;
+  }
+
+  async function findDigest(key: BaselineKey): Promise<string | undefined> {
+    return (await read((db) => db.select().from(baselines).where(isAt(key, baselines))))[0]?.digest;
+  }
+
+  async function readBaseline(key: BaselineKey): Promise<Fingerprints | undefined> {
+    const digest = await findDigest(key);
+    if (digest === undefined) return undefined;
+    const { tool, fingerprint } = baselineTools;
+    const readRows: Work<Omit<KnownTool, 'definition'>[]> = (db) =>
+      db.select({ tool, fingerprint }).from(baselineTools).where(eq(baselineTools.digest, digest));
+    return inUse.get(digest)?.deref() ?? share(digest, await read(readRows));
+  }
+
+  return {
+    readBaseline,
+    async addBaseline(key, tools, most) {
+      const digest = digestOf(tools);
+      const isAdded = await transaction(async (db) => {
+        const [total] = await db.select({ rows: count() }).from(baselines).where(eq(baselines.user, key.user));
+        if ((total?.rows ?? 0) >= most) return false;
+        const adding = db.insert(baselines).values({ user: key.user, source: key.source, digest });
+        if ((await adding.onConflictDoNothing().returning()).length === 0) return false;
+        const isTwin = and(eq(baselines.digest, digest), sql`not (${isAt(key, baselines)})`);
+        if ((await db.select().from(baselines).where(isTwin).limit(1)).length > 0) return true;
+        // In one order, or two who add the same list at once could wait for each other.
+        for (const batch of inBatches([...tools].sort((a, b) => (a.tool < b.tool ? -1 : 1)))) {
+          const rows = batch.map((tool) => ({ ...tool, digest }));
+          await db.insert(baselineTools).values(rows).onConflictDoNothing();
+        }
+        return true;
+      });
+      return isAdded ? share(digest, tools) : readBaseline(key);
+    },
+    async findInBaseline(key, tool) {
+      const digest = await findDigest(key);
+      if (digest === undefined) return undefined;
+      const matches = and(eq(baselineTools.digest, digest), eq(baselineTools.tool, tool));
+      return (await read((db) => db.select().from(baselineTools).where(matches)))[0];
+    },
+    async listBaselines(user) {
+      const rows = await read((db) => db.select().from(baselines).where(eq(baselines.user, user)));
+      return rows.map(({ source }) => source);
+    },
+    listAccepted(user) {
+      const { source, tool, fingerprint } = acceptances;
+      return read((db) => db.select({ source, tool, fingerprint }).from(acceptances).where(eq(acceptances.user, user)));
+    },
+    async findAccepted(key, tool) {
+      const matches = and(isAt(key, acceptances), eq(acceptances.tool, tool));
+      return (await read((db) => db.select().from(acceptances).where(matches)))[0];
+    },
+    async accept(user, tools, maxCharacters) {
+      const writing = transaction(async (db) => {
+        for (const batch of inBatches(tools)) {
+          await db
+            .insert(acceptances)
+            .values(batch.map((tool) => ({ ...tool, user })))
+            .onConflictDoUpdate({
+              target: [acceptances.user, acceptances.source, acceptances.tool],
+              set: { fingerprint: sql`excluded.fingerprint`, definition: sql`excluded.definition` },
+            });
+        }
+        const size = sql`sum(length(${acceptances.definition}) + ${sql.raw(String(ROW_CHARACTERS))})`.mapWith(Number);
+        const [total] = await db.select({ size }).from(acceptances).where(eq(acceptances.user, user));
+        if ((total?.size ?? 0) > maxCharacters) throw new Full();
+        return true;
+      });
+      return writing.catch((error: unknown) => (error instanceof Full ? false : Promise.reject(error)));
+    },
+    forget(source) {
+      // The arrays that go on where this one ends: a comma sorts before the closing bracket.
+      const first = `${source.slice(0, -1)},`;
+      return transaction(async (db) => {
+        await db.delete(acceptances).where(between(acceptances.source, first, source));
+        await removeBaselines(db, tables, between(baselines.source, first, source));
+      });
+    },
+  };
+}
