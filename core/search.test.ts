@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { createMatcher, searchableText } from './search.js';
+import { createMatcher, searchableText, splitWords } from './search.js';
 import { holds } from './test-support/holds.js';
 
 const tool = { name: 'docs__get_1a2b', originalName: 'get.page', title: 'Fetch', description: 'Reads a (draft) page' };
@@ -12,6 +12,23 @@ test.each(['docs__', 'get.page', 'fetch', '(draft)', 'page reads', '', '  '])('%
 
 test.each(['page missing', '.*', 'pagefetch'])('%j does not', (query) => {
   expect(finds(query)).toBe(false);
+});
+
+test.each([
+  ['getHTMLPage', 'get html page'],
+  ['list_pull-requests', 'list pull requests'],
+  ['fetchURLs', 'fetch urls'],
+  ['ÜberSicht v2', 'uber sicht v2'],
+])('%s is the words "%s"', (name, words) => {
+  expect(splitWords(name).join(' ')).toBe(words);
+});
+
+test('a name is found in any style, whichever it was written in', () => {
+  const styles = ['createIssue', 'create_issue', 'create-issue', 'CreateIssue'];
+  for (const originalName of styles) {
+    const text = searchableText({ name: 'a', originalName, description: '' });
+    for (const query of [...styles, 'issue create']) expect(createMatcher(query)(text), query).toBe(true);
+  }
 });
 
 test.each([

@@ -10,9 +10,19 @@ export function foldText(text: string): string {
   return lower.replace(/[\p{M}łøđħς]/gu, (letter) => PLAIN[letter] ?? '');
 }
 
-/** The text that a search looks through. Fold it once per tool, not once per keystroke. */
+/** The folded words of a text, with camelCase, snake_case and kebab-case taken apart. */
+export function splitWords(text: string): string[] {
+  return foldText(text.replace(/(?<=\p{Ll})\p{Lu}|\p{Lu}\p{Ll}{2}/gu, ' $&')).match(/[\p{L}\p{N}]+/gu) ?? [];
+}
+
+/**
+ * The text that a search looks through. Fold it once per tool, not once per keystroke.
+ * It has the name in each style, so that `createIssue` finds `create_issue`, and the other way round.
+ */
 export function searchableText(tool: Pick<CatalogTool, 'name' | 'originalName' | 'title' | 'description'>): string {
-  return foldText(`${tool.name}\n${tool.originalName}\n${tool.title ?? ''}\n${tool.description}`);
+  const words = splitWords(tool.originalName);
+  const styles = ['', '_', '-'].map((joint) => words.join(joint));
+  return foldText([tool.name, tool.originalName, ...styles, tool.title, tool.description].join('\n'));
 }
 
 /** A tool matches when its searchable text holds every word of the query, in any order. */
