@@ -14,6 +14,7 @@ import { type Log, logToStderr } from './log.js';
 import { McpEndpoint } from './mcp/endpoint.js';
 import { startMonitoring } from './monitoring/monitoring.js';
 import type { Runtime } from './runtime.js';
+import { ToolSearch } from './search/tool-search.js';
 import type { Services } from './services.js';
 import { createBuiltinSources } from './sources/builtin/builtin-source.js';
 import { loadPacks } from './sources/builtin/packs.js';
@@ -65,7 +66,9 @@ async function createServices(runtime: Runtime, { tools = [], authenticate }: Ga
   });
   const access = new Access(runtime, authenticate);
   const door = new Door(runtime, access);
-  return { runtime, packs, catalog, access, door, streams: new Streams(runtime), calls: new Calls(runtime) };
+  const calls = new Calls(runtime);
+  const search = new ToolSearch(calls.limits);
+  return { runtime, packs, catalog, access, door, streams: new Streams(runtime), calls, search };
 }
 
 async function reload({ runtime, catalog }: Services, wanted: Config): Promise<string[]> {

@@ -4,6 +4,7 @@ import type { Catalog } from './catalog/catalog.js';
 import type { Door } from './http/door.js';
 import type { Streams } from './http/streams.js';
 import type { Runtime } from './runtime.js';
+import type { ToolSearch } from './search/tool-search.js';
 import type { Pack } from './sources/builtin/packs.js';
 
 /** What the two front ends, `/mcp` and `/api`, are built on. */
@@ -14,5 +15,6 @@ export interface Services {
   readonly streams: Streams;
   readonly catalog: Catalog;
   readonly calls: Calls;
+  readonly search: ToolSearch;
   readonly packs: readonly Pack[];
 }

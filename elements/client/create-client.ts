@@ -2,6 +2,7 @@ import type { Accepted, ToolChange, ToolChangeList } from '../../core/change-wir
 import type { JsonObject } from '../../core/json.js';
 import type { ProfileInfo, ProfileInput, ProfileList } from '../../core/profile-wire.js';
 import type { Scope } from '../../core/scopes.js';
+import type { FoundTools } from '../../core/search-wire.js';
 import type {
   Catalog,
   ChoiceList,
@@ -56,6 +57,8 @@ export interface Client extends ApprovalMethods {
   /** The user's catalog. `enabled` keeps only the tools that are on, or off; `schemas` adds their schemas. */
   listTools(options?: Abortable & { enabled?: boolean; schemas?: boolean }): Promise<Catalog>;
   getTool(name: string, options?: Abortable): Promise<ToolDetail>;
+  /** The enabled tools that best fit a task, the best first: 5 of them, or `limit`. */
+  findTools(query: string, options?: Abortable & { limit?: number }): Promise<ToolDetail[]>;
   /** Switches tools by name; all or nothing. */
   setTools(enabled: Record<string, boolean>): Promise<ChoicesEvent>;
   callTool(name: string, args?: JsonObject, options?: CallOptions): Promise<ToolResult>;
@@ -128,6 +131,10 @@ export function createClient(options: ClientOptions): Client {
       return json(query.size ? `tools?${query}` : 'tools', { signal });
     },
     getTool: (name, request) => json(item('tools', name), request),
+    async findTools(query, { limit, signal } = {}) {
+      const asked = new URLSearchParams(limit === undefined ? { query } : { query, limit: String(limit) });
+      return (await json<FoundTools>(`search?${asked}`, { signal })).tools;
+    },
     setTools: (enabled) => json('tools', { method: 'PATCH', body: { enabled } }),
     callTool: (name, args, request) => callTool(transport, name, args, request),
     submitCall: (name, args, request) => submitCall(transport, name, args, request),

@@ -18,6 +18,9 @@ export type ToolEntry = Entry<OfferedTool>;
 
 /** One caller's catalog: sources × choices. It is live, so each question is answered as things stand. */
 export class View {
+  /** Whether its MCP client is given `find_tools` and `call_tool` in place of the list. */
+  isSearching = false;
+
   constructor(
     readonly caller: Caller,
     readonly contexts: readonly string[],

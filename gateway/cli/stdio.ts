@@ -12,17 +12,19 @@ Offers the gateway to an MCP client over stdio. It attaches to the data folder's
 running. A token is taken from TOOLBAY_TOKEN.
 
   --url URL         Attach to the gateway at this address instead, and never start one
+  --tools search    Offer only find_tools and call_tool, in place of the whole list
 ${ON_DEMAND_USAGE}`;
 
 /** How long answers are awaited once the input has ended, as it does at once in a pipeline. */
 const LAST_ANSWERS_MS = 10_000;
 
-function endpointOf(address: string): URL {
+function endpointOf(address: string, tools?: string): URL {
   if (!/^https?:\/\//i.test(address) || !URL.canParse(address)) {
     throw new UsageError('--url must be a whole address that starts with http:// or https://.');
   }
   const url = new URL(address);
   url.pathname = `${url.pathname.replace(/(\/mcp)?\/*$/, '')}/mcp`;
+  if (tools) url.searchParams.set('tools', tools);
   return url;
 }
 
@@ -49,7 +51,12 @@ async function relayTo(destination: Destination, headers: Record<string, string>
 }
 
 export async function run(args: string[]): Promise<void> {
-  const { values } = parseCommandLine(args, { ...ON_DEMAND_OPTIONS, url: { type: 'string' } });
+  const { values } = parseCommandLine(args, {
+    ...ON_DEMAND_OPTIONS,
+    url: { type: 'string' },
+    tools: { type: 'string' },
+  });
+  if (![undefined, 'search', 'all'].includes(values.tools)) throw new UsageError('--tools must be search or all.');
   const headers = requestHeaders();
   if (values.url === undefined) {
     const gateway = await OnDemandGateway.choose(values);
@@ -57,11 +64,11 @@ export async function run(args: string[]): Promise<void> {
     await gateway.findOrStart();
     await relayTo(async (mayStart) => {
       const address = mayStart ? await gateway.findOrStart() : gateway.find();
-      return address === undefined ? undefined : endpointOf(address);
+      return address === undefined ? undefined : endpointOf(address, values.tools);
     }, headers);
     share?.release();
   } else {
-    const url = endpointOf(values.url);
+    const url = endpointOf(values.url, values.tools);
     await relayTo(async () => url, headers);
   }
   // Input may still be open.

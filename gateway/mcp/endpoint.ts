@@ -14,6 +14,7 @@ import { LegacyClients } from './legacy-clients.js';
 import { Methods } from './methods.js';
 import { ModernClients } from './modern-clients.js';
 import { refuse } from './refusal.js';
+import { asksForSearch } from './search-tools.js';
 
 const MAX_BATCH = 100;
 
@@ -95,6 +96,7 @@ export class McpEndpoint {
       if (!(error instanceof GatewayError) || error.code !== 'unknown_profile') throw error;
       return refuse(400, RPC_CODES.invalidRequest, error.message, first?.id);
     }
+    view.isSearching = asksForSearch(c);
     if (first?.method?.startsWith('resources/')) await catalog.recallLink(view, first.params?.uri);
     const version = c.req.header('mcp-protocol-version');
     const isModern = version === MODERN_VERSION || (first?.method && META.version in objectAt(first.params, '_meta'));

@@ -3,7 +3,7 @@ import { errorResult } from '../../core/results.js';
 import type { Entry } from '../catalog/name-index.js';
 import { exposeUri, listResources, listTemplates, routeResource, routeTemplate } from '../catalog/resources.js';
 import type { View } from '../catalog/view.js';
-import { quote } from '../errors.js';
+import { GatewayError, quote } from '../errors.js';
 import { toGatewayError } from '../http/problem.js';
 import { errorReply, objectAt, type Reply, RPC_CODES } from '../protocol/messages.js';
 import { META, SKILLS_EXTENSION, TASKS_EXTENSION } from '../protocol/revisions.js';
@@ -11,6 +11,7 @@ import type { Services } from '../services.js';
 import type { CallContext, Prompt } from '../sources/source.js';
 import type { Answer } from './answers.js';
 import { exposeBlock, exposeToolResult, objectsIn } from './links.js';
+import { CALL_TOOL, FIND_TOOLS, findTools, listSearchTools, unwrapCall } from './search-tools.js';
 import { listSkills, readSkill } from './skills.js';
 import { Tasks } from './tasks.js';
 import { ToolList } from './tool-list.js';
@@ -44,6 +45,7 @@ export function resourceNotFound(uri: string): Reply {
 
 /** The instructions of the servers that are on, each under its title when there are several. */
 export function instructionsOf(view: View): string | undefined {
+  if (view.isSearching) return undefined;
   const parts = view.inventory.sources.flatMap((source) => {
     const { instructions } = source.offering(view.caller.user, view.caller.org);
     return instructions && view.isOn(source) ? [{ source, instructions }] : [];
@@ -101,8 +103,9 @@ export class Methods {
   private dispatch(view: View, method: string, params: JsonObject, context: CallContext): Answer | Promise<Answer> {
     switch (method) {
       case 'tools/call':
-        return this.callTool(view, params, context);
+        return view.isSearching ? this.callInSearch(view, params, context) : this.callTool(view, params, context);
       case 'tools/list':
+        if (view.isSearching) return this.list(view, params, () => ({ result: { tools: listSearchTools(view) } }));
         return this.list(view, params, () => ({
           result: {},
           serialised: this.toolList.serialise(view, context.client?.takesInputRequired === true),
@@ -148,6 +151,18 @@ export class Methods {
     if (result.resultType === 'task' || (sent.task && result.task))
       return { result: this.tasks.remember(entry, result, context) };
     return { result: exposeToolResult(view, entry, result, context.client?.takesInputRequired === true) };
+  }
+
+  /** A tool that the client knows by name can still be called directly. */
+  private async callInSearch(view: View, params: JsonObject, context: CallContext): Promise<Answer> {
+    if (params.name === FIND_TOOLS)
+      return { result: await findTools(this.services.search, view, objectAt(params, 'arguments')) };
+    if (params.name !== CALL_TOOL) return this.callTool(view, params, context);
+    return this.callTool(view, unwrapCall(view, params), context).catch((error: unknown) => {
+      // The model chose this name, so it is the model that has to hear of it.
+      if (!(error instanceof GatewayError) || error.code !== 'not_found') throw error;
+      return { result: errorResult(`${error.message} Look for it with ${FIND_TOOLS}.`) };
+    });
   }
 
   private async getPrompt(view: View, params: JsonObject, context: CallContext): Promise<Answer> {

@@ -11,6 +11,7 @@ import { Exchange } from './exchange.js';
 import { instructionsOf, invalidParams, type Methods, MODERN_CAPABILITIES } from './methods.js';
 import { ModernCall, PARKED_PREFIX } from './modern-call.js';
 import { refuse } from './refusal.js';
+import { FIND_TOOLS, innerCall } from './search-tools.js';
 import { Subscriptions } from './subscriptions.js';
 
 const SUPPORTED = [MODERN_VERSION];
@@ -55,10 +56,19 @@ export class ModernClients {
     const refusal = checkEnvelope(c, request, params);
     if (refusal) return refusal;
     if (method === 'subscriptions/listen') return this.subscriptions.open(c, principal, view, request);
-    if (method === 'tools/call' && typeof params.name === 'string') {
-      const { name } = params;
+    const called = innerCall(view, params);
+    if (
+      method === 'tools/call' &&
+      typeof called.name === 'string' &&
+      !(view.isSearching && params.name === FIND_TOOLS)
+    ) {
+      const { name } = called;
       const tool = (view.findTool(name) ?? (await view.lookUp(() => view.findTool(name))))?.item;
-      const mismatch = tool && findParamMismatch((header) => c.req.raw.headers.get(header), params, tool.headerParams);
+      const { headers } = c.req.raw;
+      // No list tells a client of `call_tool` which headers to send, but those that it does send must agree.
+      const due =
+        called === params ? tool?.headerParams : tool?.headerParams.filter(({ header }) => headers.has(header));
+      const mismatch = due && findParamMismatch((header) => headers.get(header), called, due);
       if (mismatch) return refuse(400, RPC_CODES.headerMismatch, mismatch, id);
     }
 
@@ -95,15 +105,16 @@ export class ModernClients {
   /** Resolves to the call that now answers on the exchange: the parked one, or `retry` itself with a refusal. */
   private async resume(view: View, retry: ModernCall, state: string, exchange: Exchange): Promise<ModernCall> {
     const { method, params } = retry.request;
+    const { name } = innerCall(view, params ?? {});
     const isSameCall = ({ caller, request }: ModernCall): boolean =>
       caller.user === view.caller.user &&
       request.method === method &&
-      request.params?.name === params?.name &&
+      innerCall(view, request.params ?? {}).name === name &&
       request.params?.uri === params?.uri;
     const find = (): ModernCall | undefined => [this.parked.get(state)].find((call) => call && isSameCall(call));
     try {
       // The user may have switched the tool off while the question was open.
-      if (find() && method === 'tools/call') await this.services.calls.allow(view, String(params?.name));
+      if (find() && method === 'tools/call') await this.services.calls.allow(view, String(name));
     } catch (error) {
       find()?.abort();
       retry.finish(this.methods.explain(method, error));

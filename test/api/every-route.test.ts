@@ -76,6 +76,7 @@ const BODIES = {
   setUserChoices: { choices: [row] },
   setPolicy: { tools: [{ enabled: false }] },
 };
+const QUERIES = { findTools: '?query=hers' };
 
 const operations = Object.entries(description.paths).flatMap(([template, methods]) =>
   Object.entries(methods).map(([method, operation]) => ({ ...operation, template, method: method.toUpperCase() })),
@@ -85,7 +86,7 @@ async function attempt(caller, { method, template, operationId, requestBody, res
   const [prefix] = template.split('{');
   if (prefix !== template) expect(IDS, 'an id of the victim for this route').toHaveProperty([prefix]);
   if (requestBody?.required) expect(BODIES, 'a body for this route').toHaveProperty(operationId);
-  const path = template.replace(/\{\w+\}/, encodeURIComponent(IDS[prefix]));
+  const path = template.replace(/\{\w+\}/, encodeURIComponent(IDS[prefix])) + (QUERIES[operationId] ?? '');
   if (operationId === 'subscribe') return { ...(await caller.stream(path)), text: '' };
   const headers = template.startsWith('/api/page') ? { origin: SITE } : {};
   if (operationId === 'connectPage') return { ...(await caller.stream(path, { method, headers })), text: '' };

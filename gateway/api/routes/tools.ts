@@ -1,15 +1,19 @@
 import { createHash } from 'node:crypto';
 import * as z from 'zod';
+import type { FoundTools } from '../../../core/search-wire.js';
 import type { Catalog } from '../../../core/wire.js';
 import { describeCatalog, describeWholeTool } from '../../catalog/descriptions.js';
 import { requireTool, switchTools } from '../../catalog/switches.js';
 import { stringifyJson } from '../../protocol/json.js';
+import { DEFAULT_RESULTS, MAX_QUERY_LENGTH, MAX_RESULTS } from '../../search/tool-search.js';
 import { jsonText, type Route, route } from '../route.js';
 import { catalogTool, choicesEvent, contextQuery, group, jsonObject, summary } from '../schemas.js';
 
 const catalog = summary
   .extend({ warnAbove: z.int(), groups: z.array(group), tools: z.array(catalogTool) })
   .meta({ id: 'Catalog' }) satisfies z.ZodType<Catalog>;
+
+const wholeTool = catalogTool.extend({ inputSchema: jsonObject }).loose();
 
 export const TOOL_ROUTES: Route[] = [
   route({
@@ -44,8 +48,25 @@ export const TOOL_ROUTES: Route[] = [
     summary: "One tool's whole definition",
     scope: 'read',
     query: contextQuery,
-    response: catalogTool.extend({ inputSchema: jsonObject }).loose(),
+    response: wholeTool,
     handle: async ({ view, id }) => describeWholeTool(view, await requireTool(view, id)),
+  }),
+  route({
+    method: 'get',
+    // Not under /tools, where it would hide a tool of that name.
+    path: '/search',
+    operationId: 'findTools',
+    summary: "The caller's enabled tools that best fit a task",
+    scope: 'read',
+    query: contextQuery.extend({
+      query: z.string().describe(`Required: the task, or a tool's name, in at most ${MAX_QUERY_LENGTH} characters`),
+      limit: z.string().optional().describe(`From 1 to ${MAX_RESULTS}; ${DEFAULT_RESULTS} by default`),
+    }),
+    response: z.object({ tools: z.array(wholeTool) }),
+    async handle({ search, view, query: { query, limit } }): Promise<FoundTools> {
+      const found = await search.find(view, query, Number(limit ?? DEFAULT_RESULTS));
+      return { tools: found.map((entry) => describeWholeTool(view, entry)) };
+    },
   }),
   route({
     method: 'patch',

@@ -1,0 +1,14 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+
+const SLICE_MS = 5;
+
+/** Cuts long work into slices, between which the gateway answers others. */
+export class Pace {
+  private sliceEnd = performance.now() + SLICE_MS;
+
+  async breathe(): Promise<void> {
+    if (performance.now() < this.sliceEnd) return;
+    await nextTurn();
+    this.sliceEnd = performance.now() + SLICE_MS;
+  }
+}

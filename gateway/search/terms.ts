@@ -1,0 +1,68 @@
+// What a text is indexed under, and what a query looks for.
+import { stemmer } from 'stemmer';
+import { splitWords } from '../../core/search.js';
+
+const MAX_WORD_LENGTH = 40;
+const MAX_QUERY_WORDS = 48;
+const WRITTEN_WORD = /[\p{L}\p{N}\p{M}]+/gu;
+/** Scripts with no spaces between words, and Korean, which joins its particles to them. */
+const UNSPACED = /([\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Hang}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}]+)/u;
+const FILLERS: ReadonlySet<string> = new Set(
+  `a about an and any are as at be been by can could did do does for from had has have how i if in into is it its me my
+  of on or our please s should so some that the their them there these they this those to us want was we were what when
+  where which who why will with would you your`.split(/\s+/),
+);
+
+export interface QueryWord {
+  readonly word: string;
+  /** Less than 1 for a part of what was typed as one word. */
+  readonly share: number;
+}
+
+export function stem(word: string): string {
+  return /^[a-z]+$/.test(word) ? stemmer(word) : word;
+}
+
+/** With no telling where words end, each pair of neighbours stands for one. */
+function cutUnspaced(word: string, withSingles: boolean): string[] {
+  // Folding took Korean syllables apart.
+  return word
+    .normalize('NFC')
+    .split(UNSPACED)
+    .flatMap((run, at) => {
+      if (at % 2 === 0) return run ? [run.slice(0, MAX_WORD_LENGTH)] : [];
+      const letters = [...run];
+      const pairs = letters.slice(1).map((letter, before) => letters[before] + letter);
+      return withSingles || pairs.length === 0 ? [...letters, ...pairs] : pairs;
+    });
+}
+
+/** "GitHub" is also written "github", so a word that splits is kept whole as well. */
+function readWords(text: string, withSingles: boolean): QueryWord[] {
+  return [...new Set(text.match(WRITTEN_WORD))].flatMap((written) => {
+    const parts = splitWords(written);
+    const pieces = parts.flatMap((part) => cutUnspaced(part, withSingles));
+    const whole = parts.length > 1 ? cutUnspaced(parts.join(''), withSingles) : [];
+    return [
+      ...whole.map((word) => ({ word, share: 1 })),
+      ...pieces.map((word) => ({ word, share: 1 / parts.length })),
+    ].filter(({ word }) => !FILLERS.has(word));
+  });
+}
+
+export function wordsOf(text: string): string[] {
+  return readWords(text, true).map(({ word }) => word);
+}
+
+export function wordsOfQuery(query: string): QueryWord[] {
+  const byStem = new Map(readWords(query, false).map((found) => [stem(found.word), found]));
+  return [...byStem.values()].slice(0, MAX_QUERY_WORDS);
+}
+
+/** The word with each pair of neighbours swapped. That is one slip of the fingers, but two edits to a fuzzy search. */
+export function swapsOf(word: string): string[] {
+  return Array.from(
+    { length: word.length - 1 },
+    (_, at) => word.slice(0, at) + word[at + 1] + word[at] + word.slice(at + 2),
+  );
+}
