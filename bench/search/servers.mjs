@@ -3,8 +3,6 @@ import { spawnSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 
 const UNUSED = 'unused';
 
@@ -31,41 +29,25 @@ const SERVERS = {
 /** Some servers look for updates or report their use as they start, so each runs with no network. */
 const OFFLINE = ['--map-root-user', '--net'];
 
-async function listTools({ from, args = [], env }, home) {
+function toEntry({ from, args = [], env }, home) {
   const folder = join(import.meta.dirname, 'node_modules', from);
   const { bin } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
   const script = join(folder, typeof bin === 'string' ? bin : Object.values(bin)[0]);
-  const client = new Client({ name: 'bench', version: '1' });
-  try {
-    await client.connect(
-      new StdioClientTransport({
-        command: 'unshare',
-        args: [...OFFLINE, process.execPath, script, ...args],
-        env: { ...env, HOME: home },
-        cwd: home,
-        stderr: 'ignore',
-      }),
-    );
-    const { tools, nextCursor } = await client.listTools();
-    if (nextCursor) throw new Error('Its list has more than one page.');
-    return tools;
-  } catch (cause) {
-    throw new Error(`${from} did not list its tools.`, { cause });
-  } finally {
-    await client.close();
-  }
+  return {
+    command: 'unshare',
+    args: [...OFFLINE, process.execPath, script, ...args],
+    env: { ...env, HOME: home },
+    cwd: home,
+  };
 }
 
-/** Resolves to each server's tools, by the id that the phrases use. */
-export async function listServers() {
+/** Their `mcpServers` entries, under the ids that the phrases use, and what removes the folder that they run in. */
+export function offlineServers() {
   if (spawnSync('unshare', [...OFFLINE, 'true']).status !== 0)
     throw new Error('This needs Linux, with `unshare` allowed to make user and network namespaces.');
   const home = mkdtempSync(join(tmpdir(), 'toolbay-search-'));
-  try {
-    const lists = {};
-    for (const [id, server] of Object.entries(SERVERS)) lists[id] = await listTools(server, home);
-    return lists;
-  } finally {
-    rmSync(home, { recursive: true, force: true });
-  }
+  return {
+    config: Object.fromEntries(Object.entries(SERVERS).map(([id, server]) => [id, toEntry(server, home)])),
+    remove: () => rmSync(home, { recursive: true, force: true }),
+  };
 }
