@@ -1,9 +1,9 @@
-import MiniSearch, { type SearchOptions } from 'minisearch';
+import SearchableMap from 'minisearch/SearchableMap';
 import { isJsonObject } from '../../core/json.js';
 import { objectAt } from '../protocol/messages.js';
 import type { OfferedTool, ToolDefinition } from '../sources/offered-tool.js';
 import type { Pace } from './pace.js';
-import { stem, wordsOf } from './terms.js';
+import { createWordReader } from './terms.js';
 
 /** What a word counts for in each part of a tool. */
 const WEIGHTS = { name: 3, description: 1.5, parameters: 0.6 };
@@ -38,49 +38,65 @@ export function textsOf(definition: ToolDefinition): Record<Part, string> {
   };
 }
 
-/** The index of one source's list of tools. It knows nothing of users, so all who see that list share it. */
+/** A term may be only the beginning of a word, or be up to so many edits from it. */
+export type Leeway = { prefix: true } | { edits: number };
+
+/**
+ * The index of one source's list of tools. It knows nothing of users, so all who see that list share it.
+ * It is MiniSearch's tree of terms alone: the whole engine takes several times the memory, for scores that are not used.
+ */
 export class ListIndex {
-  private readonly index = new MiniSearch<{ id: number } & Partial<Record<Part, string>>>({
-    fields: PARTS,
-    tokenize: (terms) => terms.split(' '),
-    processTerm: (term) => term,
-  });
-  /** For each tool, what a word in each of its parts counts for. */
-  private readonly weights: Record<Part, number>[] = [];
+  /** The slots that have each term. A slot is one part of one tool. */
+  private readonly slotsByTerm = new SearchableMap<number[]>();
+  /** What a word counts for in each slot. */
+  private readonly weights: number[] = [];
   readonly built: Promise<void>;
 
   constructor(tools: readonly OfferedTool[], pace: Pace) {
     this.built = this.addAll(tools, pace);
   }
 
-  /** The place in the list of each tool that has the term, and how much it says of that tool. */
-  find(term: string, options?: Pick<SearchOptions, 'fuzzy' | 'prefix'>): [place: number, strength: number][] {
-    return this.index.search(term, options).map(({ id, match }) => {
-      const weights = this.weights[id] as Record<Part, number>;
-      const parts = Object.values(match).flat();
-      return [id, PARTS.reduce((sum, part) => sum + (parts.includes(part) ? weights[part] : 0), 0)];
-    });
+  /** By its place in the list, how much the term says of each tool that has it. */
+  find(term: string, leeway?: Leeway): Map<number, number> {
+    const strengths = new Map<number, number>();
+    for (const slot of this.slotsOf(term, leeway)) {
+      const place = Math.floor(slot / PARTS.length);
+      strengths.set(place, (strengths.get(place) ?? 0) + (this.weights[slot] as number));
+    }
+    return strengths;
+  }
+
+  private slotsOf(term: string, leeway: Leeway | undefined): Iterable<number> {
+    const { slotsByTerm } = this;
+    if (!leeway) return slotsByTerm.get(term) ?? [];
+    if ('prefix' in leeway) return new Set([...slotsByTerm.atPrefix(term).values()].flat());
+    return new Set([...slotsByTerm.fuzzyGet(term, leeway.edits).values()].flatMap(([slots]) => slots));
   }
 
   private async addAll(tools: readonly OfferedTool[], pace: Pace): Promise<void> {
+    const read = createWordReader();
+    const slotsByTerm = new Map<string, number[]>();
     for (const { definition } of tools) {
-      this.add(textsOf(definition));
+      const texts = textsOf(definition);
+      for (const part of PARTS) {
+        const words = read(texts[part].slice(0, MAX_PART_LENGTH));
+        const terms = new Set(words.map(({ term }) => term));
+        const length = 1 - LENGTH_EFFECT + (LENGTH_EFFECT * terms.size) / USUAL_TERMS[part];
+        const slot = this.weights.push(WEIGHTS[part] / length) - 1;
+        // A misspelt word may be far from its stem, so names keep their words whole too.
+        if (part === 'name') for (const { word } of words) terms.add(word);
+        for (const term of terms) {
+          const slots = slotsByTerm.get(term);
+          if (slots) slots.push(slot);
+          else slotsByTerm.set(term, [slot]);
+        }
+      }
       await pace.breathe();
     }
-  }
-
-  private add(texts: Record<Part, string>): void {
-    const document: { id: number } & Partial<Record<Part, string>> = { id: this.weights.length };
-    const weights = { ...WEIGHTS };
-    for (const part of PARTS) {
-      const words = wordsOf(texts[part].slice(0, MAX_PART_LENGTH));
-      const terms = new Set(words.map(stem));
-      weights[part] /= 1 - LENGTH_EFFECT + (LENGTH_EFFECT * terms.size) / USUAL_TERMS[part];
-      // A misspelt word may be far from its stem, so names keep their words whole too.
-      if (part === 'name') for (const word of words) terms.add(word);
-      document[part] = [...terms].join(' ');
+    for (const [term, slots] of slotsByTerm) {
+      // A copy has no spare room.
+      this.slotsByTerm.set(term, slots.slice());
+      if (pace.isDue) await pace.breathe();
     }
-    this.weights.push(weights);
-    this.index.add(document);
   }
 }

@@ -6,8 +6,12 @@ const SLICE_MS = 5;
 export class Pace {
   private sliceEnd = performance.now() + SLICE_MS;
 
+  get isDue(): boolean {
+    return performance.now() >= this.sliceEnd;
+  }
+
   async breathe(): Promise<void> {
-    if (performance.now() < this.sliceEnd) return;
+    if (!this.isDue) return;
     await nextTurn();
     this.sliceEnd = performance.now() + SLICE_MS;
   }

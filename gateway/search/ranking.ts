@@ -1,12 +1,12 @@
-// MiniSearch finds the words. Its own scores hold within one index only, where "slack" is as common a word as can be,
-// so how rare a word is, is counted here: over all the tools that the caller has on, and no others.
+// Within one server's index, "slack" is as common a word as can be. So a word's rarity is counted here, across indexes:
+// over all the tools that the caller has on, and no others.
 import type { ToolEntry } from '../catalog/view.js';
 import type { OfferedTool } from '../sources/offered-tool.js';
 import { Indexes } from './indexes.js';
-import type { ListIndex } from './list-index.js';
+import type { Leeway, ListIndex } from './list-index.js';
 import { Pace } from './pace.js';
 import { spellOut, synonymsOf } from './synonyms.js';
-import { stem, swapsOf, wordsOf, wordsOfQuery } from './terms.js';
+import { createWordReader, stem, swapsOf, wordsOfQuery } from './terms.js';
 
 /** What a match counts for beside that of the word itself. */
 const SYNONYM = 0.7;
@@ -55,8 +55,8 @@ class Lookup {
     if (word.length >= MIN_GUESS_LENGTH) {
       readings.push([await this.find(word, { prefix: true }), BEGINNING]);
       if (exact.size === 0 && synonyms.length === 0) {
-        const fuzzy = word.length >= TWO_SLIPS_LENGTH ? 2 : 1;
-        for (const form of new Set([word, term])) readings.push([await this.find(form, { fuzzy }), MISSPELLING]);
+        const edits = word.length >= TWO_SLIPS_LENGTH ? 2 : 1;
+        for (const form of new Set([word, term])) readings.push([await this.find(form, { edits }), MISSPELLING]);
         for (const swapped of swapsOf(word)) readings.push([await this.find(stem(swapped)), MISSPELLING]);
       }
     }
@@ -73,16 +73,16 @@ class Lookup {
     return scores;
   }
 
-  private async find(term: string, options?: Parameters<ListIndex['find']>[1]): Promise<Scores> {
+  private async find(term: string, leeway?: Leeway): Promise<Scores> {
     const strengths: Scores = new Map();
     for (const { index, entries, groupTerms } of this.lists) {
-      for (const [place, strength] of index.find(term, options)) {
+      for (const [place, strength] of index.find(term, leeway)) {
         const entry = entries[place];
         if (entry) strengths.set(entry, strength);
       }
       // Some servers repeat their own name in each tool's, which makes those no better a match.
       if (groupTerms.has(term)) for (const entry of entries) if (entry) strengths.set(entry, IN_GROUP);
-      await this.pace.breathe();
+      if (this.pace.isDue) await this.pace.breathe();
     }
     return strengths;
   }
@@ -94,10 +94,11 @@ export class Ranking {
   /** Every tool that matches, the best first. */
   async rank(candidates: readonly Candidates[], query: string): Promise<ToolEntry[]> {
     const pace = new Pace();
+    const read = createWordReader();
     const lists: IndexedCandidates[] = [];
     for (const list of candidates) {
       const index = await this.indexes.of(list.tools, pace);
-      lists.push({ ...list, index, groupTerms: new Set(wordsOf(list.title).map(stem)) });
+      lists.push({ ...list, index, groupTerms: new Set(read(list.title).map(({ term }) => term)) });
     }
     const lookup = new Lookup(lists, pace);
     const totals: Scores = new Map();

@@ -13,9 +13,11 @@ const FILLERS: ReadonlySet<string> = new Set(
   where which who why will with would you your`.split(/\s+/),
 );
 
-export interface QueryWord {
+export interface Word {
   readonly word: string;
-  /** Less than 1 for a part of what was typed as one word. */
+  /** Its stem. */
+  readonly term: string;
+  /** Less than 1 for a part of what was written as one word. */
   readonly share: number;
 }
 
@@ -38,25 +40,34 @@ function cutUnspaced(word: string, withSingles: boolean): string[] {
 }
 
 /** "GitHub" is also written "github", so a word that splits is kept whole as well. */
-function readWords(text: string, withSingles: boolean): QueryWord[] {
-  return [...new Set(text.match(WRITTEN_WORD))].flatMap((written) => {
-    const parts = splitWords(written);
-    const pieces = parts.flatMap((part) => cutUnspaced(part, withSingles));
-    const whole = parts.length > 1 ? cutUnspaced(parts.join(''), withSingles) : [];
-    return [
-      ...whole.map((word) => ({ word, share: 1 })),
-      ...pieces.map((word) => ({ word, share: 1 / parts.length })),
-    ].filter(({ word }) => !FILLERS.has(word));
-  });
+function readWord(written: string, withSingles: boolean): Word[] {
+  const parts = splitWords(written);
+  const read = (text: string, share: number): Word[] =>
+    cutUnspaced(text, withSingles)
+      .filter((word) => !FILLERS.has(word))
+      .map((word) => ({ word, term: stem(word), share }));
+  return [
+    ...(parts.length > 1 ? read(parts.join(''), 1) : []),
+    ...parts.flatMap((part) => read(part, 1 / parts.length)),
+  ];
 }
 
-export function wordsOf(text: string): string[] {
-  return readWords(text, true).map(({ word }) => word);
+/** Reads texts for an index. Tools say the same words again and again, so it remembers them. */
+export function createWordReader(): (text: string) => Word[] {
+  const known = new Map<string, Word[]>();
+  return (text) => {
+    const words: Word[] = [];
+    for (const written of text.match(WRITTEN_WORD) ?? []) {
+      if (!known.has(written)) known.set(written, readWord(written, true));
+      words.push(...(known.get(written) as Word[]));
+    }
+    return words;
+  };
 }
 
-export function wordsOfQuery(query: string): QueryWord[] {
-  const byStem = new Map(readWords(query, false).map((found) => [stem(found.word), found]));
-  return [...byStem.values()].slice(0, MAX_QUERY_WORDS);
+export function wordsOfQuery(query: string): Word[] {
+  const words = [...new Set(query.match(WRITTEN_WORD))].flatMap((written) => readWord(written, false));
+  return [...new Map(words.map((word) => [word.term, word])).values()].slice(0, MAX_QUERY_WORDS);
 }
 
 /** The word with each pair of neighbours swapped. That is one slip of the fingers, but two edits to a fuzzy search. */
