@@ -2,7 +2,7 @@ import { fileURLToPath } from 'node:url';
 import { esbuildPlugin } from '@web/dev-server-esbuild';
 import { playwrightLauncher } from '@web/test-runner-playwright';
 import { register } from 'tsx/esm/api';
-import { findBrowser } from './scripts/find-browser.mjs';
+import { findLightBrowser } from './scripts/find-browser.mjs';
 
 register();
 
@@ -26,7 +26,7 @@ export default {
   hostname: '127.1',
   nodeResolve: { browser: true, exportConditions: ['browser', 'production'] },
   concurrency: 2,
-  browsers: [playwrightLauncher({ launchOptions: { executablePath: findBrowser() } })],
+  browsers: [playwrightLauncher({ launchOptions: { executablePath: findLightBrowser() } })],
   middleware: [
     // WebMCP refuses to work without this, which is the default in Chromium but not in Firefox.
     (context, next) => {

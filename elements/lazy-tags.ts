@@ -4,6 +4,7 @@ export const LAZY_TAGS: Record<string, () => Promise<unknown>> = {
   'mcp-sign-in': () => import('./components/mcp-sign-in/index.js'),
   'personal-tokens': () => import('./components/personal-tokens/index.js'),
   'tool-call': () => import('./components/tool-call/index.js'),
+  'tool-costs': () => import('./components/tool-costs/index.js'),
   'tool-form': () => import('./components/tool-form/index.js'),
   'tool-inspector': () => import('./components/tool-inspector/index.js'),
   'tool-result': () => import('./components/tool-result/index.js'),

@@ -17,7 +17,15 @@ if (!findBrowser()) {
   if (isDebian && isRoot) {
     console.log("No browser found: installing Debian's Chromium.");
     run('apt-get', 'update');
-    run('apt-get', 'install', '--yes', '--no-install-recommends', 'chromium', 'fonts-liberation');
+    run(
+      'apt-get',
+      'install',
+      '--yes',
+      '--no-install-recommends',
+      'chromium',
+      'chromium-headless-shell',
+      'fonts-liberation',
+    );
   } else {
     console.log("No browser found: installing Playwright's Chromium.");
     const playwright = dirname(createRequire(import.meta.url).resolve('playwright/package.json'));

@@ -3,6 +3,7 @@ import { accessSync, constants, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { delimiter, join } from 'node:path';
 
+const SETTINGS = ['TOOLBAY_BROWSER', 'CHROME_PATH'];
 const COMMANDS = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'chrome', 'microsoft-edge'];
 
 function isProgram(path) {
@@ -44,10 +45,15 @@ function playwrightsOwn() {
 
 /** The browser's path, or undefined when there is none. Throws when a setting names a program that is not there. */
 export function findBrowser() {
-  const setting = ['TOOLBAY_BROWSER', 'CHROME_PATH'].find((name) => process.env[name]);
+  const setting = SETTINGS.find((name) => process.env[name]);
   if (!setting) return findOnPath(COMMANDS) ?? usualPlaces().find(isProgram) ?? playwrightsOwn();
   const value = process.env[setting];
   const path = isProgram(value) ? value : findOnPath([value]);
   if (!path) throw new Error(`${setting} is "${value}", which is not a program. Correct it, or unset it.`);
   return path;
+}
+
+/** Chromium's headless shell where there is one: it loads no extensions, and opens a page in a quarter of the time. */
+export function findLightBrowser() {
+  return (!SETTINGS.some((name) => process.env[name]) && findOnPath(['chromium-headless-shell'])) || findBrowser();
 }

@@ -42,7 +42,7 @@ export const PICKER_STRINGS = {
   count: { one: '{enabled} of {count} tool on', other: '{enabled} of {count} tools on' },
   tokens: { one: '~{count} token', other: '~{count} tokens' },
   tooMany: 'Too many tools',
-  explain: 'Why this matters',
+  explain: 'What costs most',
   explanation:
     'The model reads every tool that is on with each message. That costs tokens, and above about {limit} tools it picks the wrong one more often. Switch off what you do not need.',
 };

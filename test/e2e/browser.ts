@@ -1,8 +1,8 @@
 import { type Browser, type BrowserContext, chromium, type Locator, type Page } from 'playwright';
-import { findBrowser } from '../../scripts/find-browser.mjs';
+import { findLightBrowser } from '../../scripts/find-browser.mjs';
 
 export function launchBrowser(...args: string[]): Promise<Browser> {
-  return chromium.launch({ executablePath: findBrowser(), args });
+  return chromium.launch({ executablePath: findLightBrowser(), args });
 }
 
 export async function openTab(context: BrowserContext, url: string): Promise<Page> {

@@ -1,9 +1,9 @@
 // Host pages on an origin of their own, in a real Chromium.
 import { type Browser, chromium, type Page } from 'playwright';
-import { findBrowser } from '../../scripts/find-browser.mjs';
+import { findLightBrowser } from '../../scripts/find-browser.mjs';
 import { listenOnLoopback } from '../support/servers/loopback.js';
 
-export const launch = (args: string[] = []) => chromium.launch({ executablePath: findBrowser(), args });
+export const launch = (args: string[] = []) => chromium.launch({ executablePath: findLightBrowser(), args });
 
 export async function startSite() {
   const files = new Map<string, { body: string; headers: Record<string, string> }>();

@@ -163,4 +163,9 @@ export const PICKER_SECTIONS: Section[] = [
       ),
     ],
   },
+  {
+    title: '<tool-costs>',
+    summary: 'Which servers cost most.',
+    states: [inProvider('Dearest first', '<tool-costs></tool-costs>')],
+  },
 ];

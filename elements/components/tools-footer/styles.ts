@@ -28,7 +28,8 @@ export const styles = css`
     align-self: center;
     font-weight: 600;
   }
-  .explanation {
-    padding-block: 0.2em 0.5em;
+  .explanation,
+  tool-costs {
+    margin-block: 0.4em;
   }
 `;

@@ -6,7 +6,8 @@ import { ALERT, INFO, icon } from '../../theme/icons.js';
 import { styles } from './styles.js';
 
 /**
- * How many tools are on and what they cost, with a warning when they are too many. Changes are announced.
+ * How many tools are on and what they cost, with a warning when they are too many. Changes are announced. Its
+ * button shows which servers cost most.
  *
  * @tag tools-footer
  * @slot - Links or buttons after the count.
@@ -40,10 +41,16 @@ export class ToolsFooter extends LitElement {
           ${icon(INFO)}
         </button>
       </div>
-      <p class="small explanation" part="explanation" ?hidden=${!this.#explaining}>
-        <slot name="explanation">${t('explanation', { limit: catalog.warnAbove })}</slot>
-      </p>
+      ${this.#explaining ? this.#explanation(catalog.warnAbove) : nothing}
     </div>`;
+  }
+
+  #explanation(limit: number): unknown {
+    import('../tool-costs/index.js');
+    return html`<tool-costs></tool-costs>
+      <p class="small explanation" part="explanation">
+        <slot name="explanation">${this.#toolbay.t('explanation', { limit })}</slot>
+      </p>`;
   }
 
   #explain(): void {

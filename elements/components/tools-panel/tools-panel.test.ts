@@ -133,7 +133,7 @@ describe('<tools-panel>', () => {
     expect(textOf()).not.to.include('Too many tools');
     await click(byRole('button', 'Agent'));
     await byRole('status', /^4 of 5 tools on ~\d+ tokens Too many tools$/);
-    await click(byRole('button', 'Why this matters'));
+    await click(byRole('button', 'What costs most'));
     await untilText('above about 3 tools');
   });
 
@@ -218,7 +218,7 @@ describe('<tools-panel>', () => {
     await click(byRole('checkbox', 'All Tabs tools'));
     await click(byRole('button', /^Tabs/));
     await click(byRole('switch', 'getActiveTab'));
-    await click(byRole('button', 'Why this matters'));
+    await click(byRole('button', 'What costs most'));
     await expectAccessible();
     panel.query = 'page';
     await expectAccessible();

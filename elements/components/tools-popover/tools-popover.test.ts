@@ -66,7 +66,7 @@ describe('<tools-popover>', () => {
     await click(trigger());
     expect(isOpen()).to.equal(false);
     await open();
-    (await byRole('button', 'Why this matters')).focus();
+    (await byRole('button', 'What costs most')).focus();
     await press('Tab');
     expect([isOpen(), nameOf(focused())]).to.eql([false, 'Next']);
   });
