@@ -3,9 +3,13 @@ import type { JsonObject } from './json.js';
 /** Deeper levels get no more indentation, so that the text grows no faster than the value. */
 const DEEPEST_INDENT = 20;
 
-/** Text that is ready to go out, as opposed to a value that is still to be written. */
-class Written {
-  constructor(readonly text: string) {}
+/** An object or an array whose members are being written. */
+interface Open {
+  readonly value: JsonObject;
+  /** Undefined for an array. */
+  readonly keys: readonly string[] | undefined;
+  readonly size: number;
+  written: number;
 }
 
 /** A number too long for a double is an object whose `toString` gives its digits. */
@@ -20,12 +24,10 @@ function inOrder(key: string, value: unknown): unknown {
   return isNameList ? [...value].sort() : value;
 }
 
-function membersOf(value: object, colon: string): [label: string, value: unknown][] {
-  if (Array.isArray(value)) return value.map((item) => ['', item]);
-  return Object.keys(value)
-    .filter((key) => (value as JsonObject)[key] !== undefined)
-    .sort()
-    .map((key) => [JSON.stringify(key) + colon, inOrder(key, (value as JsonObject)[key])]);
+function open(value: JsonObject): Open {
+  if (Array.isArray(value)) return { value, keys: undefined, size: value.length, written: 0 };
+  const keys = Object.keys(value).filter((key) => value[key] !== undefined);
+  return { value, keys: keys.sort(), size: keys.length, written: 0 };
 }
 
 /**
@@ -34,23 +36,29 @@ function membersOf(value: object, colon: string): [label: string, value: unknown
  */
 export function canonicalJson(root: unknown, indent = ''): string {
   const lineAt = (depth: number): string => indent && `\n${indent.repeat(Math.min(depth, DEEPEST_INDENT))}`;
-  const pending: [value: unknown, depth: number][] = [[root, 0]];
+  const stack: Open[] = [];
   let text = '';
-  for (let next = pending.pop(); next; next = pending.pop()) {
-    const [value, depth] = next;
-    if (value instanceof Written) text += value.text;
-    else if (typeof value !== 'object' || value === null) text += JSON.stringify(value) ?? 'null';
+  function begin(value: unknown): void {
+    if (typeof value !== 'object' || value === null) text += JSON.stringify(value) ?? 'null';
     else if (isScalar(value)) text += String(value);
     else {
-      const members = membersOf(value, indent ? ': ' : ':');
-      const [opening, closing] = Array.isArray(value) ? '[]' : '{}';
-      text += opening;
-      pending.push([new Written((members.length > 0 ? lineAt(depth) : '') + closing), 0]);
-      for (let at = members.length - 1; at >= 0; at--) {
-        const [label, member] = members[at] as [string, unknown];
-        pending.push([member, depth + 1], [new Written((at > 0 ? ',' : '') + lineAt(depth + 1) + label), 0]);
-      }
+      text += Array.isArray(value) ? '[' : '{';
+      stack.push(open(value as JsonObject));
     }
+  }
+  begin(root);
+  for (let top = stack.at(-1); top; top = stack.at(-1)) {
+    const { value, keys, size } = top;
+    const at = top.written++;
+    if (at === size) {
+      stack.pop();
+      text += (size > 0 ? lineAt(stack.length) : '') + (keys ? '}' : ']');
+      continue;
+    }
+    const key = keys?.[at];
+    text += (at > 0 ? ',' : '') + lineAt(stack.length);
+    if (key !== undefined) text += JSON.stringify(key) + (indent ? ': ' : ':');
+    begin(key === undefined ? value[at] : inOrder(key, value[key]));
   }
   return text;
 }

@@ -7,6 +7,7 @@ export { ModeSelector } from './components/mode-selector/index.js';
 export { PersonalTokens } from './components/personal-tokens/index.js';
 export { ToolCall } from './components/tool-call/index.js';
 export { ToolCategory } from './components/tool-category/index.js';
+export { ToolChangeElement } from './components/tool-change/index.js';
 export { ToolCosts } from './components/tool-costs/index.js';
 export { ToolForm } from './components/tool-form/index.js';
 export { ToolInspector } from './components/tool-inspector/index.js';

@@ -5,6 +5,7 @@ export const LAZY_TAGS: Record<string, () => Promise<unknown>> = {
   'personal-tokens': () => import('./components/personal-tokens/index.js'),
   'tool-call': () => import('./components/tool-call/index.js'),
   'tool-costs': () => import('./components/tool-costs/index.js'),
+  'tool-change': () => import('./components/tool-change/index.js'),
   'tool-form': () => import('./components/tool-form/index.js'),
   'tool-inspector': () => import('./components/tool-inspector/index.js'),
   'tool-result': () => import('./components/tool-result/index.js'),

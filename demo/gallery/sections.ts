@@ -1,6 +1,7 @@
 import type { Section } from './section.js';
 import { ACCOUNT_SECTIONS } from './states/accounts.js';
 import { BRAND_SECTIONS } from './states/brands.js';
+import { CHANGE_SECTIONS } from './states/changes.js';
 import { PICKER_SECTIONS } from './states/picker.js';
 import { RUNNING_SECTIONS } from './states/running.js';
 import { SERVER_SECTIONS } from './states/servers.js';
@@ -13,5 +14,6 @@ export const SECTIONS: Section[] = [
   ...TOKEN_SECTIONS,
   ...ACCOUNT_SECTIONS,
   ...RUNNING_SECTIONS,
+  ...CHANGE_SECTIONS,
   // More go here, in the order in which they are shown.
 ];
