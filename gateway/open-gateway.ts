@@ -10,6 +10,7 @@ import type { Config } from './config/types.js';
 import { messageOf } from './errors.js';
 import { Door } from './http/door.js';
 import { Streams } from './http/streams.js';
+import { ModelProxy } from './llm/model-proxy.js';
 import { type Log, logToStderr } from './log.js';
 import { McpEndpoint } from './mcp/endpoint.js';
 import { startMonitoring } from './monitoring/monitoring.js';
@@ -68,7 +69,8 @@ async function createServices(runtime: Runtime, { tools = [], authenticate }: Ga
   const door = new Door(runtime, access);
   const calls = new Calls(runtime);
   const search = new ToolSearch(calls.limits);
-  return { runtime, packs, catalog, access, door, streams: new Streams(runtime), calls, search };
+  const llm = new ModelProxy(runtime, calls.limits);
+  return { runtime, packs, catalog, access, door, streams: new Streams(runtime), calls, search, llm };
 }
 
 async function reload({ runtime, catalog }: Services, wanted: Config): Promise<string[]> {
@@ -114,6 +116,7 @@ export async function openGateway(config: Config, extras: GatewayExtras = {}): P
     mcp.stop();
     await calls.drain();
     stopEvicting();
+    await services.llm.close();
     streams.close();
     runtime.inBackground('Closing MCP sessions', mcp.close());
     await catalog.close();

@@ -33,6 +33,10 @@ await bundle(
   { 'elements/page': 'elements/page/index.ts' },
   { preserveEntrySignatures: 'allow-extension', checks: { ineffectiveDynamicImport: false } },
 );
+await bundle(
+  { 'elements/agent': 'elements/agent/index.ts' },
+  { preserveEntrySignatures: 'allow-extension', checks: { ineffectiveDynamicImport: false } },
+);
 await bundle({ 'elements/console': 'elements/console/console.ts' });
 copyFileSync('elements/console/index.html', 'dist/browser/index.html');
 copyFileSync('elements/console/console.css', 'dist/browser/elements/console.css');

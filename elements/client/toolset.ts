@@ -48,14 +48,14 @@ interface Dialect<Api extends ModelApi> {
   answer(id: string, result: ToolResult): Shapes[Api]['answer'];
 }
 
-function textOf(block: ContentBlock): string {
+export function textOf(block: ContentBlock): string {
   const { text, mimeType, uri } = isJsonObject(block.resource) ? block.resource : block;
   if (typeof text === 'string') return text;
   return `[${[block.type, block.name, mimeType, uri].filter(Boolean).join(' ')}]`;
 }
 
 /** Never empty, and with no blank text, which Anthropic's API refuses. */
-function blocksOf({ content, structuredContent }: ToolResult): ContentBlock[] {
+export function blocksOf({ content, structuredContent }: ToolResult): ContentBlock[] {
   const blocks = (Array.isArray(content) ? content : []).filter((block) => isJsonObject(block) && textOf(block).trim());
   return blocks.length > 0 ? blocks : [{ type: 'text', text: JSON.stringify(structuredContent) ?? '(no output)' }];
 }
@@ -67,7 +67,7 @@ function toAnthropicBlock(block: ContentBlock): AnthropicBlock {
     : { type: 'text', text: textOf(block) };
 }
 
-function parseArguments(text = ''): unknown {
+export function parseArguments(text = ''): unknown {
   try {
     // Some models send nothing at all for a tool that takes no arguments.
     return JSON.parse(text.trim() || '{}');

@@ -14,6 +14,7 @@ import { CALL_ROUTES } from './routes/calls.js';
 import { CHANGE_ROUTES } from './routes/changes.js';
 import { CHOICE_ROUTES } from './routes/choices.js';
 import { EVENT_ROUTES } from './routes/events.js';
+import { LLM_ROUTES } from './routes/llm.js';
 import { PAGE_ROUTES } from './routes/pages.js';
 import { PROFILE_ROUTES } from './routes/profiles.js';
 import { SERVER_ROUTES } from './routes/servers.js';
@@ -26,6 +27,7 @@ const ROUTES: Route[] = [
   ...TOOL_ROUTES,
   ...CALL_ROUTES,
   ...APPROVAL_ROUTES,
+  ...LLM_ROUTES,
   ...CHOICE_ROUTES,
   ...PROFILE_ROUTES,
   ...CHANGE_ROUTES,

@@ -1,4 +1,5 @@
 import type { Scope } from '../../core/scopes.js';
+import type { LlmOptions } from './llm-shape.js';
 import type { AuthConfig, CommandServerConfig, Config, Limits, PackName, RemoteServerConfig } from './types.js';
 
 type AsGiven<Server extends { type: string }> = Omit<Server, 'type' | 'problem' | 'secrets' | 'instance'> & {
@@ -44,6 +45,8 @@ export interface ConfigOptions {
   signInPage?: string;
   /** A page of yours with `<tool-approval>`, where a call that needs approval sends the user. Default: the console. */
   approvalPage?: string;
+  /** The OpenAI-compatible model behind `/api/llm`. Default: none. */
+  llm?: LlmOptions;
   /** Which requests get a line in the log. Default: `failed`. */
   logRequests?: Config['logRequests'];
   /** Serves Prometheus metrics at `/api/metrics`. */

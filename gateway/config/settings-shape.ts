@@ -7,6 +7,7 @@ import { DEFAULT_MAX_NAME_LENGTH } from '../../core/names.js';
 import { SCOPES } from '../../core/scopes.js';
 import { auth as authShape, namesSignIn } from './auth-shape.js';
 import { DEFAULT_LIMITS, LOCAL_LIMITS } from './limits.js';
+import { llm } from './llm-shape.js';
 import { platformFolders } from './locations.js';
 import type { Place } from './place.js';
 import { policy } from './policy-shape.js';
@@ -90,6 +91,7 @@ const SETTING_SHAPES: FieldShapes<Omit<Settings, 'limits'> & { limits: Partial<L
   publicUrl,
   signInPage: webAddress,
   approvalPage: webAddress,
+  llm,
   logRequests: oneOf(['failed', 'all']),
   metrics: flag,
   tracing: flag,
@@ -134,6 +136,7 @@ export function readSettings(value: unknown, place: Place, variable: (name: stri
     ...(given.publicUrl && { publicUrl: given.publicUrl }),
     ...(given.signInPage && { signInPage: given.signInPage }),
     ...(given.approvalPage && { approvalPage: given.approvalPage }),
+    ...(given.llm && { llm: given.llm }),
     logRequests: given.logRequests ?? 'failed',
     metrics: given.metrics ?? false,
     tracing: given.tracing ?? false,

@@ -4,6 +4,7 @@ import type { SharedProfile } from '../../core/profile-wire.js';
 import type { Scope } from '../../core/scopes.js';
 import type { ApiKeySettings, OAuthSettings } from '../../core/wire.js';
 import type { AuthConfig } from './auth-shape.js';
+import type { LlmConfig } from './llm-shape.js';
 
 interface ServerSettings {
   title?: string;
@@ -132,6 +133,8 @@ export interface Config {
   signInPage?: string;
   /** Where a call that needs approval sends the user, in place of the console. */
   approvalPage?: string;
+  /** The model behind `/api/llm`. */
+  llm?: LlmConfig;
   /** Which requests get a line in the log. */
   logRequests: 'failed' | 'all';
   /** Serves Prometheus metrics. */

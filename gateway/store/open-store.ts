@@ -17,6 +17,7 @@ import { createProfileStore } from './tables/profiles.js';
 import { createReminderStore } from './tables/reminders.js';
 import { createServerStore } from './tables/servers.js';
 import { createSessionStore } from './tables/sessions.js';
+import { createSpendingStore, sweepSpending } from './tables/spending.js';
 import { createTokenStore } from './tables/tokens.js';
 import { createUserStore } from './tables/users.js';
 import { createVault, sweepVault } from './tables/vault.js';
@@ -45,6 +46,7 @@ async function assemble(database: Database, config: StoreConfig, options: StoreO
   if (keepsUp) {
     await upkeep.start([
       () => sweepVault(database),
+      () => sweepSpending(database),
       () => sweepLocks(database),
       async () => shared?.post.sweep(),
       (signal) => rotation.advance(signal),
@@ -65,6 +67,7 @@ async function assemble(database: Database, config: StoreConfig, options: StoreO
     knownTools: createKnownToolStore(database),
     tokens: shared ? cacheTokens(tokens, shared) : tokens,
     reminders: createReminderStore(database),
+    spending: createSpendingStore(database),
     sessions: createSessionStore(database),
     users: createUserStore(database, async (user) => shared?.publish('userChanged', { user })),
     policies: createPolicyStore(database),

@@ -5,6 +5,7 @@ import type { Bus } from '../bus.js';
 import type { RemoteServerConfig } from '../config/types.js';
 import type { ProfileStore } from './profile-store.js';
 import type { KnownToolStore } from './tables/known-tools.js';
+import type { SpendingStore } from './tables/spending.js';
 
 export type ChoiceRefusal = 'stale' | 'moved' | 'missing' | 'full' | 'profiles full';
 
@@ -173,6 +174,7 @@ export interface Store {
   readonly knownTools: KnownToolStore;
   readonly tokens: TokenStore;
   readonly reminders: ReminderStore;
+  readonly spending: SpendingStore;
   readonly sessions: SessionStore;
   readonly users: UserStore;
   readonly policies: PolicyStore;

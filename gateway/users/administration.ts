@@ -22,6 +22,8 @@ export interface UserExport extends UserInfo, ChoiceList, AskList {
   tokens: TokenInfo[];
   acceptances: StoredAcceptance[];
   baselines: string[];
+  /** Model tokens, by the end of their period. */
+  spending: { until: string; tokens: number }[];
   reminders: Reminder[];
 }
 
@@ -72,6 +74,10 @@ export class Administration {
       tokens: (await runtime.store.tokens.list(user)).map(describeToken),
       acceptances: await runtime.store.knownTools.listAccepted(user),
       baselines: await runtime.store.knownTools.listBaselines(user),
+      spending: (await runtime.store.spending.list(user)).map(({ endsAt, tokens }) => ({
+        until: new Date(endsAt).toISOString(),
+        tokens,
+      })),
       reminders: await runtime.store.reminders.list(user),
     };
   }

@@ -2,20 +2,24 @@
 import { Validator } from '@cfworker/json-schema';
 import { afterAll, describe, expect, test } from 'vitest';
 import { SECRET, startGateway } from '../support/gateway.js';
+import { startModel } from '../support/model/scripted-model.js';
 import { startScripted, tool } from '../support/servers/scripted.js';
 import { builtin, EVERY_SCOPE, rest, signedIn } from './rest.js';
 
 const SITE = 'https://site.example';
 const upstream = await startScripted({ tools: [tool('hers')] });
+const model = await startModel(() => 'Hello.');
 const gateway = await startGateway({
   auth: { secret: SECRET },
   allowPrivateAddresses: true,
   metrics: true,
+  llm: { ...model.config, budget: { tokens: 100_000 } },
   origins: [SITE],
   tools: [builtin('common')],
   limits: { firstListWaitMs: 30_000 },
 });
 afterAll(() => Promise.all([herPage.body.cancel(), gateway.close(), upstream.close()]));
+afterAll(model.close);
 
 // Everything of the victim's has "hers" in it, so that a leak shows in any answer.
 const victim = await signedIn(gateway, 'hers-ada', { org: 'hers-org' });
@@ -66,6 +70,7 @@ const BODIES = {
   renameProfile: { name: 'taken' },
   activateProfile: { name: null },
   setSharedProfiles: { Reading: { groups: { 'mcp:docs': ['search'] } } },
+  createChatCompletion: { messages: [{ role: 'user', content: 'Hello?' }] },
   addServer: { id: 'theirs', url: upstream.url, disabled: true },
   updateServer: { title: 'Taken' },
   setCredential: { token: 'a-key' },

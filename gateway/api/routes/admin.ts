@@ -129,6 +129,7 @@ export const ADMIN_ROUTES: Route[] = [
       tokens: z.array(tokenInfo),
       acceptances: z.array(z.object({ source: z.string(), tool: z.string(), fingerprint: z.string() })),
       baselines: z.array(z.string()).describe('The sites, own servers and accounts whose first tools are kept'),
+      spending: z.array(z.object({ until: z.string(), tokens: z.int() })),
       reminders: z.array(z.object({ id: z.string(), message: z.string(), dueAt: z.string() })),
     }),
     handle: (input) => admin(input).exportUser(input.id),

@@ -80,7 +80,7 @@ function maskServer({ secrets = [], ...server }: ServerConfig): ServerConfig {
   };
 }
 
-function maskDatabase(address: string): string {
+function maskAddress(address: string): string {
   const url = new URL(address);
   if (url.password) url.password = MASK;
   for (const name of [...url.searchParams.keys()]) if (isSecretName(name)) url.searchParams.set(name, MASK);
@@ -94,7 +94,10 @@ export function maskConfig(config: Config): Config {
     ...config,
     mcpServers: Object.fromEntries(Object.entries(mcpServers).map(([id, server]) => [id, maskServer(server)])),
     ...(auth?.secret && { auth: { ...auth, secret: MASK } }),
-    ...(config.database && { database: maskDatabase(config.database) }),
+    ...(config.llm && {
+      llm: { ...config.llm, baseUrl: maskAddress(config.llm.baseUrl), apiKey: config.llm.apiKey && MASK },
+    }),
+    ...(config.database && { database: maskAddress(config.database) }),
     ...(config.encryptionKeys && { encryptionKeys: config.encryptionKeys.map(() => MASK) }),
     ...(memory.apiKey && { memory: { ...memory, apiKey: MASK } }),
   };

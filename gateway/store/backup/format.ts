@@ -29,6 +29,7 @@ const KEYS = {
   acceptances: ['user', 'source', 'tool'],
   tokens: ['id'],
   reminders: ['id'],
+  spending: ['user', 'endsAt'],
   sessions: ['id'],
   policies: ['org'],
   vault: ['owner', 'id'],

@@ -143,6 +143,17 @@ export const reminders = own.table(
   (table) => [index('reminders_by_user').on(table.user, table.dueAt)],
 );
 
+/** The model tokens that a user has spent, or set aside, in the period that ends then. */
+export const spending = own.table(
+  'spending',
+  {
+    user: text('user_id').notNull(),
+    endsAt: integer('ends_at').notNull(),
+    tokens: integer().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.user, table.endsAt] })],
+);
+
 export const sessions = own.table(
   'sessions',
   {

@@ -130,6 +130,16 @@ export const reminders = sqliteTable(
   (table) => [index('reminders_by_user').on(table.user, table.dueAt)],
 );
 
+export const spending = sqliteTable(
+  'spending',
+  {
+    user: text('user_id').notNull(),
+    endsAt: integer('ends_at').notNull(),
+    tokens: integer().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.user, table.endsAt] })],
+);
+
 export const sessions = sqliteTable(
   'sessions',
   {

@@ -15,6 +15,7 @@ async function erase(db: Queries, tables: Tables, user: string): Promise<void> {
   for (const table of [choices, tokens, reminders, sessions]) await db.delete(table).where(eq(table.user, user));
   await db.delete(tables.profiles).where(eq(tables.profiles.user, user));
   for (const table of [servers, vault]) await db.delete(table).where(eq(table.owner, owner));
+  await db.delete(tables.spending).where(eq(tables.spending.user, user));
   // The keys that start with `["owner",`: a hyphen is the next byte after a comma.
   const opening = `[${JSON.stringify(owner)}`;
   await db.delete(listings).where(and(gt(listings.key, `${opening},`), lt(listings.key, `${opening}-`)));

@@ -42,6 +42,7 @@ export async function fillUser(store: Store, user: string): Promise<void> {
   await store.knownTools.addBaseline({ user, source: '["docs"]' }, [known], 9);
   await store.knownTools.accept(user, [{ ...known, source: '["docs"]' }], 999);
   await store.tokens.add(tokenOf(user));
+  await store.spending.reserve(user, { endsAt: 4_000_000_000_000, tokens: 7 }, 9);
   await store.reminders.add(user, { id: `of ${user}`, message: 'Repot', dueAt: '2040-01-01T00:00:00.000Z' });
   await store.sessions.add({ id: `of ${user}`, user, state, usedAt: 1_800_000_000_000 });
   await store.vault.write(owner, 'docs', { token: SAMPLE_SECRET });
@@ -58,6 +59,7 @@ export async function readUser(store: Store, user: string) {
     firstSeen: await store.knownTools.findInBaseline({ user, source: '["docs"]' }, 'search'),
     accepted: await store.knownTools.findAccepted({ user, source: '["docs"]' }, 'search'),
     tokens: await store.tokens.list(user),
+    spending: await store.spending.list(user),
     token: await store.tokens.find(tokenOf(user).hash),
     reminders: await store.reminders.list(user),
     session: await store.sessions.find(`of ${user}`),

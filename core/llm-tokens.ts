@@ -1,0 +1,38 @@
+import { isJsonObject } from './json.js';
+import { estimateTokens } from './tokens.js';
+
+/** What an image costs depends on the model and on its pixels, and not on the length of its address. */
+const TOKENS_PER_IMAGE = 2000;
+/** The rest of a longer text is counted by its length, at a rate that prose does not reach. */
+const MAX_READ_LENGTH = 1_000_000;
+const CHARACTERS_PER_TOKEN_UNREAD = 2;
+const EMPTY = { name: '', description: '' };
+
+export function estimateText(text: string): number {
+  const read = estimateTokens({ ...EMPTY, description: text.slice(0, MAX_READ_LENGTH) }) - estimateTokens(EMPTY);
+  const unread = Math.ceil(Math.max(0, text.length - MAX_READ_LENGTH) / CHARACTERS_PER_TOKEN_UNREAD);
+  return text ? Math.max(1, read) + unread : 0;
+}
+
+/** What a Chat Completions request costs before any answer. */
+export function estimatePrompt(request: { messages: unknown; tools?: unknown; response_format?: unknown }): number {
+  let images = 0;
+  const messages = JSON.stringify(request.messages, (_key, value: unknown) => {
+    if (!isJsonObject(value) || value.type !== 'image_url') return value;
+    images++;
+    return undefined;
+  });
+  const rest = [request.tools, request.response_format].map((part) => JSON.stringify(part) ?? '').join('');
+  // Quotes would be escaped once more, and counted twice.
+  return estimateText((messages + rest).replaceAll('"', ' ')) + images * TOKENS_PER_IMAGE;
+}
+
+/** A provider's `usage`, unless it is missing or all zeros, as some servers send it. */
+export function readUsage(usage: unknown): { input: number; output: number } | undefined {
+  if (!isJsonObject(usage)) return undefined;
+  const count = (value: unknown): number => (Number.isSafeInteger(value) ? Math.max(0, value as number) : 0);
+  const input = count(usage.prompt_tokens);
+  // Some providers count a model's reasoning in the total only.
+  const output = Math.max(count(usage.completion_tokens), count(usage.total_tokens) - input);
+  return input + output > 0 ? { input, output } : undefined;
+}

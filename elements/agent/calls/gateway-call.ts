@@ -1,0 +1,77 @@
+import { isJsonObject, type JsonObject } from '../../../core/json.js';
+import type { ToolResult } from '../../../core/wire.js';
+import { abortable } from '../abortable.js';
+import { AgentError } from '../agent-error.js';
+import type { ElicitationParams, SamplingParams } from '../consent.js';
+import type { Lanes } from '../lanes.js';
+import { contextHeaders, type GatewayLink } from '../mcp/gateway-link.js';
+import { paramHeaders } from '../mcp/param-headers.js';
+import type { Model } from '../model/model.js';
+import { toSamplingRequest, toSamplingResult } from '../model/sampling.js';
+import { denial, type RunningCall } from './running-call.js';
+
+const MAX_ROUNDS = 20;
+const MAX_QUESTIONS_PER_ROUND = 20;
+/** For a server that only wants to be called again. */
+const PAUSE_MS = 250;
+const LOG_LEVEL = { 'io.modelcontextprotocol/logLevel': 'info' };
+
+export interface GatewayCalling {
+  gateway: GatewayLink;
+  lanes: Lanes;
+  model: Model;
+}
+
+async function sample(model: Model, running: RunningCall, params: SamplingParams): Promise<JsonObject> {
+  const request = toSamplingRequest(params);
+  const { action } = await running.ask({ kind: 'sampling', params });
+  // The protocol has no way to say no to sampling but not to call again.
+  if (action !== 'accept') throw denial("The user did not allow the tool's server to use the model.");
+  const { signal, agent, onUsage } = running.calling;
+  return toSamplingResult(await model.answer(request, { signal, agent, onUsage }));
+}
+
+async function elicit(running: RunningCall, params: ElicitationParams): Promise<JsonObject> {
+  const isLink = params.mode === 'url';
+  if (isLink && !/^https?:\/\//i.test(String(params.url))) return { action: 'decline' };
+  const { action, content = {} } = await running.ask({ kind: 'elicitation', params });
+  return action === 'accept' && !isLink ? { action, content } : { action };
+}
+
+function answer(model: Model, running: RunningCall, request: unknown): Promise<JsonObject> | JsonObject {
+  const { method, params } = isJsonObject(request) ? request : ({} as JsonObject);
+  if (method === 'roots/list') return { roots: [] };
+  if (isJsonObject(params)) {
+    if (method === 'elicitation/create' && typeof params.message === 'string')
+      return elicit(running, params as ElicitationParams);
+    if (method === 'sampling/createMessage' && Array.isArray(params.messages))
+      return sample(model, running, params as SamplingParams);
+  }
+  throw new AgentError('unsupported', `The tool's server made a request that this host cannot read (${method}).`);
+}
+
+function send({ gateway, lanes }: GatewayCalling, running: RunningCall, more: JsonObject): Promise<JsonObject> {
+  const { name, inputSchema } = running.tool.definition;
+  const { signal, contexts } = running.calling;
+  const params = { name, arguments: running.call.arguments, _meta: LOG_LEVEL, ...more };
+  const headers = { ...contextHeaders(contexts), ...paramHeaders(inputSchema, params.arguments) };
+  const onProgress = running.takeProgress.bind(running);
+  return lanes.run(signal, () => gateway.mcp.request('tools/call', params, { signal, headers, onProgress }));
+}
+
+/** Calls a tool through the gateway, and again with the answers for as long as its server has questions. */
+export async function callGatewayTool(via: GatewayCalling, running: RunningCall): Promise<ToolResult> {
+  let more: JsonObject = {};
+  for (let round = 0; round < MAX_ROUNDS; round++) {
+    const { resultType, inputRequests, requestState, ...result } = await send(via, running, more);
+    if (resultType !== 'input_required') return { content: [], ...result };
+    const questions = Object.entries(isJsonObject(inputRequests) ? inputRequests : {});
+    if (questions.length > MAX_QUESTIONS_PER_ROUND) break;
+    if (questions.length === 0)
+      await abortable(new Promise((resolve) => setTimeout(resolve, PAUSE_MS)), running.calling.signal);
+    const answers: [string, JsonObject][] = [];
+    for (const [key, request] of questions) answers.push([key, await answer(via.model, running, request)]);
+    more = { requestState, inputResponses: Object.fromEntries(answers) };
+  }
+  throw new AgentError('server_error', "The tool's server asked too many questions, so the call was given up.");
+}

@@ -1,0 +1,46 @@
+import { isJsonObject, type JsonObject } from '../../../core/json.js';
+import { AgentError } from '../agent-error.js';
+import { askConsent, type ConsentAnswer, type ConsentHandler, type Question } from '../consent.js';
+import type { HostTool, ToolCall, Usage } from '../conversation.js';
+import type { Scope } from '../toolbox.js';
+
+/** Who makes a call, and hears how it goes. */
+export interface Calling extends Scope {
+  agent?: string;
+  onConsent?: ConsentHandler;
+  onChange?(call: ToolCall): void;
+  /** For what a server's sampling costs. */
+  onUsage?(usage: Usage): void;
+}
+
+export function denial(message: string): AgentError {
+  return new AgentError('denied', message);
+}
+
+/** A call between its start and its result. */
+export class RunningCall {
+  constructor(
+    readonly call: ToolCall,
+    readonly tool: HostTool,
+    readonly calling: Calling,
+  ) {}
+
+  update(change: Partial<ToolCall>): void {
+    if (this.call.result) return;
+    Object.assign(this.call, change);
+    this.calling.onChange?.(this.call);
+  }
+
+  takeProgress({ progress, total, message }: JsonObject): void {
+    if (typeof progress !== 'number') return;
+    const more = { ...(typeof total === 'number' && { total }), ...(typeof message === 'string' && { message }) };
+    this.update({ progress: { progress, ...more } });
+  }
+
+  async ask(question: Question, signal: AbortSignal = this.calling.signal): Promise<ConsentAnswer> {
+    this.update({ status: 'waiting' });
+    const answer = await askConsent(this.calling.onConsent, question, this.call, signal);
+    this.update({ status: 'running' });
+    return { ...answer, content: isJsonObject(answer.content) ? answer.content : undefined };
+  }
+}

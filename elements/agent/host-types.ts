@@ -1,0 +1,86 @@
+import type { Tool } from '../../core/create-tool.js';
+import type { JsonObject } from '../../core/json.js';
+import type { ModelInfo } from '../../core/llm-wire.js';
+import type { ToolResult } from '../../core/wire.js';
+import type { ClientOptions } from '../client/transport.js';
+import type { ToolStore } from '../state/tool-store.js';
+import type { Agent, AgentOptions } from './agent.js';
+import type { ConsentHandler } from './consent.js';
+import type { HostTool, ServerName, ToolCall } from './conversation.js';
+import type { PageOffer } from './mcp/page-registry.js';
+import type { ModelFunction } from './model/model.js';
+import type { Trace } from './trace.js';
+
+export interface HostOptions extends Partial<Omit<ClientOptions, 'context'>> {
+  /** In place of `gateway`: an element's store, which brings its gateway and user, or a local store. */
+  store?: ToolStore;
+  /** Default: the gateway's `/api/llm`. */
+  model?: ModelFunction;
+  /** The page's own tools, from `createTool`. */
+  tools?: readonly Tool[];
+  /** Whether the tools that the page registers with WebMCP are its own too. They are by default. */
+  webmcp?: boolean;
+  /** For `callTool`, and for agents that have none of their own. */
+  onConsent?: ConsentHandler;
+  /** MCP extensions that the page supports, such as MCP Apps, with their settings. */
+  extensions?: Record<string, JsonObject>;
+  /** The most tools that a `model` function takes. Default: 128. The gateway has its own limit. */
+  maxTools?: number;
+  /** How many answers and gateway calls run at once. Default: 4, which leaves two of HTTP/1.1's six connections. */
+  maxRequests?: number;
+  /** How many entries the trace keeps. Default: 500. */
+  traceSize?: number;
+}
+
+export interface HostRequest {
+  signal?: AbortSignal;
+  contexts?: readonly string[];
+}
+
+export interface HostCall extends HostRequest {
+  /** The tool whose MCP App is calling. `name` is then an original name on that tool's server. */
+  app?: HostTool;
+  onConsent?: ConsentHandler;
+  /** Hears of the call's status and progress. */
+  onChange?(call: ToolCall): void;
+}
+
+/** A resource or a prompt as its server lists it. */
+export type Listed = JsonObject & { server: ServerName; name: string };
+
+export interface HostEvents {
+  /** One of the page's own lists changed. The gateway's changes come through its store. */
+  list: 'tools' | 'resources' | 'prompts';
+}
+
+/** An MCP host in the page. Its methods reject with an `AgentError`. */
+export interface Host {
+  readonly page: PageOffer;
+  readonly trace: Trace;
+  /** For a picker: the host's store, with the page's own tools among the others. */
+  readonly store?: ToolStore;
+  createAgent(options?: AgentOptions): Agent;
+  /** Whether there is a model to ask. */
+  describeModel(request?: HostRequest): Promise<ModelInfo>;
+  /** What a model would be offered now. */
+  listTools(request?: HostRequest): Promise<HostTool[]>;
+  /** Under the same switches and consent as a model's call. A call that fails or is denied resolves, with `isError`. */
+  callTool(name: string, args?: JsonObject, call?: HostCall): Promise<ToolResult>;
+  listResources(request?: HostRequest): Promise<Listed[]>;
+  /** With `app`, only the gateway is asked: the page's own resources are not an app's to read. */
+  readResource(
+    uri: string,
+    request?: HostRequest & { app?: HostTool },
+  ): Promise<JsonObject & { contents: JsonObject[] }>;
+  /** For the page's own resources. Resolves to the function that unsubscribes. */
+  subscribeResource(uri: string, onChange: () => void): Promise<() => void>;
+  listPrompts(request?: HostRequest): Promise<Listed[]>;
+  getPrompt(
+    name: string,
+    args?: Record<string, string>,
+    request?: HostRequest,
+  ): Promise<JsonObject & { messages: JsonObject[] }>;
+  on<Name extends keyof HostEvents>(name: Name, listener: (event: HostEvents[Name]) => void): () => void;
+  /** Stops every agent, and closes the clients. */
+  close(): Promise<void>;
+}

@@ -1,0 +1,133 @@
+import type { JsonObject } from '../../core/json.js';
+import { DEFAULT_MAX_TOOLS } from '../../core/llm-wire.js';
+import type { ToolResult } from '../../core/wire.js';
+import type { ClientOptions, GetToken } from '../client/transport.js';
+import { type GatewayStore, gatewayStore } from '../state/gateway-store.js';
+import { AgentLoop } from './agent.js';
+import { AgentError, toAgentError } from './agent-error.js';
+import { randomId } from './calls/asked-calls.js';
+import { ToolCalls } from './calls/tool-calls.js';
+import type { HostTool, ToolCall } from './conversation.js';
+import { Emitter } from './emitter.js';
+import type { Host, HostEvents, HostOptions, HostRequest } from './host-types.js';
+import { Lanes } from './lanes.js';
+import { Connection } from './mcp/connection.js';
+import { type GatewayLink, linkGateway } from './mcp/gateway-link.js';
+import { Library } from './mcp/library.js';
+import { PageRegistry } from './mcp/page-registry.js';
+import { definitionOf, servePage } from './mcp/page-server.js';
+import { Model, type ModelFunction } from './model/model.js';
+import { PageSwitches } from './page-switches.js';
+import { withPageTools } from './picker-store.js';
+import { findForApp, isVisibleTo, listTools, type Scope, type Servers } from './toolbox.js';
+import { TraceLog } from './trace.js';
+
+const DEFAULT_MAX_REQUESTS = 4;
+
+function gatewayOf({ gateway, store, ...options }: HostOptions): ClientOptions | undefined {
+  if (gateway) return { ...options, gateway };
+  if (!store || !('transport' in store)) return undefined;
+  const own = (store as GatewayStore).options;
+  // Looked up at each use, because the store may adopt a newer function.
+  const getToken: GetToken = (request) => own.getToken?.(request);
+  return { ...own, getToken: own.getToken && getToken };
+}
+
+function modelOf(gateway: GatewayLink | undefined): ModelFunction {
+  return (body, { signal }) => {
+    if (gateway) return gateway.rest.send('llm', { method: 'POST', body, signal });
+    throw new AgentError('llm_not_configured', 'No model is set up. Give the host a "gateway" or a "model" function.');
+  };
+}
+
+/** Makes a host. It connects to nothing until it is used, and never holds a connection open between requests. */
+export function createHost(options: HostOptions = {}): Host {
+  const { maxRequests = DEFAULT_MAX_REQUESTS, onConsent } = options;
+  if (!(maxRequests >= 1)) throw new TypeError('maxRequests must be a number of at least 1.');
+  const closing = new AbortController();
+  const events = new Emitter<HostEvents>();
+  const trace = new TraceLog(options.traceSize);
+  const registry = new PageRegistry();
+  registry.setTools(options.tools ?? []);
+
+  const address = gatewayOf(options);
+  const page = new Connection('page', trace, () => servePage(registry));
+  const gateway = address && linkGateway(address, trace, { extensions: options.extensions as never });
+  const switches = new PageSwitches(options.store, gateway?.rest);
+  const servers: Servers = { registry, switches, page, gateway };
+  const store = options.store ?? (address && gatewayStore({ ...address, gateway: String(address.gateway) }));
+  const library = new Library(servers);
+  const lanes = new Lanes(maxRequests);
+  const model = new Model(options.model ?? modelOf(gateway), lanes, trace);
+  const calls = new ToolCalls(servers, model, lanes, trace);
+  page.onNotification = (method, params) => {
+    const list = /^notifications\/(\w+)\/list_changed$/.exec(method)?.[1];
+    if (list) events.emit('list', list as HostEvents['list']);
+    if (method === 'notifications/resources/updated') library.tellSubscribers(String(params.uri));
+  };
+
+  async function within<T>(
+    { signal, contexts = [] }: HostRequest = {},
+    work: (scope: Scope) => Promise<T>,
+  ): Promise<T> {
+    const scope = { contexts, signal: signal ? AbortSignal.any([signal, closing.signal]) : closing.signal };
+    try {
+      scope.signal.throwIfAborted();
+      if (options.webmcp !== false) await registry.followWebMcp(closing.signal);
+      return await work(scope);
+    } catch (error) {
+      scope.signal.throwIfAborted();
+      throw toAgentError(error, 'internal');
+    }
+  }
+
+  async function findTool(name: string, scope: Scope): Promise<HostTool> {
+    const own = registry.findTool(name);
+    if (own) return { name, server: 'page', definition: definitionOf(own) };
+    const tool = (await listTools(servers, scope)).find((candidate) => candidate.name === name);
+    if (tool) return tool;
+    throw new AgentError('not_found', `There is no tool ${JSON.stringify(name)}, or it is switched off.`);
+  }
+
+  const host: Host = {
+    page: registry,
+    trace,
+    store: store && withPageTools(store, servers),
+    createAgent(agent = {}) {
+      const maxTools = options.maxTools ?? (options.model ? DEFAULT_MAX_TOOLS : Number.POSITIVE_INFINITY);
+      return new AgentLoop(
+        { closing: closing.signal, model, calls, maxTools, onConsent, listTools: host.listTools },
+        agent,
+      );
+    },
+    describeModel: (request) =>
+      within(request, async ({ signal }) =>
+        options.model || !gateway ? { configured: Boolean(options.model) } : gateway.rest.json('llm', { signal }),
+      ),
+    listTools: (request) =>
+      within(request, async (scope) => (await listTools(servers, scope)).filter((tool) => isVisibleTo('model', tool))),
+    callTool: (name, args: JsonObject = {}, request = {}) =>
+      within(request, async (scope) => {
+        const tool = await (request.app ? findForApp(servers, request.app, name, scope) : findTool(name, scope));
+        const call: ToolCall = { id: randomId(), name: tool.name, arguments: args, tool, status: 'queued' };
+        await calls.run(call, tool, {
+          ...scope,
+          onConsent: request.onConsent ?? onConsent,
+          onChange: request.onChange,
+        });
+        scope.signal.throwIfAborted();
+        return call.result as ToolResult;
+      }),
+    listResources: (request) => within(request, (scope) => library.list('resources', scope)),
+    readResource: (uri, request) => within(request, (scope) => library.read(uri, scope, Boolean(request?.app))),
+    subscribeResource: (uri, onChange) => within({}, (scope) => library.subscribe(uri, onChange, scope)),
+    listPrompts: (request) => within(request, (scope) => library.list('prompts', scope)),
+    getPrompt: (name, args, request) => within(request, (scope) => library.getPrompt(name, args, scope)),
+    on: (name, listener) => events.on(name, listener),
+    async close() {
+      closing.abort(new AgentError('closed', 'The host is closed.'));
+      await Promise.all([page.close(), gateway?.mcp.close()]);
+    },
+  };
+  return host;
+}

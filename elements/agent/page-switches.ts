@@ -1,0 +1,70 @@
+import { applyChange, type Choices, NO_CHOICES } from '../../core/choices.js';
+import type { Tool } from '../../core/create-tool.js';
+import { isEnabled } from '../../core/enablement.js';
+import { siteGroupId } from '../../core/groups.js';
+import { findRule, reasonOf } from '../../core/policy.js';
+import type { Caller } from '../../core/scopes.js';
+import type { CallerInfo, CatalogTool, GroupDetail } from '../../core/wire.js';
+import type { Transport } from '../client/transport.js';
+import { askGate } from '../page/bridge/call-runner.js';
+import type { ToolStore } from '../state/tool-store.js';
+
+const LOCAL_CALLER: Caller = { user: 'local' };
+
+/** How the page's own tools stood at one moment. */
+export interface Standing {
+  caller: Caller;
+  revision: number;
+  choices: Choices;
+  /** The page's tools that the store lists itself, by original name: those that are shared, or a local store's. */
+  listed: ReadonlyMap<string, CatalogTool>;
+  stateOf(tool: Tool, contexts?: readonly string[]): { enabled: boolean; locked?: string };
+}
+
+/** The user's switches for the page's own tools, by the rules that the gateway applies to all others. */
+export class PageSwitches {
+  readonly origin: string = globalThis.location?.origin ?? 'null';
+  readonly group: string = siteGroupId(this.origin);
+  readonly #store?: ToolStore;
+  readonly #gateway?: Transport;
+
+  constructor(store: ToolStore | undefined, gateway: Transport | undefined) {
+    this.#store = store;
+    this.#gateway = gateway;
+  }
+
+  /** Asks the store each time: an event that tells of a switch may still be on its way. */
+  async read(): Promise<Standing> {
+    const [detail, supplied, caller = LOCAL_CALLER] = await Promise.all([
+      this.#readGroup(),
+      this.#gateway ? undefined : this.#store?.listTools(),
+      this.#gateway?.json<CallerInfo>('me'),
+    ]);
+    const choices = applyChange(NO_CHOICES, { set: detail?.choices ?? [] });
+    const listed = new Map((supplied?.tools ?? detail?.tools)?.map((tool) => [tool.originalName, tool]));
+    const { group } = this;
+    return {
+      caller,
+      listed,
+      choices,
+      revision: detail?.revision ?? 0,
+      stateOf(tool, contexts) {
+        const { name: originalName, context } = tool;
+        const twin = listed.get(originalName);
+        const rule = findRule(detail?.rules ?? [], { group, originalName });
+        const lock = (twin?.held ? twin.locked : undefined) ?? askGate(tool, caller);
+        const locked = rule ? reasonOf(rule) : lock;
+        // A local store shows a tool that it was given under a category or a server, with a switch of that group's.
+        if (twin && twin.group !== group) return { enabled: twin.enabled && !locked, locked: twin.locked ?? locked };
+        const forced = rule?.enabled;
+        // The page's gate has the last word, as it has for a call that comes through the gateway.
+        const enabled = !lock && isEnabled({ group, originalName, context }, choices, { forced, contexts });
+        return { enabled, locked: forced === false ? locked : (lock ?? locked) };
+      },
+    };
+  }
+
+  #readGroup(): Promise<Partial<GroupDetail>> | undefined {
+    return this.#gateway?.json(`groups/${encodeURIComponent(this.group)}`) ?? this.#store?.getGroup(this.group);
+  }
+}

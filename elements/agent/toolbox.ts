@@ -1,0 +1,73 @@
+import { isJsonObject } from '../../core/json.js';
+import { assignNames, siteToolName } from '../../core/names.js';
+import type { Catalog } from '../../core/wire.js';
+import { abortable } from './abortable.js';
+import { AgentError } from './agent-error.js';
+import type { HostTool, McpTool, ServerName } from './conversation.js';
+import type { Connection } from './mcp/connection.js';
+import { contextHeaders, contextQuery, type GatewayLink } from './mcp/gateway-link.js';
+import type { PageRegistry } from './mcp/page-registry.js';
+import type { PageSwitches } from './page-switches.js';
+
+const MAX_NAME_LENGTH = 64;
+
+/** The servers of one host. */
+export interface Servers {
+  registry: PageRegistry;
+  switches: PageSwitches;
+  page: Connection;
+  gateway?: GatewayLink;
+}
+
+export interface Scope {
+  contexts: readonly string[];
+  signal: AbortSignal;
+}
+
+/** MCP Apps: a tool is for both unless it says otherwise. */
+export function isVisibleTo(audience: 'model' | 'app', { definition }: HostTool): boolean {
+  const ui = definition._meta?.ui;
+  return !isJsonObject(ui) || !Array.isArray(ui.visibility) || ui.visibility.includes(audience);
+}
+
+function named(server: ServerName, definitions: readonly McpTool[], taken: ReadonlySet<string>): HostTool[] {
+  const requests = definitions.map(({ name }) => ({ group: server, originalName: name, wanted: name }));
+  const names = assignNames(requests, MAX_NAME_LENGTH, (name) => taken.has(name));
+  return definitions.flatMap((definition, index) => (names[index] ? { name: names[index], server, definition } : []));
+}
+
+/** Every tool that is on now. The page's own come first, keep their names, and are left out of the gateway's list. */
+export async function listTools({ registry, switches, page, gateway }: Servers, scope: Scope): Promise<HostTool[]> {
+  const { contexts, signal } = scope;
+  const [own, standing, remote] = await Promise.all([
+    page.request('tools/list', {}, { signal }),
+    registry.tools.length > 0 ? abortable(switches.read(), signal) : undefined,
+    gateway?.mcp.request('tools/list', {}, { signal, headers: contextHeaders(contexts) }),
+  ]);
+  const ownTools = own.tools as McpTool[];
+  const enabled = ownTools.filter(({ name }) => {
+    const tool = registry.findTool(name);
+    return tool && standing?.stateOf(tool, contexts).enabled;
+  });
+  // Its usual name too, in case the page began to share between the two answers.
+  const shared = new Set(
+    ownTools.map(({ name }) => standing?.listed.get(name)?.name ?? siteToolName(switches.origin, name)),
+  );
+  const others = ((remote?.tools ?? []) as McpTool[]).filter(({ name }) => !shared.has(name));
+  return [...named('page', enabled, new Set()), ...named('gateway', others, new Set(ownTools.map(({ name }) => name)))];
+}
+
+/** An app knows its own server's tools by their original names, and may call no other's. */
+export async function findForApp(servers: Servers, app: HostTool, name: string, scope: Scope): Promise<HostTool> {
+  const [tools, catalog] = await Promise.all([
+    listTools(servers, scope),
+    servers.gateway?.rest.json<Catalog>(`tools?${contextQuery(scope.contexts)}`, { signal: scope.signal }),
+  ]);
+  const owner = catalog?.tools.find((tool) => app.server === 'gateway' && tool.name === app.definition.name);
+  const wanted = catalog?.tools.find(({ group, originalName }) => group === owner?.group && originalName === name);
+  if (!wanted) throw new AgentError('not_found', `This app's server has no tool ${JSON.stringify(name)}.`);
+  const tool = tools.find(({ server, definition }) => server === 'gateway' && definition.name === wanted.name);
+  if (!tool) throw new AgentError('tool_disabled', `The tool ${name} is switched off.`);
+  if (!isVisibleTo('app', tool)) throw new AgentError('forbidden', `The tool ${name} is not for apps.`);
+  return tool;
+}
