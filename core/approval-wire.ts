@@ -102,3 +102,6 @@ export interface PendingApproval {
 
 /** In the `_meta` of an MCP progress notification: the id of the approval that the call waits for. */
 export const APPROVAL_META = 'toolbay/approval';
+
+/** In the `_meta` of a call: its caller shows the approval itself. It counts only with the scope `approve`. */
+export const SHOWS_APPROVAL_META = 'toolbay/shows-approval';

@@ -1,3 +1,4 @@
+import { SHOWS_APPROVAL_META } from '../../../core/approval-wire.js';
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
 import type { ToolResult } from '../../../core/wire.js';
 import { abortable } from '../abortable.js';
@@ -8,13 +9,14 @@ import { contextHeaders, type GatewayLink } from '../mcp/gateway-link.js';
 import { paramHeaders } from '../mcp/param-headers.js';
 import type { Model } from '../model/model.js';
 import { toSamplingRequest, toSamplingResult } from '../model/sampling.js';
+import { ApprovalWatch } from './approval-watch.js';
 import { denial, type RunningCall } from './running-call.js';
 
 const MAX_ROUNDS = 20;
 const MAX_QUESTIONS_PER_ROUND = 20;
 /** For a server that only wants to be called again. */
 const PAUSE_MS = 250;
-const LOG_LEVEL = { 'io.modelcontextprotocol/logLevel': 'info' };
+const META = { 'io.modelcontextprotocol/logLevel': 'info', [SHOWS_APPROVAL_META]: true };
 
 export interface GatewayCalling {
   gateway: GatewayLink;
@@ -50,13 +52,17 @@ function answer(model: Model, running: RunningCall, request: unknown): Promise<J
   throw new AgentError('unsupported', `The tool's server made a request that this host cannot read (${method}).`);
 }
 
-function send({ gateway, lanes }: GatewayCalling, running: RunningCall, more: JsonObject): Promise<JsonObject> {
+async function send({ gateway, lanes }: GatewayCalling, running: RunningCall, more: JsonObject): Promise<JsonObject> {
   const { name, inputSchema } = running.tool.definition;
-  const { signal, contexts } = running.calling;
-  const params = { name, arguments: running.call.arguments, _meta: LOG_LEVEL, ...more };
-  const headers = { ...contextHeaders(contexts), ...paramHeaders(inputSchema, params.arguments) };
-  const onProgress = running.takeProgress.bind(running);
-  return lanes.run(signal, () => gateway.mcp.request('tools/call', params, { signal, headers, onProgress }));
+  const params = { name, arguments: running.call.arguments, _meta: META, ...more };
+  const headers = { ...contextHeaders(running.calling.contexts), ...paramHeaders(inputSchema, params.arguments) };
+  const approval = new ApprovalWatch(gateway.rest, running);
+  const asking = { signal: approval.signal, headers, onProgress: (update: JsonObject) => approval.hear(update) };
+  try {
+    return await lanes.run(asking.signal, () => gateway.mcp.request('tools/call', params, asking));
+  } finally {
+    approval.end();
+  }
 }
 
 /** Calls a tool through the gateway, and again with the answers for as long as its server has questions. */

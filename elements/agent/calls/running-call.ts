@@ -19,6 +19,9 @@ export function denial(message: string): AgentError {
 
 /** A call between its start and its result. */
 export class RunningCall {
+  /** The user denied the gateway's approval, so an error result is that and no failure. */
+  isDenied = false;
+
   constructor(
     readonly call: ToolCall,
     readonly tool: HostTool,

@@ -23,7 +23,7 @@ export class ToolCalls {
     this.#model = model;
     this.#lanes = lanes;
     this.#trace = trace;
-    this.#asking = new PageAsking();
+    this.#asking = new PageAsking(servers.switches.group, servers.gateway?.rest);
   }
 
   /** Gives the call its result, whatever happens. Never rejects. */
@@ -38,7 +38,8 @@ export class ToolCalls {
       call.result = await (server === 'gateway' && gateway
         ? callGatewayTool({ gateway, lanes: this.#lanes, model: this.#model }, running)
         : callPageTool(this.#servers, this.#asking, running));
-      call.status = call.result.isError ? 'failed' : 'done';
+      const failure = running.isDenied ? 'denied' : 'failed';
+      call.status = call.result.isError ? failure : 'done';
     } catch (error) {
       const { code, message } = failureOf(error, 'server_error');
       if (calling.signal.aborted) cancelCall(call);

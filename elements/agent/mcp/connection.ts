@@ -45,7 +45,9 @@ export class Connection {
   async request(method: string, params: JsonObject, { signal, headers, onProgress }: Asking): Promise<JsonObject> {
     signal.throwIfAborted();
     const progressToken = `progress-${++this.#requests}`;
-    const sent: JsonObject = onProgress ? { ...params, _meta: { ...(params._meta as JsonObject), progressToken } } : params;
+    const sent: JsonObject = onProgress
+      ? { ...params, _meta: { ...(params._meta as JsonObject), progressToken } }
+      : params;
     const timeout = method === 'tools/call' ? NO_TIMEOUT_MS : undefined;
     this.#followers.set(progressToken, onProgress);
     try {
@@ -56,7 +58,7 @@ export class Connection {
       const result = await client.request({ method, params: sent }, AS_IT_IS, options);
       if (method === 'tools/list') this.#recover({ latencyMs: performance.now() - started });
       else if (!this.#isHealthy) this.#recover({});
-      return result;
+      return result as JsonObject;
     } catch (cause) {
       signal.throwIfAborted();
       if (cause instanceof ProtocolError && cause.code !== ANSWER_LOST) {

@@ -1,4 +1,5 @@
 // Messages are made from whole steps, so a tool call is never parted from its result.
+import { isJsonObject, type JsonObject } from '../../../core/json.js';
 import type { ChatMessage, ChatTool } from '../../../core/llm-wire.js';
 import type { ToolResult } from '../../../core/wire.js';
 import { toModelSchema } from '../../client/model-schema.js';
@@ -13,9 +14,20 @@ export interface HistoryLimits {
 /** Some chat templates refuse a user's message that follows anything but an answer in words. */
 const NO_ANSWER: ChatMessage = { role: 'assistant', content: '(This request was interrupted.)' };
 
+/** OpenAI refuses the whole request when one tool has an array that does not say what it holds. */
+function withItems(schema: unknown): unknown {
+  if (Array.isArray(schema)) return schema.map(withItems);
+  if (!isJsonObject(schema)) return schema;
+  const inner = Object.entries(schema).map(([key, value]) => [key, withItems(value)]);
+  return { ...([schema.type].flat().includes('array') && { items: {} }), ...Object.fromEntries(inner) };
+}
+
 export function toChatTool({ name, definition }: HostTool): ChatTool {
   const { description, inputSchema } = definition;
-  return { type: 'function', function: { name, description, parameters: toModelSchema(inputSchema) } };
+  return {
+    type: 'function',
+    function: { name, description, parameters: withItems(toModelSchema(inputSchema)) as JsonObject },
+  };
 }
 
 function describeResult(result: ToolResult = { content: [] }, maxLength: number): string {

@@ -1,4 +1,4 @@
-import type { Requester } from '../../../core/approval-wire.js';
+import { type Requester, SHOWS_APPROVAL_META } from '../../../core/approval-wire.js';
 import { mustWait } from '../../../core/ask.js';
 import type { JsonObject } from '../../../core/json.js';
 import type { Principal } from '../../auth/principal.js';
@@ -39,6 +39,12 @@ function cut(text: unknown, length: number): string | undefined {
 function requesterOf({ caller, client }: CallContext): Requester {
   const token = cut((caller as Principal).token?.name, MAX_NAME_LENGTH);
   return { via: client ? 'mcp' : 'rest', client: client?.name, token };
+}
+
+function showsApproval({ params, context }: Held): boolean {
+  return (
+    objectAt(params, '_meta')[SHOWS_APPROVAL_META] === true && (context.caller as Principal).scopes.includes('approve')
+  );
 }
 
 /** What makes two requests the same call: the credential, the tool as it is defined, and the arguments. */
@@ -122,7 +128,7 @@ export class Approvals {
       context,
       url,
       question: context.client && questionFor(context.client, record, { mayAnswer, url }),
-      isPageOpen: () => this.inbox.isOpen(user),
+      isPageOpen: async () => showsApproval(held) || this.inbox.isOpen(user),
       recheck: () => this.recheck(held),
     });
     if (this.stopped) wait.fail(this.stopped);

@@ -102,6 +102,13 @@ CREATE TABLE "toolbay"."shared_profiles" (
 	"profiles" text NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "toolbay"."spending" (
+	"user_id" text COLLATE "C" NOT NULL,
+	"ends_at" bigint NOT NULL,
+	"tokens" bigint NOT NULL,
+	CONSTRAINT "spending_user_id_ends_at_pk" PRIMARY KEY("user_id","ends_at")
+);
+--> statement-breakpoint
 CREATE TABLE "toolbay"."tokens" (
 	"id" text COLLATE "C" PRIMARY KEY NOT NULL,
 	"hash" text COLLATE "C" NOT NULL,

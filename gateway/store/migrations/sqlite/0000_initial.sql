@@ -94,6 +94,13 @@ CREATE TABLE `shared_profiles` (
 	`profiles` text NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE `spending` (
+	`user_id` text NOT NULL,
+	`ends_at` integer NOT NULL,
+	`tokens` integer NOT NULL,
+	PRIMARY KEY(`user_id`, `ends_at`)
+);
+--> statement-breakpoint
 CREATE TABLE `tokens` (
 	`id` text PRIMARY KEY NOT NULL,
 	`hash` text NOT NULL,
