@@ -2,6 +2,7 @@ import type { ApprovalEvent } from '../core/approval-wire.js';
 import type { ChoiceChange, Reminder } from '../core/wire.js';
 import type { HandedRequest, ResponsePart } from './mcp/handover.js';
 import type { Message } from './protocol/messages.js';
+import type { Maker } from './record/reach.js';
 import type { CallMessage, CheckedTab, Publisher, Tab, TabAddress } from './sources/pages/tab.js';
 import { isOutage } from './store/failures.js';
 
@@ -35,6 +36,9 @@ export interface BusTopics {
   userChanged: { user: string };
   /** The user is empty when an admin has accepted for everyone. */
   toolsAccepted: { user: string };
+  userErased: { user: string };
+  /** Somebody has begun to watch the record of calls. */
+  recordWatched: Record<string, never>;
   policyChanged: { org: string };
   credentialChanged: { user: string; server: string };
   /** From the replica that holds these tabs' streams. With `isWhole`, it holds no others. */
@@ -63,6 +67,10 @@ export interface BusQuestions {
   holdsPages: { asked: { replica: string }; answer: true };
   /** Whether a page of the user's that shows approvals is open. */
   showsApprovals: { asked: { user: string }; answer: true };
+  /** Has the waiting calls written to the record. Nobody answers, so it waits for all. */
+  writeCalls: { asked: Record<string, never>; answer: true };
+  /** Answered by a replica on which somebody watches the record. */
+  callsRecorded: { asked: { makers: Maker[] }; answer: true };
   /** Which group pointed the user at this URI. */
   whoLinked: { asked: { user: string; uri: string }; answer: string };
 }

@@ -14,6 +14,7 @@ import { ModelProxy } from './llm/model-proxy.js';
 import { type Log, logToStderr } from './log.js';
 import { McpEndpoint } from './mcp/endpoint.js';
 import { startMonitoring } from './monitoring/monitoring.js';
+import { CallRecord } from './record/call-record.js';
 import type { Runtime } from './runtime.js';
 import { ToolSearch } from './search/tool-search.js';
 import type { Services } from './services.js';
@@ -70,7 +71,8 @@ async function createServices(runtime: Runtime, { tools = [], authenticate }: Ga
   const calls = new Calls(runtime);
   const search = new ToolSearch(calls.limits);
   const llm = new ModelProxy(runtime, calls.limits);
-  return { runtime, packs, catalog, access, door, streams: new Streams(runtime), calls, search, llm };
+  const record = new CallRecord(runtime);
+  return { runtime, packs, catalog, access, door, streams: new Streams(runtime), calls, search, llm, record };
 }
 
 async function reload({ runtime, catalog }: Services, wanted: Config): Promise<string[]> {
@@ -120,6 +122,7 @@ export async function openGateway(config: Config, extras: GatewayExtras = {}): P
     streams.close();
     runtime.inBackground('Closing MCP sessions', mcp.close());
     await catalog.close();
+    await services.record.close();
     while (background.size > 0) await Promise.all(background);
     await store.close();
   }

@@ -4,6 +4,7 @@ import type { Catalog } from './catalog/catalog.js';
 import type { Door } from './http/door.js';
 import type { Streams } from './http/streams.js';
 import type { ModelProxy } from './llm/model-proxy.js';
+import type { CallRecord } from './record/call-record.js';
 import type { Runtime } from './runtime.js';
 import type { ToolSearch } from './search/tool-search.js';
 import type { Pack } from './sources/builtin/packs.js';
@@ -18,5 +19,6 @@ export interface Services {
   readonly catalog: Catalog;
   readonly calls: Calls;
   readonly search: ToolSearch;
+  readonly record: CallRecord;
   readonly packs: readonly Pack[];
 }

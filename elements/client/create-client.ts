@@ -17,6 +17,7 @@ import type {
   ToolDetail,
   ToolResult,
 } from '../../core/wire.js';
+import { type ActivityClient, activityClient } from './activity.js';
 import { type ApprovalMethods, approvalMethods, carrying } from './approvals.js';
 import { type CallOptions, callTool, type SubmitOptions, type Submitted, submitCall } from './call-tool.js';
 import { type EventHandlers, type Subscription, subscribe } from './event-stream.js';
@@ -53,7 +54,7 @@ interface Abortable {
 }
 
 /** Every method rejects with a `GatewayError` when the gateway refuses or cannot be reached. */
-export interface Client extends ApprovalMethods {
+export interface Client extends ApprovalMethods, ActivityClient {
   /** The user's catalog. `enabled` keeps only the tools that are on, or off; `schemas` adds their schemas. */
   listTools(options?: Abortable & { enabled?: boolean; schemas?: boolean }): Promise<Catalog>;
   getTool(name: string, options?: Abortable): Promise<ToolDetail>;
@@ -183,6 +184,7 @@ export function createClient(options: ClientOptions): Client {
     createToken: (token = {}) => json('tokens', { method: 'POST', body: token }),
     revokeToken: (id) => remove(item('tokens', id)),
     subscribe: (handlers) => subscribe(carrying(Object.keys(handlers), transport), handlers),
+    ...activityClient(transport),
     health: (request) => json('health', request),
     openApi: (request) => json('openapi.json', request),
   };

@@ -1,10 +1,13 @@
 // `toolbay/client`: the gateway's REST API and events, for browsers and Node.
+
+export type * from '../../core/activity-wire.js';
 export type * from '../../core/approval-wire.js';
 export type { Accepted, ToolChange, ToolChangeKind, ToolChangeList, ToolVersion } from '../../core/change-wire.js';
 export type { JsonObject } from '../../core/json.js';
 export type * from '../../core/profile-wire.js';
 export type { Scope } from '../../core/scopes.js';
 export type * from '../../core/wire.js';
+export type { ActivityHandlers, ActivityQuery } from './activity.js';
 export type { CallOptions, SubmitOptions, Submitted } from './call-tool.js';
 export { type Client, type CreatedToken, createClient, type TokenInfo, type TokenInput } from './create-client.js';
 export type { EventHandlers, Subscription } from './event-stream.js';

@@ -7,6 +7,7 @@ import type { Services } from '../services.js';
 import { describeApi } from './openapi.js';
 import { json, type Route, route } from './route.js';
 import { ACCOUNT_ROUTES } from './routes/accounts.js';
+import { ACTIVITY_ROUTES } from './routes/activity.js';
 import { ADMIN_ROUTES } from './routes/admin.js';
 import { APPROVAL_ROUTES } from './routes/approvals.js';
 import { CALLER_ROUTES } from './routes/caller.js';
@@ -28,6 +29,7 @@ const ROUTES: Route[] = [
   ...CALL_ROUTES,
   ...APPROVAL_ROUTES,
   ...LLM_ROUTES,
+  ...ACTIVITY_ROUTES,
   ...CHOICE_ROUTES,
   ...PROFILE_ROUTES,
   ...CHANGE_ROUTES,

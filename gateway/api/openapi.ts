@@ -67,6 +67,7 @@ function operationOf(route: Route, components: Components): JsonObject {
   const content = {
     'application/json': response && { schema: components.describe(response) },
     'text/event-stream': events && { schema: { type: 'string' }, 'x-events': Object.fromEntries(eventSchemas) },
+    ...Object.fromEntries((route.downloads ?? []).map((type) => [type, {}])),
   };
   return {
     operationId,

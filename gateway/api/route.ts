@@ -35,6 +35,8 @@ export interface Route<Body = unknown, Query = unknown> {
   readonly response?: ZodType;
   /** What it answers with a 202. */
   readonly accepted?: ZodType;
+  /** The media types of the files that it answers with. */
+  readonly downloads?: readonly string[];
   /** The events that it can stream, by name. */
   readonly events?: Record<string, ZodType>;
   /** Returns the response's JSON, or a whole response. */

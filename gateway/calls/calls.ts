@@ -6,6 +6,7 @@ import { GatewayError, quote } from '../errors.js';
 import { InFlight } from '../in-flight.js';
 import type { Instrument } from '../monitoring/instrument.js';
 import type { Reply } from '../protocol/messages.js';
+import type { CallRecord } from '../record/call-record.js';
 import type { Runtime } from '../runtime.js';
 import type { OfferedTool } from '../sources/offered-tool.js';
 import type { CallContext, Calling, Source } from '../sources/source.js';
@@ -35,6 +36,7 @@ export class Calls {
   readonly limits: CallLimits;
   readonly approvals: Approvals;
   instruments: readonly Instrument[] = [];
+  record?: CallRecord;
   private readonly running = new InFlight<number, CallContext>();
   private started = 0;
   private whenDrained?: () => void;
@@ -69,7 +71,9 @@ export class Calls {
       const inner = run;
       run = (sent) => instrument.aroundCall({ entry: view.findTool(params.name), params: sent }, inner);
     }
-    return run(params);
+    const reply = run(params);
+    this.record?.follow(params, context, reply);
+    return reply;
   }
 
   /** Runs a request that has been allowed. `allowAgain` may refuse it after the caller has answered a question. */

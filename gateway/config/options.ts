@@ -49,6 +49,8 @@ export interface ConfigOptions {
   llm?: LlmOptions;
   /** Which requests get a line in the log. Default: `failed`. */
   logRequests?: Config['logRequests'];
+  /** The record of calls. Default: on, for 30 days, without arguments. */
+  record?: boolean | Partial<Config['record']>;
   /** Serves Prometheus metrics at `/api/metrics`. */
   metrics?: boolean;
   /** Makes OpenTelemetry spans, with whatever SDK the process has registered. */

@@ -12,6 +12,7 @@ import { platformFolders } from './locations.js';
 import type { Place } from './place.js';
 import { policy } from './policy-shape.js';
 import { sharedProfiles } from './profiles-shape.js';
+import { DEFAULT_RECORD, record } from './record-shape.js';
 import {
   anyText,
   expected,
@@ -93,6 +94,7 @@ const SETTING_SHAPES: FieldShapes<Omit<Settings, 'limits'> & { limits: Partial<L
   approvalPage: webAddress,
   llm,
   logRequests: oneOf(['failed', 'all']),
+  record,
   metrics: flag,
   tracing: flag,
   memory: fields<Config['memory']>({ apiKey: anyText, baseUrl: webAddress }),
@@ -138,6 +140,7 @@ export function readSettings(value: unknown, place: Place, variable: (name: stri
     ...(given.approvalPage && { approvalPage: given.approvalPage }),
     ...(given.llm && { llm: given.llm }),
     logRequests: given.logRequests ?? 'failed',
+    record: given.record ?? DEFAULT_RECORD,
     metrics: given.metrics ?? false,
     tracing: given.tracing ?? false,
     memory: { ...memory, ...(apiKey && { apiKey }) },

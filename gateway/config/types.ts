@@ -5,6 +5,7 @@ import type { Scope } from '../../core/scopes.js';
 import type { ApiKeySettings, OAuthSettings } from '../../core/wire.js';
 import type { AuthConfig } from './auth-shape.js';
 import type { LlmConfig } from './llm-shape.js';
+import type { RecordConfig } from './record-shape.js';
 
 interface ServerSettings {
   title?: string;
@@ -124,6 +125,7 @@ export interface Config {
   /** What becomes of a tool that is new or has changed, until its user accepts it. */
   onToolChange: ToolChangeRule;
   limits: Limits;
+  record: RecordConfig;
   policy: Policy;
   /** Profiles that every user can use and copy, by name. Not `profiles`, which Codex's config has for its own. */
   sharedProfiles?: Record<string, SharedProfile>;

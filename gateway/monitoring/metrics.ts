@@ -24,7 +24,7 @@ export class Metrics implements Instrument {
   private readonly calls: Counter<'group' | 'outcome'>;
   private readonly durations: Histogram<'group'>;
 
-  constructor({ calls, streams, catalog, runtime }: Services) {
+  constructor({ calls, record, streams, catalog, runtime }: Services) {
     const registers = [this.registry];
     collectDefaultMetrics({ register: this.registry });
     this.requests = new Counter({
@@ -56,6 +56,7 @@ export class Metrics implements Instrument {
         },
       });
     gauge('toolbay_calls_in_flight', 'Calls that are running', () => calls.size);
+    gauge('toolbay_record_lost_calls', 'Calls that could not be recorded since the start', () => record.lost);
     gauge('toolbay_streams_open', 'Open event and MCP streams', () => streams.size);
     gauge('toolbay_replica_behind', '1 while this replica cannot hear the others', () => Number(runtime.bus.isBehind));
     new Gauge({

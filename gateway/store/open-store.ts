@@ -1,4 +1,4 @@
-import { createLocalBus } from '../bus.js';
+import { createLocalBus, finishAll } from '../bus.js';
 import type { Log } from '../log.js';
 import type { Database } from './database.js';
 import { loadKeyring } from './encryption/load-keyring.js';
@@ -8,6 +8,7 @@ import { openDatabase, type StoreConfig } from './open-database.js';
 import type { PostgresDatabase } from './postgres/open.js';
 import { cacheTokens } from './postgres/token-cache.js';
 import type { Store } from './store.js';
+import { createCallStore } from './tables/calls.js';
 import { createChoiceStore } from './tables/choices.js';
 import { createKnownToolStore } from './tables/known-tools.js';
 import { createListingStore } from './tables/listings.js';
@@ -53,6 +54,8 @@ async function assemble(database: Database, config: StoreConfig, options: StoreO
     ]);
   }
   const tokens = createTokenStore(database);
+  const bus = shared ?? createLocalBus();
+  const calls = createCallStore(database);
   let closing: Promise<void> | undefined;
   async function close(): Promise<void> {
     await upkeep.stop();
@@ -69,10 +72,13 @@ async function assemble(database: Database, config: StoreConfig, options: StoreO
     reminders: createReminderStore(database),
     spending: createSpendingStore(database),
     sessions: createSessionStore(database),
-    users: createUserStore(database, async (user) => shared?.publish('userChanged', { user })),
+    calls,
+    users: createUserStore(database, calls, (user) =>
+      finishAll([shared?.publish('userChanged', { user }), bus.publish('userErased', { user })]),
+    ),
     policies: createPolicyStore(database),
     vault: createVault(database, keyring),
-    bus: shared ?? createLocalBus(),
+    bus,
     withLock: createLocks(database),
     ping: async () => void (await database.read((db) => db.select().from(database.tables.locks).limit(1))),
     close: () => (closing ??= close()),

@@ -9,6 +9,8 @@ import type { SpendingStore } from './tables/spending.js';
 
 export type ChoiceRefusal = 'stale' | 'moved' | 'missing' | 'full' | 'profiles full';
 
+import type { CallStore } from './tables/calls.js';
+
 export interface ChoiceGuard {
   /** The profile to change, which must exist. The unnamed set when absent. */
   profile?: string;
@@ -131,7 +133,7 @@ export interface UserStore {
   put(user: string, fields: Partial<Omit<UserRecord, 'id'>>): Promise<void>;
   /** In the byte order of their ids; every org's when none is named. */
   list(page: { org?: string; after?: string; limit: number }): Promise<UserRecord[]>;
-  /** Removes all that is theirs, or nothing. Their revision goes up by one, and stays under a digest of their id. */
+  /** Removes their calls, and then all else or nothing. Their revision goes up by one, and stays under a digest of their id. */
   erase(user: string): Promise<void>;
 }
 
@@ -176,6 +178,7 @@ export interface Store {
   readonly reminders: ReminderStore;
   readonly spending: SpendingStore;
   readonly sessions: SessionStore;
+  readonly calls: CallStore;
   readonly users: UserStore;
   readonly policies: PolicyStore;
   readonly vault: Vault;

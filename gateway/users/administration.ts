@@ -1,3 +1,4 @@
+import type { ActivityPage } from '../../core/activity-wire.js';
 import type { AskList } from '../../core/approval-wire.js';
 import type { StoredAcceptance } from '../../core/change-wire.js';
 import type { Policy } from '../../core/policy.js';
@@ -11,8 +12,11 @@ import { boundToProfile } from '../catalog/profiles/names.js';
 import { readAskList } from '../catalog/user-asks.js';
 import type { View } from '../catalog/view.js';
 import { GatewayError, quote } from '../errors.js';
+import { Reading } from '../record/reading.js';
 import type { Services } from '../services.js';
 import type { UserRecord } from '../store/store.js';
+
+const MAX_EXPORTED_CALLS = 10_000;
 
 /** All that is stored of a user, but for secrets. */
 export interface UserExport extends UserInfo, ChoiceList, AskList {
@@ -25,6 +29,7 @@ export interface UserExport extends UserInfo, ChoiceList, AskList {
   /** Model tokens, by the end of their period. */
   spending: { until: string; tokens: number }[];
   reminders: Reminder[];
+  activity: ActivityPage;
 }
 
 function describeUser({ id, org, disabled, seenAt }: UserRecord): UserInfo {
@@ -79,6 +84,7 @@ export class Administration {
         tokens,
       })),
       reminders: await runtime.store.reminders.list(user),
+      activity: await new Reading(this.services, this.admin, { user }).page(MAX_EXPORTED_CALLS),
     };
   }
 

@@ -93,6 +93,7 @@ async function attempt(caller, { method, template, operationId, requestBody, res
   if (requestBody?.required) expect(BODIES, 'a body for this route').toHaveProperty(operationId);
   const path = template.replace(/\{\w+\}/, encodeURIComponent(IDS[prefix])) + (QUERIES[operationId] ?? '');
   if (operationId === 'subscribe') return { ...(await caller.stream(path)), text: '' };
+  if (operationId === 'watchActivity') return { ...(await caller.stream(path)), text: '' };
   const headers = template.startsWith('/api/page') ? { origin: SITE } : {};
   if (operationId === 'connectPage') return { ...(await caller.stream(path, { method, headers })), text: '' };
   const answer = await caller.send(method, path, BODIES[operationId], headers);

@@ -6,6 +6,7 @@ import { GROUP_PATTERN } from '../../config/policy-shape.js';
 import { Administration } from '../../users/administration.js';
 import { type Route, type RouteInput, route } from '../route.js';
 import { choicesEvent, storable } from '../schemas.js';
+import { recordedCall } from './activity.js';
 import { askList, askRule } from './approvals.js';
 import { choiceList, choicesToStore, IF_MATCH, readChoices, replaceChoices } from './choices.js';
 import { serverInfo } from './servers.js';
@@ -130,6 +131,9 @@ export const ADMIN_ROUTES: Route[] = [
       acceptances: z.array(z.object({ source: z.string(), tool: z.string(), fingerprint: z.string() })),
       baselines: z.array(z.string()).describe('The sites, own servers and accounts whose first tools are kept'),
       spending: z.array(z.object({ until: z.string(), tokens: z.int() })),
+      activity: z
+        .object({ calls: z.array(recordedCall), next: z.string().optional() })
+        .describe('The newest 10,000 calls. With "next" there are more, which /api/activity/export has'),
       reminders: z.array(z.object({ id: z.string(), message: z.string(), dueAt: z.string() })),
     }),
     handle: (input) => admin(input).exportUser(input.id),

@@ -80,8 +80,11 @@ function callWithoutWaiting(input: CallInput): Promise<unknown> {
 async function streamCall(input: CallInput): Promise<Response> {
   const { c, calls, view, id, streams, runtime } = input;
   // A refusal gets its own status, which a stream could no longer have.
-  await calls.allow(view, id, callingOf(input));
-  calls.limits.check(view.caller.user);
+  const checking = calls.allow(view, id, callingOf(input)).then(() => calls.limits.check(view.caller.user));
+  await checking.catch((error: unknown) => {
+    input.record.noteRefusal({ name: id, arguments: input.body?.arguments }, view, error);
+    throw error;
+  });
   const stream = streams.openForCall(c);
   call(input, (update) => stream.offer('progress', stringifyJson(toProgress(update)))).then(
     (value) => stream.end('result', stringifyJson(value)),

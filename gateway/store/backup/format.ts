@@ -31,6 +31,7 @@ const KEYS = {
   reminders: ['id'],
   spending: ['user', 'endsAt'],
   sessions: ['id'],
+  calls: ['id'],
   policies: ['org'],
   vault: ['owner', 'id'],
 } satisfies { [Name in Exclude<keyof Tables, 'locks'>]: (keyof Tables[Name]['$inferSelect'])[] };

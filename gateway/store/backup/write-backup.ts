@@ -10,8 +10,8 @@ const line = (value: Header | [TableName, Row] | EndMark): string => `${JSON.str
 async function* pagesOf(db: Queries, tables: Tables, name: TableName): AsyncGenerator<Row[]> {
   const key = keyOf(tables, name);
   const columns = key.map(({ column }) => column);
-  // A listing can be megabytes long.
-  const pageSize = name === 'listings' ? 10 : 2000;
+  // A listing can be megabytes long, and a row of calls tens of kilobytes.
+  const pageSize = name === 'listings' ? 10 : name === 'calls' ? 200 : 2000;
   for (let after: SQL | undefined; ; ) {
     const rows: Row[] = await db
       .select()

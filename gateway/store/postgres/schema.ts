@@ -165,6 +165,19 @@ export const sessions = own.table(
   (table) => [index('sessions_by_user').on(table.user, table.usedAt), index('sessions_by_use').on(table.usedAt)],
 );
 
+/** The record. ../call-lines.ts describes its rows. */
+export const calls = own.table(
+  'calls',
+  {
+    id: text().primaryKey(),
+    shard: integer().notNull(),
+    count: integer().notNull(),
+    size: integer().notNull(),
+    lines: text().notNull(),
+  },
+  (table) => [index('calls_by_shard').on(table.shard, table.id)],
+);
+
 export const policies = own.table('policies', {
   org: text().primaryKey(),
   policy: json().$type<JsonObject>().notNull(),

@@ -151,6 +151,18 @@ export const sessions = sqliteTable(
   (table) => [index('sessions_by_user').on(table.user, table.usedAt), index('sessions_by_use').on(table.usedAt)],
 );
 
+export const calls = sqliteTable(
+  'calls',
+  {
+    id: text().primaryKey(),
+    shard: integer().notNull(),
+    count: integer().notNull(),
+    size: integer().notNull(),
+    lines: text().notNull(),
+  },
+  (table) => [index('calls_by_shard').on(table.shard, table.id)],
+);
+
 export const policies = sqliteTable('policies', {
   org: text().primaryKey(),
   policy: text({ mode: 'json' }).$type<JsonObject>().notNull(),

@@ -2,6 +2,7 @@ import { and, eq, gt, lt, sql } from 'drizzle-orm';
 import { NO_CHOICES } from '../../../core/choices.js';
 import type { Database, Queries, Tables } from '../database.js';
 import type { UserStore } from '../store.js';
+import type { CallStore } from './calls.js';
 import { eraseKnownTools } from './known-tools.js';
 import { digestOf } from './revisions.js';
 
@@ -26,6 +27,7 @@ async function erase(db: Queries, tables: Tables, user: string): Promise<void> {
 /** `onErased` lets caches of the store's own forget the user. */
 export function createUserStore(
   { tables, read, write, transaction }: Database,
+  calls: CallStore,
   onErased: (user: string) => Promise<unknown>,
 ): UserStore {
   const { users } = tables;
@@ -45,6 +47,8 @@ export function createUserStore(
       return read((db) => db.select().from(users).where(and(inOrg, isLater)).orderBy(users.id).limit(limit));
     },
     async erase(user) {
+      // A long record goes bit by bit: in the transaction it would hold everyone up.
+      await calls.removeOf(user);
       await transaction((db) => erase(db, tables, user));
       await onErased(user);
     },

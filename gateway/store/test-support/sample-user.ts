@@ -1,3 +1,5 @@
+import { createHash } from 'node:crypto';
+import { type CallRow, countCalls, idPrefixOf, rowOf, shardOf } from '../call-lines.js';
 import type { Store, TokenRecord } from '../store.js';
 
 export const SAMPLE_SECRET = 'upstream-secret-7f3a9c';
@@ -16,6 +18,16 @@ export function tokenOf(user: string): TokenRecord {
     createdAt: 1_800_000_000_000,
     expiresAt: null,
   };
+}
+
+export function callRowOf(
+  user: string,
+  second = 4_000_000_000,
+  { tool = 'docs__search', outcome = 'ok', timings = '5,20' } = {},
+): CallRow {
+  const id = idPrefixOf(second) + createHash('sha256').update(user).digest('hex').slice(0, 14);
+  const line = [user, 'acme', 'Édi"tor', '', tool, outcome, '', timings].join('\t');
+  return rowOf(id, shardOf(user), countCalls(timings), [line]);
 }
 
 /** Gives a user something in every table. */
@@ -45,6 +57,7 @@ export async function fillUser(store: Store, user: string): Promise<void> {
   await store.spending.reserve(user, { endsAt: 4_000_000_000_000, tokens: 7 }, 9);
   await store.reminders.add(user, { id: `of ${user}`, message: 'Repot', dueAt: '2040-01-01T00:00:00.000Z' });
   await store.sessions.add({ id: `of ${user}`, user, state, usedAt: 1_800_000_000_000 });
+  await store.calls.add([callRowOf(user)]);
   await store.vault.write(owner, 'docs', { token: SAMPLE_SECRET });
 }
 
@@ -63,6 +76,7 @@ export async function readUser(store: Store, user: string) {
     token: await store.tokens.find(tokenOf(user).hash),
     reminders: await store.reminders.list(user),
     session: await store.sessions.find(`of ${user}`),
+    call: (await store.calls.read({ user }).next()).value?.[0],
     secret: await store.vault.read(owner, 'docs'),
   };
 }

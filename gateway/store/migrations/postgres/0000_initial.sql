@@ -22,6 +22,14 @@ CREATE TABLE "toolbay"."baselines" (
 	CONSTRAINT "baselines_user_id_source_pk" PRIMARY KEY("user_id","source")
 );
 --> statement-breakpoint
+CREATE TABLE "toolbay"."calls" (
+	"id" text COLLATE "C" PRIMARY KEY NOT NULL,
+	"shard" bigint NOT NULL,
+	"count" bigint NOT NULL,
+	"size" bigint NOT NULL,
+	"lines" text COLLATE "C" NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "toolbay"."choices" (
 	"user_id" text COLLATE "C" NOT NULL,
 	"profile" text COLLATE "C" DEFAULT '' NOT NULL,
@@ -140,6 +148,7 @@ CREATE TABLE "toolbay"."vault" (
 );
 --> statement-breakpoint
 CREATE INDEX "baselines_by_digest" ON "toolbay"."baselines" USING btree ("digest");--> statement-breakpoint
+CREATE INDEX "calls_by_shard" ON "toolbay"."calls" USING btree ("shard","id");--> statement-breakpoint
 CREATE INDEX "reminders_by_user" ON "toolbay"."reminders" USING btree ("user_id","due_at");--> statement-breakpoint
 CREATE INDEX "sessions_by_user" ON "toolbay"."sessions" USING btree ("user_id","used_at");--> statement-breakpoint
 CREATE INDEX "sessions_by_use" ON "toolbay"."sessions" USING btree ("used_at");--> statement-breakpoint

@@ -23,6 +23,15 @@ CREATE TABLE `baselines` (
 );
 --> statement-breakpoint
 CREATE INDEX `baselines_by_digest` ON `baselines` (`digest`);--> statement-breakpoint
+CREATE TABLE `calls` (
+	`id` text PRIMARY KEY NOT NULL,
+	`shard` integer NOT NULL,
+	`count` integer NOT NULL,
+	`size` integer NOT NULL,
+	`lines` text NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `calls_by_shard` ON `calls` (`shard`,`id`);--> statement-breakpoint
 CREATE TABLE `choices` (
 	`user_id` text NOT NULL,
 	`profile` text DEFAULT '' NOT NULL,

@@ -1,0 +1,135 @@
+import { randomUUID } from 'node:crypto';
+import { expect, onTestFinished, test } from 'vitest';
+import { normaliseOptions } from '../../gateway/config/normalise.js';
+import { GatewayError } from '../../gateway/errors.js';
+import { MAX_BUFFERED_CALLS } from '../../gateway/record/call-buffer.js';
+import { CallRecord } from '../../gateway/record/call-record.js';
+import { Reading } from '../../gateway/record/reading.js';
+import { shardOf } from '../../gateway/store/call-lines.js';
+import { openStore } from '../../gateway/store/open-store.js';
+import { callRowOf } from '../../gateway/store/test-support/sample-user.js';
+
+const ROOT = { user: 'root', roles: ['admin'] };
+const iso = (ms) => new Date(ms).toISOString();
+
+/** What holds on both databases. `newDatabase` gives the config of an empty one. */
+export function describeRecord(newDatabase) {
+  async function open({ rows = [], ...options } = {}) {
+    const config = normaliseOptions({ ...(await newDatabase()), local: true, ...options });
+    const store = await openStore(config);
+    await store.calls.add(rows);
+    const logs = [];
+    const log = (level, message, fields) => logs.push({ level, message, ...fields });
+    const background = [];
+    const inBackground = (_what, work) => background.push(work);
+    const runtime = { config, store, bus: store.bus, log, instanceId: randomUUID(), inBackground };
+    const record = new CallRecord(runtime);
+    onTestFinished(async () => {
+      await record.close();
+      await Promise.all(background);
+      await store.close();
+    });
+    const read = (filter = {}) => new Reading({ runtime, record }, ROOT, filter);
+    async function all(filter?) {
+      const calls = [];
+      for await (const part of read(filter).calls()) calls.push(...part);
+      return calls;
+    }
+    const call = (name, user = 'ada') => record.follow({ name }, { caller: { user } }, Promise.resolve({ result: {} }));
+    return { store, record, logs, read, all, call };
+  }
+  const now = Math.floor(Date.now() / 1000);
+
+  test('pages, filters and counts agree, over more rows than one statement reads', async () => {
+    const rows = Array.from({ length: 2100 }, (_, n) =>
+      callRowOf(`user ${n % 7}`, now - 10 - Math.floor(n / 7), {
+        tool: n % 1000 === 0 ? 'Rare_100%' : 'rarely',
+        outcome: n % 3 === 0 ? 'refused' : 'ok',
+        timings: [(n * 37) % 500, n, 500 + (n % 2), n].join(),
+      }),
+    );
+    const { read, all } = await open({ rows });
+    const calls = await all();
+    expect(new Set(calls.map(({ id }) => id)).size).toBe(4200);
+    expect(calls.map(({ at }) => at)).toEqual(calls.map(({ at }) => at).sort((a, b) => (a < b ? 1 : -1)));
+
+    const paged = [];
+    for (let page = await read().page(997); ; page = await read().page(997, page.next)) {
+      paged.push(...page.calls.map(({ id }) => id));
+      if (!page.next) break;
+    }
+    expect(paged).toEqual(calls.map(({ id }) => id));
+
+    const [since, until] = [iso((now - 250) * 1000), iso((now - 100) * 1000)];
+    for (const [filter, fits] of [
+      [{}, () => true],
+      [{ tool: 'rARE_' }, ({ tool }) => tool === 'Rare_100%'],
+      [{ tool: '%', client: 'éDI"T' }, ({ tool }) => tool === 'Rare_100%'],
+      [{ user: 'user 3', outcome: 'refused' }, ({ user, outcome }) => user === 'user 3' && outcome === 'refused'],
+      [{ since, until }, ({ at }) => at >= since && at < until],
+    ]) {
+      const wanted = calls.filter(fits);
+      expect((await all(filter)).map(({ id }) => id)).toEqual(wanted.map(({ id }) => id));
+      const { steps, stepMs } = await read(filter).counts();
+      const isIn = (step, { at }) => at >= step.at && at < iso(Date.parse(step.at) + stepMs);
+      expect(steps.map(({ ok, refused }) => ok + refused).filter(Boolean)).toEqual(
+        steps.map((step) => wanted.filter((call) => isIn(step, call)).length).filter(Boolean),
+      );
+      expect(steps.reduce((sum, { ok, refused }) => sum + ok + refused, 0)).toBe(wanted.length);
+    }
+  });
+
+  test.each([
+    ['time', { days: 1 }, 1440],
+    ['number', { maxCalls: 2100 }, 2100],
+  ])('the oldest calls are removed beyond the limit of %s', async (_limit, record, left) => {
+    const newest = Math.floor(Date.now() / 1000) - 1;
+    const rows = Array.from({ length: 3000 }, (_, minutes) => callRowOf('ada', newest - minutes * 60));
+    const { store } = await open({ rows, record });
+    async function stored() {
+      const seconds = [];
+      for await (const part of store.calls.read({ firstSecond: 0, lastSecond: newest }))
+        seconds.push(...part.map(({ second }) => second));
+      return [seconds.length, seconds[0]];
+    }
+    await expect.poll(stored, { timeout: 20_000 }).toEqual([left, newest]);
+  });
+
+  test('erasing users together leaves the calls of those who share their rows, under the same ids', async () => {
+    const { store, record, all, call } = await open({ record: { arguments: true } });
+    const users = Array.from({ length: 600 }, (_, n) => `user ${n}`).filter(
+      (user) => shardOf(user) === shardOf('user 1'),
+    );
+    const erased = users.slice(0, 3);
+    for (const user of users) call('written', user);
+    await Promise.resolve();
+    await record.settle();
+    const kept = (await all()).filter(({ user }) => !erased.includes(user));
+    expect(kept.length).toBeGreaterThan(1);
+    for (const user of users) call('waiting', user);
+    await Promise.all(erased.map((user) => store.users.erase(user)));
+    expect(await all({ tool: 'written' })).toEqual(kept);
+    const waiting = await all({ tool: 'waiting' });
+    expect(waiting.map((call) => call.user + call.arguments).sort()).toEqual(
+      kept.map(({ user }) => `${user}{}`).sort(),
+    );
+  });
+
+  test('an outage keeps calls up to a limit, writes none twice, and says how many were lost', async () => {
+    const { store, record, logs, read, call } = await open();
+    const { add } = store.calls;
+    // The worst kind: the write is committed, but its answer never comes.
+    store.calls.add = (rows) => add(rows).then(() => Promise.reject(new GatewayError('unavailable', 'It is away.')));
+    call('first');
+    await Promise.resolve();
+    await record.settle();
+    for (let n = 0; n < MAX_BUFFERED_CALLS + 7; n++) call('later');
+    await record.settle();
+    store.calls.add = add;
+    expect(await read().counts()).toMatchObject({ totals: { ok: 1 + MAX_BUFFERED_CALLS }, lost: 7 });
+    expect(logs).toMatchObject([
+      { level: 'warn', message: 'Recorded calls are waiting for the database' },
+      { level: 'error', message: 'Calls could not be recorded', calls: 7 },
+    ]);
+  });
+}

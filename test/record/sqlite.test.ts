@@ -1,0 +1,4 @@
+import { temporaryFolders } from '../../gateway/store/test-support/folders.js';
+import { describeRecord } from './record-suite.js';
+
+describeRecord(temporaryFolders());
