@@ -4,6 +4,7 @@ import type { ToolEntry, View } from '../catalog/view.js';
 import { GatewayError } from '../errors.js';
 import { objectAt } from '../protocol/messages.js';
 import type { OfferedTool } from '../sources/offered-tool.js';
+import { Turns } from '../store/turns.js';
 import type { Candidates, Ranking } from './ranking.js';
 
 export const MAX_QUERY_LENGTH = 500;
@@ -29,6 +30,8 @@ function candidatesIn(view: View, { source, items, entries }: Section<OfferedToo
 /** Finds the tools for a task among those that a caller has on. */
 export class ToolSearch {
   private ranking?: Promise<Ranking>;
+  /** A user's searches run one after another, so that many at once take no more of each turn than one. */
+  private readonly turns = new Turns();
 
   constructor(private readonly limits: CallLimits) {}
 
@@ -38,23 +41,28 @@ export class ToolSearch {
       throw new GatewayError('malformed', `"query" must say what to do, in at most ${MAX_QUERY_LENGTH} characters.`);
     if (!Number.isInteger(limit) || limit < 1 || limit > MAX_RESULTS)
       throw new GatewayError('malformed', `"limit" must be a whole number from 1 to ${MAX_RESULTS}.`);
-    const allowance = this.limits.enter(view.caller.user);
+    const { user } = view.caller;
+    const allowance = this.limits.enter(user);
     try {
-      this.ranking ??= import('./ranking.js').then(({ Ranking }) => new Ranking());
-      const [ranking] = await Promise.all([this.ranking, view.settle()]);
-      const candidates = view.inventory.tools.sections.flatMap((section) => candidatesIn(view, section));
-      const ranked = await ranking.rank(candidates, query);
-      const name = query.trim();
-      const named = candidates.flatMap(({ entries }) =>
-        entries.filter((entry): entry is ToolEntry => entry?.name === name || entry?.item.originalName === name),
-      );
-      // A switch may have moved, or a server gone, while the search ran.
-      return [...new Set([...named, ...ranked.slice(0, limit)])]
-        .flatMap((entry) => view.findTool(entry.name) ?? [])
-        .filter(({ item }) => isFindable(view, item))
-        .slice(0, limit);
+      return await this.turns.take(user, () => this.search(view, query, limit));
     } finally {
       allowance.inFlight--;
     }
+  }
+
+  private async search(view: View, query: string, limit: number): Promise<ToolEntry[]> {
+    this.ranking ??= import('./ranking.js').then(({ Ranking }) => new Ranking());
+    const [ranking] = await Promise.all([this.ranking, view.settle()]);
+    const candidates = view.inventory.tools.sections.flatMap((section) => candidatesIn(view, section));
+    const ranked = await ranking.rank(candidates, query);
+    const name = query.trim();
+    const named = candidates.flatMap(({ entries }) =>
+      entries.filter((entry): entry is ToolEntry => entry?.name === name || entry?.item.originalName === name),
+    );
+    // A switch may have moved, or a server gone, while the search ran.
+    return [...new Set([...named, ...ranked.slice(0, limit)])]
+      .flatMap((entry) => view.findTool(entry.name) ?? [])
+      .filter(({ item }) => isFindable(view, item))
+      .slice(0, limit);
   }
 }

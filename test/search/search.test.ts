@@ -104,6 +104,11 @@ describe('ranking', () => {
     await expect.poll(() => found('zeppelin')).toEqual([`${CURRENT}__zeppelin`]);
   });
 
+  test('searches sent together each get their own answer', async () => {
+    const names = ['zh', 'ja', 'ko'].map((name) => `cloud__${name}`);
+    expect((await Promise.all(names.map((name) => found(name, 1)))).flat()).toEqual(names);
+  });
+
   test('any text is a query', () =>
     fc.assert(
       fc.asyncProperty(fc.string({ unit: 'grapheme', maxLength: 60 }), async (text) => {
@@ -159,6 +164,22 @@ describe.each(KINDS)('a %s client of /mcp?tools=search', (kind) => {
     [{ name: 'search', path: '/' }, /"path" belongs inside/],
   ])('is told in a result what is wrong with %j', async (args, message) => {
     expect(await send(args)).toMatchObject({ isError: true, content: [{ text: expect.stringMatching(message) }] });
+  });
+
+  test('is asked first about the inner tool, when that is set to ask', async () => {
+    const ask = (isOn) => rest(gateway.url).send('PATCH', '/api/ask', { group: 'mcp:cloud', tool: 'quota', ask: isOn });
+    expect((await ask(true)).status).toBe(200);
+    onTestFinished(() => ask(false));
+    const page = await rest(gateway.url).stream('/api/events?approvals=true');
+    const before = scripted.received('tools/call').length;
+    const result = send({ name: 'cloud__quota', arguments: { size: 3 } });
+    await expect.poll(() => api.listApprovals()).toHaveLength(1);
+    const [approval] = await api.listApprovals();
+    expect(approval).toMatchObject({ tool: { name: 'cloud__quota' }, arguments: { size: 3 } });
+    expect(scripted.received('tools/call')).toHaveLength(before);
+    await api.answerApproval(approval.id, 'once');
+    expect(textOf(await result)).toBe('done');
+    page.close();
   });
 
   test('reaches a tool that is itself called call_tool', async () => {
