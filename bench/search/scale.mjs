@@ -13,10 +13,12 @@ function heapMegabytes() {
   return process.memoryUsage().heapUsed / 1e6;
 }
 
+/** In milliseconds of processor time, which other programs on the machine do not add to. */
 async function timed(work) {
-  const start = performance.now();
+  const start = process.cpuUsage();
   await work();
-  return Math.round(performance.now() - start);
+  const { user, system } = process.cpuUsage(start);
+  return Math.round((user + system) / 1000);
 }
 
 export async function measureScale(definitions, phrases) {
@@ -46,7 +48,7 @@ export async function measureScale(definitions, phrases) {
     later.disable();
     times.sort((a, b) => a - b);
     console.log(
-      `${TOOLS} tools: first search ${first} ms, later ones ${times[USERS / 2]} ms (median), ${times.at(-1)} ms (most)`,
+      `${TOOLS} tools, processor time: first search ${first} ms, later ones ${times[USERS / 2]} ms (median), ${times.at(-1)} ms (most)`,
     );
     console.log(
       `Longest wait for others: ${Math.round(longestInFirst / 1e6)} ms in the first, ${Math.round(later.max / 1e6)} ms later`,
