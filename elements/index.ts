@@ -11,6 +11,7 @@ export { ToolChangeElement } from './components/tool-change/index.js';
 export { ToolCosts } from './components/tool-costs/index.js';
 export { ToolForm } from './components/tool-form/index.js';
 export { ToolInspector } from './components/tool-inspector/index.js';
+export { ToolProfiles } from './components/tool-profiles/index.js';
 export { ToolResultElement } from './components/tool-result/index.js';
 export { ToolSearch } from './components/tool-search/index.js';
 export { ToolbayProvider } from './components/toolbay-provider/index.js';

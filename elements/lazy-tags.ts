@@ -8,5 +8,6 @@ export const LAZY_TAGS: Record<string, () => Promise<unknown>> = {
   'tool-change': () => import('./components/tool-change/index.js'),
   'tool-form': () => import('./components/tool-form/index.js'),
   'tool-inspector': () => import('./components/tool-inspector/index.js'),
+  'tool-profiles': () => import('./components/tool-profiles/index.js'),
   'tool-result': () => import('./components/tool-result/index.js'),
 };

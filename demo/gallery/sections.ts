@@ -3,6 +3,7 @@ import { ACCOUNT_SECTIONS } from './states/accounts.js';
 import { BRAND_SECTIONS } from './states/brands.js';
 import { CHANGE_SECTIONS } from './states/changes.js';
 import { PICKER_SECTIONS } from './states/picker.js';
+import { PROFILE_SECTIONS } from './states/profiles.js';
 import { RUNNING_SECTIONS } from './states/running.js';
 import { SERVER_SECTIONS } from './states/servers.js';
 import { TOKEN_SECTIONS } from './states/tokens.js';
@@ -11,6 +12,7 @@ export const SECTIONS: Section[] = [
   ...BRAND_SECTIONS,
   ...PICKER_SECTIONS,
   ...SERVER_SECTIONS,
+  ...PROFILE_SECTIONS,
   ...TOKEN_SECTIONS,
   ...ACCOUNT_SECTIONS,
   ...RUNNING_SECTIONS,

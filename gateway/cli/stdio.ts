@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { PROFILE_NAME_RULE, toProfileName } from '../../core/profile-names.js';
 import { parseCommandLine, UsageError } from './command.js';
 import { type Destination, GatewayLink } from './relay/gateway-link.js';
 import { readLines, writeLine } from './relay/lines.js';
@@ -12,19 +13,21 @@ Offers the gateway to an MCP client over stdio. It attaches to the data folder's
 running. A token is taken from TOOLBAY_TOKEN.
 
   --url URL         Attach to the gateway at this address instead, and never start one
+  --profile NAME    Offer this profile's tools, whichever profile is active
   --tools search    Offer only find_tools and call_tool, in place of the whole list
 ${ON_DEMAND_USAGE}`;
 
 /** How long answers are awaited once the input has ended, as it does at once in a pipeline. */
 const LAST_ANSWERS_MS = 10_000;
 
-function endpointOf(address: string, tools?: string): URL {
+function endpointOf(address: string, { tools, profile }: { tools?: string; profile?: string }): URL {
   if (!/^https?:\/\//i.test(address) || !URL.canParse(address)) {
     throw new UsageError('--url must be a whole address that starts with http:// or https://.');
   }
   const url = new URL(address);
   url.pathname = `${url.pathname.replace(/(\/mcp)?\/*$/, '')}/mcp`;
   if (tools) url.searchParams.set('tools', tools);
+  if (profile) url.searchParams.set('profile', profile);
   return url;
 }
 
@@ -54,9 +57,13 @@ export async function run(args: string[]): Promise<void> {
   const { values } = parseCommandLine(args, {
     ...ON_DEMAND_OPTIONS,
     url: { type: 'string' },
+    profile: { type: 'string' },
     tools: { type: 'string' },
   });
   if (![undefined, 'search', 'all'].includes(values.tools)) throw new UsageError('--tools must be search or all.');
+  if (values.profile !== undefined && !toProfileName(values.profile)) {
+    throw new UsageError(`--profile must be ${PROFILE_NAME_RULE}.`);
+  }
   const headers = requestHeaders();
   if (values.url === undefined) {
     const gateway = await OnDemandGateway.choose(values);
@@ -64,11 +71,11 @@ export async function run(args: string[]): Promise<void> {
     await gateway.findOrStart();
     await relayTo(async (mayStart) => {
       const address = mayStart ? await gateway.findOrStart() : gateway.find();
-      return address === undefined ? undefined : endpointOf(address, values.tools);
+      return address === undefined ? undefined : endpointOf(address, values);
     }, headers);
     share?.release();
   } else {
-    const url = endpointOf(values.url, values.tools);
+    const url = endpointOf(values.url, values);
     await relayTo(async () => url, headers);
   }
   // Input may still be open.

@@ -1,5 +1,6 @@
-import { DEFAULT_TOKEN_SCOPES, isScope, SCOPES, type Scope } from '../../core/scopes.js';
+import { type Caller, DEFAULT_TOKEN_SCOPES, isScope, SCOPES, type Scope } from '../../core/scopes.js';
 import { createPersonalToken, describeToken, TOKEN_PREFIX, verifyPersonalToken } from '../auth/personal-tokens.js';
+import type { Config } from '../config/types.js';
 import { openStore } from '../store/open-store.js';
 import type { Store } from '../store/store.js';
 import { parseCommandLine, parseDuration, UsageError } from './command.js';
@@ -14,6 +15,7 @@ Personal tokens, for MCP clients and scripts. "create" prints only the token, wh
   --scope SCOPE...  Any of ${SCOPES.join(', ')}. Default: ${DEFAULT_TOKEN_SCOPES.join(' ')}
   --admin           Give it the role admin
   --org ORG         The user's org
+  --profile NAME    Bind it to this profile: it sees and changes no other
   --name NAME       A label for the list
   --expires WHEN    A time from now, such as 12h or 90d, or a date, such as 2030-01-31. Default: never
 ${GATEWAY_USAGE}`;
@@ -22,12 +24,12 @@ const TEXT = { type: 'string' } as const;
 
 async function withStore(
   values: { config?: string; data?: string },
-  work: (store: Store) => Promise<void>,
+  work: (store: Store, config: Config) => Promise<void>,
 ): Promise<void> {
   const { config } = await loadChosenConfig(values.config, { data: values.data });
   const store = await openStore(config);
   try {
-    await work(store);
+    await work(store, config);
   } finally {
     await store.close();
   }
@@ -49,18 +51,25 @@ function parseExpiry(text: string): number {
   return time;
 }
 
+async function hasProfile(store: Store, config: Config, { user, org }: Caller, name: string): Promise<boolean> {
+  const shared = { ...config.sharedProfiles, ...(org !== undefined && (await store.profiles.readShared(org))) };
+  return Object.hasOwn(shared, name) || (await store.profiles.find(user, name)) !== undefined;
+}
+
 async function create(args: string[]): Promise<void> {
   const options = {
     user: TEXT,
     org: TEXT,
     name: TEXT,
+    profile: TEXT,
     expires: TEXT,
     admin: { type: 'boolean' },
     scope: { type: 'string', multiple: true },
   } as const;
   const { values, tokens } = parseCommandLine(args, { ...GATEWAY_OPTIONS, ...options }, Number.POSITIVE_INFINITY);
-  const { user, org, name, expires, admin } = values;
+  const { user, org, name, profile, expires, admin } = values;
   if (user === undefined) throw new UsageError('Say whose token it is with --user.');
+  if (profile !== undefined && admin) throw new UsageError('A token that is bound to a profile cannot be an admin.');
   const written: string[] = [];
   let lastOption = '';
   for (const token of tokens) {
@@ -71,16 +80,22 @@ async function create(args: string[]): Promise<void> {
   }
   const scopes = written.length > 0 ? written.map(parseScope) : undefined;
   const expiresAt = expires === undefined ? undefined : parseExpiry(expires);
-  await withStore(values, async (store) => {
-    const { token } = await createPersonalToken(store, {
+  await withStore(values, async (store, config) => {
+    const { token, info } = await createPersonalToken(store, {
       user,
       org,
       name,
       scopes,
+      profile,
       expiresAt,
       roles: admin ? ['admin'] : [],
     });
     console.log(token);
+    if (info.profile !== undefined && !(await hasProfile(store, config, info, info.profile))) {
+      console.error(
+        `${user} has no profile ${JSON.stringify(info.profile)} yet. The token is refused until there is one.`,
+      );
+    }
   });
 }
 
@@ -92,10 +107,10 @@ async function list(args: string[]): Promise<void> {
     if (tokens.length === 0)
       return console.error('There are no tokens. Make one with: toolbay token create --user USER');
     const rows = [
-      ['ID', 'USER', 'ORG', 'ROLES', 'SCOPES', 'EXPIRES', 'NAME'],
-      ...tokens.map(({ id, user, org = '', roles, scopes, expiresAt = 'never', name = '' }) =>
+      ['ID', 'USER', 'ORG', 'ROLES', 'SCOPES', 'PROFILE', 'EXPIRES', 'NAME'],
+      ...tokens.map(({ id, user, org = '', roles, scopes, profile = '', expiresAt = 'never', name = '' }) =>
         // Users name their own tokens, and must not steer the operator's terminal.
-        [id, user, org, roles.join(), scopes.join(), expiresAt, name].map(
+        [id, user, org, roles.join(), scopes.join(), profile, expiresAt, name].map(
           (cell) => cell.replace(/\p{Cc}/gu, ' ') || '-',
         ),
       ),

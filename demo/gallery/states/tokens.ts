@@ -8,13 +8,13 @@ const MARKUP = `<personal-tokens gateway="${GATEWAY}"></personal-tokens>`;
 
 const inDays = (days: number): string => new Date(Date.now() + days * 86_400_000).toISOString();
 
-function token({ name, scopes = ['read', 'call'], expiresAt }: TokenInput, age = 0): TokenInfo {
+function token({ name, scopes = ['read', 'call'], profile, expiresAt }: TokenInput, age = 0): TokenInfo {
   const id = Math.random().toString(16).slice(2, 10);
-  return { id, user: 'sample', roles: [], name, scopes: [...scopes], createdAt: inDays(-age), expiresAt };
+  return { id, user: 'sample', roles: [], name, scopes: [...scopes], profile, createdAt: inDays(-age), expiresAt };
 }
 
 const TOKENS = [
-  token({ name: 'Editor on my laptop', expiresAt: inDays(78) }, 12),
+  token({ name: 'Editor on my laptop', profile: 'Coding', expiresAt: inDays(78) }, 12),
   token({ name: 'Nightly script', scopes: ['read', 'switch', 'manage'] }, 140),
   token({ name: 'Trial', expiresAt: inDays(-23) }, 30),
 ];
@@ -24,6 +24,7 @@ function posed(tokens: TokenInfo[], more: Partial<Client> = {}, store = sample()
   return {
     ...(store as ToolStore & Partial<Client>),
     listTokens: async () => tokens,
+    listProfiles: async () => ({ profiles: [{ name: 'Coding', owner: 'user' }] }),
     createToken: async (input = {}) => ({ ...token(input), token: 'tbay_only-a-sample-that-opens-nothing' }),
     revokeToken: async () => {},
     callTool: () => Promise.reject(problem(404, 'not_found', 'These tokens are only posed.')),

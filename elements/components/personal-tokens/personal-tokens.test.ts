@@ -42,6 +42,17 @@ describe('<personal-tokens>', () => {
     await expectAccessible();
   });
 
+  it('binds a token to a profile', async () => {
+    const user = await newUser();
+    await user.client.saveProfile('Editor');
+    await show(user);
+    (await until(() => all('select').find((select) => nameOf(select) === 'Its tools'))).focus();
+    await press('ArrowDown');
+    await click(byRole('button', 'Create token'));
+    await untilText('Only the profile “Editor”');
+    expect((await user.client.listTokens())[0]?.profile).to.equal('Editor');
+  });
+
   it('revokes a token only after asking, unless the page cancels', async () => {
     const user = await newUser();
     await user.client.createToken({ name: 'Old' });

@@ -1,6 +1,7 @@
 import { html, LitElement, nothing, type TemplateResult } from 'lit';
 import { property } from 'lit/decorators.js';
 import { repeat } from 'lit/directives/repeat.js';
+import type { ProfileInfo } from '../../../core/profile-wire.js';
 import type { Client, CreatedToken, TokenInfo } from '../../client/create-client.js';
 import type { GetToken } from '../../client/transport.js';
 import { ToolbayController } from '../../controllers/toolbay-controller.js';
@@ -21,6 +22,7 @@ import { readTokenForm, SCOPE_LABELS, tokenFields } from './token-form.js';
 interface Account {
   readonly client?: Client;
   tokens?: TokenInfo[];
+  profiles?: ProfileInfo[];
   isAsked?: boolean;
   isBusy?: boolean;
   loadFault?: string;
@@ -111,7 +113,7 @@ export class PersonalTokens extends LitElement {
 
   #item(token: TokenInfo): TemplateResult {
     const { t } = this.#toolbay;
-    const { id, scopes, createdAt, expiresAt } = token;
+    const { id, scopes, profile, createdAt, expiresAt } = token;
     const name = this.#nameOf(token);
     const isExpired = expiresAt !== undefined && Date.parse(expiresAt) <= Date.now();
     const end = expiresAt
@@ -131,6 +133,7 @@ export class PersonalTokens extends LitElement {
       <div class="about">
         <bdi class="title" part="title">${name}</bdi>
         <p class="small">${scopes.map((scope) => (scope in SCOPE_LABELS ? t(SCOPE_LABELS[scope]) : scope)).join(' · ')}</p>
+        ${profile === undefined ? nothing : html`<p class="small">${t('accessBoundTo', { name: profile })}</p>`}
         <p class="small">${t('accessCreatedOn', { date: this.#day(createdAt) })} · <span class="end ${isExpired ? 'warning' : ''}">${end}</span></p>
       </div>
       ${actions}
@@ -140,8 +143,8 @@ export class PersonalTokens extends LitElement {
   #form(): TemplateResult {
     const { t } = this.#toolbay;
     const isCreating = !!this.#account.isBusy && !this.#account.confirming;
-    return html`<form class="foot" part="form" @submit=${this.#create}>
-      ${tokenFields(t, this.scopes.split(/[\s,]+/))}
+    return html`<form class="foot" part="form" @submit=${this.#create} @focusin=${this.#refreshProfiles}>
+      ${tokenFields(t, this.scopes.split(/[\s,]+/), this.#account.profiles)}
       <button class="button primary" aria-disabled=${isCreating}>${t(isCreating ? 'accessCreating' : 'accessCreate')}</button>
     </form>`;
   }
@@ -201,11 +204,25 @@ export class PersonalTokens extends LitElement {
   async #load(account: Account): Promise<void> {
     account.isAsked = true;
     try {
-      account.tokens = await account.client?.listTokens();
+      const [tokens, listed] = await Promise.all([account.client?.listTokens(), account.client?.listProfiles()]);
+      account.tokens = tokens;
+      account.profiles = listed?.profiles;
       account.loadFault = undefined;
     } catch (error) {
       account.loadFault = describeFailure(error as Error, this.#toolbay.t);
     }
+    this.requestUpdate();
+  }
+
+  /** A profile may have been saved since the list was read, as in a picker beside this. */
+  async #refreshProfiles({ currentTarget, relatedTarget }: FocusEvent): Promise<void> {
+    if ((currentTarget as Node).contains(relatedTarget as Node | null)) return;
+    const account = this.#account;
+    const listed = await account.client?.listProfiles().catch(() => undefined);
+    const chosen = this.renderRoot.querySelector<HTMLSelectElement>('#profile')?.value;
+    // A choice that lost its option would become "any profile" unseen. Kept, it is refused with the reason.
+    if (!listed || (chosen && !listed.profiles.some(({ name }) => name === chosen))) return;
+    account.profiles = listed.profiles;
     this.requestUpdate();
   }
 

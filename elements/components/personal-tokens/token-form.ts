@@ -1,7 +1,9 @@
-import { html, type TemplateResult } from 'lit';
+import { html, nothing, type TemplateResult } from 'lit';
+import type { ProfileInfo } from '../../../core/profile-wire.js';
 import type { Scope } from '../../../core/scopes.js';
 import type { TokenInput } from '../../client/create-client.js';
 import type { ToolbayController } from '../../controllers/toolbay-controller.js';
+import { profileOptions } from '../tool-profiles/options.js';
 import type { TOKEN_STRINGS } from './strings.js';
 
 type Translate = ToolbayController<typeof TOKEN_STRINGS>['t'];
@@ -27,12 +29,27 @@ export function readTokenForm(form: HTMLFormElement): TokenInput {
   return {
     name: String(data.get('name')).trim() || undefined,
     scopes: data.getAll('scope') as Scope[],
+    profile: String(data.get('profile') ?? '') || undefined,
     expiresAt: days ? new Date(Date.now() + days * DAY_MS).toISOString() : undefined,
   };
 }
 
+function profileField(t: Translate, profiles: readonly ProfileInfo[]): TemplateResult {
+  return html`<div class="field">
+    <label for="profile">${t('accessProfile')}</label>
+    <select id="profile" name="profile">
+      <option value="">${t('accessAnyProfile')}</option>
+      ${profileOptions(profiles, { own: t('accessOwnProfiles'), shared: t('accessSharedProfiles') })}
+    </select>
+  </div>`;
+}
+
 /** `offered` are the scopes to choose from; a name that is not a scope is left out. */
-export function tokenFields(t: Translate, offered: readonly string[]): TemplateResult {
+export function tokenFields(
+  t: Translate,
+  offered: readonly string[],
+  profiles: readonly ProfileInfo[] = [],
+): TemplateResult {
   const scopes = (Object.keys(SCOPE_LABELS) as Scope[]).filter((scope) => offered.includes(scope));
   return html`<div class="details">
       <div class="field">
@@ -51,6 +68,7 @@ export function tokenFields(t: Translate, offered: readonly string[]): TemplateR
         </select>
       </div>
     </div>
+    ${profiles.length > 0 ? profileField(t, profiles) : nothing}
     <fieldset>
       <legend>${t('accessScopes')}</legend>
       ${scopes.map(

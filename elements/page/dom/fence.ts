@@ -3,7 +3,7 @@
 /** Known by tag, because an extension's content script cannot see the page's custom element classes. */
 const OWN_PREFIX = /^(toolbay-(?!provider$)|(web)?mcp-)/;
 const OWN_TAGS = `mode-selector personal-tokens token-usage tool-activity tool-agent tool-approval tool-call tool-category
-  tool-change tool-costs tool-details tool-form tool-inspector tool-result tool-search tool-view tools-footer tools-panel tools-popover`;
+  tool-change tool-costs tool-details tool-form tool-inspector tool-profiles tool-result tool-search tool-view tools-footer tools-panel tools-popover`;
 let ownTags: Set<string> | undefined;
 const SECRET_AUTOCOMPLETE = /password|one-time-code|cc-number|cc-csc/i;
 const SECRET_NAME = /passw(or)?d|passphrase|pwd/i;
