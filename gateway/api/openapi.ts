@@ -24,7 +24,7 @@ const MONITORING_PATHS = {
 };
 
 /** The routes whose answer depends on the profile. */
-const BY_PROFILE = /^\/(?:tools|groups|choices|mode|events|me$|pages$|profiles$)/;
+const BY_PROFILE = /^\/(?:tools|groups|search|mode|events|me$|pages$|profiles$)|\/choices$/;
 
 /** Collects the named schemas that it meets, and refers to them as components. */
 class Components {

@@ -24,7 +24,7 @@ export interface Route<Body = unknown, Query = unknown> {
   readonly operationId: string;
   readonly summary: string;
   readonly scope: Scope;
-  /** Its view follows the active profile in spite of `?profile=`, which may name one that does not exist. */
+  /** Its view follows the active profile in spite of `?profile=`, which may name one that the caller does not have. */
   readonly ignoresPin?: true;
   readonly body?: ZodType<Body>;
   readonly query?: ZodType<Query>;

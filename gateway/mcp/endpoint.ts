@@ -15,6 +15,7 @@ import { Methods } from './methods.js';
 import { ModernClients } from './modern-clients.js';
 import { refuse } from './refusal.js';
 import { asksForSearch } from './search-tools.js';
+import { refuseUnknownProfile } from './unknown-profile.js';
 
 const MAX_BATCH = 100;
 
@@ -92,9 +93,8 @@ export class McpEndpoint {
     try {
       view = await this.viewOf(c, principal);
     } catch (error) {
-      // A client takes a 404 for the end of its session or for another transport, and would never show the cause.
       if (!(error instanceof GatewayError) || error.code !== 'unknown_profile') throw error;
-      return refuse(400, RPC_CODES.invalidRequest, error.message, first?.id);
+      return refuseUnknownProfile(first, error.message);
     }
     view.isSearching = asksForSearch(c);
     if (first?.method?.startsWith('resources/')) await catalog.recallLink(view, first.params?.uri);

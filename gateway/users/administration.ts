@@ -126,13 +126,13 @@ export class Administration {
   }
 
   /** The user's catalog, for reading their choices. */
-  async viewOf(user: string): Promise<View> {
-    return this.viewOfRecord(await this.require(user));
+  async viewOf(user: string, profile?: string): Promise<View> {
+    return this.viewOfRecord(await this.require(user), profile);
   }
 
   /** The same for changing them, which also works before the user's first sign-in. */
-  async viewToChange(user: string): Promise<View> {
-    return this.viewOfRecord(await this.findOrSetUp(user));
+  async viewToChange(user: string, profile?: string): Promise<View> {
+    return this.viewOfRecord(await this.findOrSetUp(user), profile);
   }
 
   async getPolicy(org: string): Promise<Policy> {
@@ -162,8 +162,8 @@ export class Administration {
   }
 
   /** The user's roles are in their credential, which is not at hand, so policy by role is not applied here. */
-  private async viewOfRecord({ id, org }: UserRecord): Promise<View> {
-    return this.services.catalog.view({ user: id, org: org ?? undefined });
+  private async viewOfRecord({ id, org }: UserRecord, profile?: string): Promise<View> {
+    return this.services.catalog.view({ user: id, org: org ?? undefined }, [], profile);
   }
 
   private async find(user: string): Promise<UserRecord | undefined> {

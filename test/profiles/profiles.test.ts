@@ -353,7 +353,7 @@ test('a profile for each conversation stays out of the list and right in use, up
   expect((await first.getChoices()).choices).toHaveLength(1);
 });
 
-test("an admin's export has every profile, and erasing the user leaves none", async () => {
+test("an admin exports and changes a user's profiles, and erasing the user leaves none", async () => {
   const [ada, root] = await Promise.all([withTwoProfiles(), signIn({ roles: ['admin'] })]);
   await ada.own.activateProfile('Code');
   expect((await root.get(`/api/admin/users/${ada.user}/export`)).body).toMatchObject({
@@ -364,6 +364,9 @@ test("an admin's export has every profile, and erasing the user leaves none", as
       { name: 'Docs', choices: [{ group: 'mcp:code' }] },
     ],
   });
+  const choices = `/api/admin/users/${ada.user}/choices${pinned('Docs')}`;
+  await root.send('PATCH', choices, { choices: [{ group: 'mcp:docs', tool: 'write', enabled: false }] });
+  expect(await ada.on(pinned('Docs'))).toEqual(['docs__read']);
   await root.send('DELETE', `/api/admin/users/${ada.user}`);
   expect(await refusal(ada.client('Docs').listTools())).toBe('unknown_profile');
   expect(await ada.on()).toEqual(ALL);

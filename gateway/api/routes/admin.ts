@@ -3,6 +3,7 @@ import type { Policy } from '../../../core/policy.js';
 import type { UserInfo } from '../../../core/wire.js';
 import { commit } from '../../catalog/switches.js';
 import { GROUP_PATTERN } from '../../config/policy-shape.js';
+import { pinnedProfileOf } from '../../http/pinned-profile.js';
 import { Administration } from '../../users/administration.js';
 import { type Route, type RouteInput, route } from '../route.js';
 import { choicesEvent, storable } from '../schemas.js';
@@ -142,32 +143,38 @@ export const ADMIN_ROUTES: Route[] = [
     method: 'get',
     path: '/admin/users/{id}/choices',
     operationId: 'getUserChoices',
+    ignoresPin: true,
     summary: "A user's choices. The ETag is the revision",
     scope: 'manage',
     response: choiceList,
-    handle: async (input) => readChoices(await admin(input).viewOf(input.id)),
+    handle: async (input) => readChoices(await admin(input).viewOf(input.id, pinnedProfileOf(input.c))),
   }),
   route({
     method: 'put',
     path: '/admin/users/{id}/choices',
     operationId: 'replaceUserChoices',
+    ignoresPin: true,
     summary: "Replaces a user's choices, also before their first sign-in",
     scope: 'manage',
     headers: IF_MATCH,
     body: choicesToStore,
     response: choicesEvent,
-    handle: async (input) => replaceChoices({ ...input, view: await admin(input).viewToChange(input.id) }),
+    handle: async (input) =>
+      replaceChoices({ ...input, view: await admin(input).viewToChange(input.id, pinnedProfileOf(input.c)) }),
   }),
   route({
     method: 'patch',
     path: '/admin/users/{id}/choices',
     operationId: 'setUserChoices',
+    ignoresPin: true,
     summary: "Sets some of a user's choices and keeps the rest, also before their first sign-in",
     scope: 'manage',
     body: choicesToStore.pick({ choices: true }),
     response: choicesEvent,
     handle: async (input) =>
-      commit(input.runtime, await admin(input).viewToChange(input.id), { set: input.body.choices }),
+      commit(input.runtime, await admin(input).viewToChange(input.id, pinnedProfileOf(input.c)), {
+        set: input.body.choices,
+      }),
   }),
   route({
     method: 'get',
