@@ -1,5 +1,6 @@
 import type { Section } from './section.js';
 import { ACCOUNT_SECTIONS } from './states/accounts.js';
+import { ACTIVITY_SECTIONS } from './states/activity.js';
 import { BRAND_SECTIONS } from './states/brands.js';
 import { CHANGE_SECTIONS } from './states/changes.js';
 import { PICKER_SECTIONS } from './states/picker.js';
@@ -16,6 +17,7 @@ export const SECTIONS: Section[] = [
   ...TOKEN_SECTIONS,
   ...ACCOUNT_SECTIONS,
   ...RUNNING_SECTIONS,
+  ...ACTIVITY_SECTIONS,
   ...CHANGE_SECTIONS,
   // More go here, in the order in which they are shown.
 ];

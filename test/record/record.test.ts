@@ -132,6 +132,16 @@ test('users read and hear of their own calls, an admin of their org’s, and one
   expect((await root.get('/api/admin/users/bob/export')).body.activity.calls).toEqual(await callsOf(bob));
 });
 
+test('a token that is bound to a profile reads nothing of the record', async () => {
+  const fay = await signedIn(gateway, 'fay');
+  await fay.send('POST', '/api/profiles', { name: 'work' });
+  const bound = bearer(gateway.url, (await fay.send('POST', '/api/tokens', { profile: 'work' })).body.token);
+  expect((await bound.call('echo')).status).toBe(200);
+  for (const path of ['', '/counts', '/export', '/events'])
+    expect((await bound.get(`/api/activity${path}`)).status).toBe(403);
+  expect(await column(fay, 'tool')).toEqual(['echo']);
+});
+
 test.each(['limit=0', 'limit=1001', 'before=x', 'since=yesterday', 'outcome=lost', 'tool=%00', 'user='])(
   '?%s is refused with its name',
   async (query) => {
