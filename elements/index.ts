@@ -6,6 +6,7 @@ export { McpSignIn } from './components/mcp-sign-in/index.js';
 export { ModeSelector } from './components/mode-selector/index.js';
 export { PersonalTokens } from './components/personal-tokens/index.js';
 export { ToolActivity } from './components/tool-activity/index.js';
+export { ToolApproval } from './components/tool-approval/index.js';
 export { ToolCall } from './components/tool-call/index.js';
 export { ToolCategory } from './components/tool-category/index.js';
 export { ToolChangeElement } from './components/tool-change/index.js';

@@ -4,6 +4,7 @@ export const LAZY_TAGS: Record<string, () => Promise<unknown>> = {
   'mcp-sign-in': () => import('./components/mcp-sign-in/index.js'),
   'personal-tokens': () => import('./components/personal-tokens/index.js'),
   'tool-activity': () => import('./components/tool-activity/index.js'),
+  'tool-approval': () => import('./components/tool-approval/index.js'),
   'tool-call': () => import('./components/tool-call/index.js'),
   'tool-costs': () => import('./components/tool-costs/index.js'),
   'tool-change': () => import('./components/tool-change/index.js'),

@@ -1,6 +1,7 @@
 import type { Section } from './section.js';
 import { ACCOUNT_SECTIONS } from './states/accounts.js';
 import { ACTIVITY_SECTIONS } from './states/activity.js';
+import { APPROVAL_SECTIONS } from './states/approvals.js';
 import { BRAND_SECTIONS } from './states/brands.js';
 import { CHANGE_SECTIONS } from './states/changes.js';
 import { PICKER_SECTIONS } from './states/picker.js';
@@ -19,5 +20,6 @@ export const SECTIONS: Section[] = [
   ...RUNNING_SECTIONS,
   ...ACTIVITY_SECTIONS,
   ...CHANGE_SECTIONS,
+  ...APPROVAL_SECTIONS,
   // More go here, in the order in which they are shown.
 ];

@@ -4,8 +4,8 @@ import { cp, mkdir, readFile, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 
-/** `publish` lets the shop share its tools. */
-export const SHOP_SCOPES = ['read', 'switch', 'publish'] as const;
+/** `publish` lets the shop share its tools, and `approve` lets it show approvals. */
+export const SHOP_SCOPES = ['read', 'switch', 'approve', 'publish'] as const;
 
 interface Settings {
   data: string;

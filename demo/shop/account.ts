@@ -23,6 +23,6 @@ export function signPickerIn(): void {
   const user = currentUser();
   if (user === pickerUser) return;
   pickerUser = user;
-  const picker = document.querySelector('tools-popover') as Picker;
-  picker.getToken = user === undefined ? undefined : () => fetchToken(user);
+  const getToken = user === undefined ? undefined : () => fetchToken(user);
+  for (const element of document.querySelectorAll<Picker>('tools-popover, tool-approval')) element.getToken = getToken;
 }

@@ -136,6 +136,16 @@ describe.each(KINDS)('an official client of %s', (kind) => {
     expect((await called).isError).toBeUndefined();
   });
 
+  test('cannot get around it with call_tool', async () => {
+    const { token, args, runs } = await newUser();
+    const answers = [{ action: 'decline' }, allow()];
+    const call = await officialClient(`${gateway.mcpUrl}?tools=search`, kind, { token, elicit: () => answers.shift() });
+    expect((await call('call_tool', { name: 'bank__pay', arguments: args })).isError).toBe(true);
+    expect(runs()).toBe(0);
+    await call('call_tool', { name: 'bank__pay', arguments: args });
+    expect(runs()).toBe(1);
+  });
+
   test('is asked once for a call whose server then asks for input', async () => {
     const { user, connect } = await newUser();
     await setAsk(user, { group: 'mcp:shop', ask: true });
@@ -276,6 +286,17 @@ test('arguments keep their digits, are sealed at rest, and are limited in size a
   expect(more.map(({ status }) => status).sort()).toEqual([202, 202, 429, 429]);
   await answer(user, (await waiting(user, 3))[0], 'deny');
   expect((await submit()).status).toBe(202);
+});
+
+test("a user's settings are in the admin's export, and go with their waiting calls when they are erased", async () => {
+  const { id, user, submit } = await newUser();
+  const root = await signedIn(gateway, 'root', { roles: ['admin'] });
+  await submit();
+  const { asks } = (await root.get(`/api/admin/users/${id}/export`)).body;
+  expect(asks).toEqual([{ group: 'mcp:bank', tool: '*', ask: true }]);
+  await root.send('DELETE', `/api/admin/users/${id}`);
+  await waiting(user, 0);
+  expect((await user.catalog()).groups.filter(({ ask }) => ask)).toEqual([]);
 });
 
 const ALWAYS_ASKS = { tools: [builtin('pay')], policy: { ask: [{}] } };

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { serverGroupId } from '../../../core/groups.js';
 import type { Group, SignInStart } from '../../../core/wire.js';
+import { describeSource } from '../../catalog/descriptions.js';
 import { GatewayError, quote } from '../../errors.js';
 import { publicUrlOf } from '../../http/public-url.js';
 import type { AccountServer } from '../../sources/accounts/account-server.js';
@@ -67,7 +68,7 @@ async function setCredential(input: Input, token: string): Promise<Group> {
   const { source, server } = find(input);
   await saveCredential(runtime, server.place, principal.user, { token });
   await source.firstListingFor(principal);
-  return source.describe(principal);
+  return describeSource(input.view, source);
 }
 
 async function signOut(input: Input): Promise<void> {

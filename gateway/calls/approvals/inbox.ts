@@ -2,6 +2,7 @@ import type { Approval, ApprovalEvent, Decision } from '../../../core/approval-w
 import { commitAskChange } from '../../catalog/asking.js';
 import { GatewayError, quote } from '../../errors.js';
 import type { Runtime } from '../../runtime.js';
+import { rereadEach } from '../../store/rereading.js';
 import { describeApproval, Records } from './records.js';
 
 type Page = (event: ApprovalEvent) => void;
@@ -12,6 +13,7 @@ export class Inbox {
 
   constructor(private readonly runtime: Runtime) {
     runtime.bus.subscribe('approvalChanged', ({ user, ...event }) => this.tell(user, event));
+    runtime.bus.subscribe('missed', () => runtime.inBackground('Announcing approvals again', this.repeat()));
     runtime.bus.answer('showsApprovals', ({ user }) => this.pages.has(user) || undefined);
   }
 
@@ -54,6 +56,13 @@ export class Inbox {
     } finally {
       records.announce({ id, status });
     }
+  }
+
+  /** A page that missed a call would still count as open, and nobody would be asked. */
+  private repeat(): Promise<void> {
+    return rereadEach(this.pages.keys(), async (user) => {
+      for (const { id } of await this.list(user)) this.tell(user, { id, status: 'pending' });
+    });
   }
 
   private tell(user: string, event: ApprovalEvent): void {
