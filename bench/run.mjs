@@ -5,6 +5,7 @@ import { cpus } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { drawChart } from './chart.mjs';
+import { agent } from './scenarios/agent.mjs';
 import { calls } from './scenarios/calls.mjs';
 import { crowd } from './scenarios/crowd.mjs';
 import { largeResult } from './scenarios/large-result.mjs';
@@ -23,7 +24,7 @@ async function elements() {
   return [];
 }
 
-const SCENARIOS = { calls, page, stdio, list, crowd, streams, largeResult, start, replicas, elements };
+const SCENARIOS = { calls, page, agent, stdio, list, crowd, streams, largeResult, start, replicas, elements };
 
 function figure(value, unit) {
   const text = value.toLocaleString('en', { maximumSignificantDigits: 3 });

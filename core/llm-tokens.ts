@@ -15,13 +15,24 @@ export function estimateText(text: string): number {
 }
 
 /** What a Chat Completions request costs before any answer. */
-export function estimatePrompt(request: { messages: unknown; tools?: unknown; response_format?: unknown }): number {
+export function estimatePrompt(request: {
+  messages: readonly unknown[];
+  tools?: unknown;
+  response_format?: unknown;
+}): number {
   let images = 0;
-  const messages = JSON.stringify(request.messages, (_key, value: unknown) => {
-    if (!isJsonObject(value) || value.type !== 'image_url') return value;
+  const withoutImage = (part: unknown): unknown => {
+    if (!isJsonObject(part) || part.type !== 'image_url') return part;
     images++;
-    return undefined;
-  });
+    return { ...part, image_url: undefined };
+  };
+  const messages = JSON.stringify(
+    request.messages.map((message) =>
+      isJsonObject(message) && Array.isArray(message.content)
+        ? { ...message, content: message.content.map(withoutImage) }
+        : message,
+    ),
+  );
   const rest = [request.tools, request.response_format].map((part) => JSON.stringify(part) ?? '').join('');
   // Quotes would be escaped once more, and counted twice.
   return estimateText((messages + rest).replaceAll('"', ' ')) + images * TOKENS_PER_IMAGE;
