@@ -142,7 +142,7 @@ test('a token works on a running gateway at once, with its scopes, until it is r
   expect(await status()).toBe(200);
 
   const { stdout: table } = await box.run(['token', 'list']);
-  expect(table).toMatch(/^ID +USER.*\n\w+ +ada +- +admin +read,switch +2999-01-31T00:00:00.000Z +-\n$/);
+  expect(table).toMatch(/^ID +USER.*\n\w+ +ada +- +admin +read,switch +- +2999-01-31T00:00:00.000Z +-\n$/);
   const id = table.split('\n')[1].split(' ')[0];
   expect((await box.run(['token', 'revoke', id])).code).toBe(0);
   expect(await status()).toBe(401);

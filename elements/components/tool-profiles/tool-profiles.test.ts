@@ -93,13 +93,17 @@ describe('<tool-profiles>', () => {
     expect((await user.client.listProfiles()).shown?.name).to.equal(long);
   });
 
-  it('shows only the name of a pinned profile, and says when it has gone', async () => {
+  it('shows only the name of a pinned profile, whose switches no other profile moves, and says when it has gone', async () => {
     const user = await newUser();
     await user.client.saveProfile('Chat 7');
     const store = createClient({ gateway: user.gateway, token: user.token, profile: 'Chat 7' });
-    await mount(html`<tool-profiles .store=${store}></tool-profiles>`);
+    await mount(html`<tool-profiles .store=${store}></tool-profiles>
+      <toolbay-provider .store=${store}><mcp-category server="docs"></mcp-category></toolbay-provider>`);
     await untilText('Profile Chat 7');
-    expect(all('select, button')).to.eql([]);
+    expect(all('select, button', all('tool-profiles')[0])).to.eql([]);
+    await user.client.setGroup('mcp:docs', false);
+    await store.setTools({ docs__search: false });
+    await untilText('2 of 3');
     await user.client.deleteProfile('Chat 7');
     await untilText('There is no profile "Chat 7"');
   });
