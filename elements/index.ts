@@ -11,6 +11,7 @@ export { ToolCall } from './components/tool-call/index.js';
 export { ToolCategory } from './components/tool-category/index.js';
 export { ToolChangeElement } from './components/tool-change/index.js';
 export { ToolCosts } from './components/tool-costs/index.js';
+export { ToolDetails } from './components/tool-details/index.js';
 export { ToolForm } from './components/tool-form/index.js';
 export { ToolInspector } from './components/tool-inspector/index.js';
 export { ToolProfiles } from './components/tool-profiles/index.js';

@@ -8,6 +8,7 @@ export const LAZY_TAGS: Record<string, () => Promise<unknown>> = {
   'tool-call': () => import('./components/tool-call/index.js'),
   'tool-costs': () => import('./components/tool-costs/index.js'),
   'tool-change': () => import('./components/tool-change/index.js'),
+  'tool-details': () => import('./components/tool-details/index.js'),
   'tool-form': () => import('./components/tool-form/index.js'),
   'tool-inspector': () => import('./components/tool-inspector/index.js'),
   'tool-profiles': () => import('./components/tool-profiles/index.js'),

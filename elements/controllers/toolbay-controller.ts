@@ -15,6 +15,7 @@ export interface ToolbayHost extends ReactiveElement {
   gateway?: string;
   token?: string;
   getToken?: GetToken;
+  profile?: string;
   store?: ToolStore;
   strings?: Partial<Strings>;
 }
@@ -103,18 +104,23 @@ export class ToolbayController<Defaults extends Record<string, Message>> impleme
 
   #connect(): void {
     const host = this.#host;
-    const { gateway, token, getToken, store } = host;
+    const { store } = host;
+    const profile = host.profile || undefined;
+    // An element that names only a profile pins it on its surroundings' gateway.
+    const around = profile && !host.gateway && (this.#outer?.catalog?.store as GatewayStore | undefined)?.options;
+    const { gateway, token, getToken } = around || host;
     const before = this.#connection;
-    const connection = [gateway, token, store, getToken];
+    const connection = [getToken, gateway, token, store, profile];
     if (same(connection, before)) return;
     this.#connection = connection;
     const open = (): void => {
-      const own = store ?? (gateway ? gatewayStore({ gateway, token: token || undefined, getToken }) : undefined);
+      const own =
+        store ?? (gateway ? gatewayStore({ gateway, token: token || undefined, getToken, profile }) : undefined);
       this.#own = own && catalogOf(own);
       host.requestUpdate();
     };
     const current = this.#own?.store as Partial<GatewayStore> | undefined;
-    if (getToken && before[3] && same([gateway, token, store], before) && current?.adopt) {
+    if (getToken && before[0] && same([before[0], gateway, token, store, profile], before) && current?.adopt) {
       current
         .adopt(getToken)
         .catch(() => false)

@@ -1,3 +1,5 @@
+import type { AskOverview, AskState } from '../../core/approval-wire.js';
+import { askStateOf, demandOf, toAskSettings } from '../../core/ask.js';
 import { applyChange, type Choices, NO_CHOICES } from '../../core/choices.js';
 import { isEnabled } from '../../core/enablement.js';
 import { siteGroupId } from '../../core/groups.js';
@@ -5,6 +7,8 @@ import { assignNames, siteToolName } from '../../core/names.js';
 import { findRule, reasonOf, type ToolRule } from '../../core/policy.js';
 import { estimateTokens } from '../../core/tokens.js';
 import type { ChoicesEvent, Group } from '../../core/wire.js';
+import type { Client } from '../client/create-client.js';
+import type { GatewayStore } from '../state/gateway-store.js';
 import { type LiveTool, liveTool } from '../state/tool-group.js';
 import type { ToolStore } from '../state/tool-store.js';
 import type { ModelContext, RegisteredTool } from './model-context.js';
@@ -29,6 +33,7 @@ export class SiteTools {
   /** Undefined until the rows have loaded. */
   #choices?: Choices;
   #rules: readonly ToolRule[] = [];
+  #asking?: AskOverview;
   #revision = 0;
   #heardWhileLoading?: ChoicesEvent[];
   #discovering = false;
@@ -51,12 +56,17 @@ export class SiteTools {
     if (this.#listening.signal.aborted || !(this.#registered.length || this.#choices)) return;
     const heard: ChoicesEvent[] = [];
     this.#heardWhileLoading = heard;
-    const detail = await this.#store.getGroup(this.#group.id).catch(() => undefined);
+    const { transport, getAsk } = this.#store as Partial<GatewayStore & Client>;
+    const [detail, asking] = await Promise.all([
+      this.#store.getGroup(this.#group.id).catch(() => undefined),
+      (transport?.json<AskOverview>('ask') ?? getAsk?.())?.catch(() => undefined),
+    ]);
     if (this.#heardWhileLoading !== heard) return;
     this.#heardWhileLoading = undefined;
     if (!detail) return void setTimeout(() => this.reload(), RETRY_MS);
     this.#choices = applyChange(NO_CHOICES, { set: detail.choices });
     this.#rules = detail.rules ?? [];
+    this.#asking = asking;
     this.#revision = detail.revision;
     for (const event of heard) this.hear(event);
     this.#onChange();
@@ -91,6 +101,7 @@ export class SiteTools {
       undefined,
       (name) => listed.has(name),
     );
+    const askStateFor = this.#askStates();
     this.#tools = unshared.flatMap((tool, index) => {
       const name = names[index];
       if (!name) return [];
@@ -105,10 +116,22 @@ export class SiteTools {
         description,
         enabled: isEnabled({ group, originalName }, choices, { forced: rule?.enabled }),
         locked: rule && reasonOf(rule),
+        ...askStateFor(originalName),
         tokens: estimateTokens({ name, description, inputSchema: schemaOf(tool) }),
       });
     });
     return { groups: [this.#group], tools: this.#tools };
+  }
+
+  #askStates(): (originalName: string) => AskState {
+    const { rules, ...list } = this.#asking ?? { asks: [], grants: [], rules: [] };
+    const settings = toAskSettings(list);
+    const group = this.#group.id;
+    return (originalName) => {
+      // Whether a grant has lapsed is found out when the tool is called.
+      const tool = { group, originalName, fingerprint: settings.grants.get(group)?.get(originalName) ?? '' };
+      return askStateOf(tool, settings, demandOf(rules, tool));
+    };
   }
 
   /** A page that registers a hundred tools in a row is asked for its list twice, not a hundred times. */

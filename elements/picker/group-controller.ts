@@ -1,5 +1,5 @@
 import { html, nothing, type TemplateResult } from 'lit';
-import { groupChange } from '../../core/choices.js';
+import { groupChange, WHOLE_GROUP } from '../../core/choices.js';
 import { groupState, nextGroupState, totalsOf } from '../../core/enablement.js';
 import { ListWindow } from '../controllers/list-window.js';
 import { ToolbayController, type ToolbayHost } from '../controllers/toolbay-controller.js';
@@ -29,6 +29,8 @@ export class GroupController {
   readonly #host: GroupHost;
   readonly #id: () => string;
   readonly #window: ListWindow<LiveTool>;
+  /** The original name of the tool whose details are open, or `*` for the group's. */
+  #detailed?: string;
   #shown?: { tools: LiveTool[]; query: string };
 
   constructor(host: GroupHost, id: () => string) {
@@ -73,6 +75,7 @@ export class GroupController {
     const { title, status } = group.info;
     const { before, after, note } = extras?.(group) ?? {};
     const { enabled, total } = totalsOf(tools, 0);
+    const change = (['changed', 'new'] as const).find((kind) => tools.some((tool) => tool.change === kind));
     const rows = (): unknown =>
       total
         ? this.#window.render(
@@ -90,6 +93,7 @@ export class GroupController {
           <span class="small count" part="group-count" ?hidden=${!total}>${t('groupCount', { enabled, total })}</span>
         </button>
         <slot name="actions"></slot>
+        ${this.#detailsButton(WHOLE_GROUP, title, change ?? (group.info.ask && 'asks'))}
         <button
           class="switch"
           part="switch"
@@ -101,7 +105,7 @@ export class GroupController {
           @click=${() => this.#toggleGroup(group, tools)}
         ></button>
       </div>
-      ${refusalNotice(this.toolbay, this.#host)}${note}${expanded ? rows() : nothing}
+      ${this.#details(WHOLE_GROUP)}${refusalNotice(this.toolbay, this.#host)}${note}${expanded ? rows() : nothing}
     </div>`;
   }
 
@@ -121,6 +125,7 @@ export class GroupController {
           ${reason ? html`<span class="lock warning" part="locked">${icon(LOCK)}${t('locked', { reason })}</span>` : nothing}
         </div>
       </div>
+      ${this.#detailsButton(tool.originalName, name, tool.change ?? (tool.ask && !tool.alwaysAllowed && 'asks'))}
       <button
         class="switch"
         part="switch"
@@ -131,7 +136,27 @@ export class GroupController {
         aria-label=${name}
         aria-describedby="about-${index}"
       ></button>
+      ${this.#details(tool.originalName)}
     </div>`;
+  }
+
+  #detailsButton(subject: string, name: string, mark?: 'new' | 'changed' | 'asks' | false): TemplateResult {
+    const { t } = this.toolbay;
+    const isOpen = this.#detailed === subject;
+    const toggle = (event: Event): void => {
+      event.stopPropagation();
+      this.#detailed = isOpen ? undefined : subject;
+      this.#host.requestUpdate();
+      import('../components/tool-details/index.js');
+    };
+    const word = mark ? t(mark) : '';
+    return html`<button class="small more ${mark}" part="more" aria-expanded=${isOpen} aria-label="${word} ${t('details', { name })}" @click=${toggle}>${word || '⋯'}</button>`;
+  }
+
+  #details(subject: string): unknown {
+    return this.#detailed === subject
+      ? html`<tool-details group=${this.#id()} tool=${subject}></tool-details>`
+      : nothing;
   }
 
   #toggleTool(tool: LiveTool): void {

@@ -12,7 +12,8 @@ export const groupStyles = [
     .header,
     .row {
       display: flex;
-      gap: 0.75em;
+      flex-wrap: wrap;
+      gap: 0 0.4em;
       align-items: center;
       min-height: var(--_row);
       padding-inline-end: 0.85em;
@@ -96,6 +97,26 @@ export const groupStyles = [
     }
     .cost {
       font-size: 0.79em;
+    }
+    .more {
+      min-width: 24px;
+      min-height: 24px;
+      border-radius: var(--_radius);
+      text-align: center;
+      &:hover {
+        color: var(--_text);
+      }
+    }
+    .new,
+    .changed,
+    .asks {
+      padding-inline: 0.6em;
+      background: color-mix(in srgb, currentColor 9%, var(--_background));
+      color: var(--_accent);
+      font-weight: 500;
+    }
+    .changed {
+      color: var(--_warning);
     }
     .switch {
       position: relative;

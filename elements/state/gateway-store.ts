@@ -9,7 +9,7 @@ const WRITE_TIMEOUT_MS = 20_000;
 const RECONNECT_GRACE_MS = 3000;
 const HIDDEN_GRACE_MS = 5000;
 
-export type GatewayOptions = Pick<ClientOptions, 'token' | 'getToken'> & { gateway: string };
+export type GatewayOptions = Pick<ClientOptions, 'token' | 'getToken' | 'profile'> & { gateway: string };
 
 export interface GatewayStore extends ToolStore {
   readonly options: GatewayOptions;
@@ -174,8 +174,8 @@ function failedStore(error: Error): ToolStore {
   } as ToolStore;
 }
 
-/** Elements that name the same gateway and user share one store, and so one connection. */
-export function gatewayStore({ gateway, token, getToken }: GatewayOptions): ToolStore {
+/** Elements that name the same gateway, user and profile share one store, and so one connection. */
+export function gatewayStore({ gateway, token, getToken, profile }: GatewayOptions): ToolStore {
   let address: string;
   try {
     address = gatewayUrl(gateway).href;
@@ -183,7 +183,11 @@ export function gatewayStore({ gateway, token, getToken }: GatewayOptions): Tool
     return failedStore(error as Error);
   }
   const shared = [...inUse].find(
-    ({ options }) => options.gateway === address && options.token === token && options.getToken === getToken,
+    ({ options }) =>
+      options.gateway === address &&
+      options.token === token &&
+      options.getToken === getToken &&
+      options.profile === profile,
   );
-  return shared ?? createGatewayStore({ gateway: address, token, getToken });
+  return shared ?? createGatewayStore({ gateway: address, token, getToken, profile });
 }

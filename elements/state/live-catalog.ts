@@ -36,6 +36,7 @@ export class LiveCatalog {
   totals?: Totals;
   mode: Mode | 'custom' = 'chat';
   warnAbove = 0;
+  profile?: Catalog['profile'];
   /** Those that are due and that no element has taken yet. */
   readonly reminders: Reminder[] = [];
 
@@ -66,6 +67,8 @@ export class LiveCatalog {
     this.#subscription ??= this.store.subscribe({
       open: () => this.#reload(),
       catalog: () => this.#reload(),
+      profiles: () => this.#reload(),
+      ask: () => this.#reload(),
       choices: (event) => this.#hear(event),
       group: (info) => this.#hearStatus(info),
       reminder: (reminder) => {
@@ -161,6 +164,7 @@ export class LiveCatalog {
     this.#revision = catalog.revision;
     this.#chosenMode = catalog.chosenMode;
     this.warnAbove = catalog.warnAbove;
+    this.profile = catalog.profile;
     this.failure = undefined;
     this.#arrange();
   }

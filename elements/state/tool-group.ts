@@ -36,6 +36,10 @@ export function liveTool(tool: CatalogTool): LiveTool {
     tokens,
     locked,
     modes,
+    change: tool.change,
+    fingerprint: tool.fingerprint,
+    ask: tool.ask,
+    alwaysAllowed: tool.alwaysAllowed,
     saved: enabled,
     searchable,
   };

@@ -164,6 +164,11 @@ export const PICKER_SECTIONS: Section[] = [
     ],
   },
   {
+    title: '<tool-details>',
+    summary: 'What the picker opens under a tool or a group. With a gateway it also sets “ask first”.',
+    states: [inProvider('A group', '<tool-details group="mcp:Tracker"></tool-details>')],
+  },
+  {
     title: '<tool-costs>',
     summary: 'Which servers cost most.',
     states: [inProvider('Dearest first', '<tool-costs></tool-costs>')],

@@ -70,6 +70,8 @@ export class ToolInspector extends LitElement {
   @property() token?: string;
   /** Returns the user's token, and is asked again after a 401. */
   @property({ attribute: false }) getToken?: GetToken;
+  /** Pins a profile. Without one, it follows the user's active profile. */
+  @property() profile?: string;
   /** A client from `toolbay/client`, in place of `gateway`. */
   @property({ attribute: false }) store?: ToolStore;
   /** Replacements for any of the strings, by key. JSON as an attribute. */

@@ -23,6 +23,10 @@ export const styles = css`
     padding: 0.75em 0.85em;
     border-bottom: 1px solid var(--_border);
   }
+  tool-profiles {
+    flex: 1 12em;
+    min-width: 0;
+  }
   tool-search {
     flex: 1 22em;
   }

@@ -1,5 +1,6 @@
 import { html, LitElement, nothing, type TemplateResult } from 'lit';
 import { property } from 'lit/decorators.js';
+import type { Client } from '../../client/create-client.js';
 import type { GetToken } from '../../client/transport.js';
 import { reportChanges } from '../../controllers/change-reporter.js';
 import { ListWindow, listWindowStyles } from '../../controllers/list-window.js';
@@ -7,6 +8,7 @@ import { ToolbayController } from '../../controllers/toolbay-controller.js';
 import { focusStop, moveByArrow, stopsIn } from '../../picker/arrow-keys.js';
 import { failureNotice, refusalNotice } from '../../picker/notices.js';
 import { FORWARDED_PARTS } from '../../picker/parts.js';
+import type { GatewayStore } from '../../state/gateway-store.js';
 import type { ToolGroup } from '../../state/tool-group.js';
 import type { ToolStore } from '../../state/tool-store.js';
 import { PICKER_STRINGS } from '../../strings/picker-strings.js';
@@ -42,6 +44,8 @@ export class ToolsPanel extends LitElement {
   @property() token?: string;
   /** Returns the user's token, and is asked again after a 401. */
   @property({ attribute: false }) getToken?: GetToken;
+  /** Pins a profile. Without one, it follows the user's active profile. */
+  @property() profile?: string;
   /** Where tools and switches are kept, in place of a gateway. */
   @property({ attribute: false }) store?: ToolStore;
   /** Replacements for any of the strings, by key. JSON as an attribute. */
@@ -50,6 +54,7 @@ export class ToolsPanel extends LitElement {
   readonly #toolbay = new ToolbayController(this, PICKER_STRINGS, { provide: true });
   readonly #window = new ListWindow<ToolGroup>(this);
   #query = '';
+  #showsProfiles = false;
 
   constructor() {
     super();
@@ -93,6 +98,7 @@ export class ToolsPanel extends LitElement {
       <div class="top">
         <tool-search exportparts=${FORWARDED_PARTS}></tool-search>
         <mode-selector exportparts=${FORWARDED_PARTS} ?hidden=${!catalog?.builtins.length}></mode-selector>
+        ${this.#profiles()}
       </div>
       ${failureNotice(this.#toolbay)}
       <div class="list" part="list" @scroll=${this.#onScroll}>${groups.length ? list : this.#empty()}</div>
@@ -100,6 +106,24 @@ export class ToolsPanel extends LitElement {
       <tools-footer exportparts=${FORWARDED_PARTS} ?hidden=${!catalog?.totals}></tools-footer>
       <slot name="footer"></slot>
     </div>`;
+  }
+
+  /** The control loads for those who use a profile or ask for one. */
+  #profiles(): unknown {
+    const { catalog, t } = this.#toolbay;
+    this.#showsProfiles ||= !!catalog?.profile;
+    if (this.#showsProfiles) {
+      import('../tool-profiles/index.js');
+      return html`<tool-profiles></tool-profiles>`;
+    }
+    const show = (): void => {
+      this.#showsProfiles = true;
+      this.focus();
+      this.requestUpdate();
+    };
+    // Only a gateway's store has either.
+    const { options, listProfiles } = (catalog?.store ?? {}) as Partial<GatewayStore & Client>;
+    return html`<button class="button small" ?hidden=${!options && !listProfiles} @click=${show}>${t('profiles')}</button>`;
   }
 
   #item({ info: { id, source } }: ToolGroup, previous?: ToolGroup): TemplateResult {
@@ -141,6 +165,7 @@ export class ToolsPanel extends LitElement {
       return;
     // A page cannot see that a field in a shadow root has focus, and would take typing for its shortcuts.
     if (key !== 'Tab' && key !== 'Escape') event.stopPropagation();
+    if (target.localName === 'tool-profiles') return;
     const list = this.renderRoot.querySelector('.list') as Element;
     const inSearch = target.localName === 'tool-search';
     if (list.contains(target) && moveByArrow(event, list)) return;

@@ -20,6 +20,7 @@ import { GLOBE, icon } from '../../theme/icons.js';
  * @csspart cost - A tool's tokens.
  * @csspart description - A tool's description.
  * @csspart locked - Why a tool is locked.
+ * @csspart more - The button that opens details. It says when a tool is new, has changed, or asks first.
  * @csspart switch - A switch. Its track is `::before` and its thumb `::after`.
  * @csspart notice - Why a change was refused.
  * @fires {ToolToggleEvent} tool-toggle - Before a tool's switch moves. Cancel it to keep the switch as it is.
