@@ -21,7 +21,8 @@ function bundle(input, options) {
       dir: 'dist/browser',
       minify: true,
       comments: false,
-      chunkFileNames: 'elements/[name]-[hash].js',
+      // The picker holds ten of these names, and every byte of it counts.
+      chunkFileNames: 'elements/[hash].js',
     },
   });
 }

@@ -48,8 +48,6 @@ export const PICKER_STRINGS = {
   tokens: { one: '~{count} token', other: '~{count} tokens' },
   tooMany: 'Too many tools',
   explain: 'What costs most',
-  explanation:
-    'The model reads every tool that is on with each message. That costs tokens, and above about {limit} tools it picks the wrong one more often. Switch off what you do not need.',
 };
 
 declare module './translate.js' {

@@ -1,7 +1,11 @@
 import { css } from 'lit';
 
 export const styles = css`
+  .explanation {
+    margin-block: 0.6em 0.4em;
+  }
   table {
+    margin-block-start: 0.4em;
     width: 100%;
     border-spacing: 0;
     table-layout: fixed;

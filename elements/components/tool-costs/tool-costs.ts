@@ -20,6 +20,7 @@ interface Cost {
  * @tag tool-costs
  * @csspart costs - The table.
  * @csspart bar - The bar beside a name.
+ * @csspart explanation - The text on why fewer tools are better.
  */
 export class ToolCosts extends LitElement {
   static override styles = [baseStyles, styles];
@@ -33,7 +34,12 @@ export class ToolCosts extends LitElement {
   protected override render(): unknown {
     const { catalog, t } = this.#toolbay;
     if (!catalog?.totals) return nothing;
-    const { tokens } = catalog.totals;
+    return html`${this.#table(catalog.totals.tokens)}
+      <p class="small explanation" part="explanation">${t('explanation', { limit: catalog.warnAbove })}</p>`;
+  }
+
+  #table(tokens: number): TemplateResult {
+    const { t } = this.#toolbay;
     const costs = this.#costs();
     if (!costs.length) return html`<p class="small">${t('costsNone')}</p>`;
     const longest = Math.max(...costs.map((cost) => cost.tokens));

@@ -2,7 +2,7 @@ import type { StringsOf } from '../../strings/translate.js';
 
 export const DETAIL_STRINGS = {
   detailsAsk: 'Ask before each call',
-  detailsAskGroup: 'Ask before each call of any of these tools',
+  detailsAskGroup: 'Ask before calling any of these',
   detailsAskPolicy: 'Your administrator set this.',
   detailsAlways: 'You chose “Always allow”.',
   detailsTakeBack: 'Take back',

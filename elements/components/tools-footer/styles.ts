@@ -28,8 +28,4 @@ export const styles = css`
     align-self: center;
     font-weight: 600;
   }
-  .explanation,
-  tool-costs {
-    margin-block: 0.4em;
-  }
 `;

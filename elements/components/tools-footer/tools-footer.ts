@@ -11,7 +11,6 @@ import { styles } from './styles.js';
  *
  * @tag tools-footer
  * @slot - Links or buttons after the count.
- * @slot explanation - Replaces the text on why fewer tools are better.
  * @csspart footer - The whole footer.
  * @csspart total - The count and the tokens.
  * @csspart warning - "Too many tools".
@@ -41,19 +40,12 @@ export class ToolsFooter extends LitElement {
           ${icon(INFO)}
         </button>
       </div>
-      ${this.#explaining ? this.#explanation(catalog.warnAbove) : nothing}
+      ${this.#explaining ? html`<tool-costs exportparts="explanation"></tool-costs>` : nothing}
     </div>`;
   }
 
-  #explanation(limit: number): unknown {
-    import('../tool-costs/index.js');
-    return html`<tool-costs></tool-costs>
-      <p class="small explanation" part="explanation">
-        <slot name="explanation">${this.#toolbay.t('explanation', { limit })}</slot>
-      </p>`;
-  }
-
   #explain(): void {
+    import('../tool-costs/index.js');
     this.#explaining = !this.#explaining;
     this.requestUpdate();
   }

@@ -18,17 +18,17 @@ export const styles = css`
   .top {
     display: flex;
     flex-wrap: wrap;
-    gap: 0.6em 1.2em;
+    gap: 0.6em;
+    justify-content: space-between;
     align-items: center;
     padding: 0.75em 0.85em;
     border-bottom: 1px solid var(--_border);
   }
   tool-profiles {
-    flex: 1 12em;
-    min-width: 0;
+    flex: 1 100%;
   }
   tool-search {
-    flex: 1 22em;
+    flex: 1 15em;
   }
   .list {
     flex: 1 1 auto;
