@@ -124,8 +124,7 @@ export class Inventory {
   /** Why a tool is held, if it is. */
   holdOn(tool: OfferedTool): string | undefined {
     if (!this.isHeld(tool)) return undefined;
-    const what = this.changeOf(tool) === 'new' ? 'It is new' : 'Its definition has changed';
-    return `${what}, and it is held until the user accepts it in Toolbay.`;
+    return `${this.changeOf(tool) === 'new' ? 'New' : 'Changed'}, and held until it is accepted in Toolbay.`;
   }
 
   noteChange(): void {

@@ -93,7 +93,10 @@ test.each(['2025-11-25', '2026-07-28'])(
     search.update({ description: POISONED.description });
     await expect.poll(names).toEqual(['docs__read']);
     await expect.poll(() => told).toBeGreaterThan(0);
-    expect(await call()).toMatchObject({ isError: true, content: [{ text: expect.stringContaining('has changed') }] });
+    expect(await call()).toMatchObject({
+      isError: true,
+      content: [{ text: expect.stringContaining('Changed, and held') }],
+    });
     await expect(api.callTool('docs__search')).rejects.toMatchObject({ status: 403, code: 'tool_disabled' });
     await expect(api.setTools({ docs__search: true })).rejects.toMatchObject({ status: 409, code: 'locked' });
     const { tools } = await api.listTools();
@@ -158,7 +161,7 @@ test('a rename, a spell away and a policy that forces it on do not get a tool ro
   expect(await marksOf(ada)).toEqual({ docs__find: 'new, held' });
   await server.change([READ, POISONED], ada);
   expect([await marksOf(ada), await ada.on()]).toEqual([{ docs__search: 'changed, held' }, ['docs__read']]);
-  expect((await ada.call('docs__search')).body.detail).toContain('held until the user accepts it');
+  expect((await ada.call('docs__search')).body.detail).toContain('held until it is accepted');
   expect(server.received('tools/call')).toEqual([]);
   await accept(ada);
   expect((await ada.call('docs__search')).status).toBe(200);

@@ -23,7 +23,7 @@ afterAll(() => Promise.all([browser?.close(), site?.close(), gateway?.close()]))
 const script = (query = '') => `<script type="module" src="${gateway.url}/elements.js${query}"></script>`;
 
 async function signIn() {
-  const token = await gateway.signIn(crypto.randomUUID(), ['read', 'switch', 'call', 'manage']);
+  const token = await gateway.signIn(crypto.randomUUID(), ['read', 'switch', 'call', 'approve', 'manage']);
   return {
     token,
     attributes: `gateway="${gateway.url}" token="${token}"`,
