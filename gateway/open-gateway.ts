@@ -26,6 +26,8 @@ import { startEvicting } from './users/eviction.js';
 /** What is built from these at the start cannot be changed under running calls. */
 const RESTART_KEYS = [
   'builtins',
+  'reports',
+  'search',
   'memory',
   'local',
   'data',

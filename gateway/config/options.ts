@@ -55,6 +55,10 @@ export interface ConfigOptions {
   metrics?: boolean;
   /** Makes OpenTelemetry spans, with whatever SDK the process has registered. */
   tracing?: boolean;
+  /** The `reports` pack's extra fonts. */
+  reports?: Config['reports'];
+  /** The `search` pack's provider: a SearXNG instance or a Brave Search key. */
+  search?: Config['search'];
   /** The `memory` pack's Supermemory account. `apiKey` defaults to SUPERMEMORY_API_KEY. */
   memory?: Config['memory'];
 }

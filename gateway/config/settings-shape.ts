@@ -67,6 +67,18 @@ const origins: Shape<Config['origins']> = (value, place) => {
   return Object.fromEntries((originList(value, place) ?? []).map((origin) => [origin, null]));
 };
 
+const searchFields = fields<NonNullable<Config['search']>>({
+  searxngUrl: webAddress,
+  braveApiKey: anyText,
+  braveUrl: webAddress,
+  allowPrivateAddresses: (value, place) => (Array.isArray(value) ? originList : flag)(value, place),
+});
+
+const search: typeof searchFields = (value, place) => {
+  const read = searchFields(value, place);
+  return read?.searxngUrl && read.braveApiKey ? place.fail('has both searxngUrl and braveApiKey. Remove one.') : read;
+};
+
 const limitShapes = Object.fromEntries(
   Object.keys(DEFAULT_LIMITS).map((key) => [
     key,
@@ -75,7 +87,7 @@ const limitShapes = Object.fromEntries(
 ) as FieldShapes<Limits>;
 
 const SETTING_SHAPES: FieldShapes<Omit<Settings, 'limits'> & { limits: Partial<Limits> }> = {
-  builtins: listOf(oneOf(['reminders', 'memory'])),
+  builtins: listOf(oneOf(['reminders', 'memory', 'reports', 'search'])),
   auth: authShape,
   origins,
   local: flag,
@@ -93,6 +105,8 @@ const SETTING_SHAPES: FieldShapes<Omit<Settings, 'limits'> & { limits: Partial<L
   signInPage: webAddress,
   approvalPage: webAddress,
   llm,
+  reports: fields<NonNullable<Config['reports']>>({ fonts: listOf(text) }),
+  search,
   logRequests: oneOf(['failed', 'all']),
   record,
   metrics: flag,
@@ -139,6 +153,8 @@ export function readSettings(value: unknown, place: Place, variable: (name: stri
     ...(given.signInPage && { signInPage: given.signInPage }),
     ...(given.approvalPage && { approvalPage: given.approvalPage }),
     ...(given.llm && { llm: given.llm }),
+    ...(given.reports && { reports: given.reports }),
+    ...(given.search && { search: given.search }),
     logRequests: given.logRequests ?? 'failed',
     record: given.record ?? DEFAULT_RECORD,
     metrics: given.metrics ?? false,

@@ -99,7 +99,7 @@ export interface Limits {
 
 export type { AuthConfig };
 
-export type PackName = 'reminders' | 'memory';
+export type PackName = 'reminders' | 'memory' | 'reports' | 'search';
 
 /** The normal form: checked, variables expanded, paths absolute, defaults filled in. */
 export interface Config {
@@ -143,6 +143,10 @@ export interface Config {
   metrics: boolean;
   /** Makes OpenTelemetry spans, with whatever SDK the process has registered. */
   tracing: boolean;
+  /** The `reports` pack's font files, for characters that its own fonts lack. */
+  reports?: { fonts?: string[] };
+  /** The `search` pack's provider, and the private origins that it may read, or `true` for all. */
+  search?: { searxngUrl?: string; braveApiKey?: string; braveUrl?: string; allowPrivateAddresses?: boolean | string[] };
   /** The `memory` pack's Supermemory account. */
   memory: { apiKey?: string; baseUrl?: string };
 }

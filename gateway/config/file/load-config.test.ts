@@ -264,6 +264,7 @@ describe('variables', () => {
       {
         auth: { secret: 'hush'.repeat(8) },
         memory: { apiKey: 'hush0' },
+        search: { braveApiKey: 'hush0', braveUrl: 'https://ada:hush0@search.example' },
         mcpServers: {
           a: {
             url: 'https://ada:hush1@docs.example/${PATH_TOKEN}/mcp?team=red&api_key=hush2&x=${X}',

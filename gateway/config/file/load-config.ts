@@ -128,6 +128,7 @@ export async function loadConfig(file: string, options: LoadOptions = {}): Promi
   }
 
   const settings = readFileSettings(top, place, surroundings);
+  if (settings.reports?.fonts) settings.reports.fonts = settings.reports.fonts.map((font) => surroundings.path(font));
   if (options.data !== undefined) settings.data = resolve(options.data);
 
   const context = { document, surroundings, foreign, bareVariables: isGeminiFile(file) };

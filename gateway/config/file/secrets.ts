@@ -89,7 +89,7 @@ function maskAddress(address: string): string {
 
 /** A config that is safe to print. */
 export function maskConfig(config: Config): Config {
-  const { mcpServers, auth, memory } = config;
+  const { mcpServers, auth, memory, search } = config;
   return {
     ...config,
     mcpServers: Object.fromEntries(Object.entries(mcpServers).map(([id, server]) => [id, maskServer(server)])),
@@ -99,6 +99,14 @@ export function maskConfig(config: Config): Config {
     }),
     ...(config.database && { database: maskAddress(config.database) }),
     ...(config.encryptionKeys && { encryptionKeys: config.encryptionKeys.map(() => MASK) }),
+    ...(search && {
+      search: {
+        ...search,
+        searxngUrl: search.searxngUrl && maskAddress(search.searxngUrl),
+        braveUrl: search.braveUrl && maskAddress(search.braveUrl),
+        braveApiKey: search.braveApiKey && MASK,
+      },
+    }),
     ...(memory.apiKey && { memory: { ...memory, apiKey: MASK } }),
   };
 }

@@ -15,6 +15,8 @@ export interface Pack {
 const PACKS: Record<PackName, (runtime: Runtime) => Promise<Pack>> = {
   reminders: async (runtime) => (await import('./reminders.js')).createRemindersPack(runtime),
   memory: async ({ config }) => ({ tools: (await import('./memory.js')).createMemoryTools(config.memory) }),
+  reports: async ({ config }) => ({ tools: (await import('./reports/reports.js')).createReportTools(config.reports) }),
+  search: async ({ config }) => ({ tools: (await import('./search/search.js')).createSearchTools(config.search) }),
 };
 
 export function loadPacks(runtime: Runtime): Promise<Pack[]> {

@@ -1,0 +1,39 @@
+import { Refusal } from '../threads/answer-job.js';
+import { decodePage } from './decode-page.js';
+import type { FetchedPage } from './fetch-page.js';
+import { readableText } from './readable-text.js';
+
+const MAX_TITLE_LENGTH = 300;
+
+export interface PageOrder extends FetchedPage {
+  offset: number;
+  maxLength: number;
+}
+
+export interface PageText {
+  url: string;
+  title?: string;
+  text: string;
+  totalLength: number;
+  /** Where to go on, when there is more. */
+  nextOffset?: number;
+}
+
+export function readPage({ url, mediaType, charset, body, offset, maxLength }: PageOrder): PageText {
+  const decoded = decodePage(body, charset, /html|xml|^$/.test(mediaType));
+  const isHtml = mediaType ? mediaType.includes('html') : /^\s*<(!doctype html|html|head|body)/i.test(decoded);
+  if (!isHtml && decoded.includes('\0')) throw new Refusal('It is not text. Only HTML and text can be read.');
+  const { title, text } = isHtml ? readableText(decoded, url) : { title: '', text: decoded.replace(/\r\n?/g, '\n') };
+  if (!text.trim()) throw new Refusal(`It has no text.${isHtml ? ' It may need JavaScript, which is not run.' : ''}`);
+  if (offset >= text.length) throw new Refusal(`The offset is past its end: it has ${text.length} characters.`);
+  let end = offset + maxLength;
+  // Not between the halves of a character.
+  if (/[\udc00-\udfff]/.test(text.charAt(end))) end--;
+  return {
+    url,
+    ...(title && { title: title.slice(0, MAX_TITLE_LENGTH) }),
+    text: text.slice(offset, end),
+    totalLength: text.length,
+    ...(end < text.length && { nextOffset: end }),
+  };
+}

@@ -1,0 +1,175 @@
+import { defaultTreeAdapter, parse, type DefaultTreeAdapterTypes as Tree } from 'parse5';
+import { Refusal } from '../threads/answer-job.js';
+
+const MAX_DEPTH = 1000;
+const MAX_LIST_INDENT = 8;
+const words = (list: string): Set<string> => new Set(list.split(' '));
+const UNREAD = words(
+  'head script style template svg canvas iframe object audio video select button textarea nav dialog',
+);
+const UNREAD_ROLES = words('navigation banner contentinfo search dialog');
+/** Around the content these are the site's; inside it they are the article's own. */
+const SURROUNDINGS = words('header footer aside');
+const PARAGRAPHS = words('p blockquote table dl figure section article main details address fieldset hr');
+const LINES = words('div dt dd tr caption figcaption summary form header footer aside center legend');
+
+const isElement = (node: Tree.Node): node is Tree.Element => 'tagName' in node;
+const attribute = (element: Tree.Element, name: string): string | undefined =>
+  element.attrs.find((each) => each.name === name)?.value;
+
+function isHidden(element: Tree.Element): boolean {
+  return (
+    ![undefined, 'until-found'].includes(attribute(element, 'hidden')) ||
+    attribute(element, 'aria-hidden') === 'true' ||
+    /display\s*:\s*none|visibility\s*:\s*hidden/i.test(attribute(element, 'style') ?? '')
+  );
+}
+
+function findAll(root: Tree.ParentNode, test: (element: Tree.Element) => boolean): Tree.Element[] {
+  return root.childNodes
+    .filter(isElement)
+    .flatMap((child) =>
+      isHidden(child) || child.tagName === 'svg' ? [] : test(child) ? [child] : findAll(child, test),
+    );
+}
+
+function rawText(node: Tree.Node): string {
+  if (!isElement(node)) return 'value' in node ? node.value : '';
+  return node.tagName === 'br' ? '\n' : isHidden(node) ? '' : node.childNodes.map(rawText).join('');
+}
+
+/** The parser's time grows with the square of the depth, so it is stopped early. */
+function parseShallow(html: string): Tree.Document {
+  let depth = 0;
+  const onItemPush = (): void => {
+    if (++depth > MAX_DEPTH) throw new Refusal(`Its elements are nested more than ${MAX_DEPTH} deep.`);
+  };
+  const onItemPop = (): void => void depth--;
+  return parse(html, { scriptingEnabled: false, treeAdapter: { ...defaultTreeAdapter, onItemPush, onItemPop } });
+}
+
+/** Writes elements as text, with Markdown's marks for headings, lists, links and code. */
+class TextWriter {
+  readonly parts: string[] = [];
+  /** What comes before the next word, if there is one: line feeds or a space, then marks. */
+  private breaks = 0;
+  private hasSpace = false;
+  private marks = '';
+  private listDepth = 0;
+  private cellDepth = 0;
+
+  constructor(private readonly base: string) {}
+
+  write(node: Tree.Node, isInContent: boolean): void {
+    if (!isElement(node)) {
+      if ('value' in node) this.text(node.value);
+      return;
+    }
+    const tag = node.tagName;
+    if (UNREAD.has(tag) || UNREAD_ROLES.has(attribute(node, 'role') ?? '') || isHidden(node)) return;
+    if (!isInContent && SURROUNDINGS.has(tag)) return;
+    const children = (): void => {
+      for (const child of node.childNodes) this.write(child, isInContent || tag === 'article' || tag === 'section');
+    };
+    if (tag === 'br') this.break(1);
+    else if (tag === 'img') this.text(attribute(node, 'alt')?.trim() ? ` [Image: ${attribute(node, 'alt')}] ` : '');
+    else if (tag === 'pre') this.block(2, '', () => this.put(`\`\`\`\n${rawText(node).trimEnd()}\n\`\`\``));
+    else if (tag === 'a') this.link(attribute(node, 'href'), children);
+    else if (tag === 'sup') this.marked('^', children);
+    else if (/^h[1-6]$/.test(tag)) this.block(2, `${'#'.repeat(Number(tag[1]))} `, children);
+    else if (tag === 'ul' || tag === 'ol') this.list(node, isInContent);
+    else if (tag === 'li') this.block(1, '- ', children);
+    else if (tag === 'td' || tag === 'th') this.cell(node, children);
+    else if (PARAGRAPHS.has(tag) || LINES.has(tag)) this.block(LINES.has(tag) ? 1 : 2, '', children);
+    else children();
+  }
+
+  private list(list: Tree.Element, isInContent: boolean): void {
+    const indent = '  '.repeat(Math.min(this.listDepth, MAX_LIST_INDENT));
+    let number = Number.parseInt(attribute(list, 'start') ?? '', 10) || 1;
+    this.block(this.listDepth++ > 0 ? 1 : 2, '', () => {
+      for (const item of list.childNodes) {
+        if (!isElement(item) || item.tagName !== 'li' || isHidden(item)) this.write(item, isInContent);
+        else {
+          this.block(1, indent + (list.tagName === 'ol' ? `${number++}. ` : '- '), () => {
+            for (const child of item.childNodes) this.write(child, isInContent);
+          });
+        }
+      }
+    });
+    this.listDepth--;
+  }
+
+  /** A row of data stays on one line. A cell with a table or a heading in it is there for layout. */
+  private cell(cell: Tree.Element, children: () => void): void {
+    const isLayout = findAll(cell, ({ tagName }) => /^(table|h[1-6])$/.test(tagName)).length > 0;
+    if (isLayout) this.block(1, '', children);
+    else {
+      this.text(' | ');
+      this.cellDepth++;
+      children();
+      this.cellDepth--;
+    }
+  }
+
+  private link(href: string | undefined, children: () => void): void {
+    const url = href && !href.startsWith('#') && URL.canParse(href, this.base) ? new URL(href, this.base) : undefined;
+    if (!url || !/^https?:$/.test(url.protocol)) children();
+    else if (this.marked('[', children)) this.parts.push(`](${url.href})`);
+  }
+
+  private block(breaks: number, mark: string, children: () => void): void {
+    this.break(breaks);
+    this.marked(mark, children);
+    this.break(breaks);
+  }
+
+  /** The mark is written only if some text follows it. Says whether any did. */
+  private marked(mark: string, children: () => void): boolean {
+    const [before, count] = [this.marks, this.parts.length];
+    this.marks = mark.endsWith(' ') ? before.replace(/\[?$/, (bracket) => mark + bracket) : before + mark;
+    children();
+    if (this.parts.length === count) this.marks = before;
+    return this.parts.length > count;
+  }
+
+  private break(count: number): void {
+    if (this.cellDepth > 0) this.hasSpace = true;
+    else this.breaks = Math.max(this.breaks, count);
+  }
+
+  private text(text: string): void {
+    this.hasSpace ||= /^\s/.test(text);
+    if (!text.trim()) return;
+    this.put(text.trim().replace(/\s+/g, ' '));
+    this.hasSpace = /\s/.test(text.at(-1) as string);
+  }
+
+  private put(text: string): void {
+    const gap = '\n'.repeat(this.breaks) || (this.hasSpace ? ' ' : '');
+    this.parts.push((this.parts.length > 0 ? gap : '') + this.marks + text);
+    [this.breaks, this.hasSpace, this.marks] = [0, false, ''];
+  }
+}
+
+/** The page's `main`, else its only `article`, else its body without the site's header, footer and navigation. */
+export function readableText(html: string, url: string): { title: string; text: string } {
+  const document = parseShallow(html);
+  const named = (tag: string): Tree.Element[] => findAll(document, ({ tagName }) => tagName === tag);
+  const [baseHref = ''] = named('base').map((base) => attribute(base, 'href'));
+  const base = URL.canParse(baseHref, url) ? new URL(baseHref, url).href : url;
+  const textOf = (roots: Tree.Element[], isContent: boolean): string => {
+    const writer = new TextWriter(base);
+    for (const root of roots) for (const child of root.childNodes) writer.write(child, isContent);
+    return writer.parts.join('');
+  };
+  const main = findAll(document, (element) => element.tagName === 'main' || attribute(element, 'role') === 'main');
+  const articles = named('article');
+  // Some pages hide their body until a script has run.
+  const bodies = document.childNodes.filter(isElement).flatMap((root) => root.childNodes.filter(isElement).slice(1));
+  const whole = textOf(bodies, false);
+  const article = articles.length === 1 ? textOf(articles, true) : '';
+  const text = textOf(main, true) || (article.length > whole.length / 2 ? article : whole) || textOf(bodies, true);
+  const [title = ''] = named('title').map(rawText);
+  return { title: title.replace(/\s+/g, ' ').trim(), text };
+}
