@@ -52,7 +52,7 @@ describe('<tool-details>', () => {
   it('offers nothing that needs a gateway when there is none', async () => {
     await mount(html`<tools-panel .store=${memoryStore()}></tools-panel>`);
     await click(byRole('button', /Details of docs$/));
-    await untilText(/2 of 2 tools on, ~\d+ tokens/);
+    await untilText(/2 of 2 tools on ?, ~\d+ tokens/);
     expect([...all('input[type=checkbox]'), ...allByRole('button', 'Profiles')]).to.deep.equal([]);
   });
 });

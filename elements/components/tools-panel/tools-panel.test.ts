@@ -93,7 +93,7 @@ describe('<tools-panel>', () => {
     expect(store.enabledTools()).to.include('navigateTo');
     await press('ArrowLeft', 'ArrowLeft');
     expect(switches()).to.eql([]);
-    await press('ArrowDown', 'Tab', 'Space');
+    await press('ArrowDown', 'Tab', 'Tab', 'Space');
     expect(store.enabledTools()).to.eql(['getActiveTab', 'navigateTo']);
     // Typing anywhere searches, and Down goes straight to the first match.
     await type('finds');
