@@ -1,0 +1,111 @@
+import type { GatewayError, Reminder } from 'toolbay/client';
+import { connectExtension, type ExtensionConnection, type PageCall, type Tool } from 'toolbay/page';
+import type { Grants } from '../grants.js';
+import type { Settings } from '../settings.js';
+import { type LinkStatus, saveStatus } from '../status.js';
+import { oneLine } from '../text.js';
+import { type ActiveSite, SiteTools } from './site-tools.js';
+import { ToolbarButton } from './toolbar-button.js';
+import { createBrowserTools } from './tools/index.js';
+
+/** The browser stops a worker that has called no extension API for 30 s, whatever streams it has open. */
+const KEEP_AWAKE_MS = 20_000;
+const MAX_NAMES_SHOWN = 1000;
+
+function notify({ id, message }: Reminder): void {
+  const look = { type: 'basic', iconUrl: 'icons/128.png', title: 'Reminder', requireInteraction: true } as const;
+  void chrome.notifications.create(`reminder:${id}`, { ...look, message });
+}
+
+/** This browser's connection to one gateway, with one token. */
+export class Link {
+  readonly sites: SiteTools;
+  readonly #button = new ToolbarButton();
+  readonly #tools: readonly Tool[];
+  readonly #connection: ExtensionConnection;
+  readonly #awake = setInterval(() => chrome.runtime.getPlatformInfo(), KEEP_AWAKE_MS);
+  #settings: Settings;
+  #grants: Grants;
+  #site?: ActiveSite;
+  #isClosed = false;
+
+  constructor(settings: Settings, grants: Grants) {
+    const { gateway, token } = settings;
+    this.#settings = settings;
+    this.#grants = grants;
+    this.#tools = createBrowserTools({
+      gateway,
+      isGranted: (permission) => this.#grants[permission],
+      allowsScripts: () => this.#settings.allowScripts,
+    });
+    this.sites = new SiteTools(gateway, (site) => {
+      this.#site = site;
+      this.#shareSite();
+    });
+    this.#setStatus({ state: 'connecting' });
+    this.#connection = connectExtension({
+      gateway,
+      token,
+      // Whoever's cookies the browser holds, it is the token that says whose browser this is.
+      fetch: (url, init) => fetch(url, { ...init, credentials: 'omit' }),
+      tools: this.#tools,
+      events: { reminder: notify },
+      showCall: (call: PageCall) => this.#button.showCall(call),
+      onListed: ({ user }) => this.#setStatus({ state: 'connected', user }),
+      onError: (error, site) => this.#fail(error, site),
+    });
+  }
+
+  isFor({ gateway, token }: Settings): boolean {
+    return gateway === this.#settings.gateway && token === this.#settings.token;
+  }
+
+  update(settings: Settings, grants: Grants): void {
+    this.#settings = settings;
+    this.#grants = grants;
+    this.#connection.setTools(this.#tools);
+    this.#shareSite();
+  }
+
+  retry(): void {
+    this.#connection.retry();
+  }
+
+  noteFocus(): void {
+    this.#connection.noteFocus();
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    clearInterval(this.#awake);
+    this.sites.close();
+    this.#connection.close();
+    this.#button.showLink(undefined);
+    saveStatus({ site: null });
+  }
+
+  #shareSite(): void {
+    const site = this.#site;
+    const isShared = site !== undefined && this.#settings.sites.includes(site.origin);
+    this.#connection.setSites(isShared ? [site] : []);
+    this.#button.showOffer(site && !isShared ? site.tools.length : 0);
+    this.#showSite(site?.problem);
+  }
+
+  #showSite(problem: string | undefined): void {
+    const { origin, tools = [] } = this.#site ?? {};
+    const names = tools.slice(0, MAX_NAMES_SHOWN).map(({ name }) => oneLine(name, 60));
+    saveStatus({ site: origin ? { origin, tools: names, problem } : null });
+  }
+
+  #fail({ message, code }: Error & Partial<GatewayError>, site: string | undefined): void {
+    if (site === undefined) this.#setStatus({ state: 'failed', message, code });
+    else if (site === this.#site?.origin) this.#showSite(message);
+  }
+
+  #setStatus(link: LinkStatus): void {
+    if (this.#isClosed) return;
+    saveStatus({ link });
+    this.#button.showLink(link);
+  }
+}

@@ -1,0 +1,52 @@
+import type { PageCall } from 'toolbay/page';
+import type { LinkStatus } from '../status.js';
+
+/** A quick call would otherwise pass unseen. */
+const LINGER_MS = 2000;
+
+/** The badge and tooltip of the extension's button: a tool in use, a fault, or a site with tools to share. */
+export class ToolbarButton {
+  readonly #running = new Set<string>();
+  #inUse?: string;
+  #linger?: ReturnType<typeof setTimeout>;
+  #fault?: string;
+  #offered = 0;
+
+  showCall({ id, name, title, status }: PageCall): void {
+    if (status === 'running') this.#running.add(id);
+    else this.#running.delete(id);
+    clearTimeout(this.#linger);
+    if (this.#running.size === 0) this.#linger = setTimeout(() => this.#showUse(undefined), LINGER_MS);
+    this.#showUse(title ?? name);
+  }
+
+  showLink(link: LinkStatus | undefined): void {
+    this.#fault = link?.state === 'failed' ? link.message : undefined;
+    if (!link) this.#offered = 0;
+    this.#draw();
+  }
+
+  showOffer(tools: number): void {
+    this.#offered = tools;
+    this.#draw();
+  }
+
+  #showUse(tool: string | undefined): void {
+    this.#inUse = tool;
+    this.#draw();
+  }
+
+  #look(): { text: string; color: string; words?: string } {
+    if (this.#inUse) return { text: '•••', color: '#2f5bd7', words: `In use: ${this.#inUse}` };
+    if (this.#fault) return { text: '!', color: '#b9252b', words: this.#fault };
+    if (this.#offered > 0) return { text: '+', color: '#565a62', words: 'This site has tools that you can share.' };
+    return { text: '', color: '#565a62' };
+  }
+
+  #draw(): void {
+    const { text, color, words } = this.#look();
+    void chrome.action.setBadgeText({ text });
+    void chrome.action.setBadgeBackgroundColor({ color });
+    void chrome.action.setTitle({ title: words ? `Toolbay\n${words}` : 'Toolbay' });
+  }
+}

@@ -1,0 +1,38 @@
+import type { ToolResult } from 'toolbay/client';
+import { createTool, PAGE_IS_LEAVING, type Tool } from 'toolbay/page';
+import { IN_PAGE_TOOLS } from '../../in-page-tools.js';
+import { pollFor } from '../../waiting.js';
+import type { OpenPage } from '../open-page.js';
+import { describeTab, getTab, isLoading, untilLoaded } from '../tabs.js';
+import { openActivePage, type Surroundings } from './surroundings.js';
+
+/** A page answers as it starts to leave, a moment before the browser knows. A download never leaves at all. */
+const DEPARTURE_MS = 500;
+
+/** A page's own tools go with it, but these stay, so they wait for the next page and name it. */
+async function withArrival(
+  result: ToolResult,
+  { tab: { id }, url }: OpenPage,
+  signal: AbortSignal,
+): Promise<ToolResult | string> {
+  const text = (result.content[0] as { text?: string } | undefined)?.text;
+  if (!text?.endsWith(PAGE_IS_LEAVING)) return result;
+  await pollFor(() => getTab(id).then((tab) => isLoading(tab) || tab.url !== url || undefined), DEPARTURE_MS, signal);
+  const tab = await untilLoaded(id, signal);
+  const state = isLoading(tab) ? 'is still loading' : 'now shows';
+  return `${text.slice(0, -PAGE_IS_LEAVING.length)}The tab ${state} ${JSON.stringify(describeTab(tab))}`;
+}
+
+/** The in-page tools, each run in whichever tab is active. */
+export function createPageTools(around: Surroundings): Tool[] {
+  return IN_PAGE_TOOLS.map(({ run: _run, ...definition }) =>
+    createTool({
+      ...definition,
+      async handler(args, { signal }) {
+        const page = await openActivePage(around);
+        const result = await page.run(definition.name, args, signal);
+        return definition.annotations?.readOnlyHint ? result : withArrival(result, page, signal);
+      },
+    }),
+  );
+}

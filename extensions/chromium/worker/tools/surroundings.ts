@@ -1,0 +1,18 @@
+import type { Grants, OptionalPermission } from '../../grants.js';
+import { OpenPage } from '../open-page.js';
+import { findActiveTab } from '../tabs.js';
+
+/** What the tools need to know of the extension's settings. */
+export interface Surroundings {
+  readonly gateway: string;
+  isGranted(permission: keyof Grants): boolean;
+  allowsScripts(): boolean;
+}
+
+export async function openActivePage({ gateway }: Surroundings): Promise<OpenPage> {
+  return OpenPage.in(await findActiveTab(), gateway);
+}
+
+export function gateOn({ isGranted }: Surroundings, permission: OptionalPermission): () => string | undefined {
+  return () => (isGranted(permission) ? undefined : `Press "Allow ${permission}" in the Toolbay extension's popup.`);
+}
