@@ -5,6 +5,8 @@ import type { Page } from 'playwright';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { STANDARD_MODES } from '../../core/builtin-modes.js';
 import { createSupermemory } from '../../gateway/sources/builtin/test-support/supermemory.js';
+import { readPdfText } from '../support/pdf-text.js';
+import { startSmallWeb } from '../support/search/small-web.js';
 import { type Listening, listenOnLoopback } from '../support/servers/loopback.js';
 import { type Stage, startStage, until } from './stage.js';
 import { RESULTS } from './stand-ins.js';
@@ -30,17 +32,19 @@ function readTable() {
 const TABLE = readTable();
 const namesOf = (tools) => tools.map(({ name }) => name).sort();
 const supermemory = createSupermemory('sm_key');
-let services: Listening[] = [];
+let memoryService: Listening;
+let web: Awaited<ReturnType<typeof startSmallWeb>>;
 let stage: Stage;
 let call: Stage['call'];
 let inBrowser: Stage['inBrowser'];
 
 beforeAll(async () => {
-  services = await Promise.all([listenOnLoopback(supermemory.listener)]);
+  [memoryService, web] = await Promise.all([listenOnLoopback(supermemory.listener), startSmallWeb()]);
   stage = await startStage(
     {
-      builtins: ['reminders', 'memory'],
-      memory: { apiKey: 'sm_key', baseUrl: new URL('/', services[0].url).href },
+      builtins: ['reminders', 'memory', 'reports', 'search'],
+      search: web.settings,
+      memory: { apiKey: 'sm_key', baseUrl: new URL('/', memoryService.url).href },
     },
     { contexts: [...new Set(TABLE.flatMap(({ context }) => context ?? []))] },
   );
@@ -54,7 +58,7 @@ beforeAll(async () => {
   await until(async () => (await stage.listed()).every(({ locked }) => !locked));
 });
 
-afterAll(() => Promise.all([stage?.close(), ...services.map((service) => service.close())]));
+afterAll(() => Promise.all([stage?.close(), memoryService?.close(), web?.close()]));
 
 let form: Page | undefined;
 /** The shop's form, in front. Opening a tab is what costs, so the page tools share it. */
@@ -355,6 +359,31 @@ const CASES = {
   async searchMemories() {
     await call('addMemory', { content: 'Ada drinks tea' });
     expect((await call('searchMemories', { query: 'tea' })).memories).toMatchObject([{ memory: 'Ada drinks tea' }]);
+  },
+
+  async generatePDF() {
+    const { content } = await stage.attempt('generatePDF', { markdown: '# Ferns\n\nПапоротник likes **shade**.' });
+    const { resource } = content.find(({ type }) => type === 'resource');
+    expect(resource.mimeType).toBe('application/pdf');
+    expect(readPdfText(Buffer.from(resource.blob, 'base64'))).toContain('Ferns\nПапоротник likes shade.');
+  },
+  async getReportTemplate() {
+    const [meeting, research] = [await call('getReportTemplate', { type: 'meeting' }), await call('getReportTemplate')];
+    expect(meeting).toMatch(/^## Decisions/m);
+    expect(research).toMatch(/^## Sources/m);
+  },
+
+  async webSearch() {
+    const { title, url, snippet } = web.pages[1];
+    expect((await call('webSearch', { query: 'roots' })).results).toEqual([{ title, url, snippet }]);
+  },
+  async retrieve() {
+    const { title, url, text } = web.pages[0];
+    expect(await call('retrieve', { url })).toMatchObject({ title, url, text });
+  },
+  async deepWebSearch() {
+    const { sources } = await call('deepWebSearch', { query: 'plant' });
+    expect(sources).toMatchObject(web.pages.map(({ url, text }) => ({ url, text })));
   },
 };
 
