@@ -148,6 +148,15 @@ describe('what the tools may not do', () => {
 });
 
 describe('reading sites', () => {
+  test('after switchTabs the tools work in that window, even where the desktop does not move the focus', async () => {
+    await tab.goto('https://shop.test/first');
+    const { id } = await inBrowser(() => chrome.windows.create({ url: 'https://other.test/second' }));
+    onTestFinished(() => inBrowser((id) => chrome.windows.remove(id), id));
+    await expect.poll(() => call('getActiveTab')).toMatchObject({ title: 'second', windowId: id });
+    await call('switchTabs', { query: 'shop.test/first' });
+    expect(await call('extractText')).toBe('shop.test');
+  });
+
   test('a click that leaves the page waits for the next one', async () => {
     await tab.goto('https://shop.test/form');
     expect(await call('clickByText', { text: 'Check out' })).toMatch(/now shows .*shop\.test\/thanks/);

@@ -4,6 +4,7 @@ import { loadGrants, onGrantsChanged } from '../grants.js';
 import { REFRESH, TOOLS_CHANGED } from '../messages.js';
 import { loadSettings } from '../settings.js';
 import { Link } from './link.js';
+import { forgetChosenWindow } from './tabs.js';
 
 const WAKE_ALARM = 'wake';
 /** The shortest period that the browser allows. */
@@ -49,8 +50,9 @@ function start(): void {
   chrome.windows.onFocusChanged.addListener((id) => {
     if (id === chrome.windows.WINDOW_ID_NONE) return;
     link?.noteFocus();
-    followTab();
+    void forgetChosenWindow().then(followTab);
   });
+  chrome.storage.session.onChanged.addListener(({ chosenWindow }) => chosenWindow && followTab());
   chrome.runtime.onMessage.addListener((message, sender) => {
     if (message === TOOLS_CHANGED && sender.origin) link?.sites.noteChange(sender.origin);
     if (message !== REFRESH || sender.origin !== location.origin) return;

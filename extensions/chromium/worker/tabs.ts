@@ -14,12 +14,32 @@ export async function listTabs(query: chrome.tabs.QueryInfo = {}): Promise<Tab[]
   return (await chrome.tabs.query({ windowType: 'normal', ...query })) as Tab[];
 }
 
+async function frontTabOf(windowId: number | undefined): Promise<Tab | undefined> {
+  return windowId === undefined ? undefined : (await listTabs({ active: true, windowId }))[0];
+}
+
 /** The one in front in the window that was used last. The user may well be in their assistant's window by now. */
 export async function findActiveTab(): Promise<Tab> {
-  const window = await chrome.windows.getLastFocused({ windowTypes: ['normal'] }).catch(() => undefined);
-  const [tab] = window ? await listTabs({ active: true, windowId: window.id }) : [];
+  const [{ chosenWindow }, focused] = await Promise.all([
+    chrome.storage.session.get<{ chosenWindow?: number }>('chosenWindow'),
+    chrome.windows.getLastFocused({ windowTypes: ['normal'] }).catch(() => undefined),
+  ]);
+  const tab = (await frontTabOf(chosenWindow)) ?? (await frontTabOf(focused?.id));
   if (!tab) throw new Error('The browser has no window open.');
   return tab;
+}
+
+/** A desktop may refuse to move the focus, and the next tool must not then act on the wrong page, so this is noted. */
+export async function chooseWindow(windowId: number): Promise<void> {
+  // Only if needed, because it takes the keyboard from whatever program the user is typing in.
+  if (windowId === (await findActiveTab()).windowId) return;
+  await chrome.storage.session.set({ chosenWindow: windowId });
+  await chrome.windows.update(windowId, { focused: true });
+}
+
+/** The user has moved to a window, which outweighs a tool's choice. */
+export function forgetChosenWindow(): Promise<void> {
+  return chrome.storage.session.remove('chosenWindow');
 }
 
 export async function getTab(id: number): Promise<Tab> {

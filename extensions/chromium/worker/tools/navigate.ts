@@ -1,7 +1,7 @@
 import { createTool, type Tool } from 'toolbay/page';
 import { OpenPage, PageNotLoaded } from '../open-page.js';
 import { findRefusal, toWebAddress } from '../reach.js';
-import { describeTab, findActiveTab, isLoading, type Tab, untilLoaded } from '../tabs.js';
+import { chooseWindow, describeTab, findActiveTab, isLoading, type Tab, untilLoaded } from '../tabs.js';
 import { ADDRESS, takes } from './schemas.js';
 import type { Surroundings } from './surroundings.js';
 
@@ -19,6 +19,7 @@ export async function visit(
   const opened = where.newTab
     ? await chrome.tabs.create({ url: url.href, windowId, index: index + 1 })
     : await chrome.tabs.update(id, { url: url.href, active: true });
+  await chooseWindow(windowId);
   const tab = await untilLoaded(opened?.id ?? id, signal);
   if (isLoading(tab)) return { ...describeTab(tab), stillLoading: true };
   // A page that may not be touched has been opened all the same.

@@ -1,5 +1,5 @@
 import { createTool, type Tool } from 'toolbay/page';
-import { describeTab, findActiveTab, getTab, isLoading, listTabs, matching, type Tab } from '../tabs.js';
+import { chooseWindow, describeTab, findActiveTab, getTab, isLoading, listTabs, matching, type Tab } from '../tabs.js';
 import { ID, limitOf, OFFSET, READS, REARRANGES, takes, WORDS } from './schemas.js';
 
 const category = 'Tabs & Navigation';
@@ -23,10 +23,8 @@ const switchTabs = createTool<{ tabId?: number; query?: string }>({
   async handler({ tabId, query = '' }) {
     if (tabId === undefined && !query.trim()) throw new Error('Give tabId or query.');
     const tab = await (tabId === undefined ? findOnly(query) : getTab(tabId));
-    const isElsewhere = tab.windowId !== (await findActiveTab()).windowId;
     await chrome.tabs.update(tab.id, { active: true });
-    // Only then, because it takes the keyboard from whatever program the user is typing in.
-    if (isElsewhere) await chrome.windows.update(tab.windowId, { focused: true });
+    await chooseWindow(tab.windowId);
     return describeTab(tab);
   },
 });
