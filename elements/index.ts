@@ -17,6 +17,7 @@ export { ToolInspector } from './components/tool-inspector/index.js';
 export { ToolProfiles } from './components/tool-profiles/index.js';
 export { ToolResultElement } from './components/tool-result/index.js';
 export { ToolSearch } from './components/tool-search/index.js';
+export { ToolView } from './components/tool-view/index.js';
 export { ToolbayProvider } from './components/toolbay-provider/index.js';
 export { ToolsFooter } from './components/tools-footer/index.js';
 export { ToolsPanel } from './components/tools-panel/index.js';

@@ -13,4 +13,5 @@ export const LAZY_TAGS: Record<string, () => Promise<unknown>> = {
   'tool-inspector': () => import('./components/tool-inspector/index.js'),
   'tool-profiles': () => import('./components/tool-profiles/index.js'),
   'tool-result': () => import('./components/tool-result/index.js'),
+  'tool-view': () => import('./components/tool-view/index.js'),
 };

@@ -39,6 +39,10 @@ await bundle(
   { preserveEntrySignatures: 'allow-extension', checks: { ineffectiveDynamicImport: false } },
 );
 await bundle({ 'elements/console': 'elements/console/console.ts' });
+await bundle({ 'elements/view-page': 'elements/view-page/view-page.ts' });
+await bundle({ 'elements/view-worker': 'elements/view-page/view-worker.ts' });
+copyFileSync('elements/view-page/view.html', 'dist/browser/view.html');
+copyFileSync('elements/view-page/view-page.css', 'dist/browser/elements/view-page.css');
 copyFileSync('elements/console/index.html', 'dist/browser/index.html');
 copyFileSync('elements/console/console.css', 'dist/browser/elements/console.css');
 

@@ -9,6 +9,7 @@ import { PROFILE_SECTIONS } from './states/profiles.js';
 import { RUNNING_SECTIONS } from './states/running.js';
 import { SERVER_SECTIONS } from './states/servers.js';
 import { TOKEN_SECTIONS } from './states/tokens.js';
+import { VIEW_SECTIONS } from './states/views.js';
 
 export const SECTIONS: Section[] = [
   ...BRAND_SECTIONS,
@@ -21,5 +22,6 @@ export const SECTIONS: Section[] = [
   ...ACTIVITY_SECTIONS,
   ...CHANGE_SECTIONS,
   ...APPROVAL_SECTIONS,
+  ...VIEW_SECTIONS,
   // More go here, in the order in which they are shown.
 ];

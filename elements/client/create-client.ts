@@ -3,6 +3,7 @@ import type { JsonObject } from '../../core/json.js';
 import type { ProfileInfo, ProfileInput, ProfileList } from '../../core/profile-wire.js';
 import type { Scope } from '../../core/scopes.js';
 import type { FoundTools } from '../../core/search-wire.js';
+import { DEFAULT_VIEW_SESSION } from '../../core/view-wire.js';
 import type {
   Catalog,
   ChoiceList,
@@ -23,6 +24,7 @@ import { type CallOptions, callTool, type SubmitOptions, type Submitted, submitC
 import { type EventHandlers, type Subscription, subscribe } from './event-stream.js';
 import { createToolset, type ModelApi, type Toolset } from './toolset.js';
 import { type ClientOptions, createTransport } from './transport.js';
+import { createViewLink, type ViewLink } from './view-link.js';
 
 export interface TokenInput {
   name?: string;
@@ -111,6 +113,8 @@ export interface Client extends ApprovalMethods, ActivityClient {
   revokeToken(id: string): Promise<void>;
   /** Follows the user's events, reconnecting by itself until it is closed. */
   subscribe(handlers: EventHandlers): Subscription;
+  /** The way to one of the user's Lua sessions, for `<tool-view>`. */
+  view(session?: string): ViewLink;
   health(options?: Abortable): Promise<JsonObject>;
   openApi(options?: Abortable): Promise<JsonObject>;
 }
@@ -185,6 +189,7 @@ export function createClient(options: ClientOptions): Client {
     revokeToken: (id) => remove(item('tokens', id)),
     subscribe: (handlers) => subscribe(carrying(Object.keys(handlers), transport), handlers),
     ...activityClient(transport),
+    view: (session = DEFAULT_VIEW_SESSION) => createViewLink(transport, session),
     health: (request) => json('health', request),
     openApi: (request) => json('openapi.json', request),
   };

@@ -6,6 +6,7 @@ export type { Accepted, ToolChange, ToolChangeKind, ToolChangeList, ToolVersion 
 export type { JsonObject } from '../../core/json.js';
 export type * from '../../core/profile-wire.js';
 export type { Scope } from '../../core/scopes.js';
+export type * from '../../core/view-wire.js';
 export type * from '../../core/wire.js';
 export type { ActivityHandlers, ActivityQuery } from './activity.js';
 export type { CallOptions, SubmitOptions, Submitted } from './call-tool.js';
@@ -14,3 +15,4 @@ export type { EventHandlers, Subscription } from './event-stream.js';
 export { GatewayError } from './gateway-error.js';
 export type { ModelApi, Toolset } from './toolset.js';
 export type { ClientOptions, GetToken } from './transport.js';
+export type { ViewHandlers, ViewLink } from './view-link.js';

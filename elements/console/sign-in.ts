@@ -8,6 +8,9 @@ const ATTEMPT_KEY = `toolbay-attempt:${HOME.pathname}`;
 /** Says only that this tab signed in through the provider. */
 const RETURNING_KEY = `toolbay-returning:${HOME.pathname}`;
 
+/** The page of a Lua session signs in as the console does. */
+const IS_VIEW = 'apps' in document.head.dataset;
+
 const part = <Found extends HTMLElement>(id: string): Found => document.getElementById(id) as Found;
 /** For a request that must not go out, because the page is leaving or has nobody signed in. */
 const never = (): Promise<never> => new Promise(() => {});
@@ -71,10 +74,16 @@ export class SignIn {
 
   async #resume(): Promise<void> {
     const answer = new URLSearchParams(location.search);
-    const attempt: Attempt | null = JSON.parse(sessionStorage.getItem(ATTEMPT_KEY) ?? 'null');
+    const attempt: (Attempt & { from?: string }) | null = JSON.parse(sessionStorage.getItem(ATTEMPT_KEY) ?? 'null');
     const isAnswer = answer.has('state');
+    // The provider always answers to the console, which passes it on to the page that asked.
+    const asker = new URL(attempt?.from ?? location.origin + location.pathname);
+    if (isAnswer && asker.pathname !== location.pathname) {
+      location.replace(new URL(location.search, asker));
+      return never();
+    }
     sessionStorage.removeItem(ATTEMPT_KEY);
-    if (isAnswer) history.replaceState(null, '', location.pathname);
+    if (isAnswer) history.replaceState(null, '', asker);
     if (!(isAnswer && attempt) && !sessionStorage.getItem(RETURNING_KEY)) return;
     const session = await loadSession();
     if (!session) return this.#forget();
@@ -102,7 +111,7 @@ export class SignIn {
     const { link, attempt } = await session.begin(silent);
     // Should the provider not send the user back, their next visit starts afresh.
     this.#forget();
-    sessionStorage.setItem(ATTEMPT_KEY, JSON.stringify(attempt));
+    sessionStorage.setItem(ATTEMPT_KEY, JSON.stringify({ ...attempt, from: IS_VIEW ? location.href : undefined }));
     if (silent) location.replace(link);
     else location.assign(link);
     return never();

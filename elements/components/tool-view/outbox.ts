@@ -1,0 +1,114 @@
+import { VIEW_LIMITS, type ViewInput, type ViewReceipt } from '../../../core/view-wire.js';
+import type { GatewayError } from '../../client/gateway-error.js';
+import type { Control } from './control.js';
+
+const RETRY_MS = 2000;
+/** How long an answered input waits for its patch, which comes another way. */
+const PATCH_WAIT_MS = 5000;
+
+export interface Entry {
+  input: ViewInput;
+  control?: Control;
+  /** The text that the control had, when the edit only added keys at its end. */
+  typedAfter?: string;
+}
+
+interface Surroundings {
+  send(inputs: ViewInput[]): Promise<ViewReceipt>;
+  revision(): number;
+  /** Controls may show the session's values again. */
+  onSettled(): void;
+  onFailure(error: Error | undefined): void;
+}
+
+/** Sends a page's inputs in order, one request at a time. */
+export class Outbox {
+  #queue: Entry[] = [];
+  #isSending = false;
+  #isClosed = false;
+  #onRevision?: () => void;
+  #afterAction = false;
+
+  constructor(private readonly around: Surroundings) {}
+
+  add(entry: Entry): void {
+    const last = this.#queue.at(-1);
+    // Keys typed meanwhile travel as one edit. Ticks are events for the agent, and each is sent.
+    if (entry.control && last?.control === entry.control && !entry.input.isChoice) {
+      last.input = entry.input;
+      if (entry.typedAfter === undefined) last.typedAfter = undefined;
+    } else {
+      if (entry.control) entry.control.pending++;
+      this.#queue.push(entry);
+    }
+    // An edit and the action that it sets off leave together.
+    queueMicrotask(() => this.#drain());
+  }
+
+  /** To be called when the page's copy of the session has moved on. */
+  noteRevision(): void {
+    this.#onRevision?.();
+  }
+
+  close(): void {
+    this.#isClosed = true;
+  }
+
+  async #drain(): Promise<void> {
+    if (this.#isSending) return;
+    this.#isSending = true;
+    while (this.#queue.length > 0 && !this.#isClosed) {
+      const action = this.#queue.findIndex(({ input }) => input.event);
+      const batch = this.#queue.splice(0, Math.min(action + 1 || this.#queue.length, VIEW_LIMITS.inputs));
+      for (const entry of batch) this.#rebase(entry);
+      const unsent = await this.#send(batch);
+      for (const entry of batch) if (entry.control && !unsent.includes(entry)) entry.control.pending--;
+      this.#queue.unshift(...unsent);
+      this.around.onSettled();
+      if (unsent.length > 0) await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    }
+    this.#isSending = this.#afterAction = false;
+  }
+
+  /** The user pressed Enter and typed on before the session emptied the field. The new keys are all that they meant. */
+  #rebase(entry: Entry): void {
+    const { control, typedAfter, input } = entry;
+    const stored = control?.stored() ?? '';
+    if (!this.#afterAction || !control || typedAfter === undefined || stored === typedAfter) return;
+    const value = `${stored}${String(input.value).slice(typedAfter.length)}`;
+    entry.input = { ...input, value };
+    entry.typedAfter = undefined;
+    if (control.pending === 1) control.write(value);
+  }
+
+  /** Resolves to the edits that are to be sent again. An action is not: it may have been done. */
+  async #send(batch: Entry[]): Promise<Entry[]> {
+    try {
+      const { revision, error } = await this.around.send(batch.map(({ input }) => input));
+      const hasAction = batch.some(({ input }) => input.event);
+      this.#afterAction ||= hasAction;
+      if (error || hasAction) this.around.onFailure(error ? new Error(error) : undefined);
+      await this.#reach(revision);
+      return [];
+    } catch (error) {
+      this.around.onFailure(error as Error);
+      const { status = 0 } = error as GatewayError;
+      const mayPass = status === 0 || status === 429 || status >= 500;
+      // Actions that were meant to follow these edits would come as a surprise later.
+      this.#queue = this.#queue.filter(({ control }) => control);
+      return mayPass ? batch.filter(({ control }) => control) : [];
+    }
+  }
+
+  #reach(revision: number): Promise<void> {
+    return new Promise((resolve) => {
+      const timer = setTimeout(resolve, PATCH_WAIT_MS);
+      this.#onRevision = () => {
+        if (this.around.revision() < revision) return;
+        clearTimeout(timer);
+        resolve();
+      };
+      this.#onRevision();
+    });
+  }
+}
