@@ -56,6 +56,7 @@ export function createApp(services: Services, mcp: McpEndpoint, metrics: Metrics
     '/elements/:file',
     door.open((c) => files.serve(c, `elements/${c.req.param('file')}`)),
   );
+  for (const pack of services.packs) pack.mount?.(app, services);
   const serveConsole = door.open(async (c) =>
     files.serveConsole(c, await consoleOrigins(runtime.config, access.provider)),
   );

@@ -4,10 +4,11 @@ import type { HandedRequest, ResponsePart } from './mcp/handover.js';
 import type { Message } from './protocol/messages.js';
 import type { Maker } from './record/reach.js';
 import type { CallMessage, CheckedTab, Publisher, Tab, TabAddress } from './sources/pages/tab.js';
+import type { UiQuestions, UiTopics } from './sources/ui/requests.js';
 import { isOutage } from './store/failures.js';
 
 /** What replicas tell each other, by topic. */
-export interface BusTopics {
+export interface BusTopics extends UiTopics {
   /** `profile` is empty for the unnamed switches. */
   choices: { user: string; revision: number; profile: string; change: ChoiceChange };
   /** Profiles of these names came or went, or another is active. `rebound` are the tokens that followed a new name. */
@@ -53,7 +54,7 @@ export interface BusTopics {
 }
 
 /** What one replica asks the others about things that live in one process, and what the one that has it answers. */
-export interface BusQuestions {
+export interface BusQuestions extends UiQuestions {
   /** Has a message for a session's standing stream delivered. */
   sendToSession: { asked: { id: string; text: string; isSkippable: boolean }; answer: true };
   isSessionBusy: { asked: { id: string }; answer: true };

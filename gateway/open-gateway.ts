@@ -29,6 +29,7 @@ const RESTART_KEYS = [
   'reports',
   'search',
   'memory',
+  'ui',
   'local',
   'data',
   'database',
@@ -60,10 +61,7 @@ export interface OpenGateway {
 
 async function createServices(runtime: Runtime, { tools = [], authenticate }: GatewayExtras): Promise<Services> {
   const packs = await loadPacks(runtime);
-  const catalog = new Catalog(
-    runtime,
-    createBuiltinSources(runtime, [...packs.flatMap((pack) => pack.tools), ...tools]),
-  );
+  const catalog = new Catalog(runtime, createBuiltinSources(runtime, packs, tools));
   await Promise.all([catalog.servers.start(), catalog.pages.start()]).catch(async (error: unknown) => {
     await catalog.close();
     throw error;
@@ -123,6 +121,7 @@ export async function openGateway(config: Config, extras: GatewayExtras = {}): P
     await services.llm.close();
     streams.close();
     runtime.inBackground('Closing MCP sessions', mcp.close());
+    await Promise.all(services.packs.map((pack) => pack.close?.()));
     await catalog.close();
     await services.record.close();
     while (background.size > 0) await Promise.all(background);

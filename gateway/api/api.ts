@@ -21,6 +21,7 @@ import { PROFILE_ROUTES } from './routes/profiles.js';
 import { SERVER_ROUTES } from './routes/servers.js';
 import { TOKEN_ROUTES } from './routes/tokens.js';
 import { TOOL_ROUTES } from './routes/tools.js';
+import { VIEW_ROUTES } from './routes/views.js';
 
 const MAX_REPORTED_FAULTS = 5;
 
@@ -39,6 +40,7 @@ const ROUTES: Route[] = [
   ...SERVER_ROUTES,
   ...ACCOUNT_ROUTES,
   ...TOKEN_ROUTES,
+  ...VIEW_ROUTES,
   ...ADMIN_ROUTES,
   route({
     method: 'get',

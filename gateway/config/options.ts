@@ -59,6 +59,8 @@ export interface ConfigOptions {
   reports?: Config['reports'];
   /** The `search` pack's provider: a SearXNG instance or a Brave Search key. */
   search?: Config['search'];
+  /** The `ui` pack's root folder and limits. */
+  ui?: Config['ui'];
   /** The `memory` pack's Supermemory account. `apiKey` defaults to SUPERMEMORY_API_KEY. */
   memory?: Config['memory'];
 }

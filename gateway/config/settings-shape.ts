@@ -30,6 +30,7 @@ import {
 } from './shapes.js';
 import { databaseUrl, encryptionKeys } from './storage-shape.js';
 import type { Config, Limits } from './types.js';
+import { uiShape } from './ui-shape.js';
 
 export type Settings = Omit<Config, 'mcpServers'>;
 
@@ -87,7 +88,7 @@ const limitShapes = Object.fromEntries(
 ) as FieldShapes<Limits>;
 
 const SETTING_SHAPES: FieldShapes<Omit<Settings, 'limits'> & { limits: Partial<Limits> }> = {
-  builtins: listOf(oneOf(['reminders', 'memory', 'reports', 'search'])),
+  builtins: listOf(oneOf(['reminders', 'memory', 'reports', 'search', 'ui'])),
   auth: authShape,
   origins,
   local: flag,
@@ -99,6 +100,7 @@ const SETTING_SHAPES: FieldShapes<Omit<Settings, 'limits'> & { limits: Partial<L
   warnAbove: wholeNumber(0),
   onToolChange: oneOf(['mark', 'hold']),
   limits: fields(limitShapes),
+  ui: uiShape,
   policy,
   sharedProfiles,
   publicUrl,
@@ -147,6 +149,7 @@ export function readSettings(value: unknown, place: Place, variable: (name: stri
     warnAbove: given.warnAbove ?? DEFAULT_WARN_ABOVE,
     onToolChange: given.onToolChange ?? 'mark',
     limits: { ...(local ? LOCAL_LIMITS : DEFAULT_LIMITS), ...given.limits },
+    ...(given.ui && { ui: given.ui }),
     policy: given.policy ?? {},
     ...(given.sharedProfiles && { sharedProfiles: given.sharedProfiles }),
     ...(given.publicUrl && { publicUrl: given.publicUrl }),

@@ -6,6 +6,7 @@ import type { ApiKeySettings, OAuthSettings } from '../../core/wire.js';
 import type { AuthConfig } from './auth-shape.js';
 import type { LlmConfig } from './llm-shape.js';
 import type { RecordConfig } from './record-shape.js';
+import type { UiConfig } from './ui-shape.js';
 
 interface ServerSettings {
   title?: string;
@@ -99,7 +100,7 @@ export interface Limits {
 
 export type { AuthConfig };
 
-export type PackName = 'reminders' | 'memory' | 'reports' | 'search';
+export type PackName = 'reminders' | 'memory' | 'reports' | 'search' | 'ui';
 
 /** The normal form: checked, variables expanded, paths absolute, defaults filled in. */
 export interface Config {
@@ -147,6 +148,7 @@ export interface Config {
   reports?: { fonts?: string[] };
   /** The `search` pack's provider, and the private origins that it may read, or `true` for all. */
   search?: { searxngUrl?: string; braveApiKey?: string; braveUrl?: string; allowPrivateAddresses?: boolean | string[] };
+  ui?: UiConfig;
   /** The `memory` pack's Supermemory account. */
   memory: { apiKey?: string; baseUrl?: string };
 }

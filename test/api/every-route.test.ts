@@ -14,6 +14,7 @@ const gateway = await startGateway({
   allowPrivateAddresses: true,
   metrics: true,
   llm: { ...model.config, budget: { tokens: 100_000 } },
+  builtins: ['ui'],
   origins: [SITE],
   tools: [builtin('common')],
   limits: { firstListWaitMs: 30_000 },
@@ -76,6 +77,7 @@ const BODIES = {
   setCredential: { token: 'a-key' },
   reportTab: { tab: 'theirs', url: `${SITE}/`, focusedAt: 0, tools: [] },
   sendPageMessages: { messages: [{ left: 'theirs' }] },
+  sendViewInputs: { life: 'theirs', inputs: [] },
   updateUser: { disabled: true },
   replaceUserChoices: { choices: [row] },
   setUserChoices: { choices: [row] },
@@ -94,6 +96,7 @@ async function attempt(caller, { method, template, operationId, requestBody, res
   const path = template.replace(/\{\w+\}/, encodeURIComponent(IDS[prefix])) + (QUERIES[operationId] ?? '');
   if (operationId === 'subscribe') return { ...(await caller.stream(path)), text: '' };
   if (operationId === 'watchActivity') return { ...(await caller.stream(path)), text: '' };
+  if (operationId === 'watchView') return { ...(await caller.stream(path)), text: '' };
   const headers = template.startsWith('/api/page') ? { origin: SITE } : {};
   if (operationId === 'connectPage') return { ...(await caller.stream(path, { method, headers })), text: '' };
   const answer = await caller.send(method, path, BODIES[operationId], headers);

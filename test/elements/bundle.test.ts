@@ -16,7 +16,10 @@ let gateway: Awaited<ReturnType<typeof startFixtureGateway>>;
 
 beforeAll(async () => {
   site = await startSite();
-  [browser, gateway] = await Promise.all([launch(['--enable-features=WebMCP']), startFixtureGateway([site.origin])]);
+  [browser, gateway] = await Promise.all([
+    launch(['--enable-features=WebMCP']),
+    startFixtureGateway([site.origin], { builtins: ['reminders', 'ui'] }),
+  ]);
 });
 afterAll(() => Promise.all([browser?.close(), site?.close(), gateway?.close()]));
 

@@ -32,7 +32,7 @@ export const DOCS_TOOLS = [
 ];
 
 /** `everything` adds the official reference server, at the cost of a process. */
-export async function startFixtureGateway(origins: string[], { everything = false } = {}) {
+export async function startFixtureGateway(origins: string[], { everything = false, builtins = ['reminders'] } = {}) {
   const data = mkdtempSync(join(tmpdir(), 'toolbay-elements-'));
   const docs = await startScripted({ tools: DOCS_TOOLS });
   const broken = await listenOnLoopback((_request, response) => response.writeHead(500).end());
@@ -42,7 +42,8 @@ export async function startFixtureGateway(origins: string[], { everything = fals
     auth: { secret: SECRET },
     allowPrivateAddresses: true,
     log: (level, message, fields) => level === 'error' && console.error(message, fields),
-    builtins: ['reminders'],
+    builtins,
+    ui: { root: data },
     tools: BUILTINS,
     mcpServers: everything
       ? { everything: { command: process.execPath, args: [EVERYTHING, 'stdio'], session: 'shared' } }

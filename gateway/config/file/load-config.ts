@@ -61,6 +61,8 @@ function expandSettings(given: JsonObject, place: Place, surroundings: Surroundi
   }
   place.findings.push(...expansion.unset.map(({ path, cause }) => ({ path, cause: `${cause}.` })));
   if (typeof settings.data === 'string' && settings.data !== '') settings.data = surroundings.path(settings.data);
+  const { ui } = settings;
+  if (isJsonObject(ui) && typeof ui.root === 'string' && ui.root !== '') ui.root = surroundings.path(ui.root);
   return settings;
 }
 

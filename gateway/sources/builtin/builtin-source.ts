@@ -1,17 +1,18 @@
 import { modesOf } from '../../../core/builtin-modes.js';
-import type { Tool } from '../../../core/create-tool.js';
+import type { Tool, ToolCallContext } from '../../../core/create-tool.js';
 import { builtinGroupId, DEFAULT_CATEGORY } from '../../../core/groups.js';
 import type { JsonObject } from '../../../core/json.js';
 import type { Caller } from '../../../core/scopes.js';
 import type { Group } from '../../../core/wire.js';
-import { GatewayError, messageOf } from '../../errors.js';
+import { GatewayError, messageOf, quote } from '../../errors.js';
 import { withPlainNumbers } from '../../protocol/json.js';
-import { objectAt, type Reply } from '../../protocol/messages.js';
+import { errorReply, objectAt, type Reply, RPC_CODES } from '../../protocol/messages.js';
 import type { Runtime } from '../../runtime.js';
 import { describeDuration } from '../../timing.js';
 import { OfferedTool } from '../offered-tool.js';
 import { RANKS } from '../ranks.js';
 import { type CallContext, EMPTY_OFFERING, type Offering, type Source } from '../source.js';
+import type { Pack, PackResource } from './packs.js';
 
 /** The built-in tools of one category. */
 class BuiltinSource implements Source {
@@ -24,9 +25,15 @@ class BuiltinSource implements Source {
     private readonly runtime: Runtime,
     readonly id: string,
     private readonly tools: readonly Tool[],
+    private readonly resources: readonly PackResource[],
+    private readonly ofPacks: ReadonlySet<Tool>,
   ) {
     this.byName = new Map(tools.map((tool) => [tool.name, tool]));
-    this.offered = { ...EMPTY_OFFERING, tools: tools.map((tool) => this.offer(tool)) };
+    this.offered = {
+      ...EMPTY_OFFERING,
+      tools: tools.map((tool) => this.offer(tool)),
+      resources: resources.map(({ listing }) => listing),
+    };
   }
 
   describe(): Group {
@@ -41,7 +48,8 @@ class BuiltinSource implements Source {
     return originalName;
   }
 
-  request(_method: string, params: JsonObject, context: CallContext): Promise<Reply> {
+  request(method: string, params: JsonObject, context: CallContext): Promise<Reply> {
+    if (method !== 'tools/call') return this.read(method, params.uri);
     const tool = this.byName.get(params.name) as Tool;
     const { callTimeoutMs } = this.runtime.config.limits;
     const controller = new AbortController();
@@ -55,19 +63,28 @@ class BuiltinSource implements Source {
       timer = setTimeout(() => giveUp(new GatewayError('upstream_timeout', silent)), callTimeoutMs);
       context.cancellation.onCancel(() => giveUp(new GatewayError('cancelled', 'The call was cancelled.')));
       if (controller.signal.aborted) return;
-      const run = tool.run(withPlainNumbers(objectAt(params, 'arguments')), {
+      const told: ToolCallContext = {
         user: context.caller.user,
         signal: controller.signal,
         progress(update) {
           timer?.refresh();
           if (timer) context.progress({ ...update });
         },
-      });
+      };
+      const given = this.ofPacks.has(tool) ? Object.assign(told, { calling: context }) : told;
+      const run = tool.run(withPlainNumbers(objectAt(params, 'arguments')), given);
       run.then((result) => resolve({ result }), reject);
     }).finally(() => {
       clearTimeout(timer);
       timer = undefined;
     });
+  }
+
+  private async read(method: string, uri: unknown): Promise<Reply> {
+    if (method !== 'resources/read') return errorReply(RPC_CODES.methodNotFound, `Method not found: ${quote(method)}`);
+    const resource = this.resources.find(({ listing }) => listing.uri === uri);
+    if (!resource) throw new GatewayError('not_found', `There is no resource ${quote(uri)}.`);
+    return { result: { contents: [{ uri, mimeType: resource.listing.mimeType, text: await resource.read() }] } };
   }
 
   private offer(tool: Tool): OfferedTool {
@@ -90,15 +107,20 @@ class BuiltinSource implements Source {
   }
 }
 
-export function createBuiltinSources(runtime: Runtime, tools: readonly Tool[]): Source[] {
+export function createBuiltinSources(runtime: Runtime, packs: readonly Pack[], own: readonly Tool[]): Source[] {
+  const ofPacks = new Set(packs.flatMap((pack) => pack.tools));
+  const resources = packs.flatMap((pack) => pack.resources ?? []);
   const names = new Set<string>();
   const byGroup = new Map<string, Tool[]>();
-  for (const tool of tools) {
+  for (const tool of [...ofPacks, ...own]) {
     if (typeof tool?.run !== 'function') throw new TypeError('Each of "tools" must come from createTool.');
     if (names.has(tool.name)) throw new TypeError(`Two built-in tools are called "${tool.name}". Rename one.`);
     names.add(tool.name);
     const id = builtinGroupId(tool.category ?? DEFAULT_CATEGORY);
     if (!byGroup.get(id)?.push(tool)) byGroup.set(id, [tool]);
   }
-  return [...byGroup].map(([id, members]) => new BuiltinSource(runtime, id, members));
+  return [...byGroup].map(([id, members]) => {
+    const listed = resources.filter(({ category }) => builtinGroupId(category) === id);
+    return new BuiltinSource(runtime, id, members, listed, ofPacks);
+  });
 }

@@ -1,13 +1,33 @@
-import type { Tool } from '../../../core/create-tool.js';
+import type { Hono } from 'hono';
+import type { Tool, ToolCallContext } from '../../../core/create-tool.js';
 import type { GatewayEvents } from '../../../core/wire.js';
 import type { PackName } from '../../config/types.js';
 import type { Runtime } from '../../runtime.js';
+import type { Services } from '../../services.js';
+import type { Calling, Resource } from '../source.js';
 
 export type SendEvent = <Name extends keyof GatewayEvents>(name: Name, data: GatewayEvents[Name]) => void;
+
+/** What a pack's own handlers get, beyond what `createTool` promises. */
+export interface PackCallContext extends ToolCallContext {
+  readonly calling: Calling;
+}
+
+/** A text that is listed while a tool of its category is on. */
+export interface PackResource {
+  readonly category: string;
+  readonly listing: Resource & { mimeType: string };
+  read(): Promise<string>;
+}
 
 /** A set of gateway-side tools that the config can name. */
 export interface Pack {
   readonly tools: readonly Tool[];
+  readonly resources?: readonly PackResource[];
+  /** Called once, to add routes of its own outside `/api`. */
+  mount?(app: Hono, services: Services): void;
+  /** Called when the gateway closes, after its calls have ended. */
+  close?(): Promise<void>;
   /** Called for each event stream that a user opens. Returns what to do when it closes. */
   attend?(user: string, send: SendEvent): () => void;
 }
@@ -17,6 +37,7 @@ const PACKS: Record<PackName, (runtime: Runtime) => Promise<Pack>> = {
   memory: async ({ config }) => ({ tools: (await import('./memory.js')).createMemoryTools(config.memory) }),
   reports: async ({ config }) => ({ tools: (await import('./reports/reports.js')).createReportTools(config.reports) }),
   search: async ({ config }) => ({ tools: (await import('./search/search.js')).createSearchTools(config.search) }),
+  ui: async (runtime) => new (await import('../ui/ui-pack.js')).UiPack(runtime),
 };
 
 export function loadPacks(runtime: Runtime): Promise<Pack[]> {

@@ -1,0 +1,48 @@
+import { once } from 'node:events';
+import { createServer, type Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { getRequestListener } from '@hono/node-server';
+import { Hono } from 'hono';
+import { GatewayError } from '../../errors.js';
+import type { Door } from '../../http/door.js';
+import { serveViewPage } from './view-page.js';
+
+/** What the page and a view's picker need. Nothing here calls a tool, approves a call or adds a server. */
+const PASSED_ON =
+  /^\/(?:elements\.js|elements\/[^/]+|oauth\/console|api\/(?:ui\/\w+|me|events|tools|mode|choices|groups\/.+|profiles(?:\/.+)?))$/;
+
+/**
+ * Local mode's UI server: a port of its own on loopback, so that apps have the whole of an address. Its requests
+ * pass the gateway's door like any other, which refuses a foreign Host or Origin.
+ */
+export class LocalServer {
+  private readonly app = new Hono();
+  private server?: Server;
+  private port = 0;
+
+  passTo(gateway: Hono, door: Door): void {
+    const servePage = door.open((c) => serveViewPage(new URL(c.req.url).pathname, '', []));
+    const refusal = new GatewayError('not_found', "This port only shows views. The API is on the gateway's own.");
+    this.app.all('*', (c) => {
+      if (PASSED_ON.test(c.req.path)) return gateway.fetch(c.req.raw, c.env);
+      return c.req.method === 'GET' && !c.req.path.startsWith('/api/') ? servePage(c) : door.turnAway(c, refusal);
+    });
+  }
+
+  /** Takes the port that it had before if that is free, so that open tabs find it again. Resolves to its address. */
+  async start(): Promise<string> {
+    await this.stop();
+    const server = createServer(getRequestListener(this.app.fetch, { overrideGlobalObjects: false }));
+    const listen = (port: number): Promise<unknown> => once(server.listen(port, '127.0.0.1'), 'listening');
+    await listen(this.port).catch(() => listen(0));
+    this.server = server;
+    this.port = (server.address() as AddressInfo).port;
+    return `http://127.0.0.1:${this.port}`;
+  }
+
+  async stop(): Promise<void> {
+    const { server } = this;
+    this.server = undefined;
+    if (server) await new Promise((resolve) => server.close(resolve).closeAllConnections());
+  }
+}

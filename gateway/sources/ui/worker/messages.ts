@@ -1,0 +1,48 @@
+// What a session and its worker say to each other. The worker does one task at a time.
+import type { ViewInput, ViewPatch } from '../../../../core/view-wire.js';
+import type { ClassUse } from './compile-view.js';
+
+export interface WorkerSettings {
+  timeLimitMs: number;
+  memoryBytes: number;
+}
+
+/** A file's path under the base folder, and its text; null when it is gone. */
+export type FileChange = [path: string, text: string | null];
+
+export type Task =
+  | { kind: 'run'; call: number; code: string }
+  /** Ends a call's wait, because its time is over. */
+  | { kind: 'wake'; call: number }
+  | { kind: 'drop'; call: number }
+  | { kind: 'input'; inputs: ViewInput[] }
+  | { kind: 'timers' }
+  | { kind: 'files'; files: FileChange[]; themes: string[] }
+  | { kind: 'audit'; app: string };
+
+export type CallStep = { call: number } & ({ json: string } | { error: string } | { waitMs: number });
+
+export interface AuditedView {
+  source: string;
+  classes: ClassUse[];
+  css: string;
+}
+
+export interface Outcome {
+  /** Calls that ended, or began to wait. */
+  steps: CallStep[];
+  patch: Omit<ViewPatch, 'life' | 'revision'>;
+  /** The name of the theme that Lua chose. */
+  theme?: string;
+  printed: string[];
+  /** Errors in actions, bindings, timers and files. */
+  problems: string[];
+  inputError?: string;
+  nextTimerMs?: number;
+  audit?: { views: AuditedView[]; apps: string[] };
+  /** The session cannot go on. */
+  fatal?: string;
+}
+
+/** `lap` says that Lua is entered again, with a new time limit. */
+export type WorkerMessage = 'lap' | Outcome;
