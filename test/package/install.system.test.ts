@@ -72,6 +72,12 @@ test('the tarball holds the build, and no tests or demo', () => {
   expect(packedFiles.filter((file) => /\.test\.|test-support|\/demo\//.test(file))).toEqual([]);
 });
 
+test("the tarball holds the ui pack's Lua, themes and bundle", async () => {
+  const folders = ['lua', 'themes', 'bundle'].map((folder) => `gateway/sources/ui/${folder}`);
+  const files = (await run(ROOT, 'git', 'ls-files', ...folders)).trim().split('\n');
+  expect(packedFiles).toEqual(expect.arrayContaining(files.map((file) => `package/${file}`)));
+});
+
 async function serve(folder: string): Promise<string> {
   const args = ['serve', '--port', '0', '--config', 'toolbay.json', '--data', 'data'];
   const child = spawn(join(folder, 'node_modules/.bin/toolbay'), args, {
@@ -107,7 +113,10 @@ test.each([
   onTestFinished(site.close);
   const everything = require.resolve('@modelcontextprotocol/server-everything/dist/index.js');
   const mcpServers = { everything: { command: process.execPath, args: [everything, 'stdio'] } };
-  await writeFile(join(folder, 'toolbay.json'), JSON.stringify({ mcpServers, origins: [new URL(site.url).origin] }));
+  await writeFile(
+    join(folder, 'toolbay.json'),
+    JSON.stringify({ mcpServers, builtins: ['ui'], origins: [new URL(site.url).origin] }),
+  );
   const gateway = await serve(folder);
 
   const client = await connectPinned(`${gateway}/mcp`, '2025-11-25');
@@ -124,4 +133,12 @@ test.each([
   await searchPicker(page, 'echo');
   await toolSwitch(page, 'Echo Tool').click();
   await expect.poll(names).not.toContain('everything__echo');
+
+  const ui = async (name: string, args = {}) =>
+    (await client.sdk.callTool({ name, arguments: args })).structuredContent;
+  const { url } = await ui('ui_configure');
+  await ui('ui_install');
+  await ui('ui_run', { code: await readFile(join(folder, '.ui/resources/examples/dashboard.lua'), 'utf8') });
+  await page.goto(url);
+  await page.getByRole('heading', { name: 'Best sellers' }).waitFor();
 });
