@@ -1,5 +1,6 @@
 // `toolbay/elements`: registers every element.
 export type { GetToken } from './client/transport.js';
+export { McpApp } from './components/mcp-app/index.js';
 export { McpCategory } from './components/mcp-category/index.js';
 export { McpServers } from './components/mcp-servers/index.js';
 export { McpSignIn } from './components/mcp-sign-in/index.js';

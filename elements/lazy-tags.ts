@@ -1,5 +1,6 @@
 /** The tags that are not part of the picker. Each starts with one of the prefixes in browser.ts. */
 export const LAZY_TAGS: Record<string, () => Promise<unknown>> = {
+  'mcp-app': () => import('./components/mcp-app/index.js'),
   'mcp-servers': () => import('./components/mcp-servers/index.js'),
   'mcp-sign-in': () => import('./components/mcp-sign-in/index.js'),
   'personal-tokens': () => import('./components/personal-tokens/index.js'),

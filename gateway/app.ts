@@ -53,6 +53,10 @@ export function createApp(services: Services, mcp: McpEndpoint, metrics: Metrics
     door.open((c) => files.serve(c, 'elements.js')),
   );
   app.get(
+    '/elements/app-sandbox',
+    door.open(async (c) => (await import('./http/app-sandbox.js')).serveAppSandbox(new URL(c.req.url))),
+  );
+  app.get(
     '/elements/:file',
     door.open((c) => files.serve(c, `elements/${c.req.param('file')}`)),
   );

@@ -2,6 +2,7 @@ import type { Section } from './section.js';
 import { ACCOUNT_SECTIONS } from './states/accounts.js';
 import { ACTIVITY_SECTIONS } from './states/activity.js';
 import { APPROVAL_SECTIONS } from './states/approvals.js';
+import { APP_SECTIONS } from './states/apps.js';
 import { BRAND_SECTIONS } from './states/brands.js';
 import { CHANGE_SECTIONS } from './states/changes.js';
 import { PICKER_SECTIONS } from './states/picker.js';
@@ -19,6 +20,7 @@ export const SECTIONS: Section[] = [
   ...TOKEN_SECTIONS,
   ...ACCOUNT_SECTIONS,
   ...RUNNING_SECTIONS,
+  ...APP_SECTIONS,
   ...ACTIVITY_SECTIONS,
   ...CHANGE_SECTIONS,
   ...APPROVAL_SECTIONS,
