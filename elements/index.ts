@@ -2,11 +2,14 @@
 export type { GetToken } from './client/transport.js';
 export { McpApp } from './components/mcp-app/index.js';
 export { McpCategory } from './components/mcp-category/index.js';
+export { McpDebug } from './components/mcp-debug/index.js';
 export { McpServers } from './components/mcp-servers/index.js';
 export { McpSignIn } from './components/mcp-sign-in/index.js';
 export { ModeSelector } from './components/mode-selector/index.js';
 export { PersonalTokens } from './components/personal-tokens/index.js';
+export { TokenUsage } from './components/token-usage/index.js';
 export { ToolActivity } from './components/tool-activity/index.js';
+export { ToolAgent } from './components/tool-agent/index.js';
 export { ToolApproval } from './components/tool-approval/index.js';
 export { ToolCall } from './components/tool-call/index.js';
 export { ToolCategory } from './components/tool-category/index.js';

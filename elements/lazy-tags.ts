@@ -1,10 +1,13 @@
 /** The tags that are not part of the picker. Each starts with one of the prefixes in browser.ts. */
 export const LAZY_TAGS: Record<string, () => Promise<unknown>> = {
   'mcp-app': () => import('./components/mcp-app/index.js'),
+  'mcp-debug': () => import('./components/mcp-debug/index.js'),
   'mcp-servers': () => import('./components/mcp-servers/index.js'),
   'mcp-sign-in': () => import('./components/mcp-sign-in/index.js'),
   'personal-tokens': () => import('./components/personal-tokens/index.js'),
+  'token-usage': () => import('./components/token-usage/index.js'),
   'tool-activity': () => import('./components/tool-activity/index.js'),
+  'tool-agent': () => import('./components/tool-agent/index.js'),
   'tool-approval': () => import('./components/tool-approval/index.js'),
   'tool-call': () => import('./components/tool-call/index.js'),
   'tool-costs': () => import('./components/tool-costs/index.js'),

@@ -1,6 +1,7 @@
 import type { Section } from './section.js';
 import { ACCOUNT_SECTIONS } from './states/accounts.js';
 import { ACTIVITY_SECTIONS } from './states/activity.js';
+import { AGENT_SECTIONS } from './states/agent.js';
 import { APPROVAL_SECTIONS } from './states/approvals.js';
 import { APP_SECTIONS } from './states/apps.js';
 import { BRAND_SECTIONS } from './states/brands.js';
@@ -25,5 +26,6 @@ export const SECTIONS: Section[] = [
   ...CHANGE_SECTIONS,
   ...APPROVAL_SECTIONS,
   ...VIEW_SECTIONS,
+  ...AGENT_SECTIONS,
   // More go here, in the order in which they are shown.
 ];

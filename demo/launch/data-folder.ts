@@ -4,8 +4,8 @@ import { cp, mkdir, readFile, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 
-/** `publish` lets the shop share its tools, and `approve` lets it show approvals. */
-export const SHOP_SCOPES = ['read', 'switch', 'approve', 'publish'] as const;
+/** `call` is for the assistant, `approve` for showing approvals, and `publish` for sharing the shop's tools. */
+export const SHOP_SCOPES = ['read', 'switch', 'call', 'approve', 'publish'] as const;
 
 interface Settings {
   data: string;
@@ -14,11 +14,19 @@ interface Settings {
   shop: string;
   /** The sample server's MCP address. */
   warehouse: string;
+  model?: string;
+  modelUrl?: string;
 }
 
 function officialServer(name: string, ...args: string[]): object {
   const script = createRequire(import.meta.url).resolve(`@modelcontextprotocol/server-${name}/dist/index.js`);
   return { command: process.execPath, args: [script, ...args], session: 'shared' };
+}
+
+/** A key is named in the config, never written there. OpenAI's goes only to OpenAI. */
+function modelOf(model: string | undefined, baseUrl: string | undefined): object {
+  const variable = baseUrl ? 'MODEL_API_KEY' : 'OPENAI_API_KEY';
+  return { model, baseUrl, apiKey: process.env[variable] ? `\${${variable}}` : undefined };
 }
 
 /** Kept between runs, so that a restart signs nobody out. */
@@ -29,7 +37,7 @@ async function readSecret(file: string): Promise<string> {
 
 /** Writes the gateway's config, which changes with the ports, and the files that `server-filesystem` may touch. */
 export async function prepareDataFolder(settings: Settings): Promise<{ config: string; secret?: string }> {
-  const { data, auth, shop, warehouse } = settings;
+  const { data, auth, shop, warehouse, model, modelUrl } = settings;
   const files = join(data, 'files');
   await mkdir(data, { recursive: true });
   if (!existsSync(files)) await cp(new URL('../files', import.meta.url), files, { recursive: true });
@@ -57,6 +65,7 @@ export async function prepareDataFolder(settings: Settings): Promise<{ config: s
     },
     builtins: ['reminders', 'memory'],
     origins: { [shop]: SHOP_SCOPES, [shop.replace('127.0.0.1', 'localhost')]: SHOP_SCOPES },
+    llm: modelOf(model, modelUrl),
     ...(secret && { auth: { secret } }),
   };
   const config = join(data, 'toolbay.json');

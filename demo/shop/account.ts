@@ -17,12 +17,18 @@ async function fetchToken(user: string): Promise<string | undefined> {
 }
 
 let pickerUser: string | undefined;
+let getToken: Picker['getToken'];
+
+/** `user` keeps the assistant's chats apart in local mode too, where the gateway takes everyone for one user. */
+export function signIn(element: HTMLElement): void {
+  Object.assign(element, { getToken }, element.localName === 'tool-agent' && { user: pickerUser });
+}
 
 /** Tells the picker who is signed in. A gateway in local mode has one user, and needs none of this. */
 export function signPickerIn(): void {
   const user = currentUser();
   if (user === pickerUser) return;
   pickerUser = user;
-  const getToken = user === undefined ? undefined : () => fetchToken(user);
-  for (const element of document.querySelectorAll<Picker>('tools-popover, tool-approval')) element.getToken = getToken;
+  getToken = user === undefined ? undefined : () => fetchToken(user);
+  document.querySelectorAll<HTMLElement>('tools-popover, tool-approval, tool-agent').forEach(signIn);
 }

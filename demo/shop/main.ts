@@ -1,5 +1,6 @@
 import { render, type TemplateResult } from 'lit';
 import { signPickerIn } from './account.js';
+import { offerAssistant } from './assistant.js';
 import { offerInPageTools } from './in-page-tools.js';
 import { currentRoute, type Route, searchLink } from './routes.js';
 import { savedState } from './saved.js';
@@ -50,4 +51,5 @@ savedState.addEventListener('change', show);
 
 arrive();
 offerInPageTools();
+offerAssistant();
 await offerTools();

@@ -223,7 +223,10 @@ export class AgentLoop implements Agent {
     return {
       signal,
       agent: this.id,
-      contexts: turn.contexts,
+      // A context that is switched off while the turn runs is off for its next call.
+      get contexts() {
+        return turn.contexts;
+      },
       onChange: (call) => this.#emit('call', { turn, call }),
       onUsage: (usage) => {
         turn.usage = addUsage(turn.usage, usage);

@@ -1,7 +1,8 @@
+import type { ContextInfo } from '../../core/context-wire.js';
 import type { Tool } from '../../core/create-tool.js';
 import type { JsonObject } from '../../core/json.js';
 import type { ModelInfo } from '../../core/llm-wire.js';
-import type { ToolResult } from '../../core/wire.js';
+import type { CallerInfo, ToolResult } from '../../core/wire.js';
 import type { ClientOptions } from '../client/transport.js';
 import type { ToolStore } from '../state/tool-store.js';
 import type { Agent, AgentOptions } from './agent.js';
@@ -26,7 +27,7 @@ export interface HostOptions extends Partial<Omit<ClientOptions, 'context'>> {
   extensions?: Record<string, JsonObject>;
   /** The most tools that a `model` function takes. Default: 128. The gateway has its own limit. */
   maxTools?: number;
-  /** How many answers and gateway calls run at once. Default: 4, which leaves two of HTTP/1.1's six connections. */
+  /** How many answers and gateway calls run at once. Default: 5, which leaves one of HTTP/1.1's six connections for events. */
   maxRequests?: number;
   /** How many entries the trace keeps. Default: 500. */
   traceSize?: number;
@@ -62,8 +63,12 @@ export interface Host {
   createAgent(options?: AgentOptions): Agent;
   /** Whether there is a model to ask. */
   describeModel(request?: HostRequest): Promise<ModelInfo>;
+  /** Who the gateway takes the user for. Undefined with no gateway. */
+  describeCaller(request?: HostRequest): Promise<CallerInfo | undefined>;
   /** What a model would be offered now. */
   listTools(request?: HostRequest): Promise<HostTool[]>;
+  /** The contexts that have tools, in the gateway or in the page. */
+  listContexts(request?: HostRequest): Promise<ContextInfo[]>;
   /** Under the same switches and consent as a model's call. A call that fails or is denied resolves, with `isError`. */
   callTool(name: string, args?: JsonObject, call?: HostCall): Promise<ToolResult>;
   listResources(request?: HostRequest): Promise<Listed[]>;

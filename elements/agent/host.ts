@@ -1,12 +1,13 @@
 import type { JsonObject } from '../../core/json.js';
 import { DEFAULT_MAX_TOOLS } from '../../core/llm-wire.js';
-import type { ToolResult } from '../../core/wire.js';
+import type { CallerInfo, ToolResult } from '../../core/wire.js';
 import type { ClientOptions, GetToken } from '../client/transport.js';
 import { type GatewayStore, gatewayStore } from '../state/gateway-store.js';
 import { AgentLoop } from './agent.js';
 import { AgentError, toAgentError } from './agent-error.js';
 import { randomId } from './calls/asked-calls.js';
 import { ToolCalls } from './calls/tool-calls.js';
+import { listContexts } from './contexts.js';
 import type { HostTool, ToolCall } from './conversation.js';
 import { Emitter } from './emitter.js';
 import type { Host, HostEvents, HostOptions, HostRequest } from './host-types.js';
@@ -22,7 +23,7 @@ import { withPageTools } from './picker-store.js';
 import { findForApp, isVisibleTo, listTools, type Scope, type Servers } from './toolbox.js';
 import { TraceLog } from './trace.js';
 
-const DEFAULT_MAX_REQUESTS = 4;
+const DEFAULT_MAX_REQUESTS = 5;
 
 function gatewayOf({ gateway, store, ...options }: HostOptions): ClientOptions | undefined {
   if (gateway) return { ...options, gateway };
@@ -59,7 +60,8 @@ export function createHost(options: HostOptions = {}): Host {
   const library = new Library(servers);
   const lanes = new Lanes(maxRequests);
   const model = new Model(options.model ?? modelOf(gateway), lanes, trace);
-  const calls = new ToolCalls(servers, model, lanes, trace);
+  // Calls never take the last lane: they may all be waiting for approvals, whose answers need a connection.
+  const calls = new ToolCalls(servers, model, new Lanes(Math.max(1, maxRequests - 1), lanes), trace);
   page.onNotification = (method, params) => {
     const list = /^notifications\/(\w+)\/list_changed$/.exec(method)?.[1];
     if (list) events.emit('list', list as HostEvents['list']);
@@ -104,6 +106,8 @@ export function createHost(options: HostOptions = {}): Host {
       within(request, async ({ signal }) =>
         options.model || !gateway ? { configured: Boolean(options.model) } : gateway.rest.json('llm', { signal }),
       ),
+    describeCaller: (request) =>
+      within(request, async ({ signal }) => gateway?.rest.json<CallerInfo>('me', { signal })),
     listTools: (request) =>
       within(request, async (scope) => (await listTools(servers, scope)).filter((tool) => isVisibleTo('model', tool))),
     callTool: (name, args: JsonObject = {}, request = {}) =>
@@ -118,6 +122,7 @@ export function createHost(options: HostOptions = {}): Host {
         scope.signal.throwIfAborted();
         return call.result as ToolResult;
       }),
+    listContexts: (request) => within(request, ({ signal }) => listContexts(servers, signal)),
     listResources: (request) => within(request, (scope) => library.list('resources', scope)),
     readResource: (uri, request) => within(request, (scope) => library.read(uri, scope, Boolean(request?.app))),
     subscribeResource: (uri, onChange) => within({}, (scope) => library.subscribe(uri, onChange, scope)),

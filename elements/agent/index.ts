@@ -1,4 +1,5 @@
 // `toolbay/agent`: an MCP host and an agent's loop in the page, with no UI.
+export type { ContextInfo } from '../../core/context-wire.js';
 export type { ChatMessage, ChatRequest, ModelInfo } from '../../core/llm-wire.js';
 export type { Agent, AgentEvents, AgentOptions, AgentSettings } from './agent.js';
 export { AgentError } from './agent-error.js';

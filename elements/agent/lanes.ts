@@ -3,9 +3,12 @@ import { abortable } from './abortable.js';
 /** Lets a number of long requests run at once. The others wait, in order. */
 export class Lanes {
   readonly #waiting = new Set<() => void>();
+  readonly #outer?: Lanes;
   #free: number;
 
-  constructor(count: number) {
+  /** With `outer`, these are a share of those lanes. */
+  constructor(count: number, outer?: Lanes) {
+    this.#outer = outer;
     this.#free = count;
   }
 
@@ -14,7 +17,7 @@ export class Lanes {
     if (this.#free > 0) this.#free--;
     else await this.#wait(signal);
     try {
-      return await work();
+      return await (this.#outer ? this.#outer.run(signal, work) : work());
     } finally {
       this.#release();
     }

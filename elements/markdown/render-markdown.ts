@@ -82,6 +82,11 @@ function all(tokens: Token[], inLink = false): unknown[] {
   return tokens.map((token) => one(token as MarkedToken, inLink));
 }
 
+/** One block of what `parseMarkdown` gave. */
+export function renderBlock(token: Token): unknown {
+  return one(token as MarkedToken, false);
+}
+
 /** Some or all of what `parseMarkdown` gave. */
 export function renderTokens(tokens: Token[]): TemplateResult {
   return html`<div class="markdown" part="markdown">${all(tokens)}</div>`;

@@ -14,6 +14,7 @@ import { CALLER_ROUTES } from './routes/caller.js';
 import { CALL_ROUTES } from './routes/calls.js';
 import { CHANGE_ROUTES } from './routes/changes.js';
 import { CHOICE_ROUTES } from './routes/choices.js';
+import { CONTEXT_ROUTES } from './routes/contexts.js';
 import { EVENT_ROUTES } from './routes/events.js';
 import { LLM_ROUTES } from './routes/llm.js';
 import { PAGE_ROUTES } from './routes/pages.js';
@@ -27,6 +28,7 @@ const MAX_REPORTED_FAULTS = 5;
 
 const ROUTES: Route[] = [
   ...TOOL_ROUTES,
+  ...CONTEXT_ROUTES,
   ...CALL_ROUTES,
   ...APPROVAL_ROUTES,
   ...LLM_ROUTES,

@@ -13,6 +13,7 @@ import type { Strings } from '../../strings/translate.js';
 import { baseStyles } from '../../theme/base-styles.js';
 import { formStyles } from '../../theme/form-styles.js';
 import { ALERT, CROSS, icon } from '../../theme/icons.js';
+import { Claims } from './claims.js';
 import { ClickGuard } from './click-guard.js';
 import { drawArguments, drawFacts, timeOf } from './request-view.js';
 import { type ShownArguments, showArguments } from './shown-arguments.js';
@@ -67,6 +68,7 @@ export class ToolApproval extends LitElement {
 
   readonly #toolbay = new ToolbayController(this, { ...PICKER_STRINGS, ...APPROVAL_STRINGS });
   readonly #guard = new ClickGuard(this, () => this.renderRoot.querySelector('.actions'));
+  readonly #claims = new Claims(this);
   #followed?: ToolStore;
   #waiting?: WaitingCalls;
   #card?: Card;
@@ -117,7 +119,8 @@ export class ToolApproval extends LitElement {
 
   get #approvals(): readonly Approval[] {
     if (this.request) return [this.request];
-    return this.#waiting?.approvals ?? [];
+    const approvals = this.#waiting?.approvals ?? [];
+    return this.approval ? approvals : approvals.filter((approval) => !this.#claims.has(approval));
   }
 
   #follow(store: ToolStore | undefined): void {

@@ -6,6 +6,7 @@ export const CALL_STRINGS = {
   callRunning: 'Running',
   callDone: 'Done',
   callFailed: 'Failed',
+  callDenied: 'Denied',
   callCancelled: 'Cancelled',
   callNews: '{tool}: {status}',
   callCancel: 'Cancel',

@@ -26,6 +26,7 @@ const STATUSES = {
   running: { word: 'callRunning', tone: 'busy', path: 'M14 8a6 6 0 1 1-6-6' },
   done: { word: 'callDone', tone: 'success', path: `${RING}M5.5 8.2l1.8 1.8 3.2-3.7` },
   failed: { word: 'callFailed', tone: 'danger', path: ALERT },
+  denied: { word: 'callDenied', tone: '', path: `${RING}M5.5 8h5` },
   cancelled: { word: 'callCancelled', tone: '', path: `${RING}M3.8 3.8l8.4 8.4` },
 } as const;
 
@@ -73,7 +74,8 @@ export class ToolCall extends LitElement {
   /** The call's arguments. JSON as an attribute. */
   @property({ type: Object }) arguments?: JsonObject;
   /** Where the call stands. `waiting` is for one that needs consent or its turn. */
-  @property({ reflect: true }) status: 'idle' | 'waiting' | 'running' | 'done' | 'failed' | 'cancelled' = 'idle';
+  @property({ reflect: true }) status: 'idle' | 'waiting' | 'running' | 'done' | 'failed' | 'denied' | 'cancelled' =
+    'idle';
   /** The latest progress that the tool reported. JSON as an attribute. */
   @property({ type: Object }) progress?: Progress;
   /** What the tool answered. JSON as an attribute. */

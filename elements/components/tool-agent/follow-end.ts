@@ -1,0 +1,64 @@
+import type { ReactiveController, ReactiveElement } from 'lit';
+
+const NEAR_END_PX = 24;
+
+/** Keeps a scrolling box at its end as its content grows, until the reader scrolls up. */
+export class FollowEnd implements ReactiveController {
+  isFollowing = true;
+  readonly #host: ReactiveElement;
+  readonly #selector: string;
+  readonly #sizes = new ResizeObserver(() => this.#keep());
+  #box?: Element | null;
+  #top = 0;
+
+  constructor(host: ReactiveElement, selector: string) {
+    this.#host = host;
+    this.#selector = selector;
+    host.addController(this);
+  }
+
+  /** For the box's `scroll`. Only moving up lets go: content that grows also leaves the end out of sight. */
+  readonly note = (): void => {
+    const box = this.#box;
+    if (!box) return;
+    const isAtEnd = box.scrollHeight - box.scrollTop - box.clientHeight < NEAR_END_PX;
+    const isFollowing = isAtEnd || (this.isFollowing && box.scrollTop >= this.#top);
+    this.#top = box.scrollTop;
+    this.#set(isFollowing);
+  };
+
+  resume(): void {
+    this.#set(true);
+    this.#keep();
+  }
+
+  /** For when the reader opens something, which should stay under their eyes. */
+  release(): void {
+    this.#set(false);
+  }
+
+  hostUpdated(): void {
+    const box = this.#host.renderRoot.querySelector(this.#selector);
+    if (box === this.#box) return;
+    this.#sizes.disconnect();
+    this.#box = box;
+    this.#top = 0;
+    for (const element of box ? [box, ...box.children] : []) this.#sizes.observe(element);
+    queueMicrotask(() => this.resume());
+  }
+
+  hostDisconnected(): void {
+    this.#sizes.disconnect();
+    this.#box = undefined;
+  }
+
+  #set(isFollowing: boolean): void {
+    if (isFollowing !== this.isFollowing) this.#host.requestUpdate();
+    this.isFollowing = isFollowing;
+  }
+
+  #keep(): void {
+    if (this.#box && this.isFollowing) this.#box.scrollTop = this.#box.scrollHeight;
+    this.note();
+  }
+}

@@ -1,0 +1,134 @@
+import type { ContextInfo } from '../../../core/context-wire.js';
+import type { Tool } from '../../../core/create-tool.js';
+import type { ModelInfo } from '../../../core/llm-wire.js';
+import type { CallerInfo } from '../../../core/wire.js';
+import type { Host } from '../../agent/host-types.js';
+import type { ModelFunction } from '../../agent/model/model.js';
+import type { GatewayError } from '../../client/gateway-error.js';
+import type { GatewayStore } from '../../state/gateway-store.js';
+import type { ToolStore } from '../../state/tool-store.js';
+import { Chats, type ChatsListener } from './chats.js';
+
+export interface SessionOptions {
+  store?: ToolStore;
+  model?: ModelFunction;
+  tools(): readonly Tool[];
+  /** The site's word for who is signed in. */
+  user?: string;
+  storageKey?: string;
+  isEphemeral: boolean;
+}
+
+/** The element hears of reminders itself, and its picker would show each a second time. */
+function withoutReminders(store: ToolStore): ToolStore {
+  const subscribe: ToolStore['subscribe'] = ({ reminder: _, ...handlers }) => store.subscribe(handlers);
+  return Object.assign(Object.create(store), { subscribe });
+}
+
+/** The host and the chats of whoever is signed in. When that is someone else, all of it is replaced. */
+export class Session {
+  /** Undefined until the user is known. */
+  signedIn?: { host: Host; chats: Chats; caller?: CallerInfo; pickerStore?: ToolStore };
+  model?: ModelInfo;
+  contexts: readonly ContextInfo[] = [];
+  /** Why the last check failed. */
+  failure?: Error;
+  readonly #options: SessionOptions;
+  readonly #listener: ChatsListener;
+  #host?: Host;
+  #owner?: string;
+  #checks: Promise<unknown> = Promise.resolve();
+  #refreshing?: Promise<void>;
+  #isClosed = false;
+
+  constructor(options: SessionOptions, listener: ChatsListener) {
+    this.#options = options;
+    this.#listener = listener;
+  }
+
+  /** Asks who the user is. A cookie or a `getToken` can come to stand for another with no sign in the page. */
+  check(): Promise<unknown> {
+    return this.#inTurn(async () => (await this.#signIn()) && !this.model && void this.refresh());
+  }
+
+  /** Also reads the model, its budget and the contexts. Requests that come while one waits share it. */
+  refresh(): Promise<void> {
+    this.#refreshing ??= this.#inTurn(async () => {
+      this.#refreshing = undefined;
+      const host = await this.#signIn();
+      if (host) [this.model, this.contexts] = await Promise.all([host.describeModel(), host.listContexts()]);
+    });
+    return this.#refreshing;
+  }
+
+  /** Takes the page's tools afresh. */
+  retool(): void {
+    try {
+      this.#host?.page.setTools(this.#options.tools());
+      if (!this.signedIn) void this.refresh();
+    } catch (error) {
+      this.#signOut();
+      this.failure = error as Error;
+    }
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    this.#signOut();
+  }
+
+  #inTurn(work: () => Promise<unknown>): Promise<void> {
+    const run = async (): Promise<void> => {
+      try {
+        if (!this.#isClosed) await work();
+        this.failure = undefined;
+      } catch (error) {
+        const { cause } = error as Error;
+        this.failure = cause instanceof Error && cause.name === 'GatewayError' ? cause : (error as Error);
+        if ((this.failure as GatewayError).status === 401) this.#signOut();
+      }
+      if (!this.#isClosed) this.#listener.change();
+    };
+    const ended = this.#checks.then(run);
+    this.#checks = ended;
+    return ended;
+  }
+
+  async #signIn(): Promise<Host | undefined> {
+    const { store, model, tools, user, storageKey, isEphemeral } = this.#options;
+    // The MCP SDK is most of the element's weight, so the element is drawn before it has come.
+    const { createHost } = await import('../../agent/host.js');
+    if (this.#isClosed) return undefined;
+    this.#host ??= createHost({ store, model, tools: tools() });
+    const host = this.#host;
+    const caller = await host.describeCaller();
+    const gateway = (store as Partial<GatewayStore> | undefined)?.options?.gateway;
+    const owner = JSON.stringify([gateway, caller?.org, caller?.user, user, storageKey]);
+    if (this.signedIn && owner === this.#owner) {
+      this.signedIn.caller = caller;
+      return host;
+    }
+    if (this.signedIn) {
+      // A new host too: its trace and what was always allowed are the last user's.
+      this.#signOut();
+      this.#listener.change();
+      return this.#signIn();
+    }
+    // A client from `toolbay/client` has a user whom the host cannot name.
+    const isUnknown = !caller && user === undefined && !!store && 'callTool' in store;
+    const chats = new Chats(host, isEphemeral || isUnknown ? undefined : owner, this.#listener);
+    await chats.load();
+    if (this.#isClosed) return void chats.close();
+    host.on('list', (list) => list === 'tools' && this.refresh());
+    this.#owner = owner;
+    this.signedIn = { host, chats, caller, pickerStore: host.store && withoutReminders(host.store) };
+    return host;
+  }
+
+  #signOut(): void {
+    this.signedIn?.chats.close();
+    void this.#host?.close();
+    this.signedIn = this.#host = this.model = undefined;
+    this.contexts = [];
+  }
+}

@@ -1,0 +1,41 @@
+// What stands in the place of a conversation.
+import { html, nothing, type TemplateResult } from 'lit';
+import { ALERT, icon } from '../../theme/icons.js';
+import { SPARK } from './icons.js';
+import type { Scene } from './scene.js';
+import type { AgentText } from './strings.js';
+
+const HOSTED = `"llm": {\n  "apiKey": "\${OPENAI_API_KEY}"\n}`;
+const LOCAL = '"llm": {\n  "baseUrl": "http://127.0.0.1:11434/v1",\n  "model": "qwen3"\n}';
+
+const heading = (text: string): TemplateResult => html`<p class="title" role="heading" aria-level="2">${text}</p>`;
+
+export function drawWelcome({ t, send }: Scene, suggestions: unknown): TemplateResult {
+  const offered = Array.isArray(suggestions) ? suggestions.map(String) : [];
+  const suggest = (text: string): TemplateResult =>
+    html`<button class="button" part="suggestion" dir="auto" @click=${() => send(text)}>${text}</button>`;
+  return html`<div class="state" part="state">
+    <slot name="empty">${icon(SPARK, 'emblem')}${heading(t('agentWelcome'))}<p class="help">${t('agentWelcomeHelp')}</p></slot>
+    ${offered.length > 0 ? html`<div class="suggestions">${offered.map(suggest)}</div>` : nothing}
+  </div>`;
+}
+
+export function drawSetup(t: AgentText, hasGateway: boolean, check: () => void): TemplateResult {
+  const example = (label: string, config: string): TemplateResult =>
+    html`<div class="example"><p class="small">${label}</p><pre dir="ltr">${config}</pre></div>`;
+  const forGateway = html`<p class="help">${t('agentNoModelHelp')}</p>
+    ${example(t('agentNoModelHosted'), HOSTED)}${example(t('agentNoModelLocal'), LOCAL)}`;
+  return html`<div class="state" part="state">
+    ${icon(SPARK, 'emblem')}${heading(t('agentNoModel'))}
+    <slot name="setup">${hasGateway ? forGateway : html`<p class="help">${t('agentNoGateway')}</p>`}</slot>
+    ${hasGateway ? html`<button class="button" @click=${check}>${t('agentCheckAgain')}</button>` : nothing}
+  </div>`;
+}
+
+export function drawUnavailable(t: AgentText, reason: string, check: () => void): TemplateResult {
+  return html`<div class="state" part="state">
+    ${icon(ALERT, 'emblem warning')}${heading(t('agentUnavailable'))}
+    <p class="help" role="status">${reason}</p>
+    <button class="button" @click=${check}>${t('agentRetry')}</button>
+  </div>`;
+}

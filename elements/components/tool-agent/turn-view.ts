@@ -1,0 +1,113 @@
+import { html, nothing, type TemplateResult } from 'lit';
+import { guard } from 'lit/directives/guard.js';
+import { repeat } from 'lit/directives/repeat.js';
+import type { Token } from 'marked';
+import type { Step, Turn } from '../../agent/conversation.js';
+import { GrowingMarkdown } from '../../markdown/growing-markdown.js';
+import { renderBlock } from '../../markdown/render-markdown.js';
+import { ALERT, icon } from '../../theme/icons.js';
+import { drawCall } from './call-view.js';
+import { CHECK, COPY } from './icons.js';
+import type { Scene } from './scene.js';
+
+const COPIED_FOR_MS = 1500;
+
+const markdowns = new WeakMap<Step, GrowingMarkdown>();
+
+export function answerOf({ steps }: Turn): string {
+  return steps.flatMap(({ text }) => text.trim() || []).join('\n\n');
+}
+
+function copyButton(text: string, label: string, { t, tell, announce }: Scene): TemplateResult {
+  const copy = async (event: Event): Promise<void> => {
+    const { classList } = event.currentTarget as Element;
+    try {
+      await navigator.clipboard.writeText(text);
+    } catch {
+      return tell(t('agentNotCopied'));
+    }
+    announce(t('agentCopied'));
+    classList.add('copied');
+    setTimeout(() => classList.remove('copied'), COPIED_FOR_MS);
+  };
+  return html`<button class="icon-button copy" aria-label=${label} title=${label} @click=${copy}>${icon(COPY)}${icon(CHECK, 'success')}</button>`;
+}
+
+function drawBlock(token: Token, scene: Scene): unknown {
+  if (token.type !== 'code') return renderBlock(token);
+  return html`<div class="code">
+    <div><span class="small clip">${token.lang}</span>${copyButton(token.text, scene.t('agentCopyCode'), scene)}</div>
+    ${renderBlock(token)}
+  </div>`;
+}
+
+function drawStep(step: Step, isGrowing: boolean, scene: Scene): TemplateResult {
+  const markdown = markdowns.get(step) ?? new GrowingMarkdown();
+  markdowns.set(step, markdown);
+  const blocks = markdown
+    .read(step.text, !isGrowing)
+    .map((token) => guard([token, scene.wording], () => drawBlock(token, scene)));
+  return html`${step.text.trim() ? html`<div class="markdown" part="answer">${blocks}</div>` : nothing}
+    ${step.calls.map((call) => drawCall(call, scene))}`;
+}
+
+/** Only the last turn can be taken up again. */
+function drawEnding(turn: Turn, isLast: boolean, scene: Scene): unknown {
+  const { t } = scene;
+  const { status, error } = turn;
+  const button = (label: string, press: () => void): unknown =>
+    isLast ? html`<button class="button small" @click=${press}>${label}</button>` : nothing;
+  if (status === 'stopped') {
+    return html`<p class="ending"><span class="small">${t('agentStopped')}</span>${button(t('agentContinue'), scene.resume)}</p>`;
+  }
+  if (!error) return turn.steps.length > 0 ? nothing : html`<p class="small">${t('agentSilent')}</p>`;
+  // Asked afresh, an answer that met its limit would meet it again.
+  const isCut = error.code === 'llm_length';
+  const isLimit = isCut || error.code === 'step_limit';
+  return html`<div class="notice ${isLimit ? 'warning' : 'danger'}" part="error">
+    ${icon(ALERT)}<span dir="auto">${error.message}</span>
+    ${button(t(isLimit ? 'agentContinue' : 'agentRetry'), isCut ? () => scene.send(t('agentGoOn')) : scene.resume)}
+  </div>`;
+}
+
+function drawFoot(turn: Turn, scene: Scene): unknown {
+  const answer = answerOf(turn);
+  const hasCost = turn.usage.input + turn.usage.output > 0;
+  if (!answer && !hasCost) return nothing;
+  return html`<div class="foot">
+    ${answer ? copyButton(answer, scene.t('agentCopy'), scene) : nothing}
+    ${hasCost ? html`<token-usage brief part="usage" .turns=${[turn]}></token-usage>` : nothing}
+  </div>`;
+}
+
+function drawTurn(turn: Turn, isLast: boolean, scene: Scene): TemplateResult {
+  const { t } = scene;
+  const isRunning = turn.status === 'running';
+  const last = turn.steps.at(-1);
+  const isThinking = isRunning && (last?.calls.every(({ result }) => result) ?? true);
+  return html`<article class="turn" part="turn">
+    <p class="unseen" role="heading" aria-level="2">${t('agentYou')}</p>
+    <p class="request" part="request" dir="auto">${turn.request}</p>
+    <p class="unseen" role="heading" aria-level="2">${t('agentAssistant')}</p>
+    ${repeat(
+      turn.steps,
+      (step) => step,
+      (step) => drawStep(step, isRunning && step === last && !step.calls.length, scene),
+    )}
+    ${isThinking ? html`<p class="dots" role="img" aria-label=${t('agentWorking')}><i></i><i></i><i></i></p>` : nothing}
+    ${isRunning ? nothing : [drawEnding(turn, isLast, scene), drawFoot(turn, scene)]}
+  </article>`;
+}
+
+/** Earlier turns no longer change, so a long chat streams as fast as a short one. */
+export function drawTurns(scene: Scene): unknown {
+  const { turns } = scene.chat.agent;
+  return repeat(
+    turns,
+    (turn) => turn,
+    (turn, index) => {
+      const isLast = index === turns.length - 1;
+      return guard([isLast && {}, scene.wording], () => drawTurn(turn, isLast, scene));
+    },
+  );
+}

@@ -1,0 +1,41 @@
+// A chat shows the approvals of its own calls, and an inbox on the same page leaves those to it. They speak through
+// the document, because the two may come from different bundles.
+import type { ReactiveController, ReactiveElement } from 'lit';
+import type { Approval } from '../../../core/approval-wire.js';
+
+const ASKED = 'toolbay-approval-claim';
+const CHANGED = 'toolbay-approval-claims-change';
+
+export function claimApprovals(isShown: (approval: Approval) => boolean, signal: AbortSignal): void {
+  const answer = (event: Event): void => {
+    if (isShown((event as CustomEvent<Approval>).detail)) event.preventDefault();
+  };
+  document.addEventListener(ASKED, answer, { signal });
+  signal.addEventListener('abort', () => queueMicrotask(tellClaimsChanged));
+}
+
+export function tellClaimsChanged(): void {
+  document.dispatchEvent(new Event(CHANGED));
+}
+
+/** The inbox's side. */
+export class Claims implements ReactiveController {
+  readonly #update: () => void;
+
+  constructor(host: ReactiveElement) {
+    this.#update = () => host.requestUpdate();
+    host.addController(this);
+  }
+
+  has(approval: Approval): boolean {
+    return !document.dispatchEvent(new CustomEvent(ASKED, { detail: approval, cancelable: true }));
+  }
+
+  hostConnected(): void {
+    document.addEventListener(CHANGED, this.#update);
+  }
+
+  hostDisconnected(): void {
+    document.removeEventListener(CHANGED, this.#update);
+  }
+}
