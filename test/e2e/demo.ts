@@ -38,7 +38,7 @@ function descendantsOf(root: number): number[] {
 export async function startDemo(...args: string[]): Promise<Demo> {
   const child = spawn('npm', ['start', '--', ...args], {
     cwd: fileURLToPath(new URL('../..', import.meta.url)),
-    env: { ...process.env, SUPERMEMORY_API_KEY: undefined, NODE_ENV: undefined },
+    env: { ...process.env, SUPERMEMORY_API_KEY: undefined, OPENAI_API_KEY: undefined, NODE_ENV: undefined },
     stdio: ['ignore', 'pipe', 'pipe'],
     detached: true,
   });

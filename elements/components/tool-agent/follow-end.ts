@@ -1,17 +1,21 @@
 import type { ReactiveController, ReactiveElement } from 'lit';
 
 const NEAR_END_PX = 24;
+const MARGIN_PX = 8;
 
 /** Keeps a scrolling box at its end as its content grows, until the reader scrolls up. */
 export class FollowEnd implements ReactiveController {
   isFollowing = true;
   readonly #host: ReactiveElement;
   readonly #selector: string;
+  readonly #landmark: string;
   readonly #sizes = new ResizeObserver(() => this.#keep());
   #box?: Element | null;
   #top = 0;
 
-  constructor(host: ReactiveElement, selector: string) {
+  /** It never scrolls past the top of a `landmark`, such as a long form that is read from its start. */
+  constructor(host: ReactiveElement, selector: string, landmark: string) {
+    this.#landmark = landmark;
     this.#host = host;
     this.#selector = selector;
     host.addController(this);
@@ -58,7 +62,12 @@ export class FollowEnd implements ReactiveController {
   }
 
   #keep(): void {
-    if (this.#box && this.isFollowing) this.#box.scrollTop = this.#box.scrollHeight;
+    const box = this.#box;
+    if (box && this.isFollowing) {
+      const stop = box.querySelector(this.#landmark)?.getBoundingClientRect().top;
+      box.scrollTop +=
+        stop === undefined ? box.scrollHeight : Math.max(0, stop - box.getBoundingClientRect().top - MARGIN_PX);
+    }
     this.note();
   }
 }

@@ -10,6 +10,7 @@ const frame = css`
     flex-direction: column;
     height: 100%;
     overflow: clip;
+    container-type: inline-size;
     border: 1px solid var(--_border);
     border-radius: calc(var(--_radius) * 1.5);
     background: var(--_background);
@@ -67,6 +68,40 @@ const frame = css`
     }
     & .clip {
       min-width: 0;
+    }
+  }
+  .shown {
+    display: none;
+  }
+  /* Many tabs get a row to themselves, under the whole name of the one that is shown. */
+  @container (width < 36em) {
+    .bar.crowded {
+      flex-wrap: wrap;
+      align-content: space-between;
+      height: 5.1em;
+      padding-top: 0.45em;
+      & > :is(.shown, input.name) {
+        display: block;
+        flex: 1 1 0;
+        padding-inline: 0.5em;
+        font-weight: 600;
+      }
+      & > .gap {
+        display: none;
+      }
+      & > [role='tablist'] {
+        order: 1;
+        width: 100%;
+        height: 2.3em;
+      }
+      & [role='tab'] {
+        flex: 1 1 0;
+        gap: 0.2em;
+        justify-content: center;
+        min-width: 0;
+        padding-inline: 0.35em;
+        font-size: 0.86em;
+      }
     }
   }
   .mark {
@@ -166,6 +201,10 @@ const conversation = css`
     }
     /* It would stop the whole turn, which is what Stop says. */
     &::part(cancel) {
+      display: none;
+    }
+    &[status='waiting']::part(duration),
+    &[status='denied']::part(duration) {
       display: none;
     }
     &[status='waiting']::part(card) {
@@ -402,6 +441,7 @@ const dock = css`
   }
   .meter {
     position: relative;
+    min-height: 24px;
     padding-inline: 0.4em;
     & > bdi {
       position: absolute;

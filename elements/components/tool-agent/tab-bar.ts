@@ -6,6 +6,7 @@ import { MAX_CHATS } from './chats.js';
 import { ARC, BIN, PENCIL, PLUS } from './icons.js';
 import type { Scene } from './scene.js';
 
+const MAX_IN_NARROW_ROW = 2;
 const SHOWN_TAB = '[aria-selected=true]';
 
 function drawStatus({ questions, agent, isUnread }: Chat, { t }: Scene): unknown {
@@ -27,7 +28,8 @@ export class TabBar {
     const button = (path: string, label: string, press: () => void, isOff = false): TemplateResult =>
       html`<button class="icon-button" aria-label=${label} title=${label} aria-disabled=${isOff} @click=${press}>${icon(path)}</button>`;
     const isRenaming = this.#renamed === chat;
-    return html`<div class="bar" part="bar">
+    return html`<div class="bar ${chats.list.length > MAX_IN_NARROW_ROW ? 'crowded' : ''}" part="bar">
+      ${isRenaming ? nothing : html`<bdi class="shown clip" aria-hidden="true">${chat.title || t('agentUntitled')}</bdi>`}
       <div role="tablist" aria-label=${t('agentTabs')} ?hidden=${isRenaming} @keydown=${(event: KeyboardEvent) => this.#press(event, scene)}>
         ${repeat(
           chats.list,

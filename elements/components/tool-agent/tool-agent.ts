@@ -113,7 +113,7 @@ export class ToolAgent extends LitElement {
     { provide: true, watch: () => this.#news },
   );
   readonly #tabs = new TabBar();
-  readonly #end = new FollowEnd(this, '.log');
+  readonly #end = new FollowEnd(this, '.log', 'tool-call:has(> .question)');
   #session?: Session;
   #inputs: unknown[] = [];
   #heard: unknown[] = [];
@@ -335,7 +335,7 @@ export class ToolAgent extends LitElement {
     const picker = this.#toolbay.catalog ? html`<tools-popover .store=${store}></tools-popover>` : nothing;
     return html`${drawComposer(scene, { contexts, labels: this.contextLabels, picker })}
       <div class="meter">
-        <token-usage part="usage" .agent=${agent} .budget=${model?.budget}></token-usage>
+        <token-usage part="usage" ?hidden=${agent.turns.length === 0 && !model?.budget} .agent=${agent} .budget=${model?.budget}></token-usage>
         <bdi class="small clip">${this.model || model?.model}</bdi>
       </div>`;
   }
