@@ -10,11 +10,11 @@ import { noteLibraries } from './notices.mjs';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
-function bundle(input, options) {
+function bundle(input, options, plugins = []) {
   return build({
     input,
     platform: 'browser',
-    plugins: [minifyTemplates, oneKindOfDecorator, noteLibraries],
+    plugins: [minifyTemplates, oneKindOfDecorator, noteLibraries, ...plugins],
     transform: { target: 'es2022' },
     ...options,
     output: {
@@ -28,7 +28,12 @@ function bundle(input, options) {
 }
 
 // Code that later chunks share stays in the entry, so that the picker is a single request.
-await bundle({ elements: 'elements/browser.ts' }, { preserveEntrySignatures: 'allow-extension' });
+// <tool-agent> takes its host from the agent's own bundle, which is beside its chunk, so the picker exports nothing for it.
+const agentBundle = {
+  name: 'agent-bundle',
+  resolveId: (id) => (id.endsWith('/agent/index.js') ? { id: './agent.js', external: 'absolute' } : null),
+};
+await bundle({ elements: 'elements/browser.ts' }, { preserveEntrySignatures: 'allow-extension' }, [agentBundle]);
 await bundle({ 'elements/local-store': 'elements/state/local-store.ts' });
 await bundle(
   { 'elements/page': 'elements/page/index.ts' },

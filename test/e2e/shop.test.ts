@@ -155,6 +155,13 @@ test.each([
   }
 });
 
+test('the shop’s assistant opens on request, and says how to give the demo a model', async () => {
+  const page = await visit();
+  await page.getByRole('button', { name: 'Assistant' }).click();
+  await page.getByRole('heading', { name: 'Set up a model' }).waitFor();
+  expect(await page.getByText('--model-url').isVisible()).toBe(true);
+});
+
 test('a busy default port gives way to a free one, and a busy port that was asked for is an error', async () => {
   const busy = Number(new URL(demo.shop).port);
   const fallback = await listen({ number: busy, exact: false });

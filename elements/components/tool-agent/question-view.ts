@@ -1,7 +1,6 @@
 // What a call asks of the user. All that a server says here stays text.
 import { html, nothing, type TemplateResult } from 'lit';
 import { guard } from 'lit/directives/guard.js';
-import { until } from 'lit/directives/until.js';
 import type { Approval } from '../../../core/approval-wire.js';
 import type { JsonObject } from '../../../core/json.js';
 import { escapeUnseen } from '../../../core/visible-text.js';
@@ -32,14 +31,14 @@ function drawForm({ answer }: OpenQuestion, params: ElicitationParams, t: AgentT
   const submit = (event: Event): void => {
     event.preventDefault();
     const fields = (event.currentTarget as Element).querySelector('tool-form');
-    if (fields?.reportValidity()) answer({ action: 'accept', content: fields.value });
+    // It has no methods until its module has loaded.
+    if (fields?.reportValidity?.()) answer({ action: 'accept', content: fields.value });
   };
   const schema = params.requestedSchema ?? NO_FIELDS;
-  const fields = (): TemplateResult =>
-    html`<tool-form .schema=${schema}><span slot="label">${t('agentAnswer')}</span><span slot="empty"></span></tool-form>`;
+  void import('../tool-form/index.js');
   const hasFields = Object.keys(schema.properties ?? {}).length > 0;
   return html`<form novalidate @submit=${submit}>
-    <div ?hidden=${!hasFields}>${until(import('../tool-form/index.js').then(fields))}</div>
+    <tool-form ?hidden=${!hasFields} .schema=${schema}><span slot="label">${t('agentAnswer')}</span></tool-form>
     ${hasFields ? html`<p class="small">${t('agentAnswerHelp')}</p>` : nothing}
     <div class="choices">
       <button type="button" class="button" @click=${() => answer({ action: 'decline' })}>${t('agentDecline')}</button>

@@ -97,7 +97,7 @@ export class Session {
   async #signIn(): Promise<Host | undefined> {
     const { store, model, tools, user, storageKey, isEphemeral } = this.#options;
     // The MCP SDK is most of the element's weight, so the element is drawn before it has come.
-    const { createHost } = await import('../../agent/host.js');
+    const { createHost } = await import('../../agent/index.js');
     if (this.#isClosed) return undefined;
     this.#host ??= createHost({ store, model, tools: tools() });
     const host = this.#host;
