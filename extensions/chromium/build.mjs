@@ -10,7 +10,7 @@ const readJson = (path) => JSON.parse(readFileSync(here(path), 'utf8'));
 const dir = resolve(process.argv[2] ?? here('dist'));
 if (!process.argv[2]) rmSync(dir, { recursive: true, force: true });
 
-const PAGES = ['popup', 'options'];
+const PAGES = ['popup', 'panel', 'options'];
 const SCRIPTS = { worker: 'worker/main.ts', content: 'content/main.ts', webmcp: 'content/webmcp.ts' };
 
 function bundle(input, output, treeshake) {

@@ -4,9 +4,11 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vit
 import { createClient } from '../../elements/client/index.js';
 import { signToken } from '../../gateway/index.js';
 import { SECRET, startGateway } from '../support/gateway.js';
+import { startModel } from '../support/model/scripted-model.js';
 import { EXTENSION_ORIGIN, type Stage, startStage } from './stage.js';
 import { RESULTS } from './stand-ins.js';
 
+let model: Awaited<ReturnType<typeof startModel>>;
 let stage: Stage;
 let call: Stage['call'];
 let failure: Stage['failure'];
@@ -17,10 +19,11 @@ let popup: Page;
 let tab: Page;
 
 beforeAll(async () => {
-  stage = await startStage({}, { browserArguments: ['--enable-features=WebMCP'] });
+  model = await startModel();
+  stage = await startStage({ llm: model.config }, { browserArguments: ['--enable-features=WebMCP'] });
   ({ call, failure, inBrowser, optionsPage: options } = stage);
 });
-afterAll(() => stage?.close());
+afterAll(() => Promise.all([stage?.close(), model?.close()]));
 
 const press = (page, name) => page.getByRole('button', { name, exact: true }).click();
 const countTools = async () => (await stage.listed()).length;
@@ -95,6 +98,29 @@ describe('the popup', () => {
     expect(await failure('searchHistory', { since: '2030-02-31' })).toContain('since must be a day or a time');
     await inBrowser(() => chrome.permissions.remove({ permissions: ['history'] }));
     await expect.poll(() => stage.lockOf('searchHistory')).toContain('Allow history');
+  });
+});
+
+describe('the side panel', () => {
+  test('is the agent, which reads the active tab', async () => {
+    model.script = ({ step, last }) =>
+      step === 0 ? { calls: [['extractText', { selector: '.price' }]] } : `It costs ${last}.`;
+    const panel = await stage.openOwn('panel');
+    await panel.getByRole('textbox', { name: 'Message' }).fill('What does it cost?');
+    await panel.keyboard.press('Enter');
+    await panel.getByRole('log').getByText('It costs £12.').waitFor();
+    await panel.close();
+  });
+
+  test('opens from the popup', async () => {
+    await press(popup, 'Side panel');
+    await expect
+      .poll(() => inBrowser(() => chrome.runtime.getContexts({ contextTypes: ['SIDE_PANEL'] })))
+      .toMatchObject([{ documentUrl: `${EXTENSION_ORIGIN}/panel.html` }]);
+    // The popup closes itself.
+    await expect.poll(() => popup.isClosed()).toBe(true);
+    await inBrowser(() => chrome.sidePanel.setOptions({ enabled: false }));
+    popup = await stage.openOwn('popup');
   });
 });
 

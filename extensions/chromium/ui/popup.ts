@@ -6,6 +6,14 @@ import { setSiteShared } from '../settings.js';
 import { allowButton, linkWord, OPTIONAL_PERMISSIONS, openOptions, setUpNotice } from './parts.js';
 import { type State, showState } from './state.js';
 
+// Known beforehand, because the side panel opens only in direct answer to a click.
+const { id: windowId = 0 } = await chrome.windows.getLastFocused({ windowTypes: ['normal'] });
+
+async function openAgent(): Promise<void> {
+  await chrome.sidePanel.open({ windowId });
+  close();
+}
+
 function siteRow({ site, settings }: State): unknown {
   if (!site) return nothing;
   const { origin, tools, problem } = site;
@@ -33,6 +41,7 @@ showState((state) => {
   return html`<header>
       <h1>Toolbay</h1>
       ${linkWord(state)}
+      <button class="quiet" @click=${openAgent}>Side panel</button>
       <button class="quiet" @click=${openOptions}>Options</button>
     </header>
     ${
