@@ -16,10 +16,10 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { parse } from 'jsonc-parser';
 import type { Browser, BrowserContext, Frame, Page } from 'playwright';
-import { createTool, signToken } from 'toolbay';
 import { createClient } from 'toolbay/client';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { SharedFolder } from '../../extensions/vscode/shared-folder.js';
+import { createTool, signToken } from '../../gateway/index.js';
 import { launchBrowser } from '../e2e/browser.js';
 import { SECRET, startGateway } from '../support/gateway.js';
 import { type Agent, startAgent } from './agent.js';
@@ -106,7 +106,11 @@ beforeAll(async () => {
   for (const folder of [first, second]) mkdirSync(folder);
   await editor.install(await buildWithAddedTool());
   running = await editor.start();
-  browser = await launchBrowser('--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1');
+  browser = await launchBrowser(
+    '--disable-gpu',
+    '--disable-software-rasterizer',
+    '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+  );
   context = await browser.newContext({ viewport: { width: 1200, height: 600 } });
   context.setDefaultTimeout(HUNG_MS);
   page = await openWindow(first);
