@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { rest } from '../api/rest.js';
 import { launch, startSite, violationsOf, visit } from '../elements/pages.js';
+import { gatewayBehind, providerWith } from '../sign-in/setup.js';
 import { SECRET } from '../support/gateway.js';
 import { luaValue, standInBrowser, startStage, tokenFor } from './stage.js';
 
@@ -201,6 +202,19 @@ test('the examples have no WCAG violation in any theme, and each theme has the a
     await expect.poll(() => button.evaluate((element) => getComputedStyle(element).backgroundColor)).toBe(colour);
     expect(await violationsOf(page)).toEqual([]);
   }
+});
+
+test('under a sub-path, signing in through a provider leads back to the app that was asked for', async () => {
+  const provider = await providerWith();
+  const { url } = await gatewayBehind(provider, { path: '/bay', auth: { clientId: 'console' }, builtins: ['ui'] });
+  provider.addClient('console', `${url}/`);
+  const address = `${url}/ui/shop/orders?conserve=true`;
+  const { page } = await open(address);
+  await page.getByRole('button', { name: /^Continue with/ }).click();
+  await page.getByLabel('Account').fill('ada');
+  await page.getByRole('button', { name: 'Continue', exact: true }).click();
+  await page.getByText('Nothing to show yet').waitFor();
+  expect(page.url()).toBe(address);
 });
 
 test('an address that starts with two slashes does not send the user to another site', async () => {

@@ -46,12 +46,11 @@ describe('Lua', () => {
   });
 
   test('a finalizer gets no more memory than other code', async () => {
-    const code = `local runs, got = 0, false
-      local meta = { __gc = function() runs = runs + 1; got = got or pcall(string.rep, "x", 20 * 2 ^ 20) end }
-      for i = 1, 30 do
-        collectgarbage(); collectgarbage("stop"); setmetatable({}, meta); collectgarbage("generational"); collectgarbage("restart")
-        setmetatable({}, meta); ui.guide()
-      end
+    // The guide is long, so the collector often runs just while the host hands it over.
+    const code = `local runs, got, meta = 0, false, {}
+      function meta.__gc() runs = runs + 1; got = got or pcall(string.rep, "x", 20 * 2 ^ 20) end
+      collectgarbage("generational", 1)
+      for i = 1, 60 do setmetatable({}, meta); ui.guide() end
       collectgarbage("incremental"); collectgarbage()
       return runs > 0, got`;
     expect(await ada.run(code)).toEqual([true, false]);
@@ -67,7 +66,8 @@ describe('Lua', () => {
     });
   });
 
-  test('printing, timers and sessions have limits', async () => {
+  test('printing, events, timers and sessions have limits', async () => {
+    expect(await ada.run('for i = 1, 101 do ui.emit("n", i) end; return ui.wait(0).data')).toBe(2);
     const { notes } = await ada.attempt('ui_run', { code: 'for i = 1, 1000 do print(i) end' });
     expect(notes.split('\n').slice(-2)).toEqual(['200', '(and more)']);
     expect(await ada.fail('for i = 1, 101 do ui.after(1e308, print) end')).toContain('may have 100 timers');

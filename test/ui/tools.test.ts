@@ -201,7 +201,7 @@ describe('ui_run', () => {
     expect(notes).toContain('lua/huge.lua is larger than');
   });
 
-  test('a change to a long list travels as a small patch', async () => {
+  test('a change to a long list travels as a small patch, and a list has a limit', async () => {
     await configure('patches');
     await agent.run(`ui.view("List", '<p ui-each="row in rows">{{row.text}}</p>')
       list = ui.app("/", ui.presenter("List"):new{ rows = {} })
@@ -212,6 +212,10 @@ describe('ui_run', () => {
       await agent.run(code);
     await expect.poll(() => page.named('patch')).toHaveLength(3);
     for (const patch of page.named('patch')) expect(JSON.stringify(patch).length).toBeLessThan(200);
+
+    await agent.run('for i = 1, 19999 do list.rows[i] = { text = i } end');
+    const { notes } = await agent.attempt('ui_run', { code: 'table.insert(list.rows, {})' });
+    expect(notes).toContain('more than 20000 rows');
   });
 });
 
