@@ -63,7 +63,7 @@ export async function prepareDataFolder(settings: Settings): Promise<{ config: s
         default: ['echo', 'get-sum', 'get-tiny-image', 'get-structured-content', 'trigger-long-running-operation'],
       },
     },
-    builtins: ['reminders', 'memory'],
+    builtins: ['reminders', 'memory', 'reports'],
     origins: { [shop]: SHOP_SCOPES, [shop.replace('127.0.0.1', 'localhost')]: SHOP_SCOPES },
     llm: modelOf(model, modelUrl),
     ...(secret && { auth: { secret } }),

@@ -45,7 +45,7 @@ let visited: Awaited<ReturnType<typeof visit>>;
 afterEach(async () => {
   expect(await visited.page.evaluate(() => window.violations)).toEqual([]);
   // The browser logs each refusal that a test asks for.
-  expect(visited.errors.filter((error) => !/status of (401|429|502)/.test(error))).toEqual([]);
+  expect(visited.errors.filter((error) => !/status of (401|429|502)|ERR_FAILED/.test(error))).toEqual([]);
   await Promise.all(context.pages().map((page) => page.close()));
 });
 
@@ -280,19 +280,24 @@ test('a chat survives a reload and reaches other browser tabs, but never another
   expect(await page.evaluate(() => chat.shadowRoot.innerHTML)).not.toMatch(/ferns|spread/i);
 });
 
-test("when the same sign-in comes to stand for another user, the first one's history is not sent", async () => {
-  const { page, type, ended, log } = await open();
+test('nothing is sent while the gateway cannot say who the user is, or once it is someone else', async () => {
+  const { page, type, ended, log, field } = await open();
   script('Noted.');
   await type('My secret');
   await ended();
+  await page.route(`${gateway.url}/api/me`, (route) => route.abort());
+  await type('Anyone there?');
+  await page.locator('[part=notice]').getByText('Your message was not sent. Offline.').waitFor();
+  expect(await field.inputValue()).toBe('Anyone there?');
   // As a cookie does when someone else signs in in another browser tab.
   const authorization = `Bearer ${(await signIn()).address.token}`;
   await page.route(`${gateway.url}/api/me`, (route) =>
     route.continue({ headers: { ...route.request().headers(), authorization } }),
   );
   await type('And another');
-  await log.getByText('How can I help?').waitFor();
-  expect(model.requests).toHaveLength(1);
+  await log.getByText('My secret').waitFor({ state: 'detached' });
+  await log.waitFor();
+  expect(model.requests.filter(({ messages }) => /My secret.*And another/.test(JSON.stringify(messages)))).toEqual([]);
 });
 
 test("Markdown streams in and loads nothing; a provider's error is explained, and the chat goes on", async () => {
@@ -410,7 +415,11 @@ test("with no model it says how to set one up, and it works with the local store
   });
   await type('Six sevens');
   expect(answerOf(await ended())).toBe('It is 42.');
-  const become = (user) => page.evaluate((user) => chat.setAttribute('user', user), user);
+  const become = async (user) => {
+    const before = await page.evaluateHandle(() => host);
+    await page.evaluate((user) => chat.setAttribute('user', user), user);
+    await page.waitForFunction((before) => host && host !== before, before);
+  };
   await become('bob');
   await log.getByText('How can I help?').waitFor();
   await become('ada');

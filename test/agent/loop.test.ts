@@ -404,6 +404,20 @@ test('an agent that is stopped while it waits for a connection gives its place t
   expect((await Promise.all(turns)).map(({ status }) => status)).toEqual(['done', 'stopped', 'done']);
 });
 
+test('calls that wait for approval leave a connection for the model', async () => {
+  const onConsent = vi.fn(() => never);
+  const { api, host, agent } = await start({ maxRequests: 2, onConsent });
+  await api.setAsk({ group: 'mcp:charts', ask: true });
+  model.script = ({ request }) => (request === 'Draw' ? { calls: [['charts__draw', {}]] } : 'Hello.');
+  const drawing = [host.createAgent(), host.createAgent()];
+  for (const each of drawing) void each.send('Draw');
+  await expect
+    .poll(() => drawing.flatMap(({ turns }) => outcomesOf(turns[0])).sort())
+    .toEqual(['charts__draw running', 'charts__draw waiting']);
+  expect(answerOf(await agent.send('Hi'))).toBe('Hello.');
+  await expect.poll(() => onConsent.mock.calls).toHaveLength(1);
+});
+
 test("the page's server refuses duplicates, tells of list changes, and serves resources and prompts", async () => {
   const { host } = await start({ tools: [readOnly('own')] });
   expect(() => host.page.addTool(readOnly('own'))).toThrow(/Two of the page's tools are called "own"/);

@@ -9,6 +9,8 @@ const SHOWN_KEY = 'toolbay-agent-shown';
 
 export interface ChatsListener extends Omit<ChatListener, 'change'> {
   change(): void;
+  /** A change in a running turn. There may be hundreds a second. */
+  progress(): void;
 }
 
 /** One user's open chats, kept in step with what is saved. There is always one. */
@@ -115,7 +117,7 @@ export class Chats {
       change: (chat) => {
         if (!isOpen(chat)) return;
         if (chat.agent.isRunning) this.saveSoon(chat);
-        this.#listener.change();
+        this.#listener[chat.agent.isRunning ? 'progress' : 'change']();
       },
       turn: (chat, turn) => {
         if (!isOpen(chat)) return;

@@ -70,7 +70,7 @@ export function drawComposer(scene: Scene, { contexts, labels, picker }: Composi
     <div class="controls">
       <div class="switches">${picker}${contexts.map((context) => drawContext(context, labels, scene))}</div>
       <button class="button primary send ${agent.isRunning ? 'stop' : ''}" part="send" aria-label=${label} title=${label}
-        aria-disabled=${!agent.isRunning && !chat.draft.trim()} @click=${click}>${icon(agent.isRunning ? SQUARE : UP)}</button>
+        aria-disabled=${!agent.isRunning && (chat.isStarting || !chat.draft.trim())} @click=${click}>${icon(agent.isRunning ? SQUARE : UP)}</button>
     </div>
   </div>`;
 }

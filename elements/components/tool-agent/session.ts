@@ -9,6 +9,9 @@ import type { GatewayStore } from '../../state/gateway-store.js';
 import type { ToolStore } from '../../state/tool-store.js';
 import { Chats, type ChatsListener } from './chats.js';
 
+/** Checks wait for each other, so one that hung would hold up every request. */
+const CHECK_TIMEOUT_MS = 30_000;
+
 export interface SessionOptions {
   store?: ToolStore;
   model?: ModelFunction;
@@ -38,7 +41,7 @@ export class Session {
   #host?: Host;
   #owner?: string;
   #checks: Promise<unknown> = Promise.resolve();
-  #refreshing?: Promise<void>;
+  #refreshing?: Promise<unknown>;
   #isClosed = false;
 
   constructor(options: SessionOptions, listener: ChatsListener) {
@@ -46,17 +49,19 @@ export class Session {
     this.#listener = listener;
   }
 
-  /** Asks who the user is. A cookie or a `getToken` can come to stand for another with no sign in the page. */
-  check(): Promise<unknown> {
+  /** Asks who the user is. A cookie or a `getToken` can come to stand for another unnoticed. Resolves to why it failed, if it did. */
+  check(): Promise<Error | undefined> {
     return this.#inTurn(async () => (await this.#signIn()) && !this.model && void this.refresh());
   }
 
   /** Also reads the model, its budget and the contexts. Requests that come while one waits share it. */
-  refresh(): Promise<void> {
+  refresh(): Promise<unknown> {
     this.#refreshing ??= this.#inTurn(async () => {
       this.#refreshing = undefined;
       const host = await this.#signIn();
-      if (host) [this.model, this.contexts] = await Promise.all([host.describeModel(), host.listContexts()]);
+      const request = { signal: AbortSignal.timeout(CHECK_TIMEOUT_MS) };
+      if (host)
+        [this.model, this.contexts] = await Promise.all([host.describeModel(request), host.listContexts(request)]);
     });
     return this.#refreshing;
   }
@@ -77,8 +82,8 @@ export class Session {
     this.#signOut();
   }
 
-  #inTurn(work: () => Promise<unknown>): Promise<void> {
-    const run = async (): Promise<void> => {
+  #inTurn(work: () => Promise<unknown>): Promise<Error | undefined> {
+    const run = async (): Promise<Error | undefined> => {
       try {
         if (!this.#isClosed) await work();
         this.failure = undefined;
@@ -88,6 +93,7 @@ export class Session {
         if ((this.failure as GatewayError).status === 401) this.#signOut();
       }
       if (!this.#isClosed) this.#listener.change();
+      return this.failure;
     };
     const ended = this.#checks.then(run);
     this.#checks = ended;
@@ -101,7 +107,7 @@ export class Session {
     if (this.#isClosed) return undefined;
     this.#host ??= createHost({ store, model, tools: tools() });
     const host = this.#host;
-    const caller = await host.describeCaller();
+    const caller = await host.describeCaller({ signal: AbortSignal.timeout(CHECK_TIMEOUT_MS) });
     const gateway = (store as Partial<GatewayStore> | undefined)?.options?.gateway;
     const owner = JSON.stringify([gateway, caller?.org, caller?.user, user, storageKey]);
     if (this.signedIn && owner === this.#owner) {

@@ -20,6 +20,7 @@ export const AGENT_STRINGS = {
   agentPlaceholder: 'Ask anything',
   agentSend: 'Send',
   agentStop: 'Stop',
+  agentNotSent: 'Your message was not sent. {reason}',
   agentBusy: 'The assistant is still working. Wait for it, or stop it.',
   agentTooLong: 'This message has {length} characters, and the most is {count}. Shorten it.',
   agentLatest: 'Go to the latest message',

@@ -244,6 +244,7 @@ const conversation = css`
     white-space: pre-wrap;
   }
   a.button {
+    color: var(--_on-accent);
     flex: 0 1 auto;
     text-decoration: none;
   }

@@ -126,6 +126,7 @@ export class ToolAgent extends LitElement {
   #focused?: Element | null;
   #wasAsking = false;
   #isDebugging = false;
+  #frame = 0;
 
   /**
    * The host from `toolbay/agent`, once the user is known: for its trace, and the page's resources and prompts.
@@ -246,6 +247,7 @@ export class ToolAgent extends LitElement {
         { store, model: modelFunction && model, tools: () => this.#tools, user, storageKey, isEphemeral: ephemeral },
         {
           change: () => this.requestUpdate(),
+          progress: () => this.#updateAtNextFrame(),
           turn: (chat, turn) => this.#hearTurn(chat, turn),
           question: (chat) => this.#announceFor(chat, this.#toolbay.t('agentWaiting')),
         },
@@ -285,15 +287,17 @@ export class ToolAgent extends LitElement {
       void this.#session?.refresh();
     };
     if (!signedIn || !model) {
-      if (!failure) return undefined;
       // The catalog knows when a failure to connect is a refusal of the page's origin.
-      const cause = catalog?.failure ?? failure;
-      return drawUnavailable(t, cause.name === 'GatewayError' ? describeFailure(cause, t) : cause.message, check);
+      return failure && drawUnavailable(t, this.#explain(catalog?.failure ?? failure), check);
     }
     if (signedIn.caller?.scopes.includes('call') === false) return drawUnavailable(t, t('agentNeedsCall'), check);
     if (!signedIn.caller && !model.configured && catalog?.failure)
       return drawUnavailable(t, catalog.failure.message, check);
     return model.configured ? undefined : drawSetup(t, !!signedIn.caller, check);
+  }
+
+  #explain(failure: Error): string {
+    return /^(Gateway|Timeout)Error$/.test(failure.name) ? describeFailure(failure, this.#toolbay.t) : failure.message;
   }
 
   #chat(scene: Scene): TemplateResult {
@@ -387,9 +391,12 @@ export class ToolAgent extends LitElement {
   async #begin(chat: Chat, run: () => Promise<Turn>): Promise<Turn | undefined> {
     if (chat.isStarting || chat.agent.isRunning) return undefined;
     chat.isStarting = true;
-    await this.#session?.check();
+    this.requestUpdate();
+    const failure = await this.#session?.check();
     chat.isStarting = false;
+    this.requestUpdate();
     if (!this.#session?.signedIn?.chats.list.includes(chat)) return undefined;
+    if (failure) return void this.#tell(this.#toolbay.t('agentNotSent', { reason: this.#explain(failure) }));
     const { system, model, maxSteps, maxMessages } = this;
     Object.assign(chat.agent.settings, { system, model, maxSteps, maxMessages });
     this.#notice = undefined;
@@ -426,6 +433,11 @@ export class ToolAgent extends LitElement {
   #tell(text: string, undo?: () => void): void {
     this.#notice = { text, undo };
     this.#announce(text);
+  }
+
+  #updateAtNextFrame(): void {
+    cancelAnimationFrame(this.#frame);
+    this.#frame = requestAnimationFrame(() => this.requestUpdate());
   }
 
   #update(focus?: string): void {
