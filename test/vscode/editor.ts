@@ -12,7 +12,6 @@ const QUIET = {
   'extensions.autoCheckUpdates': false,
   'extensions.autoUpdate': false,
   'remote.autoForwardPorts': false,
-  'git.enabled': false,
   'workbench.reduceMotion': 'on',
   'editor.cursorBlinking': 'solid',
   // A tooltip would cover what the next click is for.
@@ -33,8 +32,8 @@ function findEditor(): string {
 
 export function prepareEditor(home: string) {
   const program = findEditor();
-  const [user, machine] = ['User', 'Machine'].map((name) => join(home, 'data', name));
-  for (const folder of [user, machine]) mkdirSync(folder, { recursive: true });
+  const [user, machine, empty] = ['User', 'Machine', 'empty'].map((name) => join(home, 'data', name));
+  for (const folder of [user, machine, empty]) mkdirSync(folder, { recursive: true });
   // conda-forge's launcher takes the first Node on the PATH, and needs its own. An empty gallery is never asked.
   const env = {
     HOME: home,
@@ -52,7 +51,17 @@ export function prepareEditor(home: string) {
     install: (vsix: string) => promisify(execFile)(program, [...folders, '--install-extension', vsix], { env }),
     async start() {
       const off = ['telemetry', 'update-check', 'proxy', 'workspace-trust'].map((name) => `--disable-${name}`);
-      const args = [...folders, '--bind-addr', '127.0.0.1:0', '--auth', 'none', ...off];
+      // Without its own languages and Git, which would only slow each window's start.
+      const args = [
+        ...folders,
+        '--builtin-extensions-dir',
+        empty,
+        '--bind-addr',
+        '127.0.0.1:0',
+        '--auth',
+        'none',
+        ...off,
+      ];
       // A group of its own, so that its extension hosts end with it.
       const child = spawn(program, args, { env, detached: true });
       const exited = once(child, 'exit');
