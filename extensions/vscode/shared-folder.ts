@@ -6,6 +6,7 @@ import {
   readFileSync,
   renameSync,
   rmSync,
+  type Stats,
   unwatchFile,
   watchFile,
   writeFileSync,
@@ -66,10 +67,12 @@ export class SharedFolder {
   /** Hears of a change to the tools or their switches, until the returned function is called. */
   watch(listener: () => void): () => void {
     const files = [TOOLS, SWITCHES].map((file) => join(this.path, file));
+    // Node also reports, once, a file that has never existed.
+    const compare = (now: Stats, before: Stats): unknown => (now.mtimeMs || before.mtimeMs) && listener();
     // Polled, because `fs.watch` needs the folder to exist and is silent on some network drives.
-    for (const file of files) watchFile(file, { persistent: false, interval: WATCH_EVERY_MS }, listener);
+    for (const file of files) watchFile(file, { persistent: false, interval: WATCH_EVERY_MS }, compare);
     return () => {
-      for (const file of files) unwatchFile(file, listener);
+      for (const file of files) unwatchFile(file, compare);
     };
   }
 

@@ -91,6 +91,7 @@ test('the server is one file of at most 480 KB', () => {
 test('with no window a call says so; when one opens the client hears of its tools, added ones included', async () => {
   expect(await agent.names()).toEqual([]);
   await expect(agent.call('web_open')).rejects.toThrow('No editor window');
+  expect(agent.listChanges).toBe(0);
   await startWindow('one');
   await expect.poll(() => agent.listChanges).toBeGreaterThan(0);
   expect(await agent.names()).toEqual([...NAMES, 'web_echo', 'web_wait']);
