@@ -143,7 +143,14 @@ export async function click(target: Element | Promise<Element>): Promise<void> {
 }
 
 export async function press(...keys: string[]): Promise<void> {
-  for (const key of keys) await sendKeys({ press: key === 'Space' ? ' ' : key });
+  for (const chord of keys) {
+    // Firefox's driver takes one key at a time.
+    const modifiers = chord.split(/\+(?=.)/);
+    const key = modifiers.pop() as string;
+    for (const down of modifiers) await sendKeys({ down });
+    await sendKeys({ press: key === 'Space' ? ' ' : key });
+    for (const up of modifiers) await sendKeys({ up });
+  }
   await frame();
 }
 
