@@ -37,6 +37,8 @@ export interface ToolCall {
   progress?: Progress;
   /** Every call that has ended has one. */
   result?: ToolResult;
+  /** What the tool's MCP App last asked that the model be told. It is sent with the result. */
+  appContext?: string;
   /** Milliseconds since the epoch. */
   startedAt?: number;
   durationMs?: number;

@@ -65,7 +65,7 @@ const vault = await startScripted({
   resources: [{ uri: 'vault://key', name: 'Key' }],
   on: { 'resources/read': ({ uri }) => ({ contents: [{ uri, text: 'From the vault' }] }) },
 });
-const { gateway, signIn } = await startStage({
+const { gateway, signIn, model, script } = await startStage({
   origins: [site.origin],
   mcpServers: {
     clock: { command: process.execPath, args: [EXAMPLE, '--stdio'], session: 'shared' },
@@ -88,6 +88,25 @@ async function appIn(page) {
   await page.frameLocator('iframe').frameLocator('iframe').getByRole('button').first().waitFor();
   return page.frames().find((frame) => frame.url() === 'about:srcdoc');
 }
+
+/** A button that has just moved ignores a click, so it is pressed until it has gone. */
+async function press(scope, name) {
+  const button = scope.getByRole('button', { name });
+  await button.waitFor();
+  const isGone = () =>
+    button.click({ timeout: 2000 }).then(
+      () => button.isHidden(),
+      () => button.isHidden(),
+    );
+  await expect.poll(isGone).toBe(true);
+}
+
+/** An app gets two seconds, which a busy machine must not decide. */
+const awaitEveryTeardown = (page) =>
+  page.evaluate(() => {
+    const { setTimeout: later } = window;
+    window.setTimeout = (work, delay) => (delay === 2000 ? 0 : later(work, delay));
+  });
 
 async function open(name) {
   const { address, api } = await signIn();
@@ -144,15 +163,12 @@ test('the official example shows its result, calls its tool until that is switch
   await app.getByText('Send Message').click();
   await page.getByText('This is message text.').waitFor();
   expect(await page.evaluate(() => events)).toEqual([{ level: 'info', data: 'This is log text.' }]);
-  await page.getByRole('button', { name: 'Send message' }).click();
+  await press(page, 'Send message');
   expect(await page.evaluate(() => events[1])).toEqual({ text: 'This is message text.' });
 
   await app.locator('#link-url').fill(`${declared.origin}/link`);
   await app.getByText('Open Link').click();
-  const [tab] = await Promise.all([
-    page.context().waitForEvent('page'),
-    page.getByRole('button', { name: 'Open link' }).click(),
-  ]);
+  const [tab] = await Promise.all([page.context().waitForEvent('page'), press(page, 'Open link')]);
   await tab.waitForURL(`${declared.origin}/link`);
   expect(await tab.evaluate(() => [window.opener, document.referrer])).toEqual([null, '']);
   await tab.close();
@@ -221,6 +237,7 @@ test('an app calls and reads its own server alone, by visibility, switches and c
   const { page, api, app, ask, greeting } = await openBare('bare__listed');
   expect(await app.getByRole('button').textContent()).toBe('Grüße');
   expect(greeting.hostCapabilities.sandbox.csp.connectDomains).toEqual([declared.origin]);
+  const earlier = bare.received('tools/call').length;
   const call = (name) => ask('tools/call', { name });
   expect((await call('save')).content[0].text).toBe('save ran');
   expect((await call('show')).message).toContain('not for apps');
@@ -232,7 +249,7 @@ test('an app calls and reads its own server alone, by visibility, switches and c
   await page.evaluate(() => Object.assign(element, { askConsent: ({ call }) => events.push(call.name) < 0 }) && 0);
   expect((await call('wipe')).isError).toBe(true);
   expect(await page.evaluate(() => events)).toEqual(['bare__wipe']);
-  expect(bare.received('tools/call').filter(({ params }) => params.name !== 'save')).toEqual([]);
+  expect(bare.received('tools/call')).toHaveLength(earlier + 1);
 
   for (const uri of ['vault://key', 'toolbay:vault/vault://key', 'ui://toolbay/vault/vault://key']) {
     expect((await ask('resources/read', { uri })).contents).toEqual([{ uri, text: 'From the app’s own server' }]);
@@ -284,11 +301,7 @@ test('an app hears of its call after the handshake, is sized and themed, and may
   await ask('ui/update-model-context', { content: [{ type: 'text', text: 'Chosen' }], structuredContent: { row: 2 } });
   expect(await page.evaluate(() => events)).toEqual([{ text: 'Chosen\n{"row":2}' }]);
 
-  await page.evaluate(() => {
-    // The app gets two seconds, which a busy machine must not decide.
-    const { setTimeout: later } = window;
-    window.setTimeout = (work, delay) => (delay === 2000 ? 0 : later(work, delay));
-  });
+  await awaitEveryTeardown(page);
   const saves = bare.received('tools/call').length;
   await page.evaluate(() => Promise.all([element.close(), element.remove()]));
   expect(bare.received('tools/call')).toHaveLength(saves + 1);
@@ -299,4 +312,47 @@ test('a resource that is no app is not shown, and the reason is', async () => {
   const { page } = await open('bare__broken');
   expect(await page.getByRole('alert').innerText()).toContain('no text/html;profile=mcp-app for ui://bare/broken');
   expect(await page.locator('iframe').count()).toBe(0);
+});
+
+test('in <tool-agent> an app is in its call’s card, asks there, speaks to the model, and is told when its tab is left', async () => {
+  const { address, api } = await signIn();
+  await api.setAsk({ group: 'mcp:bare', tool: 'wipe', ask: true });
+  const markup = `<script type="module" src="${gateway.url}/elements.js"></script>
+    <tool-agent gateway="${gateway.url}" token="${address.token}"></tool-agent>`;
+  const { page, errors } = await visit(browser, site.put('/chat', markup, { 'content-security-policy': POLICY }));
+  onTestFinished(() => page.close());
+  script({ calls: [['bare__show', { a: 1 }]] }, 'Here it is.');
+  await page.getByRole('textbox').fill('Show it');
+  await page.keyboard.press('Enter');
+  await page.getByRole('button', { name: 'Copy the answer' }).waitFor();
+  const offered = model.requests[0].tools.map((each) => each.function.name);
+  expect(offered.filter((name) => /show|save/.test(name))).toEqual(['bare__show']);
+
+  const app = await appIn(page);
+  const ask = (method, params) => app.evaluate(([method, params]) => window.ask(method, params), [method, params]);
+  await app.evaluate(() => greeting.then(() => send({ method: 'ui/notifications/initialized' })));
+  await expect
+    .poll(() => app.evaluate(() => heard.filter(({ method }) => method.includes('tool-')).map(({ params }) => params)))
+    .toMatchObject([{ arguments: { a: 1 } }, { content: [{ text: 'show ran' }] }]);
+
+  script('Row 2 it is.');
+  await ask('ui/update-model-context', { structuredContent: { row: 2 } });
+  const sent = ask('ui/message', { role: 'user', content: [{ type: 'text', text: 'Take this one' }] });
+  await press(page, 'Send message');
+  expect(await sent).toEqual({});
+  await page.locator('[part=answer]', { hasText: 'Row 2 it is.' }).waitFor();
+  const { messages } = model.requests.at(-1);
+  expect(messages.find(({ role }) => role === 'tool').content).toMatch(/^show ran\n.*\n\{"row":2\}$/);
+  expect(messages.at(-1)).toEqual({ role: 'user', content: 'Take this one' });
+
+  const wiped = ask('tools/call', { name: 'wipe' });
+  await press(page.locator('mcp-app'), 'Allow once');
+  expect((await wiped).content[0].text).toBe('wipe ran');
+
+  await awaitEveryTeardown(page);
+  const calls = bare.received('tools/call').length;
+  await page.getByRole('button', { name: 'Start a new chat' }).click();
+  await expect.poll(() => bare.received('tools/call')[calls]?.params.name).toBe('save');
+  await expect.poll(() => page.frames().length).toBe(1);
+  expect(errors).toEqual([]);
 });

@@ -48,10 +48,10 @@ function messagesOf({ text, calls }: Step, maxResultLength: number): ChatMessage
   }));
   return [
     { role: 'assistant', content: text || null, tool_calls: asked },
-    ...calls.map(({ id, result }) => ({
+    ...calls.map(({ id, result, appContext }) => ({
       role: 'tool' as const,
       tool_call_id: id,
-      content: describeResult(result, maxResultLength),
+      content: describeResult(result, maxResultLength) + (appContext ? `\n[Its app now says:]\n${appContext}` : ''),
     })),
   ];
 }

@@ -108,8 +108,17 @@ export class McpApp extends LitElement {
     });
     seen.observe(this);
     const resized = new ResizeObserver(() => this.#tellContext());
-    this.#observers = [seen, resized];
-    void this.updateComplete.then(() => this.#observers.includes(resized) && resized.observe(this.#part('stage')));
+    // What a click in a tall app asks of the user would be out of sight. Without a click, an app cannot move the page.
+    const asked = new ResizeObserver(() => {
+      const asks = this.#part('asks');
+      if (asks.clientHeight > 0 && navigator.userActivation?.isActive) asks.scrollIntoView({ block: 'nearest' });
+    });
+    this.#observers = [seen, resized, asked];
+    void this.updateComplete.then(() => {
+      if (!this.#observers.includes(asked)) return;
+      resized.observe(this.#part('stage'));
+      asked.observe(this.#part('asks'));
+    });
   }
 
   override disconnectedCallback(): void {

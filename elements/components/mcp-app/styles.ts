@@ -20,6 +20,7 @@ export const styles = css`
     &:popover-open {
       position: fixed;
       inset: 0;
+      margin: 0 !important;
       border: 0;
       border-radius: 0;
       background: var(--_background);
@@ -63,8 +64,6 @@ export const styles = css`
     padding: 0.85em;
   }
   .asks {
-    position: sticky;
-    bottom: 0;
     background: var(--_background);
   }
   .offer {

@@ -1,13 +1,9 @@
-import { html, nothing, type TemplateResult } from 'lit';
+import { html, type TemplateResult } from 'lit';
 import { repeat } from 'lit/directives/repeat.js';
 import type { ToolCall } from '../../agent/conversation.js';
+import { drawApp } from './app-view.js';
 import { drawQuestion } from './question-view.js';
 import type { Scene } from './scene.js';
-
-/** What a card shows under its header, open or not, beside its questions: the place for a tool's MCP App. */
-function drawApp(_call: ToolCall, _scene: Scene): unknown {
-  return nothing;
-}
 
 export function drawCall(call: ToolCall, scene: Scene): TemplateResult {
   const { chat, t } = scene;

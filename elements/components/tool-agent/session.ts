@@ -11,6 +11,7 @@ import { Chats, type ChatsListener } from './chats.js';
 
 /** Checks wait for each other, so one that hung would hold up every request. */
 const CHECK_TIMEOUT_MS = 30_000;
+const EXTENSIONS = { 'io.modelcontextprotocol/ui': { mimeTypes: ['text/html;profile=mcp-app'] } };
 
 export interface SessionOptions {
   store?: ToolStore;
@@ -105,7 +106,7 @@ export class Session {
     // The MCP SDK is most of the element's weight, so the element is drawn before it has come.
     const { createHost } = await import('../../agent/index.js');
     if (this.#isClosed) return undefined;
-    this.#host ??= createHost({ store, model, tools: tools() });
+    this.#host ??= createHost({ store, model, tools: tools(), extensions: EXTENSIONS });
     const host = this.#host;
     const caller = await host.describeCaller({ signal: AbortSignal.timeout(CHECK_TIMEOUT_MS) });
     const gateway = (store as Partial<GatewayStore> | undefined)?.options?.gateway;

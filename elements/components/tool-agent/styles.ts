@@ -217,6 +217,14 @@ const conversation = css`
     border-radius: 0;
     outline-offset: -2px;
   }
+  mcp-app::part(box) {
+    margin: 0 -0.85em -0.75em;
+    border-width: 1px 0 0;
+    border-radius: 0;
+  }
+  mcp-app > div {
+    padding: 0.75em 0.85em;
+  }
   .question,
   .question form {
     display: grid;

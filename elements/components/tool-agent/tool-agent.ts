@@ -1,6 +1,7 @@
 import { html, LitElement, nothing, type PropertyValues, type TemplateResult } from 'lit';
 import { property } from 'lit/decorators.js';
 import { keyed } from 'lit/directives/keyed.js';
+import { repeat } from 'lit/directives/repeat.js';
 import type { Approval } from '../../../core/approval-wire.js';
 import type { Tool } from '../../../core/create-tool.js';
 import type { Turn } from '../../agent/conversation.js';
@@ -62,6 +63,7 @@ const same = (a: readonly unknown[], b: readonly unknown[]): boolean =>
  * @csspart composer - The box around the field and its buttons.
  * @csspart input - The field.
  * @csspart context - A context's switch.
+ * @csspart app - A tool's `<mcp-app>`.
  * @csspart send - The Send and Stop button.
  * @fires {AgentSendEvent} agent-send - Before a request is sent. Cancellable.
  * @fires {AgentTurnEvent} agent-turn - A turn has ended, in any way.
@@ -316,6 +318,12 @@ export class ToolAgent extends LitElement {
       @scroll=${this.#end.note} @click=${this.#noteOpening}>
       <div class="turns">${drawTurns(scene)}${obstacle ?? (hasTurns ? nothing : drawWelcome(scene, this.suggestions))}</div>
     </div>`;
+    // Not `keyed`, which removes the old nodes without telling their directives, so no app would hear of its end.
+    const ownLog = repeat(
+      [chat],
+      (shown) => shown,
+      () => log,
+    );
     const latest = (): void => {
       this.#end.resume();
       this.#update('.log');
@@ -323,7 +331,7 @@ export class ToolAgent extends LitElement {
     return html`${this.#tabs.draw(scene, more)}
       <div class="panel" id="panel" role="tabpanel" aria-labelledby="tab-${chat.id}">
         <div class="view">
-          ${keyed(chat, log)}
+          ${ownLog}
           ${this.#end.isFollowing || !hasTurns ? nothing : html`<button class="button latest" aria-label=${t('agentLatest')} title=${t('agentLatest')} @click=${latest}>${icon(DOWN)}</button>`}
         </div>
         ${isDebugging ? html`<mcp-debug .trace=${host.trace}></mcp-debug>` : nothing}
