@@ -65,6 +65,7 @@ function asChunk(completion: JsonObject): JsonObject {
 export class ModelProxy {
   private readonly dialects = new Dialects();
   private readonly running = new Map<ProviderRequest, Promise<unknown>>();
+  private readonly reservations = new Set<{ user: string; tokens: number }>();
 
   constructor(
     private readonly runtime: Runtime,
@@ -121,7 +122,9 @@ export class ModelProxy {
     const { store, log } = this.runtime;
     const prompt = budget ? estimatePrompt(body) : 0;
     const most = prompt + body.max_tokens;
-    const settle = budget && (await reserve(store.spending, user, budget, most));
+    const settle = budget && (await reserve(store.spending, user, budget, most, () => this.setAsideFor(user)));
+    const reservation = { user, tokens: most };
+    this.reservations.add(reservation);
     const tally = new Tally();
     try {
       const response = await this.dialects.send(request, `${baseUrl} ${body.model}`, body);
@@ -133,7 +136,12 @@ export class ModelProxy {
       await settle?.(request.mayHaveCost ? cost : 0).catch((error: unknown) =>
         log('warn', 'A request to the model stays charged at its most', { user, error: messageOf(error) }),
       );
+      this.reservations.delete(reservation);
     }
+  }
+
+  private setAsideFor(wanted: string): number {
+    return [...this.reservations].reduce((sum, { user, tokens }) => sum + (user === wanted ? tokens : 0), 0);
   }
 
   private async relay(

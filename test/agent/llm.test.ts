@@ -110,7 +110,8 @@ test('requests that run together cannot overspend, and one user does not spend f
   await expect.poll(() => refusals.length + model.open).toBe(8);
   open();
   await Promise.all(asking);
-  expect(refusals).toEqual(Array(5).fill(expect.objectContaining({ status: 429, code: 'budget_spent' })));
+  const detail = expect.stringContaining('try again when they end');
+  expect(refusals).toEqual(Array(5).fill(expect.objectContaining({ status: 429, code: 'budget_spent', detail })));
   expect(await user.used()).toBe(3030);
   expect((await user.ask()).body.detail).toMatch(
     /470 are left of your budget of 3,500 for the month. It starts again at/,

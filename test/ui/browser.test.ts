@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { rest } from '../api/rest.js';
@@ -159,6 +159,42 @@ test('typing keeps its focus and caret while rows move, and while edited files r
   local.write('.ui/apps/rows/Rows.html', html('h2'));
   await page.getByRole('heading', { name: 'After', level: 2 }).waitFor();
   expect([await focusOf(field), errors]).toEqual([[true, 'fern', 3], []]);
+});
+
+test('a saved app shows as soon as it is opened, and its rows take edits of equal texts, numbers, ids and choices', async () => {
+  const html = `<input ui-each="i, _ in names" aria-label="Name {{i}}" ui-value="names[i]">
+    <input ui-each="i, _ in scores" type="number" aria-label="Score {{i}}" ui-value="scores[i]">
+    <p ui-each="i, row in rows"><input aria-label="Id {{i}}" ui-value="row.id">
+      <input type="radio" aria-label="{{row.a}}" value="{{row.a}}" ui-value="row.pick">
+      <input type="radio" aria-label="{{row.b}}" value="{{row.b}}" ui-value="row.pick"></p>
+    <output>{{json.encode(self)}}</output>`;
+  const rows = [
+    { id: 'a', a: 'Tea', b: 'Coffee' },
+    { id: 'b', a: 'Cat', b: 'Dog' },
+  ];
+  const file = local.write('.ui/apps/quiz/app.lua', app('quiz', html, { names: ['', ''], scores: [1, 2], rows }));
+  onTestFinished(() => rmSync(file));
+  standInBrowser(local);
+  vi.stubEnv('BROWSER', 'none');
+  const { url } = await agent.call('ui_open_browser', { path: '/quiz', conserve: false, session: 'quiz' });
+  const { page } = await open(url);
+  for (const [label, text, shown] of [
+    ['Name 1', 'A', '"names":["A",""]'],
+    ['Id 1', 'ax', '"id":"ax"'],
+    ['Score 1', '', '"scores":[null,2]'],
+    ['Score 1', '0.123456789012345', '"scores":[0.123456789012345,2]'],
+  ]) {
+    const field = page.getByLabel(label);
+    await field.fill(text);
+    await page.getByText(shown).waitFor();
+    expect((await focusOf(field)).slice(0, 2)).toEqual([true, text]);
+  }
+  for (const pick of ['Tea', 'Dog']) {
+    await page.getByLabel(pick).click();
+    await page.getByText(`"pick":"${pick}"`).waitFor();
+  }
+  expect(await page.getByRole('radio', { checked: true }).count()).toBe(2);
+  expect(await page.getByLabel('Score 1').inputValue()).toBe('0.123456789012345');
 });
 
 test("a form's controls keep their types, links lead to other apps, and a failed action is told to both", async () => {

@@ -151,7 +151,7 @@ describe('ui_run', () => {
     expect(await agent.fail('\nif then')).toMatch(/^code:2: /);
     expect(await agent.fail('\nerror({ code = 7 })')).toBe('code:2: {"code":7}');
     expect(await agent.fail('\n\nui.app("no")')).toMatch(/^code:3: a path is/);
-    expect(await agent.run('count + 1')).toBe(3);
+    expect(await agent.run('\ufeffcount + 1')).toBe(3);
     expect(await agent.run('local t = { f = print, s = "\\xff" }; t.t = t; return t')).toEqual({
       f: '[function]',
       s: '\ufffd',
@@ -168,7 +168,7 @@ describe('ui_run', () => {
         text,
         fc.boolean(),
         fc.double({ noNaN: true, noDefaultInfinity: true }),
-        fc.array(tie('value'), { maxLength: 4 }),
+        fc.array(fc.option(tie('value')), { maxLength: 4 }),
         fc.dictionary(text, tie('value'), { minKeys: 1, maxKeys: 4 }),
       ),
     }));
@@ -199,6 +199,28 @@ describe('ui_run', () => {
     const { notes } = await agent.attempt('ui_run', { code: '1' });
     expect(notes).toContain('apps/broken/app.lua:2:');
     expect(notes).toContain('lua/huge.lua is larger than');
+  });
+
+  test('an app that failed for want of a module loads once that is there', async () => {
+    stage.write('running/apps/needy/app.lua', 'needy = require("late")');
+    expect((await agent.attempt('ui_run', { code: '1' })).notes).toContain('there is no lua/late.lua');
+    stage.write('running/lua/late.lua', 'return 7');
+    expect(await agent.run('needy')).toBe(7);
+  });
+
+  test("an edit cancels the timers that a file's timers started, and one that fails says that it is over", async () => {
+    stage.write(
+      'running/apps/clock/app.lua',
+      'local function tick() ui.emit("old"); ui.after(0, tick) end; ui.after(0, tick)',
+    );
+    await agent.run('ui.wait(50, "old")');
+    stage.write('running/apps/clock/app.lua', '');
+    const { text, notes } = await agent.attempt('ui_run', {
+      code: `while ui.wait(0, "old") do end
+        ui.every(0, function() error("broken") end); ui.after(0.2, function() ui.emit("later") end)
+        return ui.wait(50).name`,
+    });
+    expect([text, notes]).toEqual(['"later"', expect.stringContaining('code:2: broken (its timer is cancelled)')]);
   });
 
   test('a change to a long list travels as a small patch, and a list has a limit', async () => {

@@ -2,6 +2,8 @@ import { canonicalJson } from '../../../core/canonical-json.js';
 
 type Field = HTMLInputElement & Pick<HTMLSelectElement, 'options' | 'selectedOptions'>;
 
+const SHOWN_DIGITS = 14;
+
 const textOf = (value: unknown): string => (value === null || value === undefined ? '' : String(value));
 
 /** A table comes as JSON. */
@@ -63,7 +65,12 @@ export class Control {
     const { value, checked } = this.#field;
     if (kind === 'checkbox') return checked === (stored !== null && stored !== false);
     if (kind === 'radio') return checked === (value === textOf(stored));
-    if (kind === 'number') return this.read() === (textOf(stored) === '' ? null : Number(stored));
+    if (kind === 'number') {
+      if (value === '' || textOf(stored) === '') return value === textOf(stored);
+      // The session keeps every digit of a fraction, but shows only so many.
+      const shown = Number.isInteger(Number(value)) ? value : Number(value).toPrecision(SHOWN_DIGITS);
+      return [value, shown].some((text) => Number(text) === Number(stored));
+    }
     if (kind === 'form' && value === undefined) return this.element.matches(':focus-within');
     if (kind === 'form' || kind === 'several') return asLuaKeeps(this.read()) === asLuaKeeps(tableOf(stored));
     return value === textOf(stored);

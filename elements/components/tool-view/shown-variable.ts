@@ -17,6 +17,12 @@ function hidesMember(name: string): boolean {
   return name in Element.prototype && /[A-Z]|^(?:remove|before|matches|contains)$/.test(name);
 }
 
+function countControls(nodes: ViewNode[], expression: string | undefined): number {
+  const within = (node: ViewNode): number =>
+    'tag' in node ? Number(node.value?.[1] === expression) + countControls(node.children, expression) : 0;
+  return nodes.reduce((sum, node) => sum + within(node), 0);
+}
+
 /** What all the variables on one stage share. */
 export interface Scene {
   readonly state: ViewState;
@@ -184,11 +190,13 @@ export class ShownVariable {
     return element;
   }
 
-  /** A radio whose value is bound is one row of its group, and one whose value is written out is beside the others. */
-  #groupOf({ attributes }: ViewElement): number {
-    const isRow = attributes.some(
+  /** A radio with a bound value and no other beside it is one row of its group. */
+  #groupOf({ attributes, value }: ViewElement): number {
+    const isBound = attributes.some(
       ([name, parts]) => name === 'value' && parts.some((part) => typeof part === 'number'),
     );
+    const isRow =
+      isBound && countControls(this.scene.state.templates.get(this.template)?.nodes ?? [], value?.[1]) === 1;
     return (isRow && this.parent ? this.parent : this).id;
   }
 

@@ -13,8 +13,8 @@ export interface Standing {
 
 export interface UiOperations {
   configure: { asked: { baseDir: string }; answer: Standing & { installNeeded: boolean } };
-  /** The same as `status`, but it configures a workspace that is not. */
-  prepare: { asked: object; answer: Standing };
+  /** The same as `status`, but it configures a workspace that is not, and starts the session if there are saved apps. */
+  prepare: { asked: { session: string }; answer: Standing };
   status: { asked: object; answer: Standing | null };
   run: { asked: { session: string; code: string }; answer: RunResult };
   install: { asked: { force: boolean }; answer: InstallReport };

@@ -131,7 +131,7 @@ export function createUiTools(
     annotations: { destructiveHint: false, openWorldHint: false },
     async handler({ path = '/', conserve = true, session = DEFAULT_VIEW_SESSION }, context) {
       if (!isAppPath(path)) throw new Error('"path" must be "/", or a path given to ui.app, such as "/todo".');
-      const standing = await dispatch.send({ kind: 'prepare', ...callerOf(context) });
+      const standing = await dispatch.send({ kind: 'prepare', ...callerOf(context), session });
       const query = [conserve && 'conserve=true', session !== DEFAULT_VIEW_SESSION && `session=${session}`];
       const url = [urlOf(standing, context) + path, query.filter(Boolean).join('&')].filter(Boolean).join('?');
       const obstacle = runtime.config.local ? await openBrowser(url) : 'A hosted gateway opens no browser.';

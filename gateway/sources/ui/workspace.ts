@@ -44,7 +44,7 @@ export function portOf(url: string | undefined): number | null {
 export class Workspace {
   usedAt = Date.now();
   readonly sessions = new Map<string, Session>();
-  /** Why each session that was stopped ended, until it starts again. */
+  /** Why each session that was stopped ended, until a call has been told. */
   private readonly ends = new Map<string, string>();
   private readonly turns = new Turns();
   private setup?: Setup;
@@ -69,8 +69,14 @@ export class Workspace {
     });
   }
 
-  prepare({ gatewayUrl }: UiRequest): Promise<Standing> {
-    return this.inTurn(() => this.ready(gatewayUrl).then(() => this.standing as Standing));
+  prepare({ session, gatewayUrl }: UiRequest<'prepare'>): Promise<Standing> {
+    return this.inTurn(async () => {
+      const setup = await this.ready(gatewayUrl);
+      await this.refresh();
+      const hasApps = setup.files.all.changes.some(([path]) => path.startsWith('apps/'));
+      if (hasApps && !this.sessions.has(session)) this.startSession(session, setup);
+      return this.standing as Standing;
+    });
   }
 
   install({ force, gatewayUrl }: UiRequest<'install'>): Promise<UiAnswer<'install'>> {
@@ -78,8 +84,10 @@ export class Workspace {
   }
 
   async run(request: UiRequest<'run'>, signal: AbortSignal): Promise<RunResult> {
+    const session = await this.sessionFor(request);
     const end = this.ends.get(request.session);
-    const result = await (await this.sessionFor(request)).run(request.code, signal);
+    this.ends.delete(request.session);
+    const result = await session.run(request.code, signal);
     if (end) result.problems.unshift(`This is a new session, because the one before it was stopped: ${end}.`);
     return result;
   }
@@ -201,7 +209,6 @@ export class Workspace {
       },
     );
     sessions.set(name, session);
-    ends.delete(name);
     const problems = [...files.all.problems];
     session.load({ ...files.all, problems }, this.themes(problems));
     around.announce({ user, session: name });

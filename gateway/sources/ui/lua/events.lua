@@ -37,7 +37,7 @@ local function take(name)
   local event, index = find(name)
   if not event then return nil end
   table.remove(queue, index)
-  return { name = event.name, data = json.decode(event.text) }
+  return { name = event.name, data = json.decode(event.text, true) }
 end
 
 function events.wait(seconds, name)

@@ -5,6 +5,9 @@ local string, table = runtime.libraries.string, runtime.libraries.table
 
 local files = {}
 local texts, modules = {}, {}
+-- For each file that failed, the modules that it asked for: a change to one of those may be its cure.
+local failed = {}
+local required
 
 local function run(path, ...)
   local chunk, failure = load(texts[path], "=" .. path, "t", globals)
@@ -19,6 +22,7 @@ end
 
 function files.require(name)
   local path = "lua/" .. tostring(name) .. ".lua"
+  if required then required[path] = true end
   if not texts[path] then
     error("there is no " .. path .. " in the base folder, and a session can load nothing else", 0)
   end
@@ -28,10 +32,13 @@ end
 
 -- Returns the paths to load: views, then modules that are in use, then apps.
 function files.update(changes)
-  local ranked = {}
+  local due, ranked = {}, {}
   for _, change in ipairs(changes) do
     local path = change[1]
-    texts[path] = change[2]
+    texts[path], due[path] = change[2], true
+    for other, needs in pairs(failed) do due[other] = due[other] or needs[path] end
+  end
+  for path in pairs(due) do
     local rank = string.find(path, "%.html$") and 1 or string.find(path, "^apps/") and 3 or modules[path] and 2
     if rank then ranked[#ranked + 1] = rank .. (string.find(path, "^viewdefs/") and "a" or "b") .. path end
   end
@@ -47,10 +54,13 @@ function files.load(path)
   elseif view then
     if views.by_name[view] and views.by_name[view].source == path then views.remove(view) end
   elseif not texts[path] then
-    modules[path] = nil
+    modules[path], failed[path] = nil, nil
     timers.cancel_file(path)
   else
+    required = {}
+    failed[path] = required
     local value, old = run(path), modules[path]
+    failed[path] = nil
     -- Those who required a module hold its table, so the new members go into that.
     if type(old) == "table" and type(value) == "table" then
       for key, member in pairs(value) do old[key] = member end
@@ -58,6 +68,11 @@ function files.load(path)
       modules[path] = value or true
     end
   end
+end
+
+-- A file that failed had no chance to.
+function files.release()
+  required = nil
 end
 
 return files

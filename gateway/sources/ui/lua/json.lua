@@ -102,7 +102,8 @@ function json.encode(root, most_bytes)
   return concat(pieces)
 end
 
-function json.decode(text)
+-- With `keeps_places`, a null in a list is json.null, so that the list does not end there.
+function json.decode(text, keeps_places)
   local at = 1
   local function fail() error("the JSON is not valid at byte " .. at, 0) end
   local function peek()
@@ -148,6 +149,7 @@ function json.decode(text)
         local key = first == "[" and count or read_string()
         if first == "{" and not take(":") then fail() end
         value[key] = read(depth + 1)
+        if keeps_places and first == "[" and value[key] == nil then value[key] = json.null end
       until not take(",")
       return take(close) and value or fail()
     end

@@ -28,7 +28,11 @@ getmetatable("").__index = globals.string
 
 local os = libraries.os
 globals.os = { time = os.time, date = os.date, difftime = os.difftime, clock = os.clock }
-globals.json = { encode = function(value) return json.encode(value) end, decode = json.decode, null = json.null }
+globals.json = {
+  encode = function(value) return json.encode(value) end,
+  decode = function(text) return json.decode(text, true) end,
+  null = json.null,
+}
 
 -- Text only: Lua does not verify a binary chunk, which could therefore reach all of its memory.
 function globals.load(chunk, name, _, environment)

@@ -24,7 +24,7 @@ end
 -- A table travels as text, so that comparing two of them is quick.
 local function plain(value, kind)
   local of = type(value)
-  if kind == "flag" or kind == "if" then return value and true or false end
+  if kind == "flag" or kind == "if" then return value and not rawequal(value, NULL) or false end
   if value == nil or value ~= value or rawequal(value, NULL) then return NULL end
   if of == "number" then return math.tointeger(value) or tonumber(string.format("%.14g", value)) or NULL end
   if of == "string" or of == "boolean" then return value end
@@ -34,7 +34,7 @@ local function plain(value, kind)
 end
 
 local function items_of(value, binding)
-  if not value then return NONE end
+  if not value or rawequal(value, NULL) then return NONE end
   if binding.kind == "view" then return { value } end
   if type(value) ~= "table" then error('"' .. binding.code .. '" is a ' .. type(value) .. ", not a list", 0) end
   return value
@@ -66,18 +66,23 @@ end
 local function match_items(items, old_ids)
   local by_key, matched, taken = {}, {}, {}
   for index = #old_ids, 1, -1 do
-    local old = store.variables[old_ids[index]]
-    by_key[old.key] = { old, by_key[old.key] }
+    local old, item = store.variables[old_ids[index]], items[index]
+    -- A row that has stayed in its place comes first: the user may be editing its id, or a text that another row equals.
+    if item ~= nil and (rawequal(old.item, item) or old.key == key_of(item)) then
+      matched[index], taken[old] = old, true
+    else
+      by_key[old.key] = { old, by_key[old.key] }
+    end
   end
   for index, item in ipairs(items) do
     local key = key_of(item)
-    local first = by_key[key]
+    local first = not matched[index] and by_key[key]
     if first then matched[index], taken[first[1]], by_key[key] = first[1], true, first[2] end
   end
   -- A row that a method builds afresh each time is known by its position.
   for index, item in ipairs(items) do
     local old = not matched[index] and store.variables[old_ids[index]]
-    local has_identity = type(item) == "table" and (getmetatable(item) or rawget(item, "id") ~= nil)
+    local has_identity = type(item) == "table" and item ~= NULL and (getmetatable(item) or rawget(item, "id") ~= nil)
     if old and not taken[old] and not has_identity then matched[index] = old end
   end
   return matched
@@ -104,6 +109,7 @@ local function draw_children(binding, value, variable, old_ids, depth)
     return ids
   end
   local matched = match_items(value, old_ids)
+  views.repeated[value] = true
   for index, item in ipairs(value) do
     local item_part, item_scope
     if binding.kind == "each" then
@@ -114,12 +120,12 @@ local function draw_children(binding, value, variable, old_ids, depth)
       item_part = part_for(item, binding.variant, place_of(part, binding))
       item_scope = item_part and views.scope(item, scope)
     end
-    if item_part then ids[#ids + 1] = draw_variable(matched[index], item_part, item_scope, key_of(item), depth) end
+    if item_part then ids[#ids + 1] = draw_variable(matched[index], item_part, item_scope, item, depth) end
   end
   return ids
 end
 
-function draw_variable(old, part, scope, key, depth)
+function draw_variable(old, part, scope, item, depth)
   if depth > MAX_DEPTH then
     error(part.definition.source .. " is nested more than " .. MAX_DEPTH .. " deep. Does it show itself?", 0)
   end
@@ -130,7 +136,7 @@ function draw_variable(old, part, scope, key, depth)
   if old and old.part ~= part then old = nil end
   local id, values = old and old.id or next_id, {}
   if not old then next_id = next_id + 1 end
-  local variable = { id = id, part = part, scope = scope, key = key, values = values }
+  local variable = { id = id, part = part, scope = scope, item = item, key = key_of(item), values = values }
   drawing.variables[id] = variable
   for slot, binding in ipairs(part.bindings) do
     local kind, is_done, value = binding.kind, true, NULL

@@ -12,8 +12,9 @@ local START = "local _ <close> = nil; "
 
 -- As at a prompt, an expression needs no "return".
 function tasks.run(task)
-  local chunk, failure = load(START .. "return " .. task.code, "=code", "t", globals)
-  if not chunk then chunk, failure = load(START .. task.code, "=code", "t", globals) end
+  local code = string.gsub(task.code, "^\u{FEFF}", "")
+  local chunk, failure = load(START .. "return " .. code, "=code", "t", globals)
+  if not chunk then chunk, failure = load(START .. code, "=code", "t", globals) end
   return events.run(task.call, chunk or error(failure, 0))
 end
 
@@ -32,7 +33,7 @@ local function take_input(input)
   if not binding or binding.kind ~= (input.event and "action" or "value") then return end
   local view = variable.part.definition.name
   if not input.event then
-    binding.set(variable.scope, nil, input.value)
+    views.set(binding, variable.scope, input.value)
     if input.isChoice then events.imply("change", { view = view, field = binding.code, value = input.value }) end
     return
   end
@@ -120,6 +121,7 @@ end
 
 return function(request)
   runtime.timers.file = nil
+  runtime.files.release()
   events.release()
   store.release()
   local is_done, answer = xpcall(perform, runtime.sandbox.describe, request)

@@ -38,8 +38,14 @@ function timers.run_due()
     if timer.due <= now and not timer.is_cancelled then
       -- Taken out first, so that one that fails or is stopped does not come back.
       remove(timer)
-      timer.work()
-      if timer.ms and not timer.is_cancelled then
+      -- One that it starts belongs to the same file.
+      timers.file = timer.file
+      local is_done, failure = xpcall(timer.work, runtime.sandbox.describe)
+      -- The host knows the limit, and puts this one into words.
+      if failure == "not enough memory" and not is_done then error(failure, 0) end
+      if not is_done then
+        runtime.notes.add("problems", failure .. (timer.ms and " (its timer is cancelled)" or ""))
+      elseif timer.ms and not timer.is_cancelled then
         timer.due = math.max(timer.due + timer.ms, now + SHORTEST_MS)
         pending[#pending + 1] = timer
       end

@@ -8,6 +8,8 @@ local views = {
   -- The presenter types, by name and the other way round.
   types = {},
   type_names = setmetatable({}, { __mode = "k" }),
+  -- The lists that have been shown as rows.
+  repeated = setmetatable({}, { __mode = "k" }),
 }
 
 function views.type_of(presenter)
@@ -64,6 +66,12 @@ local function call(value, ...)
   return value
 end
 
+-- An emptied number is nil, which would end its list, and take its own row and those after it off the page.
+local function assign(list, key, value)
+  if value == nil and views.repeated[list] and list[key] ~= nil then value = runtime.json.null end
+  list[key] = value
+end
+
 local function compile(binding, source)
   local code = binding.code
   local start = "local _ENV, __call, __value = ...; " .. string.rep("\n", binding.line - 1)
@@ -92,10 +100,16 @@ local function compile(binding, source)
   if not binding.set then
     error(source .. ":" .. binding.line .. ': ui-value must name a field, which "' .. code .. '" does not', 0)
   end
+  local list, key = string.match(code, "^(.+)(%b[])$")
+  binding.set = list and try("__call(" .. list .. ", " .. string.sub(key, 2, -2) .. ", __value)") or binding.set
 end
 
 function views.evaluate(binding, scope)
   return binding.get(scope, call)
+end
+
+function views.set(binding, scope, value)
+  binding.set(scope, assign, value)
 end
 
 function views.define(name, html, source)

@@ -57,22 +57,26 @@ end
 local LineChart = ui.presenter("LineChart", { title = "", values = {} })
 
 function LineChart:range()
-  local least, most = self.values[1] or 0, self.values[1] or 0
-  for _, value in ipairs(self.values) do least, most = math.min(least, value), math.max(most, value) end
+  local least, most
+  for _, value in ipairs(self.values) do
+    if value ~= json.null then least, most = math.min(least or value, value), math.max(most or value, value) end
+  end
   return least, most
 end
 
 function LineChart:summary()
   local least, most = self:range()
-  return #self.values > 0 and display(least) .. " to " .. display(most) or "No data yet"
+  return least and display(least) .. " to " .. display(most) or "No data yet"
 end
 
 function LineChart:points()
   local least, most = self:range()
   local points = {}
   for index, value in ipairs(self.values) do
-    local height = most > least and (value - least) / (most - least) or 0.5
-    points[index] = string.format("%.1f,%.1f", (index - 1) / math.max(1, #self.values - 1) * 100, 90 - height * 85)
+    if value ~= json.null then
+      local height = most > least and (value - least) / (most - least) or 0.5
+      table.insert(points, string.format("%.1f,%.1f", (index - 1) / math.max(1, #self.values - 1) * 100, 90 - height * 85))
+    end
   end
   return table.concat(points, " ")
 end
