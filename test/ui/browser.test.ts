@@ -210,7 +210,11 @@ test("a form's controls keep their types, links lead to other apps, and a failed
   expect((await agent.attempt('ui_run', { code: '1' })).notes).toContain('view start:1:');
 
   await page.getByRole('link', { name: 'Book' }).press('Enter');
+  // An edit that is lost on the way is sent again, and its notice goes.
+  await page.route('**/api/ui/inputs*', (route) => route.abort(), { times: 1 });
   await page.getByLabel('Name').fill('Ada');
+  await expect.poll(() => agent.run('booking.answer.name')).toBe('Ada');
+  await page.getByRole('alert').waitFor({ state: 'detached' });
   await page.getByLabel('Guests').fill('7');
   await page.getByLabel('Room').selectOption('Loft');
   await page.getByLabel('Dinner').check();

@@ -223,6 +223,24 @@ describe('ui_run', () => {
     expect([text, notes]).toEqual(['"later"', expect.stringContaining('code:2: broken (its timer is cancelled)')]);
   });
 
+  test("a base folder that is made again reloads live, and a shared view comes back when an app's own goes", async () => {
+    await configure('again');
+    await agent.run('ui.view("Note", "first"); ui.app("/", ui.presenter("Note"):new())');
+    const page = await user.stream('/api/ui/events');
+    const shows = (text) => expect.poll(() => JSON.stringify(page.events.at(-1))).toContain(text);
+    await shows('first');
+    rmSync(join(stage.root, 'again'), { recursive: true });
+    stage.write('again/ui-port', '');
+    await agent.run('ui.wait(0.1)');
+    stage.write('again/viewdefs/Note.html', 'shared');
+    await shows('shared');
+    const own = stage.write('again/apps/note/Note.html', 'of the app');
+    await shows('of the app');
+    rmSync(own);
+    await shows('shared');
+    page.close();
+  });
+
   test('a change to a long list travels as a small patch, and a list has a limit', async () => {
     await configure('patches');
     await agent.run(`ui.view("List", '<p ui-each="row in rows">{{row.text}}</p>')

@@ -28,6 +28,9 @@ export class Outbox {
   #isClosed = false;
   #onRevision?: () => void;
   #afterAction = false;
+  /** The last failure lost nothing, so it is over once its edits have arrived. */
+  #isRetrying = false;
+  #hasDroppedAction = false;
 
   constructor(private readonly around: Surroundings) {}
 
@@ -87,13 +90,16 @@ export class Outbox {
       const { revision, error } = await this.around.send(batch.map(({ input }) => input));
       const hasAction = batch.some(({ input }) => input.event);
       this.#afterAction ||= hasAction;
-      if (error || hasAction) this.around.onFailure(error ? new Error(error) : undefined);
+      if (error || hasAction || this.#isRetrying) this.around.onFailure(error ? new Error(error) : undefined);
+      this.#isRetrying = this.#hasDroppedAction = false;
       await this.#reach(revision);
       return [];
     } catch (error) {
       this.around.onFailure(error as Error);
       const { status = 0 } = error as GatewayError;
       const mayPass = status === 0 || status === 429 || status >= 500;
+      this.#hasDroppedAction ||= [...batch, ...this.#queue].some(({ control }) => !control);
+      this.#isRetrying = mayPass && !this.#hasDroppedAction;
       // Actions that were meant to follow these edits would come as a surprise later.
       this.#queue = this.#queue.filter(({ control }) => control);
       return mayPass ? batch.filter(({ control }) => control) : [];

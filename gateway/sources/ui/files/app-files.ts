@@ -1,4 +1,5 @@
 import { type FSWatcher, watch } from 'node:fs';
+import { basename } from 'node:path';
 import { messageOf } from '../../../errors.js';
 import { UI_LIMITS } from '../limits.js';
 import type { FileChange } from '../worker/messages.js';
@@ -100,6 +101,8 @@ export class AppFiles {
     const touched = (event: string, name: string | null): void => {
       // A folder that is removed and made again needs a new watcher.
       if (event === 'rename' && name) this.unwatch(folder === '.' ? name : `${folder}/${name}`);
+      // Nothing watches the base folder from above, but it tells of its own removal by its own name.
+      if (event === 'rename' && name === basename(path)) this.unwatch(folder);
       this.timer ??= setTimeout(() => {
         this.timer = undefined;
         this.onTouched();

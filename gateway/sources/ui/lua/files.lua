@@ -52,7 +52,10 @@ function files.load(path)
   if view and texts[path] then
     views.define(view, texts[path], path)
   elseif view then
-    if views.by_name[view] and views.by_name[view].source == path then views.remove(view) end
+    if not views.by_name[view] or views.by_name[view].source ~= path then return end
+    views.remove(view)
+    local shared = "viewdefs/" .. view .. ".html"
+    if texts[shared] then views.define(view, texts[shared], shared) end
   elseif not texts[path] then
     modules[path], failed[path] = nil, nil
     timers.cancel_file(path)
