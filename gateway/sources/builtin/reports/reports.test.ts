@@ -77,6 +77,14 @@ if (a)
   expect(await textOf(`\ufeff${markdown.replaceAll('\n', '\r\n').normalize('NFD')}`)).toBe(lines.join('\n'));
 });
 
+test.each([
+  ['A.[^1] B.[^2]\n\n[^1]: https://a.example/\n[^2]: Ibid.', 'A.[^1] B.[^2]\n[^1]: https://a.example/\n[^2]: Ibid.'],
+  ['[named][1]\n\n[1]: https://a.example/', 'named'],
+  ['5~10 or 20~30, ~~old~~', '5~10 or 20~30, old'],
+  ['&copyright; &notes; &not; &semi;', '&copyright; &notes; ¬ ;'],
+  ['a | b\n-|-\n`x\\|y` | z | |', 'ab\nx|yz'],
+])('nothing of %j is lost or changed', async (markdown, text) => expect(await textOf(markdown)).toBe(`${text}\n1 / 1`));
+
 test('a title is printed unless the Markdown has its own', async () => {
   expect(await textOf('Body', { title: '*Given*' })).toBe('*Given*\nBody\n1 / 1');
   expect(await textOf('# Own', { title: 'Given' })).toBe('Own\n1 / 1');
@@ -110,5 +118,6 @@ test('wrapping loses no letter, and stays between the margins', async () => {
 test.each([
   ['nested more than 12', `${'> '.repeat(13)}deep`],
   ['13 columns', `${'|a'.repeat(13)}\n${'|-'.repeat(13)}`],
+  ['more cells than its header', '| a | b |\n|-|-|\n| `x|y` | z |'],
   ['more than 300 pages', `a${'<br>'.repeat(16_000)}`],
 ])('past a limit it says "%s"', (cause, markdown) => expect(write(markdown)).rejects.toThrow(cause));

@@ -41,6 +41,12 @@ test.each([
 ])('without a main element that has text, %s is read', (html, text) => expect(read(html).text).toBe(text));
 
 test.each([
+  ['<h3><button>Is it free?</button></h3>Yes.<button>Buy</button>', '### Is it free?\n\nYes.'],
+  ['<pre><div><div>a</div></div><div>b\n</div><div>c</div><button>Copy</button></pre>', '```\na\nb\nc\n```'],
+  ['<del>£20</del> <s>£15 </s>£10<s></s>', '~~£20~~ ~~£15~~ £10'],
+])('%j keeps its meaning', (html, text) => expect(read(html).text).toBe(text));
+
+test.each([
   ['the header', latin1('\x93\xfa\x96\x7b'), 'Shift_JIS', '日本'],
   ['the header before the page', latin1('<meta charset=utf-8>\xcc\xe8\xf0'), 'windows-1251', 'Мир'],
   ['a meta element', latin1('<!-- <meta charset=big5> --><meta charset="gbk">\xd6\xd0'), undefined, '中'],

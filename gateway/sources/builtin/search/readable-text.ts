@@ -25,6 +25,12 @@ function isHidden(element: Tree.Element): boolean {
   );
 }
 
+function isUnread(element: Tree.Element): boolean {
+  // The title of a section that folds, such as a question above its answer.
+  const isTitle = element.tagName === 'button' && /^h[1-6]$/.test(element.parentNode?.nodeName ?? '');
+  return (UNREAD.has(element.tagName) && !isTitle) || UNREAD_ROLES.has(attribute(element, 'role') ?? '');
+}
+
 function findAll(root: Tree.ParentNode, test: (element: Tree.Element) => boolean): Tree.Element[] {
   return root.childNodes
     .filter(isElement)
@@ -35,7 +41,11 @@ function findAll(root: Tree.ParentNode, test: (element: Tree.Element) => boolean
 
 function rawText(node: Tree.Node): string {
   if (!isElement(node)) return 'value' in node ? node.value : '';
-  return node.tagName === 'br' ? '\n' : isHidden(node) ? '' : node.childNodes.map(rawText).join('');
+  if (node.tagName === 'br') return '\n';
+  if (isHidden(node) || UNREAD.has(node.tagName)) return '';
+  const text = node.childNodes.map(rawText).join('');
+  // Many highlighters put each line of code in a block, with no line feed.
+  return node.tagName === 'div' && !text.endsWith('\n') ? `${text}\n` : text;
 }
 
 /** The parser's time grows with the square of the depth, so it is stopped early. */
@@ -66,7 +76,7 @@ class TextWriter {
       return;
     }
     const tag = node.tagName;
-    if (UNREAD.has(tag) || UNREAD_ROLES.has(attribute(node, 'role') ?? '') || isHidden(node)) return;
+    if (isUnread(node) || isHidden(node)) return;
     if (!isInContent && SURROUNDINGS.has(tag)) return;
     const children = (): void => {
       for (const child of node.childNodes) this.write(child, isInContent || tag === 'article' || tag === 'section');
@@ -76,6 +86,7 @@ class TextWriter {
     else if (tag === 'pre') this.block(2, '', () => this.put(`\`\`\`\n${rawText(node).trimEnd()}\n\`\`\``));
     else if (tag === 'a') this.link(attribute(node, 'href'), children);
     else if (tag === 'sup') this.marked('^', children);
+    else if (tag === 'del' || tag === 's') this.struck(children);
     else if (/^h[1-6]$/.test(tag)) this.block(2, `${'#'.repeat(Number(tag[1]))} `, children);
     else if (tag === 'ul' || tag === 'ol') this.list(node, isInContent);
     else if (tag === 'li') this.block(1, '- ', children);
@@ -116,6 +127,11 @@ class TextWriter {
     const url = href && !href.startsWith('#') && URL.canParse(href, this.base) ? new URL(href, this.base) : undefined;
     if (!url || !/^https?:$/.test(url.protocol)) children();
     else if (this.marked('[', children)) this.parts.push(`](${url.href})`);
+  }
+
+  /** An old price must not read as the present one. */
+  private struck(children: () => void): void {
+    if (this.marked('~~', children)) this.parts.push('~~');
   }
 
   private block(breaks: number, mark: string, children: () => void): void {

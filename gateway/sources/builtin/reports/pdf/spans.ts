@@ -15,10 +15,14 @@ export interface Span {
   style: Style;
 }
 
+const BEFORE_FOOTNOTE = /\n(?=\[\^[^\s\]]{1,100}\]:)/;
+const unwrap = (text: string): string => text.replace(/[ \t\n]+/g, ' ');
+
 function decodeEntities(text: string): string {
   return text.replace(/&#?\w{1,32};/g, (entity) => {
     const [node] = parseFragment(entity).childNodes as DefaultTreeAdapterTypes.TextNode[];
-    return node?.value ?? entity;
+    // HTML also takes a name's start for an entity, and makes "©right;" of "&copyright;".
+    return node && !/.;$/.test(node.value) ? node.value : entity;
   });
 }
 
@@ -38,8 +42,12 @@ export function spansOf(tokens: readonly Token[], style: Style = {}): Span[] {
         return spansOf(token.tokens, { ...style, isBold: true });
       case 'em':
         return spansOf(token.tokens, { ...style, isItalic: true });
-      case 'del':
-        return spansOf(token.tokens, { ...style, isStruck: true });
+      case 'del': {
+        if (token.raw.startsWith('~~')) return spansOf(token.tokens, { ...style, isStruck: true });
+        // One tilde means "about" or a range far more often, and "5~10 or 20~30" must not become "510 or 2030".
+        const tilde = { text: '~', style };
+        return [tilde, ...spansOf(token.tokens, style), tilde];
+      }
       case 'link':
         return spansOf(token.tokens, { ...style, link: linkOf(decodeEntities(token.href)) });
       case 'codespan':
@@ -58,7 +66,7 @@ export function spansOf(tokens: readonly Token[], style: Style = {}): Span[] {
         return [];
       case 'text':
         if (token.tokens) return spansOf(token.tokens, style);
-        return [{ text: decodeEntities(token.text.replace(/[ \t\n]+/g, ' ')), style }];
+        return [{ text: decodeEntities(token.text.split(BEFORE_FOOTNOTE).map(unwrap).join('\n')), style }];
       default:
         return [{ text: token.raw, style }];
     }

@@ -36,11 +36,22 @@ function columnWidths(columns: readonly { least: number; most: number }[], room:
   return forWords.map((width, column) => width + (forLines[column] as number) + spare);
 }
 
+/** Markdown drops the cells that the header has no column for. */
+function refuseSpareCells({ raw, header }: Tokens.Table): void {
+  for (const row of raw.split('\n').slice(2)) {
+    const cells = row.replace(/\\./g, 'x').trim().replace(/^\|/, '').split('|');
+    if (!cells.slice(header.length).join('').trim()) continue;
+    const start = JSON.stringify([...row].slice(0, 60).join(''));
+    throw new Refusal(`No PDF was made: the row ${start} has more cells than its header. In a cell, write | as \\|.`);
+  }
+}
+
 /** The header is repeated on each page. A row is parted only when it is taller than half a page. */
 export function printTable(table: Tokens.Table, sheet: Sheet, setter: LineSetter, left: number, width: number): void {
   if (table.header.length > MAX_COLUMNS) {
     throw new Refusal(`No PDF was made: a table has ${table.header.length} columns, and ${MAX_COLUMNS} fit a page.`);
   }
+  refuseSpareCells(table);
   const cells = [table.header, ...table.rows].map((row, index) =>
     row.map((cell) => spansOf(cell.tokens, { isBold: index === 0 })),
   );

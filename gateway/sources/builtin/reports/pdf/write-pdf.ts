@@ -1,5 +1,5 @@
 import { buffer } from 'node:stream/consumers';
-import { lexer, type Token, type Tokens, walkTokens } from 'marked';
+import { Marked, type Token, type Tokens, walkTokens } from 'marked';
 import PDFDocument from 'pdfkit';
 import { Refusal } from '../../threads/answer-job.js';
 import { BlockPrinter } from './blocks.js';
@@ -25,9 +25,12 @@ export interface Pdf {
   imagesLeftOut: number;
 }
 
+/** A footnote would pass for a link's definition, which is not printed. `false` leaves the line to the usual rule. */
+const reader = new Marked({ tokenizer: { def: (source) => (/^ {0,3}\[\^/.test(source) ? undefined : false) } });
+
 function parse(markdown: string): Token[] {
   try {
-    return lexer(markdown.replace(/^\ufeff/, ''));
+    return reader.lexer(markdown.replace(/^\ufeff/, ''));
   } catch {
     throw new Refusal('No PDF was made: the Markdown is nested too deep to be read.');
   }
