@@ -84,7 +84,7 @@ export interface Approval {
   expiresAt?: string;
 }
 
-/** The `approval` event, which goes to streams that were opened with `?approvals=true`. */
+/** The `approval` event, which goes to streams that were opened with `?approvals=true` or `watch`. */
 export interface ApprovalEvent {
   id: string;
   /** `ended` is for a call that was cancelled or ran out of time. */

@@ -19,6 +19,8 @@ function bundle(input, output, treeshake) {
     platform: 'browser',
     plugins: [noteLibraries],
     treeshake,
+    // Otherwise only a warning, and an extension that loads and does nothing.
+    onLog: (level, log, handle) => handle(log.code === 'UNRESOLVED_IMPORT' ? 'error' : level, log),
     output: { dir, minify: true, comments: { legal: false }, ...output },
   });
 }

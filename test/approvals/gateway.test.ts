@@ -312,6 +312,14 @@ test('no answer means denied, with a message that says where to approve', async 
   await waiting(user, 0);
 });
 
+test('a stream that only watches hears of a call, and does not keep it waiting as an open page would', async () => {
+  const { url } = await gatewayWith({ ...ALWAYS_ASKS, limits: { approvalUnseenMs: 20, approvalWaitMs: 600_000 } });
+  const user = rest(url);
+  const badge = await user.stream('/api/events?approvals=watch');
+  expect((await user.call('pay')).body.code).toBe('approval_unanswered');
+  await expect.poll(() => badge.named('approval').map(({ status }) => status)).toContain('pending');
+});
+
 test('a waiting call does not hold up a shutdown', async () => {
   const closing = await startGateway({ ...ALWAYS_ASKS, limits: { drainMs: 600_000 } });
   const user = rest(closing.url);

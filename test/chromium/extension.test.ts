@@ -101,6 +101,17 @@ describe('the popup', () => {
   });
 });
 
+test('the toolbar button counts the calls that wait for approval', async () => {
+  const badge = () => inBrowser(() => chrome.action.getBadgeText({}));
+  const change = { group: (await stage.api.getTool('getActiveTab')).group, tool: 'getActiveTab' };
+  await stage.api.setAsk({ ...change, ask: true });
+  onTestFinished(() => stage.api.setAsk({ ...change, ask: false }));
+  const { pending } = await stage.api.submitCall('getActiveTab', {});
+  await expect.poll(badge).toBe('1');
+  await stage.api.answerApproval(pending.id, 'deny');
+  await expect.poll(badge).not.toBe('1');
+});
+
 describe('the side panel', () => {
   test('is the agent, which reads the active tab', async () => {
     model.script = ({ step, last }) =>
@@ -159,16 +170,28 @@ describe('what the tools may not do', () => {
     expect(await failure('navigateTo', { url: 'https://shop.test/broken' })).toContain('could not be loaded');
   });
 
+  test('navigateTo does not take a download for an arrival, nor a redirect to the same page for a download', async () => {
+    await tab.goto('https://shop.test/here');
+    expect(await call('navigateTo', { url: '/moved?to=/here' })).toMatchObject({ url: 'https://shop.test/here' });
+    expect(await failure('navigateTo', { url: '/file' })).toContain('opened no page');
+  });
+
   test('a plan with one wrong id moves nothing', async () => {
     const { id } = await stage.activeTab();
     const groups = [id, 1].map((one) => ({ title: 'Plants', tabIds: [one] }));
     expect(await failure('applyTabGroups', { groups })).toContain('There is no tab 1, so nothing was grouped');
+    await inBrowser((id) => chrome.tabs.update(id, { pinned: true }), id);
+    expect(await failure('applyTabGroups', { groups: [groups[0]] })).toContain('is pinned');
+    await inBrowser((id) => chrome.tabs.update(id, { pinned: false }), id);
     expect(await inBrowser(() => chrome.tabGroups.query({}))).toEqual([]);
 
-    await stage.api.setTools({ organizeBookmarks: true });
+    await stage.api.setTools({ organizeBookmarks: true, deleteBookmark: true });
     const mark = await inBrowser(() => chrome.bookmarks.create({ title: 'Moss', url: 'https://moss.test/' }));
     const folders = [mark.id, '999'].map((one) => ({ title: 'Plants', bookmarkIds: [one] }));
     expect(await failure('organizeBookmarks', { folders })).toContain('Nothing was moved');
+    const atTop = [{ title: 'Bookmarks bar', bookmarkIds: [mark.id] }];
+    expect(await failure('organizeBookmarks', { folderId: '0', folders: atTop })).toContain('takes no folders');
+    expect(await failure('deleteBookmark', { id: mark.parentId })).toContain("the browser's own folders");
     expect(await inBrowser((id) => chrome.bookmarks.getChildren(id), mark.parentId)).toMatchObject([{ id: mark.id }]);
   });
 });

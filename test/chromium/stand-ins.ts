@@ -138,6 +138,7 @@ function answer({ host, pathname, searchParams }: URL) {
   if (pathname === '/without') return { body: NO_NATIVE_WEBMCP + WEBMCP };
   if (pathname === '/sandboxed')
     return { headers: { 'content-security-policy': 'sandbox allow-scripts' }, body: CLAIM };
+  if (pathname === '/file') return { headers: { 'content-disposition': 'attachment' }, body: 'Spores' };
   if (pathname === '/moved') return { status: 302, headers: { location: searchParams.get('to') } };
   const site = {
     'www.google.com': google,

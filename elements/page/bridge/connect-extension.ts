@@ -15,7 +15,7 @@ const BUILTINS = '';
 export interface ExtensionOptions extends Pick<ClientOptions, 'gateway' | 'token' | 'getToken' | 'fetch'> {
   /** From `createTool`. They become built-ins of this user's, with their categories, modes and gates. */
   tools?: readonly Tool[];
-  /** The catalog's events, such as `reminder`, on the same stream. */
+  /** The catalog's events, such as `reminder`, on the same stream. Hearing `approval` here counts as no open page. */
   events?: Omit<EventHandlers, 'open' | 'error'>;
   /** Called when a call starts, makes progress and ends. */
   showCall?(call: PageCall): void;
@@ -70,7 +70,8 @@ class Extension implements ExtensionConnection {
       const caller = await transport.json<CallerInfo>('me', { signal: request?.signal });
       if (caller.fingerprint !== this.#caller?.fingerprint) this.#leave();
       this.#caller = caller;
-      return transport.send('pages', { ...request, method: 'POST', body: { events: events !== undefined } });
+      const path = events?.approval ? 'pages?approvals=watch' : 'pages';
+      return transport.send(path, { ...request, method: 'POST', body: { events: events !== undefined } });
     };
     const handlers: StreamHandlers = {
       ...events,

@@ -1,16 +1,26 @@
-import type { GatewayError, Reminder } from 'toolbay/client';
+import { createClient, type GatewayError, type Reminder } from 'toolbay/client';
 import { connectExtension, type ExtensionConnection, type PageCall, type Tool } from 'toolbay/page';
 import type { Grants } from '../grants.js';
 import type { Settings } from '../settings.js';
 import { type LinkStatus, saveStatus } from '../status.js';
 import { oneLine } from '../text.js';
+import { within } from '../waiting.js';
 import { type ActiveSite, SiteTools } from './site-tools.js';
 import { ToolbarButton } from './toolbar-button.js';
 import { createBrowserTools } from './tools/index.js';
+import { WaitingCalls } from './waiting-calls.js';
 
 /** The browser stops a worker that has called no extension API for 30 s, whatever streams it has open. */
 const KEEP_AWAKE_MS = 20_000;
 const MAX_NAMES_SHOWN = 1000;
+const FIRST_ANSWER_MS = 10_000;
+
+const fetchGateway: typeof fetch = (url, init) => {
+  // Whoever's cookies the browser holds, it is the token that says whose browser this is.
+  const answer = fetch(url, { ...init, credentials: 'omit' });
+  // Each try to connect starts here, and a server that never answers should not leave the user looking at "Connecting…".
+  return String(url).endsWith('/api/me') ? within(FIRST_ANSWER_MS, 'No answer.', answer) : answer;
+};
 
 function notify({ id, message }: Reminder): void {
   const look = { type: 'basic', iconUrl: 'icons/128.png', title: 'Reminder', requireInteraction: true } as const;
@@ -23,7 +33,11 @@ export class Link {
   readonly #button = new ToolbarButton();
   readonly #tools: readonly Tool[];
   readonly #connection: ExtensionConnection;
-  readonly #awake = setInterval(() => chrome.runtime.getPlatformInfo(), KEEP_AWAKE_MS);
+  readonly #waiting: WaitingCalls;
+  readonly #awake = setInterval(() => {
+    void chrome.runtime.getPlatformInfo();
+    this.#waiting.dropExpired();
+  }, KEEP_AWAKE_MS);
   #settings: Settings;
   #grants: Grants;
   #site?: ActiveSite;
@@ -43,13 +57,12 @@ export class Link {
       this.#shareSite();
     });
     this.#setStatus({ state: 'connecting' });
+    const access = { gateway, token, fetch: fetchGateway };
+    this.#waiting = new WaitingCalls(createClient(access), (calls) => this.#button.showWaiting(calls));
     this.#connection = connectExtension({
-      gateway,
-      token,
-      // Whoever's cookies the browser holds, it is the token that says whose browser this is.
-      fetch: (url, init) => fetch(url, { ...init, credentials: 'omit' }),
+      ...access,
       tools: this.#tools,
-      events: { reminder: notify },
+      events: { reminder: notify, approval: () => this.#waiting.count() },
       showCall: (call: PageCall) => this.#button.showCall(call),
       onListed: ({ user }) => this.#setStatus({ state: 'connected', user }),
       onError: (error, site) => this.#fail(error, site),
@@ -79,6 +92,7 @@ export class Link {
     this.#isClosed = true;
     clearInterval(this.#awake);
     this.sites.close();
+    this.#waiting.stop();
     this.#connection.close();
     this.#button.showLink(undefined);
     saveStatus({ site: null });
@@ -107,5 +121,6 @@ export class Link {
     if (this.#isClosed) return;
     saveStatus({ link });
     this.#button.showLink(link);
+    if (link.state === 'connected') void this.#waiting.count();
   }
 }

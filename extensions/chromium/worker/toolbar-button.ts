@@ -4,13 +4,14 @@ import type { LinkStatus } from '../status.js';
 /** A quick call would otherwise pass unseen. */
 const LINGER_MS = 2000;
 
-/** The badge and tooltip of the extension's button: a tool in use, a fault, or a site with tools to share. */
+/** The badge and tooltip of the extension's button: calls that wait, a tool in use, a fault, or a site with tools to share. */
 export class ToolbarButton {
   readonly #running = new Set<string>();
   #inUse?: string;
   #linger?: ReturnType<typeof setTimeout>;
   #fault?: string;
   #offered = 0;
+  #waiting = 0;
 
   showCall({ id, name, title, status }: PageCall): void {
     if (status === 'running') this.#running.add(id);
@@ -23,11 +24,17 @@ export class ToolbarButton {
   showLink(link: LinkStatus | undefined): void {
     this.#fault = link?.state === 'failed' ? link.message : undefined;
     if (!link) this.#offered = 0;
+    if (link?.state !== 'connected') this.#waiting = 0;
     this.#draw();
   }
 
   showOffer(tools: number): void {
     this.#offered = tools;
+    this.#draw();
+  }
+
+  showWaiting(calls: number): void {
+    this.#waiting = calls;
     this.#draw();
   }
 
@@ -37,6 +44,10 @@ export class ToolbarButton {
   }
 
   #look(): { text: string; color: string; words?: string } {
+    if (this.#waiting > 0) {
+      const words = `${this.#waiting === 1 ? 'A call waits' : `${this.#waiting} calls wait`} for your approval.`;
+      return { text: String(this.#waiting), color: '#9a5b00', words };
+    }
     if (this.#inUse) return { text: '•••', color: '#2f5bd7', words: `In use: ${this.#inUse}` };
     if (this.#fault) return { text: '!', color: '#b9252b', words: this.#fault };
     if (this.#offered > 0) return { text: '+', color: '#565a62', words: 'This site has tools that you can share.' };

@@ -80,9 +80,9 @@ const approval = z
 
 export const approvalsQuery = z.object({
   approvals: z
-    .enum(['true', 'false'])
+    .enum(['true', 'watch', 'false'])
     .optional()
-    .describe('With the scope "approve": adds "approval" events, and counts as a page that shows approvals'),
+    .describe('With the scope "approve": adds "approval" events. "true" also counts as a page that shows approvals'),
 });
 
 export const APPROVAL_EVENTS = {
@@ -100,8 +100,9 @@ export function sendApprovalEvents(
   send: SendEvent,
 ): void {
   stream.onClose(view.asks.watch((group) => (group ? send('ask', describeAsking(view, group)) : send('catalog', {}))));
-  if (c.req.query('approvals') !== 'true' || !principal.scopes.includes('approve')) return;
-  stream.onClose(calls.approvals.inbox.attend(principal.user, (event) => send('approval', event)));
+  const wish = c.req.query('approvals');
+  if ((wish !== 'true' && wish !== 'watch') || !principal.scopes.includes('approve')) return;
+  stream.onClose(calls.approvals.inbox.attend(principal.user, (event) => send('approval', event), wish === 'true'));
 }
 
 export const APPROVAL_ROUTES: Route[] = [

@@ -5,6 +5,7 @@ import { checkOriginHeader } from '../../sources/pages/checks.js';
 import type { Publisher } from '../../sources/pages/tab.js';
 import { type Route, type RouteInput, route } from '../route.js';
 import { jsonObject } from '../schemas.js';
+import { approvalsQuery } from './approvals.js';
 import { FOR_CALLER, openStreamFor } from './caller.js';
 import { sendEvents } from './events.js';
 
@@ -39,6 +40,7 @@ export const PAGE_ROUTES: Route[] = [
     operationId: 'connectPage',
     summary: "Opens the stream on which a site's tabs get their calls",
     scope: 'publish',
+    query: approvalsQuery,
     headers: { ...ORIGIN, ...FOR_CALLER },
     body: z
       .strictObject({ events: z.boolean().optional().describe('Adds the events of GET /api/events. Needs "read"') })

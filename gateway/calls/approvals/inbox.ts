@@ -9,18 +9,19 @@ type Page = (event: ApprovalEvent) => void;
 
 /** The user's side of approvals: the pages that show them, and the answers that come from there. */
 export class Inbox {
-  private readonly pages = new Map<string, Set<Page>>();
+  /** By user, each stream and whether it shows approvals or only hears of them. */
+  private readonly pages = new Map<string, Map<Page, boolean>>();
 
   constructor(private readonly runtime: Runtime) {
     runtime.bus.subscribe('approvalChanged', ({ user, ...event }) => this.tell(user, event));
     runtime.bus.subscribe('missed', () => runtime.inBackground('Announcing approvals again', this.repeat()));
-    runtime.bus.answer('showsApprovals', ({ user }) => this.pages.has(user) || undefined);
+    runtime.bus.answer('showsApprovals', ({ user }) => this.isOpenHere(user) || undefined);
   }
 
-  /** Counts a stream as an open page. Returns what to do when it closes. */
-  attend(user: string, page: Page): () => void {
-    const pages = this.pages.get(user) ?? new Set();
-    this.pages.set(user, pages.add(page));
+  /** Tells a stream of approvals, and counts it as an open page if it `shows` them. Returns what to do when it closes. */
+  attend(user: string, page: Page, shows: boolean): () => void {
+    const pages = this.pages.get(user) ?? new Map();
+    this.pages.set(user, pages.set(page, shows));
     return () => {
       pages.delete(page);
       if (pages.size === 0) this.pages.delete(user);
@@ -29,7 +30,7 @@ export class Inbox {
 
   /** On any replica. */
   async isOpen(user: string): Promise<boolean> {
-    return this.pages.has(user) || (await this.runtime.bus.ask('showsApprovals', { user })) === true;
+    return this.isOpenHere(user) || (await this.runtime.bus.ask('showsApprovals', { user })) === true;
   }
 
   async list(user: string): Promise<Approval[]> {
@@ -58,6 +59,10 @@ export class Inbox {
     }
   }
 
+  private isOpenHere(user: string): boolean {
+    return [...(this.pages.get(user)?.values() ?? [])].includes(true);
+  }
+
   /** A page that missed a call would still count as open, and nobody would be asked. */
   private repeat(): Promise<void> {
     return rereadEach(this.pages.keys(), async (user) => {
@@ -66,6 +71,6 @@ export class Inbox {
   }
 
   private tell(user: string, event: ApprovalEvent): void {
-    for (const page of this.pages.get(user) ?? []) page(event);
+    for (const page of this.pages.get(user)?.keys() ?? []) page(event);
   }
 }

@@ -110,6 +110,7 @@ export function createBookmarkTools(around: Surroundings): Tool[] {
     ),
     async handler({ id, recursive }) {
       const node = await getBookmark(id);
+      if (node.folderType) throw new Error("That is one of the browser's own folders, which cannot be deleted.");
       const held = descendantsOf(node).length;
       if (held > 0 && !recursive)
         throw new Error(`That folder is not empty. Pass recursive to delete it, and the ${held} in it.`);

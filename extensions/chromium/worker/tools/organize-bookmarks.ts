@@ -80,6 +80,7 @@ export function createOrganizeBookmarks(around: Surroundings): Tool {
     async handler({ folderId, by, folders, dryRun = false }) {
       const root = await getRoot();
       const parent = folderId === undefined ? findOtherBookmarks(root) : await getFolder(folderId);
+      if (parent.id === root.id) throw new Error('The top of the tree takes no folders. Give the id of one in it.');
       const plan = folders ? checkPlan(folders, root) : makePlan(parent, by);
       return { applied: !dryRun, folderId: parent.id, folders: dryRun ? plan : await applyPlan(plan, parent) };
     },

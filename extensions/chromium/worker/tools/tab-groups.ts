@@ -38,6 +38,8 @@ async function applyPlan(plan: readonly PlannedGroup[]): Promise<object[]> {
   for (const id of plan.flatMap(({ tabIds }) => tabIds)) {
     if (!open.has(id)) throw new Error(`There is no tab ${id}, so nothing was grouped. getAllTabs lists the tabs.`);
     if (used.has(id)) throw new Error(`Tab ${id} is named twice, so nothing was grouped.`);
+    // The browser would unpin it without a word.
+    if (open.get(id)?.pinned) throw new Error(`Tab ${id} is pinned and cannot be in a group, so nothing was grouped.`);
     used.add(id);
   }
   const groups: object[] = [];
@@ -54,7 +56,8 @@ async function applyPlan(plan: readonly PlannedGroup[]): Promise<object[]> {
 const applyTabGroups = createTool<{ groups: PlannedGroup[] }>({
   name: 'applyTabGroups',
   title: 'Group tabs',
-  description: 'Puts tabs into named groups. Tabs join a group that already has the title.',
+  description:
+    'Puts tabs into named groups. Tabs join a group that already has the title. Pinned tabs cannot be grouped.',
   category,
   annotations: { ...REARRANGES, idempotentHint: true },
   inputSchema: takes(
