@@ -3,15 +3,22 @@ import { estimateTokens } from './tokens.js';
 
 /** What an image costs depends on the model and on its pixels, and not on the length of its address. */
 const TOKENS_PER_IMAGE = 2000;
-/** The rest of a longer text is counted by its length, at a rate that prose does not reach. */
-const MAX_READ_LENGTH = 1_000_000;
-const CHARACTERS_PER_TOKEN_UNREAD = 2;
+/** Reading a million characters of Chinese would hold up every other request, so a long text is sampled. */
+const SAMPLES = 50;
+const SAMPLE_LENGTH = 1000;
 const EMPTY = { name: '', description: '' };
 
+function sampleOf(text: string): string {
+  if (text.length <= SAMPLES * SAMPLE_LENGTH) return text;
+  const starts = Array.from({ length: SAMPLES }, (_, index) => Math.floor((index * text.length) / SAMPLES));
+  return starts.map((start) => text.slice(start, start + SAMPLE_LENGTH)).join('');
+}
+
 export function estimateText(text: string): number {
-  const read = estimateTokens({ ...EMPTY, description: text.slice(0, MAX_READ_LENGTH) }) - estimateTokens(EMPTY);
-  const unread = Math.ceil(Math.max(0, text.length - MAX_READ_LENGTH) / CHARACTERS_PER_TOKEN_UNREAD);
-  return text ? Math.max(1, read) + unread : 0;
+  if (text === '') return 0;
+  const sample = sampleOf(text);
+  const tokens = estimateTokens({ ...EMPTY, description: sample }) - estimateTokens(EMPTY);
+  return Math.max(1, Math.round((tokens * text.length) / sample.length));
 }
 
 /** What a Chat Completions request costs before any answer. */

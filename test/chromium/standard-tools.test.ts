@@ -176,7 +176,8 @@ const CASES = {
   },
   async organizeTabsByContext() {
     const groups = [{ title: 'Ferns', color: 'blue', tabIds: (await threeTabs()).slice(0, 2) }];
-    expect(await call('organizeTabsByContext', { dryRun: true })).toMatchObject({ applied: false, groups });
+    const titles = { [groups[0].tabIds[0]]: expect.stringMatching(/fern/i) };
+    expect(await call('organizeTabsByContext', { dryRun: true })).toMatchObject({ applied: false, groups, titles });
     expect(await groupsInBrowser()).toEqual([]);
     await call('organizeTabsByContext');
     expect(await groupsInBrowser()).toEqual(groups);
@@ -322,6 +323,7 @@ const CASES = {
     const { id, ids } = await shelf('Loose');
     const plan = await call('organizeBookmarks', { folderId: id, dryRun: true });
     expect(plan).toMatchObject({ applied: false, folders: [{ title: 'Moss', bookmarkIds: ids.slice(0, 2) }] });
+    expect(Object.values(plan.titles)).toEqual(['Moss gardens', 'Growing moss']);
     expect(await childrenOf(id)).toHaveLength(3);
     await call('organizeBookmarks', { folderId: id });
     const left = await childrenOf(id);

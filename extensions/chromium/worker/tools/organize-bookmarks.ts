@@ -1,8 +1,10 @@
 import { createTool, type Tool } from 'toolbay/page';
-import { type BookmarkNode, descendantsOf, getFolder, getRoot } from '../bookmark-nodes.js';
+import { type BookmarkNode, descendantsOf, describeBookmark, getFolder, getRoot } from '../bookmark-nodes.js';
 import { cluster } from '../clusters.js';
 import { BOOKMARK_ID, BY, DRY_RUN, REARRANGES, TITLE, takes } from './schemas.js';
 import { gateOn, type Surroundings } from './surroundings.js';
+
+const MAX_TITLES = 1000;
 
 interface PlannedFolder {
   title: string;
@@ -38,6 +40,13 @@ function checkPlan(plan: PlannedFolder[], root: BookmarkNode): PlannedFolder[] {
       throw new Error(`${JSON.stringify(id)} is no bookmark that can be moved, or is named twice. Nothing was moved.`);
   }
   return plan;
+}
+
+/** Nobody can judge a plan by its ids. */
+function titlesIn(plan: readonly PlannedFolder[], root: BookmarkNode): Record<string, string> {
+  const ids = new Set(plan.flatMap(({ bookmarkIds }) => bookmarkIds).slice(0, MAX_TITLES));
+  const planned = descendantsOf(root).filter(({ id }) => ids.has(id));
+  return Object.fromEntries(planned.map((node) => [node.id, describeBookmark(node).title]));
 }
 
 async function applyPlan(plan: readonly PlannedFolder[], parent: BookmarkNode): Promise<object[]> {
@@ -82,7 +91,8 @@ export function createOrganizeBookmarks(around: Surroundings): Tool {
       const parent = folderId === undefined ? findOtherBookmarks(root) : await getFolder(folderId);
       if (parent.id === root.id) throw new Error('The top of the tree takes no folders. Give the id of one in it.');
       const plan = folders ? checkPlan(folders, root) : makePlan(parent, by);
-      return { applied: !dryRun, folderId: parent.id, folders: dryRun ? plan : await applyPlan(plan, parent) };
+      if (dryRun) return { applied: false, folderId: parent.id, folders: plan, titles: titlesIn(plan, root) };
+      return { applied: true, folderId: parent.id, folders: await applyPlan(plan, parent) };
     },
   });
 }

@@ -116,7 +116,9 @@ const organizeTabsByContext = createTool<{ by?: 'topic' | 'site'; dryRun?: boole
     }));
     const planned = new Set(clusters.flatMap(({ members }) => members));
     const leftOut = loose.filter((tab) => !planned.has(tab)).map(describeTab);
-    return { applied: !dryRun, groups: dryRun ? plan : await applyPlan(plan), leftOut };
+    if (!dryRun) return { applied: true, groups: await applyPlan(plan), leftOut };
+    const titles = Object.fromEntries([...planned].map(describeTab).map(({ id, title }) => [id, title]));
+    return { applied: false, groups: plan, titles, leftOut };
   },
 });
 
