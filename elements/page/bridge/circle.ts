@@ -10,15 +10,17 @@ const PING_AFTER = 2;
 const DEPOSE_AFTER = 4;
 const EXPEL_AFTER = 6;
 
-type Message<State, Note> = { from: string; wants: readonly string[] } & (
+type Message<State, Note> = { from: string; wants: readonly string[]; holdsLock: boolean } & (
   | { kind: 'hello' | 'here' | 'ping' }
-  | { kind: 'lead'; term: number; state: State }
+  | { kind: 'lead'; term: number; state: State; knows: readonly string[] }
   | { kind: 'bye'; who: string }
   | { kind: 'note'; note: Note }
 );
 
 interface Member {
   readonly wants: readonly string[];
+  /** Whether its lock will tell of its end. If not, it has to answer the roll call. */
+  readonly isWatched: boolean;
   silentTicks: number;
 }
 
@@ -74,7 +76,8 @@ export class Circle<State, Note> {
   }
 
   announce(): void {
-    if (this.isLeader) this.#post({ kind: 'lead', term: this.#term, state: this.#hooks.state() });
+    if (!this.isLeader) return;
+    this.#post({ kind: 'lead', term: this.#term, state: this.#hooks.state(), knows: [...this.#others.keys()] });
   }
 
   tell(note: Note): void {
@@ -96,7 +99,7 @@ export class Circle<State, Note> {
         isSettled();
         return signal.aborted ? undefined : new Promise((release) => signal.addEventListener('abort', release));
       };
-      // Also refused where a page may store nothing.
+      // Also refused where a page may store nothing, and now and then to a page that is opening a popup.
       (async () => navigator.locks.request(`${this.#name} ${this.id}`, hold))().catch(() => isSettled());
     });
   }
@@ -116,27 +119,30 @@ export class Circle<State, Note> {
   }
 
   #post(content: { kind: Message<State, Note>['kind']; [field: string]: unknown }): void {
-    this.#channel?.postMessage({ ...content, from: this.id, wants: this.#wants });
+    this.#channel?.postMessage({ ...content, from: this.id, wants: this.#wants, holdsLock: !!this.#locks });
   }
 
   #hear(message: Message<State, Note>): void {
     const { from } = message;
     if (!this.#channel) return;
     if (message.kind === 'bye') return void this.#part(message.who);
-    this.#meet(from, message.wants);
+    this.#meet(message);
     if (from === this.#leader) this.#leaderSilentTicks = 0;
     if (message.kind === 'note') this.#hooks.heardNote(message.note, from === this.#leader);
     else if (message.kind === 'lead') this.#weigh(from, message.term, message.state);
     else if (message.kind === 'hello' && !this.isLeader) this.#post({ kind: 'here' });
     else if (message.kind !== 'here') this.announce();
+    // A hello can be lost, as while a popup opens, and the stream would never carry this member's events.
+    if (message.kind === 'lead' && !message.knows.includes(this.id)) this.#post({ kind: 'here' });
   }
 
-  #meet(id: string, wants: readonly string[]): void {
+  #meet({ from: id, wants, holdsLock }: Message<State, Note>): void {
     const isNew = !this.#others.has(id);
-    this.#others.set(id, { wants, silentTicks: 0 });
+    const locks = holdsLock ? this.#locks : undefined;
+    this.#others.set(id, { wants, isWatched: !!locks, silentTicks: 0 });
     if (!isNew) return;
     const options = { mode: 'shared', signal: this.#leaving.signal } as const;
-    this.#locks?.request(`${this.#name} ${id}`, options, () => this.#part(id)).catch(() => {});
+    locks?.request(`${this.#name} ${id}`, options, () => this.#part(id)).catch(() => {});
     this.#hooks.changed();
   }
 
@@ -188,9 +194,10 @@ export class Circle<State, Note> {
   #callRoll(): void {
     // A leader that was stuck may not have heard that another has taken over.
     this.announce();
-    if (this.#locks) return;
+    const unwatched = [...this.#others].filter(([, { isWatched }]) => !isWatched);
+    if (this.#locks && unwatched.length === 0) return;
     this.#post({ kind: 'hello' });
-    for (const [who, member] of this.#others) {
+    for (const [who, member] of unwatched) {
       if (++member.silentTicks < EXPEL_AFTER) continue;
       this.#post({ kind: 'bye', who });
       this.#part(who);

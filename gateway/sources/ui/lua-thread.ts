@@ -1,6 +1,6 @@
-import { Worker } from 'node:worker_threads';
+import type { Worker } from 'node:worker_threads';
 import { GatewayError } from '../../errors.js';
-import { packageFile } from '../../package-files.js';
+import { startThread } from '../../start-thread.js';
 import { describeDuration } from '../../timing.js';
 import { UI_LIMITS } from './limits.js';
 import type { Outcome, Task, WorkerMessage, WorkerSettings } from './worker/messages.js';
@@ -32,11 +32,8 @@ export class LuaThread {
     private readonly settings: WorkerSettings,
     private readonly listeners: Listeners,
   ) {
-    // The built file, also when the gateway runs from its source or as the bundled command line.
-    this.worker = new Worker(packageFile('dist/gateway/sources/ui/worker/main.js'), {
+    this.worker = startThread('sources/ui/worker/main.js', {
       workerData: settings,
-      env: {},
-      execArgv: [],
       resourceLimits: { maxOldGenerationSizeMb: 128, maxYoungGenerationSizeMb: 4 },
     });
     this.worker.on('message', (message: WorkerMessage) => this.hear(message));

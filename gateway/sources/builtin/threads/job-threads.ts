@@ -1,5 +1,4 @@
-import { Worker } from 'node:worker_threads';
-import { packageFile } from '../../../package-files.js';
+import { startThread } from '../../../start-thread.js';
 import { describeDuration } from '../../../timing.js';
 import type { JobOutcome } from './answer-job.js';
 
@@ -74,11 +73,8 @@ export class JobThreads<Input, Output> {
   private async inThread(input: Input, signal: AbortSignal): Promise<Output> {
     signal.throwIfAborted();
     const { script, activity, timeoutMs } = this.kind;
-    // The built file, also when the gateway runs from its source or as the bundled command line.
-    const worker = new Worker(packageFile(`dist/gateway/sources/builtin/${script}`), {
+    const worker = startThread(`sources/builtin/${script}`, {
       workerData: input,
-      env: {},
-      execArgv: [],
       resourceLimits: { maxOldGenerationSizeMb: MAX_HEAP_MB },
     });
     const over = new AbortController();
