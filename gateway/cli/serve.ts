@@ -1,5 +1,4 @@
 import { resolve } from 'node:path';
-import { setFlagsFromString } from 'node:v8';
 import { FileWatch } from '../config/file/file-watch.js';
 import type { LoadedConfig } from '../config/file/load-config.js';
 import { isLoopback } from '../config/file/own-entry.js';
@@ -12,6 +11,7 @@ import { announce, withdraw } from './running/announcement.js';
 import { claimFolder } from './running/claim-folder.js';
 import { whenUnwanted } from './running/idle-exit.js';
 import { listen, stopListening } from './running/listen.js';
+import { keepHeapSmall } from './running/small-heap.js';
 
 export const usage = `Usage: toolbay serve [options]
 
@@ -42,14 +42,8 @@ function whenSignalled(): Promise<string> {
   });
 }
 
-/** undici parses HTTP in WebAssembly. Optimising that code costs 10 MB that is never given back, for no gain seen. */
-function keepWebAssemblyUnoptimised(): void {
-  setFlagsFromString('--no-wasm-dynamic-tiering');
-  setFlagsFromString('--no-wasm-tier-up');
-}
-
 export async function run(args: string[]): Promise<void> {
-  keepWebAssemblyUnoptimised();
+  keepHeapSmall();
   const { values } = parseCommandLine(args, OPTIONS);
   const host = (values.host ?? DEFAULT_HOST).replace(/^\[(.*)\]$/, '$1');
   const chosenPort = parsePort(values.port);
