@@ -22,7 +22,7 @@ await build({
   input: 'gateway/cli/main.ts',
   platform: 'node',
   external: (id) =>
-    !/^(?:\.|gateway\/|drizzle-orm|hono|@noble\/hashes|env-paths|eventsource-parser)/.test(id) && !isAbsolute(id),
+    !/^(?:\.|gateway\/|drizzle-orm|hono|zod|@noble\/hashes|env-paths|eventsource-parser)/.test(id) && !isAbsolute(id),
   plugins: [noteLibraries],
   output: { dir: COMMAND_LINE },
 });

@@ -46,6 +46,8 @@ export function createHost(options: HostOptions = {}): Host {
   const { maxRequests = DEFAULT_MAX_REQUESTS, onConsent } = options;
   if (!(maxRequests >= 1)) throw new TypeError('maxRequests must be a number of at least 1.');
   const closing = new AbortController();
+  const hostId = randomId();
+  let directCalls = 0;
   const events = new Emitter<HostEvents>();
   const trace = new TraceLog(options.traceSize);
   const registry = new PageRegistry();
@@ -113,7 +115,8 @@ export function createHost(options: HostOptions = {}): Host {
     callTool: (name, args: JsonObject = {}, request = {}) =>
       within(request, async (scope) => {
         const tool = await (request.app ? findForApp(servers, request.app, name, scope) : findTool(name, scope));
-        const call: ToolCall = { id: randomId(), name: tool.name, arguments: args, tool, status: 'queued' };
+        const id = `${hostId}-${++directCalls}`;
+        const call: ToolCall = { id, name: tool.name, arguments: args, tool, status: 'queued' };
         await calls.run(call, tool, {
           ...scope,
           onConsent: request.onConsent ?? onConsent,

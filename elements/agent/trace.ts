@@ -105,14 +105,27 @@ export function clip(whole: unknown): unknown {
     }
     if (typeof value !== 'object' || value === null) return value;
     if (depth > MAX_KEPT_DEPTH) return '…';
-    const kept: [string, unknown][] = [];
-    for (const key of Object.keys(value)) {
-      const isFull = left <= 0;
-      left -= key.length;
-      kept.push(isFull ? ['…', '…'] : [key.slice(0, 200), copy((value as JsonObject)[key], depth + 1)]);
-      if (isFull) break;
+    return Array.isArray(value) ? copyItems(value, depth + 1) : copyFields(value as JsonObject, depth + 1);
+  }
+  function copyItems(items: unknown[], depth: number): unknown[] {
+    const kept: unknown[] = [];
+    for (const item of items) {
+      if (left <= 0) return [...kept, '…'];
+      kept.push(copy(item, depth));
     }
-    return Array.isArray(value) ? kept.map(([, item]) => item) : Object.fromEntries(kept);
+    return kept;
+  }
+  function copyFields(fields: JsonObject, depth: number): JsonObject {
+    let kept: JsonObject = {};
+    for (const key of Object.keys(fields)) {
+      if (left <= 0) return { ...kept, '…': '…' };
+      left -= key.length;
+      const item = copy(fields[key], depth);
+      // Assigning to that key would set the prototype.
+      if (key === '__proto__') kept = { ...kept, [key]: item };
+      else kept[key.slice(0, 200)] = item;
+    }
+    return kept;
   }
   return copy(whole, 0);
 }

@@ -30,6 +30,7 @@ export class Connection {
   readonly #options?: ClientOptions;
   readonly #followers = new Map<unknown, Asking['onProgress']>();
   #client?: Promise<Client>;
+  #connected?: Client;
   #requests = 0;
   #isHealthy = false;
 
@@ -52,7 +53,7 @@ export class Connection {
     this.#followers.set(progressToken, onProgress);
     try {
       this.#client ??= this.#connect();
-      const client = await abortable(this.#client, signal);
+      const client = this.#connected ?? (await abortable(this.#client, signal));
       const started = performance.now();
       const options = { signal, headers, timeout, allowInputRequired: true };
       const result = await client.request({ method, params: sent }, AS_IT_IS, options);
@@ -96,6 +97,7 @@ export class Connection {
       throw error;
     }
     this.#recover({ protocolVersion: client.getNegotiatedProtocolVersion() });
+    this.#connected = client;
     return client;
   }
 }
