@@ -52,13 +52,14 @@ export function createApp(services: Services, mcp: McpEndpoint, metrics: Metrics
     '/elements.js',
     door.open((c) => files.serve(c, 'elements.js')),
   );
-  app.get(
-    '/elements/app-sandbox',
-    door.open(async (c) => (await import('./http/app-sandbox.js')).serveAppSandbox(new URL(c.req.url))),
-  );
+  // One route: with a fixed path beside a parameter, Hono would take its slower router for every request.
   app.get(
     '/elements/:file',
-    door.open((c) => files.serve(c, `elements/${c.req.param('file')}`)),
+    door.open(async (c) => {
+      const file = c.req.param('file');
+      if (file !== 'app-sandbox') return files.serve(c, `elements/${file}`);
+      return (await import('./http/app-sandbox.js')).serveAppSandbox(new URL(c.req.url));
+    }),
   );
   for (const pack of services.packs) pack.mount?.(app, services);
   const serveConsole = door.open(async (c) =>
