@@ -90,10 +90,18 @@ async function webviewWith(window: Page, text: string): Promise<Frame> {
 
 const choose = (window: Page, name: string) => window.getByRole('option', { name }).first().click();
 
+/** An editor that is still starting moves the focus, which closes the palette. A user would open it again. */
 async function runCommand(window: Page, title: string): Promise<void> {
-  await window.locator('.command-center').click();
-  await window.locator('.quick-input-box input').fill(`>${title}`);
-  await choose(window, title);
+  const input = window.locator('.quick-input-box input');
+  const option = window.getByRole('option', { name: title }).first();
+  const step = { timeout: 10_000 };
+  const attempt = async () => {
+    if (!(await input.isVisible())) await window.locator('.command-center').click(step);
+    await input.fill('>', step);
+    await input.fill(`>${title}`, step);
+    await option.click(step);
+  };
+  await vi.waitFor(attempt, { timeout: 100_000 });
 }
 
 const tab = (window: Page, name: string) => window.locator('.tabs-container').getByRole('tab', { name });
@@ -124,7 +132,15 @@ afterAll(async () => {
 });
 
 test('an mcp.json that cannot be parsed is left alone with a message, and is added to once it is corrected', async () => {
-  await page.locator('.notification-toast').getByText('line 4, column 36: comma expected').waitFor();
+  // A toast goes by itself, but the list of notifications keeps it.
+  const bell = page.locator('[id="status.notifications"]');
+  const list = page.locator('.notifications-center');
+  const readList = async () => {
+    if (!(await list.isVisible())) await bell.click();
+    return list.allTextContents().then(String);
+  };
+  await expect.poll(readList, { timeout: 90_000, interval: 1000 }).toContain('line 4, column 36: comma expected');
+  await bell.click();
   expect(readFileSync(mcpJson, 'utf8')).toBe(MINE.replace('"my-server"', '"my-server" "args": []'));
 
   writeFileSync(mcpJson, MINE);
