@@ -8,6 +8,7 @@ const ISOLATED_TESTS = ['gateway/sources/servers/transports/http-client.test.ts'
 const LONGEST = /firefox|package\/install|vscode\/.*system|e2e\/|pages\/tabs|conformance|browser\.test/;
 // Generous, because a timeout here means "hung", never "slow": speed belongs to the benchmark.
 const timeouts = { testTimeout: 120_000, hookTimeout: 180_000, expect: { poll: { timeout: 30_000 } } };
+const sharing = { isolate: false, setupFiles: ['test/support/leave-no-stubs.ts'], ...timeouts };
 
 class LongestFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
@@ -27,13 +28,11 @@ export default defineConfig({
           name: 'node',
           include: ['{core,gateway,demo,test}/**/*.test.ts'],
           exclude: [SYSTEM_TESTS, ...ISOLATED_TESTS],
-          isolate: false,
-          setupFiles: ['test/support/leave-no-stubs.ts'],
-          ...timeouts,
+          ...sharing,
         },
       },
       { test: { name: 'isolated', include: ISOLATED_TESTS, ...timeouts } },
-      { test: { name: 'system', include: [`{gateway,test}/${SYSTEM_TESTS}`], ...timeouts } },
+      { test: { name: 'system', include: [`{gateway,test}/${SYSTEM_TESTS}`], ...sharing } },
     ],
   },
 });

@@ -59,7 +59,7 @@ export interface ActivityCounts {
   /** Whose calls the caller may read. */
   reach: 'own' | 'org' | 'all';
   /** False when the operator has switched the record off. */
-  isRecording: boolean;
+  recording: boolean;
   keptDays: number;
 }
 

@@ -22,7 +22,7 @@ export function siteToolName(origin: string, tool: string): string {
   return `webmcp_${origin.replace(/^[^/]*\/\//, '').replace(/[.:]/g, '_')}_${tool}`;
 }
 
-export function isLegalName(name: string, maxLength: number): boolean {
+function isLegalName(name: string, maxLength: number): boolean {
   return name.length <= maxLength && /^[A-Za-z0-9_-]+$/.test(name);
 }
 

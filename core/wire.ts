@@ -201,13 +201,6 @@ export interface ToolResult {
   [field: string]: unknown;
 }
 
-/** The events of a call made with `Accept: text/event-stream`: any progress, then a result or an error. */
-export interface CallEvents {
-  progress: Progress;
-  result: ToolResult;
-  error: Problem;
-}
-
 /** An RFC 9457 problem document. */
 export interface Problem {
   type: string;

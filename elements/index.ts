@@ -1,32 +1,43 @@
 // `toolbay/elements`: registers every element.
 export type { GetToken } from './client/transport.js';
-export { McpApp } from './components/mcp-app/index.js';
-export { McpCategory } from './components/mcp-category/index.js';
-export { McpDebug } from './components/mcp-debug/index.js';
-export { McpServers } from './components/mcp-servers/index.js';
-export { McpSignIn } from './components/mcp-sign-in/index.js';
-export { ModeSelector } from './components/mode-selector/index.js';
-export { PersonalTokens } from './components/personal-tokens/index.js';
-export { TokenUsage } from './components/token-usage/index.js';
-export { ToolActivity } from './components/tool-activity/index.js';
-export { ToolAgent } from './components/tool-agent/index.js';
-export { ToolApproval } from './components/tool-approval/index.js';
-export { ToolCall } from './components/tool-call/index.js';
-export { ToolCategory } from './components/tool-category/index.js';
-export { ToolChangeElement } from './components/tool-change/index.js';
-export { ToolCosts } from './components/tool-costs/index.js';
-export { ToolDetails } from './components/tool-details/index.js';
-export { ToolForm } from './components/tool-form/index.js';
-export { ToolInspector } from './components/tool-inspector/index.js';
-export { ToolProfiles } from './components/tool-profiles/index.js';
-export { ToolResultElement } from './components/tool-result/index.js';
-export { ToolSearch } from './components/tool-search/index.js';
-export { ToolView } from './components/tool-view/index.js';
-export { ToolbayProvider } from './components/toolbay-provider/index.js';
-export { ToolsFooter } from './components/tools-footer/index.js';
-export { ToolsPanel } from './components/tools-panel/index.js';
-export { ToolsPopover } from './components/tools-popover/index.js';
-export { WebmcpSection } from './components/webmcp-section/index.js';
-export type * from './events.js';
+export * from './components/mcp-app/index.js';
+export * from './components/mcp-category/index.js';
+export * from './components/mcp-debug/index.js';
+export * from './components/mcp-servers/index.js';
+export * from './components/mcp-sign-in/index.js';
+export * from './components/mode-selector/index.js';
+export * from './components/personal-tokens/index.js';
+export * from './components/token-usage/index.js';
+export * from './components/tool-activity/index.js';
+export * from './components/tool-agent/index.js';
+export * from './components/tool-approval/index.js';
+export * from './components/tool-call/index.js';
+export * from './components/tool-category/index.js';
+export * from './components/tool-change/index.js';
+export * from './components/tool-costs/index.js';
+export * from './components/tool-details/index.js';
+export * from './components/tool-form/index.js';
+export * from './components/tool-inspector/index.js';
+export * from './components/tool-profiles/index.js';
+export * from './components/tool-result/index.js';
+export * from './components/tool-search/index.js';
+export * from './components/tool-view/index.js';
+export * from './components/toolbay-provider/index.js';
+export * from './components/tools-footer/index.js';
+export * from './components/tools-panel/index.js';
+export * from './components/tools-popover/index.js';
+export * from './components/webmcp-section/index.js';
+export type {
+  GroupToggleEvent,
+  ModeChangeEvent,
+  ToolbayEvents,
+  ToolsChangeEvent,
+  ToolsCloseEvent,
+  ToolsErrorEvent,
+  ToolsOpenEvent,
+  ToolsReminderEvent,
+  ToolsSearchEvent,
+  ToolToggleEvent,
+} from './events.js';
 export type { ToolStore } from './state/tool-store.js';
 export type { Message, Strings } from './strings/translate.js';

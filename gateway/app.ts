@@ -38,7 +38,7 @@ export function createApp(services: Services, mcp: McpEndpoint, metrics: Metrics
   let api: Promise<ReturnType<typeof createApi>> | undefined;
   app.all('/api/*', async (c, next) => {
     api ??= import('./api/api.js').then((module) => module.createApi(services));
-    const env = { ...(c.env as object), path: restOfPath(c) };
+    const env = { ...(c.env as object), path: restOfPath(c), apiBase: routePath(c).slice(0, -'/*'.length) };
     const loaded = await api;
     if (!loaded.router.match(c.req.method, env.path)[0].length) {
       // Mounted at its root, an app may have routes of its own under /api.

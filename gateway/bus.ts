@@ -1,11 +1,11 @@
 import type { ApprovalEvent } from '../core/approval-wire.js';
 import type { ChoiceChange, Reminder } from '../core/wire.js';
+import { isOutage } from './errors.js';
 import type { HandedRequest, ResponsePart } from './mcp/handover.js';
 import type { Message } from './protocol/messages.js';
 import type { Maker } from './record/reach.js';
 import type { CallMessage, CheckedTab, Publisher, Tab, TabAddress } from './sources/pages/tab.js';
 import type { UiQuestions, UiTopics } from './sources/ui/requests.js';
-import { isOutage } from './store/failures.js';
 
 /** What replicas tell each other, by topic. */
 export interface BusTopics extends UiTopics {

@@ -1,4 +1,6 @@
-const STATUS_BY_CODE = {
+import { asText } from '../core/json.js';
+
+export const STATUS_BY_CODE = {
   approval_pending: 202,
   malformed: 400,
   address_refused: 400,
@@ -71,12 +73,16 @@ export class GatewayError extends Error {
   }
 }
 
+export function isOutage(error: unknown): error is GatewayError {
+  return error instanceof GatewayError && error.code === 'unavailable';
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
 /** Quotes someone's text for a message, cut so that a huge input makes no huge error. */
 export function quote(text: unknown): string {
-  const whole = String(text);
+  const whole = asText(text);
   return JSON.stringify(whole.length > 120 ? `${whole.slice(0, 120)}…` : whole);
 }

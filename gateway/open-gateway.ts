@@ -3,7 +3,9 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Hono } from 'hono';
 import type { Tool } from '../core/create-tool.js';
 import { createApp } from './app.js';
-import { Access, type Authenticate } from './auth/access.js';
+import { Access } from './auth/access.js';
+import type { Authenticate } from './auth/authenticate.js';
+import { outdatedBy } from './auth/outdated.js';
 import { Calls } from './calls/calls.js';
 import { Catalog } from './catalog/catalog.js';
 import type { Config } from './config/types.js';
@@ -67,20 +69,24 @@ async function createServices(runtime: Runtime, { tools = [], authenticate }: Ga
     throw error;
   });
   const access = new Access(runtime, authenticate);
-  const door = new Door(runtime, access);
+  const streams = new Streams(runtime);
+  const door = new Door(runtime, access, streams);
   const calls = new Calls(runtime);
   const search = new ToolSearch(calls.limits);
   const llm = new ModelProxy(runtime, calls.limits);
   const record = new CallRecord(runtime);
-  return { runtime, packs, catalog, access, door, streams: new Streams(runtime), calls, search, llm, record };
+  calls.record = record;
+  return { runtime, packs, catalog, access, door, streams, calls, search, llm, record };
 }
 
-async function reload({ runtime, catalog }: Services, wanted: Config): Promise<string[]> {
+async function reload({ runtime, catalog, streams }: Services, wanted: Config): Promise<string[]> {
   const before = runtime.config;
   const needRestart = RESTART_KEYS.filter((key) => !isDeepStrictEqual(before[key], wanted[key]));
   // Whether users sign in decides how all the rest was read, so half of such a change is never applied.
   if (needRestart.includes('local')) return ['auth'];
   runtime.config = { ...wanted, ...Object.fromEntries(RESTART_KEYS.map((key) => [key, before[key]])) };
+  // Whoever is still welcome reconnects.
+  streams.closeWhere(outdatedBy(before, runtime.config));
   await catalog.servers.reloadConfig();
   if (LIST_KEYS.some((key) => !isDeepStrictEqual(before[key], wanted[key]))) catalog.rulesChanged();
   if (!isDeepStrictEqual(before.sharedProfiles, wanted.sharedProfiles)) catalog.sharedProfiles.reloadConfig();
@@ -116,7 +122,7 @@ export async function openGateway(config: Config, extras: GatewayExtras = {}): P
   async function close(): Promise<void> {
     door.shut();
     mcp.stop();
-    await calls.drain();
+    await Promise.all([calls.drain(), services.llm.drain()]);
     stopEvicting();
     await services.llm.close();
     streams.close();

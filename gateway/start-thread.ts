@@ -17,7 +17,8 @@ export function startThread(script: string, options: Pick<WorkerOptions, 'worker
 
 /**
  * Node 20 can abort the whole process when a thread ends while V8 is optimising its code in the background. V8 reads
- * the flag as a thread starts, so no other thread loses anything.
+ * the flag as a thread starts, so running threads keep that compiler. One that an embedding app starts while ours is
+ * starting goes without it too, and optimises on its own thread.
  */
 export function withoutBackgroundCompiler(start: () => Worker): Worker {
   const restore = (): void => {

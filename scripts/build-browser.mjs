@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { build } from 'rolldown';
 import { frameworkTypes } from './elements/framework-types.mjs';
 import { createManifest, elementsOf } from './elements/manifest.mjs';
-import { minifyTemplates, oneKindOfDecorator } from './elements/shrink.mjs';
+import { inlineProperties, minifyTemplates } from './elements/shrink.mjs';
 import { noteLibraries } from './notices.mjs';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
@@ -14,7 +14,7 @@ function bundle(input, options, plugins = []) {
   return build({
     input,
     platform: 'browser',
-    plugins: [minifyTemplates, oneKindOfDecorator, noteLibraries, ...plugins],
+    plugins: [minifyTemplates, inlineProperties, noteLibraries, ...plugins],
     transform: { target: 'es2022' },
     ...options,
     output: {

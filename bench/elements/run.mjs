@@ -36,7 +36,7 @@ function costsIn(trace) {
     switch: both('switch'),
     'keystroke, median': overKeys(median),
     'keystroke, slowest': overKeys((times) => Math.max(...times)),
-    'keystroke, worst ratio': keys.toSorted(([a, b], [c, d]) => d / c - b / a)[0],
+    'keystroke, the one that grows most': keys.toSorted(([a, b], [c, d]) => d / c - b / a)[0],
   };
 }
 

@@ -19,12 +19,12 @@ async function measure(gateway, token) {
   async function start(options) {
     const began = performance.now();
     let took;
-    const model = (request) => {
+    const modelFunction = (request) => {
       took = performance.now() - began;
       if (request.tools.length < 10) throw new Error('The tools were not offered.');
       return { choices: [{ message: { content: 'Ready.' } }] };
     };
-    const host = createHost({ ...options, tools, model });
+    const host = createHost({ ...options, tools, modelFunction });
     const { error } = await host.createAgent().send('Hello');
     if (error) throw new Error(error.message);
     await host.close();

@@ -5,18 +5,18 @@ import type { ModelInfo } from '../../core/llm-wire.js';
 import type { CallerInfo, ToolResult } from '../../core/wire.js';
 import type { ClientOptions } from '../client/transport.js';
 import type { ToolStore } from '../state/tool-store.js';
-import type { Agent, AgentOptions } from './agent.js';
+import type { Agent, AgentOptions } from './agent-types.js';
 import type { ConsentHandler } from './consent.js';
 import type { HostTool, ServerName, ToolCall } from './conversation.js';
 import type { PageOffer } from './mcp/page-registry.js';
 import type { ModelFunction } from './model/model.js';
 import type { Trace } from './trace.js';
 
-export interface HostOptions extends Partial<Omit<ClientOptions, 'context'>> {
+export interface HostOptions extends Partial<Pick<ClientOptions, 'gateway' | 'token' | 'getToken' | 'profile'>> {
   /** In place of `gateway`: an element's store, which brings its gateway and user, or a local store. */
   store?: ToolStore;
-  /** Default: the gateway's `/api/llm`. */
-  model?: ModelFunction;
+  /** In place of the gateway's model. */
+  modelFunction?: ModelFunction;
   /** The page's own tools, from `createTool`. */
   tools?: readonly Tool[];
   /** Whether the tools that the page registers with WebMCP are its own too. They are by default. */
@@ -25,7 +25,7 @@ export interface HostOptions extends Partial<Omit<ClientOptions, 'context'>> {
   onConsent?: ConsentHandler;
   /** MCP extensions that the page supports, such as MCP Apps, with their settings. */
   extensions?: Record<string, JsonObject>;
-  /** The most tools that a `model` function takes. Default: 128. The gateway has its own limit. */
+  /** The most tools that a `modelFunction` takes. Default: 128. The gateway has its own limit. */
   maxTools?: number;
   /** How many answers and gateway calls run at once. Default: 5, which leaves one of HTTP/1.1's six connections for events. */
   maxRequests?: number;
@@ -72,7 +72,7 @@ export interface Host {
   /** Under the same switches and consent as a model's call. A call that fails or is denied resolves, with `isError`. */
   callTool(name: string, args?: JsonObject, call?: HostCall): Promise<ToolResult>;
   listResources(request?: HostRequest): Promise<Listed[]>;
-  /** With `app`, only the gateway is asked: the page's own resources are not an app's to read. */
+  /** With `app`, the tool whose MCP App is reading, only that tool's server is asked, whoever else has the URI. */
   readResource(
     uri: string,
     request?: HostRequest & { app?: HostTool },

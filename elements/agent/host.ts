@@ -5,6 +5,7 @@ import type { ClientOptions, GetToken } from '../client/transport.js';
 import { type GatewayStore, gatewayStore } from '../state/gateway-store.js';
 import { AgentLoop } from './agent.js';
 import { AgentError, toAgentError } from './agent-error.js';
+import { findForApp, readForApp } from './apps.js';
 import { randomId } from './calls/asked-calls.js';
 import { ToolCalls } from './calls/tool-calls.js';
 import { listContexts } from './contexts.js';
@@ -20,13 +21,13 @@ import { definitionOf, servePage } from './mcp/page-server.js';
 import { Model, type ModelFunction } from './model/model.js';
 import { PageSwitches } from './page-switches.js';
 import { withPageTools } from './picker-store.js';
-import { findForApp, isVisibleTo, listTools, type Scope, type Servers } from './toolbox.js';
+import { isVisibleTo, listTools, type Scope, type Servers } from './toolbox.js';
 import { TraceLog } from './trace.js';
 
 const DEFAULT_MAX_REQUESTS = 5;
 
-function gatewayOf({ gateway, store, ...options }: HostOptions): ClientOptions | undefined {
-  if (gateway) return { ...options, gateway };
+function gatewayOf({ gateway, token, getToken: given, profile, store }: HostOptions): ClientOptions | undefined {
+  if (gateway) return { gateway, token, getToken: given, profile };
   if (!store || !('transport' in store)) return undefined;
   const own = (store as GatewayStore).options;
   // Looked up at each use, because the store may adopt a newer function.
@@ -37,7 +38,7 @@ function gatewayOf({ gateway, store, ...options }: HostOptions): ClientOptions |
 function modelOf(gateway: GatewayLink | undefined): ModelFunction {
   return (body, { signal }) => {
     if (gateway) return gateway.rest.send('llm', { method: 'POST', body, signal });
-    throw new AgentError('llm_not_configured', 'No model is set up. Give the host a "gateway" or a "model" function.');
+    throw new AgentError('llm_not_configured', 'No model is set up. Give the host a "gateway" or a "modelFunction".');
   };
 }
 
@@ -61,7 +62,7 @@ export function createHost(options: HostOptions = {}): Host {
   const store = options.store ?? (address && gatewayStore({ ...address, gateway: String(address.gateway) }));
   const library = new Library(servers);
   const lanes = new Lanes(maxRequests);
-  const model = new Model(options.model ?? modelOf(gateway), lanes, trace);
+  const model = new Model(options.modelFunction ?? modelOf(gateway), lanes, trace);
   // Calls never take the last lane: they may all be waiting for approvals, whose answers need a connection.
   const calls = new ToolCalls(servers, model, new Lanes(Math.max(1, maxRequests - 1), lanes), trace);
   page.onNotification = (method, params) => {
@@ -98,7 +99,7 @@ export function createHost(options: HostOptions = {}): Host {
     trace,
     store: store && withPageTools(store, servers),
     createAgent(agent = {}) {
-      const maxTools = options.maxTools ?? (options.model ? DEFAULT_MAX_TOOLS : Number.POSITIVE_INFINITY);
+      const maxTools = options.maxTools ?? (options.modelFunction ? DEFAULT_MAX_TOOLS : Number.POSITIVE_INFINITY);
       return new AgentLoop(
         { closing: closing.signal, model, calls, maxTools, onConsent, listTools: host.listTools },
         agent,
@@ -106,7 +107,9 @@ export function createHost(options: HostOptions = {}): Host {
     },
     describeModel: (request) =>
       within(request, async ({ signal }) =>
-        options.model || !gateway ? { configured: Boolean(options.model) } : gateway.rest.json('llm', { signal }),
+        options.modelFunction || !gateway
+          ? { configured: Boolean(options.modelFunction) }
+          : gateway.rest.json('llm', { signal }),
       ),
     describeCaller: (request) =>
       within(request, async ({ signal }) => gateway?.rest.json<CallerInfo>('me', { signal })),
@@ -127,7 +130,10 @@ export function createHost(options: HostOptions = {}): Host {
       }),
     listContexts: (request) => within(request, ({ signal }) => listContexts(servers, signal)),
     listResources: (request) => within(request, (scope) => library.list('resources', scope)),
-    readResource: (uri, request) => within(request, (scope) => library.read(uri, scope, Boolean(request?.app))),
+    readResource: (uri, request) =>
+      within(request, (scope) =>
+        request?.app ? readForApp(servers, request.app, uri, scope) : library.read(uri, scope),
+      ),
     subscribeResource: (uri, onChange) => within({}, (scope) => library.subscribe(uri, onChange, scope)),
     listPrompts: (request) => within(request, (scope) => library.list('prompts', scope)),
     getPrompt: (name, args, request) => within(request, (scope) => library.getPrompt(name, args, scope)),

@@ -1,3 +1,4 @@
+import type { AskOverview } from '../../core/approval-wire.js';
 import { applyChange, type Choices, NO_CHOICES } from '../../core/choices.js';
 import type { Tool } from '../../core/create-tool.js';
 import { isEnabled } from '../../core/enablement.js';
@@ -10,12 +11,16 @@ import { askGate } from '../page/bridge/call-runner.js';
 import type { ToolStore } from '../state/tool-store.js';
 
 const LOCAL_CALLER: Caller = { user: 'local' };
+const NOTHING_ASKS: AskOverview = { asks: [], grants: [], rules: [] };
+
+type GroupReading = Partial<GroupDetail> & { caller?: CallerInfo; asking?: AskOverview };
 
 /** How the page's own tools stood at one moment. */
 export interface Standing {
   caller: Caller;
   revision: number;
   choices: Choices;
+  asking: AskOverview;
   /** The page's tools that the store lists itself, by original name: those that are shared, or a local store's. */
   listed: ReadonlyMap<string, CatalogTool>;
   stateOf(tool: Tool, contexts?: readonly string[]): { enabled: boolean; locked?: string };
@@ -33,13 +38,14 @@ export class PageSwitches {
     this.#gateway = gateway;
   }
 
-  /** Asks the store each time: an event that tells of a switch may still be on its way. */
+  /** Asks each time, in one request. Even on an open stream, the event that tells of a switch may still be on its way. */
   async read(): Promise<Standing> {
-    const [detail, supplied, caller = LOCAL_CALLER] = await Promise.all([
+    const [detail, supplied] = await Promise.all([
       this.#readGroup(),
-      this.#gateway ? undefined : this.#store?.listTools(),
-      this.#gateway?.json<CallerInfo>('me'),
+      // A client from `toolbay/client` lists other sources' tools, whose names may be those of the page's own.
+      this.#gateway || (this.#store && 'callTool' in this.#store) ? undefined : this.#store?.listTools(),
     ]);
+    const { caller = LOCAL_CALLER, asking = NOTHING_ASKS } = detail ?? {};
     const choices = applyChange(NO_CHOICES, { set: detail?.choices ?? [] });
     const listed = new Map((supplied?.tools ?? detail?.tools)?.map((tool) => [tool.originalName, tool]));
     const { group } = this;
@@ -47,6 +53,7 @@ export class PageSwitches {
       caller,
       listed,
       choices,
+      asking,
       revision: detail?.revision ?? 0,
       stateOf(tool, contexts) {
         const { name: originalName, context } = tool;
@@ -64,7 +71,10 @@ export class PageSwitches {
     };
   }
 
-  #readGroup(): Promise<Partial<GroupDetail>> | undefined {
-    return this.#gateway?.json(`groups/${encodeURIComponent(this.group)}`) ?? this.#store?.getGroup(this.group);
+  #readGroup(): Promise<GroupReading> | undefined {
+    return (
+      this.#gateway?.json(`groups/${encodeURIComponent(this.group)}?include=caller`) ??
+      this.#store?.getGroup(this.group)
+    );
   }
 }

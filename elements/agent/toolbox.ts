@@ -1,11 +1,9 @@
 import { isJsonObject } from '../../core/json.js';
 import { assignNames, siteToolName } from '../../core/names.js';
-import type { Catalog } from '../../core/wire.js';
 import { abortable } from './abortable.js';
-import { AgentError } from './agent-error.js';
 import type { HostTool, McpTool, ServerName } from './conversation.js';
 import type { Connection } from './mcp/connection.js';
-import { contextHeaders, contextQuery, type GatewayLink } from './mcp/gateway-link.js';
+import { contextHeaders, type GatewayLink } from './mcp/gateway-link.js';
 import type { PageRegistry } from './mcp/page-registry.js';
 import type { PageSwitches } from './page-switches.js';
 
@@ -55,19 +53,4 @@ export async function listTools({ registry, switches, page, gateway }: Servers, 
   );
   const others = ((remote?.tools ?? []) as McpTool[]).filter(({ name }) => !shared.has(name));
   return [...named('page', enabled, new Set()), ...named('gateway', others, new Set(ownTools.map(({ name }) => name)))];
-}
-
-/** An app knows its own server's tools by their original names, and may call no other's. */
-export async function findForApp(servers: Servers, app: HostTool, name: string, scope: Scope): Promise<HostTool> {
-  const [tools, catalog] = await Promise.all([
-    listTools(servers, scope),
-    servers.gateway?.rest.json<Catalog>(`tools?${contextQuery(scope.contexts)}`, { signal: scope.signal }),
-  ]);
-  const owner = catalog?.tools.find((tool) => app.server === 'gateway' && tool.name === app.definition.name);
-  const wanted = catalog?.tools.find(({ group, originalName }) => group === owner?.group && originalName === name);
-  if (!wanted) throw new AgentError('not_found', `This app's server has no tool ${JSON.stringify(name)}.`);
-  const tool = tools.find(({ server, definition }) => server === 'gateway' && definition.name === wanted.name);
-  if (!tool) throw new AgentError('tool_disabled', `The tool ${name} is switched off.`);
-  if (!isVisibleTo('app', tool)) throw new AgentError('forbidden', `The tool ${name} is not for apps.`);
-  return tool;
 }

@@ -86,7 +86,7 @@ export interface TraceSnapshot {
 /** What a host has done lately. It holds no token. */
 export interface Trace extends TraceSnapshot {
   /** Tells of each entry that is added or ends, and with nothing of any other change. Returns what stops that. */
-  listen(listener: (entry?: TraceEntry) => void): () => void;
+  on(name: 'change', listener: (entry?: TraceEntry) => void): () => void;
   /** Forgets the entries and the statistics. */
   clear(): void;
   toJSON(): TraceSnapshot;
@@ -150,8 +150,8 @@ export class TraceLog implements Trace {
     return [...this.#connections.values()];
   }
 
-  listen(listener: (entry?: TraceEntry) => void): () => void {
-    return this.#events.on('change', listener);
+  on(name: 'change', listener: (entry?: TraceEntry) => void): () => void {
+    return this.#events.on(name, listener);
   }
 
   /** Returns the function that ends the entry, with what came of it. */

@@ -67,6 +67,17 @@ describe('a list of 10,000 tools', () => {
     expect(nameOf(focused())).to.match(/^tool_(4999|500\d)$/);
   });
 
+  it('makes no rows for the groups that a search pushes out of view', async () => {
+    await mount(html`<tools-panel .store=${memoryStore(manyTools(10_000, 10))}></tools-panel>`);
+    await byRole('checkbox', 'All server9 tools');
+    const pushedOut = all('mcp-category').slice(1);
+    await click(byRole('searchbox'));
+    await type('j');
+    await byRole('switch', 'tool_0');
+    expect(pushedOut.filter((group) => !group.isConnected)).to.have.length(9);
+    expect(pushedOut.flatMap((group) => [...group.shadowRoot.querySelectorAll('[part=row]')])).to.have.length(0);
+  });
+
   it('starts a new search at the top', async () => {
     const list = await searchedPanel(manyTools(10_000, 10));
     list.scrollTop = 7000 * ROW;

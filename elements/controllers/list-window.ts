@@ -2,7 +2,7 @@ import { css, html, type ReactiveController, type ReactiveElement, type Template
 import { repeat } from 'lit/directives/repeat.js';
 
 /** Rendered before anything is measured: more than a popover can show. */
-const FIRST_ROWS = 16;
+const FIRST_ROWS = 13;
 /** How far beyond the viewport items are rendered. It must exceed the spacers' reach, below. */
 const OVERSCAN_PX = 320;
 

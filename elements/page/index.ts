@@ -9,7 +9,6 @@ export {
 export { connectPage, type PageOptions } from './bridge/connect-page.js';
 export type { PageConnection } from './bridge/shared-page.js';
 export { watchWebMcp } from './bridge/webmcp-tools.js';
-export { LEAVING as PAGE_IS_LEAVING } from './dom/changes.js';
 export { analyzeDom } from './tools/analyze-dom.js';
 export { browser_storage, createBrowserStorage, type StorageOptions } from './tools/browser-storage.js';
 export { calculator } from './tools/calculator.js';
@@ -19,7 +18,7 @@ export { createExecuteScript, executeScript, type ScriptOptions } from './tools/
 export { extractText } from './tools/extract-text.js';
 export { findSearchBar } from './tools/find-search-bar.js';
 export { focusElement } from './tools/focus-element.js';
-export { createListTools, type ListedTool } from './tools/list-tools.js';
+export { createListTools } from './tools/list-tools.js';
 export { createNavigateTo, type NavigateOptions, navigateTo } from './tools/navigate-to.js';
 export { pressKey } from './tools/press-key.js';
 export { readPageContent } from './tools/read-page-content.js';

@@ -13,6 +13,9 @@ export function schemaOf({ inputSchema }: RegisteredTool): JsonObject | undefine
 export async function readOwnTools(context: ModelContext): Promise<RegisteredTool[]> {
   // It rejects where a permissions policy forbids WebMCP, and then the page has no tools.
   const tools = await (async () => context.getTools())().catch(() => []);
+  if (!Array.isArray(tools) || tools.some((tool) => typeof tool?.name !== 'string')) {
+    throw new TypeError("The page's modelContext.getTools() did not give a list of named tools.");
+  }
   const own = tools.filter((tool) => !tool.origin || tool.origin === location.origin);
   return [...new Map(own.map((tool) => [tool.name, tool])).values()];
 }

@@ -141,7 +141,7 @@ export class SiteTools {
     this.#discovering = true;
     while (this.#changedMeanwhile) {
       this.#changedMeanwhile = false;
-      this.#registered = await readOwnTools(this.#context);
+      this.#registered = await readOwnTools(this.#context).catch(() => []);
     }
     this.#discovering = false;
     if (this.#choices) this.#onChange();

@@ -1,6 +1,6 @@
-import { html, nothing, type TemplateResult } from 'lit';
+import { html, noChange, nothing, type TemplateResult } from 'lit';
 import { groupChange, WHOLE_GROUP } from '../../core/choices.js';
-import { groupState, nextGroupState, totalsOf } from '../../core/enablement.js';
+import { nextGroupState } from '../../core/enablement.js';
 import { ListWindow } from '../controllers/list-window.js';
 import { ToolbayController, type ToolbayHost } from '../controllers/toolbay-controller.js';
 import { emit } from '../events.js';
@@ -8,6 +8,7 @@ import type { LiveTool, ToolGroup } from '../state/tool-group.js';
 import { PICKER_STRINGS } from '../strings/picker-strings.js';
 import { CHEVRON, icon, LOCK } from '../theme/icons.js';
 import { focusStop, moveByArrow } from './arrow-keys.js';
+import { type GroupSummary, summarise } from './group-summary.js';
 import { type PickerController, refusalNotice } from './notices.js';
 
 /** A row shows one line and a tooltip. Laying out a description of a megabyte would stall the page. */
@@ -31,6 +32,7 @@ export class GroupController {
   readonly #window: ListWindow<LiveTool>;
   /** The original name of the tool whose details are open, or `*` for the group's. */
   #detailed?: string;
+  #summary?: GroupSummary;
   #shown?: { tools: LiveTool[]; query: string };
 
   constructor(host: GroupHost, id: () => string) {
@@ -63,7 +65,9 @@ export class GroupController {
     return this.toolbay.view.isExpanded(this.#id(), this.#host.expanded);
   }
 
-  render(extras?: (group: ToolGroup) => GroupExtras): TemplateResult | typeof nothing {
+  render(extras?: (group: ToolGroup) => GroupExtras): unknown {
+    // A search opens every group, and the panel has just removed those that this pushed out of view.
+    if (!this.#host.isConnected) return noChange;
     const { view, t } = this.toolbay;
     const group = this.#group;
     const tools = this.#tools ?? [];
@@ -74,8 +78,10 @@ export class GroupController {
 
     const { title, status } = group.info;
     const { before, after, note } = extras?.(group) ?? {};
-    const { enabled, total } = totalsOf(tools, 0);
-    const change = (['changed', 'new'] as const).find((kind) => tools.some((tool) => tool.change === kind));
+    // Summing up thousands of tools costs as much as the rows do, so it waits until they change.
+    if (this.#summary?.tools !== tools || this.#summary.version !== group.version)
+      this.#summary = summarise(group, tools);
+    const { enabled, total, change, state, isLocked } = this.#summary;
     const rows = (): unknown =>
       total
         ? this.#window.render(
@@ -99,8 +105,8 @@ export class GroupController {
           part="switch"
           role="checkbox"
           ?hidden=${!total}
-          aria-checked=${CHECKED[groupState(tools)]}
-          aria-disabled=${tools.every((tool) => tool.locked)}
+          aria-checked=${CHECKED[state]}
+          aria-disabled=${isLocked}
           aria-label=${t(view.searching ? 'matchesSwitch' : 'groupSwitch', { title })}
           @click=${() => this.#toggleGroup(group, tools)}
         ></button>

@@ -12,6 +12,8 @@ export class ListView {
   refusal?: { element: Element; error: Error };
   /** A panel shows refusals in one place. Without one, each element shows its own. */
   inPanel = false;
+  /** Grows whenever a group is expanded or collapsed. */
+  expansions = 0;
 
   #listeners = new Set<() => void>();
   #found?: { query: string; among: ToolGroup[]; matches: Matches };
@@ -47,6 +49,7 @@ export class ListView {
 
   expand(id: string, expanded: boolean): void {
     (this.searching ? this.#expandedInSearch : this.#expanded).set(id, expanded);
+    this.expansions++;
     this.#notify();
   }
 

@@ -3,6 +3,8 @@ import type { Matches } from './list-view.js';
 import type { LiveTool, ToolGroup } from './tool-group.js';
 
 const WORD = /[\p{L}\p{N}]+/gu;
+/** The sets of this many parts of words are kept. Each takes a bit a tool. */
+const KEPT_PARTS = 500;
 const PUNCTUATION = /[^\p{L}\p{N}\s]/u;
 
 /**
@@ -11,6 +13,7 @@ const PUNCTUATION = /[^\p{L}\p{N}\s]/u;
  */
 export function createSearchIndex(groups: readonly ToolGroup[]): (query: string) => Matches {
   const tools = groups.flatMap((group) => group.tools);
+  const groupAt = groups.flatMap((group) => group.tools.map(() => group));
   const blocks = Math.ceil(tools.length / 32);
   /** For each word, the blocks that are not empty: a block's number, and then its bits. */
   const toolsByWord = new Map<string, number[]>();
@@ -33,7 +36,7 @@ export function createSearchIndex(groups: readonly ToolGroup[]): (query: string)
     return offset;
   });
 
-  function toolsHolding(part: string): Int32Array {
+  function findHolding(part: string): Int32Array {
     const found = new Int32Array(blocks);
     let word = 0;
     for (let at = vocabulary.indexOf(part); at >= 0; at = vocabulary.indexOf(part, wordEnds[word])) {
@@ -47,19 +50,35 @@ export function createSearchIndex(groups: readonly ToolGroup[]): (query: string)
     return found;
   }
 
+  // One letter is in most words, so it costs most, and every word of a query starts as one.
+  const letters = new Map([...'abcdefghijklmnopqrstuvwxyz'].map((letter) => [letter, findHolding(letter)]));
+  const parts = new Map<string, Int32Array>();
+
+  function toolsHolding(part: string): Int32Array {
+    const found = letters.get(part) ?? parts.get(part) ?? findHolding(part);
+    if (parts.size >= KEPT_PARTS) parts.clear();
+    parts.set(part, found);
+    return found;
+  }
+
   function collect(found: Int32Array, isMatch?: (searchable: string) => boolean): Matches {
     const matches: Matches = new Map();
-    let position = 0;
-    for (const group of groups) {
-      let kept: LiveTool[] | undefined;
-      for (const end = position + group.tools.length; position < end; position++) {
-        if (!((found[position >> 5] as number) & (1 << position))) continue;
-        const tool = tools[position] as LiveTool;
-        if (isMatch && !isMatch(tool.searchable)) continue;
-        kept ??= [];
-        kept.push(tool);
+    let kept: LiveTool[] = [];
+    let current: ToolGroup | undefined;
+    for (let block = 0; block < blocks; block++) {
+      // Only the bits that are set, the lowest first.
+      for (let bits = found[block] as number; bits; bits &= bits - 1) {
+        const position = block * 32 + 31 - Math.clz32(bits & -bits);
+        const tool = tools[position];
+        if (!tool || (isMatch && !isMatch(tool.searchable))) continue;
+        const group = groupAt[position] as ToolGroup;
+        if (group !== current) {
+          current = group;
+          kept = [];
+          matches.set(group, kept);
+        }
+        if (kept.push(tool) === group.tools.length) matches.set(group, group.tools);
       }
-      if (kept) matches.set(group, kept.length === group.tools.length ? group.tools : kept);
     }
     return matches;
   }

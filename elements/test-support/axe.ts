@@ -1,12 +1,14 @@
-import 'axe-core/axe.min.js';
 import { all, frame } from './harness.js';
 
 declare const axe: typeof import('axe-core');
 
 const WCAG_22_AA = ['wcag2a', 'wcag2aa', 'wcag21a', 'wcag21aa', 'wcag22aa'];
 
-/** Fails on any WCAG 2.2 AA violation in what is mounted, on a light page or a dark one. */
+/** Fails on any WCAG 2.2 AA violation in what is mounted, on a light page or a dark one. Chromium only. */
 export async function expectAccessible(): Promise<void> {
+  // axe judges the markup and its colours, which are the same in both, and takes much of Firefox's run.
+  if (navigator.userAgent.includes('Firefox')) return;
+  await import('axe-core/axe.min.js');
   const { style } = document.documentElement;
   try {
     for (const scheme of ['light', 'dark']) {

@@ -7,7 +7,7 @@ export type LinkStatus =
 export interface SiteStatus {
   origin: string;
   tools: string[];
-  /** Why they cannot be shared. */
+  /** Why they, or some of them, cannot be shared. */
   problem?: string;
 }
 

@@ -56,8 +56,15 @@ const ROUTES: Route[] = [
 ];
 
 function describeFault(issue: z.core.$ZodIssue, whole: string): string {
+  // Of a choice of shapes zod says only "Invalid input". The one shape that is of the right kind says what is wrong.
+  const near = (issue.code === 'invalid_union' ? issue.errors : []).flatMap(([first]) =>
+    first && (first.path.length > 0 || !['invalid_type', 'invalid_value'].includes(first.code)) ? first : [],
+  );
+  if (near[0] && near.length === 1) return describeFault({ ...near[0], path: [...issue.path, ...near[0].path] }, whole);
   const place = issue.path.map((step) => String(step).slice(0, 100)).join('.') || whole;
   if (issue.code === 'invalid_key') return `${place}: ${issue.issues[0]?.message}`;
+  if (issue.code === 'invalid_type' && issue.message.endsWith('undefined'))
+    return `${place}: is missing, and must be of type ${issue.expected}`;
   if (issue.code !== 'unrecognized_keys') return `${place}: ${issue.message}`;
   return `${place}: ${quote(issue.keys[0])} is not accepted here`;
 }
@@ -76,7 +83,7 @@ export function createApi(services: Services): Hono<{ Bindings: { path: string }
   const methodsByPattern = new Map<string, string[]>();
   for (const definition of ROUTES) {
     // A site's group id holds slashes once a proxy has decoded it.
-    const pattern = definition.path.replace(/\{\w+\}/, definition.path.startsWith('/groups/') ? ':id{.+}' : ':id');
+    const pattern = definition.path.replace(/\{(\w+)\}/, definition.path.startsWith('/groups/') ? ':$1{.+}' : ':$1');
     methodsByPattern.set(pattern, [...(methodsByPattern.get(pattern) ?? []), definition.method.toUpperCase()]);
     const handler = door.guarded(definition.scope, async (c: Context, principal) => {
       const query = checked(definition.query, c.req.query(), 'The query');
@@ -90,7 +97,7 @@ export function createApi(services: Services): Hono<{ Bindings: { path: string }
         view,
         query,
         body,
-        id: c.req.param('id') ?? '',
+        id: Object.values(c.req.param())[0] ?? '',
       });
       if (value instanceof Response) return value;
       return definition.status === 204 ? new Response(null, { status: 204 }) : json(value, definition.status);

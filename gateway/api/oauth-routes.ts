@@ -2,10 +2,10 @@
 import type { Context } from 'hono';
 import { getCookie } from 'hono/cookie';
 import { isListedOrigin } from '../auth/origins.js';
+import { publicUrlOf } from '../auth/public-url.js';
 import type { Config } from '../config/types.js';
 import { GatewayError } from '../errors.js';
 import { toGatewayError } from '../http/problem.js';
-import { publicUrlOf } from '../http/public-url.js';
 import type { Services } from '../services.js';
 import { clientDocumentUrl, describeClient } from '../sources/accounts/oauth/client-document.js';
 import { type Flow, isTicketOf, readFlow, takeFlow } from '../sources/accounts/oauth/flows.js';

@@ -1,6 +1,7 @@
 // The shapes that several routes share. `satisfies` keeps them in step with core/wire.ts.
 import * as z from 'zod';
 import { parseGroupId } from '../../core/groups.js';
+import { isJsonObject } from '../../core/json.js';
 import { PROFILE_NAME_RULE, toProfileName } from '../../core/profile-names.js';
 import type * as Wire from '../../core/wire.js';
 import { MAX_NAME_LENGTH } from '../sources/servers/entry-checks.js';
@@ -12,6 +13,19 @@ export function storable(maxLength: number): z.ZodString {
     .min(1)
     .max(maxLength)
     .refine((text) => !/[\0\p{Cs}]/u.test(text), 'Must be well-formed text without NUL');
+}
+
+/** For a request's `z.record`, which passes over the key `__proto__`: what that holds would be used unchecked. */
+export function dictionary<Value>(key: z.ZodString, value: z.ZodType<Value>): z.ZodType<Record<string, Value>> {
+  const pair = z.tuple([key, value]);
+  const checkOddKey = (given: unknown, context: z.RefinementCtx): unknown => {
+    const odd = isJsonObject(given) && Object.getOwnPropertyDescriptor(given, '__proto__');
+    const [issue] = (odd && pair.safeParse(['__proto__', odd.value]).error?.issues) || [];
+    if (issue)
+      context.addIssue({ code: 'custom', message: issue.message, path: ['__proto__', ...issue.path.slice(1)] });
+    return given;
+  };
+  return z.preprocess(checkOddKey, z.record(key, value));
 }
 
 export const jsonObject = z.record(z.string(), z.unknown());

@@ -1,16 +1,15 @@
 import { PROFILE_NAME_RULE, toProfileName } from '../../core/profile-names.js';
-import { type Caller, DEFAULT_SCOPES, EXTENSION_SCOPES, isScope, SCOPES, type Scope } from '../../core/scopes.js';
+import { DEFAULT_SCOPES, EXTENSION_SCOPES, isScope, SCOPES, type Scope } from '../../core/scopes.js';
 import { hasProvider } from '../config/auth-shape.js';
 import { GatewayError } from '../errors.js';
+import { merge } from '../merge.js';
 import type { Runtime } from '../runtime.js';
+import type { Authenticate } from './authenticate.js';
 import { JwtVerifier } from './jwt.js';
 import { checkHost, checkOrigin } from './origins.js';
 import { TOKEN_PREFIX, verifyPersonalToken } from './personal-tokens.js';
 import { isIdentifier, LOCAL_USER, type Principal } from './principal.js';
 import { Provider } from './provider.js';
-
-/** Tells who is calling, from an app's own cookies or headers. `null` means nobody. It must not read the body. */
-export type Authenticate = (request: Request) => Caller | null | undefined | Promise<Caller | null | undefined>;
 
 const LOCAL_PROGRAM: Principal = { user: LOCAL_USER, roles: ['admin'], scopes: SCOPES };
 
@@ -38,15 +37,20 @@ export class Access {
     const page = checkOrigin(request, config);
     let principal: Principal;
     if (config.local) {
-      principal = page ? { user: LOCAL_USER, scopes: page.scopes ?? this.localScopesFor(request) } : LOCAL_PROGRAM;
+      principal = page
+        ? { user: LOCAL_USER, origin: page.origin, scopes: page.scopes ?? this.localScopesFor(request) }
+        : LOCAL_PROGRAM;
     } else {
       principal = await this.identify(request);
-      const most = page?.scopes;
-      if (most) principal = { ...principal, scopes: principal.scopes.filter((held) => most.includes(held)) };
+      if (page) {
+        const scopes = principal.scopes.filter((held) => page.scopes?.includes(held) ?? true);
+        principal = merge(principal, { origin: page.origin, scopes });
+      }
     }
     if (principal.scopes.includes(scope)) return principal;
     const isPageLimit = page && (config.local || (page.scopes && !page.scopes.includes(scope)));
-    const remedy = isPageLimit ? 'Give it to this page in "origins".' : `In a JWT it is "toolbay:${scope}".`;
+    const forToken = principal.token ? 'Make a personal token that has it.' : `In a JWT it is "toolbay:${scope}".`;
+    const remedy = isPageLimit ? 'Give it to this page in "origins".' : forToken;
     throw new GatewayError('missing_scope', `This needs the scope "${scope}". ${remedy}`, {
       fields: { scope },
       headers: { 'www-authenticate': `Bearer error="insufficient_scope", scope="toolbay:${scope}"` },

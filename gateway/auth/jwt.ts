@@ -6,6 +6,7 @@ import type { Principal } from './principal.js';
 import type { Provider } from './provider.js';
 
 const MAX_REMEMBERED = 50_000;
+const FORGET_EVERY_MS = 60_000;
 /** A provider's clock may run ahead of ours. Expiry gets no such allowance. */
 const CLOCK_SKEW_SECONDS = 60;
 const ASYMMETRIC = [
@@ -24,6 +25,7 @@ function loadJose() {
 /** Checks JWTs, and remembers the good ones until they expire: a signature costs more than the rest of a call. */
 export class JwtVerifier {
   private readonly verified = new Map<string, { principal: Principal; withdrawals?: number }>();
+  private forgottenAt = Date.now();
 
   constructor(
     readonly auth: AuthConfig,
@@ -64,9 +66,20 @@ export class JwtVerifier {
     }
     // Beside a provider, the secret's tokens keep the claims that `signToken` writes.
     const principal = principalOf(claims, this.provider && !provider ? { defaultScopes } : auth);
-    if (this.verified.size >= MAX_REMEMBERED) this.verified.delete(this.verified.keys().next().value as string);
+    this.makeRoom();
     this.verified.set(token, { principal, withdrawals: provider && withdrawals });
     return principal;
+  }
+
+  /** An expired token is seldom sent again, so it would stay until the limit pushed it out. */
+  private makeRoom(): void {
+    const now = Date.now();
+    if (now - this.forgottenAt > FORGET_EVERY_MS) {
+      this.forgottenAt = now;
+      for (const [token, { principal }] of this.verified)
+        if ((principal.expiresAt ?? 0) <= now) this.verified.delete(token);
+    }
+    if (this.verified.size >= MAX_REMEMBERED) this.verified.delete(this.verified.keys().next().value as string);
   }
 
   private explain(error: unknown, provider?: Provider): string {

@@ -29,7 +29,7 @@ export function isListedOrigin(origin: string, config: Config): boolean {
 }
 
 /** The entry in `origins` that a request comes under; undefined for a program or the gateway's own pages. */
-export function checkOrigin(request: Request, config: Config): { scopes: Scope[] | null } | undefined {
+export function checkOrigin(request: Request, config: Config): { origin: string; scopes: Scope[] | null } | undefined {
   const origin = request.headers.get('origin');
   if (origin === null) {
     // An image or a form on another site sends no Origin, but the browser still says where it comes from.
@@ -38,6 +38,6 @@ export function checkOrigin(request: Request, config: Config): { scopes: Scope[]
     throw new GatewayError('origin_refused', 'A request from another site must carry an Origin header.');
   }
   if (isOwnOrigin(request, origin, config)) return undefined;
-  if (isListedOrigin(origin, config)) return { scopes: config.origins[origin] ?? null };
+  if (isListedOrigin(origin, config)) return { origin, scopes: config.origins[origin] ?? null };
   throw new GatewayError('origin_refused', `The origin ${quote(origin)} is not allowed. Add it to "origins".`);
 }

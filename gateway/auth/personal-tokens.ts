@@ -1,10 +1,9 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { type Caller, DEFAULT_TOKEN_SCOPES, type Scope } from '../../core/scopes.js';
-import { requireProfileName } from '../catalog/profiles/names.js';
 import { GatewayError, quote } from '../errors.js';
-import type { Runtime } from '../runtime.js';
 import type { Store, TokenRecord } from '../store/store.js';
 import { isIdentifier, MAX_ID_LENGTH, type Principal } from './principal.js';
+import { requireProfileName } from './profile-refusals.js';
 
 export const TOKEN_PREFIX = 'tbay_';
 const MAX_TOKENS_PER_USER = 200;
@@ -116,11 +115,10 @@ export async function listOwnTokens(store: Store, { user, profile }: Caller): Pr
   return tokens.filter((token) => profile === undefined || token.profile === profile).map(describeToken);
 }
 
-export async function revokeOwnToken({ store, bus }: Runtime, owner: Caller, id: string): Promise<void> {
+export async function revokeOwnToken(store: Store, owner: Caller, id: string): Promise<void> {
   const isOwn = (await listOwnTokens(store, owner)).some((token) => token.id === id);
   if (!isOwn) throw new GatewayError('not_found', 'You have no token with that id.');
   await store.tokens.remove(id);
-  await bus.publish('tokenRevoked', { id });
 }
 
 export function verifyPersonalToken(store: Store, token: string): Promise<Principal> {

@@ -5,6 +5,8 @@ export interface Principal extends Caller {
   readonly scopes: readonly Scope[];
   /** When the credential runs out, in milliseconds since the epoch. */
   readonly expiresAt?: number;
+  /** The listed origin of the page that sent it. */
+  readonly origin?: string;
   /** The personal token that it came from. */
   readonly token?: { readonly id: string; readonly hash: string; readonly name?: string };
 }

@@ -5,9 +5,9 @@ import type { Scope } from '../../core/scopes.js';
 import { type AuthConfig, hasProvider, isSecureAddress } from '../config/auth-shape.js';
 import type { Config } from '../config/types.js';
 import { GatewayError } from '../errors.js';
-import { publicUrlOf } from '../http/public-url.js';
 import { SCOPE_PREFIX } from './claims.js';
 import type { Provider } from './provider.js';
+import { publicUrlOf } from './public-url.js';
 
 export const METADATA_PATH = '/.well-known/oauth-protected-resource';
 

@@ -11,6 +11,7 @@ import type { Runtime } from '../runtime.js';
 import type { OfferedTool } from '../sources/offered-tool.js';
 import type { CallContext, Calling, Source } from '../sources/source.js';
 import { settlesWithin } from '../timing.js';
+import { Turn } from '../turn.js';
 import { Approvals, needsApproval } from './approvals/approvals.js';
 import { CallLimits } from './call-limits.js';
 import { needsInput, playInputRounds } from './input-rounds.js';
@@ -38,6 +39,7 @@ export class Calls {
   instruments: readonly Instrument[] = [];
   record?: CallRecord;
   private readonly running = new InFlight<number, CallContext>();
+  private readonly turn = new Turn();
   private started = 0;
   private whenDrained?: () => void;
   /** When a call last ended. */
@@ -90,6 +92,7 @@ export class Calls {
     this.running.set(number, context);
     try {
       const reply = await source.request(method, params, context, tool);
+      if (this.running.size > 1) await this.turn.end();
       if (!needsInput(reply) || context.client?.takesInputRequired) return reply;
       return await playInputRounds(reply, params, context, async (again) => {
         await allowAgain?.();

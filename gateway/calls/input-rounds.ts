@@ -7,6 +7,7 @@ import type { CallContext } from '../sources/source.js';
 import { pause } from '../timing.js';
 
 const MAX_ROUNDS = 50;
+const MAX_QUESTIONS_PER_ROUND = 100;
 /** A server that asks for nothing but another try is shedding load. */
 const RETRY_PAUSE_MS = 250;
 
@@ -17,12 +18,12 @@ export function needsInput({ result }: Reply): boolean {
 async function ask({ client, cancellation }: CallContext, request: unknown): Promise<JsonObject> {
   const { method, params } = isJsonObject(request) ? request : {};
   const asked = isJsonObject(params) ? params : undefined;
-  if (!client || !canAnswer(client.capabilities, String(method), asked)) {
+  if (!client || typeof method !== 'string' || !canAnswer(client.capabilities, method, asked)) {
     throw new GatewayError('upstream_error', `The server needs ${quote(method)}, which this client does not support.`);
   }
   // Legacy clients refuse a URL elicitation that has no id, and modern servers give it none.
   const sent = asked?.mode === 'url' ? { elicitationId: randomUUID(), ...asked } : asked;
-  const { result, error } = await client.ask(String(method), sent, cancellation);
+  const { result, error } = await client.ask(method, sent, cancellation);
   if (error) throw new GatewayError('upstream_error', `The client did not answer ${method}: ${error.message}`);
   return result;
 }
@@ -42,6 +43,8 @@ export async function playInputRounds(
     if (round === MAX_ROUNDS)
       throw new GatewayError('upstream_error', `The server asked for input ${MAX_ROUNDS} times.`);
     const questions = Object.entries(objectAt(reply.result, 'inputRequests'));
+    if (questions.length > MAX_QUESTIONS_PER_ROUND)
+      throw new GatewayError('upstream_error', `The server asked over ${MAX_QUESTIONS_PER_ROUND} questions at once.`);
     if (questions.length === 0) await pause(RETRY_PAUSE_MS);
     const answers = await Promise.all(questions.map(async ([key, request]) => [key, await ask(context, request)]));
     const inputResponses = answers.length > 0 ? Object.fromEntries(answers) : undefined;

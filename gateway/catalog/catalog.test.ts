@@ -4,6 +4,7 @@ import { normaliseOptions } from '../config/normalise.js';
 import { openStore } from '../store/open-store.js';
 import { temporaryFolders } from '../store/test-support/folders.js';
 import { Catalog } from './catalog.js';
+import { createUriExposer, routeResource } from './resources.js';
 
 const newFolder = temporaryFolders();
 
@@ -43,4 +44,22 @@ test('why a server cannot start is shown whole, also where it quotes a placehold
     docs: { type: 'http', url: 'http://127.0.0.1:${PORT}/mcp', headers, problem },
   });
   expect((await catalog.view({ user: 'ada' })).source('mcp:docs').describe().error).toBe(problem);
+});
+
+test('links that are too many to match against the templates are qualified, and still lead to their server', async () => {
+  const resourceTemplates = Array.from({ length: 1000 }, (_, at) => ({
+    uriTemplate: `db://{id}/${at}`,
+    name: `${at}`,
+  }));
+  const { url } = await serverWith([], { resourceTemplates, resources: [{ uri: 'file:///listed', name: 'listed' }] });
+  const { catalog } = await catalogWith({ rows: { type: 'http', url } });
+  const view = await catalog.view({ user: 'ada' });
+  const source = view.source('mcp:rows');
+  await expect.poll(() => source.offering()).toMatchObject({ templates: { length: 1000 }, resources: { length: 1 } });
+
+  const uris = Array.from({ length: 1000 }, (_, at) => `db://${at}/999`);
+  const exposed = [...uris, 'file:///listed'].map(createUriExposer(view, source));
+  expect([exposed[0], ...exposed.slice(-2)]).toEqual(['db://0/999', 'toolbay:rows/db://999/999', 'file:///listed']);
+  expect(routeResource(view, exposed.at(-2))).toEqual({ source, uri: 'db://999/999' });
+  expect(createUriExposer(view, source)('db://999/999')).toBe('db://999/999');
 });

@@ -1,4 +1,5 @@
 import type { Caller } from '../../core/scopes.js';
+import { boundToProfile, unknownProfile } from '../auth/profile-refusals.js';
 import { LIST_KINDS, type ListKind } from '../protocol/revisions.js';
 import type { Runtime } from '../runtime.js';
 import { Pages } from '../sources/pages/pages.js';
@@ -9,7 +10,6 @@ import { rereadEach } from '../store/rereading.js';
 import { AcceptanceRegistry } from './changes/acceptances.js';
 import { Inventory } from './inventory.js';
 import { Policies } from './policies.js';
-import { boundToProfile, unknownProfile } from './profiles/names.js';
 import type { Slot } from './profiles/profile-cache.js';
 import { SharedProfiles } from './profiles/shared-profiles.js';
 import { mayBeLink, rememberLink } from './resources.js';

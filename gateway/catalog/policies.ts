@@ -98,7 +98,9 @@ export class Policies {
     const read = async (): Promise<void> => {
       const before = JSON.stringify(this.byOrg.get(org));
       try {
-        this.byOrg.set(org, ((await this.runtime.store.policies.read(org)) ?? {}) as Policy);
+        const policy = (await this.runtime.store.policies.read(org)) ?? {};
+        // An org that was forgotten meanwhile hears of no more changes, so what was read must not be kept.
+        if (this.loading.has(org)) this.byOrg.set(org, policy as Policy);
       } catch (error) {
         this.byOrg.delete(org);
         throw error;

@@ -3,6 +3,10 @@ import { matchesPattern } from '../../core/patterns.js';
 import { objectAt } from '../protocol/messages.js';
 import type { Offering, Source } from '../sources/source.js';
 
+/** Each of thousands of templates may have to search the whole URI. */
+const LONGEST_MATCHED_URI = 8000;
+const COST_PER_TEMPLATE = 100;
+
 export interface SourceOffering {
   readonly source: Source;
   readonly offering: Offering;
@@ -45,6 +49,7 @@ export class ResourceIndex {
   private readonly patterns = new Claims();
   /** The most specific first. */
   private readonly orderedPatterns: string[];
+  private readonly patternsCost: number;
 
   constructor(readonly offerings: readonly SourceOffering[]) {
     for (const { source, offering } of offerings) {
@@ -61,6 +66,7 @@ export class ResourceIndex {
     this.orderedPatterns = [...this.patterns.keepers.keys()].sort(
       (a, b) => rankOf(a) - rankOf(b) || b.length - a.length,
     );
+    this.patternsCost = this.orderedPatterns.reduce((sum, { length }) => sum + COST_PER_TEMPLATE + length, 0);
   }
 
   holds(offerings: readonly SourceOffering[]): boolean {
@@ -78,7 +84,13 @@ export class ResourceIndex {
     return this.patterns.keepers.get(patternOf(template));
   }
 
+  /** What `keeperByTemplate` may cost, in characters read. */
+  costOfMatching(uri: string): number {
+    return uri.length > LONGEST_MATCHED_URI ? 0 : this.patternsCost + this.orderedPatterns.length * uri.length;
+  }
+
   keeperByTemplate(uri: string): Source | null | undefined {
+    if (uri.length > LONGEST_MATCHED_URI) return undefined;
     const pattern = this.orderedPatterns.find((candidate) => matchesPattern(candidate, uri));
     return pattern === undefined ? undefined : this.patterns.keepers.get(pattern);
   }

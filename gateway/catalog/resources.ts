@@ -6,6 +6,8 @@ import type { View } from './view.js';
 const QUALIFIED = /^(?:toolbay:|ui:\/\/toolbay\/)([^/]+)\/(.*)$/s;
 const MAX_LINKS_PER_USER = 1000;
 const MAX_LINK_LENGTH = 2000;
+/** A server chooses both its links and its templates, and matching them all would hold up every other user. */
+const MAX_MATCHING_COST = 50_000_000;
 
 /** A resource as its own server knows it. */
 export interface Route {
@@ -93,10 +95,19 @@ export function rememberLink({ links }: View, source: Source, uri: string): void
   if (links.size > MAX_LINKS_PER_USER) links.delete(links.keys().next().value as string);
 }
 
-/** The form of a URI in a source's result under which a client can read it back. */
-export function exposeUri(view: View, source: Source, uri: string): string {
-  if (!source.offering(view.caller.user, view.caller.org).hasResources) return uri;
-  const claimant = view.inventory.resources.keeperOfListed(uri) === null ? null : claimantOf(view, uri);
-  if (claimant === undefined) rememberLink(view, source, uri);
-  return claimant === undefined || claimant === source ? uri : qualify(source, uri);
+/** For one result of a source: gives each URI in it the form under which a client can read it back. */
+export function createUriExposer(view: View, source: Source): (uri: string) => string {
+  let cost = 0;
+  return (uri) => {
+    if (!source.offering(view.caller.user, view.caller.org).hasResources) return uri;
+    const index = view.inventory.resources;
+    const listed = index.keeperOfListed(uri);
+    if (listed !== undefined) return listed === source ? uri : qualify(source, uri);
+    cost += index.costOfMatching(uri);
+    // That form is right whoever claims the URI.
+    if (cost > MAX_MATCHING_COST) return qualify(source, uri);
+    const claimant = claimantOf(view, uri);
+    if (claimant === undefined) rememberLink(view, source, uri);
+    return claimant === undefined || claimant === source ? uri : qualify(source, uri);
+  };
 }

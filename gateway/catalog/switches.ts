@@ -2,10 +2,10 @@
 import { groupChange } from '../../core/choices.js';
 import { parseGroupId } from '../../core/groups.js';
 import type { ChoiceChange, ChoiceRow, ChoicesEvent } from '../../core/wire.js';
+import { unknownProfile } from '../auth/profile-refusals.js';
 import { GatewayError, quote } from '../errors.js';
 import type { Runtime } from '../runtime.js';
 import { describeChange, findGroup, unknownGroup } from './descriptions.js';
-import { unknownProfile } from './profiles/names.js';
 import type { ToolEntry, View } from './view.js';
 
 export async function requireTool(view: View, name: string): Promise<ToolEntry> {

@@ -14,8 +14,10 @@ is not in the file.
   --replace         Overwrite FILE if it exists
 ${GATEWAY_USAGE}`;
 
+export const options = { ...GATEWAY_OPTIONS, replace: { type: 'boolean' } } as const;
+
 export async function run(args: string[]): Promise<void> {
-  const { values, positionals } = parseCommandLine(args, { ...GATEWAY_OPTIONS, replace: { type: 'boolean' } }, 1);
+  const { values, positionals } = parseCommandLine(args, options, 1);
   const [file] = positionals;
   if (!file) throw new UsageError('Name the file to write.');
   const existing = statSync(file, { throwIfNoEntry: false });

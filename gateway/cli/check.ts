@@ -11,9 +11,11 @@ export const usage = `Usage: toolbay check [FILE]
 Prints the config's normal form as JSON, with secrets masked. Exits 1, naming place and cause, when it is wrong.
 Connects to nothing. FILE defaults to the config that "toolbay serve" would use.`;
 
+export const options = {};
+
 export async function run(args: string[]): Promise<void> {
-  const { values, positionals } = parseCommandLine(args, { config: { type: 'string' } }, 1);
-  const file = positionals[0] ?? values.config ?? findConfigFile();
+  const { positionals } = parseCommandLine(args, options, 1);
+  const file = positionals[0] ?? findConfigFile();
   if (file === undefined) throw new Error(`There is no config to check. ${whereToPutConfig()}, or name a file.`);
   const { config, notes, problems } = await loadConfig(file);
   for (const note of notes) console.error(note);

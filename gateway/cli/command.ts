@@ -3,12 +3,21 @@ import { nearMiss } from '../config/near-miss.js';
 
 /** What each command's file exports. */
 export interface Command {
+  /** Its synopsis, an empty line, and the rest of its help. */
   usage: string;
+  options: Options;
+  /** For a command such as `token create`: each action's further options. */
+  actions?: Record<string, Options>;
   run(args: string[]): Promise<void>;
 }
 
-/** A wrong command line. The command's usage follows its message, and the exit code is 2. */
+/** A wrong command line. The command's synopsis follows its message, and the exit code is 2. */
 export class UsageError extends Error {}
+
+export function notOneOf(word: string, what: string, known: readonly string[]): string {
+  const meant = nearMiss(word, known);
+  return `"${word}" is not ${what}. ${meant ? `Did you mean "${meant}"?` : `Use one of ${known.join(', ')}.`}`;
+}
 
 type Options = NonNullable<ParseArgsConfig['options']>;
 type Parsed<T extends Options> = ReturnType<typeof parseArgs<{ options: T; allowPositionals: true; tokens: true }>>;

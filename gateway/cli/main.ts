@@ -1,18 +1,6 @@
 #!/usr/bin/env node
-import { nearMiss } from '../config/near-miss.js';
-import { type Command, UsageError } from './command.js';
-
-// Each command loads only when it is run, so that none pays for another's libraries.
-const COMMANDS: Record<string, { summary: string; load(): Promise<Command> }> = {
-  serve: { summary: 'Start the gateway', load: () => import('./serve.js') },
-  check: { summary: 'Check a config and print its normal form', load: () => import('./check.js') },
-  connect: { summary: "Add the gateway to an MCP client's config", load: () => import('./connect.js') },
-  stdio: { summary: 'Offer the gateway to an MCP client over stdio', load: () => import('./stdio.js') },
-  open: { summary: 'Open the console in a browser', load: () => import('./open.js') },
-  token: { summary: 'Create, list and revoke personal tokens', load: () => import('./token.js') },
-  backup: { summary: 'Copy the database to a file, also while it is in use', load: () => import('./backup.js') },
-  restore: { summary: 'Load a backup into SQLite or PostgreSQL', load: () => import('./restore.js') },
-};
+import { notOneOf, UsageError } from './command.js';
+import { COMMANDS } from './commands.js';
 
 const USAGE = `Usage: toolbay COMMAND [options]
 
@@ -32,15 +20,16 @@ async function main([name, ...args]: string[]): Promise<void> {
   }
   const entry = Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined;
   if (!entry) {
-    const meant = nearMiss(name, Object.keys(COMMANDS));
-    throw new UsageError(`"${name}" is not a command.${meant ? ` Did you mean "${meant}"?` : ''}\n\n${USAGE}`);
+    throw new UsageError(`${notOneOf(name, 'a command', Object.keys(COMMANDS))}\n"toolbay --help" lists the commands.`);
   }
   const command = await entry.load();
   if (args.some(isHelp)) return console.log(command.usage);
   try {
     await command.run(args);
   } catch (error) {
-    throw error instanceof UsageError ? new UsageError(`${error.message}\n\n${command.usage}`) : error;
+    if (!(error instanceof UsageError)) throw error;
+    const [synopsis] = command.usage.split('\n\n');
+    throw new UsageError(`${error.message}\n\n${synopsis}\n"toolbay ${name} --help" says more.`);
   }
 }
 

@@ -9,8 +9,10 @@ Opens the console of the data folder's gateway, and starts the gateway if none i
 ${ON_DEMAND_USAGE}
   --print           Only print the console's address`;
 
+export const options = { ...ON_DEMAND_OPTIONS, print: { type: 'boolean' } } as const;
+
 export async function run(args: string[]): Promise<void> {
-  const { values } = parseCommandLine(args, { ...ON_DEMAND_OPTIONS, print: { type: 'boolean' } });
+  const { values } = parseCommandLine(args, options);
   const gateway = await OnDemandGateway.choose(values);
   const address = `${await gateway.findOrStart()}/`;
   console.log(address);

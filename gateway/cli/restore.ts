@@ -12,8 +12,10 @@ Loads a backup, from either database, into the config's database: all of it or n
   --replace         Replace what the database holds. Without this it must be empty
 ${GATEWAY_USAGE}`;
 
+export const options = { ...GATEWAY_OPTIONS, replace: { type: 'boolean' } } as const;
+
 export async function run(args: string[]): Promise<void> {
-  const { values, positionals } = parseCommandLine(args, { ...GATEWAY_OPTIONS, replace: { type: 'boolean' } }, 1);
+  const { values, positionals } = parseCommandLine(args, options, 1);
   const [file] = positionals;
   if (!file) throw new UsageError('Name the backup to load.');
   const { config } = await loadChosenConfig(values.config, { data: values.data });

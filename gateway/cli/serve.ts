@@ -3,15 +3,16 @@ import { FileWatch } from '../config/file/file-watch.js';
 import type { LoadedConfig } from '../config/file/load-config.js';
 import { isLoopback } from '../config/file/own-entry.js';
 import { DEFAULT_HOST, DEFAULT_PORT, findConfigFile } from '../config/locations.js';
-import { type Log, logToStderr } from '../log.js';
+import { logToStderr } from '../log.js';
 import { openGateway } from '../open-gateway.js';
-import { parseCommandLine, parseIdleExit, parsePort } from './command.js';
+import { parseCommandLine, parseIdleExit, parsePort, UsageError } from './command.js';
 import { GATEWAY_OPTIONS, GATEWAY_USAGE, loadChosenConfig } from './config-choice.js';
 import { announce, withdraw } from './running/announcement.js';
 import { claimFolder } from './running/claim-folder.js';
 import { whenUnwanted } from './running/idle-exit.js';
 import { listen, stopListening } from './running/listen.js';
 import { keepHeapSmall } from './running/small-heap.js';
+import { logToTerminal } from './running/terminal-log.js';
 
 export const usage = `Usage: toolbay serve [options]
 
@@ -22,18 +23,12 @@ ${GATEWAY_USAGE}
   --port N          Default: ${DEFAULT_PORT}. 0 picks a free one
   --idle-exit TIME  Run on demand: end after this long unused, such as 10m, and give way to another gateway`;
 
-const OPTIONS = {
+export const options = {
   ...GATEWAY_OPTIONS,
   host: { type: 'string' },
   port: { type: 'string' },
   'idle-exit': { type: 'string' },
 } as const;
-
-const logToTerminal: Log = (level, message, fields = {}) => {
-  const details = Object.keys(fields).length > 0 ? ` ${JSON.stringify(fields)}` : '';
-  // A server's own words can be in a message, and must not steer the terminal.
-  console.error(`${level}: ${message}${details}`.replace(/[^\P{Cc}\n]/gu, ' '));
-};
 
 /** Resolves at the first signal to stop. Later ones are ignored: ending early would leave child processes behind. */
 function whenSignalled(): Promise<string> {
@@ -44,7 +39,9 @@ function whenSignalled(): Promise<string> {
 
 export async function run(args: string[]): Promise<void> {
   keepHeapSmall();
-  const { values } = parseCommandLine(args, OPTIONS);
+  const { values, positionals } = parseCommandLine(args, options, 1);
+  const [stray] = positionals;
+  if (stray !== undefined) throw new UsageError(`"${stray}" was not expected. Name a config with --config.`);
   const host = (values.host ?? DEFAULT_HOST).replace(/^\[(.*)\]$/, '$1');
   const chosenPort = parsePort(values.port);
   const idleExitMs = parseIdleExit(values['idle-exit']);
@@ -85,6 +82,8 @@ export async function run(args: string[]): Promise<void> {
   if (lock)
     announce(config.data, { url: listener.localUrl, pid: process.pid, config: file && resolve(file), onDemand });
   console.log(`Toolbay listening on ${listener.url}`);
+  if (process.stderr.isTTY)
+    log('info', `Open that address for the switches. MCP clients connect to ${listener.url}/mcp`);
 
   watch.start(async () => {
     try {
@@ -100,6 +99,8 @@ export async function run(args: string[]): Promise<void> {
   log('info', `Stopping, because ${await Promise.race([signalled, ...unwanted])}.`);
   watch.stop();
   if (lock) withdraw(config.data);
+  // A proxy takes a refused connection to another replica, even for a POST. A 503 it would pass on to the client.
+  if (config.database !== undefined) listener.refuseConnections();
   await gateway.close();
   await stopListening(listener.server);
   lock?.release();

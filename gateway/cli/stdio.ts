@@ -14,8 +14,15 @@ running. A token is taken from TOOLBAY_TOKEN.
 
   --url URL         Attach to the gateway at this address instead, and never start one
   --profile NAME    Offer this profile's tools, whichever profile is active
-  --tools search    Offer only find_tools and call_tool, in place of the whole list
+  --tools search    Offer only find_tools and call_tool, in place of the whole list. Default: all
 ${ON_DEMAND_USAGE}`;
+
+export const options = {
+  ...ON_DEMAND_OPTIONS,
+  url: { type: 'string' },
+  profile: { type: 'string' },
+  tools: { type: 'string' },
+} as const;
 
 /** How long answers are awaited once the input has ended, as it does at once in a pipeline. */
 const LAST_ANSWERS_MS = 10_000;
@@ -54,12 +61,7 @@ async function relayTo(destination: Destination, headers: Record<string, string>
 }
 
 export async function run(args: string[]): Promise<void> {
-  const { values } = parseCommandLine(args, {
-    ...ON_DEMAND_OPTIONS,
-    url: { type: 'string' },
-    profile: { type: 'string' },
-    tools: { type: 'string' },
-  });
+  const { values } = parseCommandLine(args, options);
   if (![undefined, 'search', 'all'].includes(values.tools)) throw new UsageError('--tools must be search or all.');
   if (values.profile !== undefined && !toProfileName(values.profile)) {
     throw new UsageError(`--profile must be ${PROFILE_NAME_RULE}.`);

@@ -3,7 +3,7 @@ import { createPersonalToken, describeToken, TOKEN_PREFIX, verifyPersonalToken }
 import type { Config } from '../config/types.js';
 import { openStore } from '../store/open-store.js';
 import type { Store } from '../store/store.js';
-import { parseCommandLine, parseDuration, UsageError } from './command.js';
+import { notOneOf, parseCommandLine, parseDuration, UsageError } from './command.js';
 import { GATEWAY_OPTIONS, GATEWAY_USAGE, loadChosenConfig } from './config-choice.js';
 
 export const usage = `Usage: toolbay token create --user USER [options]
@@ -12,6 +12,8 @@ export const usage = `Usage: toolbay token create --user USER [options]
 
 Personal tokens, for MCP clients and scripts. "create" prints only the token, which is never shown again.
 
+  --user USER       Whose token it is, or whose tokens to list
+  --json            List them as JSON
   --scope SCOPE...  Any of ${SCOPES.join(', ')}. Default: ${DEFAULT_TOKEN_SCOPES.join(' ')}
   --admin           Give it the role admin
   --org ORG         The user's org
@@ -21,6 +23,22 @@ Personal tokens, for MCP clients and scripts. "create" prints only the token, wh
 ${GATEWAY_USAGE}`;
 
 const TEXT = { type: 'string' } as const;
+
+export const options = GATEWAY_OPTIONS;
+
+export const actions = {
+  create: {
+    user: TEXT,
+    org: TEXT,
+    name: TEXT,
+    profile: TEXT,
+    expires: TEXT,
+    admin: { type: 'boolean' },
+    scope: { type: 'string', multiple: true },
+  },
+  list: { user: TEXT, json: { type: 'boolean' } },
+  revoke: {},
+} as const;
 
 async function withStore(
   values: { config?: string; data?: string },
@@ -38,7 +56,7 @@ async function withStore(
 function parseScope(written: string): Scope {
   const scope = written.replace(/^toolbay:/, '');
   if (isScope(scope)) return scope;
-  throw new UsageError(`"${written}" is not a scope.`);
+  throw new UsageError(notOneOf(written, 'a scope', SCOPES));
 }
 
 function parseExpiry(text: string): number {
@@ -57,16 +75,7 @@ async function hasProfile(store: Store, config: Config, { user, org }: Caller, n
 }
 
 async function create(args: string[]): Promise<void> {
-  const options = {
-    user: TEXT,
-    org: TEXT,
-    name: TEXT,
-    profile: TEXT,
-    expires: TEXT,
-    admin: { type: 'boolean' },
-    scope: { type: 'string', multiple: true },
-  } as const;
-  const { values, tokens } = parseCommandLine(args, { ...GATEWAY_OPTIONS, ...options }, Number.POSITIVE_INFINITY);
+  const { values, tokens } = parseCommandLine(args, { ...options, ...actions.create }, Number.POSITIVE_INFINITY);
   const { user, org, name, profile, expires, admin } = values;
   if (user === undefined) throw new UsageError('Say whose token it is with --user.');
   if (profile !== undefined && admin) throw new UsageError('A token that is bound to a profile cannot be an admin.');
@@ -100,7 +109,7 @@ async function create(args: string[]): Promise<void> {
 }
 
 async function list(args: string[]): Promise<void> {
-  const { values } = parseCommandLine(args, { ...GATEWAY_OPTIONS, user: TEXT, json: { type: 'boolean' } });
+  const { values } = parseCommandLine(args, { ...options, ...actions.list });
   await withStore(values, async (store) => {
     const tokens = (await store.tokens.list(values.user)).map(describeToken);
     if (values.json) return console.log(JSON.stringify(tokens, null, 2));
@@ -127,7 +136,7 @@ async function list(args: string[]): Promise<void> {
 }
 
 async function revoke(args: string[]): Promise<void> {
-  const { values, positionals } = parseCommandLine(args, GATEWAY_OPTIONS, 1);
+  const { values, positionals } = parseCommandLine(args, options, 1);
   const [given] = positionals;
   if (given === undefined) throw new UsageError('Name the token to revoke, by its id or as itself.');
   await withStore(values, async (store) => {

@@ -27,7 +27,7 @@ const SHORTEST_SECRET = 32;
 const PROVIDER_KEYS = ['requestScopes', 'clientId', 'consoleParams'] as const;
 const FIXED_PARAMS = ['client_id', 'redirect_uri', 'response_type', 'state', 'code_challenge', 'code_challenge_method'];
 
-export const longSecret: Shape<string> = (value, place) => {
+const longSecret: Shape<string> = (value, place) => {
   const read = anyText(value, place);
   return read !== undefined && read.length < SHORTEST_SECRET
     ? place.fail(`must have at least ${SHORTEST_SECRET} characters. Make one with: openssl rand -hex 32`)

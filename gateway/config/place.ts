@@ -49,7 +49,7 @@ export function formatFinding({ path, cause }: Finding): string {
   return `${formatPath(path)} ${cause}`;
 }
 
-const MOST_SHOWN = 20;
+export const MOST_SHOWN = 20;
 
 /** A config that cannot be used. The message names each place and cause. */
 export class ConfigError extends Error {

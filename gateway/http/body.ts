@@ -27,7 +27,10 @@ export async function readJson(request: Request, maxBytes: number): Promise<unkn
   } catch (error) {
     if (error instanceof GatewayError) throw error;
     if (error instanceof NestingError) throw new GatewayError('malformed', `The request's ${error.message}.`);
-    if (!(error instanceof SyntaxError)) throw new GatewayError('malformed', 'The body ended before it was whole.');
+    if (!(error instanceof SyntaxError)) {
+      const message = 'The body ended before it was whole, or a body parser in front of the gateway has read it.';
+      throw new GatewayError('malformed', message);
+    }
     // The parser's message may quote the body, which may hold a secret. Only the place is passed on.
     const place = /at position \d+/.exec(messageOf(error))?.[0];
     throw new GatewayError('malformed', `The body is not valid JSON${place ? ` (${place})` : ''}.`);

@@ -2,8 +2,10 @@ import type { Context } from 'hono';
 import type { Scope } from '../../core/scopes.js';
 import type { Access } from '../auth/access.js';
 import { checkHost, checkOrigin, isListedOrigin } from '../auth/origins.js';
+import { outdatedBy } from '../auth/outdated.js';
 import { findPersonalToken } from '../auth/personal-tokens.js';
 import type { Principal } from '../auth/principal.js';
+import type { Config } from '../config/types.js';
 import { GatewayError } from '../errors.js';
 import type { Instrument } from '../monitoring/instrument.js';
 import { logRequest, type RequestFacts, requestIdOf } from '../monitoring/request-log.js';
@@ -12,6 +14,7 @@ import { Roster } from '../users/roster.js';
 import { readJson } from './body.js';
 import { problemResponse, toGatewayError } from './problem.js';
 import { StalledReaders } from './stalled-readers.js';
+import type { Streams } from './streams.js';
 
 type Answer = Response | Promise<Response>;
 type Handler = (c: Context) => Promise<Response>;
@@ -35,6 +38,7 @@ export class Door {
   constructor(
     private readonly runtime: Runtime,
     private readonly access: Access,
+    private readonly streams: Streams,
   ) {
     this.roster = new Roster(runtime);
     this.readers = new StalledReaders(runtime);
@@ -53,6 +57,7 @@ export class Door {
   guarded(scope: Scope, handle: (c: Context, principal: Principal) => Answer): Handler {
     const pass = async (c: Context): Promise<Response> => {
       const { bus, config } = this.runtime;
+      const { withdrawals } = this;
       const startedAt = Date.now();
       let user: string | undefined;
       try {
@@ -66,6 +71,8 @@ export class Door {
         this.usedAt = startedAt;
         this.readers.watch(c);
         const response = await handle(c, principal);
+        if (config !== this.runtime.config || withdrawals !== this.withdrawals)
+          await this.reviewStream(response, principal, config);
         if (config.logRequests === 'all') this.record(c, response, requestIdOf(c), { startedAt, user });
         return this.allowOrigin(c, response);
       } catch (error) {
@@ -77,12 +84,9 @@ export class Door {
 
   /** A body may take minutes to arrive, and its sender may be disabled, or their token revoked, meanwhile. */
   async readBody(c: Context, principal: Principal): Promise<unknown> {
-    const { config, store } = this.runtime;
     const { withdrawals } = this;
-    const body = await readJson(c.req.raw, config.limits.requestBytes);
-    if (withdrawals === this.withdrawals || config.local) return body;
-    if (principal.token) await findPersonalToken(store, principal.token.hash);
-    await this.roster.admit(principal);
+    const body = await readJson(c.req.raw, this.runtime.config.limits.requestBytes);
+    if (withdrawals !== this.withdrawals) await this.admitAgain(principal);
     return body;
   }
 
@@ -123,6 +127,21 @@ export class Door {
       'access-control-max-age': '600',
     };
     return this.allowOrigin(c, new Response(null, { status: 204, headers }));
+  }
+
+  private async admitAgain(principal: Principal): Promise<void> {
+    const { config, store } = this.runtime;
+    if (config.local) return;
+    if (principal.token) await findPersonalToken(store, principal.token.hash);
+    await this.roster.admit(principal);
+  }
+
+  /** A reload or a withdrawal ends the streams that are open, and so misses one that is only being opened. */
+  private async reviewStream(response: Response, principal: Principal, admittedUnder: Config): Promise<void> {
+    if (response.headers.get('content-type') !== 'text/event-stream') return;
+    const evict = (): void => this.streams.closeWhere((holder) => holder === principal);
+    if (outdatedBy(admittedUnder, this.runtime.config)(principal)) evict();
+    else await this.admitAgain(principal).catch(evict);
   }
 
   private checkRequest(request: Request): void {

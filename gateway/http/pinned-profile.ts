@@ -1,5 +1,5 @@
 import type { Context } from 'hono';
-import { requireProfileName } from '../catalog/profiles/names.js';
+import { requireProfileName } from '../auth/profile-refusals.js';
 import { GatewayError } from '../errors.js';
 
 /** The profile that a request pins with `?profile=`. An empty one is a mistake, and must not mean the active one. */

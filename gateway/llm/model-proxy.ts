@@ -1,12 +1,14 @@
-import type { JsonObject } from '../../core/json.js';
+import { isJsonObject, type JsonObject } from '../../core/json.js';
 import { CUT_MESSAGE, tooManyTools } from '../../core/llm-failures.js';
 import { estimatePrompt } from '../../core/llm-tokens.js';
 import type { ModelInfo } from '../../core/llm-wire.js';
 import { matchesAny } from '../../core/patterns.js';
+import type { Caller } from '../../core/scopes.js';
 import type { CallLimits } from '../calls/call-limits.js';
 import type { LlmConfig } from '../config/llm-shape.js';
 import { GatewayError, messageOf, quote } from '../errors.js';
 import type { Runtime } from '../runtime.js';
+import { settlesWithin } from '../timing.js';
 import { describeBudget, reserve } from './budget.js';
 import { Dialects } from './dialects.js';
 import { ProviderRequest } from './provider-request.js';
@@ -55,22 +57,35 @@ function toProviderBody(config: LlmConfig, request: CompletionRequest): JsonObje
   };
 }
 
+/** A client puts a stream's tool calls together by their `index`, which those of a message lack. */
+function asDelta(message: unknown): unknown {
+  if (!isJsonObject(message) || !Array.isArray(message.tool_calls)) return message;
+  return { ...message, tool_calls: message.tool_calls.map((call, index) => ({ ...call, index })) };
+}
+
 /** Some servers answer a streamed request in one piece. */
 function asChunk(completion: JsonObject): JsonObject {
-  const choices = (completion.choices as JsonObject[]).map(({ message, ...choice }) => ({ ...choice, delta: message }));
+  const choices = (completion.choices as unknown[])
+    .filter(isJsonObject)
+    .map(({ message, ...choice }) => ({ ...choice, delta: asDelta(message) }));
   return { ...completion, object: 'chat.completion.chunk', choices };
 }
 
 /** Passes users' requests to the operator's model, with the operator's key and within the operator's limits. */
 export class ModelProxy {
   private readonly dialects = new Dialects();
-  private readonly running = new Map<ProviderRequest, Promise<unknown>>();
+  private readonly running = new Map<ProviderRequest, { caller: Caller; answer: Promise<unknown> }>();
   private readonly reservations = new Set<{ user: string; tokens: number }>();
 
   constructor(
     private readonly runtime: Runtime,
     private readonly limits: CallLimits,
   ) {}
+
+  /** Those who have a request running. */
+  get callers(): Caller[] {
+    return [...this.running.values()].map(({ caller }) => caller);
+  }
 
   async describe(user: string): Promise<ModelInfo> {
     const { config, store } = this.runtime;
@@ -86,18 +101,18 @@ export class ModelProxy {
   }
 
   /** Resolves once the answer is whole and paid for: to the completion, unless it was streamed. */
-  async complete(user: string, asked: CompletionRequest, recipient: Recipient): Promise<JsonObject | undefined> {
+  async complete(caller: Caller, asked: CompletionRequest, recipient: Recipient): Promise<JsonObject | undefined> {
     const { llm, limits } = this.runtime.config;
     if (!llm) {
       const message = 'No model is set up. Give the gateway\'s config an "llm" with a "baseUrl" or an "apiKey".';
       throw new GatewayError('llm_not_configured', message);
     }
     const body = toProviderBody(llm, asked);
-    const allowance = this.limits.enter(user);
+    const allowance = this.limits.enter(caller.user);
     const request = new ProviderRequest(llm, limits.resultBytes);
     recipient.onGone(() => request.end());
-    const answer = this.charge(user, llm, request, { ...body, messages: asked.messages }, recipient);
-    this.running.set(request, answer);
+    const answer = this.charge(caller.user, llm, request, { ...body, messages: asked.messages }, recipient);
+    this.running.set(request, { caller, answer });
     try {
       return await answer;
     } finally {
@@ -106,10 +121,30 @@ export class ModelProxy {
     }
   }
 
+  cancelWhere(applies: (caller: Caller) => boolean): void {
+    for (const [request, { caller }] of this.running) if (applies(caller)) request.end();
+  }
+
+  /** Waits for the running requests, up to `limits.drainMs`. */
+  async drain(): Promise<void> {
+    await settlesWithin(this.untilIdle(), this.runtime.config.limits.drainMs);
+  }
+
   /** Stops what is running, and resolves when it has been charged for. */
   async close(): Promise<void> {
-    for (const request of this.running.keys()) request.end();
-    await Promise.allSettled(this.running.values());
+    this.cancelWhere(() => true);
+    await this.untilSettled();
+    // The last events of streams are written in the turns that follow.
+    await new Promise(setImmediate);
+  }
+
+  /** A request whose body was still arriving may begin while the others are waited for. */
+  private async untilIdle(): Promise<void> {
+    while (this.running.size > 0) await this.untilSettled();
+  }
+
+  private untilSettled(): Promise<unknown> {
+    return Promise.allSettled([...this.running.values()].map(({ answer }) => answer));
   }
 
   private async charge(

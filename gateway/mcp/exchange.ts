@@ -1,6 +1,6 @@
 import type { Context } from 'hono';
+import { publicUrlOf } from '../auth/public-url.js';
 import type { EventStream } from '../http/event-stream.js';
-import { publicUrlOf } from '../http/public-url.js';
 import type { Services } from '../services.js';
 import type { Encoded } from './answers.js';
 

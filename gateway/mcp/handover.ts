@@ -3,10 +3,10 @@
 import { randomUUID } from 'node:crypto';
 import { Context } from 'hono';
 import type { Principal } from '../auth/principal.js';
+import { HANDED_PUBLIC_URL, publicUrlOf } from '../auth/public-url.js';
 import { GatewayError } from '../errors.js';
 import { onDisconnect } from '../http/disconnect.js';
 import { problemResponse, toGatewayError } from '../http/problem.js';
-import { HANDED_PUBLIC_URL, publicUrlOf } from '../http/public-url.js';
 import { stringifyJson } from '../protocol/json.js';
 import type { Runtime } from '../runtime.js';
 import { settlesWithin } from '../timing.js';

@@ -1,11 +1,11 @@
 import type { Context } from 'hono';
 import type { JsonObject } from '../../core/json.js';
 import type { Principal } from '../auth/principal.js';
-import { nameInClientInfo } from '../calls/client-name.js';
 import type { View } from '../catalog/view.js';
 import { stringifyJson } from '../protocol/json.js';
 import { errorReply, isRequest, type Message, objectAt, type Request, RPC_CODES } from '../protocol/messages.js';
 import { LEGACY_VERSIONS, type ListKind, LOG_LEVELS, NEWEST_LEGACY_VERSION } from '../protocol/revisions.js';
+import { nameInClientInfo } from '../record/client-name.js';
 import type { Services } from '../services.js';
 import type { SessionState } from '../store/store.js';
 import { IMPLEMENTATION } from '../version.js';

@@ -1,7 +1,7 @@
-import { isJsonObject, type JsonObject } from '../../core/json.js';
+import { asText, isJsonObject, type JsonObject } from '../../core/json.js';
 import { errorResult } from '../../core/results.js';
 import type { Entry } from '../catalog/name-index.js';
-import { exposeUri, listResources, listTemplates, routeResource, routeTemplate } from '../catalog/resources.js';
+import { createUriExposer, listResources, listTemplates, routeResource, routeTemplate } from '../catalog/resources.js';
 import type { View } from '../catalog/view.js';
 import { GatewayError, quote } from '../errors.js';
 import { toGatewayError } from '../http/problem.js';
@@ -10,8 +10,8 @@ import { META, SKILLS_EXTENSION, TASKS_EXTENSION } from '../protocol/revisions.j
 import type { Services } from '../services.js';
 import type { CallContext, Prompt } from '../sources/source.js';
 import type { Answer } from './answers.js';
-import { exposeBlock, exposeToolResult, objectsIn } from './links.js';
-import { CALL_TOOL, FIND_TOOLS, findTools, listSearchTools, unwrapCall } from './search-tools.js';
+import { exposeBlocks, exposeToolResult, objectsIn } from './links.js';
+import { CALL_TOOL, FIND_TOOLS, findTools, innerCall, listSearchTools, unwrapCall } from './search-tools.js';
 import { listSkills, readSkill } from './skills.js';
 import { Tasks } from './tasks.js';
 import { ToolList } from './tool-list.js';
@@ -69,7 +69,7 @@ function forNextHop(params: JsonObject): JsonObject {
 
 /** A legacy client may ask for any call to be a task. Only a tool that says it can be one hears of that. */
 async function withTaskIfTaken(view: View, params: JsonObject, { client }: CallContext): Promise<JsonObject> {
-  const entry = await view.lookUp(() => view.findTool(String(params.name)));
+  const entry = await view.lookUp(() => view.findTool(asText(params.name)));
   const { taskSupport = 'forbidden' } = objectAt(entry?.item.definition, 'execution');
   return taskSupport === 'forbidden' || client?.takesInputRequired ? { ...params, task: undefined } : params;
 }
@@ -89,6 +89,16 @@ export class Methods {
       return await this.dispatch(view, method, forNextHop(params), context);
     } catch (cause) {
       return this.explain(method, cause);
+    }
+  }
+
+  /** Rejects when what a waiting request is about has been switched off since. */
+  async allowAgain(view: View, method: string, params: JsonObject): Promise<void> {
+    if (method === 'tools/call') await this.services.calls.allow(view, asText(innerCall(view, params).name));
+    else if (method === 'prompts/get' && !(await findPrompt(view, params.name))) {
+      throw new GatewayError('not_found', `There is no prompt ${quote(params.name)}.`);
+    } else if (method === 'resources/read' && !routeResource(view, asText(params.uri))) {
+      throw new GatewayError('not_found', `Resource not found: ${quote(params.uri)}`);
     }
   }
 
@@ -169,8 +179,11 @@ export class Methods {
     const entry = await findPrompt(view, params.name);
     if (!entry) return invalidParams(`There is no prompt ${quote(params.name)}.`);
     const { source } = entry.section;
-    const reply = await this.services.calls.relay(source, 'prompts/get', { ...params, name: entry.item.name }, context);
-    for (const { content } of objectsIn(reply.result, 'messages')) exposeBlock(view, source, content);
+    const sent = { ...params, name: entry.item.name };
+    const again = (): Promise<void> => this.allowAgain(view, 'prompts/get', params);
+    const reply = await this.services.calls.relay(source, 'prompts/get', sent, context, undefined, again);
+    const blocks = objectsIn(reply.result, 'messages').map(({ content }) => content);
+    exposeBlocks(view, source, blocks);
     return reply;
   }
 
@@ -179,15 +192,12 @@ export class Methods {
     if (typeof uri !== 'string') return invalidParams('"uri" must be text.');
     const route = await view.lookUp(() => routeResource(view, uri));
     if (!route) return resourceNotFound(uri);
-    const reply = await this.services.calls.relay(
-      route.source,
-      'resources/read',
-      { ...params, uri: route.uri },
-      context,
-    );
+    const sent = { ...params, uri: route.uri };
+    const again = (): Promise<void> => this.allowAgain(view, 'resources/read', params);
+    const reply = await this.services.calls.relay(route.source, 'resources/read', sent, context, undefined, again);
+    const expose = createUriExposer(view, route.source);
     for (const part of objectsIn(reply.result, 'contents')) {
-      if (typeof part.uri === 'string')
-        part.uri = part.uri === route.uri ? uri : exposeUri(view, route.source, part.uri);
+      if (typeof part.uri === 'string') part.uri = part.uri === route.uri ? uri : expose(part.uri);
     }
     return reply;
   }
@@ -196,7 +206,7 @@ export class Methods {
     const ref = objectAt(params, 'ref');
     const prompt = ref.type === 'ref/prompt' ? await findPrompt(view, ref.name) : undefined;
     const route =
-      ref.type === 'ref/resource' ? await view.lookUp(() => routeTemplate(view, String(ref.uri))) : undefined;
+      ref.type === 'ref/resource' ? await view.lookUp(() => routeTemplate(view, asText(ref.uri))) : undefined;
     const source = prompt?.section.source ?? route?.source;
     if (!source) return invalidParams('"ref" names no prompt or resource template.');
     const original = prompt ? { ...ref, name: prompt.item.name } : { ...ref, uri: route?.uri };

@@ -113,8 +113,7 @@ export class ModernClients {
       request.params?.uri === params?.uri;
     const find = (): ModernCall | undefined => [this.parked.get(state)].find((call) => call && isSameCall(call));
     try {
-      // The user may have switched the tool off while the question was open.
-      if (find() && method === 'tools/call') await this.services.calls.allow(view, String(name));
+      if (find()) await this.methods.allowAgain(view, method, params ?? {});
     } catch (error) {
       find()?.abort();
       retry.finish(this.methods.explain(method, error));

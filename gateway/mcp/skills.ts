@@ -1,5 +1,5 @@
 // The skills extension. A skill is a folder of resources, so it is routed and qualified as they are.
-import { isJsonObject, type JsonObject } from '../../core/json.js';
+import { asText, isJsonObject, type JsonObject } from '../../core/json.js';
 import type { Calls } from '../calls/calls.js';
 import { filesOfSkill } from '../catalog/resource-index.js';
 import { qualify, type Route, routeResource } from '../catalog/resources.js';
@@ -51,7 +51,7 @@ export async function readSkill(
   params: JsonObject,
   context: CallContext,
 ): Promise<Reply> {
-  const uri = String(params.uri);
+  const uri = asText(params.uri);
   const route = await view.lookUp(() => (method === 'skills/get' ? routeResource : routeFolder)(view, uri));
   if (!route?.source.offering(view.caller.user, view.caller.org).skills)
     return errorReply(RPC_CODES.invalidParams, `No skill has ${quote(uri)}.`, { uri });

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { isJsonObject, type JsonObject } from '../../core/json.js';
+import { asText, isJsonObject, type JsonObject } from '../../core/json.js';
 import type { Calls } from '../calls/calls.js';
 import type { ToolEntry, View } from '../catalog/view.js';
 import { quote } from '../errors.js';
@@ -80,7 +80,7 @@ export class Tasks {
   }
 
   private async relay(view: View, method: string, params: JsonObject, context: CallContext): Promise<Reply> {
-    const id = String(params.taskId);
+    const id = asText(params.taskId);
     const task = this.tasksOf(view.caller.user).get(id);
     const entry = task?.isModern === isModern(context) ? view.findTool(task.toolName) : undefined;
     if (!task || entry?.section.source.id !== task.group)

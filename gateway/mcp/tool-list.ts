@@ -14,6 +14,12 @@ interface Piece {
   readonly viewUri: string | undefined;
 }
 
+/** Those of one source's tools that were on for somebody, joined. */
+interface Part {
+  readonly enabled: readonly ToolEntry[];
+  readonly bytes: Buffer;
+}
+
 const OPENING = Buffer.from('"tools":[');
 const CLOSING = Buffer.from(']');
 
@@ -37,20 +43,30 @@ function withViewUri(definition: ToolDefinition, uri: string): ToolDefinition {
 /** Builds users' lists from definitions that are each serialised once. */
 export class ToolList {
   private readonly pieces = new WeakMap<ToolEntry, Piece>();
+  /** By a source's entries. Most users leave most sources as they are, so one's part is often the next one's too. */
+  private readonly lastParts = { modern: new WeakMap<object, Part>(), legacy: new WeakMap<object, Part>() };
 
   serialise(view: View, isModern: boolean): Buffer[] {
     const listed: Buffer[] = [OPENING];
     const { choices } = view;
     for (const { entries } of view.inventory.tools.sections) {
-      for (const entry of entries) {
-        if (!view.isEnabled(entry.item, choices)) continue;
-        const piece = this.pieceFor(view, entry);
-        listed.push(isModern ? piece.modern : piece.legacy);
-      }
+      const enabled = entries.filter(({ item }) => view.isEnabled(item, choices));
+      if (enabled.length > 0) listed.push(this.partFor(view, entries, enabled, isModern ? 'modern' : 'legacy'));
     }
     if (listed[1]) listed[1] = listed[1].subarray(1);
     listed.push(CLOSING);
     return listed;
+  }
+
+  private partFor(view: View, all: object, enabled: readonly ToolEntry[], form: 'modern' | 'legacy'): Buffer {
+    const last = this.lastParts[form].get(all);
+    if (last?.enabled.length === enabled.length && last.enabled.every((entry, at) => entry === enabled[at])) {
+      return last.bytes;
+    }
+    const pieces = enabled.map((entry) => this.pieceFor(view, entry));
+    const bytes = Buffer.concat(pieces.map((piece) => piece[form]));
+    if (pieces.every(({ viewUri }) => viewUri === undefined)) this.lastParts[form].set(all, { enabled, bytes });
+    return bytes;
   }
 
   private pieceFor(view: View, entry: ToolEntry): Piece {

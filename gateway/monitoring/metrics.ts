@@ -1,5 +1,4 @@
 import type { Context } from 'hono';
-import { routePath } from 'hono/route';
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
 import type { JsonObject } from '../../core/json.js';
 import type { Reply } from '../protocol/messages.js';
@@ -7,6 +6,7 @@ import type { Services } from '../services.js';
 import { RANKS } from '../sources/ranks.js';
 import { CONFIG_OWNER, EVERYONE } from '../sources/servers/owner.js';
 import { type CallInfo, type Instrument, outcomeOf, outcomeOfFailure } from './instrument.js';
+import { routeNameOf } from './route-name.js';
 
 const SECONDS = [0.001, 0.005, 0.025, 0.1, 0.5, 1, 2.5, 10, 30, 120];
 
@@ -24,7 +24,7 @@ export class Metrics implements Instrument {
   private readonly calls: Counter<'group' | 'outcome'>;
   private readonly durations: Histogram<'group'>;
 
-  constructor({ calls, record, streams, catalog, runtime }: Services) {
+  constructor({ calls, record, streams, catalog }: Services) {
     const registers = [this.registry];
     collectDefaultMetrics({ register: this.registry });
     this.requests = new Counter({
@@ -56,9 +56,16 @@ export class Metrics implements Instrument {
         },
       });
     gauge('toolbay_calls_in_flight', 'Calls that are running', () => calls.size);
-    gauge('toolbay_record_lost_calls', 'Calls that could not be recorded since the start', () => record.lost);
     gauge('toolbay_streams_open', 'Open event and MCP streams', () => streams.size);
-    gauge('toolbay_replica_behind', '1 while this replica cannot hear the others', () => Number(runtime.bus.isBehind));
+    new Counter({
+      name: 'toolbay_record_lost_calls_total',
+      help: 'Calls that were not recorded',
+      registers,
+      collect() {
+        this.reset();
+        this.inc(record.lost);
+      },
+    });
     new Gauge({
       name: 'toolbay_server_up',
       help: '0 while a server that everyone has is connecting or failing',
@@ -80,7 +87,7 @@ export class Metrics implements Instrument {
 
   async aroundRequest(c: Context, run: () => Promise<Response>): Promise<Response> {
     const response = await run();
-    this.requests.inc({ method: c.req.method, route: routePath(c), status: response.status });
+    this.requests.inc({ method: c.req.method, route: routeNameOf(c), status: response.status });
     return response;
   }
 

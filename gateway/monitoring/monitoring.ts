@@ -13,7 +13,6 @@ export async function startMonitoring(services: Services): Promise<Metrics | und
   const instruments: Instrument[] = [metrics ?? [], tracing ?? []].flat();
   services.door.instruments = instruments;
   services.calls.instruments = instruments;
-  services.calls.record = services.record;
   return metrics;
 }
 

@@ -1,10 +1,10 @@
 import { context, propagation, SpanKind, SpanStatusCode, type TextMapGetter, trace } from '@opentelemetry/api';
 import type { Context } from 'hono';
-import { routePath } from 'hono/route';
 import type { JsonObject } from '../../core/json.js';
 import { objectAt, type Reply } from '../protocol/messages.js';
 import { IMPLEMENTATION } from '../version.js';
 import { type CallInfo, type Instrument, outcomeOf, outcomeOfFailure } from './instrument.js';
+import { routeNameOf } from './route-name.js';
 
 const FROM_HEADERS: TextMapGetter<Headers> = {
   keys: (headers) => [...headers.keys()],
@@ -17,7 +17,7 @@ export class Tracing implements Instrument {
 
   aroundRequest(c: Context, run: () => Promise<Response>): Promise<Response> {
     const { method } = c.req;
-    const route = routePath(c);
+    const route = routeNameOf(c);
     // Where HTTP itself is instrumented, its span has taken the headers' context already.
     const parent = trace.getActiveSpan()
       ? context.active()

@@ -1,5 +1,5 @@
 // Modern requests over HTTP repeat parts of their body in headers, which must agree with it.
-import { isJsonObject, type JsonObject } from '../../core/json.js';
+import { asText, isJsonObject, type JsonObject } from '../../core/json.js';
 import { LongNumber } from './json.js';
 import { objectAt } from './messages.js';
 import { META } from './revisions.js';
@@ -59,7 +59,7 @@ export function mirrorHeaders(
   headerParams: readonly HeaderParam[] = [],
 ): Record<string, string> {
   const headers: Record<string, string> = {
-    'mcp-protocol-version': encodeValue(String(objectAt(params, '_meta')[META.version])),
+    'mcp-protocol-version': encodeValue(asText(objectAt(params, '_meta')[META.version])),
     'mcp-method': encodeValue(method),
   };
   const name = params[NAME_FIELDS.get(method) ?? ''];
@@ -77,7 +77,7 @@ function findMismatch(read: ReadHeader, header: string, expected: unknown): stri
   const sent = read(header) ?? undefined;
   if (sent === undefined) return expected === undefined ? undefined : `The ${header} header is missing.`;
   const value = decodeValue(sent);
-  const agrees = typeof expected === 'number' ? value && Number(value) === expected : value === String(expected);
+  const agrees = typeof expected === 'number' ? value && Number(value) === expected : value === asText(expected);
   return agrees && expected !== undefined ? undefined : `The ${header} header does not match the body.`;
 }
 

@@ -2,7 +2,7 @@
 // this are many times slower on large strings, and treat `__proto__` and repeated keys differently.
 import { randomUUID } from 'node:crypto';
 
-export const MAX_NESTING = 1000;
+const MAX_NESTING = 1000;
 
 /** Stands for a long number while text passes through the native functions. Nobody outside can guess it. */
 const MARK = `number-${randomUUID()}:`;

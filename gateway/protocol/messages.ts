@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject } from '../../core/json.js';
+import { asText, isJsonObject, type JsonObject } from '../../core/json.js';
 import { LongNumber } from './json.js';
 
 export type RequestId = string | number | LongNumber;
@@ -41,13 +41,13 @@ export const RPC_CODES = {
   unsupportedVersion: -32022,
 } as const;
 
-export function isRequestId(id: unknown): id is RequestId {
+function isRequestId(id: unknown): id is RequestId {
   return typeof id === 'string' || typeof id === 'number' || id instanceof LongNumber;
 }
 
 /** A map key under which `1` and `"1"` differ. */
 export function idKey(id: unknown): string {
-  return typeof id === 'string' ? `"${id}` : String(id);
+  return typeof id === 'string' ? `"${id}` : asText(id);
 }
 
 export function isMessage(value: unknown): value is Message {

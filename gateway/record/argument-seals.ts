@@ -27,10 +27,10 @@ export class ArgumentSeals {
     return keyring.seal(['calls', user, String(second)], JSON.stringify(texts));
   }
 
-  /** Empty for a line that has none, or whose key has just gone with its day. */
+  /** Empty for a line that has none, or whose key has gone: with its day, or with a lost encryption key. */
   async open({ user, second, arguments: sealed }: CallLine): Promise<(string | null)[]> {
     const keyring = sealed === '' ? undefined : await this.find(dayOf(second));
-    return keyring ? JSON.parse(keyring.open(['calls', user, String(second)], sealed)) : [];
+    return keyring?.hasKeyOf(sealed) ? JSON.parse(keyring.open(['calls', user, String(second)], sealed)) : [];
   }
 
   async removeBefore(second: number): Promise<void> {

@@ -1,6 +1,8 @@
-export const MAX_BUFFERED_CALLS = 50_000;
+const MAX_BUFFERED_CALLS = 50_000;
 const MAX_KIND_CHARACTERS = 4_000_000;
 const MAX_ARGUMENT_CHARACTERS = 4_000_000;
+/** How full it is when its reserve begins. */
+const RESERVE_FROM = 0.8;
 const CALLS_PER_LINE = 1000;
 const CALLS_PER_LINE_WITH_ARGUMENTS = 5;
 
@@ -30,6 +32,10 @@ export class CallBuffer {
       this.kindCharacters * 2 > MAX_KIND_CHARACTERS ||
       this.argumentCharacters * 2 > MAX_ARGUMENT_CHARACTERS
     );
+  }
+
+  get isDownToReserve(): boolean {
+    return this.size >= MAX_BUFFERED_CALLS * RESERVE_FROM || this.kindCharacters >= MAX_KIND_CHARACTERS * RESERVE_FROM;
   }
 
   /** False when there is no room. With room for the call but not for its arguments, they count as cut to nothing. */

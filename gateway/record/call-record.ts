@@ -1,6 +1,5 @@
 import type { JsonObject } from '../../core/json.js';
 import type { Principal } from '../auth/principal.js';
-import { clientNameOf, printable } from '../calls/client-name.js';
 import { messageOf } from '../errors.js';
 import { stringifyJson } from '../protocol/json.js';
 import type { Reply } from '../protocol/messages.js';
@@ -9,6 +8,8 @@ import type { CallContext } from '../sources/source.js';
 import { Turns } from '../store/turns.js';
 import { ArgumentSeals } from './argument-seals.js';
 import { CallBuffer } from './call-buffer.js';
+import { clientNameOf, printable } from './client-name.js';
+import { FairShare } from './fair-share.js';
 import { type Ending, endingOf, endingOfFailure } from './outcome.js';
 import { Retention } from './retention.js';
 import { RowWriter } from './row-writer.js';
@@ -43,6 +44,7 @@ export class CallRecord {
   lost = 0;
   private lostAndTold = 0;
   private readonly buffer = new CallBuffer();
+  private readonly share = new FairShare();
   private readonly writer: RowWriter;
   private readonly retention: Retention;
   private readonly turns = new Turns();
@@ -104,7 +106,10 @@ export class CallRecord {
     const now = Date.now();
     const name = printable(tool, MAX_TOOL_NAME_LENGTH);
     const kind = `${user}\t${org}\t${clientNameOf(origin)}\t${token?.id ?? ''}\t${name}\t${ending}`;
-    if (!this.buffer.add(kind, now, Math.max(0, now - startedAt), args)) this.lost++;
+    const isFair =
+      (!ending.startsWith('refused') || this.share.takesRefusal(user, now)) &&
+      (!this.buffer.isDownToReserve || this.share.takesIntoReserve(user));
+    if (!isFair || !this.buffer.add(kind, now, Math.max(0, now - startedAt), args)) this.lost++;
     if (this.buffer.isHalfFull && !this.isHurried && !this.isFailing) {
       this.isHurried = true;
       this.writeIn(0);
@@ -138,7 +143,7 @@ export class CallRecord {
     const { writer } = this;
     // What an outage left comes first. Until it is gone the buffer is not emptied, which bounds both.
     if (writer.size > 0) await this.writeRows();
-    writer.takeFrom(this.buffer);
+    this.emptyBuffer();
     const calls = this.lost - this.lostAndTold;
     if (calls > 0) {
       this.runtime.log('error', 'Calls could not be recorded', { calls });
@@ -147,6 +152,11 @@ export class CallRecord {
     }
     await this.writeRows();
     this.mayHaveMissedErasure &&= this.buffer.size > 0;
+  }
+
+  private emptyBuffer(): void {
+    this.writer.takeFrom(this.buffer);
+    this.share.noteBufferEmptied();
   }
 
   private async writeRows(): Promise<void> {
@@ -163,7 +173,7 @@ export class CallRecord {
     for (const [other, at] of this.erasedAt) if (now - at > ERASURE_MEMORY_MS) this.erasedAt.delete(other);
     this.erasedAt.set(user, now);
     return this.turns.take('', async () => {
-      this.writer.takeFrom(this.buffer);
+      this.emptyBuffer();
       this.writer.forget(user);
       // A write may have come between the erasure and the news of it.
       await this.runtime.store.calls.removeOf(user);

@@ -129,7 +129,7 @@ export class Reading {
     const { user, org } = reachOf(this.reader);
     const reach = user !== undefined ? 'own' : org !== undefined ? 'org' : 'all';
     const { enabled, days } = runtime.config.record;
-    return { steps, stepMs: step * 1000, totals, lost: lost || undefined, reach, isRecording: enabled, keptDays: days };
+    return { steps, stepMs: step * 1000, totals, lost: lost || undefined, reach, recording: enabled, keptDays: days };
   }
 
   /** The lines of one second overlap in time, so their calls can only be put in order together. */

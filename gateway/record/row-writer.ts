@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { messageOf } from '../errors.js';
+import { isOutage, messageOf } from '../errors.js';
 import type { Runtime } from '../runtime.js';
 import {
   type CallRow,
@@ -13,7 +13,6 @@ import {
   userOf,
   withoutUser,
 } from '../store/call-lines.js';
-import { isOutage } from '../store/failures.js';
 import type { ArgumentSeals } from './argument-seals.js';
 import type { Arguments, CallBuffer } from './call-buffer.js';
 

@@ -7,7 +7,7 @@ import { ALL_USERS, type BaselineKey, type Fingerprints } from '../store/tables/
 import { fingerprintOf, watchedTextOf } from './offered-tool.js';
 
 /** Sites, own servers and accounts together. Past it, every tool of a further one counts as new. */
-export const BASELINES_PER_USER = 2000;
+const BASELINES_PER_USER = 2000;
 
 const NOTHING: Fingerprints = new Map();
 

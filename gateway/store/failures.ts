@@ -19,10 +19,6 @@ export function unavailable(outage: Outage, cause?: unknown): GatewayError {
   });
 }
 
-export function isOutage(error: unknown): error is GatewayError {
-  return error instanceof GatewayError && error.code === 'unavailable';
-}
-
 /** Drizzle's wrapper quotes a query's parameters, which must not reach a log. */
 export function driverErrorOf(error: unknown): unknown {
   return error instanceof DrizzleQueryError ? error.cause : error;

@@ -1,4 +1,4 @@
-import { createLocalBus, finishAll } from '../bus.js';
+import { createLocalBus } from '../bus.js';
 import type { Log } from '../log.js';
 import type { Database } from './database.js';
 import { loadKeyring } from './encryption/load-keyring.js';
@@ -53,8 +53,8 @@ async function assemble(database: Database, config: StoreConfig, options: StoreO
       (signal) => rotation.advance(signal),
     ]);
   }
-  const tokens = createTokenStore(database);
   const bus = shared ?? createLocalBus();
+  const tokens = createTokenStore(database, bus);
   const calls = createCallStore(database);
   let closing: Promise<void> | undefined;
   async function close(): Promise<void> {
@@ -73,9 +73,7 @@ async function assemble(database: Database, config: StoreConfig, options: StoreO
     spending: createSpendingStore(database),
     sessions: createSessionStore(database),
     calls,
-    users: createUserStore(database, calls, (user) =>
-      finishAll([shared?.publish('userChanged', { user }), bus.publish('userErased', { user })]),
-    ),
+    users: createUserStore(database, calls, bus),
     policies: createPolicyStore(database),
     vault: createVault(database, keyring),
     bus,

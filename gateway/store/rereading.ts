@@ -1,5 +1,5 @@
 import { finishAll } from '../bus.js';
-import { isOutage } from './failures.js';
+import { isOutage } from '../errors.js';
 
 /** Leaves most of the database's connections to requests. */
 const AT_ONCE = 4;

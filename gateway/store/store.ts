@@ -1,15 +1,14 @@
 import type { JsonObject } from '../../core/json.js';
 import type { Scope } from '../../core/scopes.js';
-import type { ChoiceChange, ChoiceList, Reminder } from '../../core/wire.js';
+import type { ChoiceChange, Reminder } from '../../core/wire.js';
 import type { Bus } from '../bus.js';
 import type { RemoteServerConfig } from '../config/types.js';
 import type { ProfileStore } from './profile-store.js';
+import type { CallStore } from './tables/calls.js';
 import type { KnownToolStore } from './tables/known-tools.js';
 import type { SpendingStore } from './tables/spending.js';
 
 export type ChoiceRefusal = 'stale' | 'moved' | 'missing' | 'full' | 'profiles full';
-
-import type { CallStore } from './tables/calls.js';
 
 export interface ChoiceGuard {
   /** The profile to change, which must exist. The unnamed set when absent. */
@@ -24,9 +23,8 @@ export interface ChoiceGuard {
   maxProfileRows?: number;
 }
 
+/** `ProfileStore.read` reads them. */
 export interface ChoiceStore {
-  /** The unnamed set. */
-  read(user: string): Promise<ChoiceList>;
   /** Applies the whole change or none of it. Resolves, once it is durable, to the new revision or why not. */
   write(user: string, change: ChoiceChange, guard: ChoiceGuard): Promise<number | ChoiceRefusal>;
 }
@@ -77,6 +75,7 @@ export interface TokenStore {
   find(hash: string): Promise<TokenRecord | undefined>;
   /** Oldest first; everyone's when no user is named. */
   list(user?: string): Promise<TokenRecord[]>;
+  /** Every replica has heard of it when this resolves. */
   remove(id: string): Promise<boolean>;
 }
 
@@ -133,7 +132,10 @@ export interface UserStore {
   put(user: string, fields: Partial<Omit<UserRecord, 'id'>>): Promise<void>;
   /** In the byte order of their ids; every org's when none is named. */
   list(page: { org?: string; after?: string; limit: number }): Promise<UserRecord[]>;
-  /** Removes their calls, and then all else or nothing. Their revision goes up by one, and stays under a digest of their id. */
+  /**
+   * Removes their calls, and then all else or nothing, and tells every replica. Their revision goes up by one, and stays
+   * under a digest of their id.
+   */
   erase(user: string): Promise<void>;
 }
 

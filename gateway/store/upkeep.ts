@@ -1,6 +1,5 @@
-import { messageOf } from '../errors.js';
+import { isOutage, messageOf } from '../errors.js';
 import type { Log } from '../log.js';
-import { isOutage } from './failures.js';
 import { Turns } from './turns.js';
 
 const PAUSE_MS = 60_000;

@@ -3,37 +3,53 @@ import type { AskList } from '../../core/approval-wire.js';
 import type { StoredAcceptance } from '../../core/change-wire.js';
 import type { Policy } from '../../core/policy.js';
 import type { ProfileExport, SharedProfile } from '../../core/profile-wire.js';
-import type { ChoiceList, Reminder, ServerInfo, UserInfo } from '../../core/wire.js';
-import { describeToken, revokeOwnToken, type TokenInfo } from '../auth/personal-tokens.js';
+import type { ChoiceList, Reminder, UserInfo } from '../../core/wire.js';
+import { describeToken, type TokenInfo } from '../auth/personal-tokens.js';
 import { isAdmin, isIdentifier, type Principal } from '../auth/principal.js';
-import { AddedServers } from '../catalog/added-servers.js';
+import { boundToProfile } from '../auth/profile-refusals.js';
 import { exportProfiles } from '../catalog/profiles/export.js';
-import { boundToProfile } from '../catalog/profiles/names.js';
 import { readAskList } from '../catalog/user-asks.js';
 import type { View } from '../catalog/view.js';
 import { GatewayError, quote } from '../errors.js';
 import { Reading } from '../record/reading.js';
 import type { Services } from '../services.js';
-import type { UserRecord } from '../store/store.js';
+import { userOwner } from '../sources/servers/owner.js';
+import type { ServerRecord, UserRecord } from '../store/store.js';
 
 const MAX_EXPORTED_CALLS = 10_000;
+
+export interface StoredServer {
+  id: string;
+  title: string;
+  type: 'http' | 'sse';
+  /** Without its query. */
+  url: string;
+  headerNames: string[];
+  disabled: boolean;
+}
 
 /** All that is stored of a user, but for secrets. */
 export interface UserExport extends UserInfo, ChoiceList, AskList {
   activeProfile?: string;
   profiles: ProfileExport[];
-  servers: ServerInfo[];
+  servers: StoredServer[];
   tokens: TokenInfo[];
   acceptances: StoredAcceptance[];
   baselines: string[];
-  /** Model tokens, by the end of their period. */
-  spending: { until: string; tokens: number }[];
+  /** Model tokens, by period. */
+  spending: { endsAt: string; tokens: number }[];
   reminders: Reminder[];
   activity: ActivityPage;
 }
 
 function describeUser({ id, org, disabled, seenAt }: UserRecord): UserInfo {
   return { id, org: org ?? undefined, disabled, seenAt: seenAt === null ? undefined : new Date(seenAt).toISOString() };
+}
+
+function describeServer({ id, config }: ServerRecord): StoredServer {
+  const { title = id, type, headers = {}, disabled = false } = config;
+  const { origin, pathname } = new URL(config.url);
+  return { id, title, type, url: origin + pathname, headerNames: Object.keys(headers), disabled };
 }
 
 function unknownUser(user: string): GatewayError {
@@ -65,22 +81,20 @@ export class Administration {
     return describeUser(await this.require(user));
   }
 
+  /** Straight from the store: a view of their catalog would connect their servers. */
   async exportUser(user: string): Promise<UserExport> {
-    const { runtime, catalog } = this.services;
+    const { runtime } = this.services;
     const record = await this.require(user);
-    const view = await this.viewOfRecord(record);
     return {
       ...describeUser(record),
       ...(await exportProfiles(runtime.store.profiles, user)),
       ...(await readAskList(runtime.store.vault, user)).list,
-      servers: new AddedServers(runtime, catalog.servers, view)
-        .list(view.caller)
-        .filter(({ owner }) => owner === 'user'),
+      servers: (await runtime.store.servers.list(userOwner(user).key)).map(describeServer),
       tokens: (await runtime.store.tokens.list(user)).map(describeToken),
       acceptances: await runtime.store.knownTools.listAccepted(user),
       baselines: await runtime.store.knownTools.listBaselines(user),
       spending: (await runtime.store.spending.list(user)).map(({ endsAt, tokens }) => ({
-        until: new Date(endsAt).toISOString(),
+        endsAt: new Date(endsAt).toISOString(),
         tokens,
       })),
       reminders: await runtime.store.reminders.list(user),
@@ -108,7 +122,7 @@ export class Administration {
     const record = await this.findOrSetUp(user);
     await runtime.store.users.put(user, { org });
     for (const token of await runtime.store.tokens.list(user)) {
-      if (token.org !== null && token.org !== org) await revokeOwnToken(runtime, { user }, token.id);
+      if (token.org !== null && token.org !== org) await runtime.store.tokens.remove(token.id);
     }
     await runtime.bus.publish('userChanged', { user });
     return describeUser({ ...record, org });
@@ -119,10 +133,7 @@ export class Administration {
     await this.require(user);
     const tokens = await store.tokens.list(user);
     await store.users.erase(user);
-    await Promise.all([
-      bus.publish('userChanged', { user }),
-      ...tokens.map(({ id }) => bus.publish('tokenRevoked', { id })),
-    ]);
+    await Promise.all(tokens.map(({ id }) => bus.publish('tokenRevoked', { id })));
   }
 
   /** The user's catalog, for reading their choices. */

@@ -3,16 +3,17 @@ import type { Services } from '../services.js';
 import { repeat } from '../timing.js';
 
 /**
- * Ends the streams and calls of revoked tokens, and of users who have been disabled or deleted, on whichever replica
- * that was done. Returns what stops it.
+ * Ends the streams, calls and model requests of revoked tokens, and of users who have been disabled or deleted, on
+ * whichever replica that was done. Returns what stops it.
  */
-export function startEvicting({ runtime, streams, calls }: Services): () => void {
+export function startEvicting({ runtime, streams, calls, llm }: Services): () => void {
   const { bus, store } = runtime;
-  const present = (): Partial<Principal>[] => [...streams.principals, ...calls.callers];
+  const present = (): Partial<Principal>[] => [...streams.principals, ...calls.callers, ...llm.callers];
 
   function evict(applies: (caller: Partial<Principal>) => boolean): void {
     streams.closeWhere(applies);
     calls.cancelWhere(applies);
+    llm.cancelWhere(applies);
   }
   async function reviewUser(user: string): Promise<void> {
     const record = await store.users.find(user);

@@ -51,12 +51,11 @@ export class Roster {
   }
 
   private async check(principal: Principal): Promise<void> {
-    const { store, bus } = this.runtime;
+    const { store } = this.runtime;
     const { user, org } = principal;
     let record = await store.users.find(user);
     if (wasSetUpByAnotherOrg(record, principal)) {
       await store.users.erase(user);
-      await bus.publish('userChanged', { user });
       record = undefined;
     }
     if (record?.disabled) throw new GatewayError('user_disabled', 'An administrator has disabled your account.');

@@ -27,7 +27,7 @@ export function createManifest() {
     .sort()
     .map((tag) => `components/${tag}/${tag}.ts`)
     .filter((path) => existsSync(new URL(path, ELEMENTS)));
-  const modules = paths.map((path) =>
+  const modules = ['connected-element.ts', ...paths].map((path) =>
     ts.createSourceFile(
       `dist/elements/${path.replace(/ts$/, 'js')}`,
       read(path),

@@ -14,15 +14,22 @@ function table(head, rows) {
   return rows.length ? [head, head.map(() => '---'), ...rows].map(line).join('\n') : '';
 }
 
+const PROPERTY_HEAD = ['Property', 'Attribute', 'Type', 'What it is'];
+const type = (member) => code(member.type?.text.replace(/ \| undefined$/, ''));
+const propertyRow = (field) => [code(field.name), code(field.attribute), type(field), field.description];
+const inheritedOf = (members) => members.filter((member) => member.inheritedFrom && member.kind === 'field');
+
 function elementSection({ tagName, description, members, events, slots, cssParts }) {
   const ofKind = (kind) => members.filter((member) => member.kind === kind);
-  const type = (member) => code(member.type?.text.replace(/ \| undefined$/, ''));
   return [
     `## ${code(`<${tagName}>`)}`,
     prose(description),
+    inheritedOf(members).length > 0 && 'It has the [connection properties](#connection).',
     table(
-      ['Property', 'Attribute', 'Type', 'What it is'],
-      ofKind('field').map((field) => [code(field.name), code(field.attribute), type(field), field.description]),
+      PROPERTY_HEAD,
+      ofKind('field')
+        .filter((field) => !field.inheritedFrom)
+        .map(propertyRow),
     ),
     table(
       ['Method', 'What it does'],
@@ -72,6 +79,12 @@ export async function createReference() {
       '[Tokens](#tokens)',
       '[Strings](#strings)',
     ].join(' · '),
+    '## Connection',
+    'An element that can name its own gateway has these properties. One that names none uses that of the provider, panel or popover around it.',
+    table(
+      PROPERTY_HEAD,
+      inheritedOf(elements.find(({ tagName }) => tagName === 'toolbay-provider').members).map(propertyRow),
+    ),
     ...elements.flatMap(elementSection),
     '## Tokens',
     table(

@@ -29,18 +29,17 @@ export const minifyTemplates = {
       .replace(/\bcss`([^`$\\]*)`/g, (_, styles) => `css\`${minifyStyles(styles)}\``)
       .replace(/--_[a-z-]+/g, shorten);
     // Indentation inside an html template is part of a string; elsewhere it goes anyway.
-    return /\bhtml`/.test(code) ? minified.replace(/\n[ ]+/g, '\n') : minified;
+    if (!/\bhtml`/.test(code)) return minified;
+    // White space beside a block is never shown, but each run of it is a node that every row would have to make.
+    return minified.replace(/\n[ ]+/g, '\n').replace(/(?<=[>}])\n(?=<\/?div\b)|(?<=<\/div>|<div [^<>`]*">)\n/g, '');
   },
 };
 
-/** Lit's `property` serves both kinds of decorator, and the elements are compiled with the experimental kind. */
-export const oneKindOfDecorator = {
-  name: 'one-kind-of-decorator',
-  load: (id) =>
-    /reactive-element[\\/]decorators[\\/]property\.js$/.test(id)
-      ? `export const property = (options) => (prototype, name) => {
-          prototype.constructor.createProperty(name, options);
-          return Object.getOwnPropertyDescriptor(prototype, name);
-        };`
-      : null,
+const PROPERTY = /@property\(([^()]*)\)\s+((?:override |get |set )*(\w+))/g;
+
+/** Makes the one call that `@property` comes to, which spares Lit's decorator and the compiler's helper. */
+export const inlineProperties = {
+  name: 'inline-properties',
+  transform: (code, id) =>
+    id.endsWith('.ts') ? code.replace(PROPERTY, "static { this.createProperty('$3', $1); } $2") : null,
 };

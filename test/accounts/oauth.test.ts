@@ -1,5 +1,8 @@
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { Slot } from '../../gateway/sources/accounts/records.js';
+import { ServerAccounts } from '../../gateway/sources/accounts/server-accounts.js';
 import { gatewayWith, hostedWith, rest, signedIn } from '../api/rest.js';
+import { sandbox } from '../cli/sandbox.js';
 import { RawClient } from '../fidelity/raw-client.js';
 import { beginSignIn, groupOf, signIn, startOAuthServer, whoIs } from './upstreams.js';
 
@@ -142,6 +145,57 @@ test('calls that all meet a 401 share one refresh, and each runs once', async ()
     expect([server.tokenRequests(), server.ran.length]).toEqual([1 + round, 3 * round]);
   }
   expect(server.received('initialize').filter(({ headers }) => headers.authorization)).toHaveLength(1);
+});
+
+describe('a refreshed token that the store could not take', () => {
+  async function stageOutage() {
+    const server = await startOAuthServer();
+    const options = { mcpServers: { mail: { url: server.url } }, data: sandbox().data };
+    const gateway = await hostedWith(options);
+    const ada = await signedIn(gateway, 'ada');
+    await signIn(ada, 'mail', server, 'ann');
+    await ada.catalog();
+    const writing = vi.spyOn(Slot.prototype, 'write').mockRejectedValue(new Error('The disk is full.'));
+    const entering = vi.spyOn(ServerAccounts.prototype, 'enter');
+    onTestFinished(() => void [writing, entering].map((spy) => spy.mockRestore()));
+    server.expireTokens();
+    expect((await ada.call('mail__whoami')).status).not.toBe(200);
+    expect(server.tokenRequests()).toBe(2);
+    return {
+      gateway,
+      accounts: entering.mock.contexts[0],
+      writing,
+      recover: () => void writing.mockReset(),
+      async expectKept() {
+        await gateway.close();
+        expect(await whoIs(await signedIn(await hostedWith(options), 'ada'), 'mail')).toBe('ann');
+        expect(server.tokenRequests()).toBe(2);
+      },
+    };
+  }
+
+  test('is saved at shutdown', async () => {
+    const { recover, expectKept } = await stageOutage();
+    recover();
+    await expectKept();
+  });
+
+  test('is saved once the store is back, although its user has left', async () => {
+    const { accounts, writing, recover, expectKept } = await stageOutage();
+    accounts.sweep(new Set(), 0);
+    await expect.poll(() => writing.mock.calls.length).toBeGreaterThan(1);
+    recover();
+    await expect.poll(() => writing.mock.settledResults).toEqual([{ type: 'fulfilled', value: true }]);
+    await expectKept();
+  });
+
+  test('does not hold up shutdown if the store stays down, and its loss is logged', async () => {
+    const { gateway } = await stageOutage();
+    await gateway.close();
+    expect(gateway.logs).toContainEqual(
+      expect.objectContaining({ message: expect.stringContaining('could not be saved'), user: 'ada', server: 'mail' }),
+    );
+  });
 });
 
 test('a provider that is down fails the call, and signs nobody out', async () => {

@@ -18,18 +18,36 @@ const upstream = await startScripted({
   ],
   on: { 'tools/call': ({ arguments: args }) => says(`12 in ${args.shop}`) },
 });
+const bank = await startScripted({
+  tools: [tool('link')],
+  on: {
+    async 'tools/call'({ arguments: { url } }, { ask }) {
+      const { result } = await ask('elicitation/create', {
+        mode: 'url',
+        url,
+        message: 'Link your bank.',
+        elicitationId: url,
+      });
+      return says(JSON.stringify(result));
+    },
+  },
+});
 const workshop = await startWorkshop('workshop', '2026-07-28');
 const inContext = (name, context, more = {}) =>
   createTool({ name, description: 'Helps.', inputSchema: { type: 'object' }, context, handler: () => name, ...more });
 const [browser, site] = await Promise.all([launch(), startSite()]);
 const { gateway, model, script, signIn } = await startStage({
   origins: [site.origin],
-  mcpServers: { store: { url: upstream.url }, workshop: { url: workshop.url, default: 'off' } },
+  mcpServers: {
+    store: { url: upstream.url },
+    workshop: { url: workshop.url, default: 'off' },
+    bank: { url: bank.url, default: 'off' },
+  },
   tools: [inContext('report', 'workflow'), inContext('lookUp', 'web-search', { gate: () => 'Add a search key.' })],
 });
 // One context, so that the modules are compiled once and the users share a browser's storage.
 const context = await browser.newContext();
-afterAll(() => Promise.all([browser.close(), site.close(), upstream.close(), workshop.close()]));
+afterAll(() => Promise.all([browser.close(), site.close(), upstream.close(), workshop.close(), bank.close()]));
 
 const GROUP = `webmcp:${site.origin}`;
 const POLICY = `default-src 'none'; img-src 'self'; script-src 'self' ${gateway.url}; connect-src ${gateway.url}; require-trusted-types-for 'script'`;
@@ -45,7 +63,7 @@ let visited: Awaited<ReturnType<typeof visit>>;
 afterEach(async () => {
   expect(await visited.page.evaluate(() => window.violations)).toEqual([]);
   // The browser logs each refusal that a test asks for.
-  expect(visited.errors.filter((error) => !/status of (401|429|502)|ERR_FAILED/.test(error))).toEqual([]);
+  expect(visited.errors.filter((error) => !/status of (401|404|429|502)|ERR_FAILED/.test(error))).toEqual([]);
   await Promise.all(context.pages().map((page) => page.close()));
 });
 
@@ -379,6 +397,50 @@ test("an approval, a server's use of the model and its question are each put to 
       .map(({ result }) => result.content[0].text),
   ).toEqual(['thyme', 'Ada']);
   await log.getByRole('button', { name: /Denied/ }).waitFor();
+});
+
+test("a server's link is shown whole and opens only when the user presses it; one that is no web address is declined", async () => {
+  const { page, api, type, ended, press, log } = await open();
+  await api.setTools({ bank__link: true });
+  const url = site.put('/link?code=1', '<h1>Your bank</h1>');
+  script({ calls: ['javascript:alert(1)', `${url}0`, url].map((url) => ['bank__link', { url }]) }, 'Linked.');
+  await type('Link it');
+  await log.locator('[part=question]').getByText(`${url}0`, { exact: true }).waitFor();
+  await press('Decline');
+  await log.locator('[part=question]').getByText(url, { exact: true }).waitFor();
+  expect(context.pages()).toEqual([page]);
+  const link = log.getByRole('link', { name: `Open ${new URL(url).host}` });
+  const [tab] = await Promise.all([context.waitForEvent('page'), link.click()]);
+  await tab.waitForURL(url);
+  expect(await tab.evaluate(() => [window.opener, document.referrer])).toEqual([null, '']);
+  expect(callsOf(await ended()).map(({ result }) => JSON.parse(result.content[0].text))).toEqual(
+    ['decline', 'decline', 'accept'].map((action) => ({ action })),
+  );
+});
+
+test("a pinned profile decides the gateway's tools and the page's, whichever is active; an unknown one is explained", async () => {
+  const { page, api, type, ended } = await open();
+  const setBoth = (isOn) =>
+    Promise.all([api.setTools({ store__stock: isOn }), api.setGroupTools(GROUP, { calculator: isOn })]);
+  await setBoth(false);
+  await api.saveProfile('Quiet');
+  await setBoth(true);
+  const calls = [
+    ['store__stock', { shop: 'Ulm' }],
+    ['calculator', { expression: '1' }],
+  ];
+  script({ calls }, 'Done.');
+  await type('Unpinned');
+  expect(outcomesOf(await ended())).toEqual(['store__stock done', 'calculator done']);
+  await page.evaluate(() => chat.setAttribute('profile', 'Quiet'));
+  const turn = await page.evaluate(() => chat.send('Pinned'));
+  expect(outcomesOf(turn)).toEqual(['store__stock failed', 'calculator failed']);
+  await page.evaluate(() => chat.setAttribute('profile', 'Gone'));
+  await page
+    .locator('[part=state]')
+    .getByText(/profile.*Gone/)
+    .waitFor();
+  await expect(page.evaluate(() => chat.forget())).rejects.toThrow('were not deleted');
 });
 
 test('each context that has tools has a switch, which also holds in the middle of a turn', async () => {

@@ -1,9 +1,11 @@
+import { eq } from 'drizzle-orm';
 import { expect, onTestFinished, test } from 'vitest';
 import { maskConfig } from '../../gateway/config/file/secrets.js';
 import { normaliseOptions } from '../../gateway/config/normalise.js';
 import { endOfPeriod } from '../../gateway/llm/budget.js';
 import { maskInError } from '../../gateway/llm/key-mask.js';
-import { bearer, gatewayWith, rest } from '../api/rest.js';
+import { openDatabase } from '../../gateway/store/open-database.js';
+import { bearer, gatewayWith, hostedWith, rest, signedIn } from '../api/rest.js';
 import { findRequestFault } from '../support/model/request-rules.js';
 import { MODEL_KEY } from '../support/model/scripted-model.js';
 import { listenOnLoopback } from '../support/servers/loopback.js';
@@ -15,9 +17,9 @@ const { gateway, model, script, signIn } = await startStage({
 const messages = [{ role: 'user', content: 'Hello?' }];
 const never = new Promise(() => {});
 
-function withModel(caller) {
+function withModel(caller, { url } = gateway) {
   const ask = (more = {}) => caller.send('POST', '/api/llm', { messages, ...more });
-  return { ...caller, ask, used: async () => (await caller.get('/api/llm')).body.budget.used };
+  return { ...caller, url, ask, used: async () => (await caller.get('/api/llm')).body.budget.used };
 }
 const newUser = async (...signing) => withModel(bearer(gateway.url, (await signIn(...signing)).address.token));
 const eventsOf = ({ text }) =>
@@ -144,6 +146,68 @@ test('a client that hangs up stops the model, and pays for what was written', as
   await expect.poll(user.used).toSatisfy((used) => used > 170 && used < 250);
 });
 
+/** Starts a plain request and a streamed one. `endings` resolves to how each ended: `done`, or its error's code. */
+async function askBothWays(caller) {
+  const before = model.requests.length;
+  const plain = caller.ask({ max_tokens: 10 });
+  const body = JSON.stringify({ messages, stream: true, max_tokens: 10 });
+  const streamed = await fetch(`${caller.url}/api/llm`, { method: 'POST', headers: caller.headers, body });
+  await expect.poll(() => model.requests.length).toBe(before + 2);
+  const lastEvent = streamed.text().then((text) => eventsOf({ text }).at(-1));
+  return {
+    endings: Promise.all([
+      plain.then(({ status, body }) => (status === 200 ? 'done' : body.code)),
+      lastEvent.then((event) => (event === '[DONE]' ? 'done' : event.error?.code)),
+    ]),
+  };
+}
+
+test.each(['revoking a token', 'disabling a user'])("%s stops that one's requests, and no others", async (how) => {
+  const id = crypto.randomUUID();
+  const [owner, admin] = [await signedIn(gateway, id), await signedIn(gateway, 'root', { roles: ['admin'] })];
+  const made = (await owner.send('POST', '/api/tokens')).body;
+  const isRevoked = how === 'revoking a token';
+  const { opened, open } = gate();
+  onTestFinished(open);
+  script({ text: 'Well', until: opened });
+  const stopped = await askBothWays(withModel(bearer(gateway.url, made.token)));
+  const spared = await askBothWays(withModel(isRevoked ? owner : admin));
+
+  if (isRevoked) await owner.send('DELETE', `/api/tokens/${made.id}`);
+  else await admin.send('PATCH', `/api/admin/users/${id}`, { disabled: true });
+  await expect.poll(() => model.open).toBe(2);
+  open();
+  expect(await stopped.endings).toEqual(['cancelled', 'cancelled']);
+  expect(await spared.endings).toEqual(['done', 'done']);
+});
+
+test('a token that is revoked in the store, as the command line does it, has its requests stopped', async () => {
+  const hosted = await hostedWith({ llm: model.config, limits: { heartbeatMs: 50 } });
+  const { id, token } = (await (await signedIn(hosted, 'ada')).send('POST', '/api/tokens')).body;
+  script({ text: 'Well', until: never });
+  const { endings } = await askBothWays(withModel(bearer(hosted.url, token), hosted));
+  const database = await openDatabase(normaliseOptions({ local: true, data: hosted.data }));
+  const { tokens } = database.tables;
+  await database.write((db) => db.delete(tokens).where(eq(tokens.id, id)));
+  await database.close();
+  await expect.poll(() => model.open).toBe(0);
+  expect(await endings).toEqual(['cancelled', 'cancelled']);
+});
+
+test.each([
+  [600_000, 'done'],
+  [1, 'cancelled'],
+])('at shutdown, with a drainMs of %i, running requests end as %s', async (drainMs, ending) => {
+  const closing = await gatewayWith({ llm: model.config, limits: { drainMs } });
+  const { opened, open } = gate();
+  script({ text: 'Well', until: opened });
+  const { endings } = await askBothWays(withModel(rest(closing.url), closing));
+  const closed = closing.close();
+  if (ending === 'done') setImmediate(open);
+  expect(await endings).toEqual([ending, ending]);
+  await closed;
+});
+
 test("an admin's export shows what a user has spent, and erasing the user forgets it", async () => {
   const [user, admin] = await Promise.all([
     newUser(undefined, { user: 'ada' }),
@@ -165,6 +229,16 @@ test('a provider that is silent, or gone, is named as the cause', async () => {
   onTestFinished(gone.close);
   const other = withModel(rest((await gatewayWith({ llm: { baseUrl: gone.url } })).url));
   expect((await other.ask()).body).toMatchObject({ status: 502, code: 'llm_unreachable' });
+});
+
+test('an answer in one piece to a streamed request is one chunk, whose tool calls are numbered', async () => {
+  const tool_calls = ['a', 'b'].map((id) => ({ id, type: 'function', function: { name: id, arguments: '{}' } }));
+  const choices = [{ index: 0, message: { role: 'assistant', tool_calls }, finish_reason: 'tool_calls' }];
+  const whole = await listenOnLoopback((_request, response) => response.end(JSON.stringify({ choices })));
+  onTestFinished(whole.close);
+  const user = withModel(rest((await gatewayWith({ llm: { baseUrl: whole.url } })).url));
+  const delta = { role: 'assistant', tool_calls: tool_calls.map((call, index) => ({ index, ...call })) };
+  expect(eventsOf(await user.ask({ stream: true }))).toMatchObject([{ choices: [{ delta }] }, '[DONE]']);
 });
 
 test('with no address and no key there is no model, and the answer says how to set one up', async () => {

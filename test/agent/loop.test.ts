@@ -43,6 +43,12 @@ function hostWith(options) {
   return host;
 }
 
+function spyOnFetch() {
+  const spy = vi.spyOn(globalThis, 'fetch');
+  onTestFinished(() => spy.mockRestore());
+  return spy;
+}
+
 async function start(options = {}, scopes?) {
   const { address, api } = await signIn(scopes);
   const host = hostWith({ ...address, ...options });
@@ -222,6 +228,21 @@ test("the page's tools ask unless they are read-only; no handler is a no, and so
   expect(write).not.toHaveBeenCalled();
 });
 
+test("a page's tool costs one request, which knows its user, its switch and whether it asks", async () => {
+  const { api, host } = await start({ tools: [readOnly('who', (_, { user }) => user)] });
+  const { user } = await host.describeCaller();
+  const requests = spyOnFetch();
+  const call = async () => {
+    requests.mockClear();
+    return [(await host.callTool('who')).content[0].text, requests.mock.calls.length];
+  };
+  expect(await call()).toEqual([user, 1]);
+  await api.setAsk({ group: GROUP, ask: true });
+  expect(await call()).toEqual([expect.stringContaining('did not allow'), 1]);
+  await api.setGroup(GROUP, false);
+  expect(await call()).toEqual([expect.stringContaining('switched off'), 1]);
+});
+
 test.each([[['read', 'switch', 'call', 'approve']], [['read', 'call']]])(
   'with the scopes %j, "always" is asked once, until the tool changes',
   async (scopes) => {
@@ -240,9 +261,8 @@ test("a gateway's approval is put to the user in the page, and withdrawn when it
   await api.setAsk({ group: 'mcp:charts', ask: true });
   script({ calls: [['charts__draw', {}]] }, 'Done.');
   const asked = [];
-  agent.on('consent', ({ request }) => asked.push(request));
   const outcomeWith = async (onConsent) => {
-    agent.settings.onConsent = onConsent;
+    agent.settings.onConsent = (request) => asked.push(request) && onConsent?.(request);
     return callsOf(await agent.send('Draw'))[0].status;
   };
   expect(await outcomeWith(undefined)).toBe('denied');
@@ -320,6 +340,11 @@ test("an app reads its view and calls its own server's tools under the switches;
   const [{ tool: app, result }, hidden] = callsOf(await agent.send('Draw'));
   expect([app.definition.vendor, result.content[0].vendor, hidden.status]).toEqual(['kept', 'kept', 'failed']);
   expect((await host.readResource(app.definition._meta.ui.resourceUri, { app })).contents[0].text).toBe('<p>');
+  const { uri } = (await host.listResources()).find(({ server }) => server === 'gateway');
+  expect((await host.readResource(uri)).contents[0].text).toMatch(/^(earlier|current) read/);
+  expect((await host.readResource(uri, { app })).contents).toEqual([{ uri, text: '<p>' }]);
+  const builtIn = { ...app, definition: { name: 'twin' } };
+  await expect(host.readResource(uri, { app: builtIn })).rejects.toMatchObject({ code: 'unsupported' });
   expect((await host.callTool('zoom', {}, { app })).content[0].text).toBe('Ran zoom');
   await expect(host.callTool('draw', {}, { app })).rejects.toMatchObject({ code: 'forbidden' });
   await expect(host.callTool('earlier__echo', {}, { app })).rejects.toMatchObject({ code: 'not_found' });
@@ -342,13 +367,15 @@ test('a refusal by the gateway keeps its code, and the host recovers with a new 
 
 test('a call whose connection ends before its answer fails at once, and the next one works', async () => {
   let isCutting = true;
+  const { host } = await start();
+  const { fetch } = globalThis;
   const cutting = async (url, init) => {
     const response = await fetch(url, init);
     if (!isCutting || init.headers['mcp-method'] !== 'tools/call') return response;
     await response.text();
     return new Response(':\n\n', { headers: { 'content-type': 'text/event-stream' } });
   };
-  const { host } = await start({ fetch: cutting });
+  spyOnFetch().mockImplementation(cutting);
   expect((await host.callTool('charts__draw')).content[0].text).toMatch(/ended before the answer came/);
   expect(host.trace.connections[1].status).toBe('error');
   isCutting = false;
@@ -368,7 +395,7 @@ test("with a local store and the site's own model, no gateway is needed and the 
       signal,
       body: JSON.stringify({ ...request, model: 'own' }),
     });
-  const agent = hostWith({ store, tools, model: ask }).createAgent();
+  const agent = hostWith({ store, tools, modelFunction: ask }).createAgent();
   script({ calls: tools.map(({ name }) => [name, {}]) }, 'Done.');
   expect(outcomesOf(await agent.send('Go'))).toEqual(['listed done', 'unlisted done']);
   await Promise.all([store.setGroup('builtin:other', false), store.setGroup(GROUP, false)]);
@@ -377,8 +404,16 @@ test("with a local store and the site's own model, no gateway is needed and the 
   expect((await agent.send('Go')).error.code).toBe('llm_rate_limited');
 });
 
+test("with a client as its store, a page's tool has the site's switch, not that of a server's tool of its name", async () => {
+  const { api } = await signIn();
+  const host = hostWith({ store: api, tools: [readOnly('draw')] });
+  expect(textOf({ result: await host.callTool('draw') })).toBe('draw');
+  await api.setGroupTools(GROUP, { draw: false });
+  expect(textOf({ result: await host.callTool('draw') })).toContain('switched off');
+});
+
 test('a model function may give chunks or a whole completion, and with no model the agent says so', async () => {
-  const answerWith = async (ask) => answerOf(await hostWith({ model: ask }).createAgent().send('Hello'));
+  const answerWith = async (ask) => answerOf(await hostWith({ modelFunction: ask }).createAgent().send('Hello'));
   expect(await answerWith(() => ({ choices: [{ message: { content: 'Whole' } }] }))).toBe('Whole');
   async function* chunks() {
     yield { choices: [{ delta: { content: 'In ' } }] };

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { expect, test } from 'vitest';
+import { sandbox } from '../cli/sandbox.js';
 import { bearer, builtin, hostedWith, serverWith, signedIn } from './rest.js';
 
 const OFF = { choices: [{ group: 'builtin:other', tool: 'one', enabled: false }] };
@@ -111,6 +112,27 @@ test('a user can be exported without secrets, and deleted without a trace', asyn
   const afresh = (await boss.get(users('ada', '/export'))).body;
   expect(afresh).toMatchObject({ choices: [], servers: [], tokens: [], reminders: [], mode: 'chat' });
   expect(afresh.revision).toBeGreaterThan(exported.body.revision);
+});
+
+test("an export does not connect the user's servers", async () => {
+  const server = await serverWith(['two']);
+  const options = { data: sandbox().data };
+  const before = await company(options);
+  const ada = await before.as('ada', 'red');
+  await ada.send('POST', '/api/servers', { id: 'mine', url: `${server.url}?key=her-own-key` });
+  expect(await ada.on()).toContain('mine__two');
+  await before.gateway.close();
+
+  const { root, boss } = await company(options);
+  const connections = server.received('initialize').length;
+  const { servers } = (await boss.get(users('ada', '/export'))).body;
+  expect(servers).toEqual([
+    { id: 'mine', title: 'mine', type: 'http', url: server.url, headerNames: [], disabled: false },
+  ]);
+  // By the time that a later connection has listed its tools, an earlier one would have arrived.
+  await root.send('POST', '/api/servers', { id: 'later', owner: 'all', url: server.url });
+  expect(await root.on()).toContain('later__two');
+  expect(server.received('initialize')).toHaveLength(connections + 1);
 });
 
 test.each(['blue', undefined])("an org's admin has no hold on a guest whose own org is %s", async (org) => {

@@ -153,3 +153,23 @@ describe('outside local mode, the address guard', () => {
     expect(server.received('initialize')).toHaveLength(1);
   });
 });
+
+test('what a body holds under the key __proto__ is checked like the rest', async () => {
+  const { url } = await serverWith(['search']);
+  const gateway = await hostedWith({ allowPrivateAddresses: true, mcpServers: { docs: { url } } });
+  const boss = await signedIn(gateway, 'boss', { roles: ['admin'], org: 'red' });
+  const requests = [
+    ['POST', '/api/servers', `{"id":"odd","url":"${url}","owner":"org","headers":{"__proto__":5}}`],
+    ['PATCH', '/api/groups/mcp:docs', '{"tools":{"__proto__":5}}'],
+    ['PATCH', '/api/tools', '{"enabled":{"__proto__":5}}'],
+    ['POST', '/api/changes/accept', '{"tools":{"__proto__":5}}'],
+    ['PUT', '/api/admin/orgs/red/policy', '{"servers":{"__proto__":5}}'],
+    ['PUT', '/api/admin/orgs/red/profiles', '{"__proto__":5}'],
+    ['PUT', '/api/admin/orgs/red/profiles', '{"Work":{"groups":{"__proto__":true}}}'],
+  ];
+  const answers = [];
+  for (const request of requests) answers.push((await boss.send(...request)).body);
+  const refusal = { code: 'malformed', detail: expect.stringContaining('__proto__') };
+  expect(answers).toMatchObject(requests.map(() => refusal));
+  expect(await (await signedIn(gateway, 'member', { org: 'red' })).on()).toEqual(['docs__search']);
+});

@@ -3,6 +3,7 @@ import type { Page } from 'playwright';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { createClient } from '../../elements/client/index.js';
 import { signToken } from '../../gateway/index.js';
+import { EXAMPLE_APP } from '../mcp-app/example-app.js';
 import { SECRET, startGateway } from '../support/gateway.js';
 import { startModel } from '../support/model/scripted-model.js';
 import { EXTENSION_ORIGIN, type Stage, startStage } from './stage.js';
@@ -20,13 +21,16 @@ let tab: Page;
 
 beforeAll(async () => {
   model = await startModel();
-  stage = await startStage({ llm: model.config }, { browserArguments: ['--enable-features=WebMCP'] });
+  stage = await startStage(
+    { llm: model.config, mcpServers: { clock: { ...EXAMPLE_APP, default: 'off' } } },
+    { browserArguments: ['--enable-features=WebMCP'] },
+  );
   ({ call, failure, inBrowser, optionsPage: options } = stage);
 });
 afterAll(() => Promise.all([stage?.close(), model?.close()]));
 
 const press = (page, name) => page.getByRole('button', { name, exact: true }).click();
-const countTools = async () => (await stage.listed()).length;
+const countTools = async () => (await stage.listed()).filter(({ source }) => source !== 'mcp').length;
 const siteTools = async () =>
   (await stage.listed()).flatMap(({ source, originalName, group }) =>
     source === 'webmcp' ? `${group} ${originalName}` : [],
@@ -120,6 +124,21 @@ describe('the side panel', () => {
     await panel.getByRole('textbox', { name: 'Message' }).fill('What does it cost?');
     await panel.keyboard.press('Enter');
     await panel.getByRole('log').getByText('It costs £12.').waitFor();
+    await panel.close();
+  });
+
+  test("shows a tool's MCP App, which calls its server", async () => {
+    await stage.api.setTools({ 'clock__get-time': true });
+    model.script = ({ step }) => (step === 0 ? { calls: [['clock__get-time', {}]] } : 'That is the time.');
+    const panel = await stage.openOwn('panel');
+    await panel.getByRole('textbox', { name: 'Message' }).fill('What time is it?');
+    await panel.keyboard.press('Enter');
+    const app = panel.frameLocator('iframe').frameLocator('iframe');
+    const time = async () => Date.parse(await app.locator('#server-time').textContent());
+    await expect.poll(time).toBeGreaterThan(0);
+    const first = await time();
+    await app.getByText('Get Server Time').click();
+    await expect.poll(time).toBeGreaterThan(first);
     await panel.close();
   });
 
@@ -302,6 +321,21 @@ describe("a site's WebMCP tools", () => {
     await tab.addScriptTag({ url: '/polyfill.js' });
     await tab.evaluate(() => offer('late'));
     await expect.poll(siteTools).toEqual([`${SHOP} late`]);
+  });
+
+  test('that are malformed are explained in the popup', async () => {
+    const give = (tools) =>
+      tab.evaluate((tools) => {
+        document.modelContext.getTools = async () => tools;
+        document.modelContext.dispatchEvent(new Event('toolchange'));
+      }, tools);
+    const row = popup.getByRole('region', { name: 'This site' });
+    await give({ echo: {} });
+    await row.getByText('did not give a list of named tools').waitFor();
+    await give([{ name: 'late' }, { name: 'odd', inputSchema: { type: 'string' } }]);
+    await row.getByText(/odd.*inputSchema/).waitFor();
+    await give([{ name: 'late' }]);
+    await row.getByText('late', { exact: true }).waitFor();
   });
 
   test('go when the user stops sharing', async () => {

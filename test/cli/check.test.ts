@@ -32,7 +32,7 @@ test('an unset variable fails check, with the place and the way out', async () =
     stdout: '',
     stderr:
       'toolbay.json:6:26  mcpServers.github.headers.Authorization uses ${GITHUB_TOKEN}, which is not set.\n' +
-      'Set it in the environment or in .env, or add "disabled": true to this server.\n',
+      'Set it in the environment or in .env beside the config, or add "disabled": true to this server.\n',
   });
 });
 
@@ -41,10 +41,15 @@ test.each([
   [['check', '.'], 1, '. is a folder, not a file.'],
   [['check'], 1, 'There is no config to check.'],
   [['sevre'], 2, 'Did you mean "serve"?'],
-  [['check', '--confg', 'x'], 2, 'Did you mean --config?'],
+  [
+    ['open', '--confg', 'x'],
+    2,
+    'Did you mean --config?\n\nUsage: toolbay open [options]\n"toolbay open --help" says more.\n',
+  ],
   [['serve', '--port', 'http'], 2, '--port must be a number from 0 to 65535'],
   [['connect', 'emacs'], 2, 'vscode, cursor, claude-desktop, claude-code'],
-  [['token', 'create', '--user', 'ada', '--scope', 'root'], 2, '"root" is not a scope.'],
+  [['serve', 'mcp.json'], 2, 'Name a config with --config.'],
+  [['token', 'create', '--user', 'ada', '--scope', 'swich'], 2, '"swich" is not a scope. Did you mean "switch"?'],
   [['token', 'create', '--user', 'ada', '--expires', '2999-02-30'], 2, '--expires must be'],
 ])('toolbay %j says what is wrong', async (args, code, message) => {
   expect(await sandbox().run(args)).toEqual({ code, stdout: '', stderr: expect.stringContaining(message) });

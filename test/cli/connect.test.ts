@@ -117,13 +117,22 @@ test('a server that would not work behind the gateway stays where it is', async 
   const box = sandbox();
   box.write('settings.json', {
     mcp: {
-      servers: { asks: { ...DOCS, headers: { Key: '${input:key}' } }, jailed: { command: 'x', sandboxEnabled: true } },
+      servers: {
+        asks: { ...DOCS, headers: { Key: '${input:key}' } },
+        jailed: { command: 'x', sandboxEnabled: true },
+        'toolbay-viewer': { command: 'code' },
+      },
     },
   });
   expect(await connect(box, 'vscode', 'settings.json', '--move')).toContain(
     'Left "asks" where it is: only the client can fill in ${input:key}.',
   );
-  expect(Object.keys(serversOf(box, 'settings.json', 'mcp').servers)).toEqual(['asks', 'jailed', 'toolbay']);
+  expect(Object.keys(serversOf(box, 'settings.json', 'mcp').servers)).toEqual([
+    'asks',
+    'jailed',
+    'toolbay-viewer',
+    'toolbay',
+  ]);
 });
 
 test('a linked file stays a link, with its mode', async () => {
@@ -141,6 +150,11 @@ test.each([
   ['{ "mcpServers": [1] }', {}, 'mcp.json:1:17  mcpServers must be an object'],
   ['{ "mcpServers": { "a": { "comand": "x" } } }', {}, 'Did you mean "command"?'],
   ['{ "mcpServers": { "toolbay": { "command": "x" } } }', {}, 'another server called "toolbay"'],
+  [
+    '{ "mcpServers": { "toolbay": { "command": "toolbay", "args": ["stdio", "--url", "https://work.example"] } } }',
+    {},
+    'another server called',
+  ],
   ['{}', { auth: { secret: 's'.repeat(32) } }, 'every user would get these servers'],
 ])('%s is refused and left as it is', async (text, config, message) => {
   const box = sandbox();
@@ -152,4 +166,36 @@ test.each([
   });
   expect(box.read('mcp.json')).toBe(text);
   expect(JSON.parse(box.read('toolbay.json'))).toEqual(config);
+});
+
+test.each([
+  { command: 'toolbay', args: ['stdio', '--tools=search', '--profile', 'Coding'] },
+  { url: 'http://127.0.0.1:8420/mcp?profile=Coding&tools=search' },
+])('the profile and tool search of %j are kept', async (toolbay) => {
+  const box = sandbox();
+  box.write('mcp.json', { mcpServers: { toolbay } });
+  expect(await connect(box, 'cursor', 'mcp.json')).toContain('Updated "toolbay"');
+  expect(serversOf(box, 'mcp.json').toolbay.args.slice(-4)).toEqual(['--profile', 'Coding', '--tools', 'search']);
+});
+
+test('--move keeps a file beside the client readable, and names the variables that the gateway may lack', async () => {
+  const box = sandbox();
+  const headers = { A: '${file:key.txt}', B: '${FILES_KEY} ${NEARBY} ${SUPPLIED} ${OPTIONAL:-x} ${HOME}' };
+  box.write('shop/mcp.json', { mcpServers: { docs: { ...DOCS, headers } } });
+  box.write('shop/key.txt', 'k');
+  box.write('shop/.env', 'NEARBY=n\nSUPPLIED=s');
+  box.write('.env', 'SUPPLIED=s');
+  expect(await connect(box, 'cursor', 'shop/mcp.json', '--move')).toContain(
+    `It uses FILES_KEY, NEARBY. A client may not pass its environment on, so set that in ${box.path('.env')}.`,
+  );
+  expect(serversOf(box, 'gateway.json').docs.headers.A).toBe(`\${file:${box.path('shop/key.txt')}}`);
+});
+
+test("connect says when the folder's gateway runs with another config", async () => {
+  const box = sandbox();
+  box.write('toolbay.json', {});
+  const { url } = await box.serve();
+  expect(await connect(box, 'cursor', 'mcp.json', '--data', 'data')).toMatch(
+    new RegExp(`The gateway at ${url} .* runs with .*toolbay\\.json\\. Stop it`),
+  );
 });

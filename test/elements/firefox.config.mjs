@@ -18,6 +18,8 @@ const extraPrefsFirefox = {
   // That panel would take the keyboard from every later test.
   'browser.download.alwaysOpenPanel': false,
   'browser.download.panel.shown': true,
+  // A spare process for each new tab is only work here.
+  'dom.ipc.processPrelaunch.enabled': false,
 };
 const launchOptions = { browser: 'firefox', executablePath, args: [], extraPrefsFirefox };
 const firefox = chromeLauncher({ puppeteer, launchOptions });

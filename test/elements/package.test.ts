@@ -61,6 +61,12 @@ test('no two strings share a key', async () => {
   expect(keys.filter((key, index) => keys.indexOf(key) !== index)).toEqual([]);
 });
 
+test('a page that imports one element gets the types of its events', () => {
+  const tsc = ['node_modules/typescript/bin/tsc', '--ignoreConfig', '--module', 'nodenext', '--listFilesOnly'];
+  const files = execFileSync(process.execPath, [...tsc, 'dist/elements/components/tools-popover/index.d.ts']);
+  expect(String(files)).toContain('dist/elements/events.d.ts');
+});
+
 test("an element's string keys reach the types of a page that imports it", () => {
   const withStrings = elements.filter(({ tagName }) => existsSync(`elements/components/${tagName}/strings.ts`));
   const unreached = withStrings.filter(

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { RawClient } from '../fidelity/raw-client.js';
-import { scripted, stage } from './stage.js';
+import { SIGNED_IN, scripted, stage } from './stage.js';
 import { API_KEY, entriesOf, isRunning, startUnsteady, TRANSPORTS } from './unsteady.js';
 
 /** Longer than a test may take, so a test that waited for the faulty server would fail. */
@@ -60,6 +60,23 @@ test.each(TRANSPORTS)(
     expect(faulty.noted('call').filter((word) => word === 'die')).toHaveLength(1);
   },
 );
+
+test("a shared command's last output goes to the log, and to no user whom it may not be about", async () => {
+  const server = await startUnsteady('a', 'stdio');
+  const gateway = await stage({ ...SIGNED_IN, mcpServers: { a: { ...server.config, session: 'shared' } } });
+  const [ada, bob] = await Promise.all(['ada', 'bob'].map(gateway.as));
+  const output = 'Fatal: the key *** was not accepted';
+  const withheld = "The command exited with code 3. Its last output is in the gateway's log.";
+  await bob.ready('a');
+  const events = await bob.listen('/api/events');
+  expect((await ada.call('a__die')).detail).toContain(output);
+  await expect.poll(() => events.text).toContain(withheld);
+  expect(events.text).not.toContain('Fatal');
+  expect(gateway.logs).toContainEqual(expect.objectContaining({ server: 'a', output }));
+
+  expect((await ada.call('a__pid')).status).toBe(200);
+  expect((await bob.call('a__die')).detail).toBe(`a: ${withheld}`);
+});
 
 test('a call does not wait for the first list of another server', async () => {
   const faulty = await startUnsteady('faulty', 'http');

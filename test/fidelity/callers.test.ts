@@ -178,6 +178,31 @@ test("what a shared server says outside any call reaches no user's client", asyn
   }
 });
 
+test("a shared server's late log line about one user does not reach the next who calls", async () => {
+  let finish: () => void;
+  const hold = () =>
+    new Promise((resolve) => {
+      finish = () => resolve(says('done'));
+    });
+  const script = { config: { session: 'shared' }, tools: [tool('t')], on: { 'tools/call': hold } };
+  const { connect, servers } = await stage({ s: script }, MANY_USERS);
+  const linesHeardBy = async (user) => {
+    const client = await connect({ token: await tokenFor(user) });
+    const [calls, pings] = ['tools/call', undefined].map((method) => servers.s.received(method).length);
+    const call = client.call('s__t');
+    await expect.poll(() => servers.s.received('tools/call').length * servers.s.listeners()).toBe(calls + 1);
+    servers.s.broadcast({ method: 'notifications/message', params: { level: 'error', data: 'about ada' } });
+    // Its answer shows that the line has been read.
+    servers.s.broadcast({ id: user, method: 'ping' });
+    await expect.poll(() => servers.s.received(undefined)).toHaveLength(pings + 1);
+    finish();
+    await call;
+    return notices(client.heard, 'message').map(({ data }) => data);
+  };
+  expect(await linesHeardBy('ada')).toEqual(['about ada']);
+  expect(await linesHeardBy('bob')).toEqual([]);
+});
+
 test('what a stateless server says on its standing stream does not reach the one user who is calling', async () => {
   let standing: ServerResponse;
   let finish: (result: unknown) => void;

@@ -3,6 +3,7 @@ import { REVISIONS } from '../support/servers/revisions.js';
 import { tool } from '../support/servers/scripted.js';
 import { fromUser, says } from '../support/servers/workshop-tools.js';
 import { KINDS, stage } from './stage.js';
+import { MANY_USERS, tokenFor } from './users.js';
 
 const numbered = (count, make) => Array.from({ length: count }, (_, n) => make(`t${n}`));
 
@@ -234,4 +235,16 @@ test('servers and tools with any name work, under names that are legal, distinct
     expect(Object.keys(byName).filter((name) => !/^[A-Za-z0-9_-]{1,50}$/.test(name))).toEqual([]);
   }
   expect(await whoAnswers(scripts.toReversed())).toEqual(answers);
+});
+
+test('users who list in turn each get their own tools, also when they have as many on', async () => {
+  const { connect, group } = await stage({ s: { tools: numbered(3, tool) }, u: { tools: [tool('t')] } }, MANY_USERS);
+  const [first, second] = [await tokenFor('first'), await tokenFor('second')];
+  const clients = [await connect({ token: first }), await connect({ token: second })];
+  const lists = async () => [await clients[0].names(), await clients[1].names(), await clients[0].names()].map(String);
+  await group('s', { tools: { t0: false } }, first);
+  await group('s', { tools: { t1: false } }, second);
+  expect(await lists()).toEqual(['s__t1,s__t2,u__t', 's__t0,s__t2,u__t', 's__t1,s__t2,u__t']);
+  await group('s', { enabled: false }, first);
+  expect(await lists()).toEqual(['u__t', 's__t0,s__t2,u__t', 'u__t']);
 });

@@ -237,3 +237,34 @@ test('the same skill on two servers stays distinct, with its files and folders',
   await group('a', { enabled: false });
   expect((await client.result('skills/list')).skills).toEqual([skills[1]]);
 });
+
+describe.each(KIND_PAIRS.filter(({ client, server }) => client !== server))(
+  '$client client, $server server',
+  (pair) => {
+    test.each([
+      ['prompts/get', { name: 'a__plan' }],
+      ['resources/read', { uri: SHARED }],
+    ])('%s is refused when its server is switched off while a question is open', async (method, params) => {
+      const handler = async ({ inputResponses }, { ask }) => {
+        if (pair.server !== CURRENT) await ask('roots/list');
+        else if (!inputResponses)
+          return { resultType: 'input_required', inputRequests: { q: { method: 'roots/list' } } };
+        return { messages: [], contents: [] };
+      };
+      const { connect, group } = await stage({ a: { ...twin('a'), revision: pair.server, on: { [method]: handler } } });
+      let enabled = true;
+      const answer = async () => (await group('a', { enabled })) && { result: { roots: [] } };
+      const client = await connect({ revision: pair.client, capabilities: { roots: {} }, answer });
+      const request = async () => {
+        const first = await client.request(method, params);
+        const { requestState, inputRequests } = first.result ?? {};
+        if (!requestState) return first;
+        const inputResponses = { [Object.keys(inputRequests)[0]]: (await answer()).result };
+        return client.request(method, { ...params, requestState, inputResponses });
+      };
+      expect(await request()).toMatchObject({ result: { messages: [] } });
+      enabled = false;
+      expect((await request()).error.message).toMatch(/no prompt|not found/);
+    });
+  },
+);

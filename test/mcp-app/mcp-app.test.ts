@@ -1,14 +1,11 @@
 // Chromium and the real gateway, with the official example and with a bare app that sends what a test tells it to.
-import { fileURLToPath } from 'node:url';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { startStage } from '../agent/stage.js';
 import { launch, startSite, visit } from '../elements/pages.js';
 import { listenOnLoopback } from '../support/servers/loopback.js';
 import { startScripted, tool } from '../support/servers/scripted.js';
+import { EXAMPLE_APP } from './example-app.js';
 
-const EXAMPLE = fileURLToPath(
-  new URL('../../node_modules/@modelcontextprotocol/server-basic-vanillajs/dist/index.js', import.meta.url),
-);
 const BARE_APP = `<!doctype html><button>Grüße</button><script>
   const heard = window.heard = [];
   const waiting = new Map();
@@ -68,7 +65,7 @@ const vault = await startScripted({
 const { gateway, signIn, model, script } = await startStage({
   origins: [site.origin],
   mcpServers: {
-    clock: { command: process.execPath, args: [EXAMPLE, '--stdio'], session: 'shared' },
+    clock: EXAMPLE_APP,
     bare: { url: bare.url },
     vault: { url: vault.url },
   },

@@ -24,7 +24,12 @@ let tarball: string;
 let packedFiles: string[];
 
 async function run(cwd: string, command: string, ...args: string[]): Promise<string> {
-  const env = { ...process.env, npm_config_better_sqlite3_local_prebuilds: scratch, NODE_ENV: undefined };
+  const env = {
+    ...process.env,
+    npm_config_better_sqlite3_local_prebuilds: scratch,
+    npm_config_prefer_offline: 'true',
+    NODE_ENV: undefined,
+  };
   return (await promisify(execFile)(command, args, { cwd, env, maxBuffer: 2 ** 26 })).stdout;
 }
 
@@ -101,7 +106,7 @@ test.each([
   ['a local git URL', () => `git+${pathToFileURL(join(scratch, 'repository'))}`],
 ])('%s installs in an empty folder, and serves the picker and /mcp', { timeout: INSTALL_MS }, async (_name, source) => {
   const folder = await mkdtemp(join(scratch, 'app-'));
-  await run(folder, 'npm', 'install', '--prefix', '.', '--prefer-offline', '--no-audit', '--no-fund', source());
+  await run(folder, 'npm', 'install', '--prefix', '.', '--no-audit', '--no-fund', source());
   const imports = "import { createGateway } from 'toolbay'; import { createClient } from 'toolbay/client';";
   await run(folder, process.execPath, '--input-type=module', '--eval', imports);
 

@@ -17,6 +17,7 @@ export async function importExample(page: string, file: string) {
   await mkdir(join(folder, 'node_modules'));
   await symlink(ROOT, join(folder, 'node_modules/toolbay'));
   await symlink(join(ROOT, 'node_modules/hono'), join(folder, 'node_modules/hono'));
+  await symlink(join(ROOT, 'node_modules/@hono'), join(folder, 'node_modules/@hono'));
   await writeFile(join(folder, file), code);
   return { example: await import(join(folder, file)), data: join(folder, 'data') };
 }

@@ -1,4 +1,5 @@
 import { getRequestListener } from '@hono/node-server';
+import express from 'express';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { createClient } from '../../elements/client/index.js';
 import { createGateway, createTool } from '../../gateway/index.js';
@@ -99,4 +100,32 @@ test('the token route signs a user in to switch their own tools', async () => {
     });
   await as('ada').setMode('agent');
   expect([(await as('ada').getChoices()).mode, (await as('bob').getChoices()).mode]).toEqual(['agent', 'chat']);
+});
+
+test('in Express, the session’s user switches their own tools and hears of it, and later routes keep their parser', async () => {
+  const { example, data } = await importExample('embedding.md', 'mount-toolbay.js');
+  const app = express().use((request, _response, next) => {
+    request.session = { user: SESSIONS.get(request.headers.cookie) };
+    next();
+  });
+  const { close } = await example.mountToolbay(app, { findUser: ({ session }) => session.user, config: { data } });
+  app.use(express.json()).post('/toolbay-echo', (request, response) => response.json(request.body));
+  const server = await listenOnLoopback(app);
+  onTestFinished(async () => {
+    await close();
+    await server.close();
+  });
+  const { origin } = new URL(server.url);
+  const as = (cookie) => createClient({ gateway: `${origin}/toolbay`, headers: { origin, cookie } });
+  const [ada, bob] = [as('session=first'), as('session=second')];
+
+  const choices = vi.fn();
+  await new Promise((open) => onTestFinished(ada.subscribe({ open, choices }).close));
+  await ada.setMode('agent');
+  await expect.poll(() => choices.mock.lastCall?.[0].chosenMode).toBe('agent');
+  expect((await bob.getChoices()).mode).toBe('chat');
+  await expect(as('session=unknown').listTools()).rejects.toMatchObject({ status: 401 });
+  expect((await fetch(`${origin}/toolbay/elements.js`)).status).toBe(200);
+  const json = { method: 'POST', headers: { 'content-type': 'application/json' }, body: '[1]' };
+  expect(await (await fetch(`${origin}/toolbay-echo`, json)).json()).toEqual([1]);
 });

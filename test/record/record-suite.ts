@@ -1,8 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { normaliseOptions } from '../../gateway/config/normalise.js';
 import { GatewayError } from '../../gateway/errors.js';
-import { MAX_BUFFERED_CALLS } from '../../gateway/record/call-buffer.js';
 import { CallRecord } from '../../gateway/record/call-record.js';
 import { Reading } from '../../gateway/record/reading.js';
 import { shardOf } from '../../gateway/store/call-lines.js';
@@ -115,7 +114,23 @@ export function describeRecord(newDatabase) {
     );
   });
 
-  test('an outage keeps calls up to a limit, writes none twice, and says how many were lost', async () => {
+  test("of one user's refused calls 1,000 a minute are recorded, and the rest are counted", async () => {
+    const { record, read, call } = await open();
+    const refuse = (user) =>
+      record.noteRefusal({ name: 'off' }, { caller: { user } }, new GatewayError('tool_disabled', ''));
+    const countsOf = (filter?) => Promise.resolve().then(() => read(filter).counts());
+    for (let n = 0; n < 1003; n++) refuse('busy');
+    refuse('quiet');
+    call('on', 'busy');
+    expect(await countsOf()).toMatchObject({ totals: { ok: 1, refused: 1001 }, lost: 3 });
+
+    vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 60_000 });
+    onTestFinished(() => void vi.useRealTimers());
+    refuse('busy');
+    expect((await countsOf({ user: 'busy' })).totals.refused).toBe(1001);
+  });
+
+  test('an outage keeps calls up to a limit, of which no user takes all, writes none twice, and says how many were lost', async () => {
     const { store, record, logs, read, call } = await open();
     const { add } = store.calls;
     // The worst kind: the write is committed, but its answer never comes.
@@ -123,13 +138,15 @@ export function describeRecord(newDatabase) {
     call('first');
     await Promise.resolve();
     await record.settle();
-    for (let n = 0; n < MAX_BUFFERED_CALLS + 7; n++) call('later');
+    for (let n = 0; n < 40_100 + 7; n++) call('later', 'busy');
+    for (let n = 0; n < 9900 + 2; n++) call('later', `quiet ${n % 500}`);
     await record.settle();
     store.calls.add = add;
-    expect(await read().counts()).toMatchObject({ totals: { ok: 1 + MAX_BUFFERED_CALLS }, lost: 7 });
+    expect(await read().counts()).toMatchObject({ totals: { ok: 1 + 50_000 }, lost: 9 });
+    expect((await read({ user: 'busy' }).counts()).totals.ok).toBe(40_100);
     expect(logs).toMatchObject([
       { level: 'warn', message: 'Recorded calls are waiting for the database' },
-      { level: 'error', message: 'Calls could not be recorded', calls: 7 },
+      { level: 'error', message: 'Calls could not be recorded', calls: 9 },
     ]);
   });
 }

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { Client as ModernClient, StreamableHTTPClientTransport as ModernTransport } from '@modelcontextprotocol/client';
 import { Client as LegacyClient } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport as LegacyTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import Sqlite from 'better-sqlite3';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { createClient } from '../../elements/client/index.js';
 import { bearer, builtin, gatewayWith, hostedWith, rest, signedIn } from '../api/rest.js';
@@ -183,5 +184,17 @@ test('arguments are cut and encrypted, are written at shutdown, and outlive a ch
     `${'{"long":"'.padEnd(3999, 'z')}…`,
     '{"say":"hunter2","n":12345678901234567890}',
   ]);
-  expect((await reader.get('/api/activity/counts')).body.isRecording).toBe(false);
+  expect((await reader.get('/api/activity/counts')).body.recording).toBe(false);
+});
+
+test('after an encryption key is lost and the vault emptied, the record is still read, without those arguments', async () => {
+  const options = { data: folder(), tools, record: { arguments: true } };
+  const first = await startGateway({ ...options, encryptionKeys: ['a'.repeat(32)] });
+  await rest(first.url).call('echo', { say: 'before' });
+  await first.close();
+  new Sqlite(join(options.data, 'toolbay.db')).exec('DELETE FROM vault').close();
+
+  const reader = rest((await gatewayWith({ ...options, encryptionKeys: ['b'.repeat(32)] })).url);
+  await reader.call('other', { say: 'after' });
+  expect(await column(reader, 'arguments')).toEqual(['{"say":"after"}', undefined]);
 });

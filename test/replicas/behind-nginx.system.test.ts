@@ -6,6 +6,7 @@ import { startNginx } from '../support/nginx.js';
 import { startPostgres } from '../support/postgres.js';
 import { listenOnLoopback } from '../support/servers/loopback.js';
 import { CURRENT } from '../support/servers/revisions.js';
+import { startScripted, tool } from '../support/servers/scripted.js';
 import { startWorkshop } from '../support/servers/workshop.js';
 import { AUTH, restOf, tokenFor, UNLIMITED } from './rest.js';
 
@@ -111,7 +112,6 @@ test('two replicas behind round-robin nginx serve a browser and MCP clients, and
     await switchBothWays();
     if (index > 0) break;
     box.start(['serve', '--port', new URL(url).port]);
-    // nginx keeps away from a replica that failed, for ten seconds.
     const whoAnswers = async () => (await script.send('GET', '/health/ready')).headers.get('replica');
     await expect.poll(whoAnswers, PATIENT).toBe(new URL(url).host);
   }
@@ -120,3 +120,31 @@ test('two replicas behind round-robin nginx serve a browser and MCP clients, and
   for (const { rest, acknowledged } of load.writers)
     expect(await rest.marks()).toEqual(expect.arrayContaining(acknowledged));
 }, 240_000);
+
+test('while a replica finishes its calls and stops, nginx takes every request to the other', async () => {
+  let release: (result: object) => void;
+  const on = { 'tools/call': () => new Promise((resolve) => (release = resolve)) };
+  const server = await startScripted({ tools: [tool('hold')], on });
+  onTestFinished(server.close);
+  const box = sandbox();
+  const limits = { ...UNLIMITED, drainMs: 100_000 };
+  box.write('toolbay.json', {
+    ...(await postgres.newDatabase()),
+    auth: AUTH,
+    limits,
+    mcpServers: { a: { url: server.url } },
+  });
+  const [leaving, staying] = await Promise.all([box.serve(), box.serve()]);
+  const nginx = await startNginx({ upstreams: [leaving.url, staying.url] });
+  onTestFinished(() => nginx.close());
+  const token = await tokenFor('ada');
+  const held = restOf(leaving.url, token).call('a__hold');
+  await expect.poll(() => release).toBeDefined();
+
+  leaving.child.kill('SIGTERM');
+  await expect.poll(() => leaving.stderr).toContain('Stopping');
+  const statuses = [];
+  for (const mark of 'abcd') statuses.push((await restOf(nginx.url, token).leaveMark(mark)).status);
+  release({ content: [] });
+  expect([...statuses, (await held).status, await leaving.ended]).toEqual([200, 200, 200, 200, 200, 0]);
+});

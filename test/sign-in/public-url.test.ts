@@ -1,6 +1,6 @@
 import { Hono } from 'hono';
 import { expect, test } from 'vitest';
-import { publicUrlOf } from '../../gateway/http/public-url.js';
+import { publicUrlOf } from '../../gateway/auth/public-url.js';
 
 function gatewayLike(config) {
   const answer = (c) => c.text(publicUrlOf(c, config));

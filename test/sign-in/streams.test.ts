@@ -1,7 +1,13 @@
+import { once } from 'node:events';
+import { serve } from '@hono/node-server';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { Policies } from '../../gateway/catalog/policies.js';
+import { normaliseOptions } from '../../gateway/config/normalise.js';
+import { openGateway } from '../../gateway/open-gateway.js';
 import { META, MODERN_VERSION } from '../../gateway/protocol/revisions.js';
-import { bearer, builtin, hostedWith, signedIn } from '../api/rest.js';
+import { bearer, builtin, hostedWith, rest, signedIn } from '../api/rest.js';
 import { sandbox, waitFor } from '../cli/sandbox.js';
+import { SECRET } from '../support/gateway.js';
 import { tools } from './setup.js';
 
 const ACCEPT = { accept: 'application/json, text/event-stream', 'content-type': 'application/json' };
@@ -85,6 +91,68 @@ describe("a token's streams, and no others, end", () => {
     await expectEnded();
     await expect.poll(ofJwt, { timeout: 30_000 }).toEqual([]);
   });
+});
+
+test('a reload ends the streams of an origin that it drops, and those of JWTs when the secret changes', async () => {
+  const [origin, { data }] = ['https://app.example', sandbox()];
+  const configOf = (secret, origins) => normaliseOptions({ data, auth: { secret }, origins });
+  const gateway = await openGateway(configOf(SECRET, [origin]), { log() {} });
+  const server = serve({ fetch: gateway.app.fetch, hostname: '127.0.0.1', port: 0 });
+  onTestFinished(async () => void (await gateway.close().then(() => server.close().closeAllConnections())));
+  await once(server, 'listening');
+  const url = `http://127.0.0.1:${server.address().port}`;
+  const ada = await signedIn({ url }, 'ada');
+  const script = bearer(url, (await ada.send('POST', '/api/tokens')).body.token);
+  const page = rest(url, { ...ada.headers, origin });
+  const [ofJwt, ofToken, ofPage] = await Promise.all([ada, script, page].map((api) => openStreams(url, api)));
+
+  await gateway.reload(configOf(SECRET, []));
+  await expect.poll(ofPage).toEqual([]);
+  expect(ofJwt()).toHaveLength(4);
+  await gateway.reload(configOf(`another ${SECRET}`, []));
+  await expect.poll(ofJwt).toEqual([]);
+  expect(ofToken()).toHaveLength(4);
+});
+
+test.each([
+  ['a reload drops its origin', false, ({ reload }) => reload(SECRET, [])],
+  ['a reload changes the secret', false, ({ reload, origin }) => reload(`another ${SECRET}`, [origin])],
+  ['a reload changes nothing of its own', true, ({ reload, origin }) => reload(SECRET, [origin, 'https://b.example'])],
+])('a stream that is being opened while %s: stays open is %s', async (_, staysOpen, change) => {
+  const [origin, { data }] = ['https://app.example', sandbox()];
+  const configOf = (secret, origins) => normaliseOptions({ data, auth: { secret }, origins });
+  const gateway = await openGateway(configOf(SECRET, [origin]), { log() {} });
+  onTestFinished(gateway.close);
+  const reload = (secret, origins) => gateway.reload(configOf(secret, origins));
+  // The body is read once the request has been let in.
+  const pull = (controller) => change({ reload, origin }).then(() => controller.close());
+  const response = await gateway.app.request('/api/pages', {
+    method: 'POST',
+    headers: { ...(await signedIn({}, 'ada')).headers, origin },
+    body: new ReadableStream({ pull }, { highWaterMark: 0 }),
+    duplex: 'half',
+  });
+  expect(response.status).toBe(200);
+  // It is idle only while no stream is open.
+  vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 1000 });
+  onTestFinished(() => void vi.useRealTimers());
+  expect(gateway.idleMs() === 0).toBe(staysOpen);
+});
+
+test('a stream that is being opened while its user is disabled ends', async () => {
+  const gateway = await openGateway(normaliseOptions({ data: sandbox().data, auth: { secret: SECRET } }), { log() {} });
+  onTestFinished(gateway.close);
+  const [ada, root] = [await signedIn({}, 'ada'), await signedIn({}, 'root', { roles: ['admin'] })];
+  const { load } = Policies.prototype;
+  // It is called once the request has been let in.
+  const loading = vi.spyOn(Policies.prototype, 'load').mockImplementationOnce(async function (org) {
+    const body = '{"disabled":true}';
+    await gateway.app.request('/api/admin/users/ada', { method: 'PATCH', headers: root.headers, body });
+    return load.call(this, org);
+  });
+  onTestFinished(() => loading.mockRestore());
+  const response = await gateway.app.request('/api/events', { headers: ada.headers });
+  expect(await response.text()).toContain('retry:');
 });
 
 test.each(['its user', 'the command line'])(

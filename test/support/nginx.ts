@@ -40,7 +40,7 @@ function configOf({ upstreams, path = '', directives = '' }: NginxSettings, port
     http {
       access_log off;
       ${['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map((use) => `${use}_temp_path ${use};`).join(' ')}
-      upstream toolbay { ${upstreams.map((url) => `server ${new URL(url).host};`).join(' ')} }
+      upstream toolbay { ${upstreams.map((url) => `server ${new URL(url).host} max_fails=0;`).join(' ')} }
       server {
         listen 127.0.0.1:${port};
         location ${path}/ {

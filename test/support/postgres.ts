@@ -11,7 +11,7 @@ export const ENCRYPTION_KEY = 'a-key-for-tests-that-is-long-enough';
 const DEBIAN_FOLDER = '/usr/lib/postgresql';
 
 /** Debian keeps the server's programs off the PATH. */
-function programOf(name) {
+export function programOf(name) {
   const versions = existsSync(DEBIAN_FOLDER) ? readdirSync(DEBIAN_FOLDER).sort((a, b) => b - a) : [];
   return versions.map((version) => join(DEBIAN_FOLDER, version, 'bin', name)).find(existsSync) ?? name;
 }

@@ -219,3 +219,8 @@ test("a page's files get webview addresses, its links stay, and the policy and t
       `<script nonce="${nonce}">go()</script></head><body><a href="#/c"><img src="data:,"></a></body></html>`,
   );
 });
+
+test('each image of a srcset gets a webview address', () => {
+  const html = adaptHtml('<img srcset="a.png, ./b.png 2x,data:,c 3x">', { folder: 'https://f.example', source: '' });
+  expect(html).toContain('srcset="https://f.example/a.png, https://f.example/b.png 2x,data:,c 3x"');
+});

@@ -136,11 +136,11 @@ test('an mcp.json that cannot be parsed is left alone with a message, and is add
   const bell = page.locator('[id="status.notifications"]');
   const list = page.locator('.notifications-center');
   const readList = async () => {
-    if (!(await list.isVisible())) await bell.click();
+    if (!(await list.isVisible())) await bell.click({ timeout: 10_000 });
     return list.allTextContents().then(String);
   };
   await expect.poll(readList, { timeout: 90_000, interval: 1000 }).toContain('line 4, column 36: comma expected');
-  await bell.click();
+  await runCommand(page, 'Notifications: Clear All Notifications');
   expect(readFileSync(mcpJson, 'utf8')).toBe(MINE.replace('"my-server"', '"my-server" "args": []'));
 
   writeFileSync(mcpJson, MINE);

@@ -54,7 +54,7 @@ function posed(
         const step = steps[Math.floor((Date.parse(at) - start) / STEP_MS)];
         if (step) for (const counts of [step, totals]) counts[outcome]++;
       }
-      return { steps, stepMs: STEP_MS, totals, reach: 'own', isRecording: true, keptDays: 30, ...facts };
+      return { steps, stepMs: STEP_MS, totals, reach: 'own', recording: true, keptDays: 30, ...facts };
     },
     watchActivity({ open }) {
       queueMicrotask(() => open?.());

@@ -71,7 +71,7 @@ export const AGENT_SECTIONS: Section[] = [
         title: 'With a budget',
         markup: `<token-usage open turns='${JSON.stringify(TURNS)}' budget='${JSON.stringify(BUDGET)}'></token-usage>`,
       },
-      { title: 'Brief', markup: `<token-usage brief turns='${JSON.stringify(TURNS.slice(0, 1))}'></token-usage>` },
+      { title: 'Compact', markup: `<token-usage compact turns='${JSON.stringify(TURNS.slice(0, 1))}'></token-usage>` },
     ],
   },
   {

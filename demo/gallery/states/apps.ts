@@ -33,11 +33,7 @@ const APP = `<!doctype html><html lang="en"><title>Watering</title>
 
 /** A host with no server behind it. Only the sandbox comes from the gateway. */
 function posed(title: string, read: () => Promise<object>): State {
-  const store = {
-    options: { gateway: `${GATEWAY}/` },
-    callTool() {},
-    getTool: async () => ({ source: 'mcp', group: 'mcp:greenhouse' }),
-  };
+  const store = { options: { gateway: `${GATEWAY}/` } };
   const host = { store, readResource: async () => ({ contents: [await read()] }) };
   const result = { content: [], structuredContent: { moisture: 0.22 } };
   return { title, markup: MARKUP, setup: (element) => Object.assign(element, { host, tool: TOOL, result }) };

@@ -9,7 +9,6 @@ import type { Question } from '../consent.js';
 import { definitionOf } from '../mcp/page-server.js';
 
 const FINGERPRINT_BYTES = 24;
-const NOTHING_SET: AskOverview = { asks: [], grants: [], rules: [] };
 
 type ToolQuestion = Extract<Question, { kind: 'tool' }>;
 
@@ -33,18 +32,13 @@ export class PageAsking {
     this.#gateway = gateway;
   }
 
-  async read(signal: AbortSignal): Promise<{ questionFor(tool: Tool): ToolQuestion | undefined }> {
-    const overview = (await this.#gateway?.json<AskOverview>('ask', { signal })) ?? NOTHING_SET;
-    return { questionFor: (tool) => this.#questionFor(tool, overview) };
-  }
-
   async allowAlways(tool: Tool, signal: AbortSignal): Promise<void> {
     const body = { group: this.#group, tool: tool.name, always: fingerprintOf(tool) };
     const saved = await this.#gateway?.json('ask', { method: 'PATCH', body, signal }).catch(() => undefined);
     if (!saved) this.#unsaved.set(tool.name, body.always);
   }
 
-  #questionFor(tool: Tool, overview: AskOverview): ToolQuestion | undefined {
+  questionFor(tool: Tool, overview: AskOverview): ToolQuestion | undefined {
     const askable = { group: this.#group, originalName: tool.name, fingerprint: '' };
     const settings = toAskSettings(overview);
     const demand = demandOf(overview.rules, askable);

@@ -7,7 +7,7 @@ import type { ServerName } from '../conversation.js';
 import type { TraceLog } from '../trace.js';
 import { ANSWER_LOST, TracedTransport } from './traced-transport.js';
 
-export const IDENTITY = { name: 'Toolbay agent', version: '1' };
+const IDENTITY = { name: 'Toolbay agent', version: '1' };
 /** A call has no limit here: the gateway has its own, a user may take long to answer, and Stop is always at hand. */
 const NO_TIMEOUT_MS = 2 ** 31 - 1;
 /** Results are passed on whole. The SDK's own schemas would strip the fields that they do not know. */

@@ -14,12 +14,8 @@ export interface GatewayLink {
   mcp: Connection;
 }
 
-export function contextQuery(contexts: readonly string[]): string {
-  return String(new URLSearchParams(contexts.map((name) => ['context', name])));
-}
-
 export function contextHeaders(contexts: readonly string[]): Record<string, string> {
-  return { [QUERY_HEADER]: contextQuery(contexts) };
+  return { [QUERY_HEADER]: String(new URLSearchParams(contexts.map((name) => ['context', name]))) };
 }
 
 /** The gateway's REST API and its MCP endpoint, under one sign-in. */
@@ -27,7 +23,7 @@ export function linkGateway(options: ClientOptions, trace: TraceLog, more: Clien
   const rest = createTransport({
     ...options,
     async fetch(url, init) {
-      const response = await (options.fetch ?? fetch)(url, init);
+      const response = await fetch(url, init);
       // A JSON-RPC error is an answer for the SDK to read, whatever its status. A problem document is a refusal.
       const isRpcError =
         !response.ok && /\/mcp(\?|$)/.test(url) && response.headers.get('content-type')?.startsWith('application/json');

@@ -26,8 +26,8 @@ export class Library {
     ];
   }
 
-  async read(uri: string, { signal }: Scope, isForApp: boolean): Promise<{ contents: JsonObject[] }> {
-    const server = this.#serverFor(!isForApp && this.#servers.registry.resources.has(uri), `resource ${uri}`);
+  async read(uri: string, { signal }: Scope): Promise<{ contents: JsonObject[] }> {
+    const server = this.#serverFor(this.#servers.registry.resources.has(uri), `resource ${uri}`);
     return { contents: [], ...(await server.request('resources/read', { uri }, { signal })) };
   }
 

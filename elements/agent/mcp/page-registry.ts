@@ -73,7 +73,8 @@ export class PageRegistry implements PageOffer {
   /** Safe to repeat: a page may install its WebMCP polyfill at any time. */
   followWebMcp(signal: AbortSignal): Promise<void> | undefined {
     if (!this.#following && globalThis.document && findModelContext()) {
-      this.#following = followWebMcp(signal, (tools) => {
+      this.#following = followWebMcp(signal, (tools, error) => {
+        if (error) reportError(error);
         this.#registered = new Map(tools.map((tool) => [tool.name, checkingArguments(tool)]));
         this.events.emit('list', 'tools');
       });

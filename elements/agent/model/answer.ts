@@ -4,6 +4,8 @@ import { readUsage } from '../../../core/llm-tokens.js';
 import { AgentError } from '../agent-error.js';
 import type { Usage } from '../conversation.js';
 
+const MAX_CALLS = 1000;
+
 export interface AskedCall {
   index?: unknown;
   id: string;
@@ -67,6 +69,8 @@ export class Answer {
       name &&
       (name !== call.name || (more && isWhole(call.arguments)) || (id && call.id && id !== call.id));
     if (!call || isAnother) {
+      if (this.calls.length === MAX_CALLS)
+        throw new AgentError('llm_failed', `The model asked for more than ${MAX_CALLS} calls in one answer.`);
       call = { index, id, name, arguments: '' };
       this.calls.push(call);
     }

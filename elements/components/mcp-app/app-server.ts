@@ -2,7 +2,6 @@ import { type AppDomains, readAppDomains } from '../../../core/app-domains.js';
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
 import type { HostTool } from '../../agent/conversation.js';
 import type { Host } from '../../agent/host-types.js';
-import { clientOf } from '../../state/client-of.js';
 import type { GatewayStore } from '../../state/gateway-store.js';
 import { appUriOf } from './app-uri.js';
 import type { AppText } from './strings.js';
@@ -33,29 +32,12 @@ function htmlOf({ text, blob }: JsonObject): string | undefined {
   return new TextDecoder().decode(Uint8Array.from(atob(blob), (character) => character.charCodeAt(0)));
 }
 
-/** The form of a URI that the gateway sends to this server, whichever other has a resource of that name. */
-function qualify(server: string, uri: string): string {
-  const start = `${uri.startsWith('ui://') ? 'ui://toolbay/' : 'toolbay:'}${encodeURIComponent(server)}/`;
-  return uri.startsWith(start) ? uri : start + uri;
-}
-
 export async function openAppServer(host: Host, tool: HostTool, t: AppText, signal: AbortSignal): Promise<AppServer> {
   const uri = appUriOf(tool);
-  const client = clientOf(host.store);
   const address = (host.store as Partial<GatewayStore> | undefined)?.options?.gateway;
   if (!uri) throw new Error(t('appNone'));
-  if (!client || !address) throw new Error(t('appNeedsGateway'));
-  const { source, group } = await client.getTool(tool.definition.name, { signal });
-  if (source !== 'mcp') throw new Error(t('appNone'));
-
-  const read: AppServer['read'] = async (wanted, signal) => {
-    const sent = qualify(group.slice('mcp:'.length), wanted);
-    const result = await host.readResource(sent, { app: tool, signal });
-    return {
-      ...result,
-      contents: result.contents.map((part) => (part.uri === sent ? { ...part, uri: wanted } : part)),
-    };
-  };
+  if (!address) throw new Error(t('appNeedsGateway'));
+  const read: AppServer['read'] = (wanted, signal) => host.readResource(wanted, { app: tool, signal });
 
   const part = (await read(uri, signal)).contents.find(({ mimeType }) => MIME_TYPE.test(String(mimeType)));
   const html = part && htmlOf(part);

@@ -1,3 +1,4 @@
+import '../../events.js';
 import './strings.js';
 import { define } from '../../define.js';
 import { McpApp } from './mcp-app.js';

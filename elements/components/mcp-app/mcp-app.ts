@@ -53,7 +53,7 @@ interface Run {
  *
  * @tag mcp-app
  * @slot - Under the app, also while it fills the window: a question about one of its calls, say.
- * @csspart box - The box around the app.
+ * @csspart panel - The box around the app.
  * @csspart bar - The strip that marks it as an app, and names the hosts that it can reach.
  * @csspart stage - What holds the frame. Its `max-height` is the app's.
  * @csspart offer - A link or a message that waits for the user.
@@ -76,6 +76,7 @@ export class McpApp extends LitElement {
   @property({ type: Object }) result?: ToolResult;
   /** Tells the app that the call will have no result. */
   @property({ type: Boolean }) cancelled = false;
+  // Not `onConsent`, as on a host: React would take that for an event's listener.
   /** Is asked when one of the app's calls needs consent. Default: the host's `onConsent`. */
   @property({ attribute: false }) askConsent?: ConsentHandler;
   /** Replacements for any of the strings, by key. JSON as an attribute. */
@@ -295,7 +296,7 @@ export class McpApp extends LitElement {
       if (key === 'Escape' && this.#mode !== 'inline') this.#toggleMode();
     };
     return html`${drawProbes(() => this.#tellContext())}
-      <div class="box ${run?.resource?.prefersBorder === false ? 'bare' : ''}" part="box" role="group" aria-label=${this.#title} @keydown=${leave}>
+      <div class="box ${run?.resource?.prefersBorder === false ? 'bare' : ''}" part="panel" role="group" aria-label=${this.#title} @keydown=${leave}>
         ${this.#bar()}${this.#state()}
         <div class="stage" part="stage" .style=${`height:${run?.isLoaded ? run.height : 0}px`}></div>
         <div class="asks" aria-live="polite">${this.#offers.draw(this.#toolbay.t)}<slot></slot></div>
@@ -311,7 +312,7 @@ export class McpApp extends LitElement {
     const canToggle = !isInline || this.#run?.wasSentBack || this.#run?.modes?.includes('fullscreen');
     return html`<div class="bar" part="bar">
       ${icon(WINDOW)}
-      <span class="small">${t('appSandboxed')}${hosts && ` · ${t('appReaches', { hosts })}`}</span>
+      <span class="small">${isInline ? nothing : html`<b>${this.#title}</b> · `}${t('appSandboxed')}${hosts && ` · ${t('appReaches', { hosts })}`}</span>
       ${canToggle ? html`<button class="icon-button" aria-label=${label} title=${label} @click=${this.#toggleMode}>${icon(isInline ? EXPAND : COLLAPSE)}</button>` : nothing}
     </div>`;
   }

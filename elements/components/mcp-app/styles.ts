@@ -37,6 +37,10 @@ export const styles = css`
     & > span {
       flex: 1;
     }
+    & b {
+      color: var(--_text);
+      font-weight: 600;
+    }
     & > svg {
       width: 1em;
       color: var(--_muted);
@@ -62,6 +66,9 @@ export const styles = css`
     align-items: center;
     justify-content: space-between;
     padding: 0.85em;
+  }
+  .button.small {
+    color: var(--_text);
   }
   .asks {
     background: var(--_background);

@@ -19,6 +19,14 @@ export interface EntryFacts {
 const fieldsOf = (value: unknown): JsonObject => (isJsonObject(value) ? value : {});
 const joined = (...words: unknown[]): string => words.filter((word) => word && typeof word === 'string').join(' · ');
 
+/** A JSON-RPC message and its `_meta`, which is much the same in each and would fill the view. */
+export function splitMeta(message: unknown): [rest: unknown, meta?: unknown] {
+  const fields = fieldsOf(message);
+  const key = 'result' in fields ? 'result' : 'params';
+  const { _meta, ...rest } = fieldsOf(fields[key]);
+  return _meta === undefined ? [message] : [{ ...fields, [key]: rest }, _meta];
+}
+
 export function factsOf(entry: TraceEntry, t: DebugText): EntryFacts {
   const isOpen = entry.durationMs === undefined;
   switch (entry.kind) {
@@ -29,7 +37,7 @@ export function factsOf(entry: TraceEntry, t: DebugText): EntryFacts {
       return {
         kind: t('debugKindRpc'),
         name: entry.method,
-        detail: joined(way, fieldsOf(params).name ?? fieldsOf(params).uri),
+        detail: joined(fieldsOf(params).name ?? fieldsOf(params).uri, way),
         isPending: isOpen && id !== undefined && entry.direction === 'sent',
         hasFailed: !!error || fieldsOf(fieldsOf(reply).result).isError === true,
         error,

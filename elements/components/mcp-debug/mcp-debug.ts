@@ -7,11 +7,12 @@ import { ToolbayController } from '../../controllers/toolbay-controller.js';
 import type { Strings } from '../../strings/translate.js';
 import { baseStyles } from '../../theme/base-styles.js';
 import { formStyles } from '../../theme/form-styles.js';
+import { figureTableStyles } from '../token-usage/figure-table-styles.js';
 import { download, formatNumber } from '../tool-result/files.js';
 import { disclosure, jsonTree, treeStyles } from '../tool-result/json-tree.js';
 import { Reading } from '../tool-result/reading.js';
 import { RESULT_STRINGS } from '../tool-result/strings.js';
-import { factsOf } from './entry-facts.js';
+import { factsOf, splitMeta } from './entry-facts.js';
 import { DEBUG_STRINGS } from './strings.js';
 import { styles } from './styles.js';
 
@@ -42,14 +43,14 @@ const listOf = <Item>(value: readonly Item[] | undefined): Item[] =>
  * calls and servers' logs, with statistics for each tool and the health of each connection.
  *
  * @tag mcp-debug
- * @csspart frame - The box around it all.
+ * @csspart panel - The box around it all.
  * @csspart toolbar - The filter and the buttons.
  * @csspart connections - The health of each connection.
  * @csspart entry - One entry.
  * @csspart table - The statistics.
  */
 export class McpDebug extends LitElement {
-  static override styles = [baseStyles, formStyles, treeStyles, styles];
+  static override styles = [baseStyles, formStyles, treeStyles, figureTableStyles, styles];
 
   /** A host's `trace`, which is followed live, or an export of one. An export may be JSON in the attribute. */
   @property({ type: Object }) trace?: Trace | TraceSnapshot;
@@ -109,7 +110,7 @@ export class McpDebug extends LitElement {
     const choose = (event: Event): void => {
       this.view = (event.target as HTMLSelectElement).value as McpDebug['view'];
     };
-    return html`<div class="frame" part="frame">
+    return html`<div class="frame" part="panel">
       <div class="toolbar" part="toolbar">
         <input type="search" aria-label=${t('debugFilter')} placeholder=${t('debugFilter')} maxlength="200" .value=${this.filter ?? ''} @input=${type} />
         <select aria-label=${t('debugShow')} @change=${choose}>
@@ -139,7 +140,7 @@ export class McpDebug extends LitElement {
       this.#frame = requestAnimationFrame(() => this.requestUpdate());
     };
     this.#followed =
-      trace && typeof trace === 'object' ? { trace, stop: (trace as Partial<Trace>).listen?.(hear) } : undefined;
+      trace && typeof trace === 'object' ? { trace, stop: (trace as Partial<Trace>).on?.('change', hear) } : undefined;
   }
 
   #clear(trace: Trace): void {
@@ -197,10 +198,16 @@ export class McpDebug extends LitElement {
       ${hasFailed ? html`<span class="small danger">${t('debugError')}</span>` : nothing}
       <bdi class="small">${isPending ? t('debugPending') : durationMs === undefined ? nothing : this.#time(durationMs)}</bdi>
       <bdi class="small clock">${new Date(at).toTimeString().slice(0, 8)}</bdi>`;
-    const part = ([heading, value]: [string, unknown], index: number): unknown =>
-      value === undefined
-        ? nothing
-        : html`<div><p class="small heading">${heading}</p>${jsonTree(this.#reading, `${id} ${index}`, value)}</div>`;
+    const part = ([heading, whole]: [string, unknown], index: number): unknown => {
+      if (whole === undefined) return nothing;
+      const [value, meta] = entry.kind === 'rpc' ? splitMeta(whole) : [whole];
+      const place = `${id} ${index}`;
+      const drawMeta = (): unknown => jsonTree(this.#reading, `${place} meta`, meta);
+      return html`<div>
+        <p class="small heading">${heading}</p>${jsonTree(this.#reading, place, value)}
+        ${meta === undefined ? nothing : disclosure(this.#reading, `${place} _meta`, html`<span class="small">_meta</span>`, drawMeta)}
+      </div>`;
+    };
     const inside = (): TemplateResult =>
       html`${error ? html`<p class="danger" dir="auto">${error}</p>` : nothing}<div class="pair">${parts.map(part)}</div>`;
     return html`<div class="entry" part="entry">${disclosure(this.#reading, String(id), summary, inside)}</div>`;

@@ -13,6 +13,7 @@ export const styles = css`
   }
   .toolbar {
     display: flex;
+    flex-wrap: wrap;
     gap: 0.4em;
     padding: 0.55em;
     border-bottom: 1px solid var(--_border);
@@ -22,11 +23,11 @@ export const styles = css`
       padding: 0 0.55em;
     }
     & > input {
-      flex: 1 1 4em;
+      flex: 100 1 14em;
       min-width: 0;
     }
     & > select {
-      flex: 0 1 auto;
+      flex: 1 1 auto;
       width: auto;
       min-width: 0;
     }
@@ -73,7 +74,7 @@ export const styles = css`
   }
   .kind {
     flex: none;
-    min-width: 3.9em;
+    min-width: 4.2em;
     padding: 0.1em 0.3em;
     border-radius: calc(var(--_radius) / 2);
     background: color-mix(in srgb, currentColor 9%, var(--_background));
@@ -115,22 +116,12 @@ export const styles = css`
     display: flex;
     margin: 0.6em auto;
   }
-  table {
-    width: 100%;
-    border-collapse: collapse;
-    font-size: 1em;
-    font-variant-numeric: tabular-nums;
-  }
   th,
   td {
-    padding: 0.4em 0.55em;
-    text-align: end;
-    white-space: nowrap;
-    &:first-child {
-      width: 100%;
-      max-width: 0;
-      text-align: start;
-    }
+    padding: 0.45em 0.7em;
+  }
+  td {
+    font-size: 0.93em;
   }
   tbody tr {
     border-top: 1px solid var(--_border);
@@ -139,6 +130,7 @@ export const styles = css`
     display: flex;
     flex-wrap: wrap;
     gap: 0.2em 1.1em;
+    container-type: inline-size;
     padding: 0.5em 0.85em;
     border-top: 1px solid var(--_border);
     background: var(--_surface);
@@ -149,5 +141,8 @@ export const styles = css`
   }
   .count {
     margin-inline-start: auto;
+    @container (width < 28em) {
+      display: none;
+    }
   }
 `;

@@ -1,17 +1,15 @@
-import { html, LitElement, nothing, type TemplateResult } from 'lit';
+import { html, nothing, type TemplateResult } from 'lit';
 import { property } from 'lit/decorators.js';
 import { repeat } from 'lit/directives/repeat.js';
 import type { ServerInfo } from '../../../core/wire.js';
 import type { Client } from '../../client/create-client.js';
-import type { GetToken } from '../../client/transport.js';
+import { ConnectedElement } from '../../connected-element.js';
 import { ToolbayController } from '../../controllers/toolbay-controller.js';
 import { emit } from '../../events.js';
 import { describeFailure, failureNotice } from '../../picker/notices.js';
 import { serverStatus, serverStatusStyles, toneOf } from '../../picker/server-status.js';
 import { clientOf } from '../../state/client-of.js';
-import type { ToolStore } from '../../state/tool-store.js';
 import { PICKER_STRINGS } from '../../strings/picker-strings.js';
-import type { Strings } from '../../strings/translate.js';
 import { baseStyles } from '../../theme/base-styles.js';
 import { formStyles } from '../../theme/form-styles.js';
 import { AddServerForm } from './add-server-form.js';
@@ -35,19 +33,9 @@ import { styles } from './styles.js';
  * @fires {ServerRemoveEvent} server-remove - Before a server is removed, once the user has confirmed. Cancellable.
  * @fires {ServerReconnectEvent} server-reconnect - Before a server is reconnected. Cancellable.
  */
-export class McpServers extends LitElement {
+export class McpServers extends ConnectedElement {
   static override styles = [baseStyles, formStyles, serverStatusStyles, styles];
 
-  /** The gateway's address. Not needed inside a provider. */
-  @property() gateway?: string;
-  /** The user's JWT or personal token. With no token, same-origin cookies sign the user in. */
-  @property() token?: string;
-  /** Returns the user's token, and is asked again after a 401. */
-  @property({ attribute: false }) getToken?: GetToken;
-  /** A client from `toolbay/client`, in place of `gateway`. */
-  @property({ attribute: false }) store?: ToolStore;
-  /** Replacements for any of the strings, by key. JSON as an attribute. */
-  @property({ type: Object }) strings?: Partial<Strings>;
   /** Shows the servers' status, and no way to change them. */
   @property({ type: Boolean }) readonly = false;
 

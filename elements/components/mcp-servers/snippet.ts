@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject } from '../../../core/json.js';
+import { asText, isJsonObject, type JsonObject } from '../../../core/json.js';
 import type { ServerInput } from '../../../core/wire.js';
 import type { Values } from '../../strings/translate.js';
 import type { SERVER_STRINGS } from './strings.js';
@@ -36,12 +36,12 @@ const isEntry = (value: unknown): value is JsonObject =>
 function toServer(id: string | undefined, entry: JsonObject): ServerInput {
   const url = URL_KEYS.map((key) => entry[key]).find((value) => value !== undefined);
   const { headers = {}, type, command } = entry;
-  const name = id ?? (isHttpUrl(url) ? suggestName(url) : String(command ?? url));
+  const name = id ?? (isHttpUrl(url) ? suggestName(url) : asText(command ?? url));
   if (url === undefined) throw new SnippetError('snippetCommand', { name });
   if (!isJsonObject(headers) || Object.values(headers).some((value) => typeof value !== 'string')) {
     throw new SnippetError('snippetHeaders', { name });
   }
-  const [variable] = /\$\{[^}]{0,100}\}/.exec([url, ...Object.values(headers)].join('\n')) ?? [];
+  const [variable] = /\$\{[^}]{0,100}\}/.exec([asText(url), ...Object.values(headers)].join('\n')) ?? [];
   if (variable) throw new SnippetError('snippetVariable', { name, variable });
   if (!isHttpUrl(url)) throw new SnippetError('snippetUrl', { name });
   return {

@@ -1,18 +1,16 @@
-import { html, LitElement, nothing, type TemplateResult } from 'lit';
+import { html, nothing, type TemplateResult } from 'lit';
 import { property } from 'lit/decorators.js';
 import { serverGroupId } from '../../../core/groups.js';
 import type { Group } from '../../../core/wire.js';
 import type { Client } from '../../client/create-client.js';
 import type { GatewayError } from '../../client/gateway-error.js';
-import type { GetToken } from '../../client/transport.js';
+import { ConnectedElement } from '../../connected-element.js';
 import { ToolbayController } from '../../controllers/toolbay-controller.js';
 import { emit } from '../../events.js';
 import { describeFailure } from '../../picker/notices.js';
 import { serverStatus, serverStatusStyles, toneOf } from '../../picker/server-status.js';
 import { clientOf } from '../../state/client-of.js';
-import type { ToolStore } from '../../state/tool-store.js';
 import { PICKER_STRINGS } from '../../strings/picker-strings.js';
-import type { Strings } from '../../strings/translate.js';
 import { baseStyles } from '../../theme/base-styles.js';
 import { formStyles } from '../../theme/form-styles.js';
 import { leadPopup, openPopup } from './popup.js';
@@ -31,19 +29,9 @@ import { styles } from './styles.js';
  * @fires {ServerSignInEvent} server-sign-in - Before a sign-in begins. Cancel it to sign the user in your own way.
  * @fires {ServerSignOutEvent} server-sign-out - Before the user is signed out of the server. Cancellable.
  */
-export class McpSignIn extends LitElement {
+export class McpSignIn extends ConnectedElement {
   static override styles = [baseStyles, formStyles, serverStatusStyles, styles];
 
-  /** The gateway's address. Not needed inside a provider. */
-  @property() gateway?: string;
-  /** The user's JWT or personal token. With no token, same-origin cookies sign the user in. */
-  @property() token?: string;
-  /** Returns the user's token, and is asked again after a 401. */
-  @property({ attribute: false }) getToken?: GetToken;
-  /** A client from `toolbay/client`, in place of `gateway`. */
-  @property({ attribute: false }) store?: ToolStore;
-  /** Replacements for any of the strings, by key. JSON as an attribute. */
-  @property({ type: Object }) strings?: Partial<Strings>;
   /** The server's id in the gateway. */
   @property() server = '';
   /** Leaves out the box, and the server's name and status. */

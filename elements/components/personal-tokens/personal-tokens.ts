@@ -1,16 +1,14 @@
-import { html, LitElement, nothing, type TemplateResult } from 'lit';
+import { html, nothing, type TemplateResult } from 'lit';
 import { property } from 'lit/decorators.js';
 import { repeat } from 'lit/directives/repeat.js';
 import type { ProfileInfo } from '../../../core/profile-wire.js';
 import type { Client, CreatedToken, TokenInfo } from '../../client/create-client.js';
-import type { GetToken } from '../../client/transport.js';
+import { ConnectedElement } from '../../connected-element.js';
 import { ToolbayController } from '../../controllers/toolbay-controller.js';
 import { emit } from '../../events.js';
 import { describeFailure, failureNotice } from '../../picker/notices.js';
 import { clientOf } from '../../state/client-of.js';
-import type { ToolStore } from '../../state/tool-store.js';
 import { PICKER_STRINGS } from '../../strings/picker-strings.js';
-import type { Strings } from '../../strings/translate.js';
 import { baseStyles } from '../../theme/base-styles.js';
 import { formStyles } from '../../theme/form-styles.js';
 import { styles as listStyles } from '../mcp-servers/styles.js';
@@ -47,19 +45,9 @@ interface Account {
  * @fires {TokenCreateEvent} token-create - Before a token is created. Cancellable. No event carries the token itself.
  * @fires {TokenRevokeEvent} token-revoke - Before a token is revoked, once the user has confirmed. Cancellable.
  */
-export class PersonalTokens extends LitElement {
+export class PersonalTokens extends ConnectedElement {
   static override styles = [baseStyles, formStyles, listStyles, styles];
 
-  /** The gateway's address. Not needed inside a provider. */
-  @property() gateway?: string;
-  /** The user's JWT or personal token. With no token, same-origin cookies sign the user in. */
-  @property() token?: string;
-  /** Returns the user's token, and is asked again after a 401. */
-  @property({ attribute: false }) getToken?: GetToken;
-  /** A client from `toolbay/client`, in place of `gateway`. */
-  @property({ attribute: false }) store?: ToolStore;
-  /** Replacements for any of the strings, by key. JSON as an attribute. */
-  @property({ type: Object }) strings?: Partial<Strings>;
   /** The scopes that the form offers, with spaces between them. */
   @property() scopes = 'read call switch manage';
 

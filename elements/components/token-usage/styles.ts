@@ -34,22 +34,12 @@ export const styles = css`
     outline-offset: -2px;
   }
   table {
-    width: 100%;
-    border-collapse: collapse;
     font-size: 0.93em;
-    font-variant-numeric: tabular-nums;
   }
   th,
   td {
     padding: 0.3em 0.7em;
     font-weight: inherit;
-    text-align: end;
-    white-space: nowrap;
-    &:first-child {
-      width: 100%;
-      max-width: 0;
-      text-align: start;
-    }
   }
   thead,
   tfoot {

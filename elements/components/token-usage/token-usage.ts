@@ -1,12 +1,13 @@
 import { html, LitElement, nothing, type TemplateResult } from 'lit';
 import { property } from 'lit/decorators.js';
 import type { BudgetInfo } from '../../../core/llm-wire.js';
-import type { Agent } from '../../agent/agent.js';
+import type { Agent } from '../../agent/agent-types.js';
 import { addUsage, type Usage } from '../../agent/conversation.js';
 import { ToolbayController } from '../../controllers/toolbay-controller.js';
 import type { Strings } from '../../strings/translate.js';
 import { baseStyles } from '../../theme/base-styles.js';
 import { CHEVRON, icon } from '../../theme/icons.js';
+import { figureTableStyles } from './figure-table-styles.js';
 import { USAGE_STRINGS } from './strings.js';
 import { styles } from './styles.js';
 
@@ -32,7 +33,7 @@ const aboutOf = ({ estimated }: Usage): string => (estimated ? '~' : '');
  * @csspart table - The rows.
  */
 export class TokenUsage extends LitElement {
-  static override styles = [baseStyles, styles];
+  static override styles = [baseStyles, figureTableStyles, styles];
 
   /** An agent from `toolbay/agent`, whose turns are followed as it works. */
   @property({ attribute: false }) agent?: Agent;
@@ -41,7 +42,7 @@ export class TokenUsage extends LitElement {
   /** The user's budget, from the host's `describeModel()`. JSON as an attribute. */
   @property({ type: Object }) budget?: BudgetInfo;
   /** Shows one line, with the tokens in and out, and no rows. */
-  @property({ type: Boolean }) brief = false;
+  @property({ type: Boolean }) compact = false;
   /** Shows the rows. */
   @property({ type: Boolean, reflect: true }) open = false;
   /** Replacements for any of the strings, by key. JSON as an attribute. */
@@ -72,7 +73,7 @@ export class TokenUsage extends LitElement {
     }));
     const sum = turns.reduce<Usage>((before, { usage }) => addUsage(before, usage), { input: 0, output: 0 });
     const about = aboutOf(sum);
-    if (this.brief) {
+    if (this.compact) {
       return html`<p class="small" part="total">${t('usageSplit', { about, input: sum.input, output: sum.output })}</p>`;
     }
     const toggle = ({ newState }: ToggleEvent): void => {

@@ -1,4 +1,4 @@
-import { html, LitElement, nothing, type PropertyValues, type TemplateResult } from 'lit';
+import { html, nothing, type PropertyValues, type TemplateResult } from 'lit';
 import { property } from 'lit/decorators.js';
 import {
   type ActivityFilter,
@@ -6,14 +6,12 @@ import {
   CALL_OUTCOMES,
   type CallOutcome,
 } from '../../../core/activity-wire.js';
-import type { GetToken } from '../../client/transport.js';
+import { ConnectedElement } from '../../connected-element.js';
 import { ToolbayController } from '../../controllers/toolbay-controller.js';
 import { emit } from '../../events.js';
 import { describeFailure, failureNotice } from '../../picker/notices.js';
 import { clientOf } from '../../state/client-of.js';
-import type { ToolStore } from '../../state/tool-store.js';
 import { PICKER_STRINGS } from '../../strings/picker-strings.js';
-import type { Strings } from '../../strings/translate.js';
 import { baseStyles } from '../../theme/base-styles.js';
 import { formStyles } from '../../theme/form-styles.js';
 import { download } from '../tool-result/files.js';
@@ -52,19 +50,9 @@ const QUESTION = ['tool', 'client', 'user', 'outcome', 'period', 'pageSize'] as 
  * @csspart footer - The row with paging and exports.
  * @fires {ActivityExportEvent} activity-export - Before a file is downloaded. Cancel it to export in your own way.
  */
-export class ToolActivity extends LitElement {
+export class ToolActivity extends ConnectedElement {
   static override styles = [baseStyles, formStyles, styles];
 
-  /** The gateway's address. Not needed inside a provider. */
-  @property() gateway?: string;
-  /** The user's JWT or personal token. With no token, same-origin cookies sign the user in. */
-  @property() token?: string;
-  /** Returns the user's token, and is asked again after a 401. */
-  @property({ attribute: false }) getToken?: GetToken;
-  /** A client from `toolbay/client`, in place of `gateway`. */
-  @property({ attribute: false }) store?: ToolStore;
-  /** Replacements for any of the strings, by key. JSON as an attribute. */
-  @property({ type: Object }) strings?: Partial<Strings>;
   /** Only calls of tools with this in their name. */
   @property() tool = '';
   /** Only calls from clients with this in their name. */
@@ -123,7 +111,7 @@ export class ToolActivity extends LitElement {
     return html`<div class="panel" part="panel">
       ${failureNotice(this.#toolbay)}
       ${failure ? this.#alert(failure, () => feed?.reload()) : nothing}
-      ${counts?.isRecording === false ? this.#warning(t('activityOff')) : nothing}
+      ${counts?.recording === false ? this.#warning(t('activityOff')) : nothing}
       ${counts?.lost ? this.#warning(t('activityLost', { count: counts.lost })) : nothing}
       ${feed?.page.value || (feed && this.#isFiltered) ? this.#filters() : nothing}
       ${counts ? chart(counts, t, lang) : nothing}

@@ -1,4 +1,4 @@
-import type { Agent } from '../../agent/agent.js';
+import type { Agent } from '../../agent/agent-types.js';
 import type { ConsentAnswer, ConsentRequest } from '../../agent/consent.js';
 import type { Turn } from '../../agent/conversation.js';
 import type { Host } from '../../agent/host-types.js';

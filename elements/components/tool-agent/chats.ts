@@ -75,6 +75,12 @@ export class Chats {
     this.#write(chat.id, undefined, true);
   }
 
+  /** Also deletes what is saved but not open, such as a chat that could not be read. */
+  async forget(): Promise<void> {
+    for (const chat of this.list) this.remove(chat);
+    await this.#saved?.clear();
+  }
+
   /** Other browser tabs are told only of a chat at rest: a running turn would look stopped there. */
   save(chat: Chat, tellsOthers = !chat.agent.isRunning): void {
     clearTimeout(this.#due.get(chat));

@@ -1,3 +1,4 @@
+import '../../events.js';
 import '../tools-popover/index.js';
 import '../token-usage/index.js';
 import '../tool-approval/index.js';

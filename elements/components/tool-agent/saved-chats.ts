@@ -41,9 +41,17 @@ export class SavedChats {
     );
   }
 
+  /** An array sorts after every string. */
+  get #all(): IDBKeyRange {
+    return IDBKeyRange.bound([this.#owner], [this.#owner, []]);
+  }
+
   list(): Promise<SavedChat[]> {
-    // An array sorts after every string.
-    return this.#ask('readonly', (chats) => chats.getAll(IDBKeyRange.bound([this.#owner], [this.#owner, []])));
+    return this.#ask('readonly', (chats) => chats.getAll(this.#all));
+  }
+
+  clear(): Promise<undefined> {
+    return this.#ask('readwrite', (chats) => chats.delete(this.#all));
   }
 
   read(id: string): Promise<SavedChat | undefined> {

@@ -15,7 +15,7 @@ const EXTENSIONS = { 'io.modelcontextprotocol/ui': { mimeTypes: ['text/html;prof
 
 export interface SessionOptions {
   store?: ToolStore;
-  model?: ModelFunction;
+  modelFunction?: ModelFunction;
   tools(): readonly Tool[];
   /** The site's word for who is signed in. */
   user?: string;
@@ -102,11 +102,11 @@ export class Session {
   }
 
   async #signIn(): Promise<Host | undefined> {
-    const { store, model, tools, user, storageKey, isEphemeral } = this.#options;
+    const { store, modelFunction, tools, user, storageKey, isEphemeral } = this.#options;
     // The MCP SDK is most of the element's weight, so the element is drawn before it has come.
     const { createHost } = await import('../../agent/index.js');
     if (this.#isClosed) return undefined;
-    this.#host ??= createHost({ store, model, tools: tools(), extensions: EXTENSIONS });
+    this.#host ??= createHost({ store, modelFunction, tools: tools(), extensions: EXTENSIONS });
     const host = this.#host;
     const caller = await host.describeCaller({ signal: AbortSignal.timeout(CHECK_TIMEOUT_MS) });
     const gateway = (store as Partial<GatewayStore> | undefined)?.options?.gateway;

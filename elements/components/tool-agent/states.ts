@@ -1,8 +1,11 @@
 // What stands in the place of a conversation.
 import { html, nothing, type TemplateResult } from 'lit';
+import { describeFailure } from '../../picker/notices.js';
+import type { LiveCatalog } from '../../state/live-catalog.js';
 import { ALERT, icon } from '../../theme/icons.js';
 import { SPARK } from './icons.js';
 import type { Scene } from './scene.js';
+import type { Session } from './session.js';
 import type { AgentText } from './strings.js';
 
 const HOSTED = `"llm": {\n  "apiKey": "\${OPENAI_API_KEY}"\n}`;
@@ -20,7 +23,7 @@ export function drawWelcome({ t, send }: Scene, suggestions: unknown): TemplateR
   </div>`;
 }
 
-export function drawSetup(t: AgentText, hasGateway: boolean, check: () => void): TemplateResult {
+function drawSetup(t: AgentText, hasGateway: boolean, check: () => void): TemplateResult {
   const example = (label: string, config: string): TemplateResult =>
     html`<div class="example"><p class="small">${label}</p><pre dir="ltr">${config}</pre></div>`;
   const forGateway = html`<p class="help">${t('agentNoModelHelp')}</p>
@@ -32,10 +35,35 @@ export function drawSetup(t: AgentText, hasGateway: boolean, check: () => void):
   </div>`;
 }
 
-export function drawUnavailable(t: AgentText, reason: string, check: () => void): TemplateResult {
+function drawUnavailable(t: AgentText, reason: string, check: () => void): TemplateResult {
   return html`<div class="state" part="state">
     ${icon(ALERT, 'emblem warning')}${heading(t('agentUnavailable'))}
     <p class="help" role="status">${reason}</p>
     <button class="button" @click=${check}>${t('agentRetry')}</button>
   </div>`;
+}
+
+export function explain(failure: Error, t: AgentText): string {
+  return /^(Gateway|Timeout)Error$/.test(failure.name) ? describeFailure(failure, t) : failure.message;
+}
+
+/** Why nothing can be asked, if that is so. */
+export function drawObstacle(
+  session: Session | undefined,
+  catalog: LiveCatalog | undefined,
+  t: AgentText,
+): TemplateResult | undefined {
+  const { signedIn, model, failure } = session ?? {};
+  const check = (): void => {
+    catalog?.retry();
+    void session?.refresh();
+  };
+  // The catalog knows when a failure to connect is a refusal of the page's origin.
+  if (!signedIn || !model) return failure && drawUnavailable(t, explain(catalog?.failure ?? failure, t), check);
+  const { caller } = signedIn;
+  if (caller?.scopes.includes('call') === false) return drawUnavailable(t, t('agentNeedsCall'), check);
+  if (model.configured) return undefined;
+  return !caller && catalog?.failure
+    ? drawUnavailable(t, catalog.failure.message, check)
+    : drawSetup(t, !!caller, check);
 }

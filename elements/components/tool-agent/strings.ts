@@ -1,3 +1,4 @@
+import type { PICKER_STRINGS } from '../../strings/picker-strings.js';
 import type { StringsOf, Values } from '../../strings/translate.js';
 
 export const AGENT_STRINGS = {
@@ -62,7 +63,8 @@ export const AGENT_STRINGS = {
   agentOpenLink: 'Open {host}',
 };
 
-export type AgentText = (key: keyof typeof AGENT_STRINGS, values?: Values) => string;
+/** The chat also says some of what the picker says, such as why the gateway cannot be reached. */
+export type AgentText = (key: keyof typeof AGENT_STRINGS | keyof typeof PICKER_STRINGS, values?: Values) => string;
 
 declare module '../../strings/translate.js' {
   interface Strings extends StringsOf<typeof AGENT_STRINGS> {}

@@ -1,42 +1,36 @@
-import { html, LitElement, nothing, type PropertyValues, type TemplateResult } from 'lit';
+import { html, nothing, type PropertyValues, type TemplateResult } from 'lit';
 import { property } from 'lit/decorators.js';
 import { keyed } from 'lit/directives/keyed.js';
 import { repeat } from 'lit/directives/repeat.js';
-import type { Approval } from '../../../core/approval-wire.js';
 import type { Tool } from '../../../core/create-tool.js';
 import type { Turn } from '../../agent/conversation.js';
 import type { Host } from '../../agent/host-types.js';
 import type { ModelFunction } from '../../agent/model/model.js';
-import type { GetToken } from '../../client/transport.js';
+import { ConnectedElement } from '../../connected-element.js';
 import { ToolbayController } from '../../controllers/toolbay-controller.js';
 import { emit } from '../../events.js';
 import { markdownStyles } from '../../markdown/markdown-styles.js';
-import { describeFailure } from '../../picker/notices.js';
-import type { ToolStore } from '../../state/tool-store.js';
 import { PICKER_STRINGS } from '../../strings/picker-strings.js';
-import type { Strings } from '../../strings/translate.js';
 import { baseStyles } from '../../theme/base-styles.js';
 import { formStyles } from '../../theme/form-styles.js';
-import { CROSS, icon } from '../../theme/icons.js';
-import { claimApprovals, tellClaimsChanged } from '../tool-approval/claims.js';
+import { icon } from '../../theme/icons.js';
 import type { Chat } from './chat.js';
 import { drawComposer } from './composer.js';
 import { FollowEnd } from './follow-end.js';
 import { DOWN, PULSE } from './icons.js';
+import { Notices } from './notices.js';
 import type { Scene } from './scene.js';
-import { Session } from './session.js';
-import { drawSetup, drawUnavailable, drawWelcome } from './states.js';
+import type { Session } from './session.js';
+import { newsOf, SessionController } from './session-controller.js';
+import { ShownApprovals } from './shown-approvals.js';
+import { drawObstacle, drawWelcome, explain } from './states.js';
 import { AGENT_STRINGS } from './strings.js';
 import { styles } from './styles.js';
 import { TabBar } from './tab-bar.js';
-import { answerOf, drawTurns } from './turn-view.js';
+import { drawTurns } from './turn-view.js';
 
 /** A request that the provider refuses for its length would stay in the history, and fail those after it too. */
 const MAX_REQUEST_LENGTH = 50_000;
-const MAX_SPOKEN_LENGTH = 2000;
-
-const same = (a: readonly unknown[], b: readonly unknown[]): boolean =>
-  a.length === b.length && a.every((value, index) => value === b[index]);
 
 /**
  * A chat with an assistant that uses exactly the tools that are switched on. It has up to five agents in tabs, and
@@ -46,7 +40,7 @@ const same = (a: readonly unknown[], b: readonly unknown[]): boolean =>
  * @slot empty - Replaces the greeting of a new chat.
  * @slot setup - Replaces the advice on how to set up a model.
  * @slot actions - Buttons at the end of the row of tabs.
- * @csspart frame - The box around it all.
+ * @csspart panel - The box around it all.
  * @csspart bar - The row of tabs.
  * @csspart tab - One chat's tab.
  * @csspart log - The scrolling conversation.
@@ -55,6 +49,8 @@ const same = (a: readonly unknown[], b: readonly unknown[]): boolean =>
  * @csspart turn - A request and all that came of it.
  * @csspart request - The user's message.
  * @csspart answer - The model's words.
+ * @csspart code - A block of code in an answer.
+ * @csspart link - A link in an answer.
  * @csspart call - A `<tool-call>` card.
  * @csspart question - What a call asks of the user.
  * @csspart error - Why a turn failed.
@@ -69,24 +65,14 @@ const same = (a: readonly unknown[], b: readonly unknown[]): boolean =>
  * @fires {AgentTurnEvent} agent-turn - A turn has ended, in any way.
  * @fires {AgentHostEvent} agent-host - `host` has changed: the user is known, or is another, or has signed out.
  */
-export class ToolAgent extends LitElement {
+export class ToolAgent extends ConnectedElement {
   static override styles = [baseStyles, formStyles, markdownStyles, styles];
 
-  /** The gateway's address. Not needed inside a provider. */
-  @property() gateway?: string;
-  /** The user's JWT or personal token. With no token, same-origin cookies sign the user in. */
-  @property() token?: string;
-  /** Returns the user's token, and is asked again after a 401. */
-  @property({ attribute: false }) getToken?: GetToken;
-  /** Pins a profile, with `gateway`. */
+  /** Pins a profile, of `gateway` or of the provider around it. */
   @property() profile?: string;
-  /** A local store, in place of a gateway. It needs a `modelFunction`. */
-  @property({ attribute: false }) store?: ToolStore;
-  /** Replacements for any of the strings, by key. JSON as an attribute. */
-  @property({ type: Object }) strings?: Partial<Strings>;
   /** Tools from `toolbay/page` that run in this page, beside its WebMCP tools. */
   @property({ attribute: false }) pageTools?: readonly Tool[];
-  /** Answers Chat Completions requests in place of the gateway's model. */
+  /** Answers Chat Completions requests in place of the gateway's model. With a `store`, it is needed. */
   @property({ attribute: false }) modelFunction?: ModelFunction;
   /** One of the gateway's allowed models, in place of its default. */
   @property() model?: string;
@@ -112,23 +98,27 @@ export class ToolAgent extends LitElement {
   readonly #toolbay: ToolbayController<typeof PICKER_STRINGS & typeof AGENT_STRINGS> = new ToolbayController(
     this,
     { ...PICKER_STRINGS, ...AGENT_STRINGS },
-    { provide: true, watch: () => this.#news },
+    { provide: true, watch: () => newsOf(this.#toolbay.catalog) },
   );
+  readonly #notices = new Notices(this, this.#toolbay.t);
+  readonly #sessions: SessionController = new SessionController(this, this.#toolbay, {
+    change: () => this.requestUpdate(),
+    progress: () => this.#updateAtNextFrame(),
+    turn: (chat, turn) => this.#hearTurn(chat, turn),
+    question: (chat) => this.#notices.announceFor(chat, chat === this.#shown, this.#toolbay.t('agentWaiting')),
+  });
   readonly #tabs = new TabBar();
   readonly #end = new FollowEnd(this, '.log', 'tool-call:has(> .question)');
-  #session?: Session;
-  #inputs: unknown[] = [];
-  #heard: unknown[] = [];
-  #tools: readonly Tool[] = [];
   #toldHost?: Host;
-  #listening?: AbortController;
-  #notice?: { text: string; undo?: () => void };
-  #spoken = { text: '' };
   #focusNext?: string;
   #focused?: Element | null;
-  #wasAsking = false;
   #isDebugging = false;
   #frame = 0;
+
+  constructor() {
+    super();
+    new ShownApprovals(this, () => this.#shown);
+  }
 
   /**
    * The host from `toolbay/agent`, once the user is known: for its trace, and the page's resources and prompts.
@@ -140,22 +130,24 @@ export class ToolAgent extends LitElement {
 
   /** Sends a request in the chat that is shown. Resolves to the turn once it has ended, or to undefined if it was not sent. */
   async send(request: string): Promise<Turn | undefined> {
-    await this.updateComplete;
-    if (!this.#session?.signedIn) await this.#session?.refresh();
+    await this.#sessions.settle();
     return this.#send(String(request));
   }
 
   /** Stops the agent that is shown. */
   stop(): void {
-    this.#session?.signedIn?.chats.shown.agent.stop();
+    this.#shown?.agent.stop();
   }
 
-  /** Closes the user's chats and deletes them from the browser. Call it before they sign out. */
-  forget(): void {
-    const chats = this.#session?.signedIn?.chats;
-    this.#notice = undefined;
-    for (const chat of chats?.list ?? []) chats?.remove(chat);
-    this.host?.trace.clear();
+  /** Closes the user's chats and deletes them from the browser. Await it before they sign out. Rejects if it cannot. */
+  async forget(): Promise<void> {
+    if (!this.host) await this.#sessions.settle();
+    const { signedIn, failure } = this.#session ?? {};
+    if (!signedIn) throw new Error('The chats were not deleted, because the user is not known.', { cause: failure });
+    const deleted = signedIn.chats.forget();
+    this.#notices.clear();
+    signedIn.host.trace.clear();
+    await deleted;
   }
 
   /** Moves focus to the message field, once there is one. */
@@ -163,49 +155,18 @@ export class ToolAgent extends LitElement {
     this.#update('textarea');
   }
 
-  override connectedCallback(): void {
-    super.connectedCallback();
-    this.#listening = new AbortController();
-    const { signal } = this.#listening;
-    const flush = (): void => this.#session?.signedIn?.chats.flush();
-    document.addEventListener('visibilitychange', () => (document.hidden ? flush() : this.#session?.refresh()), {
-      signal,
-    });
-    addEventListener('focus', () => this.#session?.check(), { signal });
-    addEventListener('pagehide', flush, { signal });
-    claimApprovals((approval) => this.#shows(approval), signal);
-    // A panel that closes hides its questions, and an inbox has to show them again.
-    const sizes = new ResizeObserver(tellClaimsChanged);
-    sizes.observe(this);
-    signal.addEventListener('abort', () => sizes.disconnect());
-  }
-
-  override disconnectedCallback(): void {
-    super.disconnectedCallback();
-    this.#listening?.abort();
-    // Not at once: an element that is being moved comes straight back.
-    setTimeout(() => {
-      if (this.isConnected) return;
-      this.#session?.close();
-      this.#session = undefined;
-      this.#inputs = [];
-      this.requestUpdate();
-    });
-  }
-
   protected override update(changed: PropertyValues): void {
     this.#focused = this.shadowRoot?.activeElement;
-    if (this.isConnected) this.#connect();
     // Nothing that was said to one user stays for the next.
-    if (this.host !== this.#toldHost) [this.#notice, this.#spoken] = [undefined, { text: '' }];
+    if (this.host !== this.#toldHost) this.#notices.clear();
     super.update(changed);
   }
 
   protected override render(): TemplateResult {
     const scene = this.#scene();
-    return html`<div class="frame" part="frame">
+    return html`<div class="frame" part="panel">
       ${scene ? keyed(scene.host, this.#chat(scene)) : html`<div class="alone" tabindex="-1">${this.#obstacle() ?? html`<p class="state small">${this.#toolbay.t('agentLoading')}</p>`}</div>`}
-      <div class="unseen" role="status">${keyed(this.#spoken, html`<p>${this.#spoken.text}</p>`)}</div>
+      ${this.#notices.drawSpoken()}
     </div>`;
   }
 
@@ -215,10 +176,6 @@ export class ToolAgent extends LitElement {
       this.#toldHost = host;
       emit(this, 'agent-host', { host }, { cancelable: false });
     }
-    const chat = this.#session?.signedIn?.chats.shown;
-    const isAsking = !!chat?.agent.isRunning && chat.questions.size > 0;
-    if (isAsking || this.#wasAsking) tellClaimsChanged();
-    this.#wasAsking = isAsking;
     // The button that was pressed may have gone with its question or its notice.
     const wanted = this.#focusNext ?? (this.#focused && !this.#focused.isConnected ? 'textarea' : undefined);
     const target = wanted && this.renderRoot.querySelector<HTMLElement>(wanted);
@@ -226,37 +183,12 @@ export class ToolAgent extends LitElement {
     if (target || this.#obstacle()) this.#focusNext = undefined;
   }
 
-  /** What the catalog says of the connection: after either changes, the user or the contexts may be others. */
-  get #news(): unknown[] {
-    const { catalog } = this.#toolbay;
-    return [catalog?.groups, catalog?.failure];
+  get #session(): Session | undefined {
+    return this.#sessions.session;
   }
 
-  #connect(): void {
-    const store = this.#toolbay.catalog?.store;
-    const { user, storageKey, ephemeral, modelFunction } = this;
-    const inputs = [store, user, storageKey, ephemeral, !modelFunction];
-    const tools = Array.isArray(this.pageTools) ? this.pageTools : [];
-    const hasOtherTools = !same(tools, this.#tools);
-    this.#tools = [...tools];
-    if (!same(inputs, this.#inputs)) {
-      this.#inputs = inputs;
-      this.#heard = [];
-      this.#session?.close();
-      // Looked up at each use: a framework may make a new function at every render.
-      const model: ModelFunction = (...args) => (this.modelFunction as ModelFunction)(...args);
-      this.#session = new Session(
-        { store, model: modelFunction && model, tools: () => this.#tools, user, storageKey, isEphemeral: ephemeral },
-        {
-          change: () => this.requestUpdate(),
-          progress: () => this.#updateAtNextFrame(),
-          turn: (chat, turn) => this.#hearTurn(chat, turn),
-          question: (chat) => this.#announceFor(chat, this.#toolbay.t('agentWaiting')),
-        },
-      );
-    } else if (hasOtherTools) this.#session?.retool();
-    if (!same(this.#news, this.#heard)) void this.#session?.refresh();
-    this.#heard = this.#news;
+  get #shown(): Chat | undefined {
+    return this.#session?.signedIn?.chats.shown;
   }
 
   #scene(): Scene | undefined {
@@ -274,32 +206,14 @@ export class ToolAgent extends LitElement {
       wording: this.#toolbay.strings,
       send: (request) => void this.#send(request),
       resume: () => void this.#begin(chat, () => chat.agent.resume()),
-      tell: (text, undo) => this.#tell(text, undo),
-      announce: (text) => this.#announce(text),
+      tell: (text, undo) => this.#notices.tell(text, undo),
+      announce: (text) => this.#notices.announce(text),
       update: (focus) => this.#update(focus),
     };
   }
 
-  /** Why nothing can be asked. */
   #obstacle(): TemplateResult | undefined {
-    const { t, catalog } = this.#toolbay;
-    const { signedIn, model, failure } = this.#session ?? {};
-    const check = (): void => {
-      catalog?.retry();
-      void this.#session?.refresh();
-    };
-    if (!signedIn || !model) {
-      // The catalog knows when a failure to connect is a refusal of the page's origin.
-      return failure && drawUnavailable(t, this.#explain(catalog?.failure ?? failure), check);
-    }
-    if (signedIn.caller?.scopes.includes('call') === false) return drawUnavailable(t, t('agentNeedsCall'), check);
-    if (!signedIn.caller && !model.configured && catalog?.failure)
-      return drawUnavailable(t, catalog.failure.message, check);
-    return model.configured ? undefined : drawSetup(t, !!signedIn.caller, check);
-  }
-
-  #explain(failure: Error): string {
-    return /^(Gateway|Timeout)Error$/.test(failure.name) ? describeFailure(failure, this.#toolbay.t) : failure.message;
+    return drawObstacle(this.#session, this.#toolbay.catalog, this.#toolbay.t);
   }
 
   #chat(scene: Scene): TemplateResult {
@@ -335,7 +249,7 @@ export class ToolAgent extends LitElement {
           ${this.#end.isFollowing || !hasTurns ? nothing : html`<button class="button latest" aria-label=${t('agentLatest')} title=${t('agentLatest')} @click=${latest}>${icon(DOWN)}</button>`}
         </div>
         ${isDebugging ? html`<mcp-debug .trace=${host.trace}></mcp-debug>` : nothing}
-        <div class="dock">${this.#notices(scene)}${obstacle ? nothing : this.#composer(scene)}</div>
+        <div class="dock">${this.#notices.drawLines(scene.chats)}${obstacle ? nothing : this.#composer(scene)}</div>
       </div>`;
   }
 
@@ -343,32 +257,13 @@ export class ToolAgent extends LitElement {
     const { contexts = [], model } = this.#session ?? {};
     const { agent } = scene.chat;
     // The host's store also lists the tools that only this element was given.
-    const store = this.#tools.length > 0 ? this.#session?.signedIn?.pickerStore : undefined;
+    const store = this.pageTools?.length ? this.#session?.signedIn?.pickerStore : undefined;
     const picker = this.#toolbay.catalog ? html`<tools-popover .store=${store}></tools-popover>` : nothing;
     return html`${drawComposer(scene, { contexts, labels: this.contextLabels, picker })}
       <div class="meter">
         <token-usage part="usage" ?hidden=${agent.turns.length === 0 && !model?.budget} .agent=${agent} .budget=${model?.budget}></token-usage>
         <bdi class="small clip">${this.model || model?.model}</bdi>
       </div>`;
-  }
-
-  #notices({ chats, t }: Scene): TemplateResult {
-    const { text, undo } = this.#notice ?? {};
-    const dismiss = (): void => {
-      this.#notice = undefined;
-      this.requestUpdate();
-    };
-    const takeBack = (): void => {
-      dismiss();
-      undo?.();
-    };
-    const notice = html`<div class="notice" part="notice">
-      <span>${text}</span>
-      ${undo ? html`<button class="button small" @click=${takeBack}>${t('agentUndo')}</button>` : nothing}
-      <button class="icon-button" aria-label=${this.#toolbay.t('dismiss')} @click=${dismiss}>${icon(CROSS)}</button>
-    </div>`;
-    return html`${chats.isUnsaved ? html`<p class="notice warning" part="notice" role="status"><span>${t('agentNotSaved')}</span></p>` : nothing}
-      ${text ? notice : nothing}`;
   }
 
   #noteOpening(event: Event): void {
@@ -379,13 +274,13 @@ export class ToolAgent extends LitElement {
   /** With no request, the draft. */
   async #send(given?: string): Promise<Turn | undefined> {
     const { t } = this.#toolbay;
-    const chat = this.#session?.signedIn?.chats.shown;
+    const chat = this.#shown;
     const draft = chat?.draft ?? '';
     const request = (given ?? draft).trim();
     if (!chat || !request || chat.isStarting || this.#obstacle()) return undefined;
-    if (chat.agent.isRunning) return void this.#tell(t('agentBusy'));
+    if (chat.agent.isRunning) return void this.#notices.tell(t('agentBusy'));
     if (request.length > MAX_REQUEST_LENGTH) {
-      return void this.#tell(t('agentTooLong', { length: request.length, count: MAX_REQUEST_LENGTH }));
+      return void this.#notices.tell(t('agentTooLong', { length: request.length, count: MAX_REQUEST_LENGTH }));
     }
     if (!emit(this, 'agent-send', { agent: chat.id, request })) return undefined;
     return this.#begin(chat, () => {
@@ -404,43 +299,20 @@ export class ToolAgent extends LitElement {
     chat.isStarting = false;
     this.requestUpdate();
     if (!this.#session?.signedIn?.chats.list.includes(chat)) return undefined;
-    if (failure) return void this.#tell(this.#toolbay.t('agentNotSent', { reason: this.#explain(failure) }));
+    const { t } = this.#toolbay;
+    if (failure) return void this.#notices.tell(t('agentNotSent', { reason: explain(failure, t) }));
     const { system, model, maxSteps, maxMessages } = this;
     Object.assign(chat.agent.settings, { system, model, maxSteps, maxMessages });
-    this.#notice = undefined;
+    this.#notices.dismiss();
     this.#end.resume();
     return run();
   }
 
   #hearTurn(chat: Chat, turn: Turn): void {
-    const { t } = this.#toolbay;
-    if (turn.status === 'running') return void this.#announce(t('agentWorking'));
-    const answer = chat.isUnread ? t('agentUnread') : answerOf(turn).slice(0, MAX_SPOKEN_LENGTH) || t('agentSilent');
-    this.#announceFor(chat, turn.error?.message ?? (turn.status === 'stopped' ? t('agentStopped') : answer));
+    this.#notices.announceTurn(chat, chat === this.#shown, turn);
+    if (turn.status === 'running') return;
     if (this.#session?.model?.budget || turn.error) void this.#session?.refresh();
     emit(this, 'agent-turn', { agent: chat.id, turn }, { cancelable: false });
-  }
-
-  #shows({ id }: Approval): boolean {
-    const questions = [...(this.#session?.signedIn?.chats.shown.questions ?? [])];
-    return (
-      questions.some(({ request }) => request.kind === 'approval' && request.approval === id) && this.checkVisibility()
-    );
-  }
-
-  #announceFor(chat: Chat, status: string): void {
-    const isShown = chat === this.#session?.signedIn?.chats.shown;
-    this.#announce(isShown ? status : this.#toolbay.t('agentNews', { name: chat.title, status }));
-  }
-
-  #announce(text: string): void {
-    this.#spoken = { text };
-    this.requestUpdate();
-  }
-
-  #tell(text: string, undo?: () => void): void {
-    this.#notice = { text, undo };
-    this.#announce(text);
   }
 
   #updateAtNextFrame(): void {

@@ -76,7 +76,7 @@ function drawFoot(turn: Turn, scene: Scene): unknown {
   if (!answer && !hasCost) return nothing;
   return html`<div class="foot">
     ${answer ? copyButton(answer, scene.t('agentCopy'), scene) : nothing}
-    ${hasCost ? html`<token-usage brief part="usage" .turns=${[turn]}></token-usage>` : nothing}
+    ${hasCost ? html`<token-usage compact part="usage" .turns=${[turn]}></token-usage>` : nothing}
   </div>`;
 }
 

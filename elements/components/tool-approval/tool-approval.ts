@@ -1,15 +1,14 @@
-import { html, LitElement, nothing, type TemplateResult } from 'lit';
+import { html, nothing, type TemplateResult } from 'lit';
 import { property } from 'lit/decorators.js';
 import { keyed } from 'lit/directives/keyed.js';
 import type { Approval, Decision } from '../../../core/approval-wire.js';
-import type { GetToken } from '../../client/transport.js';
+import { ConnectedElement } from '../../connected-element.js';
 import { ToolbayController } from '../../controllers/toolbay-controller.js';
 import { emit } from '../../events.js';
 import { describeFailure } from '../../picker/notices.js';
 import { clientOf } from '../../state/client-of.js';
 import type { ToolStore } from '../../state/tool-store.js';
 import { PICKER_STRINGS } from '../../strings/picker-strings.js';
-import type { Strings } from '../../strings/translate.js';
 import { baseStyles } from '../../theme/base-styles.js';
 import { formStyles } from '../../theme/form-styles.js';
 import { ALERT, CROSS, icon } from '../../theme/icons.js';
@@ -46,19 +45,9 @@ interface Card {
  * @csspart notice - A warning, or why an answer was not taken.
  * @fires {ApprovalDecisionEvent} approval-decision - The user has answered. Cancel it to leave the request open.
  */
-export class ToolApproval extends LitElement {
+export class ToolApproval extends ConnectedElement {
   static override styles = [baseStyles, formStyles, styles];
 
-  /** The gateway's address. Not needed inside a provider. */
-  @property() gateway?: string;
-  /** The user's JWT or personal token. With no token, same-origin cookies sign the user in. */
-  @property() token?: string;
-  /** Returns the user's token, and is asked again after a 401. */
-  @property({ attribute: false }) getToken?: GetToken;
-  /** A client from `toolbay/client`, in place of `gateway`. */
-  @property({ attribute: false }) store?: ToolStore;
-  /** Replacements for any of the strings, by key. JSON as an attribute. */
-  @property({ type: Object }) strings?: Partial<Strings>;
   /** Shows requests in the flow of the page, not in a corner. */
   @property({ type: Boolean }) inline = false;
   /** Shows only the gateway's approval with this id, inline. */

@@ -1,14 +1,12 @@
-import { html, LitElement, nothing, type PropertyValues, type TemplateResult } from 'lit';
+import { html, nothing, type PropertyValues, type TemplateResult } from 'lit';
 import { property } from 'lit/decorators.js';
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
 import type { Progress, ToolResult } from '../../../core/wire.js';
 import type { CallOptions } from '../../client/call-tool.js';
-import type { GetToken } from '../../client/transport.js';
+import { ConnectedElement } from '../../connected-element.js';
 import { ToolbayController } from '../../controllers/toolbay-controller.js';
 import { emit } from '../../events.js';
 import { clientOf } from '../../state/client-of.js';
-import type { ToolStore } from '../../state/tool-store.js';
-import type { Strings } from '../../strings/translate.js';
 import { baseStyles } from '../../theme/base-styles.js';
 import { ALERT, CHEVRON, icon } from '../../theme/icons.js';
 import { jsonTree, treeStyles } from '../tool-result/json-tree.js';
@@ -52,21 +50,11 @@ const STATUSES = {
  * @fires {CallCancelEvent} call-cancel - Before the call is cancelled. Cancel the event to let it go on.
  * @fires {CallEndEvent} call-end - When a call that `run()` made has ended, in any way.
  */
-export class ToolCall extends LitElement {
+export class ToolCall extends ConnectedElement {
   static override styles = [baseStyles, treeStyles, styles];
 
-  /** The gateway's address. Not needed inside a provider, or for a call that you make yourself. */
-  @property() gateway?: string;
-  /** The user's JWT or personal token. With no token, same-origin cookies sign the user in. */
-  @property() token?: string;
-  /** Returns the user's token, and is asked again after a 401. */
-  @property({ attribute: false }) getToken?: GetToken;
   /** Pins a profile. Without one, it follows the user's active profile. */
   @property() profile?: string;
-  /** A client from `toolbay/client`, in place of `gateway`. */
-  @property({ attribute: false }) store?: ToolStore;
-  /** Replacements for any of the strings, by key. JSON as an attribute. */
-  @property({ type: Object }) strings?: Partial<Strings>;
   /** The tool's name in the gateway. */
   @property() tool = '';
   /** Shown in place of the name. */

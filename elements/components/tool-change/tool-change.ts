@@ -1,17 +1,15 @@
-import { html, LitElement, nothing, type TemplateResult } from 'lit';
+import { html, nothing, type TemplateResult } from 'lit';
 import { property } from 'lit/decorators.js';
 import { guard } from 'lit/directives/guard.js';
 import type { ToolChange } from '../../../core/change-wire.js';
 import type { Client } from '../../client/create-client.js';
 import type { GatewayError } from '../../client/gateway-error.js';
-import type { GetToken } from '../../client/transport.js';
+import { ConnectedElement } from '../../connected-element.js';
 import { ToolbayController } from '../../controllers/toolbay-controller.js';
 import { emit } from '../../events.js';
 import { describeFailure, failureNotice } from '../../picker/notices.js';
 import { clientOf } from '../../state/client-of.js';
-import type { ToolStore } from '../../state/tool-store.js';
 import { PICKER_STRINGS } from '../../strings/picker-strings.js';
-import type { Strings } from '../../strings/translate.js';
 import { baseStyles } from '../../theme/base-styles.js';
 import { formStyles } from '../../theme/form-styles.js';
 import { ALERT, icon } from '../../theme/icons.js';
@@ -51,19 +49,9 @@ interface Review {
  * @fires {ChangeAcceptEvent} change-accept - Before a change is accepted. Cancellable.
  * @fires {ChangeAcceptedEvent} change-accepted - When the gateway has taken the acceptance.
  */
-export class ToolChangeElement extends LitElement {
+export class ToolChangeElement extends ConnectedElement {
   static override styles = [baseStyles, formStyles, styles];
 
-  /** The gateway's address. Not needed inside a provider. */
-  @property() gateway?: string;
-  /** The user's JWT or personal token. With no token, same-origin cookies sign the user in. */
-  @property() token?: string;
-  /** Returns the user's token, and is asked again after a 401. */
-  @property({ attribute: false }) getToken?: GetToken;
-  /** A client from `toolbay/client`, in place of `gateway`. */
-  @property({ attribute: false }) store?: ToolStore;
-  /** Replacements for any of the strings, by key. JSON as an attribute. */
-  @property({ type: Object }) strings?: Partial<Strings>;
   /** The tool's exposed name, such as `docs__search`. */
   @property() tool?: string;
 

@@ -32,7 +32,8 @@ export const styles = css`
     white-space: nowrap;
   }
   .share {
-    width: 3em;
+    width: 4em;
+    padding-inline-end: 0.4em;
   }
   .bar {
     min-width: 2px;

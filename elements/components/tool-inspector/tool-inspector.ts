@@ -1,10 +1,10 @@
-import { html, LitElement, nothing, type PropertyValues, type TemplateResult } from 'lit';
+import { html, nothing, type PropertyValues, type TemplateResult } from 'lit';
 import { property } from 'lit/decorators.js';
 import { guard } from 'lit/directives/guard.js';
 import { repeat } from 'lit/directives/repeat.js';
 import type { Client } from '../../client/create-client.js';
 import type { GatewayError } from '../../client/gateway-error.js';
-import type { GetToken } from '../../client/transport.js';
+import { ConnectedElement } from '../../connected-element.js';
 import { ToolbayController } from '../../controllers/toolbay-controller.js';
 import { emit } from '../../events.js';
 import { markdownStyles } from '../../markdown/markdown-styles.js';
@@ -12,9 +12,7 @@ import { renderMarkdown } from '../../markdown/render-markdown.js';
 import { describeFailure, failureNotice, refusalNotice } from '../../picker/notices.js';
 import { clientOf } from '../../state/client-of.js';
 import type { LiveTool } from '../../state/tool-group.js';
-import type { ToolStore } from '../../state/tool-store.js';
 import { PICKER_STRINGS } from '../../strings/picker-strings.js';
-import type { Strings } from '../../strings/translate.js';
 import { baseStyles } from '../../theme/base-styles.js';
 import { formStyles } from '../../theme/form-styles.js';
 import { disclosure, jsonTree, treeStyles } from '../tool-result/json-tree.js';
@@ -61,21 +59,11 @@ const CATALOG_FIELDS = ['originalName', 'source', 'group', 'enabled', 'tokens', 
  * @fires {CallStartEvent} call-start - Before a call is made. Cancellable.
  * @fires {CallEndEvent} call-end - When a call has ended, if its tool is still the one shown.
  */
-export class ToolInspector extends LitElement {
+export class ToolInspector extends ConnectedElement {
   static override styles = [baseStyles, formStyles, markdownStyles, treeStyles, styles];
 
-  /** The gateway's address. Not needed inside a provider. */
-  @property() gateway?: string;
-  /** The user's JWT or personal token. With no token, same-origin cookies sign the user in. */
-  @property() token?: string;
-  /** Returns the user's token, and is asked again after a 401. */
-  @property({ attribute: false }) getToken?: GetToken;
   /** Pins a profile. Without one, it follows the user's active profile. */
   @property() profile?: string;
-  /** A client from `toolbay/client`, in place of `gateway`. */
-  @property({ attribute: false }) store?: ToolStore;
-  /** Replacements for any of the strings, by key. JSON as an attribute. */
-  @property({ type: Object }) strings?: Partial<Strings>;
   /** The chosen tool's name in the gateway. */
   @property({ reflect: true }) tool?: string;
   /** Leaves out the list, for a page that sets `tool` itself. */

@@ -1,16 +1,14 @@
-import { html, LitElement, nothing, type TemplateResult } from 'lit';
+import { html, nothing, type TemplateResult } from 'lit';
 import { property } from 'lit/decorators.js';
 import { MAX_PROFILE_NAME_LENGTH, toProfileName } from '../../../core/profile-names.js';
 import type { ProfileList, ShownProfile } from '../../../core/profile-wire.js';
 import type { Client } from '../../client/create-client.js';
-import type { GetToken } from '../../client/transport.js';
+import { ConnectedElement } from '../../connected-element.js';
 import { ToolbayController } from '../../controllers/toolbay-controller.js';
 import { emit } from '../../events.js';
 import { describeFailure, failureNotice } from '../../picker/notices.js';
 import { clientOf } from '../../state/client-of.js';
-import type { ToolStore } from '../../state/tool-store.js';
 import { PICKER_STRINGS } from '../../strings/picker-strings.js';
-import type { Strings } from '../../strings/translate.js';
 import { baseStyles } from '../../theme/base-styles.js';
 import { formStyles } from '../../theme/form-styles.js';
 import { CHEVRON, CROSS, icon, LOCK } from '../../theme/icons.js';
@@ -48,21 +46,11 @@ interface Step {
  * @fires {ProfileRenameEvent} profile-rename - Before a profile is renamed. Cancellable.
  * @fires {ProfileDeleteEvent} profile-delete - Before a profile is deleted, once the user has confirmed. Cancellable.
  */
-export class ToolProfiles extends LitElement {
+export class ToolProfiles extends ConnectedElement {
   static override styles = [baseStyles, formStyles, styles];
 
-  /** The gateway's address. Not needed inside a provider. */
-  @property() gateway?: string;
-  /** The user's JWT or personal token. With no token, same-origin cookies sign the user in. */
-  @property() token?: string;
-  /** Returns the user's token, and is asked again after a 401. */
-  @property({ attribute: false }) getToken?: GetToken;
   /** Pins a profile, with `gateway`. */
   @property() profile?: string;
-  /** A client from `toolbay/client`, in place of `gateway`. */
-  @property({ attribute: false }) store?: ToolStore;
-  /** Replacements for any of the strings, by key. JSON as an attribute. */
-  @property({ type: Object }) strings?: Partial<Strings>;
 
   readonly #toolbay = new ToolbayController(
     this,

@@ -1,3 +1,4 @@
+import '../../events.js';
 import '../tools-popover/index.js';
 import './strings.js';
 import { define } from '../../define.js';

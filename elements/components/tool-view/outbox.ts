@@ -26,6 +26,7 @@ export class Outbox {
   #queue: Entry[] = [];
   #isSending = false;
   #isClosed = false;
+  #isLeft = false;
   #onRevision?: () => void;
   #afterAction = false;
   /** The last failure lost nothing, so it is over once its edits have arrived. */
@@ -53,6 +54,11 @@ export class Outbox {
     this.#onRevision?.();
   }
 
+  /** For a view that has left the page: what waits is sent, but nothing is tried again. */
+  leave(): void {
+    this.#isLeft = true;
+  }
+
   close(): void {
     this.#isClosed = true;
   }
@@ -68,7 +74,9 @@ export class Outbox {
       for (const entry of batch) if (entry.control && !unsent.includes(entry)) entry.control.pending--;
       this.#queue.unshift(...unsent);
       this.around.onSettled();
-      if (unsent.length > 0) await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+      if (unsent.length === 0) continue;
+      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+      if (this.#isLeft) this.close();
     }
     this.#isSending = this.#afterAction = false;
   }

@@ -1,17 +1,16 @@
-import { html, LitElement, nothing, type PropertyValues, type TemplateResult } from 'lit';
+import { html, nothing, type PropertyValues, type TemplateResult } from 'lit';
 import { property } from 'lit/decorators.js';
 import { ViewState } from '../../../core/view-state.js';
 import { DEFAULT_VIEW_SESSION, type ViewApp, type ViewPatch, type ViewSnapshot } from '../../../core/view-wire.js';
 import type { Subscription } from '../../client/event-stream.js';
 import type { GetToken } from '../../client/transport.js';
 import type { ViewLink } from '../../client/view-link.js';
+import { ConnectedElement } from '../../connected-element.js';
 import { ToolbayController } from '../../controllers/toolbay-controller.js';
 import { emit } from '../../events.js';
 import { describeFailure } from '../../picker/notices.js';
 import { clientOf } from '../../state/client-of.js';
-import type { ToolStore } from '../../state/tool-store.js';
 import { PICKER_STRINGS } from '../../strings/picker-strings.js';
-import type { Strings } from '../../strings/translate.js';
 import { baseStyles } from '../../theme/base-styles.js';
 import { ALERT, CROSS, icon } from '../../theme/icons.js';
 import { Outbox } from './outbox.js';
@@ -32,28 +31,21 @@ export interface PageViewLink extends ViewLink {
  *
  * @tag tool-view
  * @slot empty - Shown until the assistant has built something.
- * @csspart frame - The box that holds the view.
+ * @csspart panel - The box that holds the view.
  * @csspart bar - The picker, above a view that asks for it.
- * @csspart blank - What is shown in place of a view.
+ * @csspart state - What is shown in place of a view.
  * @csspart notice - Why the view is not live, or why an action failed.
  * @fires {ViewNavigateEvent} view-navigate - Before a link or the assistant changes `path`. Cancellable.
  * @fires {ViewChangeEvent} view-change - When another app is shown, or none, or its title changes.
  */
-export class ToolView extends LitElement {
+export class ToolView extends ConnectedElement {
   static override styles = [baseStyles, styles];
 
-  /** The gateway's address. Not needed inside a provider. */
-  @property() gateway?: string;
-  /** The user's JWT or personal token. With no token, same-origin cookies sign the user in. */
-  @property() token?: string;
-  /** Returns the user's token, and is asked again after a 401. */
-  @property({ attribute: false }) getToken?: GetToken;
-  /** A client from `toolbay/client`, in place of `gateway`. */
-  @property({ attribute: false }) store?: ToolStore;
-  /** A way to the session, such as `client.view()`, in place of `gateway` and `session`. */
+  /**
+   * For the gateway's own page, whose tabs share a connection. A site has `gateway` or `store`, and `session`.
+   * @internal
+   */
   @property({ attribute: false }) link?: PageViewLink;
-  /** Replacements for any of the strings, by key. JSON as an attribute. */
-  @property({ type: Object }) strings?: Partial<Strings>;
   /** Which of the user's own sessions. */
   @property() session: string = DEFAULT_VIEW_SESSION;
   /** The path of the app to show. With no app at `/`, that shows the only app, or a choice of them. */
@@ -78,6 +70,7 @@ export class ToolView extends LitElement {
   override disconnectedCallback(): void {
     super.disconnectedCallback();
     this.#subscription?.close();
+    this.#outbox?.leave();
     this.#source = [];
   }
 
@@ -180,7 +173,7 @@ export class ToolView extends LitElement {
       </div>`;
     return html`${this.#bar()}
       <div role="status">${offlineNotice}</div>
-      <div class="frame" part="frame" ?hidden=${!this.#app}>${this.#stage?.element}</div>
+      <div class="frame" part="panel" ?hidden=${!this.#app}>${this.#stage?.element}</div>
       ${this.#app ? nothing : this.#blank()}
       ${failureNotice}`;
   }
@@ -206,7 +199,7 @@ export class ToolView extends LitElement {
     const help = (text: string): TemplateResult => html`<p class="help">${text}</p>`;
     const headed = (title: string, rest: unknown): TemplateResult =>
       html`${icon(WINDOW)}<p class="title">${title}</p>${rest}`;
-    const box = (content: unknown): TemplateResult => html`<div class="blank" part="blank">${content}</div>`;
+    const box = (content: unknown): TemplateResult => html`<div class="blank" part="state">${content}</div>`;
     if (!state) return this.#offline ? nothing : box(help(t(this.#link ? 'viewLoading' : 'viewNeedsGateway')));
     if (state.stopped) return box(headed(t('viewStopped'), help(t('viewStoppedHelp', { reason: state.stopped }))));
     if (state.apps.length === 0) {

@@ -16,7 +16,7 @@ import {
   until,
   untilText,
 } from '../../test-support/harness.js';
-import { memoryStore, TOOLS } from '../../test-support/stores.js';
+import { manyTools, memoryStore, TOOLS } from '../../test-support/stores.js';
 import type { ToolsPanel } from './index.js';
 import './index.js';
 
@@ -77,6 +77,14 @@ describe('<tools-panel>', () => {
     expect(switches()).to.eql(['Read a page']);
     await click(byRole('button', 'Clear search'));
     expect(switches()).to.eql(['getActiveTab', 'navigateTo', 'executeScript']);
+  });
+
+  it('names the latest query while one after another finds nothing', async () => {
+    const { panel } = await panelOver(memoryStore(manyTools(600)));
+    for (const query of ['zz', 'zzz']) {
+      panel.query = query;
+      await untilText(`No tool matches “${query}”`);
+    }
   });
 
   it("switches only the matches with a group's switch during a search", async () => {

@@ -1,7 +1,7 @@
-import { html, LitElement, nothing, type TemplateResult } from 'lit';
+import { html, nothing, type TemplateResult } from 'lit';
 import { property } from 'lit/decorators.js';
 import type { Client } from '../../client/create-client.js';
-import type { GetToken } from '../../client/transport.js';
+import { ConnectedElement } from '../../connected-element.js';
 import { reportChanges } from '../../controllers/change-reporter.js';
 import { ListWindow, listWindowStyles } from '../../controllers/list-window.js';
 import { ToolbayController } from '../../controllers/toolbay-controller.js';
@@ -9,21 +9,21 @@ import { focusStop, moveByArrow, stopsIn } from '../../picker/arrow-keys.js';
 import { failureNotice, refusalNotice } from '../../picker/notices.js';
 import { FORWARDED_PARTS } from '../../picker/parts.js';
 import type { GatewayStore } from '../../state/gateway-store.js';
+import type { Matches } from '../../state/list-view.js';
 import type { ToolGroup } from '../../state/tool-group.js';
-import type { ToolStore } from '../../state/tool-store.js';
 import { PICKER_STRINGS } from '../../strings/picker-strings.js';
-import type { Strings } from '../../strings/translate.js';
 import { baseStyles } from '../../theme/base-styles.js';
 import { styles } from './styles.js';
 
 /**
- * The whole picker, inline: for a settings page or a sidebar. It also exposes the parts of the elements inside it.
+ * The whole picker, inline: for a settings page or a sidebar. It also exposes the parts of its search, modes, groups and footer.
  *
  * @tag tools-panel
  * @slot header - Above the search field.
  * @slot footer - Under the count.
  * @slot empty - Shown when there are no tools.
  * @csspart panel - The box around the picker.
+ * @csspart profiles - The button that shows the profiles, and then their list.
  * @csspart list - The scrolling list.
  * @csspart heading - The name of a source, above its groups.
  * @csspart notice - A message about the connection or a refused change.
@@ -35,25 +35,30 @@ import { styles } from './styles.js';
  * @fires {ToolsReminderEvent} tools-reminder - A reminder is due. Cancel it to show your own notice.
  * @fires {ToolsChangeEvent} tools-change - The catalog loaded, or switches moved, here or anywhere else. Does not bubble.
  */
-export class ToolsPanel extends LitElement {
+export class ToolsPanel extends ConnectedElement {
   static override styles = [baseStyles, listWindowStyles, styles];
 
-  /** The gateway's address. It may be relative, or have a sub-path. */
-  @property() gateway?: string;
-  /** The user's JWT or personal token. With no token, same-origin cookies sign the user in. */
-  @property() token?: string;
-  /** Returns the user's token, and is asked again after a 401. */
-  @property({ attribute: false }) getToken?: GetToken;
   /** Pins a profile. Without one, it follows the user's active profile. */
   @property() profile?: string;
-  /** Where tools and switches are kept, in place of a gateway. */
-  @property({ attribute: false }) store?: ToolStore;
-  /** Replacements for any of the strings, by key. JSON as an attribute. */
-  @property({ type: Object }) strings?: Partial<Strings>;
 
-  readonly #toolbay = new ToolbayController(this, PICKER_STRINGS, { provide: true });
+  readonly #toolbay = new ToolbayController(this, PICKER_STRINGS, {
+    provide: true,
+    // Most keystrokes find the same tools, and then a thousand groups need not be placed again.
+    watch: (): unknown[] => {
+      const { catalog, view } = this.#toolbay;
+      const matches = view.matchesIn(catalog);
+      return [
+        matches?.size ? matches : view.query,
+        view.expansions,
+        view.refusal,
+        catalog?.totals,
+        catalog?.mode,
+        catalog?.failure,
+      ];
+    },
+  });
   readonly #window = new ListWindow<ToolGroup>(this);
-  #query = '';
+  #shown?: { matches?: Matches; query: string };
   #showsProfiles = false;
 
   constructor() {
@@ -82,11 +87,11 @@ export class ToolsPanel extends LitElement {
     const { catalog, view } = this.#toolbay;
     const matches = view.matchesIn(catalog);
     const groups = matches ? [...matches.keys()] : (catalog?.groups ?? []);
-    if (view.query !== this.#query) {
-      this.#query = view.query;
+    if (view.query !== this.#shown?.query && matches !== this.#shown?.matches) {
       this.#window.reset();
       if (this.#scrolled) this.#scrolled.scrollTop = 0;
     }
+    this.#shown = { matches, query: view.query };
     const list = this.#window.render(
       groups,
       (group) => group.info.id,
@@ -114,7 +119,7 @@ export class ToolsPanel extends LitElement {
     this.#showsProfiles ||= !!catalog?.profile;
     if (this.#showsProfiles) {
       import('../tool-profiles/index.js');
-      return html`<tool-profiles></tool-profiles>`;
+      return html`<tool-profiles part="profiles"></tool-profiles>`;
     }
     const show = (): void => {
       this.#showsProfiles = true;
@@ -123,7 +128,7 @@ export class ToolsPanel extends LitElement {
     };
     // Only a gateway's store has either.
     const { options, listProfiles } = (catalog?.store ?? {}) as Partial<GatewayStore & Client>;
-    return html`<button class="button small" ?hidden=${!options && !listProfiles} @click=${show}>${t('profiles')}</button>`;
+    return html`<button class="button small" part="profiles" ?hidden=${!catalog?.totals || !(options || listProfiles)} @click=${show}>${t('profiles')}</button>`;
   }
 
   #item({ info: { id, source } }: ToolGroup, previous?: ToolGroup): TemplateResult {

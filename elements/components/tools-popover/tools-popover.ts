@@ -1,16 +1,14 @@
-import { html, LitElement, nothing, type PropertyValues, type TemplateResult } from 'lit';
+import { html, nothing, type PropertyValues, type TemplateResult } from 'lit';
 import { property } from 'lit/decorators.js';
 import type { Tool } from '../../../core/create-tool.js';
-import type { GetToken } from '../../client/transport.js';
+import { ConnectedElement } from '../../connected-element.js';
 import { reportChanges } from '../../controllers/change-reporter.js';
 import { shareWhenAsked } from '../../controllers/page-sharing.js';
 import { ToolbayController } from '../../controllers/toolbay-controller.js';
 import { emit } from '../../events.js';
 import { nameFailure } from '../../picker/notices.js';
 import { FORWARDED_PARTS } from '../../picker/parts.js';
-import type { ToolStore } from '../../state/tool-store.js';
 import { PICKER_STRINGS } from '../../strings/picker-strings.js';
-import type { Strings } from '../../strings/translate.js';
 import { baseStyles } from '../../theme/base-styles.js';
 import { ALERT, CROSS, icon, SLIDERS } from '../../theme/icons.js';
 import { PopupController } from './popup-controller.js';
@@ -18,7 +16,7 @@ import { styles } from './styles.js';
 
 /**
  * A button with the count of tools that are on, which opens the picker in the top layer, or as a sheet on a phone.
- * It also exposes the parts of the elements inside it.
+ * It also exposes the parts of its search, modes, groups and footer.
  *
  * @tag tools-popover
  * @slot label - Replaces the trigger's icon and word.
@@ -31,6 +29,7 @@ import { styles } from './styles.js';
  * @slot footer - Under the count.
  * @slot empty - Shown when there are no tools.
  * @csspart panel - The box around the picker.
+ * @csspart profiles - The button that shows the profiles, and then their list.
  * @csspart list - The scrolling list.
  * @csspart heading - The name of a source, above its groups.
  * @csspart notice - A message about the connection or a refused change.
@@ -42,21 +41,11 @@ import { styles } from './styles.js';
  * @fires {ToolsReminderEvent} tools-reminder - A reminder is due. Cancel it to show your own notice.
  * @fires {ToolsChangeEvent} tools-change - The catalog loaded, or switches moved, here or anywhere else. Does not bubble.
  */
-export class ToolsPopover extends LitElement {
+export class ToolsPopover extends ConnectedElement {
   static override styles = [baseStyles, styles];
 
-  /** The gateway's address. It may be relative, or have a sub-path. */
-  @property() gateway?: string;
-  /** The user's JWT or personal token. With no token, same-origin cookies sign the user in. */
-  @property() token?: string;
-  /** Returns the user's token, and is asked again after a 401. */
-  @property({ attribute: false }) getToken?: GetToken;
   /** Pins a profile. Without one, it follows the user's active profile. */
   @property() profile?: string;
-  /** Where tools and switches are kept, in place of a gateway. */
-  @property({ attribute: false }) store?: ToolStore;
-  /** Replacements for any of the strings, by key. JSON as an attribute. */
-  @property({ type: Object }) strings?: Partial<Strings>;
   /** Shares the page's tools with the user's MCP clients. It needs the scope `publish`. */
   @property({ type: Boolean, attribute: 'share-page' }) sharePage = false;
   /** Tools from `toolbay/page` that `share-page` shares beside the page's WebMCP tools. */
@@ -86,7 +75,7 @@ export class ToolsPopover extends LitElement {
     const label = totals && !failure ? t('triggerLabel', { count: totals.enabled }) : t('tools');
     const warning = failure ? nameFailure(failure, t) : totals?.tooMany && t('tooMany');
     this.#wasOpened ||= this.open;
-    const panel = html`<tools-panel exportparts="panel,list,heading,${FORWARDED_PARTS}" @tools-search=${this.#popup.holdHeight}>
+    const panel = html`<tools-panel exportparts="panel,profiles,list,heading,${FORWARDED_PARTS}" @tools-search=${this.#popup.holdHeight}>
       <slot name="header" slot="header"></slot><slot name="footer" slot="footer"></slot>
       <slot name="empty" slot="empty">${t('noTools')}</slot>
     </tools-panel>`;

@@ -99,7 +99,7 @@ export class Circle<State, Note> {
         isSettled();
         return signal.aborted ? undefined : new Promise((release) => signal.addEventListener('abort', release));
       };
-      // Also refused where a page may store nothing, and now and then to a page that is opening a popup.
+      // A page may also be refused its lock, as where it may store nothing. It then answers the roll call.
       (async () => navigator.locks.request(`${this.#name} ${this.id}`, hold))().catch(() => isSettled());
     });
   }
@@ -132,7 +132,7 @@ export class Circle<State, Note> {
     else if (message.kind === 'lead') this.#weigh(from, message.term, message.state);
     else if (message.kind === 'hello' && !this.isLeader) this.#post({ kind: 'here' });
     else if (message.kind !== 'here') this.announce();
-    // A hello can be lost, as while a popup opens, and the stream would never carry this member's events.
+    // If its hello did not reach the leader, the stream would never carry this member's events.
     if (message.kind === 'lead' && !message.knows.includes(this.id)) this.#post({ kind: 'here' });
   }
 

@@ -19,8 +19,8 @@ export interface ExtensionOptions extends Pick<ClientOptions, 'gateway' | 'token
   events?: Omit<EventHandlers, 'open' | 'error'>;
   /** Called when a call starts, makes progress and ends. */
   showCall?(call: PageCall): void;
-  /** The gateway has listed the built-ins, for the first time or again. `warnings` say what it left out. */
-  onListed?(listing: { user: string; warnings: string[] }): void;
+  /** The gateway has listed the built-ins, or with `site` that site's tools. `warnings` say what it left out. */
+  onListed?(listing: { user: string; warnings: string[] }, site?: string): void;
   /** Hears why something is not shared just now; the bridge keeps trying. `site` is set when it concerns one alone. */
   onError?(error: Error, site?: string): void;
 }
@@ -154,7 +154,7 @@ class Extension implements ExtensionConnection {
       outbox: this.#outbox,
       caller: { user, org, roles },
       show: showCall,
-      accepted: (warnings) => key === BUILTINS && this.#connection && onListed?.({ user, warnings }),
+      accepted: (warnings) => this.#connection && onListed?.({ user, warnings }, key || undefined),
       refused: (error) => onError?.(error, key || undefined),
       left: () => this.#tabs.delete(tab.id),
     });

@@ -71,7 +71,8 @@ export class SharedPage implements PageConnection {
       ? Promise.resolve(showCall)
       : import('./call-notice.js').then(({ createCallNotice }) => createCallNotice(notice));
     this.#show = (call) => void showing.then((show) => show(call));
-    const takeFound = (found: readonly Tool[]): void => {
+    const takeFound = (found: readonly Tool[], error?: Error): void => {
+      if (error) this.#fail(error);
       this.#found = found;
       this.#report();
     };

@@ -49,16 +49,21 @@ function asTool(context: RunningContext, registered: RegisteredTool): Tool {
   };
 }
 
+/** With `error`, the page's list was malformed, and there are no tools until it changes. */
+type OnTools = (tools: Tool[], error?: Error) => void;
+
 /** Reports the page's WebMCP tools now and after each change, until `signal` aborts. Resolves after the first. */
-export async function watchWebMcp(signal: AbortSignal, onTools: (tools: Tool[]) => void): Promise<void> {
+export async function watchWebMcp(signal: AbortSignal, onTools: OnTools): Promise<void> {
   const context = findModelContext() as RunningContext | undefined;
   if (!context) return;
   let latest: Promise<unknown> = Promise.resolve();
   let isQueued = false;
   const read = async (): Promise<void> => {
     isQueued = false;
-    const tools = await readOwnTools(context);
-    if (!signal.aborted) onTools(tools.map((tool) => asTool(context, tool)));
+    const found = await readOwnTools(context).catch((error: Error) => error);
+    if (signal.aborted) return;
+    if (Array.isArray(found)) onTools(found.map((tool) => asTool(context, tool)));
+    else onTools([], found);
   };
   const queueRead = (): void => {
     if (!isQueued) latest = latest.then(read);
@@ -70,7 +75,7 @@ export async function watchWebMcp(signal: AbortSignal, onTools: (tools: Tool[]) 
 }
 
 /** The same, but first gives WebMCP to a page that has none. */
-export async function followWebMcp(signal: AbortSignal, onTools: (tools: Tool[]) => void): Promise<void> {
+export async function followWebMcp(signal: AbortSignal, onTools: OnTools): Promise<void> {
   // Neither a browser nor the polyfill gives WebMCP to a page that is not secure.
   if (!findModelContext() && isSecureContext) (await import('@mcp-b/webmcp-polyfill')).initializeWebMCPPolyfill();
   await watchWebMcp(signal, onTools);

@@ -10,6 +10,7 @@ const MAX_WAIT_MS = 1000;
 const MAX_NEW_CHARS = 2000;
 const MAX_GONE_CHARS = 300;
 
+/** The Chromium extension knows this line by its first sentence. */
 export const LEAVING =
   "The tab is loading another page. This page's tools go with it, and return if that one offers them.";
 

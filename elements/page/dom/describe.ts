@@ -19,7 +19,7 @@ export function isBlocked(scan: Scan, seen: Seen): boolean {
 }
 
 /** An address, without what it has in common with the page's. */
-export function shortUrl(href: string): string {
+function shortUrl(href: string): string {
   const here = location.href.replace(/#.*/, '');
   if (href.startsWith(`${here}#`)) return href.slice(here.length);
   return href.startsWith(`${location.origin}/`) ? href.slice(location.origin.length) : href;
@@ -91,7 +91,7 @@ export function describeInPlace(scan: Scan, seen: Seen): string {
   return describe(scan, seen);
 }
 
-export function pageTitle(): string {
+function pageTitle(): string {
   const title = document.querySelector('title');
   return title && isFenced(title) ? '' : clip(document.title, 200);
 }

@@ -12,7 +12,7 @@ const SECRET_NAME = /passw(or)?d|passphrase|pwd/i;
 const seenAsPassword = new WeakSet<Element>();
 
 /** The parent as the page is drawn: through slots and shadow roots. */
-export function parentOf(element: Element): Element | null {
+function parentOf(element: Element): Element | null {
   return element.assignedSlot ?? element.parentElement ?? (element.parentNode as ShadowRoot | null)?.host ?? null;
 }
 

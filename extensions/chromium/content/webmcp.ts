@@ -7,12 +7,15 @@ const failure = (text: string): object => ({ content: [{ type: 'text', text }], 
 function createHost(): WebMcpHost {
   const running = new Map<string, AbortController>();
   let tools: Tool[] | undefined;
-  const firstRead = watchWebMcp(new AbortController().signal, (found) => {
+  let isMalformed = false;
+  const firstRead = watchWebMcp(new AbortController().signal, (found, error) => {
     if (tools) document.dispatchEvent(new Event(TOOLS_CHANGED));
     tools = found;
+    isMalformed = error !== undefined;
   });
   return {
-    list: () => firstRead.then(() => JSON.stringify(tools ?? [])),
+    // A schema with a cycle has no JSON.
+    list: () => firstRead.then(() => JSON.stringify(isMalformed ? null : (tools ?? []))).catch(() => 'null'),
     async run(id, name, args) {
       const controller = new AbortController();
       const { signal } = controller;

@@ -19,14 +19,15 @@ function siteRow({ site, settings }: State): unknown {
   const { origin, tools, problem } = site;
   const isShared = settings.sites.includes(origin);
   const count = tools.length === 1 ? '1 tool' : `${tools.length} tools`;
+  const button = html`<button class=${isShared ? '' : 'primary'} @click=${() => setSiteShared(origin, !isShared)}>
+    ${isShared ? 'Stop sharing' : 'Share'}
+  </button>`;
   return html`<section class="row" aria-label="This site">
     <div>
       <p><strong>${origin.replace('https://', '')}</strong> ${isShared ? 'shares' : 'offers'} ${count}</p>
       <p class=${problem ? 'fault' : 'muted clip'}>${problem ?? tools.join(', ')}</p>
     </div>
-    <button class=${isShared ? '' : 'primary'} @click=${() => setSiteShared(origin, !isShared)}>
-      ${isShared ? 'Stop sharing' : 'Share'}
-    </button>
+    ${isShared || tools.length > 0 ? button : nothing}
   </section>`;
 }
 

@@ -41,6 +41,8 @@ export class Link {
   #settings: Settings;
   #grants: Grants;
   #site?: ActiveSite;
+  /** What the gateway last said against a shared site's tools. */
+  #objection?: { origin: string; text?: string };
   #isClosed = false;
 
   constructor(settings: Settings, grants: Grants) {
@@ -64,7 +66,8 @@ export class Link {
       tools: this.#tools,
       events: { reminder: notify, approval: () => this.#waiting.count() },
       showCall: (call: PageCall) => this.#button.showCall(call),
-      onListed: ({ user }) => this.#setStatus({ state: 'connected', user }),
+      onListed: ({ user, warnings }, site) =>
+        site ? this.#object(site, warnings[0]) : this.#setStatus({ state: 'connected', user }),
       onError: (error, site) => this.#fail(error, site),
     });
   }
@@ -103,18 +106,26 @@ export class Link {
     const isShared = site !== undefined && this.#settings.sites.includes(site.origin);
     this.#connection.setSites(isShared ? [site] : []);
     this.#button.showOffer(site && !isShared ? site.tools.length : 0);
-    this.#showSite(site?.problem);
+    if (!isShared) this.#objection = undefined;
+    this.#showSite();
   }
 
-  #showSite(problem: string | undefined): void {
-    const { origin, tools = [] } = this.#site ?? {};
+  #object(origin: string, text: string | undefined): void {
+    if (origin !== this.#site?.origin) return;
+    this.#objection = { origin, text };
+    this.#showSite();
+  }
+
+  #showSite(): void {
+    const { origin, tools = [], problem: own } = this.#site ?? {};
+    const problem = own ?? (this.#objection?.origin === origin ? this.#objection?.text : undefined);
     const names = tools.slice(0, MAX_NAMES_SHOWN).map(({ name }) => oneLine(name, 60));
     saveStatus({ site: origin ? { origin, tools: names, problem } : null });
   }
 
   #fail({ message, code }: Error & Partial<GatewayError>, site: string | undefined): void {
     if (site === undefined) this.#setStatus({ state: 'failed', message, code });
-    else if (site === this.#site?.origin) this.#showSite(message);
+    else this.#object(site, message);
   }
 
   #setStatus(link: LinkStatus): void {

@@ -74,22 +74,31 @@ async function askHost<Method extends keyof WebMcpHost>(
   return typeof answer === 'string' ? answer : 'null';
 }
 
+function parseList(text: string): Definition[] | undefined {
+  try {
+    const listed: unknown = JSON.parse(text);
+    return Array.isArray(listed) && listed.every((tool) => typeof tool?.name === 'string') ? listed : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 /** Keeps the fields that a site may give, whatever its page answers. The gateway checks their values. */
 async function readListing(page: OpenPage): Promise<Listing> {
   if (!(await prepare(page))) return { definitions: [] };
   const { documentId } = page;
   const text = await askHost(page, 'list');
   if (text.length > MAX_LIST_LENGTH) return { documentId, definitions: [], problem: 'Its tools take more than 1 MiB.' };
-  const listed: unknown = JSON.parse(text);
-  const definitions = (Array.isArray(listed) ? (listed as Definition[]) : [])
-    .filter((tool) => typeof tool?.name === 'string')
-    .map(({ name, title, description, inputSchema, annotations }) => ({
-      name,
-      title,
-      description,
-      inputSchema,
-      annotations,
-    }));
+  const listed = parseList(text);
+  if (!listed)
+    return { documentId, definitions: [], problem: 'Its WebMCP did not give a list of named tools in JSON.' };
+  const definitions = listed.map(({ name, title, description, inputSchema, annotations }) => ({
+    name,
+    title,
+    description,
+    inputSchema,
+    annotations,
+  }));
   return { documentId, definitions };
 }
 

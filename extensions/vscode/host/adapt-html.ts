@@ -4,6 +4,9 @@ import { type DefaultTreeAdapterTypes, html as names, parse, serialize, defaultT
 
 type Element = DefaultTreeAdapterTypes.Element;
 
+/** An address in a `srcset`. It may hold commas itself, but does not end in one. */
+const CANDIDATE = /((?:^|,)\s*)(\S*[^\s,])/g;
+
 export interface Addresses {
   /** Of the page's folder. */
   folder: string;
@@ -26,14 +29,17 @@ export function adaptHtml(html: string, { folder, script, source }: Addresses): 
   const document = parse(html);
   const elements = elementsIn(document);
   const nonce = randomUUID();
+  const inFolder = (address: string): string =>
+    /^(?:[a-z][\w+.-]*:|\/\/|$)/i.test(address) ? address : new URL(address.replace(/^\//, ''), `${folder}/`).href;
   for (const { tagName, attrs } of elements) {
     if (tagName === 'script' && !attrs.some(({ name }) => name === 'src'))
       attrs.unshift({ name: 'nonce', value: nonce });
     // Each address is rewritten, because a <base> would send hash routes to the other origin too.
     for (const attribute of attrs) {
       const loads = ['src', 'poster'].includes(attribute.name) || (tagName === 'link' && attribute.name === 'href');
-      if (!loads || /^(?:[a-z][\w+.-]*:|\/\/|$)/i.test(attribute.value)) continue;
-      attribute.value = new URL(attribute.value.replace(/^\//, ''), `${folder}/`).href;
+      if (loads) attribute.value = inFolder(attribute.value);
+      else if (attribute.name === 'srcset')
+        attribute.value = attribute.value.replace(CANDIDATE, (_, before, address) => before + inFolder(address));
     }
   }
   const policy = [

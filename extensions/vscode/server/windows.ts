@@ -5,8 +5,8 @@ import type { ToolResult } from 'toolbay/client';
 import { type Call, MAX_CALL_BYTES, refusal, TOO_LARGE } from '../calls.js';
 import type { SharedFolder, WindowRecord } from '../shared-folder.js';
 
-/** Longer than a window gives its page, so this is met only when the window itself hangs. */
-const TIMEOUT_MS = 45_000;
+/** Longer than a window gives its page to load and to answer, so this is met only when the window itself hangs. */
+const TIMEOUT_MS = 65_000;
 
 /** How closely a window's folders hold the working folder; 0 when none does. */
 function closeness({ folders }: WindowRecord): number {

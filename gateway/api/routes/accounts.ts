@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { serverGroupId } from '../../../core/groups.js';
 import type { Group, SignInStart } from '../../../core/wire.js';
+import { publicUrlOf } from '../../auth/public-url.js';
 import { describeSource } from '../../catalog/descriptions.js';
 import { GatewayError, quote } from '../../errors.js';
-import { publicUrlOf } from '../../http/public-url.js';
 import type { AccountServer } from '../../sources/accounts/account-server.js';
 import { dropCredential, saveCredential } from '../../sources/accounts/records.js';
 import { ServerSource } from '../../sources/servers/server-source.js';

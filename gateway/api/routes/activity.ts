@@ -88,7 +88,7 @@ export const ACTIVITY_ROUTES: Route[] = [
       totals: outcomeCounts,
       lost: z.number().optional().describe('Calls that could not be recorded; for an admin without an org'),
       reach: z.enum(['own', 'org', 'all']),
-      isRecording: z.boolean(),
+      recording: z.boolean(),
       keptDays: z.number(),
     }) satisfies z.ZodType<ActivityCounts>,
     handle: (input) => readingOf(input).counts(),

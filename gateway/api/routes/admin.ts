@@ -4,13 +4,12 @@ import type { UserInfo } from '../../../core/wire.js';
 import { commit } from '../../catalog/switches.js';
 import { GROUP_PATTERN } from '../../config/policy-shape.js';
 import { pinnedProfileOf } from '../../http/pinned-profile.js';
-import { Administration } from '../../users/administration.js';
+import { Administration, type StoredServer } from '../../users/administration.js';
 import { type Route, type RouteInput, route } from '../route.js';
-import { choicesEvent, storable } from '../schemas.js';
+import { choicesEvent, dictionary, storable } from '../schemas.js';
 import { recordedCall } from './activity.js';
 import { askList, askRule } from './approvals.js';
 import { choiceList, choicesToStore, IF_MATCH, readChoices, replaceChoices } from './choices.js';
-import { serverInfo } from './servers.js';
 import { tokenInfo } from './tokens.js';
 
 const DEFAULT_PAGE = 100;
@@ -20,11 +19,20 @@ const user = z
   .object({ id: z.string(), org: z.string().optional(), disabled: z.boolean(), seenAt: z.string().optional() })
   .meta({ id: 'User' }) satisfies z.ZodType<UserInfo>;
 
+const storedServer = z.object({
+  id: z.string(),
+  title: z.string(),
+  type: z.enum(['http', 'sse']),
+  url: z.string().describe('Without its query'),
+  headerNames: z.array(z.string()),
+  disabled: z.boolean(),
+}) satisfies z.ZodType<StoredServer>;
+const sourceKey = z.string().describe('Names a site, a server or an account. Its form may change');
+
 const names = z.array(storable(200)).max(MAX_RULES);
 const policy = z
   .strictObject({
-    servers: z
-      .record(storable(200), names)
+    servers: dictionary(storable(200), names)
       .refine((servers) => Object.keys(servers).length <= MAX_RULES, `At most ${MAX_RULES} patterns`)
       .optional()
       .describe("The roles that see a server, by a pattern for the server's id"),
@@ -127,11 +135,11 @@ export const ADMIN_ROUTES: Route[] = [
       activeProfile: z.string().optional(),
       profiles: z.array(choiceList.omit({ revision: true }).extend({ name: z.string(), unlisted: z.boolean() })),
       ...askList.shape,
-      servers: z.array(serverInfo),
+      servers: z.array(storedServer),
       tokens: z.array(tokenInfo),
-      acceptances: z.array(z.object({ source: z.string(), tool: z.string(), fingerprint: z.string() })),
-      baselines: z.array(z.string()).describe('The sites, own servers and accounts whose first tools are kept'),
-      spending: z.array(z.object({ until: z.string(), tokens: z.int() })),
+      acceptances: z.array(z.object({ source: sourceKey, tool: z.string(), fingerprint: z.string() })),
+      baselines: z.array(sourceKey).describe('The sites, own servers and accounts whose first tools are kept'),
+      spending: z.array(z.object({ endsAt: z.string(), tokens: z.int() })),
       activity: z
         .object({ calls: z.array(recordedCall), next: z.string().optional() })
         .describe('The newest 10,000 calls. With "next" there are more, which /api/activity/export has'),

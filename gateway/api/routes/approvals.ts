@@ -105,6 +105,10 @@ export function sendApprovalEvents(
   stream.onClose(calls.approvals.inbox.attend(principal.user, (event) => send('approval', event), wish === 'true'));
 }
 
+export const askOverview = askList.extend({
+  rules: z.array(askRule).describe("The policy's rules that can fit a page's own tools"),
+}) satisfies z.ZodType<Wire.AskOverview>;
+
 export const APPROVAL_ROUTES: Route[] = [
   route({
     method: 'get',
@@ -112,9 +116,7 @@ export const APPROVAL_ROUTES: Route[] = [
     operationId: 'getAsk',
     summary: 'Which tools the user has set to ask first, and which they always allow',
     scope: 'read',
-    response: askList.extend({
-      rules: z.array(askRule).describe("The policy's rules that can fit a page's own tools"),
-    }) satisfies z.ZodType<Wire.AskOverview>,
+    response: askOverview,
     handle: ({ runtime, view }) => describeAskList(runtime, view),
   }),
   route({

@@ -12,7 +12,16 @@ export const FOR_CALLER = {
   'Toolbay-Caller': 'A fingerprint from GET /api/me; the answer is 412 if the request is from anyone else',
 };
 
-function describeCaller({ user, org, roles = [], scopes }: Principal, profile: string | undefined): CallerInfo {
+export const callerInfo = z.object({
+  user: z.string(),
+  org: z.string().optional(),
+  roles: z.array(z.string()),
+  scopes: z.array(z.enum(SCOPES)),
+  profile: z.string().optional().describe('The profile that the request or its token pins'),
+  fingerprint: z.string().describe('Equal for callers who see the same and may do the same'),
+}) satisfies z.ZodType<CallerInfo>;
+
+export function describeCaller({ user, org, roles = [], scopes }: Principal, profile: string | undefined): CallerInfo {
   const facts = {
     user,
     org,
@@ -39,14 +48,7 @@ export const CALLER_ROUTES: Route[] = [
     operationId: 'getCaller',
     summary: 'Who the gateway takes the caller for',
     scope: 'read',
-    response: z.object({
-      user: z.string(),
-      org: z.string().optional(),
-      roles: z.array(z.string()),
-      scopes: z.array(z.enum(SCOPES)),
-      profile: z.string().optional().describe('The profile that the request or its token pins'),
-      fingerprint: z.string().describe('Equal for callers who see the same and may do the same'),
-    }) satisfies z.ZodType<CallerInfo>,
+    response: callerInfo,
     handle: ({ principal, view }) => describeCaller(principal, view.pinnedName),
   }),
 ];

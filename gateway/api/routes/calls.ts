@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import { APPROVAL_META, type PendingApproval } from '../../../core/approval-wire.js';
 import type { JsonObject } from '../../../core/json.js';
+import { publicUrlOf } from '../../auth/public-url.js';
 import { GatewayError } from '../../errors.js';
 import { onDisconnect } from '../../http/disconnect.js';
 import { toGatewayError, toProblem } from '../../http/problem.js';
-import { publicUrlOf } from '../../http/public-url.js';
 import { stringifyJson } from '../../protocol/json.js';
 import { objectAt } from '../../protocol/messages.js';
 import { Cancellation } from '../../sources/cancellation.js';

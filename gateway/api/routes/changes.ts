@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type * as Wire from '../../../core/change-wire.js';
 import { acceptChanges, listChanges, showChange } from '../../catalog/changes/review.js';
 import { type Route, route } from '../route.js';
-import { jsonObject } from '../schemas.js';
+import { dictionary, jsonObject } from '../schemas.js';
 
 const kind = z.enum(['new', 'changed']);
 const held = z.boolean().describe('It is off until it is accepted');
@@ -60,7 +60,7 @@ export const CHANGE_ROUTES: Route[] = [
     summary: 'Accepts tools as the caller saw them: all of them or none',
     scope: 'switch',
     body: z.strictObject({
-      tools: z.record(z.string(), z.string()).describe('By name, the fingerprint that was seen'),
+      tools: dictionary(z.string(), z.string()).describe('By name, the fingerprint that was seen'),
       everyone: z.boolean().optional().describe('Admins only: accepts them for every user'),
     }) satisfies z.ZodType<Wire.Acceptance>,
     response: z.object({ accepted: z.array(z.string()) }) satisfies z.ZodType<Wire.Accepted>,

@@ -1,12 +1,15 @@
 import * as z from 'zod';
 import { modeChange, WHOLE_GROUP } from '../../../core/choices.js';
 import type { ChoiceList, GroupDetail } from '../../../core/wire.js';
+import { describeAskList } from '../../catalog/asking.js';
 import { describeChoices, describeGroup } from '../../catalog/descriptions.js';
 import { commit, switchGroup, switchWithinGroup } from '../../catalog/switches.js';
 import type { View } from '../../catalog/view.js';
 import { GatewayError } from '../../errors.js';
 import { json, type Route, type RouteInput, route } from '../route.js';
-import { catalogTool, choiceRow, choicesEvent, group, groupId, mode, originalName } from '../schemas.js';
+import { catalogTool, choiceRow, choicesEvent, dictionary, group, groupId, mode, originalName } from '../schemas.js';
+import { askOverview } from './approvals.js';
+import { callerInfo, describeCaller } from './caller.js';
 
 export const choiceList = z.object({
   revision: z.int(),
@@ -20,6 +23,8 @@ const groupDetail = group.extend({
   rules: z
     .array(z.object({ tools: z.array(z.string()).optional(), enabled: z.boolean(), reason: z.string().optional() }))
     .describe('What the policy forces in this group. The first rule that fits a tool decides'),
+  caller: callerInfo.optional(),
+  asking: askOverview.optional(),
 }) satisfies z.ZodType<GroupDetail>;
 
 /** nginx decodes a path and merges its slashes, which turns a site's `https://` into `https:/`. */
@@ -65,10 +70,22 @@ export const CHOICE_ROUTES: Route[] = [
     operationId: 'getGroup',
     summary: "One group, with its tools and the caller's choices in it",
     scope: 'read',
+    query: z.object({
+      include: z
+        .literal('caller')
+        .optional()
+        .describe(
+          'Adds "caller" and "asking", as GET /api/me and GET /api/ask give them, for a page that runs its own tools',
+        ),
+    }),
     response: groupDetail,
-    async handle({ view, id }) {
+    async handle({ runtime, principal, view, id, query }) {
       await view.source(id)?.firstListingFor?.(view.caller);
-      return describeGroup(view, groupIdFrom(id));
+      const more = query.include && {
+        caller: describeCaller(principal, view.pinnedName),
+        asking: await describeAskList(runtime, view),
+      };
+      return { ...describeGroup(view, groupIdFrom(id)), ...more };
     },
   }),
   route({
@@ -80,12 +97,10 @@ export const CHOICE_ROUTES: Route[] = [
     body: z
       .strictObject({
         enabled: z.boolean().optional(),
-        tools: z
-          .record(
-            originalName.refine((name) => name !== WHOLE_GROUP, 'For the whole group, use "enabled"'),
-            z.boolean(),
-          )
-          .optional(),
+        tools: dictionary(
+          originalName.refine((name) => name !== WHOLE_GROUP, 'For the whole group, use "enabled"'),
+          z.boolean(),
+        ).optional(),
       })
       .refine(
         ({ enabled, tools }) => (enabled === undefined) !== (tools === undefined),

@@ -58,7 +58,7 @@ function streamCompletion({ c, llm, principal, body, streams, runtime }: Complet
         if (isWanted) stream?.send('message', JSON.stringify(chunk));
       };
     };
-    llm.complete(principal.user, body, { onGone, open }).then(
+    llm.complete(principal, body, { onGone, open }).then(
       () => stream?.end('message', '[DONE]'),
       (cause: unknown) => {
         if (!stream) return reject(cause);
@@ -101,6 +101,6 @@ export const LLM_ROUTES: Route[] = [
     handle: (input) =>
       input.body.stream
         ? streamCompletion(input)
-        : input.llm.complete(input.principal.user, input.body, { onGone: (stop) => onDisconnect(input.c, stop) }),
+        : input.llm.complete(input.principal, input.body, { onGone: (stop) => onDisconnect(input.c, stop) }),
   }),
 ];

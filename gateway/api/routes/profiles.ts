@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { ProfileInfo, ProfileInput, ProfileList, SharedProfile } from '../../../core/profile-wire.js';
-import { requireProfileName } from '../../catalog/profiles/names.js';
+import { requireProfileName } from '../../auth/profile-refusals.js';
 import { UserProfiles } from '../../catalog/profiles/user-profiles.js';
 import { NO_PATTERNS } from '../../config/profiles-shape.js';
 import { pinnedProfileOf } from '../../http/pinned-profile.js';

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { ServerInfo, ServerInput } from '../../../core/wire.js';
 import { AddedServers } from '../../catalog/added-servers.js';
 import { type Route, type RouteInput, route } from '../route.js';
-import { account, groupStatus, originalName, storable } from '../schemas.js';
+import { account, dictionary, groupStatus, originalName, storable } from '../schemas.js';
 
 const MAX_HEADERS = 50;
 /** These describe the connection or the protocol, which are the gateway's to manage. */
@@ -42,8 +42,7 @@ const settings = z.strictObject({
   url: webAddress,
   oauth: z.union([z.boolean(), oauth]).optional().describe('Every user signs in. Absent: if the server answers 401'),
   apiKey: z.union([z.boolean(), apiKey]).optional().describe('Every user gives a key'),
-  headers: z
-    .record(headerName, headerValue)
+  headers: dictionary(headerName, headerValue)
     .refine((headers) => Object.keys(headers).length <= MAX_HEADERS, `At most ${MAX_HEADERS} headers`)
     .optional()
     .describe('Sent as they are: ${…} is not expanded. Their values are never returned'),
@@ -62,7 +61,7 @@ const serverInput = settings.extend({
   owner: z.enum(['user', 'org', 'all']).optional().describe('"org" and "all" need an admin'),
 }) satisfies z.ZodType<ServerInput>;
 
-export const serverInfo = z
+const serverInfo = z
   .object({
     id: z.string(),
     group: z.string(),

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { SCOPES } from '../../../core/scopes.js';
 import { createOwnToken, listOwnTokens, revokeOwnToken, type TokenInfo } from '../../auth/personal-tokens.js';
-import { requireProfileName } from '../../catalog/profiles/names.js';
+import { requireProfileName } from '../../auth/profile-refusals.js';
 import { json, type Route, route } from '../route.js';
 import { profileName, storable } from '../schemas.js';
 
@@ -63,6 +63,6 @@ export const TOKEN_ROUTES: Route[] = [
     summary: 'Revokes a personal token, and ends its streams and calls',
     scope: 'manage',
     status: 204,
-    handle: ({ runtime, principal, id }) => revokeOwnToken(runtime, principal, id),
+    handle: ({ runtime, principal, id }) => revokeOwnToken(runtime.store, principal, id),
   }),
 ];

@@ -7,7 +7,7 @@ import { requireTool, switchTools } from '../../catalog/switches.js';
 import { stringifyJson } from '../../protocol/json.js';
 import { DEFAULT_RESULTS, MAX_QUERY_LENGTH, MAX_RESULTS } from '../../search/tool-search.js';
 import { jsonText, type Route, route } from '../route.js';
-import { catalogTool, choicesEvent, contextQuery, group, jsonObject, summary } from '../schemas.js';
+import { catalogTool, choicesEvent, contextQuery, dictionary, group, jsonObject, summary } from '../schemas.js';
 
 const catalog = summary
   .extend({ warnAbove: z.int(), groups: z.array(group), tools: z.array(catalogTool) })
@@ -74,7 +74,7 @@ export const TOOL_ROUTES: Route[] = [
     operationId: 'setTools',
     summary: 'Switches tools, by name: all of them or none',
     scope: 'switch',
-    body: z.strictObject({ enabled: z.record(z.string(), z.boolean()) }),
+    body: z.strictObject({ enabled: dictionary(z.string(), z.boolean()) }),
     response: choicesEvent,
     handle: ({ runtime, view, body }) => switchTools(runtime, view, body.enabled),
   }),

@@ -66,7 +66,10 @@ export class SharedProfiles {
     const read = async (): Promise<void> => {
       const hadAny = this.byOrg.get(org)?.size !== 0;
       try {
-        this.byOrg.set(org, compile(await this.runtime.store.profiles.readShared(org), 'org'));
+        const definitions = await this.runtime.store.profiles.readShared(org);
+        // An org that was forgotten meanwhile hears of no more changes, so what was read must not be kept.
+        if (!this.loading.has(org)) return;
+        this.byOrg.set(org, compile(definitions, 'org'));
       } catch (error) {
         this.byOrg.delete(org);
         throw error;

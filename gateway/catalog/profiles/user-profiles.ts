@@ -1,5 +1,6 @@
 import type { ProfileInfo, ProfileInput, ProfileList } from '../../../core/profile-wire.js';
 import type { Caller } from '../../../core/scopes.js';
+import { boundToProfile, requireProfileName, unknownProfile } from '../../auth/profile-refusals.js';
 import { GatewayError, quote } from '../../errors.js';
 import type { Runtime } from '../../runtime.js';
 import type { ProfileChange } from '../../store/profile-store.js';
@@ -7,7 +8,6 @@ import type { Catalog } from '../catalog.js';
 import { allRowsOf } from '../descriptions.js';
 import { profilesAreFull } from '../switches.js';
 import type { View } from '../view.js';
-import { boundToProfile, requireProfileName, unknownProfile } from './names.js';
 import type { SwitchSet } from './switch-set.js';
 
 function describeShared({ name, owner, description }: SwitchSet): ProfileInfo {

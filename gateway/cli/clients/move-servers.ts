@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { basename, dirname, isAbsolute, resolve } from 'node:path';
+import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { JsonObject } from '../../../core/json.js';
 import { loadConfig } from '../../config/file/load-config.js';
@@ -10,6 +10,7 @@ import type { EditedFile } from './edited-file.js';
 import type { Change, Placed } from './journal.js';
 import { JsonDraft } from './json-draft.js';
 import { isSamePlace } from './undo.js';
+import { variablesToSupply } from './variables-to-supply.js';
 
 export interface Move {
   client: EditedFile;
@@ -30,14 +31,19 @@ export interface Move {
 const CLIENT_ONLY_KEYS = ['oauth', 'auth', 'headersHelper', 'sandboxEnabled'];
 const WORKSPACE = /\$\{(workspaceFolder|workspaceRoot|cwd\}|CLAUDE_PROJECT_DIR)/;
 
-function whyItStays(entry: JsonObject, server: ServerConfig, isUserFile: boolean): string | undefined {
+const RELATIVE_FILE = /(?<!\$)\$\{file:([\w.][\w./ -]*)\}/g;
+/** The VS Code extension's, which it writes again with each version. */
+const VIEWER = 'toolbay-viewer';
+
+function whyItStays(id: string, entry: JsonObject, server: ServerConfig, isUserFile: boolean): string | undefined {
+  if (id === VIEWER) return "Toolbay's extension keeps it up to date, and has its switches";
   const text = JSON.stringify(entry);
   const key = CLIENT_ONLY_KEYS.find((name) => entry[name]);
   const prompt = /\$\{(input|command|config):[^}]*\}/.exec(text)?.[0];
   if (key) return `Toolbay cannot apply its "${key}"`;
   if (prompt) return `only the client can fill in ${prompt}`;
   if (isUserFile && WORKSPACE.test(text)) return 'it depends on which project is open';
-  return server.problem?.includes('transport') ? 'Toolbay does not speak its transport' : undefined;
+  return server.problem?.includes('names a transport') ? 'Toolbay does not speak its transport' : undefined;
 }
 
 /** Whether a command may depend on the folder that it starts in. */
@@ -57,6 +63,8 @@ function carried(text: string, entry: JsonObject, cwd: string | undefined, file:
   for (const [name, value] of Object.entries(workspacePlaceholders(workspace))) {
     draft.text = draft.text.replaceAll(`\${${name}}`, () => JSON.stringify(value).slice(1, -1));
   }
+  const inWorkspace = (path: string): string => JSON.stringify(resolve(workspace, path)).slice(1, -1);
+  draft.text = draft.text.replace(RELATIVE_FILE, (_, path: string) => `\${file:${inWorkspace(path)}}`);
   if (cwd !== undefined && !/\$\{/.test(draft.get(['cwd']) ?? '')) draft.set(['cwd'], draft.format(cwd));
   if (typeof entry.envFile === 'string' && !/^[$~]/.test(entry.envFile)) {
     draft.set(['envFile'], draft.format(resolve(workspace, entry.envFile)));
@@ -92,7 +100,7 @@ export async function moveServers(move: Move): Promise<{ changes: Change[]; plac
   for (const [id, entry] of entries) {
     const server = Object.hasOwn(servers, id) ? servers[id] : undefined;
     if (!server) continue;
-    const reason = whyItStays(entry, server, move.isUserFile);
+    const reason = whyItStays(id, entry, server, move.isUserFile);
     if (reason) {
       report.push(`Left "${id}" where it is: ${reason}.`);
       continue;
@@ -110,7 +118,16 @@ export async function moveServers(move: Move): Promise<{ changes: Change[]; plac
       if (server.disabled && !entry.disabled) config.set([...path, 'disabled'], 'true');
       placed.push({ config: config.file, path, value: valueAt(config.root, path) });
       report.push(`Moved "${id}" to ${config.file}${name === id ? '' : `, as "${name}"`}.`);
-      if (server.problem) report.push(`It cannot start yet: ${server.problem}`);
+      const missing = server.disabled
+        ? []
+        : await variablesToSupply(valueAt(config.root, path) as JsonObject, config.file);
+      if (missing.length > 0) {
+        const dotEnv = join(dirname(config.file), '.env');
+        report.push(
+          `  It uses ${missing.join(', ')}. A client may not pass its environment on, so set that in ${dotEnv}.`,
+        );
+      } else if (server.problem && !server.problem.includes('is not set'))
+        report.push(`  It cannot start yet: ${server.problem}`);
     } else {
       placed.push(
         ...earlier.filter((other) => isSamePlace({ config: config.file, path: [...target, twin] }, other)).slice(0, 1),

@@ -25,16 +25,21 @@ export function undoneBytes(entry: JournalEntry): Buffer | undefined {
   return draft.bytes;
 }
 
+function describeUndoing(entry: JournalEntry, bytes: Buffer | undefined): string {
+  const { file } = entry;
+  if (!bytes) return `Removed ${file}, which "toolbay connect" had created.`;
+  if (isUntouched(entry) || !existsSync(file)) return `Restored ${file}.`;
+  return `Took Toolbay out of ${file}, and kept the edits made since.`;
+}
+
 /** Takes back what `connect` did to a client's file, and says what it did. */
 export function undo(file: string): string[] {
   const journal = readJournal();
   const entry = journal.find((candidate) => candidate.file === file);
   if (!entry) return [`Nothing to undo: "toolbay connect" has not changed ${file}.`];
 
-  const report = [
-    isUntouched(entry) ? `Restored ${file}.` : `Took Toolbay out of ${file}, and kept the edits made since.`,
-  ];
   const bytes = undoneBytes(entry);
+  const report = [describeUndoing(entry, bytes)];
   if (bytes) replaceFile(file, bytes);
   else rmSync(file, { force: true });
 

@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject } from '../../../core/json.js';
+import { asText, isJsonObject, type JsonObject } from '../../../core/json.js';
 import { stringifyJson } from '../../protocol/json.js';
 import { idKey, objectAt, RPC_CODES, type RpcError } from '../../protocol/messages.js';
 import { META } from '../../protocol/revisions.js';
@@ -118,7 +118,7 @@ export class Relay {
     const post = {
       body: text,
       signal: abort.signal,
-      repeatable: !text.startsWith('[') && REPEATABLE.test(String(message.method)),
+      repeatable: !text.startsWith('[') && REPEATABLE.test(asText(message.method)),
       onSent: () => {
         flight.isSent = true;
       },

@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonObject } from '../../../core/json.js';
+import { asText, isJsonObject, type JsonObject } from '../../../core/json.js';
 import { findHeaderParams, type HeaderParam, mirrorHeaders } from '../../protocol/headers.js';
 import { stringifyJson } from '../../protocol/json.js';
 import { objectAt, RPC_CODES } from '../../protocol/messages.js';
@@ -76,7 +76,7 @@ export class Stateless {
     return this.link.send({
       ...post,
       method: 'POST',
-      headers: mirrorHeaders(String(request.method), params, headerParams),
+      headers: mirrorHeaders(asText(request.method), params, headerParams),
     });
   }
 

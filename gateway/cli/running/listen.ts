@@ -1,8 +1,9 @@
 import { once } from 'node:events';
-import { createServer, type Server } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import { createServer, type Server, type ServerResponse } from 'node:http';
+import type { AddressInfo, Socket } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import type { Hono } from 'hono';
+import { Turn } from '../../turn.js';
 
 /** Longer than the common proxies keep a connection, so that none sends a request into one that is closing. */
 const KEEP_ALIVE_MS = 620_000;
@@ -20,14 +21,35 @@ export interface Listener {
   url: string;
   /** The address for programs on this machine, when it listens on every interface. */
   localUrl: string;
+  /** Takes no new connection, and ends each open one with its answer. */
+  refuseConnections(): void;
 }
 
 const urlOf = (host: string, port: number): string => `http://${host.includes(':') ? `[${host}]` : host}:${port}`;
 
+/** Node would keep it alive, and a proxy would send its next requests into it. */
+function endWithAnswer(socket: Socket): void {
+  // Noting each connection's response ourselves would cost every request something.
+  const response = (socket as { _httpMessage?: ServerResponse | null })._httpMessage;
+  if (!response) return;
+  if (response.headersSent) response.once('finish', () => socket.end());
+  else response.shouldKeepAlive = false;
+}
+
 /** Listens on the first of `ports` that is free. */
 export async function listen(app: Hono, host: string, ports: [number, ...number[]]): Promise<Listener> {
+  const answer = getRequestListener(app.fetch);
+  const turn = new Turn();
   // Node's `requestTimeout` bounds only the arrival of a request, so it cuts no stream.
-  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, getRequestListener(app.fetch));
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
+    void turn.end().then(() => answer(request, response));
+  });
+  const sockets = new Set<Socket>();
+  server.on('connection', (socket) => sockets.add(socket.once('close', () => sockets.delete(socket))));
+  function refuseConnections(): void {
+    server.close();
+    for (const socket of sockets) endWithAnswer(socket);
+  }
   const [wanted, next, ...rest] = ports;
   try {
     await once(server.listen({ port: wanted, host, backlog: 4096 }), 'listening');
@@ -38,7 +60,7 @@ export async function listen(app: Hono, host: string, ports: [number, ...number[
   }
   const { port } = server.address() as AddressInfo;
   const localHost = { '0.0.0.0': '127.0.0.1', '::': '::1' }[host] ?? host;
-  return { server, port, url: urlOf(host, port), localUrl: urlOf(localHost, port) };
+  return { server, port, url: urlOf(host, port), localUrl: urlOf(localHost, port), refuseConnections };
 }
 
 /** Lets answers that are on their way out leave, then drops every connection. */

@@ -16,6 +16,8 @@ const NEVER_SECRET = /^(HOME|USER|USERNAME|PATH|PWD|LANG|TZ|PORT|HOST|NODE_ENV)$
 export class Expansion {
   /** Placeholders that have no value. Each cause ends in a way out that lacks its full stop. */
   readonly unset: Finding[] = [];
+  /** The variables among those. */
+  readonly unsetNames = new Set<string>();
   readonly secrets = new Set<string>();
   /** The server's own `env` and `envFile`, which come before the gateway's. */
   own: Variables = {};
@@ -46,7 +48,10 @@ export class Expansion {
         this.secrets.add(content);
         return content;
       },
-      missing: (cause) => this.unset.push({ path: place.path, cause }),
+      missing: (cause, variable) => {
+        this.unset.push({ path: place.path, cause });
+        if (variable) this.unsetNames.add(variable);
+      },
     });
   }
 

@@ -263,7 +263,7 @@ describe('variables', () => {
     const { config } = await load(
       {
         auth: { secret: 'hush'.repeat(8) },
-        memory: { apiKey: 'hush0' },
+        memory: { apiKey: 'hush0', baseUrl: 'https://ada:hush0@memory.example' },
         search: { braveApiKey: 'hush0', braveUrl: 'https://ada:hush0@search.example' },
         mcpServers: {
           a: {

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
 import { namesSignIn } from '../auth-shape.js';
 import { DEFAULT_PORT, platformFolders } from '../locations.js';
-import { ConfigError, type Finding, formatFinding, type Path, Place } from '../place.js';
+import { ConfigError, type Finding, formatFinding, MOST_SHOWN, type Path, Place } from '../place.js';
 import { serverId } from '../server-shape.js';
 import { readSettings, SETTING_KEYS, type Settings } from '../settings-shape.js';
 import { expected } from '../shapes.js';
@@ -48,6 +48,11 @@ export interface LoadedConfig {
 
 function describe(document: ConfigDocument, finding: Finding): string {
   return `${document.locate(finding.path, finding.inKey)}  ${formatFinding(finding)}`;
+}
+
+/** Finding a place reads the whole file, so that is done only for those that an error shows. */
+function describeAll(document: ConfigDocument, findings: readonly Finding[]): string[] {
+  return findings.map((finding, at) => (at < MOST_SHOWN ? describe(document, finding) : formatFinding(finding)));
 }
 
 function expandSettings(given: JsonObject, place: Place, surroundings: Surroundings): JsonObject {
@@ -157,7 +162,7 @@ export async function loadConfig(file: string, options: LoadOptions = {}): Promi
     servers.set(id, obstacles.length > 0 ? { ...server, problem: obstacles.map(formatFinding).join('\n') } : server);
   }
   if (place.findings.length > 0) {
-    throw new ConfigError([...place.findings.map((finding) => describe(document, finding)), ...problems]);
+    throw new ConfigError([...describeAll(document, place.findings), ...problems]);
   }
 
   const otherProjects = projectsWithServers(root).filter((folder) => folder !== cwd);
@@ -178,6 +183,6 @@ export async function loadDataFolder(file: string): Promise<string> {
   const place = new Place();
   const surroundings = await new Surroundings(file, process.env).loadDotEnvs();
   const { data } = expandSettings({ data: valueAt(document.value, ['data']) }, place, surroundings);
-  if (place.findings.length > 0) throw new ConfigError(place.findings.map((finding) => describe(document, finding)));
+  if (place.findings.length > 0) throw new ConfigError(describeAll(document, place.findings));
   return typeof data === 'string' ? data : platformFolders().data;
 }

@@ -7,8 +7,8 @@ export interface PlaceholderSource {
   variable(name: string): string | undefined;
   /** A file's text, for `${file:path}`. Throws when it cannot be read. */
   file(path: string): string;
-  /** Told why a placeholder has no value. It is then left as written. */
-  missing(cause: string): void;
+  /** Told why a placeholder has no value. It is then left as written. `variable` is the one to set, if any. */
+  missing(cause: string, variable?: string): void;
 }
 
 function closingBrace(text: string, start: number): number {
@@ -21,11 +21,14 @@ function closingBrace(text: string, start: number): number {
 }
 
 function placeholderValue(body: string, source: PlaceholderSource, depth: number): string | undefined {
-  const missing = (cause: string): undefined => void source.missing(`uses \${${body}}, which ${cause}`);
+  const missing = (cause: string, variable?: string): undefined =>
+    void source.missing(`uses \${${body}}, which ${cause}`, variable);
   const [, kind, id = ''] = EDITOR_ONLY.exec(body) ?? [];
   if (kind && !id.startsWith('-')) {
     const name = id.toUpperCase().replace(/\W+/g, '_');
-    return missing(`only VS Code can fill in.\nWrite \${${name}} instead, and set it in the environment or in .env`);
+    return missing(
+      `only VS Code can fill in.\nWrite \${${name}} instead, and set it in the environment or in .env beside the config`,
+    );
   }
   if (body.startsWith('file:')) {
     try {
@@ -41,7 +44,7 @@ function placeholderValue(body: string, source: PlaceholderSource, depth: number
   if (value || (value === '' && !operator)) return value;
   if (name.startsWith('user.'))
     return missing('has no value.\nOnly ${user.id} and ${user.org} exist, and only in a server\'s "headers"');
-  if (operator !== '-') return missing('is not set.\nSet it in the environment or in .env');
+  if (operator !== '-') return missing('is not set.\nSet it in the environment or in .env beside the config', name);
   if (depth < DEEPEST_DEFAULT) return expandPlaceholders(fallback, source, depth + 1);
   return void source.missing(`nests defaults deeper than ${DEEPEST_DEFAULT} levels.\nUse fewer`);
 }

@@ -107,6 +107,6 @@ export function maskConfig(config: Config): Config {
         braveApiKey: search.braveApiKey && MASK,
       },
     }),
-    ...(memory.apiKey && { memory: { ...memory, apiKey: MASK } }),
+    memory: { baseUrl: memory.baseUrl && maskAddress(memory.baseUrl), apiKey: memory.apiKey && MASK },
   };
 }

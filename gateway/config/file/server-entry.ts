@@ -1,5 +1,5 @@
 // One server of a config file, from what was written to its normal form.
-import { isJsonObject, type JsonObject } from '../../../core/json.js';
+import { asText, isJsonObject, type JsonObject } from '../../../core/json.js';
 import type { Finding, Place } from '../place.js';
 import { COMMAND_ONLY_KEYS, REMOTE_ONLY_KEYS, readServer, SERVER_KEYS, UNSET_URL } from '../server-shape.js';
 import { expected, listOf, mapOf, text } from '../shapes.js';
@@ -104,7 +104,7 @@ export async function expandEntry(
     if (expansion.lookUp(name) !== undefined) add('env', { [name]: fromVariable('')(name, place.at('env_vars')) });
   }
   if (isJsonObject(entry.env)) {
-    expansion.own = Object.fromEntries(Object.entries(entry.env).map(([name, value]) => [name, String(value)]));
+    expansion.own = Object.fromEntries(Object.entries(entry.env).map(([name, value]) => [name, asText(value)]));
   }
 
   entry.headers = words('headers');

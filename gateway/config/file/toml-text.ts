@@ -8,7 +8,7 @@ const HEADER_OR_KEY = new RegExp(String.raw`^([ \t]*)(?:\[\[?[ \t]*(${KEY})[ \t]
 
 /** Strings and comments, which stay, or a no-break space, as pasting from a web page leaves. */
 const ODD_SPACE =
-  /"""(?:\\[\s\S]|[^\\])*?"{3,5}|'{3}[\s\S]*?'{3,5}|"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|'[^'\n]*'?|#.*|(\u00a0)/g;
+  /"""(?:\\[\s\S]|[^\\])*?(?:"{3,5}|\\?$)|'{3}[\s\S]*?(?:'{3,5}|$)|"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|'[^'\n]*'?|#.*|(\u00a0)/g;
 
 function splitKey(key: string): string[] {
   return (key.match(new RegExp(KEY_PART, 'g')) ?? []).map((part) => part.replace(/^(["'])(.*)\1$/, '$2'));

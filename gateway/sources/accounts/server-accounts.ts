@@ -132,10 +132,11 @@ export class ServerAccounts {
     for (const visitor of this.visitorsOf()) visitor.markStale();
   }
 
-  /** Lets go of users who are not in `present`, and ends sessions that have not been used. */
+  /** Lets go of users who are not in `present`, once their tokens are saved, and ends sessions that have not been used. */
   sweep(present: ReadonlySet<string>, idleSince: number): void {
     for (const [user, byOrg] of this.visitors) {
-      const isPresent = present.has(userOwner(user).key);
+      const isSaving = this.accountsOf(user).some(({ keeper }) => keeper?.hasUnsaved);
+      const isPresent = isSaving || present.has(userOwner(user).key);
       if (!isPresent) this.visitors.delete(user);
       for (const visitor of byOrg.values()) {
         if (isPresent) visitor.account?.restIfUnusedSince(idleSince);

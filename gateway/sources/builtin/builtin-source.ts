@@ -1,5 +1,5 @@
 import { modesOf } from '../../../core/builtin-modes.js';
-import type { Tool, ToolCallContext } from '../../../core/create-tool.js';
+import type { Tool } from '../../../core/create-tool.js';
 import { builtinGroupId, DEFAULT_CATEGORY } from '../../../core/groups.js';
 import type { JsonObject } from '../../../core/json.js';
 import type { Caller } from '../../../core/scopes.js';
@@ -12,6 +12,7 @@ import { describeDuration } from '../../timing.js';
 import { OfferedTool } from '../offered-tool.js';
 import { RANKS } from '../ranks.js';
 import { type CallContext, EMPTY_OFFERING, type Offering, type Source } from '../source.js';
+import { adoptTool, type PackCallContext, type PackTool } from './pack-tool.js';
 import type { Pack, PackResource } from './packs.js';
 
 /** The built-in tools of one category. */
@@ -19,14 +20,13 @@ class BuiltinSource implements Source {
   readonly kind = 'builtin';
   readonly rank = RANKS.builtin;
   private readonly offered: Offering;
-  private readonly byName: ReadonlyMap<unknown, Tool>;
+  private readonly byName: ReadonlyMap<unknown, PackTool>;
 
   constructor(
     private readonly runtime: Runtime,
     readonly id: string,
-    private readonly tools: readonly Tool[],
+    private readonly tools: readonly PackTool[],
     private readonly resources: readonly PackResource[],
-    private readonly ofPacks: ReadonlySet<Tool>,
   ) {
     this.byName = new Map(tools.map((tool) => [tool.name, tool]));
     this.offered = {
@@ -50,7 +50,7 @@ class BuiltinSource implements Source {
 
   request(method: string, params: JsonObject, context: CallContext): Promise<Reply> {
     if (method !== 'tools/call') return this.read(method, params.uri);
-    const tool = this.byName.get(params.name) as Tool;
+    const tool = this.byName.get(params.name) as PackTool;
     const { callTimeoutMs } = this.runtime.config.limits;
     const controller = new AbortController();
     let timer: NodeJS.Timeout | undefined;
@@ -63,7 +63,9 @@ class BuiltinSource implements Source {
       timer = setTimeout(() => giveUp(new GatewayError('upstream_timeout', silent)), callTimeoutMs);
       context.cancellation.onCancel(() => giveUp(new GatewayError('cancelled', 'The call was cancelled.')));
       if (controller.signal.aborted) return;
-      const told: ToolCallContext = {
+      const told: PackCallContext = {
+        caller: context.caller,
+        gatewayUrl: () => context.gatewayUrl?.(),
         user: context.caller.user,
         signal: controller.signal,
         progress(update) {
@@ -71,8 +73,7 @@ class BuiltinSource implements Source {
           if (timer) context.progress({ ...update });
         },
       };
-      const given = this.ofPacks.has(tool) ? Object.assign(told, { calling: context }) : told;
-      const run = tool.run(withPlainNumbers(objectAt(params, 'arguments')), given);
+      const run = tool.run(withPlainNumbers(objectAt(params, 'arguments')), told);
       run.then((result) => resolve({ result }), reject);
     }).finally(() => {
       clearTimeout(timer);
@@ -108,12 +109,10 @@ class BuiltinSource implements Source {
 }
 
 export function createBuiltinSources(runtime: Runtime, packs: readonly Pack[], own: readonly Tool[]): Source[] {
-  const ofPacks = new Set(packs.flatMap((pack) => pack.tools));
   const resources = packs.flatMap((pack) => pack.resources ?? []);
   const names = new Set<string>();
-  const byGroup = new Map<string, Tool[]>();
-  for (const tool of [...ofPacks, ...own]) {
-    if (typeof tool?.run !== 'function') throw new TypeError('Each of "tools" must come from createTool.');
+  const byGroup = new Map<string, PackTool[]>();
+  for (const tool of [...packs.flatMap((pack) => pack.tools), ...own.map(adoptTool)]) {
     if (names.has(tool.name)) throw new TypeError(`Two built-in tools are called "${tool.name}". Rename one.`);
     names.add(tool.name);
     const id = builtinGroupId(tool.category ?? DEFAULT_CATEGORY);
@@ -121,6 +120,6 @@ export function createBuiltinSources(runtime: Runtime, packs: readonly Pack[], o
   }
   return [...byGroup].map(([id, members]) => {
     const listed = resources.filter(({ category }) => builtinGroupId(category) === id);
-    return new BuiltinSource(runtime, id, members, listed, ofPacks);
+    return new BuiltinSource(runtime, id, members, listed);
   });
 }

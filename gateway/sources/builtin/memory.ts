@@ -4,7 +4,7 @@ import { isJsonObject, type JsonObject } from '../../../core/json.js';
 
 const DEFAULT_BASE_URL = 'https://api.supermemory.ai';
 const TIMEOUT_MS = 30_000;
-const MAX_ANSWER_BYTES = 8 * 1024 * 1024;
+const MAX_ANSWER_MIB = 8;
 const MAX_QUOTED_LENGTH = 300;
 // Supermemory's own limits, checked here so that a model hears of them in the schema.
 const MAX_TEXT_LENGTH = 10_000;
@@ -33,17 +33,21 @@ function containerTagOf(user: string): string {
   return `toolbay_${createHash('sha256').update(JSON.stringify(user)).digest('hex')}`;
 }
 
-/** Undefined for an answer that is too large, or is no JSON object. */
-async function readAnswer(response: Response): Promise<JsonObject | undefined> {
+/** Undefined for an answer that is too large. */
+async function readAnswer(response: Response): Promise<string | undefined> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of response.body ?? []) {
     size += chunk.length;
-    if (size > MAX_ANSWER_BYTES) return undefined;
+    if (size > MAX_ANSWER_MIB * 1024 * 1024) return undefined;
     chunks.push(chunk);
   }
+  return Buffer.concat(chunks).toString();
+}
+
+function objectIn(text = ''): JsonObject | undefined {
   try {
-    const answer: unknown = JSON.parse(Buffer.concat(chunks).toString());
+    const answer: unknown = JSON.parse(text);
     return isJsonObject(answer) ? answer : undefined;
   } catch {
     return undefined;
@@ -60,7 +64,7 @@ function describeRefusal(status: number, answer: JsonObject | undefined, apiKey:
 async function post(account: Account, path: string, body: JsonObject, signal: AbortSignal): Promise<JsonObject> {
   const timeout = AbortSignal.timeout(TIMEOUT_MS);
   let response: Response;
-  let answer: JsonObject | undefined;
+  let text: string | undefined;
   try {
     response = await fetch(`${account.baseUrl}${path}`, {
       method: 'POST',
@@ -69,7 +73,7 @@ async function post(account: Account, path: string, body: JsonObject, signal: Ab
       redirect: 'manual',
       signal: AbortSignal.any([signal, timeout]),
     });
-    answer = await readAnswer(response);
+    text = await readAnswer(response);
   } catch (error) {
     if (signal.aborted) throw new Error('The call was cancelled.');
     if (timeout.aborted) throw new Error(`Supermemory did not answer within ${TIMEOUT_MS / 1000} seconds.`);
@@ -77,7 +81,9 @@ async function post(account: Account, path: string, body: JsonObject, signal: Ab
     const code = (error as { cause?: { code?: string } }).cause?.code;
     throw new Error(`Supermemory could not be reached${code ? ` (${code})` : ''}.`);
   }
+  const answer = objectIn(text);
   if (!response.ok) throw new Error(describeRefusal(response.status, answer, account.apiKey));
+  if (text === undefined) throw new Error(`Supermemory’s answer is larger than ${MAX_ANSWER_MIB} MiB.`);
   if (!answer) throw new Error(NOT_UNDERSTOOD);
   return answer;
 }

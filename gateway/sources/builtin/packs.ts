@@ -1,17 +1,12 @@
 import type { Hono } from 'hono';
-import type { Tool, ToolCallContext } from '../../../core/create-tool.js';
 import type { GatewayEvents } from '../../../core/wire.js';
 import type { PackName } from '../../config/types.js';
 import type { Runtime } from '../../runtime.js';
 import type { Services } from '../../services.js';
-import type { Calling, Resource } from '../source.js';
+import type { Resource } from '../source.js';
+import type { PackTool } from './pack-tool.js';
 
 export type SendEvent = <Name extends keyof GatewayEvents>(name: Name, data: GatewayEvents[Name]) => void;
-
-/** What a pack's own handlers get, beyond what `createTool` promises. */
-export interface PackCallContext extends ToolCallContext {
-  readonly calling: Calling;
-}
 
 /** A text that is listed while a tool of its category is on. */
 export interface PackResource {
@@ -22,7 +17,7 @@ export interface PackResource {
 
 /** A set of gateway-side tools that the config can name. */
 export interface Pack {
-  readonly tools: readonly Tool[];
+  readonly tools: readonly PackTool[];
   readonly resources?: readonly PackResource[];
   /** Called once, to add routes of its own outside `/api`. */
   mount?(app: Hono, services: Services): void;

@@ -55,11 +55,13 @@ export function createRemindersPack(runtime: Runtime): Pack {
     },
     async handler(args, { user }) {
       const dueAt = new Date(dueTime(args, Date.now())).toISOString();
-      if ((await store.reminders.list(user)).length >= MAX_REMINDERS) {
-        throw new Error(`A user may have ${MAX_REMINDERS} reminders. Cancel one first.`);
-      }
       const reminder = { id: randomBytes(8).toString('hex'), message: args.message, dueAt };
-      await store.reminders.add(user, reminder);
+      await store.withLock(`reminders ${user}`, async () => {
+        if ((await store.reminders.list(user)).length >= MAX_REMINDERS) {
+          throw new Error(`A user may have ${MAX_REMINDERS} reminders. Cancel one first.`);
+        }
+        await store.reminders.add(user, reminder);
+      });
       await bus.publish('remindersChanged', { user });
       return reminder;
     },

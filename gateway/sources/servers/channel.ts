@@ -66,8 +66,11 @@ export class Channel {
       ended: (id, error) => this.end(id, error),
       closed: (error) => {
         if (this.failure) return;
-        void this.close(error);
-        hooks.closed(error);
+        const forCallers = this.withOutput(error, this.calls.usersServed < 2);
+        for (const call of this.calls.all()) if (call.context) this.take(call.id)?.reject(forCallers);
+        const forAll = this.withOutput(error);
+        void this.close(forAll);
+        hooks.closed(forAll);
       },
     });
   }
@@ -137,9 +140,20 @@ export class Channel {
     // A server that waits for the user is not silent.
     if (call.openQuestions > 0) return void call.timer?.refresh();
     if (call.context) this.hasGoneSilent = true;
-    const output = call.context ? '' : (this.transport.diagnostics?.() ?? '');
-    const message = `The server gave no answer for ${describeDuration(timeoutMs)}.${output}`;
-    this.giveUp(call, new GatewayError('upstream_timeout', message));
+    const error = new GatewayError('upstream_timeout', `The server gave no answer for ${describeDuration(timeoutMs)}.`);
+    this.giveUp(call, call.context ? error : this.withOutput(error));
+  }
+
+  /** A command's output may be about anyone who has called it. Where another user could read it, only the log gets it. */
+  private withOutput(
+    error: GatewayError,
+    mayShow: boolean = this.hooks.owner !== undefined || this.calls.usersServed === 0,
+  ): GatewayError {
+    const output = this.transport.lastOutput?.();
+    if (!output) return error;
+    return mayShow
+      ? new GatewayError(error.code, `${error.message} Its last output:\n${output}`)
+      : new GatewayError(error.code, `${error.message} Its last output is in the gateway's log.`, { cause: output });
   }
 
   private giveUp(call: PendingCall, error: GatewayError): void {
@@ -161,7 +175,7 @@ export class Channel {
       // An error that names no request belongs to the one on whose response it came.
       this.take(message.id ?? via)?.resolve(replyOf(message));
     } else if (isRequest(message)) {
-      const call = this.tie(via, message.params);
+      const call = this.calls.tie(via, message.params, this.mayInferCaller);
       const caller = call?.context?.client;
       const owner = message.method === 'roots/list' && via === undefined ? this.hooks.findRootsClient() : undefined;
       // A server asks for roots when they change, so the question must outlive a call that happens to be running.
@@ -172,8 +186,8 @@ export class Channel {
   }
 
   /** Users share a stateless server's connection unasked, so who happens to be calling is no clue to whose a message is. */
-  private tie(via: number | undefined, params: JsonObject | undefined): PendingCall | undefined {
-    return this.calls.tie(via, params, this.hooks.owner !== undefined || !this.transport.isStateless);
+  private get mayInferCaller(): boolean {
+    return this.hooks.owner !== undefined || !this.transport.isStateless;
   }
 
   private notice(notification: Notification, via?: number): void {
@@ -185,8 +199,10 @@ export class Channel {
     } else if (method === 'notifications/cancelled') {
       this.serverRequests.cancel(params?.requestId);
     } else if (!this.hooks.handle(notification)) {
+      // A server waits for the answer to a question, but may log about a call long after it, during another user's.
+      const call = this.calls.tie(via, params, this.mayInferCaller && this.calls.usersServed < 2);
       // Between calls, what a user's own session says goes to the client that used it last.
-      const client = this.isBusy || via !== undefined ? this.tie(via, params)?.context?.client : this.lastClient;
+      const client = this.isBusy || via !== undefined ? call?.context?.client : this.lastClient;
       client?.notify(method, params);
     }
   }

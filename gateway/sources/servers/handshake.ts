@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../../core/json.js';
+import { asText, type JsonObject } from '../../../core/json.js';
 import { GatewayError, quote } from '../../errors.js';
 import { mirrorHeaders } from '../../protocol/headers.js';
 import { objectAt, type Reply, toNotification } from '../../protocol/messages.js';
@@ -58,7 +58,7 @@ export async function initialize(channel: Channel, timeoutMs: number): Promise<G
     clientInfo: IMPLEMENTATION,
   };
   const result = resultOf(await channel.request('initialize', params, { timeoutMs }));
-  const version = String(result.protocolVersion);
+  const version = asText(result.protocolVersion);
   if (!LEGACY_VERSIONS.includes(version)) throw unknownRevision(version);
   channel.transport.useVersion?.(version);
   // A server that takes offence at this shows it at the next request.

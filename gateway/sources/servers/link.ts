@@ -3,6 +3,7 @@ import { GatewayError, messageOf } from '../../errors.js';
 import type { Reply } from '../../protocol/messages.js';
 import { LIST_KINDS, type ListKind } from '../../protocol/revisions.js';
 import type { Runtime } from '../../runtime.js';
+import { settlesWithin } from '../../timing.js';
 import type { Baseline } from '../baseline.js';
 import { Cancellation } from '../cancellation.js';
 import type { McpClient, ResourceListener } from '../source.js';
@@ -52,12 +53,24 @@ export class Link {
     return this.opening !== undefined || this.current?.isBusy === true || !this.watchers.isEmpty;
   }
 
-  session(): Promise<Session> {
+  private session(): Promise<Session> {
     if (this.current) return Promise.resolve(this.current);
     this.opening ??= this.open().finally(() => {
       this.opening = undefined;
     });
     return this.opening;
+  }
+
+  /** Opens the session for a caller, who may give up before it is open. */
+  waitForSession(cancellation: Cancellation, timeoutMs: number): Promise<unknown> {
+    return new Promise((resolve, reject) => {
+      const session = this.session();
+      session.then(resolve, reject);
+      cancellation.onCancel(() => reject(new GatewayError('cancelled', 'The call was cancelled.')));
+      void settlesWithin(session, timeoutMs).then((inTime) => {
+        if (!inTime) reject(new GatewayError('upstream_timeout', 'The server is still being connected to.'));
+      });
+    });
   }
 
   async request(method: string, params: JsonObject, options: SessionRequestOptions): Promise<Reply> {

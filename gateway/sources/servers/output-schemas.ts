@@ -1,5 +1,5 @@
 // The SDK's 1.x client compiles every output schema as it lists tools, and one that does not compile fails the list.
-import { isJsonObject, type JsonObject } from '../../../core/json.js';
+import { asText, isJsonObject, type JsonObject } from '../../../core/json.js';
 import { findSchemaFault } from '../../../core/schema-check.js';
 import { withPlainNumbers } from '../../protocol/json.js';
 
@@ -31,7 +31,7 @@ function* schemasIn(schema: unknown): Generator<JsonObject> {
 
 /** The last step of a reference or an id, which is the same whether it is written relative or absolute. */
 function lastStep(reference: string): string {
-  return reference.replace(/#(\/.*)?$/, '').replace(/^.*[/#]/, '');
+  return reference.replace(/#(\/.*)?$/s, '').replace(/^.*[/#]/s, '');
 }
 
 /** The draft-07 keyword, which holds schemas and lists of names. */
@@ -50,7 +50,7 @@ function findCompileFault(schema: JsonObject, targets: ReadonlySet<string>): str
   if ('nullable' in schema && !('type' in schema)) return ' has nullable without a type';
   const foreign = Object.keys(schema).find((key) => VALIDATOR_KEYWORD.test(key));
   if (foreign) return ` has ${foreign}, which is not JSON Schema`;
-  if ('$anchor' in schema && !ANCHOR.test(String(schema.$anchor))) return ' has an $anchor that is not a plain name';
+  if ('$anchor' in schema && !ANCHOR.test(asText(schema.$anchor))) return ' has an $anchor that is not a plain name';
   const { $ref } = schema;
   return typeof $ref === 'string' && !targets.has(lastStep($ref))
     ? ` refers to ${$ref}, which it does not hold`

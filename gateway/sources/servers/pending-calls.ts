@@ -27,6 +27,9 @@ export class PendingCalls {
   private readonly byId = new InFlight<unknown, PendingCall>();
   private readonly abandonedUntil = new Map<string, number>();
   private callers = 0;
+  private firstUser?: string;
+  /** How many users have ever called. It stops at two. */
+  usersServed: 0 | 1 | 2 = 0;
 
   get hasCallers(): boolean {
     return this.callers > 0;
@@ -34,7 +37,11 @@ export class PendingCalls {
 
   add(call: PendingCall): void {
     this.byId.set(call.id, call);
-    if (call.context) this.callers++;
+    if (!call.context) return;
+    this.callers++;
+    const { user } = call.context.caller;
+    this.firstUser ??= user;
+    if (this.usersServed < 2) this.usersServed = user === this.firstUser ? 1 : 2;
   }
 
   /** Some servers give a number back as text. */

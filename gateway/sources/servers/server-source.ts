@@ -7,9 +7,8 @@ import { LOCAL_USER } from '../../auth/principal.js';
 import type { ServerConfig } from '../../config/types.js';
 import { GatewayError } from '../../errors.js';
 import { objectAt, type Reply } from '../../protocol/messages.js';
-import { LIST_KINDS, type ListKind } from '../../protocol/revisions.js';
+import type { ListKind } from '../../protocol/revisions.js';
 import type { Runtime } from '../../runtime.js';
-import { settlesWithin } from '../../timing.js';
 import { type AccountServer, toAccountServer } from '../accounts/account-server.js';
 import { asksForAccount } from '../accounts/challenge.js';
 import { Slot } from '../accounts/records.js';
@@ -17,23 +16,15 @@ import { ServerAccounts } from '../accounts/server-accounts.js';
 import { Baseline, serverSourceKey } from '../baseline.js';
 import type { OfferedTool } from '../offered-tool.js';
 import { RANKS } from '../ranks.js';
-import {
-  type CallContext,
-  type Calling,
-  EMPTY_OFFERING,
-  type McpClient,
-  type Offering,
-  type ResourceListener,
-  type Source,
-  type SourceEvents,
-} from '../source.js';
+import type { CallContext, Calling, McpClient, Offering, ResourceListener, Source, SourceEvents } from '../source.js';
 import { Connector } from './connector.js';
+import { KnownLists } from './known-lists.js';
 import { Link, type LinkHooks } from './link.js';
-import type { Listing, ListingPart } from './listing.js';
-import { offer } from './offering.js';
+import type { ListingPart } from './listing.js';
 import type { Owner } from './owner.js';
 import { createRedactor } from './redaction.js';
-import { StoredListing, wasWaitedFor } from './stored-listing.js';
+import { Seats } from './seats.js';
+import { StoredListing } from './stored-listing.js';
 import type { HttpClient } from './transports/http-client.js';
 
 export interface ServerSurroundings {
@@ -43,13 +34,7 @@ export interface ServerSurroundings {
   findRootsClient(user: string): McpClient | undefined;
 }
 
-/** One user's own session with a server, and those of its lists that differ from everyone's. */
-interface Seat {
-  readonly link: Link;
-  readonly own: Map<ListKind, { digest: string; fields: Partial<Offering> }>;
-}
-
-/** One MCP server: its status, what it offers, and the sessions that users have with it. */
+/** One MCP server: how it stands, and which link and which lists are each user's. */
 export class ServerSource implements Source {
   readonly id: string;
   readonly kind = 'mcp';
@@ -59,21 +44,15 @@ export class ServerSource implements Source {
   readonly accountServer: AccountServer | undefined;
   /** Set once any of them has, or has to. */
   accounts?: ServerAccounts;
-  private firstListing?: Promise<unknown>;
   private status: GroupStatus = 'connecting';
   private error?: string;
-  private listing: Listing = {};
-  private shared = EMPTY_OFFERING;
+  private readonly lists: KnownLists;
   private readonly main: Link;
-  private readonly seats = new Map<string, Seat>();
-  /** Links whose seat has gone, until they have closed. */
-  private readonly unseated = new Set<Link>();
+  private readonly seats: Seats;
   private readonly connector: Connector;
   private readonly redact: (text: string) => string;
   /** The only user who can reach it, if there is only one. */
   private readonly soleUser: string | undefined;
-  private readonly stored: StoredListing;
-  private readonly baseline: Baseline;
   private isClosed = false;
 
   constructor(
@@ -82,20 +61,24 @@ export class ServerSource implements Source {
     readonly owner: Owner,
     private readonly surroundings: ServerSurroundings,
   ) {
-    const { runtime, client } = surroundings;
+    const { runtime, events, client } = surroundings;
     this.id = serverGroupId(name);
     this.rank = RANKS[owner.kind];
     this.startsOff = config.default !== undefined && config.default !== 'on';
     this.connector = new Connector(runtime, config, client);
-    this.stored = new StoredListing(runtime, this.storeKey, config);
-    this.baseline = new Baseline(runtime, serverSourceKey(owner.key, name, config), owner.user, config.onToolChange);
+    const baseline = new Baseline(runtime, serverSourceKey(owner.key, name, config), owner.user, config.onToolChange);
+    this.lists = new KnownLists(runtime, this.id, config, new StoredListing(runtime, this.storeKey, config), baseline);
+    this.seats = new Seats(runtime, this.lists, {
+      createLink: (user, listed) => this.createLink(user, { isMain: false, listed, failed: () => this.main.check() }),
+      listsChanged: (user, kinds) => events.listsChanged({ user }, kinds),
+    });
     this.redact = createRedactor(config);
     this.soleUser = runtime.config.local ? LOCAL_USER : owner.user;
     this.accountServer = toAccountServer(surroundings, owner, name, config);
     if (this.accountServer?.needsSignIn || this.accountServer?.namesUser) this.openAccounts();
     this.main = this.createLink(this.soleUser, {
       isMain: true,
-      baseline: this.baseline,
+      baseline,
       listed: (kind, part) => this.takeShared(kind, part),
       failed: (error) => this.takeFailure(error),
       waitsForUser: (error) => this.wantsSignIn(error),
@@ -108,24 +91,11 @@ export class ServerSource implements Source {
 
   /** Loads what the server offered last time, and connects in the background. */
   async start(): Promise<void> {
-    const { config } = this.surroundings.runtime;
     if (this.config.disabled) return;
     if (this.config.problem) return this.setStatus('error', this.config.problem);
     await this.findAccounts();
     if (this.accountServer?.namesUser) return this.setStatus('ready');
-    const stored = await this.stored.read();
-    if (stored?.tools) await this.baseline.settle(stored.tools.entries);
-    this.listing = stored ?? {};
-    for (const kind of LIST_KINDS) {
-      const part = this.listing[kind];
-      if (part) this.shared = { ...this.shared, ...offer(this.id, this.config, kind, part, this.baseline) };
-    }
-    const listed = this.main.refresh();
-    if (wasWaitedFor(stored)) return;
-    this.firstListing = settlesWithin(listed, config.limits.firstListWaitMs).then(() => {
-      this.firstListing = undefined;
-      if (!this.isClosed) this.stored.writeSoon(this.listing);
-    });
+    await this.lists.start(() => this.main.refresh());
   }
 
   /** Reads whether it has come to have accounts, as it may have on another replica. */
@@ -136,13 +106,14 @@ export class ServerSource implements Source {
   }
 
   firstListingFor(caller: Caller): Promise<unknown> | undefined {
-    if (this.accounts?.accountOf(caller.user, caller.org) || !this.firstListing)
+    const { firstListing } = this.lists;
+    if (!firstListing || this.accounts?.accountOf(caller.user, caller.org))
       return this.accounts?.firstListingFor(caller);
-    return this.firstListing.then(() => this.accounts?.firstListingFor(caller));
+    return firstListing.then(() => this.accounts?.firstListingFor(caller));
   }
 
   describe(caller?: Caller): Group {
-    const warnings = LIST_KINDS.flatMap((kind) => this.listing[kind]?.warnings ?? []).map(this.redact);
+    const warnings = this.lists.warnings.map(this.redact);
     const { id, status, error } = this;
     const title = this.config.title ?? this.name;
     const shared: Group = {
@@ -157,12 +128,8 @@ export class ServerSource implements Source {
   }
 
   offering(user?: string, org?: string): Offering {
-    const account = user === undefined ? undefined : this.accounts?.accountOf(user, org);
-    if (account) return account.offering;
-    const own = user === undefined ? undefined : this.seats.get(user)?.own;
-    return own?.size
-      ? Object.assign({ ...this.shared }, ...[...own.values()].map(({ fields }) => fields))
-      : this.shared;
+    if (user === undefined) return this.lists.offering;
+    return this.accounts?.accountOf(user, org)?.offering ?? this.seats.offeringFor(user);
   }
 
   wantedName(originalName: string): string {
@@ -174,10 +141,10 @@ export class ServerSource implements Source {
     const account = this.accounts && (await this.accounts.enter(context));
     try {
       const link = account?.link ?? this.linkOf(context.caller.user);
-      if (!link.current) await this.waitForSession(link, context, timeoutMs);
+      if (!link.current) await link.waitForSession(context.cancellation, timeoutMs);
       // Until a first session shows whether the server keeps any, it is not known which link is the user's.
       const own = link === this.main ? this.linkOf(context.caller.user) : link;
-      if (!own.current && own !== link) await this.waitForSession(own, context, timeoutMs);
+      if (!own.current && own !== link) await own.waitForSession(context.cancellation, timeoutMs);
       const needsTask = objectAt(tool?.definition, 'execution').taskSupport === 'required' && !params.task;
       const reply = await own.request(method, params, {
         context,
@@ -211,7 +178,7 @@ export class ServerSource implements Source {
 
   rootsChanged(user: string): void {
     for (const account of this.accounts?.accountsOf(user) ?? []) account.rootsChanged();
-    (user === this.soleUser ? this.main : this.seats.get(user)?.link)?.current?.rootsChanged();
+    (user === this.soleUser ? this.main : this.seats.find(user))?.current?.rootsChanged();
   }
 
   revalidate({ user, org }: Caller): void {
@@ -223,7 +190,7 @@ export class ServerSource implements Source {
   reconnect(user?: string): Promise<void> {
     if (this.config.disabled || this.config.problem) return Promise.resolve();
     for (const account of this.accounts?.accountsOf(user) ?? []) void account.reconnect();
-    for (const seated of user === undefined ? [...this.seats.keys()] : [user]) this.unseat(seated);
+    for (const seated of user === undefined ? this.seats.users : [user]) this.seats.vacate(seated);
     if (this.accountServer?.namesUser) return Promise.resolve();
     const isUp = this.status === 'ready' || this.accounts?.refusesStrangers;
     if (user !== undefined && user !== this.soleUser && isUp) return Promise.resolve();
@@ -232,18 +199,14 @@ export class ServerSource implements Source {
   }
 
   closeSeatsUnusedSince(time: number): void {
-    for (const [user, { link }] of this.seats) {
-      if (link.isInUse) link.usedAt = Date.now();
-      else if (link.usedAt < time) this.unseat(user);
-    }
+    this.seats.vacateUnusedSince(time);
   }
 
   /** Calls in flight may finish, unless `atOnce`. */
   async close(atOnce: boolean): Promise<void> {
     this.isClosed = true;
-    const links = [this.main, ...[...this.seats.values()].map(({ link }) => link), ...this.unseated];
-    this.surroundings.runtime.inBackground("Storing a server's lists", this.stored.flush());
-    await Promise.all([...links.map((link) => link.close(atOnce)), this.accounts?.close(atOnce)]);
+    this.surroundings.runtime.inBackground("Storing a server's lists", this.lists.close());
+    await Promise.all([this.main.close(atOnce), this.seats.close(atOnce), this.accounts?.close(atOnce)]);
   }
 
   private openAccounts(): ServerAccounts {
@@ -260,8 +223,11 @@ export class ServerSource implements Source {
     if (this.wantsSignIn(error)) {
       this.openAccounts().noteRefusal(error);
       this.setStatus('unauthorized');
-    } else
-      this.setStatus(error.code === 'upstream_unauthorized' ? 'unauthorized' : 'error', this.redact(error.message));
+      return;
+    }
+    const { cause } = error.extras;
+    const status = error.code === 'upstream_unauthorized' ? 'unauthorized' : 'error';
+    this.setStatus(status, this.redact(error.message), typeof cause === 'string' ? this.redact(cause) : undefined);
   }
 
   private explain(error: unknown, { redact }: { redact(text: string): string } = { redact: this.redact }): unknown {
@@ -269,34 +235,13 @@ export class ServerSource implements Source {
     return new GatewayError(error.code, `${this.config.title ?? this.name}: ${redact(error.message)}`);
   }
 
-  private waitForSession(link: Link, { cancellation }: CallContext, timeoutMs: number): Promise<unknown> {
-    return new Promise((resolve, reject) => {
-      const session = link.session();
-      session.then(resolve, reject);
-      cancellation.onCancel(() => reject(new GatewayError('cancelled', 'The call was cancelled.')));
-      void settlesWithin(session, timeoutMs).then((inTime) => {
-        if (!inTime) reject(new GatewayError('upstream_timeout', 'The server is still being connected to.'));
-      });
-    });
-  }
-
   /** Users share the main link when the operator says so, or when the server keeps no session to be kept apart. */
   private linkOf(user: string, assumeSessions = false): Link {
     const { session } = this.config;
     // A closed link opens nothing, whereas a new seat would start a session that nobody ends.
     if (this.soleUser !== undefined || session === 'shared' || this.isClosed) return this.main;
-    const seat = this.seats.get(user);
-    if (seat) return seat.link;
     const isStateless = this.main.current?.isStateless ?? !assumeSessions;
-    if (session !== 'user' && isStateless) return this.main;
-    const own: Seat['own'] = new Map();
-    const link = this.createLink(user, {
-      isMain: false,
-      listed: (kind, part) => this.takeOwn(user, own, kind, part),
-      failed: () => this.main.check(),
-    });
-    this.seats.set(user, { link, own });
-    return link;
+    return this.seats.find(user) ?? (session !== 'user' && isStateless ? this.main : this.seats.add(user));
   }
 
   private createLink(
@@ -311,23 +256,9 @@ export class ServerSource implements Source {
     });
   }
 
-  private unseat(user: string): void {
-    const seat = this.seats.get(user);
-    if (!seat) return;
-    this.seats.delete(user);
-    this.unseated.add(seat.link);
-    const closed = seat.link.close(false).finally(() => this.unseated.delete(seat.link));
-    this.surroundings.runtime.inBackground("Closing a user's session with a server", closed);
-    if (seat.own.size > 0) this.surroundings.events.listsChanged({ user }, [...seat.own.keys()]);
-  }
-
   private takeShared(kind: ListKind, part: ListingPart): void {
-    const before = this.listing[kind];
-    if (before?.digest !== part.digest) {
-      this.listing = { ...this.listing, [kind]: part };
-      this.shared = { ...this.shared, ...offer(this.id, this.config, kind, part, this.baseline) };
-      for (const { own } of this.seats.values()) if (own.get(kind)?.digest === part.digest) own.delete(kind);
-      this.stored.writeSoon(this.listing);
+    if (this.lists.take(kind, part)) {
+      this.seats.dropCopiesOf(kind, part);
       for (const warning of part.warnings) {
         this.surroundings.runtime.log('warn', this.redact(warning), { server: this.name });
       }
@@ -336,19 +267,13 @@ export class ServerSource implements Source {
     if (kind === 'tools') this.setStatus('ready');
   }
 
-  private takeOwn(user: string, own: Seat['own'], kind: ListKind, part: ListingPart): void {
-    const sharedDigest = this.listing[kind]?.digest;
-    if (part.digest === (own.get(kind)?.digest ?? sharedDigest)) return;
-    if (part.digest === sharedDigest) own.delete(kind);
-    else own.set(kind, { digest: part.digest, fields: offer(this.id, this.config, kind, part, this.baseline) });
-    this.surroundings.events.listsChanged({ user }, [kind]);
-  }
-
-  /** `error` is shown as it is, so a server's own words must have been redacted. */
-  private setStatus(status: GroupStatus, error?: string): void {
+  /** `error` is shown as it is, so a server's own words must have been redacted. `output` is for the log alone. */
+  private setStatus(status: GroupStatus, error?: string, output?: string): void {
     if (status === this.status && error === this.error) return;
     const { runtime, events } = this.surroundings;
-    if (error) runtime.log('warn', 'A server is not available', { server: this.name, error });
+    // A problem in the config is logged when the config is read, with its place.
+    if (error && error !== this.config.problem)
+      runtime.log('warn', 'A server is not available', { server: this.name, error, output });
     else if (this.error && status === 'ready') runtime.log('info', 'A server is back', { server: this.name });
     this.status = status;
     this.error = error;

@@ -160,19 +160,17 @@ export class Session {
   private async listen(): Promise<void> {
     const { transport } = this.channel;
     const cancellation = this.listening;
-    const open = this.greeting.isModern
-      ? (onOpen: () => void) => this.subscribe(onOpen, cancellation)
-      : transport.listen?.bind(transport);
+    const open = this.greeting.isModern ? this.subscribe.bind(this) : transport.listen?.bind(transport);
     this.hearsChanges = !open;
     if (!open || this.failure) return;
     await keepListening({
       cancellation,
       onInterrupted: () => this.hooks.listsChanged(LIST_KINDS),
-      open: async (onOpen) => {
+      open: async (onOpen, attempt) => {
         const mayRetry = await open(() => {
           this.hearsChanges = true;
           onOpen();
-        });
+        }, attempt);
         if (!cancellation.isCancelled) this.hearsChanges = false;
         return mayRetry && !this.failure;
       },

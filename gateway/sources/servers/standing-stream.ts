@@ -1,5 +1,5 @@
 import { pause, retryDelay, settlesWithin } from '../../timing.js';
-import type { Cancellation } from '../cancellation.js';
+import { Cancellation } from '../cancellation.js';
 
 /** Some servers send no headers until their first event. */
 const OPEN_WAIT_MS = 1000;
@@ -7,7 +7,7 @@ const HEALTHY_AFTER_MS = 10_000;
 
 export interface StandingStream {
   /** Opens the stream. Resolves when it has ended, to whether it is worth opening again. */
-  open(onOpen: () => void): Promise<boolean>;
+  open(onOpen: () => void, attempt: Cancellation): Promise<boolean>;
   /** The stream broke, so something may have been missed, or the server may be gone. */
   onInterrupted(): void;
   readonly cancellation: Cancellation;
@@ -22,16 +22,20 @@ export async function keepListening({ open, onInterrupted, cancellation }: Stand
   const firstOpen = new Promise<void>((resolve) => {
     settle = resolve;
   });
+  // Each attempt has its own, because a cancellation keeps every listener that it was ever given.
+  let attempt: Cancellation | undefined;
+  cancellation.onCancel(() => attempt?.cancel());
   const run = async (): Promise<void> => {
     let hasWorked = false;
     for (let failures = 0; !cancellation.isCancelled; failures++) {
       const startedAt = Date.now();
       let isOpen = false;
+      attempt = new Cancellation();
       const mayRetry = await open(() => {
         if (hasWorked) onInterrupted();
         hasWorked = isOpen = true;
         settle();
-      });
+      }, attempt);
       settle();
       if (cancellation.isCancelled) return;
       if (hasWorked && !isOpen) onInterrupted();

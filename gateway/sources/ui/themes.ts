@@ -4,7 +4,7 @@ import { quote } from '../../errors.js';
 import { packageFile } from '../../package-files.js';
 import type { AuditedView, FileChange } from './worker/messages.js';
 
-export const DEFAULT_THEME = 'clear';
+const DEFAULT_THEME = 'clear';
 const BUNDLED = [DEFAULT_THEME, 'paper', 'midnight'];
 const COMMENT = /\/\*.*?(?:\*\/|$)/gs;
 

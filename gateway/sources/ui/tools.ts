@@ -1,11 +1,10 @@
-import { createTool, type Tool, type ToolCallContext } from '../../../core/create-tool.js';
+import type { Caller } from '../../../core/scopes.js';
 import { isAppPath } from '../../../core/view-rules.js';
 import { DEFAULT_VIEW_SESSION, VIEW_SESSION_NAME } from '../../../core/view-wire.js';
 import type { ToolResult } from '../../../core/wire.js';
 import type { Runtime } from '../../runtime.js';
 import { IMPLEMENTATION } from '../../version.js';
-import type { PackCallContext } from '../builtin/packs.js';
-import type { Calling } from '../source.js';
+import { createPackTool, type PackCallContext, type PackTool } from '../builtin/pack-tool.js';
 import type { Dispatch } from './dispatch.js';
 import { UI_LIMITS } from './limits.js';
 import { openBrowser } from './open-browser.js';
@@ -43,22 +42,21 @@ function toResult({ printed, problems, ...end }: RunResult): ToolResult {
   return { content: texts.map((text) => ({ type: 'text', text })), ...('error' in end && { isError: true }) };
 }
 
-const callingOf = (context: ToolCallContext): Calling => (context as PackCallContext).calling;
-const callerOf = (context: ToolCallContext): { user: string; gatewayUrl?: string } => ({
+const callerOf = (context: PackCallContext): { user: string; gatewayUrl?: string } => ({
   user: context.user,
-  gatewayUrl: callingOf(context).gatewayUrl?.(),
+  gatewayUrl: context.gatewayUrl?.(),
 });
 /** A hosted gateway shows views at its own address, behind its own sign-in. */
-const urlOf = ({ ownUrl }: Standing, context: ToolCallContext): string =>
+const urlOf = ({ ownUrl }: Standing, context: PackCallContext): string =>
   ownUrl ?? `${callerOf(context).gatewayUrl ?? ''}/ui`;
 
 /** In no mode's list, so on in both. */
 export function createUiTools(
   runtime: Runtime,
   dispatch: Dispatch,
-  suggest: (calling: Calling) => Promise<string[]>,
-): Tool[] {
-  const configure = createTool<{ base_dir?: string }>({
+  suggest: (caller: Caller) => Promise<string[]>,
+): PackTool[] {
+  const configure = createPackTool<{ base_dir?: string }>({
     name: 'ui_configure',
     title: 'Start the interface afresh',
     category: CATEGORY,
@@ -83,7 +81,7 @@ export function createUiTools(
     },
   });
 
-  const run = createTool<{ code: string; session?: string }>({
+  const run = createPackTool<{ code: string; session?: string }>({
     name: 'ui_run',
     title: 'Run Lua in the interface',
     category: CATEGORY,
@@ -110,7 +108,7 @@ export function createUiTools(
     },
   });
 
-  const open = createTool<{ path?: string; conserve?: boolean; session?: string }>({
+  const open = createPackTool<{ path?: string; conserve?: boolean; session?: string }>({
     name: 'ui_open_browser',
     title: 'Show the interface',
     category: CATEGORY,
@@ -139,7 +137,7 @@ export function createUiTools(
     },
   });
 
-  const status = createTool({
+  const status = createPackTool({
     name: 'ui_status',
     title: 'State of the interface',
     category: CATEGORY,
@@ -159,7 +157,7 @@ export function createUiTools(
     },
   });
 
-  const install = createTool<{ force?: boolean }>({
+  const install = createPackTool<{ force?: boolean }>({
     name: 'ui_install',
     title: 'Install the interface kit',
     category: CATEGORY,
@@ -178,7 +176,7 @@ export function createUiTools(
     annotations: { idempotentHint: true, openWorldHint: false },
     async handler({ force = false }, context) {
       const report = await dispatch.send({ kind: 'install', ...callerOf(context), force });
-      const suggestions = await suggest(callingOf(context));
+      const suggestions = await suggest(context.caller);
       if (runtime.config.local && report.installed.some((file) => file.startsWith('skills/'))) {
         suggestions.push(
           "If your client has skills, copy skills/toolbay-ui from base_dir into the client's folder for them.",
@@ -188,7 +186,7 @@ export function createUiTools(
     },
   });
 
-  const theme = createTool<Omit<UiOperations['theme']['asked'], 'session'> & { session?: string }>({
+  const theme = createPackTool<Omit<UiOperations['theme']['asked'], 'session'> & { session?: string }>({
     name: 'ui_theme',
     title: 'Themes of the interface',
     category: CATEGORY,

@@ -1,7 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import type { Hono } from 'hono';
 import { routePath } from 'hono/route';
-import type { Tool } from '../../../core/create-tool.js';
 import { VIEW_LIMITS, type ViewInputs, type ViewReceipt } from '../../../core/view-wire.js';
 import { consoleOrigins } from '../../auth/protected-resource.js';
 import type { Catalog } from '../../catalog/catalog.js';
@@ -9,6 +8,7 @@ import { GatewayError } from '../../errors.js';
 import { withPlainNumbers } from '../../protocol/json.js';
 import type { Runtime } from '../../runtime.js';
 import type { Services } from '../../services.js';
+import type { PackTool } from '../builtin/pack-tool.js';
 import type { Pack, PackResource } from '../builtin/packs.js';
 import { suggestCompanions } from './companions.js';
 import { Dispatch } from './dispatch.js';
@@ -33,7 +33,7 @@ const GUIDE: PackResource = {
 
 /** The `ui` pack: an agent's Lua and HTML, shown live to its user. */
 export class UiPack implements Pack {
-  readonly tools: readonly Tool[];
+  readonly tools: readonly PackTool[];
   readonly resources = [GUIDE];
   readonly viewers: Viewers;
   private readonly server?: LocalServer;
@@ -47,7 +47,7 @@ export class UiPack implements Pack {
     this.viewers = new Viewers(runtime, (request) => this.dispatch.send(request));
     this.workspaces = new Workspaces(runtime, this.server, (change) => this.viewers.announce(change));
     this.dispatch = new Dispatch(runtime, this.workspaces, (user) => this.viewers.noteViewerElsewhere(user));
-    this.tools = createUiTools(runtime, this.dispatch, async ({ caller }) =>
+    this.tools = createUiTools(runtime, this.dispatch, async (caller) =>
       this.catalog ? suggestCompanions(await this.catalog.view(caller), local) : [],
     );
   }

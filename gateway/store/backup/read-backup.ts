@@ -3,8 +3,9 @@ import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { isJsonObject } from '../../../core/json.js';
 import { messageOf } from '../../errors.js';
+import type { Tables } from '../database.js';
 import { codeOf, NEWER_RELEASE } from '../failures.js';
-import { FORMAT, type Row, TABLE_NAMES, type TableName } from './format.js';
+import { FORMAT, fromLine, type Row, type TableName } from './format.js';
 
 const MAX_LINE_LENGTH = 256 * 1024 * 1024;
 const DAMAGED = 'it is damaged or cut short, or is not from "toolbay backup"';
@@ -25,17 +26,18 @@ async function* linesOf(file: string): AsyncGenerator<string> {
 }
 
 /** Throws, at the latest after the last row, unless the file is a whole backup. */
-export async function* readBackup(file: string): AsyncGenerator<[TableName, Row]> {
+export async function* readBackup(file: string, tables: Tables): AsyncGenerator<[TableName, Row]> {
   let lines = 0;
   let isWhole = false;
   try {
     for await (const line of linesOf(file)) {
       const value = JSON.parse(line);
+      const row = Array.isArray(value) && isJsonObject(value[1]) && fromLine(tables, [value[0], value[1]]);
       if (lines === 0) {
         if (value?.toolbayBackup > FORMAT) throw new Error(NEWER_RELEASE);
         if (value?.toolbayBackup !== FORMAT) throw new Error(DAMAGED);
       } else if (isWhole) throw new Error(DAMAGED);
-      else if (TABLE_NAMES.includes(value?.[0]) && isJsonObject(value[1])) yield value;
+      else if (row) yield row;
       else if (value?.rows === lines - 1) isWhole = true;
       else throw new Error(DAMAGED);
       lines++;

@@ -24,7 +24,10 @@ async function insert(db: Queries, { tables }: Database, name: TableName, rows: 
   if (name !== 'revisions') return void (await inserting);
   // Open pages remember the revision of the data that is being replaced, and go by the rule that it only grows.
   const revision = sql`CASE WHEN excluded.revision > ${revisions.revision} THEN excluded.revision ELSE ${revisions.revision} END`;
-  await inserting.onConflictDoUpdate({ target: revisions.userDigest, set: { revision, mode: sql`excluded.mode` } });
+  await inserting.onConflictDoUpdate({
+    target: revisions.userDigest,
+    set: { revision, mode: sql`excluded.mode`, active: sql`excluded.active_profile` },
+  });
 }
 
 /** Loads all of a backup or none of it. Resolves to the number of rows. No gateway may be using the database. */
@@ -38,12 +41,14 @@ export function restoreBackup(
   return database.transaction(async (db) => {
     if (!replaces) await refuseUnlessEmpty(db, database);
     for (const name of TABLE_NAMES) if (name !== 'revisions') await db.delete(tables[name]);
-    await db.update(tables.revisions).set({ revision: sql`${tables.revisions.revision} + 1`, mode: NO_CHOICES.mode });
+    await db
+      .update(tables.revisions)
+      .set({ revision: sql`${tables.revisions.revision} + 1`, mode: NO_CHOICES.mode, active: '' });
 
     const keyIds = new Set<string>();
     let batch: { name: TableName; rows: Row[] } | undefined;
     let count = 0;
-    for await (const [name, row] of readBackup(file)) {
+    for await (const [name, row] of readBackup(file, tables)) {
       if (batch && (batch.name !== name || name === 'listings' || batch.rows.length === ROWS_PER_INSERT)) {
         await insert(db, database, batch.name, batch.rows);
         batch = undefined;

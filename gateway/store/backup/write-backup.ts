@@ -3,9 +3,19 @@ import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import { type SQL, sql } from 'drizzle-orm';
 import type { Database, Queries, Tables } from '../database.js';
-import { type EndMark, FORMAT, type Header, keyOf, type Row, TABLE_NAMES, type TableName } from './format.js';
+import {
+  type EndMark,
+  FORMAT,
+  type Header,
+  keyOf,
+  type Line,
+  type Row,
+  TABLE_NAMES,
+  type TableName,
+  toLine,
+} from './format.js';
 
-const line = (value: Header | [TableName, Row] | EndMark): string => `${JSON.stringify(value)}\n`;
+const line = (value: Header | Line | EndMark): string => `${JSON.stringify(value)}\n`;
 
 async function* pagesOf(db: Queries, tables: Tables, name: TableName): AsyncGenerator<Row[]> {
   const key = keyOf(tables, name);
@@ -35,7 +45,7 @@ export function writeBackup({ tables, snapshot }: Database, output: Writable): P
       for (const name of TABLE_NAMES) {
         for await (const page of pagesOf(db, tables, name)) {
           rows += page.length;
-          yield page.map((row) => line([name, row])).join('');
+          yield page.map((row) => line(toLine(tables, name, row))).join('');
         }
       }
       yield line({ rows });

@@ -16,7 +16,10 @@ export function keyIdOf(secret: string): string {
   return derive(secret, 'key id', KEY_ID_LENGTH / 2).toString('hex');
 }
 
-/** Seals and opens values. A sealed value is its key's id, then the nonce, the ciphertext and the tag in base64. */
+/**
+ * Seals and opens values. A sealed value is its key's id, then the nonce, the ciphertext and the tag in base64. Another
+ * cipher would need no version mark: it would derive other ids from the same secrets.
+ */
 export class Keyring {
   /** In the order of the config. */
   readonly ids: readonly string[];
@@ -33,6 +36,10 @@ export class Keyring {
   /** The first key that each of these lists of ids has too. */
   sharedWith(others: readonly (readonly string[])[]): string | undefined {
     return this.ids.find((id) => others.every((ids) => ids.includes(id)));
+  }
+
+  hasKeyOf(sealed: string): boolean {
+    return this.keys.has(sealed.slice(0, KEY_ID_LENGTH));
   }
 
   seal(place: Place, text: string): string {

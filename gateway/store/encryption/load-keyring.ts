@@ -13,7 +13,10 @@ export function loadKeyring(config: StoreConfig, neededIds: readonly string[], h
   const held = secrets.map(keyIdOf);
   const missing = neededIds.filter((id) => !held.includes(id));
   if (missing.length > 0) {
-    const orFile = database === undefined ? `, or put it back in ${keyFileIn(data)}` : '';
+    const orFile =
+      database === undefined
+        ? `, or put it back in ${keyFileIn(data)}`
+        : '. A gateway on SQLite may have kept it as encryption.key in its data folder';
     throw new Error(
       `${holder} holds secrets under an encryption key that this gateway does not have (key id ${missing.join(', ')}). ` +
         `Add that key to "encryptionKeys"${orFile}. Nothing was changed.`,

@@ -23,9 +23,9 @@ export async function migrate(client: pg.ClientBase, mustExist: boolean): Promis
   if (!found.has_table) await client.query('CREATE TABLE toolbay.migrations (number integer PRIMARY KEY)');
   const applied = (await client.query('SELECT number FROM toolbay.migrations')).rows.length;
   if (applied > migrations.length) throw new Error(NEWER_RELEASE);
-  for (const [number, { sql }] of [...migrations.entries()].slice(applied)) {
+  for (const [index, { sql }] of [...migrations.entries()].slice(applied)) {
     for (const statement of sql) await client.query(statement);
-    await client.query('INSERT INTO toolbay.migrations VALUES ($1)', [number]);
+    await client.query('INSERT INTO toolbay.migrations VALUES ($1)', [index + 1]);
   }
   await client.query('COMMIT');
 }

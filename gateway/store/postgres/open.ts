@@ -2,14 +2,15 @@ import { sql } from 'drizzle-orm';
 import { DrizzleQueryError } from 'drizzle-orm/errors';
 import { drizzle } from 'drizzle-orm/node-postgres';
 import pg from 'pg';
-import { messageOf } from '../../errors.js';
+import { isOutage, messageOf } from '../../errors.js';
 import type { Database, Work } from '../database.js';
-import { codeOf, isOutage } from '../failures.js';
+import { codeOf } from '../failures.js';
 import type { DatabaseOptions } from '../open-database.js';
 import { failInTranslation, translate } from './failures.js';
 import { migrate } from './migrate.js';
 import * as schema from './schema.js';
 
+const NOT_PERMITTED = '42501';
 const POOL_SIZE = 10;
 const CONNECT_MS = 5000;
 const STATEMENT_MS = 10_000;
@@ -42,7 +43,11 @@ async function prepare(client: pg.Client, label: string, mustExist: boolean): Pr
     await client.connect();
     await migrate(client, mustExist);
   } catch (error) {
-    throw new Error(`Cannot open the database ${label}: ${messageOf(error) || codeOf(error)}.`, { cause: error });
+    const remedy =
+      codeOf(error) === NOT_PERMITTED ? ' The role must own the schema "toolbay", or have CREATE on the database.' : '';
+    throw new Error(`Cannot open the database ${label}: ${messageOf(error) || codeOf(error)}.${remedy}`, {
+      cause: error,
+    });
   } finally {
     await client.end();
   }

@@ -10,10 +10,9 @@ import {
   createLocalBus,
   finishAll,
 } from '../../bus.js';
-import { messageOf } from '../../errors.js';
+import { isOutage, messageOf } from '../../errors.js';
 import type { Log } from '../../log.js';
 import type { Keyring } from '../encryption/keyring.js';
-import { isOutage } from '../failures.js';
 import { Confirmations } from './confirmations.js';
 import type { PostgresDatabase } from './open.js';
 import { channelOf, EVERYONE, Post } from './post.js';

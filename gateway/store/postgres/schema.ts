@@ -28,7 +28,7 @@ export const revisions = own.table('revisions', {
   /** The unnamed set's. */
   mode: text().$type<Mode>().notNull(),
   /** The active profile's name, or empty. */
-  active: text().notNull().default(''),
+  active: text('active_profile').notNull().default(''),
 });
 
 export const choices = own.table(
@@ -74,7 +74,7 @@ export const servers = own.table(
 
 export const listings = own.table('listings', {
   key: text().primaryKey(),
-  address: text().notNull(),
+  address: text('address_digest').notNull(),
   listing: text().notNull(),
 });
 
@@ -87,7 +87,11 @@ export const baselines = own.table(
     source: text().notNull(),
     digest: text().notNull(),
   },
-  (table) => [primaryKey({ columns: [table.user, table.source] }), index('baselines_by_digest').on(table.digest)],
+  (table) => [
+    primaryKey({ columns: [table.user, table.source] }),
+    index('baselines_by_digest').on(table.digest),
+    index('baselines_by_source').on(table.source),
+  ],
 );
 
 /** Each list once, however many baselines name it. */
@@ -112,7 +116,10 @@ export const acceptances = own.table(
     fingerprint: text().notNull(),
     definition: text().notNull(),
   },
-  (table) => [primaryKey({ columns: [table.user, table.source, table.tool] })],
+  (table) => [
+    primaryKey({ columns: [table.user, table.source, table.tool] }),
+    index('acceptances_by_source').on(table.source),
+  ],
 );
 
 export const tokens = own.table(

@@ -31,10 +31,5 @@ export function cacheTokens(tokens: TokenStore, bus: Bus): TokenStore {
       if (cache.size > MAX_CACHED) cache.delete(cache.keys().next().value as string);
       return record;
     },
-    async remove(id) {
-      const wasThere = await tokens.remove(id);
-      await bus.publish('tokenRevoked', { id });
-      return wasThere;
-    },
   };
 }

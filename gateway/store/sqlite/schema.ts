@@ -21,7 +21,7 @@ export const revisions = sqliteTable('revisions', {
   userDigest: text('user_digest').primaryKey(),
   revision: integer().notNull(),
   mode: text().$type<Mode>().notNull(),
-  active: text().notNull().default(''),
+  active: text('active_profile').notNull().default(''),
 });
 
 export const choices = sqliteTable(
@@ -65,7 +65,7 @@ export const servers = sqliteTable(
 
 export const listings = sqliteTable('listings', {
   key: text().primaryKey(),
-  address: text().notNull(),
+  address: text('address_digest').notNull(),
   listing: text().notNull(),
 });
 
@@ -76,7 +76,11 @@ export const baselines = sqliteTable(
     source: text().notNull(),
     digest: text().notNull(),
   },
-  (table) => [primaryKey({ columns: [table.user, table.source] }), index('baselines_by_digest').on(table.digest)],
+  (table) => [
+    primaryKey({ columns: [table.user, table.source] }),
+    index('baselines_by_digest').on(table.digest),
+    index('baselines_by_source').on(table.source),
+  ],
 );
 
 export const baselineTools = sqliteTable(
@@ -99,7 +103,10 @@ export const acceptances = sqliteTable(
     fingerprint: text().notNull(),
     definition: text().notNull(),
   },
-  (table) => [primaryKey({ columns: [table.user, table.source, table.tool] })],
+  (table) => [
+    primaryKey({ columns: [table.user, table.source, table.tool] }),
+    index('acceptances_by_source').on(table.source),
+  ],
 );
 
 export const tokens = sqliteTable(

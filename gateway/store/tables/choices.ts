@@ -109,10 +109,6 @@ export function createChoiceStore(database: Database): ChoiceStore {
   }
 
   return {
-    async read(user) {
-      const { revision, sets } = await readSets(database, user, ['']);
-      return { revision, ...(sets.get('') as StoredSet) };
-    },
     write: (user, change, guard) =>
       revise<number, ChoiceRefusal>(database, { user, mode: guard.profile ? undefined : change.mode }, (revising) =>
         apply(revising, user, change, guard),

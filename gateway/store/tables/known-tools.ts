@@ -94,6 +94,19 @@ export function createKnownToolStore({ tables, read, transaction }: Database): K
     return inUse.get(digest)?.deref() ?? share(digest, await read(readRows));
   }
 
+  /** Whether another baseline has this list. That one is locked, or its removal could take the list away meanwhile. */
+  async function holdTwin(db: Queries, key: BaselineKey, digest: string): Promise<boolean> {
+    const isTwin = and(eq(baselines.digest, digest), sql`not (${isAt(key, baselines)})`);
+    const [twin] = await db.select().from(baselines).where(isTwin).limit(1);
+    if (!twin) return false;
+    // It changes nothing. SQLite has no SELECT FOR UPDATE.
+    const locking = db
+      .update(baselines)
+      .set({ digest })
+      .where(and(isAt(twin, baselines), isTwin));
+    return (await locking.returning()).length > 0;
+  }
+
   return {
     readBaseline,
     async addBaseline(key, tools, most) {
@@ -103,8 +116,7 @@ export function createKnownToolStore({ tables, read, transaction }: Database): K
         if ((total?.rows ?? 0) >= most) return false;
         const adding = db.insert(baselines).values({ user: key.user, source: key.source, digest });
         if ((await adding.onConflictDoNothing().returning()).length === 0) return false;
-        const isTwin = and(eq(baselines.digest, digest), sql`not (${isAt(key, baselines)})`);
-        if ((await db.select().from(baselines).where(isTwin).limit(1)).length > 0) return true;
+        if (await holdTwin(db, key, digest)) return true;
         // In one order, or two who add the same list at once could wait for each other.
         for (const batch of inBatches([...tools].sort((a, b) => (a.tool < b.tool ? -1 : 1)))) {
           const rows = batch.map((tool) => ({ ...tool, digest }));

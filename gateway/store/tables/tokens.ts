@@ -1,8 +1,9 @@
 import { eq, sql } from 'drizzle-orm';
+import type { Bus } from '../../bus.js';
 import type { Database } from '../database.js';
 import type { TokenStore } from '../store.js';
 
-export function createTokenStore({ tables: { tokens }, queries, read, write }: Database): TokenStore {
+export function createTokenStore({ tables: { tokens }, queries, read, write }: Database, bus: Bus): TokenStore {
   // On SQLite this is asked at each request, so that the command line can revoke a running gateway's tokens.
   const find = queries
     .select()
@@ -18,6 +19,10 @@ export function createTokenStore({ tables: { tokens }, queries, read, write }: D
       const whose = user === undefined ? undefined : eq(tokens.user, user);
       return read((db) => db.select().from(tokens).where(whose).orderBy(tokens.createdAt, tokens.id));
     },
-    remove: async (id) => (await write((db) => db.delete(tokens).where(eq(tokens.id, id)).returning())).length > 0,
+    async remove(id) {
+      const removed = await write((db) => db.delete(tokens).where(eq(tokens.id, id)).returning());
+      await bus.publish('tokenRevoked', { id });
+      return removed.length > 0;
+    },
   };
 }

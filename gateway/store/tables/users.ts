@@ -1,5 +1,6 @@
 import { and, eq, gt, lt, sql } from 'drizzle-orm';
 import { NO_CHOICES } from '../../../core/choices.js';
+import { type Bus, finishAll } from '../../bus.js';
 import type { Database, Queries, Tables } from '../database.js';
 import type { UserStore } from '../store.js';
 import type { CallStore } from './calls.js';
@@ -24,12 +25,7 @@ async function erase(db: Queries, tables: Tables, user: string): Promise<void> {
   await db.delete(users).where(eq(users.id, user));
 }
 
-/** `onErased` lets caches of the store's own forget the user. */
-export function createUserStore(
-  { tables, read, write, transaction }: Database,
-  calls: CallStore,
-  onErased: (user: string) => Promise<unknown>,
-): UserStore {
+export function createUserStore({ tables, read, write, transaction }: Database, calls: CallStore, bus: Bus): UserStore {
   const { users } = tables;
   return {
     find: async (user) => (await read((db) => db.select().from(users).where(eq(users.id, user))))[0],
@@ -50,7 +46,7 @@ export function createUserStore(
       // A long record goes bit by bit: in the transaction it would hold everyone up.
       await calls.removeOf(user);
       await transaction((db) => erase(db, tables, user));
-      await onErased(user);
+      await finishAll([bus.publish('userChanged', { user }), bus.publish('userErased', { user })]);
     },
   };
 }

@@ -146,6 +146,7 @@ export function describeBackups(newSource: NewConfig, newTarget: NewConfig): voi
     for (const damaged of [
       whole.subarray(0, -9),
       gzipSync(lines.slice(0, -2).join('\n')),
+      gzipSync(lines.join('\n').replace('"seen_at"', '"seen"')),
       gzipSync('null\n'),
       'text',
       '',
@@ -157,6 +158,9 @@ export function describeBackups(newSource: NewConfig, newTarget: NewConfig): voi
 
     await restore(target, file, true);
     expect((await readAnn(target)).choices).toMatchObject({ revision: 6, mode: 'agent' });
+    const activeOf = (user: string) =>
+      withStore(target, async ({ profiles }) => (await profiles.read(user, [])).active);
+    expect([await activeOf('ann'), await activeOf('bob')]).toEqual(['Büro', '']);
     expect(await dump(target)).not.toContain('user:bob');
   });
 }

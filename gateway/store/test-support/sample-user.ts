@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { type CallRow, countCalls, idPrefixOf, rowOf, shardOf } from '../call-lines.js';
+import type { StoredSet } from '../profile-store.js';
 import type { Store, TokenRecord } from '../store.js';
 
 export const SAMPLE_SECRET = 'upstream-secret-7f3a9c';
@@ -61,11 +62,16 @@ export async function fillUser(store: Store, user: string): Promise<void> {
   await store.vault.write(owner, 'docs', { token: SAMPLE_SECRET });
 }
 
+export async function readChoices(store: Store, user: string) {
+  const { revision, sets } = await store.profiles.read(user, ['']);
+  return { revision, ...(sets.get('') as StoredSet) };
+}
+
 export async function readUser(store: Store, user: string) {
   const owner = `user:${user}`;
   return {
     record: await store.users.find(user),
-    choices: await store.choices.read(user),
+    choices: await readChoices(store, user),
     profiles: await store.profiles.read(user, ['Büro']).then(({ active, sets }) => [active, ...sets]),
     servers: await store.servers.list(owner),
     listing: await store.listings.read(JSON.stringify([owner, 'docs']), 'address'),

@@ -7,7 +7,7 @@ import { applyChange, NO_CHOICES } from '../../../core/choices.js';
 import type { StoreConfig } from '../open-database.js';
 import { openStore } from '../open-store.js';
 import type { Store } from '../store.js';
-import { fillUser, readUser, tokenOf } from './sample-user.js';
+import { fillUser, readChoices, readUser, tokenOf } from './sample-user.js';
 
 const ROOMY = { maxRows: 10_000 };
 const row = (tool: string, enabled = false, group = 'mcp:docs') => ({ group, tool, enabled });
@@ -45,7 +45,7 @@ export function describeStore(newConfig: () => Promise<StoreConfig>): void {
       const matches = fc.asyncProperty(fc.array(change, { maxLength: 5 }), async (changes) => {
         const user = randomUUID();
         for (const each of changes) await store.choices.write(user, each, ROOMY);
-        const { revision, mode, choices } = await other.choices.read(user);
+        const { revision, mode, choices } = await readChoices(other, user);
         expect(revision).toBe(changes.length);
         expect(applyChange(NO_CHOICES, { mode, set: choices })).toEqual(changes.reduce(applyChange, NO_CHOICES));
         expect(choices).toEqual([...choices].sort((a, b) => byBytes(a.group, b.group) || byBytes(a.tool, b.tool)));
@@ -56,7 +56,7 @@ export function describeStore(newConfig: () => Promise<StoreConfig>): void {
     test('changes that race each get a revision of their own, and none is lost', async () => {
       const revisions = await race((each, index) => each.choices.write('racer', { set: [row(`t${index}`)] }, ROOMY));
       expect(new Set(revisions).size).toBe(12);
-      expect((await store.choices.read('racer')).choices).toHaveLength(12);
+      expect((await readChoices(store, 'racer')).choices).toHaveLength(12);
     });
 
     test('of changes that expect the same revision, one wins', async () => {
@@ -67,12 +67,12 @@ export function describeStore(newConfig: () => Promise<StoreConfig>): void {
     test('a change past the limit changes nothing', async () => {
       const set = Array.from({ length: 1200 }, (_, index) => row(`t${index}`));
       await store.choices.write('hoarder', { set }, { maxRows: 1200 });
-      const before = await store.choices.read('hoarder');
+      const before = await readChoices(store, 'hoarder');
       expect(before.choices).toHaveLength(1200);
       expect(await store.choices.write('hoarder', { mode: 'agent', set: [row('more')] }, { maxRows: 1200 })).toBe(
         'full',
       );
-      expect(await store.choices.read('hoarder')).toEqual(before);
+      expect(await readChoices(store, 'hoarder')).toEqual(before);
     });
   });
 

@@ -1,5 +1,5 @@
 import type { ToolResult } from 'toolbay/client';
-import { createTool, PAGE_IS_LEAVING, type Tool } from 'toolbay/page';
+import { createTool, type Tool } from 'toolbay/page';
 import { IN_PAGE_TOOLS } from '../../in-page-tools.js';
 import { pollFor } from '../../waiting.js';
 import type { OpenPage } from '../open-page.js';
@@ -8,6 +8,8 @@ import { openActivePage, type Surroundings } from './surroundings.js';
 
 /** A page answers as it starts to leave, a moment before the browser knows. A download never leaves at all. */
 const DEPARTURE_MS = 500;
+/** The last line of an in-page tool's answer when its action unloads the page. */
+const LEAVING = /(?<=\n)The tab is loading another page\..*$/;
 
 /** A page's own tools go with it, but these stay, so they wait for the next page and name it. */
 async function withArrival(
@@ -16,11 +18,11 @@ async function withArrival(
   signal: AbortSignal,
 ): Promise<ToolResult | string> {
   const text = (result.content[0] as { text?: string } | undefined)?.text;
-  if (!text?.endsWith(PAGE_IS_LEAVING)) return result;
+  if (!text || !LEAVING.test(text)) return result;
   await pollFor(() => getTab(id).then((tab) => isLoading(tab) || tab.url !== url || undefined), DEPARTURE_MS, signal);
   const tab = await untilLoaded(id, signal);
   const state = isLoading(tab) ? 'is still loading' : 'now shows';
-  return `${text.slice(0, -PAGE_IS_LEAVING.length)}The tab ${state} ${JSON.stringify(describeTab(tab))}`;
+  return `${text.replace(LEAVING, '')}The tab ${state} ${JSON.stringify(describeTab(tab))}`;
 }
 
 /** The in-page tools, each run in whichever tab is active. */

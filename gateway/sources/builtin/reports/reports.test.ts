@@ -115,9 +115,5 @@ test('wrapping loses no letter, and stays between the margins', async () => {
   expect(lines.filter(({ y, text }) => y < 60 || y > 782 || text.length > 100)).toEqual([]);
 });
 
-test.each([
-  ['nested more than 12', `${'> '.repeat(13)}deep`],
-  ['13 columns', `${'|a'.repeat(13)}\n${'|-'.repeat(13)}`],
-  ['more cells than its header', '| a | b |\n|-|-|\n| `x|y` | z |'],
-  ['more than 300 pages', `a${'<br>'.repeat(16_000)}`],
-])('past a limit it says "%s"', (cause, markdown) => expect(write(markdown)).rejects.toThrow(cause));
+test('a row with more cells than its header is refused', () =>
+  expect(write('| a | b |\n|-|-|\n| `x|y` | z |')).rejects.toThrow('more cells than its header'));

@@ -14,8 +14,8 @@ function encodingOf(label: string | undefined): string | undefined {
 }
 
 function declaredIn(bytes: Buffer): string | undefined {
-  const start = bytes.toString('latin1', 0, DECLARATION_BYTES).replace(/<!--[\s\S]*?-->/g, '');
-  const label = /(?:<meta\s[^>]*?charset|^<\?xml\s[^>]*?encoding)\s*=\s*["']?\s*([\w:.-]+)/i.exec(start)?.[1];
+  const start = bytes.toString('latin1', 0, DECLARATION_BYTES).replace(/<!--[\s\S]*?(?:-->|$)/g, '');
+  const label = /(?:<meta\s[^<>]*?charset|^<\?xml\s[^>]*?encoding)\s*=[\s"']*([\w:.-]+)/i.exec(start)?.[1];
   // A declaration that could be read byte by byte is not in UTF-16, whatever it says.
   return encodingOf(label)?.startsWith('utf-16') ? 'utf-8' : label;
 }

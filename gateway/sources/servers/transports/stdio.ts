@@ -65,7 +65,7 @@ export class StdioTransport implements Transport {
         resolve();
         await settlesWithin(pipesClosed, LAST_OUTPUT_WAIT_MS);
         const how = signal ? `was ended by ${signal}` : `exited with code ${code}`;
-        events.closed(new GatewayError('upstream_unreachable', `The command ${how}.${this.diagnostics()}`));
+        events.closed(new GatewayError('upstream_unreachable', `The command ${how}.`));
       });
     });
     // A process that could not be made has no pipes, and says why through `error`.
@@ -85,13 +85,15 @@ export class StdioTransport implements Transport {
     this.write(message);
   }
 
-  diagnostics(): string {
+  lastOutput(): string {
     // A line whose start is gone could show the end of a secret that would no longer be recognised.
     const lines = stripVTControlCharacters(this.output)
       .split(/\r?\n/)
       .slice(this.isOutputCut ? 1 : 0);
-    const shown = lines.filter((line) => line.trim()).slice(-SHOWN_LINES);
-    return shown.length > 0 ? ` Its last output:\n${shown.join('\n')}` : '';
+    return lines
+      .filter((line) => line.trim())
+      .slice(-SHOWN_LINES)
+      .join('\n');
   }
 
   close(): Promise<void> {

@@ -29,7 +29,7 @@ export interface Transport {
   /** Where messages outside requests need a stream: opens it. Resolves when it ends, to whether there is one. */
   listen?(onOpen: () => void): Promise<boolean>;
   /** What else the server has said that might explain a failure. */
-  diagnostics?(): string;
+  lastOutput?(): string;
   close(): Promise<void>;
 }
 

@@ -48,7 +48,7 @@ export class AppFiles {
         const known = this.files.get(path);
         const text = stamp && (known?.stamp === stamp ? known.text : await this.base.read(path));
         if (!stamp || text === undefined) continue;
-        bytes += text.length;
+        bytes += Buffer.byteLength(text);
         if (bytes > UI_LIMITS.allFilesBytes || present.size >= UI_LIMITS.files) {
           const limit = `${UI_LIMITS.files} files and ${UI_LIMITS.allFilesBytes} bytes`;
           problems.push(`${path} and those after it are not loaded: the limit is ${limit}.`);

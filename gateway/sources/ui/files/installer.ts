@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { isJsonObject } from '../../../../core/json.js';
+import { asText, isJsonObject } from '../../../../core/json.js';
 import { messageOf } from '../../../errors.js';
 import { IMPLEMENTATION } from '../../../version.js';
 import { readBundle } from './bundle.js';
@@ -45,7 +45,7 @@ function reasonToKeep(found: string | undefined, bundled: string, record: Instal
   if (found === undefined) return undefined;
   if (found === bundled) return UP_TO_DATE;
   if (record?.sha256 !== digestOf(found)) return 'edited by the user; "force" replaces it';
-  const version = String(record.version);
+  const version = asText(record.version);
   return isNewer(version, IMPLEMENTATION.version)
     ? `from the newer version ${version}; "force" replaces it`
     : undefined;

@@ -14,6 +14,10 @@ local function expect(holds, usage)
   if not holds then error("call it as " .. usage, 0) end
 end
 
+local function check_length(text, longest, what)
+  if #text > longest then error(what .. " may have " .. longest .. " bytes", 0) end
+end
+
 local function is_time(seconds)
   return type(seconds) == "number" and seconds >= 0 and seconds < math.huge
 end
@@ -61,8 +65,9 @@ end
 
 function ui.view(name, html)
   name = views.type_names[name or false] or name
-  local is_named = type(name) == "string" and #name <= 100 and string.find(name, "^[%a_][%w_.-]*$")
+  local is_named = type(name) == "string" and string.find(name, "^[%a_][%w_.-]*$")
   expect(is_named and type(html) == "string", 'ui.view("Todo", [[<p>{{title}}</p>]])')
+  check_length(name, 100, "a view's name")
   views.define(name, html, "view " .. name)
 end
 
@@ -70,7 +75,8 @@ local function check_path(path)
   local is_path = type(path) == "string" and runtime.ask("isAppPath", path)
   local first = is_path and string.match(path, "^/([^/]*)")
   if not is_path or first == "api" or first == "elements" or first == "oauth" then
-    error('a path is "/" or like "/todo", of letters, digits, "_" and "-", and not under /api, /elements or /oauth', 0)
+    error('a path is "/" or like "/todo", of up to 200 letters, digits, "_" and "-", '
+      .. "and not under /api, /elements or /oauth", 0)
   end
 end
 
@@ -110,7 +116,8 @@ function ui.theme(name)
 end
 
 function ui.emit(name, data)
-  expect(type(name) == "string" and #name <= 200, 'ui.emit("saved", data)')
+  expect(type(name) == "string", 'ui.emit("saved", data)')
+  check_length(name, 200, "an event's name")
   events.emit(name, data)
 end
 

@@ -1,4 +1,4 @@
-import { type DefaultTreeAdapterTypes as Html, parseFragment } from 'parse5';
+import { defaultTreeAdapter, type DefaultTreeAdapterTypes as Html, parseFragment } from 'parse5';
 import { findAttributeFault, findCssFault, findTagFault, findValueFault } from '../../../../core/view-rules.js';
 import {
   type TextParts,
@@ -70,6 +70,20 @@ function refuse(line: number, fault: string | undefined): void {
   if (fault) throw new ViewFault(line, fault);
 }
 
+function checkDepth(element: Html.Element, depth: number): void {
+  if (depth >= MAX_DEPTH) throw new ViewFault(lineOf(element), `elements may be nested ${MAX_DEPTH} deep`);
+}
+
+/** The parser's time grows with the square of the depth, so it is stopped early. */
+function parseShallow(html: string): Html.DocumentFragment {
+  // It opens a root of its own first.
+  let depth = -1;
+  const onItemPush = (element: Html.Element): void => checkDepth(element, depth++);
+  const onItemPop = (): void => void depth--;
+  const treeAdapter = { ...defaultTreeAdapter, onItemPush, onItemPop };
+  return parseFragment(html, { sourceCodeLocationInfo: true, treeAdapter });
+}
+
 function usualEvent(element: Html.Element): ViewEvent {
   const type = attributeOf(element, 'type') ?? 'text';
   if (element.tagName === 'form') return 'submit';
@@ -83,7 +97,7 @@ class ViewCompiler {
   private readonly styles: string[] = [];
 
   constructor(html: string) {
-    const fragment = parseFragment(this.markExpressions(html), { sourceCodeLocationInfo: true });
+    const fragment = parseShallow(this.markExpressions(html));
     const whole = this.addPart();
     whole.template.nodes = this.nodes(fragment.childNodes, whole, 0);
     if (this.styles.length > 0) whole.template.css = this.styles.join('\n');
@@ -132,7 +146,7 @@ class ViewCompiler {
     for (const child of children) {
       if (child.nodeName === '#text') nodes.push({ text: this.text((child as Html.TextNode).value, part) });
       if (!isElement(child)) continue;
-      if (depth > MAX_DEPTH) throw new ViewFault(lineOf(child), `elements may be nested ${MAX_DEPTH} deep`);
+      checkDepth(child, depth);
       if (child.tagName === 'style') this.addStyle(child);
       else if (attributeOf(child, 'ui-else') !== undefined) {
         if (!condition) throw new ViewFault(lineOf(child), 'ui-else must come right after an element with ui-if');

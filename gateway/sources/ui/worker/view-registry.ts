@@ -21,14 +21,15 @@ export class ViewRegistry {
 
   /** Nothing changes until `accept`, so a definition whose Lua is wrong leaves the one before it in place. */
   propose(name: string, source: string, html: string): Compiled {
-    let length = html.length;
+    const ownLength = html.length + name.length;
+    let length = ownLength;
     for (const [other, definition] of this.byName) if (other !== name) length += definition.length;
     if (length > UI_LIMITS.allViewsLength) {
       return { line: 1, fault: `a session's views may have ${UI_LIMITS.allViewsLength} characters in all` };
     }
     try {
       const view = compileView(html);
-      this.proposed = { ...view, source, length: html.length + name.length, firstId: this.nextId };
+      this.proposed = { ...view, source, length: ownLength, firstId: this.nextId };
       this.nextId += view.parts.length;
       return { firstId: this.proposed.firstId, parts: view.parts.map(({ bindings }) => bindings) };
     } catch (error) {

@@ -41,7 +41,7 @@ CREATE TABLE "toolbay"."choices" (
 --> statement-breakpoint
 CREATE TABLE "toolbay"."listings" (
 	"key" text COLLATE "C" PRIMARY KEY NOT NULL,
-	"address" text COLLATE "C" NOT NULL,
+	"address_digest" text COLLATE "C" NOT NULL,
 	"listing" text COLLATE "C" NOT NULL
 );
 --> statement-breakpoint
@@ -88,7 +88,7 @@ CREATE TABLE "toolbay"."revisions" (
 	"user_digest" text COLLATE "C" PRIMARY KEY NOT NULL,
 	"revision" bigint NOT NULL,
 	"mode" text COLLATE "C" NOT NULL,
-	"active" text COLLATE "C" DEFAULT '' NOT NULL
+	"active_profile" text COLLATE "C" DEFAULT '' NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE "toolbay"."servers" (
@@ -147,7 +147,9 @@ CREATE TABLE "toolbay"."vault" (
 	CONSTRAINT "vault_owner_id_pk" PRIMARY KEY("owner","id")
 );
 --> statement-breakpoint
+CREATE INDEX "acceptances_by_source" ON "toolbay"."acceptances" USING btree ("source");--> statement-breakpoint
 CREATE INDEX "baselines_by_digest" ON "toolbay"."baselines" USING btree ("digest");--> statement-breakpoint
+CREATE INDEX "baselines_by_source" ON "toolbay"."baselines" USING btree ("source");--> statement-breakpoint
 CREATE INDEX "calls_by_shard" ON "toolbay"."calls" USING btree ("shard","id");--> statement-breakpoint
 CREATE INDEX "reminders_by_user" ON "toolbay"."reminders" USING btree ("user_id","due_at");--> statement-breakpoint
 CREATE INDEX "sessions_by_user" ON "toolbay"."sessions" USING btree ("user_id","used_at");--> statement-breakpoint

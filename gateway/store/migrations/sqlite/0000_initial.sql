@@ -7,6 +7,7 @@ CREATE TABLE `acceptances` (
 	PRIMARY KEY(`user_id`, `source`, `tool`)
 );
 --> statement-breakpoint
+CREATE INDEX `acceptances_by_source` ON `acceptances` (`source`);--> statement-breakpoint
 CREATE TABLE `baseline_tools` (
 	`digest` text NOT NULL,
 	`tool` text NOT NULL,
@@ -23,6 +24,7 @@ CREATE TABLE `baselines` (
 );
 --> statement-breakpoint
 CREATE INDEX `baselines_by_digest` ON `baselines` (`digest`);--> statement-breakpoint
+CREATE INDEX `baselines_by_source` ON `baselines` (`source`);--> statement-breakpoint
 CREATE TABLE `calls` (
 	`id` text PRIMARY KEY NOT NULL,
 	`shard` integer NOT NULL,
@@ -43,7 +45,7 @@ CREATE TABLE `choices` (
 --> statement-breakpoint
 CREATE TABLE `listings` (
 	`key` text PRIMARY KEY NOT NULL,
-	`address` text NOT NULL,
+	`address_digest` text NOT NULL,
 	`listing` text NOT NULL
 );
 --> statement-breakpoint
@@ -79,7 +81,7 @@ CREATE TABLE `revisions` (
 	`user_digest` text PRIMARY KEY NOT NULL,
 	`revision` integer NOT NULL,
 	`mode` text NOT NULL,
-	`active` text DEFAULT '' NOT NULL
+	`active_profile` text DEFAULT '' NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE `servers` (

@@ -32,7 +32,7 @@ function linkOf(href: string): string | undefined {
 
 /** HTML is printed as it is written, but for comments and line breaks. */
 export function textOfHtml(html: string): string {
-  return html.replace(/<!--[\s\S]*?-->/g, '').replace(/<br ?\/?>/gi, '\n');
+  return html.replace(/<!--[\s\S]*?(-->|$)/g, (comment, end) => (end ? '' : comment)).replace(/<br ?\/?>/gi, '\n');
 }
 
 export function spansOf(tokens: readonly Token[], style: Style = {}): Span[] {

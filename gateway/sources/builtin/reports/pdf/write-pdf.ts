@@ -1,9 +1,9 @@
 import { buffer } from 'node:stream/consumers';
-import { Marked, type Token, type Tokens, walkTokens } from 'marked';
+import { type Tokens, walkTokens } from 'marked';
 import PDFDocument from 'pdfkit';
-import { Refusal } from '../../threads/answer-job.js';
 import { BlockPrinter } from './blocks.js';
 import { type Line, LineSetter } from './lines.js';
+import { readMarkdown } from './read-markdown.js';
 import { COLOURS, MARGIN, Sheet } from './sheet.js';
 import { spansOf } from './spans.js';
 import { Typefaces } from './typefaces.js';
@@ -25,19 +25,8 @@ export interface Pdf {
   imagesLeftOut: number;
 }
 
-/** A footnote would pass for a link's definition, which is not printed. `false` leaves the line to the usual rule. */
-const reader = new Marked({ tokenizer: { def: (source) => (/^ {0,3}\[\^/.test(source) ? undefined : false) } });
-
-function parse(markdown: string): Token[] {
-  try {
-    return reader.lexer(markdown.replace(/^\ufeff/, ''));
-  } catch {
-    throw new Refusal('No PDF was made: the Markdown is nested too deep to be read.');
-  }
-}
-
 export async function writePdf({ markdown, title: givenTitle, pageSize, fonts }: PdfOrder): Promise<Pdf> {
-  const tokens = parse(markdown);
+  const tokens = readMarkdown(markdown);
   const heading = tokens.find((token): token is Tokens.Heading => token.type === 'heading');
   const title =
     givenTitle?.trim() ||

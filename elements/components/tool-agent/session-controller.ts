@@ -1,0 +1,103 @@
+import type { ReactiveController, ReactiveElement } from 'lit';
+import type { Tool } from '../../../core/create-tool.js';
+import type { ModelFunction } from '../../agent/model/model.js';
+import type { LiveCatalog } from '../../state/live-catalog.js';
+import type { ChatsListener } from './chats.js';
+import { Session } from './session.js';
+
+export interface SessionHost extends ReactiveElement {
+  pageTools?: readonly Tool[];
+  modelFunction?: ModelFunction;
+  user?: string;
+  storageKey?: string;
+  ephemeral: boolean;
+}
+
+const same = (a: readonly unknown[], b: readonly unknown[]): boolean =>
+  a.length === b.length && a.every((value, index) => value === b[index]);
+
+/** What the catalog says of the connection: after either changes, the user or the contexts may be others. */
+export function newsOf(catalog: LiveCatalog | undefined): unknown[] {
+  return [catalog?.groups, catalog?.failure];
+}
+
+/** Keeps a session that fits its element's properties, for as long as the element is in the page. */
+export class SessionController implements ReactiveController {
+  session?: Session;
+  readonly #host: SessionHost;
+  readonly #toolbay: { catalog?: LiveCatalog };
+  readonly #listener: ChatsListener;
+  #inputs: unknown[] = [];
+  #news: unknown[] = [];
+  #tools: readonly Tool[] = [];
+  #listening?: AbortController;
+
+  constructor(host: SessionHost, toolbay: { catalog?: LiveCatalog }, listener: ChatsListener) {
+    this.#host = host;
+    this.#toolbay = toolbay;
+    this.#listener = listener;
+    host.addController(this);
+  }
+
+  /** Waits for the first answer to who the user is. */
+  async settle(): Promise<void> {
+    await this.#host.updateComplete;
+    if (!this.session?.signedIn) await this.session?.refresh();
+  }
+
+  hostConnected(): void {
+    this.#listening = new AbortController();
+    const { signal } = this.#listening;
+    const flush = (): void => this.session?.signedIn?.chats.flush();
+    const followVisibility = (): unknown => (document.hidden ? flush() : this.session?.refresh());
+    document.addEventListener('visibilitychange', followVisibility, { signal });
+    addEventListener('focus', () => this.session?.check(), { signal });
+    addEventListener('pagehide', flush, { signal });
+  }
+
+  hostDisconnected(): void {
+    this.#listening?.abort();
+    // Not at once: an element that is being moved comes straight back.
+    setTimeout(() => {
+      if (this.#host.isConnected) return;
+      this.session?.close();
+      this.session = undefined;
+      this.#inputs = [];
+      this.#host.requestUpdate();
+    });
+  }
+
+  hostUpdate(): void {
+    if (!this.#host.isConnected) return;
+    const { catalog } = this.#toolbay;
+    const { user, storageKey, ephemeral, modelFunction, pageTools } = this.#host;
+    const inputs = [catalog?.store, user, storageKey, ephemeral, !modelFunction];
+    const tools = Array.isArray(pageTools) ? pageTools : [];
+    const hasOtherTools = !same(tools, this.#tools);
+    this.#tools = [...tools];
+    if (!same(inputs, this.#inputs)) {
+      this.#inputs = inputs;
+      this.#open();
+    } else if (hasOtherTools) this.session?.retool();
+    const news = newsOf(catalog);
+    if (!same(news, this.#news)) void this.session?.refresh();
+    this.#news = news;
+  }
+
+  #open(): void {
+    const host = this.#host;
+    // Looked up at each use: a framework may make a new function at every render.
+    const latest: ModelFunction = (...args) => (host.modelFunction as ModelFunction)(...args);
+    const options = {
+      store: this.#toolbay.catalog?.store,
+      modelFunction: host.modelFunction && latest,
+      tools: () => this.#tools,
+      user: host.user,
+      storageKey: host.storageKey,
+      isEphemeral: host.ephemeral,
+    };
+    this.#news = [];
+    this.session?.close();
+    this.session = new Session(options, this.#listener);
+  }
+}
