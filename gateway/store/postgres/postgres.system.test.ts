@@ -1,11 +1,14 @@
+import pg from 'pg';
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
+import { expectContents } from '../../../test/formats/expect-contents.js';
+import { endLeases, FORMATS, factsOf, readFixture } from '../../../test/formats/fixtures.js';
 import { startProxy } from '../../../test/replicas/proxy.js';
 import { query, startPostgres } from '../../../test/support/postgres.js';
 import { LongNumber } from '../../protocol/json.js';
 import { openStore } from '../open-store.js';
 import { describeBackups, describeEncryption, NEW_KEY, OLD_KEY, withStore } from '../test-support/at-rest-suite.js';
 import { temporaryFolders } from '../test-support/folders.js';
-import { fillUser, readUser, tokenOf } from '../test-support/sample-user.js';
+import { fillUser, readChoices, readUser, tokenOf } from '../test-support/sample-user.js';
 import { describeStore } from '../test-support/store-suite.js';
 
 const postgres = await startPostgres();
@@ -26,12 +29,27 @@ describe('on PostgreSQL', () => {
 });
 describe('from SQLite to PostgreSQL', () => describeBackups(newFolder, newConfig));
 
+test.each(FORMATS)(
+  'a database of format %i has rows in every table, and opens with all that it holds',
+  async (format) => {
+    const { key, made } = factsOf(format);
+    const { database } = await postgres.newDatabase();
+    await query(database, readFixture(format, 'postgres.sql') + endLeases('toolbay.locks', 'toolbay.replicas'));
+    const tables = await query(database, "SELECT tablename FROM pg_tables WHERE schemaname = 'toolbay'");
+    const empty = tables.map(
+      ({ tablename }) => `SELECT '${tablename}' WHERE NOT EXISTS (SELECT FROM toolbay.${tablename})`,
+    );
+    expect(await query(database, empty.join(' UNION '))).toEqual([]);
+    await expectContents({ database, encryptionKeys: [key] }, made.postgres);
+  },
+);
+
 test('replicas that start together migrate once, and leave an app in the same database alone', async () => {
   const config = await newConfig();
   await query(config.database, 'CREATE TABLE users (name text)');
   await Promise.all(Array.from({ length: 6 }, () => open(config)));
-  expect(await query(config.database, 'SELECT * FROM toolbay.migrations')).toEqual([{ number: 0 }]);
-  await query(config.database, 'INSERT INTO toolbay.migrations VALUES (1)');
+  expect(await query(config.database, 'SELECT * FROM toolbay.migrations')).toEqual([{ number: 1 }]);
+  await query(config.database, 'INSERT INTO toolbay.migrations VALUES (2)');
   await expect(openStore(config)).rejects.toThrow('Upgrade Toolbay');
 });
 
@@ -41,6 +59,32 @@ test('a database that cannot be opened is named without its password', async () 
   const error = await openStore({ ...config, database }).catch((thrown) => thrown);
   expect(error.message).toMatch(/^Cannot open the database postgres:\/\/127.*_missing.*does not exist/);
   expect(error.message).not.toContain('hunter2');
+});
+
+test('a role that may not create the schema is told what it needs', async () => {
+  const config = await newConfig();
+  await query(config.database, 'CREATE ROLE visitor LOGIN');
+  const database = config.database.replace('postgres@', 'visitor@');
+  await expect(openStore({ ...config, database })).rejects.toThrow(/permission denied.*must own the schema "toolbay"/);
+});
+
+test('a baseline keeps its tools when the only other one with that list is removed at the same moment', async () => {
+  const config = await newConfig();
+  const { knownTools } = await open(config);
+  const tools = [{ tool: 'search', fingerprint: 'f', definition: '{}' }];
+  const [anns, bobs] = ['ann', 'bob'].map((user) => ({ user, source: '["docs"]' }));
+  await knownTools.addBaseline(anns, tools, 9);
+  const remover = new pg.Client(config.database);
+  await remover.connect();
+  onTestFinished(() => remover.end());
+  await remover.query('BEGIN; DELETE FROM toolbay.baselines; DELETE FROM toolbay.baseline_tools');
+  let isAdded = false;
+  const adding = knownTools.addBaseline(bobs, tools, 9).then(() => (isAdded = true));
+  const isWaiting = async () => (await query(config.database, 'SELECT 1 FROM pg_locks WHERE NOT granted')).length > 0;
+  await expect.poll(async () => isAdded || (await isWaiting())).toBe(true);
+  await remover.query('COMMIT');
+  await adding;
+  expect(await knownTools.findInBaseline(bobs, 'search')).toMatchObject(tools[0]);
 });
 
 test('messages of any size arrive whole and in order, before their sender is told that they did', async () => {
@@ -94,7 +138,7 @@ test('a name that is too long for an index is refused clearly', async () => {
   const tool = String.fromCodePoint(...Array.from({ length: 1000 }, (_, index) => 0x4e00 + index * 17));
   const writing = store.choices.write('ann', { set: [{ group: 'mcp:a', tool, enabled: false }] }, { maxRows: 9 });
   await expect(writing).rejects.toMatchObject({ code: 'too_large' });
-  expect((await store.choices.read('ann')).revision).toBe(0);
+  expect((await readChoices(store, 'ann')).revision).toBe(0);
 });
 
 test('a key is rotated in one rolling restart, and the old replica can read every secret until it stops', async () => {
