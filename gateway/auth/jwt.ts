@@ -1,6 +1,7 @@
 import type { JsonObject } from '../../core/json.js';
 import type { AuthConfig } from '../config/types.js';
 import { GatewayError } from '../errors.js';
+import { merge } from '../merge.js';
 import { principalOf } from './claims.js';
 import type { Principal } from './principal.js';
 import type { Provider } from './provider.js';
@@ -50,9 +51,12 @@ export class JwtVerifier {
     const { secret, issuer, audience, defaultScopes } = auth;
     let provider: Provider | undefined;
     let claims: JsonObject;
+    let kid: string | undefined;
     const withdrawals = this.provider?.withdrawals;
     try {
-      provider = ASYMMETRIC.includes(decodeProtectedHeader(token).alg ?? '') ? this.provider : undefined;
+      const header = decodeProtectedHeader(token);
+      provider = ASYMMETRIC.includes(header.alg ?? '') ? this.provider : undefined;
+      kid = header.kid;
       // What is plainly no good is refused without a word to the provider, also while it is down.
       const { iss, exp } = decodeJwt(token);
       if (provider && iss !== issuer) throw new GatewayError('unauthenticated', refusedClaim('iss'));
@@ -65,7 +69,8 @@ export class JwtVerifier {
       throw error instanceof GatewayError ? error : new GatewayError('unauthenticated', this.explain(error, provider));
     }
     // Beside a provider, the secret's tokens keep the claims that `signToken` writes.
-    const principal = principalOf(claims, this.provider && !provider ? { defaultScopes } : auth);
+    const named = principalOf(claims, this.provider && !provider ? { defaultScopes } : auth);
+    const principal = provider ? merge(named, { signer: provider.signerOf(kid) }) : named;
     this.makeRoom();
     this.verified.set(token, { principal, withdrawals: provider && withdrawals });
     return principal;

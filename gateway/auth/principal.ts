@@ -7,6 +7,8 @@ export interface Principal extends Caller {
   readonly expiresAt?: number;
   /** The listed origin of the page that sent it. */
   readonly origin?: string;
+  /** The OpenID provider's key that signed the credential. */
+  readonly signer?: string;
   /** The personal token that it came from. */
   readonly token?: { readonly id: string; readonly hash: string; readonly name?: string };
 }

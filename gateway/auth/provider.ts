@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { JSONWebKeySet, JWTVerifyGetKey } from 'jose';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
@@ -13,6 +14,8 @@ const MAX_DOCUMENT_BYTES = 1024 * 1024;
 
 interface Reading {
   readonly metadata: JsonObject;
+  /** A digest of the keys that each `kid` names. A token without one may have been signed with any. */
+  readonly signers: ReadonlyMap<string | undefined, string>;
   readonly keys: readonly string[];
   readonly findKey: JWTVerifyGetKey;
 }
@@ -49,6 +52,19 @@ async function discover(issuer: string, signal: AbortSignal): Promise<JsonObject
   throw new Error(`The provider calls itself ${quote(metadata.issuer)}. auth.issuer must be exactly that.`);
 }
 
+function signersIn({ keys }: JSONWebKeySet): Reading['signers'] {
+  const named = new Map<string | undefined, string[]>();
+  for (const key of keys) {
+    for (const kid of new Set([key.kid, undefined])) {
+      const texts = named.get(kid) ?? [];
+      texts.push(JSON.stringify(key));
+      named.set(kid, texts);
+    }
+  }
+  const digestOf = (texts: string[]): string => createHash('sha256').update(texts.sort().join()).digest('base64url');
+  return new Map([...named].map(([kid, texts]) => [kid, digestOf(texts)]));
+}
+
 async function read(issuer: string): Promise<Reading> {
   const { createLocalJWKSet } = await import('jose/jwks/local');
   const signal = AbortSignal.timeout(TIMEOUT_MS);
@@ -56,8 +72,9 @@ async function read(issuer: string): Promise<Reading> {
   if (!isSecureAddress(metadata.jwks_uri)) throw new Error('The metadata has no "jwks_uri" that uses https.');
   const set = await fetchDocument(metadata.jwks_uri, signal);
   if (!Array.isArray(set?.keys) || set.keys.length === 0) throw new Error(`${metadata.jwks_uri} gives no keys.`);
-  const findKey = createLocalJWKSet(set as unknown as JSONWebKeySet);
-  return { metadata, findKey, keys: set.keys.map((key) => JSON.stringify(key)) };
+  const keySet = set as unknown as JSONWebKeySet;
+  const findKey = createLocalJWKSet(keySet);
+  return { metadata, findKey, signers: signersIn(keySet), keys: set.keys.map((key) => JSON.stringify(key)) };
 }
 
 /**
@@ -84,6 +101,22 @@ export class Provider {
 
   async metadata(): Promise<JsonObject> {
     return (await this.current()).metadata;
+  }
+
+  /** Stands for the key of a token that has just been verified, on every replica. */
+  signerOf(kid: string | undefined): string {
+    return this.known?.signers.get(kid) ?? '';
+  }
+
+  /** False while that cannot be told. */
+  async hasWithdrawn(signer: string): Promise<boolean> {
+    const lacksIt = ({ signers }: Reading): boolean => ![...signers.values()].includes(signer);
+    try {
+      // Another replica may have verified the token with a key that is newer than our reading.
+      return lacksIt(await this.current()) && lacksIt(await this.reread());
+    } catch {
+      return false;
+    }
   }
 
   readonly findKey: JWTVerifyGetKey = async (header, token) => {

@@ -4,9 +4,9 @@ import { repeat } from '../timing.js';
 
 /**
  * Ends the streams, calls and model requests of revoked tokens, and of users who have been disabled or deleted, on
- * whichever replica that was done. Returns what stops it.
+ * whichever replica that was done, and the streams of keys that the OpenID provider has withdrawn. Returns what stops it.
  */
-export function startEvicting({ runtime, streams, calls, llm }: Services): () => void {
+export function startEvicting({ runtime, access, streams, calls, llm }: Services): () => void {
   const { bus, store } = runtime;
   const present = (): Partial<Principal>[] => [...streams.principals, ...calls.callers, ...llm.callers];
 
@@ -29,13 +29,27 @@ export function startEvicting({ runtime, streams, calls, llm }: Services): () =>
       if (!(await store.tokens.find(hash))) evict(({ token }) => token?.hash === hash);
     }
   }
+  async function reviewKeys(): Promise<void> {
+    const { provider } = access;
+    if (!provider) return;
+    const signers = new Set(streams.principals.flatMap(({ signer }) => signer ?? []));
+    await Promise.all(
+      [...signers].map(async (signer) => {
+        if (await provider.hasWithdrawn(signer)) streams.closeWhere((holder) => holder.signer === signer);
+      }),
+    );
+  }
 
   bus.subscribe('tokenRevoked', ({ id }) => evict(({ token }) => token?.id === id));
   bus.subscribe('userChanged', ({ user }) => reviewUser(user));
   bus.subscribe('missed', () => runtime.inBackground('Looking for disabled users', reviewUsers()));
-  // The command line revokes a token in the store, without a word on the bus.
+  // Neither the command line, when it revokes a token in the store, nor the provider says a word on the bus.
   return repeat(
     () => runtime.config.limits.heartbeatMs,
-    () => runtime.inBackground('Looking for revoked tokens', reviewTokens()),
+    () => {
+      runtime.inBackground('Looking for revoked tokens', reviewTokens());
+      // Not waited for at shutdown: it uses no store, and the provider may be slow.
+      void reviewKeys();
+    },
   );
 }

@@ -18,7 +18,7 @@ export async function providerWith(options?) {
 }
 
 /** A gateway under `path` whose audience is its own `/mcp`, which is known only once the port is. */
-export async function gatewayBehind(provider, { path = '', auth = {}, builtins = [] } = {}) {
+export async function gatewayBehind(provider, { path = '', auth = {}, builtins = [], limits = {} } = {}) {
   const site = new Hono();
   const server = serve({ fetch: site.fetch, hostname: '127.0.0.1', port: 0 });
   await once(server, 'listening');
@@ -31,6 +31,7 @@ export async function gatewayBehind(provider, { path = '', auth = {}, builtins =
     log: (level, message, fields) => logs.push({ level, message, ...fields }),
     tools,
     builtins,
+    limits,
     data,
   });
   site.route(path, gateway.app);

@@ -8,7 +8,7 @@ import { META, MODERN_VERSION } from '../../gateway/protocol/revisions.js';
 import { bearer, builtin, hostedWith, rest, signedIn } from '../api/rest.js';
 import { sandbox, waitFor } from '../cli/sandbox.js';
 import { SECRET } from '../support/gateway.js';
-import { tools } from './setup.js';
+import { gatewayBehind, providerWith, tools } from './setup.js';
 
 const ACCEPT = { accept: 'application/json, text/event-stream', 'content-type': 'application/json' };
 const request = (method, params = {}) => ({ jsonrpc: '2.0', id: 1, method, params });
@@ -91,6 +91,22 @@ describe("a token's streams, and no others, end", () => {
     await expectEnded();
     await expect.poll(ofJwt, { timeout: 30_000 }).toEqual([]);
   });
+});
+
+test('the streams of a key that the provider withdraws end, without a further request, and no others do', async () => {
+  const provider = await providerWith();
+  const { url, tokenFor } = await gatewayBehind(provider, { limits: { heartbeatMs: 100 } });
+  const signIn = async () => bearer(url, await tokenFor('ada', { scope: 'toolbay:read toolbay:call' }));
+  const ofOldKey = await openStreams(url, await signIn());
+  await provider.rotateKey();
+  const ofNewKey = await openStreams(url, await signIn());
+  expect(ofOldKey()).toHaveLength(4);
+
+  provider.withdrawOldKeys();
+  vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 601_000, shouldAdvanceTime: true });
+  onTestFinished(() => void vi.useRealTimers());
+  await expect.poll(ofOldKey).toEqual([]);
+  expect(ofNewKey()).toHaveLength(4);
 });
 
 test('a reload ends the streams of an origin that it drops, and those of JWTs when the secret changes', async () => {

@@ -127,6 +127,10 @@ export async function startOpenIdProvider({
       keys = [await newKey(alg), ...(keepOld ? keys : [])];
       configure();
     },
+    withdrawOldKeys() {
+      keys = keys.slice(0, 1);
+      configure();
+    },
     /** A token under its newest key, with no sign-in. */
     sign(payload, header = {}) {
       const [{ alg, privateKey, jwk }] = keys;
