@@ -120,9 +120,10 @@ export async function openGateway(config: Config, extras: GatewayExtras = {}): P
   const metrics = await startMonitoring(services);
 
   async function close(): Promise<void> {
-    door.shut();
+    // A request that is inside may not have begun its call: its body, or its user's choices, are still being read.
+    const answered = door.shut();
     mcp.stop();
-    await Promise.all([calls.drain(), services.llm.drain()]);
+    await Promise.all([calls.drain(answered), services.llm.drain(answered)]);
     stopEvicting();
     await services.llm.close();
     streams.close();
@@ -140,6 +141,8 @@ export async function openGateway(config: Config, extras: GatewayExtras = {}): P
     close: () => (closing ??= close()),
     reload: (wanted) => reload(services, wanted),
     idleMs: () =>
-      calls.size + streams.size > 0 ? 0 : Date.now() - Math.max(door.usedAt, calls.usedAt, streams.usedAt),
+      door.unanswered + calls.size + streams.size > 0
+        ? 0
+        : Date.now() - Math.max(door.usedAt, calls.usedAt, streams.usedAt),
   };
 }

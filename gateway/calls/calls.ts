@@ -110,14 +110,15 @@ export class Calls {
     for (const { caller, cancellation } of this.running.values()) if (applies(caller)) cancellation.cancel();
   }
 
-  /** Waits for the running calls, up to `limits.drainMs`, and cancels those that are left. */
-  async drain(): Promise<void> {
+  /** Waits up to `limits.drainMs` for the running calls and those that start until `lastStart`, then cancels the rest. */
+  async drain(lastStart: Promise<void>): Promise<void> {
     this.approvals.stop();
-    if (this.running.size === 0) return;
-    const drained = new Promise<void>((resolve) => {
-      this.whenDrained = resolve;
-    });
-    await settlesWithin(drained, this.runtime.config.limits.drainMs);
+    const untilIdle = (): Promise<void> =>
+      new Promise((resolve) => {
+        this.whenDrained = resolve;
+        if (this.running.size === 0) resolve();
+      });
+    await settlesWithin(lastStart.then(untilIdle), this.runtime.config.limits.drainMs);
     for (const { cancellation } of this.running.values()) cancellation.cancel();
     // Their answers are written in the turns that follow.
     await new Promise(setImmediate);

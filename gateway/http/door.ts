@@ -10,6 +10,7 @@ import { GatewayError } from '../errors.js';
 import type { Instrument } from '../monitoring/instrument.js';
 import { logRequest, type RequestFacts, requestIdOf } from '../monitoring/request-log.js';
 import type { Runtime } from '../runtime.js';
+import { settlesWithin } from '../timing.js';
 import { Roster } from '../users/roster.js';
 import { readJson } from './body.js';
 import { problemResponse, toGatewayError } from './problem.js';
@@ -21,15 +22,22 @@ type Handler = (c: Context) => Promise<Response>;
 
 const EXPOSED_HEADERS = 'etag, retry-after, www-authenticate, mcp-session-id, x-request-id';
 
+const shuttingDown = (): GatewayError =>
+  new GatewayError('unavailable', 'The gateway is shutting down.', { headers: { 'retry-after': '1' } });
+
 /**
  * What every request passes on its way in and out: sign-in, CORS and problem documents. These wrap handlers
  * instead of being middleware, so that they never touch the routes of an app that mounts the gateway.
  */
 export class Door {
-  /** When a request was last let in. */
+  /** When a request that was let in last got its answer. */
   usedAt = Date.now();
   instruments: readonly Instrument[] = [];
+  /** The guarded requests that have no answer yet. */
+  unanswered = 0;
+  private whenAllAnswered?: () => void;
   private isShut = false;
+  private isDrained = false;
   /** Grows whenever anyone may have lost their right to be here. */
   private withdrawals = 0;
   private readonly roster: Roster;
@@ -47,10 +55,17 @@ export class Door {
     }
   }
 
-  /** From now on every request is refused. */
-  shut(): void {
+  /** Refuses every request from now on, and waits for those that are inside, up to `limits.drainMs`. */
+  async shut(): Promise<void> {
     this.isShut = true;
     this.readers.stop();
+    if (this.unanswered > 0) {
+      const answered = new Promise<void>((resolve) => {
+        this.whenAllAnswered = resolve;
+      });
+      await settlesWithin(answered, this.runtime.config.limits.drainMs);
+    }
+    this.isDrained = true;
   }
 
   /** For a route that needs a scope. */
@@ -60,6 +75,7 @@ export class Door {
       const { withdrawals } = this;
       const startedAt = Date.now();
       let user: string | undefined;
+      this.unanswered++;
       try {
         this.checkRequest(c.req.raw);
         // Tokens, users, policies and choices are all cached, and none of them may be relied on until then.
@@ -68,7 +84,6 @@ export class Door {
         user = principal.user;
         const checking = config.local ? undefined : this.roster.admit(principal);
         if (checking) await checking;
-        this.usedAt = startedAt;
         this.readers.watch(c);
         const response = await handle(c, principal);
         if (config !== this.runtime.config || withdrawals !== this.withdrawals)
@@ -77,6 +92,9 @@ export class Door {
         return this.allowOrigin(c, response);
       } catch (error) {
         return this.allowOrigin(c, this.refuse(c, error, { startedAt, user }));
+      } finally {
+        if (user !== undefined) this.usedAt = Date.now();
+        if (--this.unanswered === 0) this.whenAllAnswered?.();
       }
     };
     return (c) => (this.instruments.length === 0 ? pass(c) : this.measure(c, pass));
@@ -86,6 +104,7 @@ export class Door {
   async readBody(c: Context, principal: Principal): Promise<unknown> {
     const { withdrawals } = this;
     const body = await readJson(c.req.raw, this.runtime.config.limits.requestBytes);
+    if (this.isDrained) throw shuttingDown();
     if (withdrawals !== this.withdrawals) await this.admitAgain(principal);
     return body;
   }
@@ -145,9 +164,7 @@ export class Door {
   }
 
   private checkRequest(request: Request): void {
-    if (this.isShut) {
-      throw new GatewayError('unavailable', 'The gateway is shutting down.', { headers: { 'retry-after': '1' } });
-    }
+    if (this.isShut) throw shuttingDown();
     if (request.headers.get('toolbay-via')?.includes(this.runtime.instanceId)) {
       throw new GatewayError('loop', 'This server is the gateway itself, so it is not followed.');
     }

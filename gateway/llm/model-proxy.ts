@@ -125,9 +125,10 @@ export class ModelProxy {
     for (const [request, { caller }] of this.running) if (applies(caller)) request.end();
   }
 
-  /** Waits for the running requests, up to `limits.drainMs`. */
-  async drain(): Promise<void> {
-    await settlesWithin(this.untilIdle(), this.runtime.config.limits.drainMs);
+  /** Waits up to `limits.drainMs` for the running requests and those that start until `lastStart`. */
+  async drain(lastStart: Promise<void>): Promise<void> {
+    const idle = lastStart.then(() => this.untilSettled());
+    await settlesWithin(idle, this.runtime.config.limits.drainMs);
   }
 
   /** Stops what is running, and resolves when it has been charged for. */
@@ -136,11 +137,6 @@ export class ModelProxy {
     await this.untilSettled();
     // The last events of streams are written in the turns that follow.
     await new Promise(setImmediate);
-  }
-
-  /** A request whose body was still arriving may begin while the others are waited for. */
-  private async untilIdle(): Promise<void> {
-    while (this.running.size > 0) await this.untilSettled();
   }
 
   private untilSettled(): Promise<unknown> {

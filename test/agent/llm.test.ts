@@ -1,11 +1,13 @@
 import { eq } from 'drizzle-orm';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { maskConfig } from '../../gateway/config/file/secrets.js';
 import { normaliseOptions } from '../../gateway/config/normalise.js';
 import { endOfPeriod } from '../../gateway/llm/budget.js';
 import { maskInError } from '../../gateway/llm/key-mask.js';
+import { openGateway } from '../../gateway/open-gateway.js';
 import { openDatabase } from '../../gateway/store/open-database.js';
 import { bearer, gatewayWith, hostedWith, rest, signedIn } from '../api/rest.js';
+import { sandbox } from '../cli/sandbox.js';
 import { findRequestFault } from '../support/model/request-rules.js';
 import { MODEL_KEY } from '../support/model/scripted-model.js';
 import { listenOnLoopback } from '../support/servers/loopback.js';
@@ -206,6 +208,23 @@ test.each([
   if (ending === 'done') setImmediate(open);
   expect(await endings).toEqual([ending, ending]);
   await closed;
+});
+
+test('the gateway is not idle while it waits for an answer that is not streamed', async () => {
+  const config = normaliseOptions({ local: true, data: sandbox().data, llm: model.config });
+  const onDemand = await openGateway(config, { log() {} });
+  onTestFinished(onDemand.close);
+  const { opened, open } = gate();
+  script({ text: 'Well', until: opened });
+  const answer = onDemand.app.request('/api/llm', { method: 'POST', body: JSON.stringify({ messages }) });
+  await expect.poll(() => model.requests).toHaveLength(1);
+  vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 120_000 });
+  onTestFinished(() => void vi.useRealTimers());
+  const whileWaiting = onDemand.idleMs();
+  open();
+  expect((await answer).status).toBe(200);
+  vi.setSystemTime(Date.now() + 5);
+  expect([whileWaiting, onDemand.idleMs()]).toEqual([0, 5]);
 });
 
 test("an admin's export shows what a user has spent, and erasing the user forgets it", async () => {

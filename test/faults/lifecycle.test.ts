@@ -1,4 +1,4 @@
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { normaliseOptions } from '../../gateway/config/normalise.js';
 import { openGateway } from '../../gateway/open-gateway.js';
 import { restClient, stage } from './stage.js';
@@ -56,6 +56,50 @@ test('shutdown lets a running call finish, and refuses new ones', async () => {
   expect((await held).text).toBe('go');
   await closed;
   expect(server.noted('start').filter(isRunning)).toEqual([]);
+});
+
+describe('a call whose body is still arriving at shutdown', () => {
+  async function arriving(drainMs) {
+    const server = await startUnsteady('a', 'stdio');
+    const config = normaliseOptions({
+      local: true,
+      data: temporaryFolder(),
+      mcpServers: entriesOf([server]),
+      limits: { drainMs, firstListWaitMs: 600_000 },
+    });
+    const gateway = await openGateway(config, { log() {} });
+    onTestFinished(gateway.close);
+    await gateway.app.request('/api/tools');
+    const senders = [];
+    const body = new ReadableStream({ pull: (controller) => void senders.push(controller) }, { highWaterMark: 0 });
+    const answer = gateway.app.request('/api/tools/a__hold/call', { method: 'POST', body, duplex: 'half' });
+    await expect.poll(() => senders).toHaveLength(1);
+    const [sender] = senders;
+    function finish() {
+      sender.enqueue(Buffer.from('{"arguments":{"word":"late"}}'));
+      sender.close();
+    }
+    return { server, gateway, answer, finish };
+  }
+
+  test('is waited for, and runs to its end', async () => {
+    const { server, gateway, answer, finish } = await arriving(600_000);
+    const closed = gateway.close();
+    await new Promise(setImmediate);
+    finish();
+    await expect.poll(() => server.noted('call')).toEqual(['late']);
+    server.release('late');
+    expect(await (await answer).json()).toMatchObject({ content: [{ text: 'late' }] });
+    await closed;
+  });
+
+  test('gets a 503 once drainMs has passed, and does not run', async () => {
+    const { server, gateway, answer, finish } = await arriving(1);
+    await gateway.close();
+    finish();
+    expect(await (await answer).json()).toMatchObject({ status: 503, code: 'unavailable' });
+    expect(server.noted('call')).toEqual([]);
+  });
 });
 
 test('shutdown cancels a call that outlasts drainMs, and tells its caller', async () => {
