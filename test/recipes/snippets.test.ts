@@ -1,5 +1,5 @@
-// Checks the manual's fenced snippets against the built package. Those that start with a file's name are run, too, by
-// the tests beside this one.
+// Checks the manual's fenced snippets against the built package. Those that start with a file's name, and those for
+// curl and nginx, are run by the tests beside this one.
 import { spawnSync } from 'node:child_process';
 import {
   copyFileSync,

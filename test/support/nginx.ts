@@ -30,7 +30,7 @@ async function freePort(): Promise<number> {
   return port;
 }
 
-function configOf({ upstreams, path = '', directives = '' }: NginxSettings, port: number): string {
+function configOf(http: string): string {
   return `
     daemon off;
     master_process off;
@@ -40,23 +40,32 @@ function configOf({ upstreams, path = '', directives = '' }: NginxSettings, port
     http {
       access_log off;
       ${['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map((use) => `${use}_temp_path ${use};`).join(' ')}
+      ${http}
+    }`;
+}
+
+export async function startNginx({ upstreams, path = '', directives = '' }: NginxSettings): Promise<Nginx> {
+  const nginx = await startNginxWith(
+    (address) => `
       upstream toolbay { ${upstreams.map((url) => `server ${new URL(url).host} max_fails=0;`).join(' ')} }
       server {
-        listen 127.0.0.1:${port};
+        listen ${address};
         location ${path}/ {
           proxy_pass http://toolbay/;
           proxy_set_header Host $http_host;
           ${directives}
         }
-      }
-    }`;
+      }`,
+  );
+  return { ...nginx, url: nginx.url + path };
 }
 
-/** Runs the installed nginx on loopback, as one process with a folder of its own. */
-export async function startNginx(settings: NginxSettings): Promise<Nginx> {
+/** Runs the installed nginx as one process with a folder of its own. `httpFor` is given a loopback address to listen on. */
+export async function startNginxWith(httpFor: (address: string) => string): Promise<Nginx> {
+  const address = `127.0.0.1:${await freePort()}`;
+  const config = configOf(httpFor(address));
   const folder = mkdtempSync(join(tmpdir(), 'toolbay-nginx-'));
-  const port = await freePort();
-  writeFileSync(join(folder, 'nginx.conf'), configOf(settings, port));
+  writeFileSync(join(folder, 'nginx.conf'), config);
   const env = { PATH: `${process.env.PATH}${delimiter}/usr/sbin` };
   const args = ['-p', folder, '-c', 'nginx.conf', '-e', 'stderr'];
   const child = spawn('nginx', args, { env, stdio: ['ignore', 'ignore', 'pipe'] });
@@ -79,7 +88,7 @@ export async function startNginx(settings: NginxSettings): Promise<Nginx> {
     await sleep(10);
   }
   return {
-    url: `http://127.0.0.1:${port}${settings.path ?? ''}`,
+    url: `http://${address}`,
     async close() {
       child.kill('SIGTERM');
       await ended;
