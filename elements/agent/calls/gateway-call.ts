@@ -68,11 +68,11 @@ async function send({ gateway, lanes }: GatewayCalling, running: RunningCall, mo
 /** Calls a tool through the gateway, and again with the answers for as long as its server has questions. */
 export async function callGatewayTool(via: GatewayCalling, running: RunningCall): Promise<ToolResult> {
   let more: JsonObject = {};
-  for (let round = 0; round < MAX_ROUNDS; round++) {
+  for (let round = 0; ; round++) {
     const { resultType, inputRequests, requestState, ...result } = await send(via, running, more);
     if (resultType !== 'input_required') return { content: [], ...result };
     const questions = Object.entries(isJsonObject(inputRequests) ? inputRequests : {});
-    if (questions.length > MAX_QUESTIONS_PER_ROUND) break;
+    if (round === MAX_ROUNDS || questions.length > MAX_QUESTIONS_PER_ROUND) break;
     if (questions.length === 0)
       await abortable(new Promise((resolve) => setTimeout(resolve, PAUSE_MS)), running.calling.signal);
     const answers: [string, JsonObject][] = [];
