@@ -58,7 +58,7 @@ export function createHistoryTools(around: Surroundings): Tool[] {
       const visits = all
         .slice(0, limit)
         .map(({ visitTime, transition }) => ({ at: timeOf(visitTime), by: transition }));
-      return { url, total: all.length, visits };
+      return { url: oneLine(url, MAX_SHOWN_URL), total: all.length, visits };
     },
   });
 

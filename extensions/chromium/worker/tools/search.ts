@@ -1,9 +1,10 @@
 import { createTool, type Tool } from 'toolbay/page';
 import type { SearchResult } from '../../messages.js';
 import { findLayout } from '../../search-engines.js';
+import { oneLine } from '../../text.js';
 import { OpenPage } from '../open-page.js';
 import { toWebAddress } from '../reach.js';
-import { describeTab, findActiveTab, getTab, type Tab, untilLoaded } from '../tabs.js';
+import { describeTab, findActiveTab, getTab, MAX_SHOWN_URL, type Tab, untilLoaded } from '../tabs.js';
 import { visit } from './navigate.js';
 import { OPENS, READS, takes } from './schemas.js';
 import type { Surroundings } from './surroundings.js';
@@ -77,7 +78,8 @@ export function createSearchTools({ gateway }: Surroundings): Tool[] {
     inputSchema: takes({ limit: { type: 'integer', minimum: 1, maximum: 100, description: 'Default 10.' } }),
     async handler({ limit = 10 }, { signal }) {
       const { tab, results } = await readResults(signal);
-      return { tab: describeTab(tab), total: results.length, results: results.slice(0, limit) };
+      const shown = results.slice(0, limit).map((result) => ({ ...result, url: oneLine(result.url, MAX_SHOWN_URL) }));
+      return { tab: describeTab(tab), total: results.length, results: shown };
     },
   });
 

@@ -5,6 +5,7 @@ import { BY, DRY_RUN, ID, REARRANGES, TITLE, takes } from './schemas.js';
 
 const category = 'Tabs & Navigation';
 const COLORS = ['blue', 'green', 'orange', 'purple', 'cyan', 'pink', 'yellow', 'red', 'grey'] as const;
+const MAX_DESCRIBED = 1000;
 const IDS = { type: 'array', items: ID, minItems: 1, maxItems: 1000 };
 
 interface PlannedGroup {
@@ -115,9 +116,17 @@ const organizeTabsByContext = createTool<{ by?: 'topic' | 'site'; dryRun?: boole
       tabIds: members.map(({ id }) => id),
     }));
     const planned = new Set(clusters.flatMap(({ members }) => members));
-    const leftOut = loose.filter((tab) => !planned.has(tab)).map(describeTab);
+    const leftOut = loose
+      .filter((tab) => !planned.has(tab))
+      .slice(0, MAX_DESCRIBED)
+      .map(describeTab);
     if (!dryRun) return { applied: true, groups: await applyPlan(plan), leftOut };
-    const titles = Object.fromEntries([...planned].map(describeTab).map(({ id, title }) => [id, title]));
+    const titles = Object.fromEntries(
+      [...planned]
+        .slice(0, MAX_DESCRIBED)
+        .map(describeTab)
+        .map(({ id, title }) => [id, title]),
+    );
     return { applied: false, groups: plan, titles, leftOut };
   },
 });

@@ -1,4 +1,5 @@
 import { createTool, type Tool } from 'toolbay/page';
+import { oneLine } from '../../text.js';
 import { chooseWindow, describeTab, findActiveTab, getTab, isLoading, listTabs, matching, type Tab } from '../tabs.js';
 import { ID, limitOf, OFFSET, READS, REARRANGES, takes, WORDS } from './schemas.js';
 
@@ -58,7 +59,11 @@ const getAllTabs = createTool<{ query?: string; offset?: number; limit?: number 
       pinned: tab.pinned || undefined,
       groupId: tab.groupId < 0 ? undefined : tab.groupId,
     }));
-    return { total: found.length, tabs, groups: groups.map(({ id, title, color }) => ({ id, title, color })) };
+    return {
+      total: found.length,
+      tabs,
+      groups: groups.map(({ id, title, color }) => ({ id, title: oneLine(title, 300), color })),
+    };
   },
 });
 
