@@ -2,9 +2,10 @@
 // from the browser, the page or the service itself.
 import { readFileSync } from 'node:fs';
 import type { Page } from 'playwright';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { STANDARD_MODES } from '../../core/builtin-modes.js';
 import { createSupermemory } from '../../gateway/sources/builtin/test-support/supermemory.js';
+import { tryBothSides, x } from '../limits/both-sides.js';
 import { readPdfText } from '../support/pdf-text.js';
 import { startSmallWeb } from '../support/search/small-web.js';
 import { type Listening, listenOnLoopback } from '../support/servers/loopback.js';
@@ -417,4 +418,32 @@ test.for(TABLE.map((tool) => [tool.name, tool]))('%s does its job', async ([name
   stage.succeeded.clear();
   await CASES[name]();
   expect(stage.succeeded).toContain(name);
+});
+
+describe('the limits that need a real page', () => {
+  let page: Page;
+  beforeAll(async () => {
+    await stage.api.setTools({ getSearchResults: true, takeScreenshot: true });
+    page = await stage.open('https://www.bing.com/search?q=limits');
+  });
+  async function search(count, title) {
+    const result = (_, at) => `<li class="b_algo"><h2><a href="https://ferns.test/${at}">${title}</a></h2>`;
+    const markup = Array.from({ length: count }, result).join('');
+    await page.evaluate((markup) => document.body.setHTMLUnsafe(markup), markup);
+    return call('getSearchResults');
+  }
+  async function screenshotWidth(width) {
+    await page.setViewportSize({ width, height: 100 });
+    // By the second frame, one of that size has been drawn.
+    await page.evaluate(() => new Promise(requestAnimationFrame).then(() => new Promise(requestAnimationFrame)));
+    const [{ data }] = (await stage.attempt('takeScreenshot')).content;
+    const measure = async (url) => (await createImageBitmap(await (await fetch(url)).blob())).width;
+    return inBrowser(measure, `data:image/jpeg;base64,${data}`);
+  }
+  const keptOf = (n, kept) => (kept === n ? undefined : `kept ${kept}`);
+  tryBothSides([
+    ['search results', 100, async (n) => keptOf(n, (await search(n, 'Ferns')).total)],
+    ["a result's title", 300, async (n) => keptOf(n, (await search(1, x(n))).results[0].title.length)],
+    ["a screenshot's longer side", 2000, async (n) => keptOf(n, await screenshotWidth(n))],
+  ]);
 });
