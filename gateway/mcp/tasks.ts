@@ -119,12 +119,12 @@ export class Tasks {
 
   private tasksOf(user: string): Map<string, Task> {
     const now = Date.now();
-    const tasks = this.byUser.get(user)?.tasks ?? new Map<string, Task>();
-    this.byUser.delete(user);
     for (const [idle, { usedAt }] of this.byUser) {
       if (now - usedAt < FORGET_AFTER_MS) break;
       this.byUser.delete(idle);
     }
+    const tasks = this.byUser.get(user)?.tasks ?? new Map<string, Task>();
+    this.byUser.delete(user);
     this.byUser.set(user, { tasks, usedAt: now });
     return tasks;
   }
