@@ -34,8 +34,9 @@ const PATIENCE_MS = 15_000;
 const ADDRESS_LIFE_MS = 1000;
 
 /** Waits a little longer after each failure, and not in step with other clients. */
-export function backOff(failures: number, signal: AbortSignal): Promise<void> {
-  return sleep(Math.min(50 * 2 ** failures, 2000) * (0.5 + Math.random() / 2), undefined, { signal });
+export function backOff(failures: number, signal: AbortSignal, mostMs = Infinity): Promise<void> {
+  const ms = Math.min(50 * 2 ** failures, 2000) * (0.5 + Math.random() / 2);
+  return sleep(Math.min(ms, mostMs), undefined, { signal });
 }
 
 async function* messagesOf(response: IncomingMessage): AsyncGenerator<string> {
@@ -98,10 +99,10 @@ export class GatewayLink {
         cause = message || String(code);
       }
       this.url = undefined;
-      if (passive || Date.now() > deadline) {
+      if (passive || Date.now() >= deadline) {
         throw new Error(`Cannot reach the gateway${url ? ` at ${url.origin}` : ''}: ${cause}.`);
       }
-      await backOff(failures, signal);
+      await backOff(failures, signal, deadline - Date.now());
     }
   }
 
