@@ -1,0 +1,72 @@
+import { syncBuiltinESMExports } from 'node:module';
+import timers from 'node:timers/promises';
+import { onTestFinished, vi } from 'vitest';
+import { type Limit, tryBothSides } from './both-sides.js';
+
+export const SECOND = 1000;
+export const MINUTE = 60 * SECOND;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+
+const realTimeout = setTimeout;
+
+function sleep(ms: number, value?: unknown, { signal }: { signal?: AbortSignal } = {}) {
+  return new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
+    signal?.addEventListener('abort', () => reject(signal.reason));
+    setTimeout(resolve, ms, value);
+  });
+}
+
+function timeoutSignal(ms: number): AbortSignal {
+  const aborter = new AbortController();
+  setTimeout(() => aborter.abort(new DOMException('The time is up.', 'TimeoutError')), ms);
+  return aborter.signal;
+}
+
+/** Runs `work` with every clock and timer standing still, on a whole second. Sockets and `setImmediate` go on. */
+export async function withStoppedClock(work: () => unknown) {
+  // These two have timers of their own, inside Node.
+  const spies = [
+    vi.spyOn(timers, 'setTimeout').mockImplementation(sleep),
+    vi.spyOn(AbortSignal, 'timeout').mockImplementation(timeoutSignal),
+  ];
+  syncBuiltinESMExports();
+  vi.useFakeTimers({
+    toFake: ['Date', 'performance', 'setTimeout', 'clearTimeout', 'setInterval', 'clearInterval'],
+    now: Math.floor(Date.now() / SECOND) * SECOND,
+  });
+  function restore() {
+    vi.useRealTimers();
+    for (const spy of spies.splice(0)) spy.mockRestore();
+    syncBuiltinESMExports();
+  }
+  // For work that never ends.
+  onTestFinished(restore);
+  try {
+    return await work();
+  } finally {
+    restore();
+  }
+}
+
+/** As `tryBothSides`, with a stopped clock for each attempt. */
+export function tryInTime(limits: Limit[]): void {
+  tryBothSides(
+    limits.map(([what, limit, attempt, words]) => [what, limit, (n) => withStoppedClock(() => attempt(n)), words]),
+  );
+}
+
+/** Lets time pass, and runs the timers that fall due. */
+export const pass = (ms: number) => vi.advanceTimersByTimeAsync(ms);
+
+/** Sets the date ahead, and runs no timer. */
+export const skip = (ms: number) => vi.setSystemTime(Date.now() + ms);
+
+/** A wait of `n` ms takes what comes in its `n`th millisecond, which begins when `n - 1` have passed. */
+export const goToMillisecond = (n: number) => pass(n - 1);
+
+/** Waits for real work. `expect.poll` would move the clock. */
+export async function until(isSo: () => unknown): Promise<void> {
+  while (!(await isSo())) await new Promise((resolve) => realTimeout(resolve, 1));
+}
