@@ -1,0 +1,158 @@
+// What the record of calls keeps, and for how long.
+import { describe, onTestFinished } from 'vitest';
+import { GatewayError } from '../../gateway/errors.js';
+import { CallBuffer } from '../../gateway/record/call-buffer.js';
+import { CallRecord } from '../../gateway/record/call-record.js';
+import { nameInClientInfo } from '../../gateway/record/client-name.js';
+import { Reading } from '../../gateway/record/reading.js';
+import { callRowOf } from '../../gateway/store/test-support/sample-user.js';
+import { paddedTo, times, tryBothSides, x } from './both-sides.js';
+import { newRuntime } from './in-process.js';
+import { DAY, goToMillisecond, MINUTE, pass, SECOND, tryInTime } from './stopped-clock.js';
+
+const ADA = { user: 'ada' };
+const thisSecond = () => Math.floor(Date.now() / SECOND);
+
+/** SQLite answers at once, so the record's work takes a few turns of the event loop, however slow the machine is. */
+async function letItWork() {
+  for (let turn = 0; turn < 50; turn++) await new Promise(setImmediate);
+}
+
+async function openRecord(settings = {}, rows = []) {
+  const runtime = await newRuntime({ record: settings });
+  await runtime.store.calls.add(rows);
+  const record = new CallRecord(runtime);
+  onTestFinished(() => record.close());
+  await letItWork();
+  return {
+    record,
+    call: (params = {}) => record.follow({ name: 'a', ...params }, { caller: ADA }, Promise.resolve({ result: {} })),
+    latest: async () => (await new Reading({ runtime, record }, ADA, {}).page(1)).calls[0],
+    /** Read from the database alone, since a reader of the record first has it written. */
+    async stored() {
+      await letItWork();
+      let lines = 0;
+      for await (const part of runtime.store.calls.read({ firstSecond: 0, lastSecond: thisSecond() }))
+        lines += part.length;
+      return lines;
+    },
+  };
+}
+
+const endOfCut = (kept, whole) => (kept === whole ? undefined : `${kept.length} characters, to ${kept.at(-1)}`);
+
+describe('a call', () => {
+  async function recorded(params) {
+    const { call, latest } = await openRecord({ arguments: true });
+    call(params);
+    await pass(0);
+    return latest();
+  }
+  tryInTime([
+    [
+      "its tool's name",
+      128,
+      async (n) => endOfCut((await recorded({ name: x(n) })).tool, x(n)),
+      '128 characters, to …',
+    ],
+    ["its client's name", 80, (n) => endOfCut(nameInClientInfo({ name: x(n) }), x(n)), '80 characters, to …'],
+    [
+      'its arguments',
+      4000,
+      async (n) => {
+        const args = paddedTo(n, (a) => ({ a }));
+        return endOfCut((await recorded({ arguments: args })).arguments, JSON.stringify(args));
+      },
+      '4000 characters, to …',
+    ],
+    [
+      'its wait in memory',
+      SECOND,
+      async (n) => {
+        const { call, stored } = await openRecord();
+        call();
+        await pass(0);
+        await goToMillisecond(n);
+        return (await stored()) > 0 ? 'written' : undefined;
+      },
+      'written',
+    ],
+  ]);
+});
+
+describe('old calls', () => {
+  /** Has one call more than `maxCalls` wait for its removal. */
+  async function oneTooMany() {
+    const opened = await openRecord({ maxCalls: 1 }, [callRowOf('bob', thisSecond() - 1)]);
+    opened.call();
+    await pass(0);
+    await opened.record.settle();
+    return opened;
+  }
+  tryInTime([
+    [
+      'their seconds (record.days)',
+      (30 * DAY) / SECOND,
+      async (n) => ((await (await openRecord({}, [callRowOf('ada', thisSecond() - n)])).stored()) ? undefined : 'gone'),
+      'gone',
+    ],
+    [
+      'the pause between removals',
+      MINUTE,
+      async (n) => {
+        const { stored } = await oneTooMany();
+        await goToMillisecond(n);
+        return (await stored()) === 2 ? undefined : 'removed';
+      },
+      'removed',
+    ],
+    [
+      'what a replica adds to a maxCalls of 100 and leaves there: under 5%',
+      4,
+      async (n) => {
+        const rows = times(100, (at) => callRowOf('bob', thisSecond() - 1 - at));
+        const { call, stored } = await openRecord({ maxCalls: 100 }, rows);
+        times(n, (at) => call({ name: `t${at}` }));
+        await pass(SECOND);
+        await letItWork();
+        await pass(MINUTE);
+        return (await stored()) === 100 + n ? undefined : `${await stored()} are left.`;
+      },
+      '100 are left',
+    ],
+  ]);
+});
+
+describe('calls that are not recorded', () => {
+  tryInTime([
+    [
+      "the minute of a user's 1,000 refusals",
+      MINUTE,
+      async (n) => {
+        const { record } = await openRecord();
+        const refuse = () => record.noteRefusal({ name: 'a' }, { caller: ADA }, new GatewayError('tool_disabled', ''));
+        times(1000, refuse);
+        await pass(0);
+        await goToMillisecond(n);
+        refuse();
+        await pass(0);
+        return record.lost > 0 ? undefined : 'recorded again';
+      },
+      'recorded again',
+    ],
+  ]);
+  tryBothSides([
+    [
+      'the arguments that wait for the database',
+      4_000_000,
+      (n) => {
+        const buffer = new CallBuffer();
+        for (let left = n; left > 0; left -= 4000) buffer.add('kind', 0, 0, x(Math.min(left, 4000)));
+        const kept = [];
+        buffer.emptyInto((_kind, _second, _count, _timings, args) => kept.push(...args));
+        return kept.find((text) => !text.startsWith('x'));
+      },
+      '…',
+    ],
+  ]);
+});
