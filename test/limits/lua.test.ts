@@ -48,7 +48,6 @@ describe('Lua', () =>
         const thread = new LuaThread(settings, { onFailure });
         threads[0].emit('message', 'lap');
         await goToMillisecond(n);
-        await new Promise(setImmediate);
         await thread.end();
         return failure;
       },

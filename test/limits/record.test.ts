@@ -8,15 +8,10 @@ import { Reading } from '../../gateway/record/reading.js';
 import { callRowOf } from '../../gateway/store/test-support/sample-user.js';
 import { paddedTo, times, tryBothSides, x } from './both-sides.js';
 import { newRuntime } from './in-process.js';
-import { DAY, goToMillisecond, MINUTE, pass, SECOND, tryInTime } from './stopped-clock.js';
+import { DAY, goToMillisecond, letItWork, MINUTE, pass, SECOND, tryInTime } from './stopped-clock.js';
 
 const ADA = { user: 'ada' };
 const thisSecond = () => Math.floor(Date.now() / SECOND);
-
-/** SQLite answers at once, so the record's work takes a few turns of the event loop, however slow the machine is. */
-async function letItWork() {
-  for (let turn = 0; turn < 50; turn++) await new Promise(setImmediate);
-}
 
 async function openRecord(settings = {}, rows = []) {
   const runtime = await newRuntime({ record: settings });

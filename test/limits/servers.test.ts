@@ -56,6 +56,8 @@ describe('a slow server', () => {
       3 * SECOND,
       async (n) => {
         const { gate, ada } = await slowTo('tools/list', listed);
+        // A token's first check takes real time, in which the list could arrive.
+        await ada.get('/api/me');
         const names = ada.on();
         await until(() => gate.arrivals);
         await goToMillisecond(n);

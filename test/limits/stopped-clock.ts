@@ -63,8 +63,17 @@ export const pass = (ms: number) => vi.advanceTimersByTimeAsync(ms);
 /** Sets the date ahead, and runs no timer. */
 export const skip = (ms: number) => vi.setSystemTime(Date.now() + ms);
 
+/** Work that needs only SQLite takes a few turns of the event loop, however slow the machine is. */
+export async function letItWork() {
+  for (let turn = 0; turn < 50; turn++) await new Promise(setImmediate);
+}
+
 /** A wait of `n` ms takes what comes in its `n`th millisecond, which begins when `n - 1` have passed. */
-export const goToMillisecond = (n: number) => pass(n - 1);
+export async function goToMillisecond(n: number) {
+  await letItWork();
+  await pass(n - 1);
+  await letItWork();
+}
 
 /** Waits for real work. `expect.poll` would move the clock. */
 export async function until(isSo: () => unknown): Promise<void> {
