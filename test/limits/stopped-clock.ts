@@ -13,8 +13,12 @@ const realTimeout = setTimeout;
 function sleep(ms: number, value?: unknown, { signal }: { signal?: AbortSignal } = {}) {
   return new Promise((resolve, reject) => {
     signal?.throwIfAborted();
-    signal?.addEventListener('abort', () => reject(signal.reason));
-    setTimeout(resolve, ms, value);
+    const abort = () => reject(signal.reason);
+    signal?.addEventListener('abort', abort);
+    setTimeout(() => {
+      signal?.removeEventListener('abort', abort);
+      resolve(value);
+    }, ms);
   });
 }
 
