@@ -8,6 +8,8 @@ const ISOLATED_TESTS = ['gateway/sources/servers/transports/http-client.test.ts'
 const LONGEST = /firefox|package\/install|vscode\/.*system|e2e\/|pages\/tabs|conformance|browser\.test/;
 // Generous, because a timeout here means "hung", never "slow": speed belongs to the benchmark.
 const timeouts = { testTimeout: 120_000, hookTimeout: 180_000, expect: { poll: { timeout: 30_000 } } };
+/** These stop the timers. A library that keeps one of those, as undici does, must not pass it on to other tests. */
+const LIMIT_TESTS = 'test/limits/*.test.ts';
 const sharing = { isolate: false, setupFiles: ['test/support/leave-no-stubs.ts'], ...timeouts };
 
 class LongestFirst extends BaseSequencer {
@@ -27,10 +29,11 @@ export default defineConfig({
         test: {
           name: 'node',
           include: ['{core,gateway,demo,test}/**/*.test.ts'],
-          exclude: [SYSTEM_TESTS, ...ISOLATED_TESTS],
+          exclude: [SYSTEM_TESTS, LIMIT_TESTS, ...ISOLATED_TESTS],
           ...sharing,
         },
       },
+      { test: { name: 'limits', include: [LIMIT_TESTS], exclude: [SYSTEM_TESTS], ...sharing } },
       { test: { name: 'isolated', include: ISOLATED_TESTS, ...timeouts } },
       { test: { name: 'system', include: [`{gateway,test}/${SYSTEM_TESTS}`], ...sharing } },
     ],
