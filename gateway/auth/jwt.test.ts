@@ -13,5 +13,5 @@ test('expired tokens leave memory, also behind one that lasts', async () => {
   await signIn('bob', 60);
   vi.setSystemTime(Date.now() + 61_000);
   await signIn('eve', 60);
-  expect([...verifier.verified.values()].map(({ principal }) => principal.user)).toEqual(['ada', 'eve']);
+  expect([...verifier.verified.values()].map(({ user }) => user)).toEqual(['ada', 'eve']);
 });

@@ -1,3 +1,4 @@
+import type { JWTVerifyGetKey } from 'jose';
 import type { JsonObject } from '../../core/json.js';
 import type { AuthConfig } from '../config/types.js';
 import { GatewayError } from '../errors.js';
@@ -25,7 +26,7 @@ function loadJose() {
 
 /** Checks JWTs, and remembers the good ones until they expire: a signature costs more than the rest of a call. */
 export class JwtVerifier {
-  private readonly verified = new Map<string, { principal: Principal; withdrawals?: number }>();
+  private readonly verified = new Map<string, Principal>();
   private forgottenAt = Date.now();
 
   constructor(
@@ -35,12 +36,8 @@ export class JwtVerifier {
 
   verify(token: string): Principal | Promise<Principal> {
     const known = this.verified.get(token);
-    if (known && (known.principal.expiresAt ?? 0) > Date.now()) {
-      const { withdrawals } = known;
-      if (withdrawals === undefined || (withdrawals === this.provider?.withdrawals && !this.provider.isStale)) {
-        return known.principal;
-      }
-    }
+    const isCurrent = known && (known.expiresAt ?? 0) > Date.now();
+    if (isCurrent && (known.signer === undefined || this.provider?.vouchesFor(known.signer))) return known;
     this.verified.delete(token);
     return this.check(token);
   }
@@ -51,28 +48,30 @@ export class JwtVerifier {
     const { secret, issuer, audience, defaultScopes } = auth;
     let provider: Provider | undefined;
     let claims: JsonObject;
-    let kid: string | undefined;
-    const withdrawals = this.provider?.withdrawals;
+    let signer: string | undefined;
+    const findKey: JWTVerifyGetKey = async (...sought) => {
+      if (!provider) return new TextEncoder().encode(secret);
+      const found = await provider.findKey(...sought);
+      signer = found.signer;
+      return found.key;
+    };
     try {
-      const header = decodeProtectedHeader(token);
-      provider = ASYMMETRIC.includes(header.alg ?? '') ? this.provider : undefined;
-      kid = header.kid;
+      provider = ASYMMETRIC.includes(decodeProtectedHeader(token).alg ?? '') ? this.provider : undefined;
       // What is plainly no good is refused without a word to the provider, also while it is down.
       const { iss, exp } = decodeJwt(token);
       if (provider && iss !== issuer) throw new GatewayError('unauthenticated', refusedClaim('iss'));
       if (exp !== undefined && exp * 1000 <= Date.now()) throw new GatewayError('unauthenticated', EXPIRED);
       const algorithms = provider ? ASYMMETRIC : secret ? ['HS256'] : [];
       const options = { algorithms, requiredClaims: ['exp'], issuer, audience, clockTolerance: CLOCK_SKEW_SECONDS };
-      const key = provider?.findKey ?? (() => new TextEncoder().encode(secret));
-      claims = (await jwtVerify(token, key, options)).payload as JsonObject;
+      claims = (await jwtVerify(token, findKey, options)).payload as JsonObject;
     } catch (error) {
       throw error instanceof GatewayError ? error : new GatewayError('unauthenticated', this.explain(error, provider));
     }
     // Beside a provider, the secret's tokens keep the claims that `signToken` writes.
     const named = principalOf(claims, this.provider && !provider ? { defaultScopes } : auth);
-    const principal = provider ? merge(named, { signer: provider.signerOf(kid) }) : named;
+    const principal = provider ? merge(named, { signer }) : named;
     this.makeRoom();
-    this.verified.set(token, { principal, withdrawals: provider && withdrawals });
+    this.verified.set(token, principal);
     return principal;
   }
 
@@ -81,8 +80,7 @@ export class JwtVerifier {
     const now = Date.now();
     if (now - this.forgottenAt > FORGET_EVERY_MS) {
       this.forgottenAt = now;
-      for (const [token, { principal }] of this.verified)
-        if ((principal.expiresAt ?? 0) <= now) this.verified.delete(token);
+      for (const [token, { expiresAt = 0 }] of this.verified) if (expiresAt <= now) this.verified.delete(token);
     }
     if (this.verified.size >= MAX_REMEMBERED) this.verified.delete(this.verified.keys().next().value as string);
   }

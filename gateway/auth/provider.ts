@@ -12,12 +12,15 @@ const PAUSE_MS = 2000;
 const TIMEOUT_MS = 5000;
 const MAX_DOCUMENT_BYTES = 1024 * 1024;
 
+/** `signer` stands for the key, on every replica. */
+type FindKey = (
+  ...sought: Parameters<JWTVerifyGetKey>
+) => Promise<{ key: Awaited<ReturnType<JWTVerifyGetKey>>; signer?: string }>;
+
 interface Reading {
   readonly metadata: JsonObject;
-  /** A digest of the keys that each `kid` names. A token without one may have been signed with any. */
-  readonly signers: ReadonlyMap<string | undefined, string>;
-  readonly keys: readonly string[];
-  readonly findKey: JWTVerifyGetKey;
+  readonly signers: ReadonlySet<string>;
+  readonly findKey: FindKey;
 }
 
 /** Undefined when the server says that it has no such document. */
@@ -52,7 +55,8 @@ async function discover(issuer: string, signal: AbortSignal): Promise<JsonObject
   throw new Error(`The provider calls itself ${quote(metadata.issuer)}. auth.issuer must be exactly that.`);
 }
 
-function signersIn({ keys }: JSONWebKeySet): Reading['signers'] {
+/** A digest of the keys that each `kid` names. A token without one may have been signed with any. */
+function signersIn({ keys }: JSONWebKeySet): Map<string | undefined, string> {
   const named = new Map<string | undefined, string[]>();
   for (const key of keys) {
     for (const kid of new Set([key.kid, undefined])) {
@@ -73,8 +77,13 @@ async function read(issuer: string): Promise<Reading> {
   const set = await fetchDocument(metadata.jwks_uri, signal);
   if (!Array.isArray(set?.keys) || set.keys.length === 0) throw new Error(`${metadata.jwks_uri} gives no keys.`);
   const keySet = set as unknown as JSONWebKeySet;
-  const findKey = createLocalJWKSet(keySet);
-  return { metadata, findKey, signers: signersIn(keySet), keys: set.keys.map((key) => JSON.stringify(key)) };
+  const keyFor = createLocalJWKSet(keySet);
+  const byKid = signersIn(keySet);
+  return {
+    metadata,
+    signers: new Set(byKid.values()),
+    findKey: async (header, token) => ({ key: await keyFor(header, token), signer: byKid.get(header.kid) }),
+  };
 }
 
 /**
@@ -82,8 +91,6 @@ async function read(issuer: string): Promise<Reading> {
  * used, because it asks a failing provider again for every token, and forgets its keys while the provider is down.
  */
 export class Provider {
-  /** Grows when the provider withdraws a key, which voids whatever was verified before. */
-  withdrawals = 0;
   private known?: Reading;
   private reading?: Promise<Reading>;
   private askedAt = 0;
@@ -95,7 +102,7 @@ export class Provider {
   ) {}
 
   /** Whether what was read last should be confirmed before it is relied on. */
-  get isStale(): boolean {
+  private get isStale(): boolean {
     return Date.now() - this.askedAt > FRESH_MS;
   }
 
@@ -103,23 +110,22 @@ export class Provider {
     return (await this.current()).metadata;
   }
 
-  /** Stands for the key of a token that has just been verified, on every replica. */
-  signerOf(kid: string | undefined): string {
-    return this.known?.signers.get(kid) ?? '';
+  /** Whether what this key signed is still good, as far as that is known without asking. */
+  vouchesFor(signer: string): boolean {
+    return !this.isStale && this.known?.signers.has(signer) === true;
   }
 
   /** False while that cannot be told. */
   async hasWithdrawn(signer: string): Promise<boolean> {
-    const lacksIt = ({ signers }: Reading): boolean => ![...signers.values()].includes(signer);
     try {
       // Another replica may have verified the token with a key that is newer than our reading.
-      return lacksIt(await this.current()) && lacksIt(await this.reread());
+      return !(await this.current()).signers.has(signer) && !(await this.reread()).signers.has(signer);
     } catch {
       return false;
     }
   }
 
-  readonly findKey: JWTVerifyGetKey = async (header, token) => {
+  readonly findKey: FindKey = async (header, token) => {
     const before = this.known;
     const current = await this.current();
     try {
@@ -155,7 +161,6 @@ export class Provider {
     if (pause > 0) await sleep(pause);
     try {
       const reading = await read(issuer);
-      if (this.known?.keys.some((key) => !reading.keys.includes(key))) this.withdrawals++;
       if (this.isDown) this.log('info', 'The OpenID provider answers again', { issuer });
       this.isDown = false;
       this.known = reading;

@@ -103,7 +103,7 @@ describe('signToken', () => {
         const [oldest, newest] = await Promise.all(['ada', 'bob'].map((user) => signToken({ secret: SECRET, user })));
         const principal = await verifier.verify(oldest);
         // Checking as many signatures would take seconds.
-        for (let at = 2; at < n; at++) verifier.verified.set(`token ${at}`, { principal });
+        for (let at = 2; at < n; at++) verifier.verified.set(`token ${at}`, principal);
         await verifier.verify(newest);
         return (await verifier.verify(oldest)) === principal ? undefined : 'checked again';
       },

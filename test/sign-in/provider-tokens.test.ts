@@ -57,6 +57,18 @@ test('a new key works at once, and a withdrawn one stops working even for a toke
   expect([await statusOf(url, old), await statusOf(url, tokenFor('ada'))]).toEqual([401, 200]);
 });
 
+test("a remembered token is refused as soon as another token's check shows that its key is gone", async () => {
+  const provider = await providerWith();
+  const { url, tokenFor } = await gatewayBehind(provider);
+  const old = await tokenFor('ada');
+  expect(await statusOf(url, old)).toBe(200);
+  await provider.rotateKey({ keepOld: false });
+  skip(3000);
+  expect(await statusOf(url, tokenFor('grace'))).toBe(200);
+  skip(3000);
+  expect(await statusOf(url, old)).toBe(401);
+});
+
 test('tokens with unknown keys share their questions to the provider', async () => {
   const provider = await providerWith();
   const { url, audience, tokenFor } = await gatewayBehind(provider);
