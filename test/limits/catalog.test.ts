@@ -9,9 +9,10 @@ import { watchedTextOf } from '../../gateway/sources/offered-tool.js';
 import { openDatabase } from '../../gateway/store/open-database.js';
 import { callRowOf } from '../../gateway/store/test-support/sample-user.js';
 import { gatewayWith, rest, serverWith } from '../api/rest.js';
+import { temporaryFolder } from '../faults/unsteady.js';
 import { tool } from '../support/servers/scripted.js';
 import { MIB, thrownBy, times, tryBothSides, x } from './both-sides.js';
-import { gatewayInProcess, newFolder, newRuntime } from './in-process.js';
+import { gatewayInProcess, newRuntime } from './in-process.js';
 
 describe('a search', () => {
   /** Gives `missed` unless the query finds a server's one tool. */
@@ -94,7 +95,7 @@ describe('what a user has', () => {
   }
   /** A hosted gateway whose database has these rows in `table`. */
   async function gatewayOver(table, rows) {
-    const data = newFolder();
+    const data = temporaryFolder();
     await fill(normaliseOptions({ data }), table, rows);
     return gatewayInProcess({ data });
   }

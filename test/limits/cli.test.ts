@@ -8,9 +8,10 @@ import { announce } from '../../gateway/cli/running/announcement.js';
 import { whenUnwanted } from '../../gateway/cli/running/idle-exit.js';
 import { run, usage } from '../../gateway/cli/stdio.js';
 import { META, MODERN_VERSION } from '../../gateway/protocol/revisions.js';
+import { temporaryFolder } from '../faults/unsteady.js';
 import { listenOnLoopback } from '../support/servers/loopback.js';
 import { MIB, thrownBy, tryBothSides } from './both-sides.js';
-import { newFolder, newGate } from './in-process.js';
+import { newGate } from './in-process.js';
 import { goToMillisecond, MINUTE, pass, SECOND, skip, tryInTime, until } from './stopped-clock.js';
 
 /** Stands in for the gateway. */
@@ -98,7 +99,7 @@ describe('a gateway on demand', () =>
       'its time with no use',
       MINUTE,
       async (n) => {
-        const data = newFolder();
+        const data = temporaryFolder();
         announce(data, { url: gateway.url, pid: process.pid, onDemand: true });
         const [, byDefault] = /--idle-exit.*Default: (\w+)/.exec(usage);
         const usedAt = Date.now();

@@ -26,6 +26,7 @@ import { startModel } from '../support/model/scripted-model.js';
 import { listenOnLoopback } from '../support/servers/loopback.js';
 import { startScripted, tool } from '../support/servers/scripted.js';
 import { KIB, keyed, MIB, paddedTo, thrownBy, times, tryBothSides, x } from './both-sides.js';
+import { refusalIn } from './in-process.js';
 
 const upstream = await startScripted({ tools: [tool('echo')] });
 const model = await startModel(() => 'Hello.');
@@ -56,7 +57,6 @@ const ada = await signedIn(gateway, 'ada', { roles: ['admin'] });
 await ada.set({ createReminder: true, addMemory: true, searchMemories: true });
 await ada.send('PATCH', '/api/ask', { group: 'builtin:other', ask: true });
 
-const refusalIn = ({ status, text, body }) => (status >= 400 || body?.isError || body?.error ? text : undefined);
 const send = (...request) => ada.send(...request).then(refusalIn);
 const call = (name, args) => ada.call(name, args, '?context=web-search').then(refusalIn);
 let serial = 0;

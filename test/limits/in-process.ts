@@ -1,11 +1,9 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
 import { normaliseOptions } from '../../gateway/config/normalise.js';
 import { createGateway } from '../../gateway/index.js';
 import { openStore } from '../../gateway/store/open-store.js';
 import { signedIn } from '../api/rest.js';
+import { temporaryFolder } from '../faults/unsteady.js';
 import { SECRET } from '../support/gateway.js';
 
 /** Nothing listens here, and nothing is sent here: see `standInForFetch`. */
@@ -13,12 +11,6 @@ export const ADDRESS = 'http://127.0.0.1';
 
 /** For a scripted server, so that no other list is still on its way when the clock is moved. */
 export const TOOLS_ONLY = { prompts: undefined, resources: undefined, logging: undefined };
-
-export function newFolder(): string {
-  const folder = mkdtempSync(join(tmpdir(), 'toolbay-limits-'));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
-  return folder;
-}
 
 /** Node's `fetch` has one timer for the whole process, which a stopped clock would take from later tests. */
 export function standInForFetch(answer: (request: Request) => unknown): void {
@@ -35,7 +27,7 @@ export function standInForFetch(answer: (request: Request) => unknown): void {
 
 /** A hosted gateway that `fetch` reaches with no socket, and a user of it. Both go when the test ends. */
 export async function gatewayInProcess(options = {}) {
-  const gateway = await createGateway({ auth: { secret: SECRET }, data: newFolder(), log() {}, ...options });
+  const gateway = await createGateway({ auth: { secret: SECRET }, data: temporaryFolder(), log() {}, ...options });
   onTestFinished(gateway.close);
   standInForFetch((request) => gateway.app.fetch(request));
   const as = (user, claims = {}) => signedIn({ url: ADDRESS }, user, { expiresIn: '1y', ...claims });
@@ -44,7 +36,7 @@ export async function gatewayInProcess(options = {}) {
 
 /** What the parts of a gateway share, over a real store. It goes when the test ends. */
 export async function newRuntime(options = {}) {
-  const config = normaliseOptions({ local: true, data: newFolder(), ...options });
+  const config = normaliseOptions({ local: true, data: temporaryFolder(), ...options });
   const store = await openStore(config);
   onTestFinished(() => store.close());
   return { config, store, bus: store.bus, instanceId: 'one', log() {}, inBackground() {} };

@@ -7,8 +7,9 @@ import { Folder } from '../../gateway/sources/ui/files/folder.js';
 import { Logs } from '../../gateway/sources/ui/files/logs.js';
 import { LuaThread } from '../../gateway/sources/ui/lua-thread.js';
 import { Interpreter } from '../../gateway/sources/ui/worker/interpreter.js';
+import { temporaryFolder } from '../faults/unsteady.js';
 import { MIB, tryBothSides, x } from './both-sides.js';
-import { gatewayInProcess, newFolder, refusalIn } from './in-process.js';
+import { gatewayInProcess, refusalIn } from './in-process.js';
 import { standInForThreads } from './stand-in-threads.js';
 import { goToMillisecond, HOUR, MINUTE, pass, SECOND, skip, tryInTime } from './stopped-clock.js';
 
@@ -90,7 +91,10 @@ describe('Lua', () =>
       'an unused session (ui.idleMs)',
       HOUR,
       async (n) => {
-        const { ada } = await gatewayInProcess({ builtins: ['ui'], ui: { root: newFolder(), timeLimitMs: 600_000 } });
+        const { ada } = await gatewayInProcess({
+          builtins: ['ui'],
+          ui: { root: temporaryFolder(), timeLimitMs: 600_000 },
+        });
         await ada.call('ui_run', { code: 'kept = true' });
         // Sessions are looked at once a minute, so this makes the look come in the right millisecond.
         skip(n - MINUTE);
@@ -107,7 +111,7 @@ describe('a log', () =>
       'its bytes',
       MIB,
       async (n) => {
-        const base = newFolder();
+        const base = temporaryFolder();
         const logs = await Logs.open(await Folder.root(base));
         const around = `${new Date().toISOString()} [a] \n`.length;
         for (const line of [x(n - 2 * around - 'last'.length), 'last']) logs.add('printed', 'a', [line]);
