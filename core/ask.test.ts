@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { applyAskChange, askStateOf, demandOf, loosens, mustWait, toAskSettings } from './ask.js';
+import { applyAskChange, askStateOf, demandOf, isSameTool, loosens, mustWait, toAskSettings } from './ask.js';
 import { escapeUnseen, UNSEEN } from './visible-text.js';
 
 const SEEDED = { seed: 8, numRuns: 300 };
@@ -35,6 +35,12 @@ test('one more rule, wherever it stands, never lets a waiting tool run', () => {
     !waits(subject, settings, rules) ||
     (waits(subject, settings, [added, ...rules]) && waits(subject, settings, [...rules, added]));
   fc.assert(fc.property(tool, list, fc.array(rule, { maxLength: 3 }), rule, holds), SEEDED);
+});
+
+test('an approval fits only the tool with the same group, name and fingerprint', () => {
+  const holds = (approved, current) =>
+    isSameTool(approved, current) === (JSON.stringify(approved) === JSON.stringify(current));
+  fc.assert(fc.property(tool, tool, holds), SEEDED);
 });
 
 test("a group's setting covers tools that come later, and a tool can be its exception", () => {

@@ -57,6 +57,20 @@ export function demandOf(
   };
 }
 
+/** Whether the user may answer "always allow", and whether such an answer from before still counts. */
+export function offersAlways(requirement: Demand | undefined): boolean {
+  return requirement?.always !== false;
+}
+
+/** An approval is for the tool as the user saw it. During the wait, its name may come to stand for another. */
+export function isSameTool(approved: Askable, current: Askable): boolean {
+  return (
+    approved.group === current.group &&
+    approved.originalName === current.originalName &&
+    approved.fingerprint === current.fingerprint
+  );
+}
+
 const RUNS_AT_ONCE: AskState = Object.freeze({});
 
 /** The first of these that speaks decides: the policy, the tool's row, its group's row. */
@@ -64,7 +78,7 @@ export function askStateOf(tool: Askable, settings: AskSettings, demand?: Demand
   const rows = settings.asks.get(tool.group);
   if (!demand && !(rows?.get(tool.originalName) ?? rows?.get(WHOLE_GROUP))) return RUNS_AT_ONCE;
   const ask = demand ? 'policy' : 'user';
-  const granted = demand?.always === false ? undefined : settings.grants.get(tool.group)?.get(tool.originalName);
+  const granted = offersAlways(demand) ? settings.grants.get(tool.group)?.get(tool.originalName) : undefined;
   return granted !== undefined && granted === tool.fingerprint ? { ask, alwaysAllowed: true } : { ask };
 }
 
