@@ -5,8 +5,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { normaliseOptions } from '../dist/gateway/config/normalise.js';
-import { CallRecord } from '../dist/gateway/record/call-record.js';
-import { Reading } from '../dist/gateway/record/reading.js';
+import { CallRecord } from '../dist/gateway/features/record/call-record.js';
+import { Reading } from '../dist/gateway/features/record/reading.js';
 import { openStore } from '../dist/gateway/store/open-store.js';
 
 const CALLS = Number(process.argv[2] ?? 1_000_000);

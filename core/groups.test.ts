@@ -20,6 +20,6 @@ test('a group id gives back its server or site, whatever characters that has', (
     }),
   ));
 
-test.each(['', 'all', 'builtin', 'mcp:', 'other:x', ' mcp:x'])('%j is no group id', (id) => {
+test.each(['', 'all', 'builtin', 'mcp:', 'Other:x', ' mcp:x'])('%j is no group id', (id) => {
   expect(parseGroupId(id)).toBeUndefined();
 });

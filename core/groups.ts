@@ -21,6 +21,6 @@ export function siteGroupId(origin: string): string {
 
 /** Undefined for text that is no group id. */
 export function parseGroupId(id: string): { source: Source; key: string } | undefined {
-  const [, source, key] = /^(builtin|mcp|webmcp):(.+)$/s.exec(id) ?? [];
-  return key === undefined ? undefined : { source: source as Source, key };
+  const [, source, key] = /^([a-z][a-z\d-]*):(.+)$/s.exec(id) ?? [];
+  return source === undefined || key === undefined ? undefined : { source, key };
 }

@@ -7,7 +7,8 @@ import type { ToolRule } from './policy.js';
 import type { ShownProfile } from './profile-wire.js';
 import type { Scope } from './scopes.js';
 
-export type Source = 'builtin' | 'mcp' | 'webmcp';
+/** The kind of a source, which is the first part of its group's id. An app that embeds the gateway can add kinds. */
+export type Source = 'builtin' | 'mcp' | 'webmcp' | (string & {});
 export type Mode = 'chat' | 'agent';
 export type GroupStatus = 'ready' | 'connecting' | 'unauthorized' | 'error';
 

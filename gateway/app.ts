@@ -2,13 +2,13 @@ import { type Context, Hono } from 'hono';
 import { routePath } from 'hono/route';
 import type { createApi } from './api/api.js';
 import { consoleOrigins, withChallenge } from './auth/protected-resource.js';
-import { addSignInRoutes } from './auth/routes.js';
 import { WINDOW_PATH } from './config/client-window.js';
+import type { Metrics } from './features/monitoring/metrics.js';
+import { addMonitoringRoutes } from './features/monitoring/monitoring.js';
+import { addSignInRoutes } from './http/sign-in-routes.js';
 import { StaticFiles } from './http/static-files.js';
 import type { McpEndpoint } from './mcp/endpoint.js';
 import { openWindow } from './mcp/windows.js';
-import type { Metrics } from './monitoring/metrics.js';
-import { addMonitoringRoutes } from './monitoring/monitoring.js';
 import type { Services } from './services.js';
 
 /** What the route's final `*` matched, with its leading slash, wherever the app is mounted. */
@@ -19,25 +19,25 @@ function restOfPath(c: Context): string {
 
 /** The gateway's routes. It adds no middleware, so the app that mounts it keeps its own routes to itself. */
 export function createApp(services: Services, mcp: McpEndpoint, metrics: Metrics | undefined): Hono {
-  const { door, access, runtime } = services;
+  const { guard, access, runtime } = services;
   const files = new StaticFiles();
   const app = new Hono();
 
-  const answerMcp = door.guarded('call', (c, principal) => mcp.handle(c, principal));
+  const answerMcp = guard.guarded('call', (c, principal) => mcp.handle(c, principal));
   const handleMcp = async (c: Context): Promise<Response> => withChallenge(c, runtime.config, await answerMcp(c));
   for (const path of ['/mcp', '/mcp/'])
-    app.all(path, (c) => (c.req.method === 'OPTIONS' ? door.preflight(c) : handleMcp(c)));
+    app.all(path, (c) => (c.req.method === 'OPTIONS' ? guard.preflight(c) : handleMcp(c)));
   const { localKey } = runtime;
   if (localKey)
     app.post(
       WINDOW_PATH,
-      door.open((c) => openWindow(c, services, localKey)),
+      guard.open((c) => openWindow(c, services, localKey)),
     );
   addSignInRoutes(app, services);
   for (const step of ['start', 'callback', 'client.json'] as const) {
     app.get(
       `/oauth/${step}`,
-      door.open(async (c) => (await import('./api/oauth-routes.js')).answerOAuth(step, c, services)),
+      guard.open(async (c) => (await import('./features/accounts/oauth-routes.js')).answerOAuth(step, c, services)),
     );
   }
 
@@ -58,19 +58,19 @@ export function createApp(services: Services, mcp: McpEndpoint, metrics: Metrics
 
   app.get(
     '/elements.js',
-    door.open((c) => files.serve(c, 'elements.js')),
+    guard.open((c) => files.serve(c, 'elements.js')),
   );
   // One route: with a fixed path beside a parameter, Hono would take its slower router for every request.
   app.get(
     '/elements/:file',
-    door.open(async (c) => {
+    guard.open(async (c) => {
       const file = c.req.param('file');
       if (file !== 'app-sandbox') return files.serve(c, `elements/${file}`);
       return (await import('./http/app-sandbox.js')).serveAppSandbox(new URL(c.req.url));
     }),
   );
   for (const pack of services.packs) pack.mount?.(app, services);
-  const serveConsole = door.open(async (c) =>
+  const serveConsole = guard.open(async (c) =>
     files.serveConsole(c, await consoleOrigins(runtime.config, access.provider)),
   );
   app.get('/*', (c, next) => (restOfPath(c).length <= 1 ? serveConsole(c) : next()));

@@ -3,4 +3,4 @@ export type { Caller, Scope } from '../core/scopes.js';
 export type { Authenticate } from './auth/authenticate.js';
 export { type SignTokenOptions, signToken } from './auth/sign-token.js';
 export { createGateway, type Gateway, type GatewayOptions } from './create-gateway.js';
-export type { Log } from './log.js';
+export type { Log } from './kernel/log.js';

@@ -7,25 +7,25 @@ import { Access } from './auth/access.js';
 import type { Authenticate } from './auth/authenticate.js';
 import type { LocalKey } from './auth/local-key.js';
 import { outdatedBy } from './auth/outdated.js';
+import { startEvicting } from './auth/revocation.js';
 import { Calls } from './calls/calls.js';
 import { Catalog } from './catalog/catalog.js';
 import type { ReadWindowSetup } from './config/client-window.js';
 import type { Config } from './config/types.js';
-import { messageOf } from './errors.js';
-import { Door } from './http/door.js';
+import { ModelProxy } from './features/llm/model-proxy.js';
+import { startMonitoring } from './features/monitoring/monitoring.js';
+import { CallRecord } from './features/record/call-record.js';
+import { ToolSearch } from './features/search/tool-search.js';
+import { RequestGuard } from './http/request-guard.js';
 import { Streams } from './http/streams.js';
-import { ModelProxy } from './llm/model-proxy.js';
-import { type Log, logToStderr } from './log.js';
+import { messageOf } from './kernel/errors.js';
+import { type Log, logToStderr } from './kernel/log.js';
 import { McpEndpoint } from './mcp/endpoint.js';
-import { startMonitoring } from './monitoring/monitoring.js';
-import { CallRecord } from './record/call-record.js';
 import type { Runtime } from './runtime.js';
-import { ToolSearch } from './search/tool-search.js';
 import type { Services } from './services.js';
 import { createBuiltinSources } from './sources/builtin/builtin-source.js';
 import { loadPacks } from './sources/builtin/packs.js';
 import { openStore } from './store/open-store.js';
-import { startEvicting } from './users/eviction.js';
 
 /** What is built from these at the start cannot be changed under running calls. */
 const RESTART_KEYS = [
@@ -79,13 +79,26 @@ async function createServices(runtime: Runtime, { tools = [], authenticate }: Ga
   });
   const access = new Access(runtime, authenticate);
   const streams = new Streams(runtime);
-  const door = new Door(runtime, access, streams);
+  const guard = new RequestGuard(runtime, access, streams);
   const calls = new Calls(runtime);
   const search = new ToolSearch(calls.limits);
   const llm = new ModelProxy(runtime, calls.limits);
   const record = new CallRecord(runtime);
   calls.record = record;
-  return { runtime, packs, catalog, access, door, streams, calls, search, llm, record };
+  return {
+    servers: catalog.servers,
+    clients: catalog.clients,
+    runtime,
+    packs,
+    catalog,
+    access,
+    guard,
+    streams,
+    calls,
+    search,
+    llm,
+    record,
+  };
 }
 
 async function reload({ runtime, catalog, streams }: Services, wanted: Config): Promise<string[]> {
@@ -126,14 +139,14 @@ export async function openGateway(config: Config, extras: InternalExtras = {}): 
     await store.close();
     throw error;
   });
-  const { door, calls, streams, catalog } = services;
+  const { guard, calls, streams, catalog } = services;
   const mcp = new McpEndpoint(services);
   const stopEvicting = startEvicting(services);
   const metrics = await startMonitoring(services);
 
   async function close(): Promise<void> {
     // A request that is inside may not have begun its call: its body, or its user's choices, are still being read.
-    const answered = door.shut();
+    const answered = guard.shut();
     mcp.stop();
     await Promise.all([calls.drain(answered), services.llm.drain(answered)]);
     stopEvicting();
@@ -153,8 +166,8 @@ export async function openGateway(config: Config, extras: InternalExtras = {}): 
     close: () => (closing ??= close()),
     reload: (wanted) => reload(services, wanted),
     idleMs: () =>
-      door.unanswered + calls.size + streams.size > 0
+      guard.unanswered + calls.size + streams.size > 0
         ? 0
-        : Date.now() - Math.max(door.usedAt, calls.usedAt, streams.usedAt),
+        : Date.now() - Math.max(guard.usedAt, calls.usedAt, streams.usedAt),
   };
 }

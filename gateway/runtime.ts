@@ -1,8 +1,8 @@
 import type { LocalKey } from './auth/local-key.js';
-import type { Bus } from './bus.js';
 import type { ReadWindowSetup } from './config/client-window.js';
 import type { Config } from './config/types.js';
-import type { Log } from './log.js';
+import type { Bus } from './kernel/bus.js';
+import type { Log } from './kernel/log.js';
 import type { Store } from './store/store.js';
 
 /** What every part of one gateway shares. */

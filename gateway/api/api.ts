@@ -1,28 +1,28 @@
 import { type Context, Hono } from 'hono';
 import * as z from 'zod';
-import { GatewayError, quote } from '../errors.js';
+import { ACCOUNT_ROUTES } from '../features/accounts/routes.js';
+import { ADMIN_ROUTES } from '../features/admin/routes.js';
+import { APPROVAL_ROUTES } from '../features/approvals/routes.js';
+import { CHANGE_ROUTES } from '../features/changes/routes.js';
+import { LLM_ROUTES } from '../features/llm/routes.js';
+import { PAGE_ROUTES } from '../features/pages/routes.js';
+import { PROFILE_ROUTES } from '../features/profiles/routes.js';
+import { ACTIVITY_ROUTES } from '../features/record/routes.js';
+import { SERVER_ROUTES } from '../features/servers/routes.js';
+import { TOKEN_ROUTES } from '../features/tokens/routes.js';
+import { VIEW_ROUTES } from '../features/ui/routes.js';
 import { contextsOf } from '../http/contexts.js';
 import { pinnedProfileOf } from '../http/pinned-profile.js';
+import { json, type Route, route } from '../http/route.js';
+import { GatewayError, quote } from '../kernel/errors.js';
 import type { Services } from '../services.js';
 import { describeApi } from './openapi.js';
-import { json, type Route, route } from './route.js';
-import { ACCOUNT_ROUTES } from './routes/accounts.js';
-import { ACTIVITY_ROUTES } from './routes/activity.js';
-import { ADMIN_ROUTES } from './routes/admin.js';
-import { APPROVAL_ROUTES } from './routes/approvals.js';
 import { CALLER_ROUTES } from './routes/caller.js';
 import { CALL_ROUTES } from './routes/calls.js';
-import { CHANGE_ROUTES } from './routes/changes.js';
 import { CHOICE_ROUTES } from './routes/choices.js';
 import { CONTEXT_ROUTES } from './routes/contexts.js';
 import { EVENT_ROUTES } from './routes/events.js';
-import { LLM_ROUTES } from './routes/llm.js';
-import { PAGE_ROUTES } from './routes/pages.js';
-import { PROFILE_ROUTES } from './routes/profiles.js';
-import { SERVER_ROUTES } from './routes/servers.js';
-import { TOKEN_ROUTES } from './routes/tokens.js';
 import { TOOL_ROUTES } from './routes/tools.js';
-import { VIEW_ROUTES } from './routes/views.js';
 
 const MAX_REPORTED_FAULTS = 5;
 
@@ -78,16 +78,16 @@ function checked<Value>(schema: z.ZodType | undefined, value: Value, whole: stri
 
 /** The routes under `/api`. Its environment's `path` is the request's path from there on. */
 export function createApi(services: Services): Hono<{ Bindings: { path: string } }> {
-  const { door, catalog } = services;
+  const { guard, catalog } = services;
   const api = new Hono<{ Bindings: { path: string } }>({ getPath: (_request, options) => options?.env?.path ?? '' });
   const methodsByPattern = new Map<string, string[]>();
   for (const definition of ROUTES) {
     // A site's group id holds slashes once a proxy has decoded it.
     const pattern = definition.path.replace(/\{(\w+)\}/, definition.path.startsWith('/groups/') ? ':$1{.+}' : ':$1');
     methodsByPattern.set(pattern, [...(methodsByPattern.get(pattern) ?? []), definition.method.toUpperCase()]);
-    const handler = door.guarded(definition.scope, async (c: Context, principal) => {
+    const handler = guard.guarded(definition.scope, async (c: Context, principal) => {
       const query = checked(definition.query, c.req.query(), 'The query');
-      const sent = definition.body && (await door.readBody(c, principal));
+      const sent = definition.body && (await guard.readBody(c, principal));
       const body = checked(definition.body, sent, 'The body');
       const view = await catalog.view(principal, contextsOf(c), definition.ignoresPin ? undefined : pinnedProfileOf(c));
       const value = await definition.handle({
@@ -107,9 +107,9 @@ export function createApi(services: Services): Hono<{ Bindings: { path: string }
   for (const [pattern, methods] of methodsByPattern) {
     const allow = methods.join(', ');
     const wrongMethod = new GatewayError('method_not_allowed', `This route takes ${allow}.`, { headers: { allow } });
-    api.all(pattern, (c) => (c.req.method === 'OPTIONS' ? door.preflight(c) : door.turnAway(c, wrongMethod)));
+    api.all(pattern, (c) => (c.req.method === 'OPTIONS' ? guard.preflight(c) : guard.turnAway(c, wrongMethod)));
   }
   return api.notFound((c) =>
-    door.turnAway(c, new GatewayError('not_found', 'There is no such route. /api/openapi.json lists them.')),
+    guard.turnAway(c, new GatewayError('not_found', 'There is no such route. /api/openapi.json lists them.')),
   );
 }

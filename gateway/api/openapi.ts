@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import type { JsonObject } from '../../core/json.js';
-import { IMPLEMENTATION } from '../version.js';
-import type { Route } from './route.js';
-import { problem } from './schemas.js';
+import type { Route } from '../http/route.js';
+import { problem } from '../http/schemas.js';
+import { IMPLEMENTATION } from '../kernel/version.js';
 
 function plainGet(operationId: string, summary: string, type: string, security: JsonObject[] = []): JsonObject {
   return {

@@ -1,8 +1,8 @@
 import { PROFILE_NAME_RULE, toProfileName } from '../../core/profile-names.js';
 import { DEFAULT_SCOPES, EXTENSION_SCOPES, isScope, type Scope } from '../../core/scopes.js';
 import { hasProvider } from '../config/auth-shape.js';
-import { GatewayError } from '../errors.js';
-import { merge } from '../merge.js';
+import { GatewayError } from '../kernel/errors.js';
+import { merge } from '../kernel/merge.js';
 import type { Runtime } from '../runtime.js';
 import type { Authenticate } from './authenticate.js';
 import { checkExtensionGet, isExtensionGet, isExtensionOrigin } from './extension-origins.js';

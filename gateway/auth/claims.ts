@@ -2,7 +2,7 @@ import { isJsonObject, type JsonObject } from '../../core/json.js';
 import { PROFILE_NAME_RULE, toProfileName } from '../../core/profile-names.js';
 import { DEFAULT_SCOPES, isScope, type Scope } from '../../core/scopes.js';
 import type { AuthConfig } from '../config/types.js';
-import { GatewayError, quote } from '../errors.js';
+import { GatewayError, quote } from '../kernel/errors.js';
 import { isIdentifier, type Principal } from './principal.js';
 
 export const SCOPE_PREFIX = 'toolbay:';

@@ -1,7 +1,7 @@
 // Chromium leaves `Origin` out of an extension's GET, so a listed extension has to be known by other signs.
 import { EXTENSION_SCOPES, type Scope } from '../../core/scopes.js';
 import type { Config } from '../config/types.js';
-import { GatewayError } from '../errors.js';
+import { GatewayError } from '../kernel/errors.js';
 
 export const isExtensionOrigin = (origin: string): boolean => origin.startsWith('chrome-extension://');
 

@@ -1,8 +1,8 @@
 import type { JWTVerifyGetKey } from 'jose';
 import type { JsonObject } from '../../core/json.js';
 import type { AuthConfig } from '../config/types.js';
-import { GatewayError } from '../errors.js';
-import { merge } from '../merge.js';
+import { GatewayError } from '../kernel/errors.js';
+import { merge } from '../kernel/merge.js';
 import { principalOf } from './claims.js';
 import type { Principal } from './principal.js';
 import type { Provider } from './provider.js';

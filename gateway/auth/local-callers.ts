@@ -1,7 +1,7 @@
 // Who a credential stands for, in local mode. Every caller is the one user; they differ in their scopes.
 import { DEFAULT_TOKEN_SCOPES, SCOPES } from '../../core/scopes.js';
-import { GatewayError, quote } from '../errors.js';
-import { merge } from '../merge.js';
+import { GatewayError, quote } from '../kernel/errors.js';
+import { merge } from '../kernel/merge.js';
 import type { Store } from '../store/store.js';
 import { readSession, SESSION_PREFIX } from './browser-sessions.js';
 import { CREDENTIAL_PREFIX, type LocalKey } from './local-key.js';

@@ -1,6 +1,6 @@
 import type { Scope } from '../../core/scopes.js';
 import type { Config } from '../config/types.js';
-import { GatewayError, quote } from '../errors.js';
+import { GatewayError, quote } from '../kernel/errors.js';
 
 const LOOPBACK_URL = /^https?:\/\/(?:localhost|127(?:\.\d{1,3}){3}|\[::1\])(?::\d+)?(?:\/|$)/i;
 

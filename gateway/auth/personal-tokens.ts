@@ -1,6 +1,6 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { type Caller, DEFAULT_TOKEN_SCOPES, type Scope } from '../../core/scopes.js';
-import { GatewayError, quote } from '../errors.js';
+import { GatewayError, quote } from '../kernel/errors.js';
 import type { Store, TokenRecord } from '../store/store.js';
 import { isIdentifier, MAX_ID_LENGTH, type Principal } from './principal.js';
 import { requireProfileName } from './profile-refusals.js';

@@ -1,6 +1,6 @@
 import { PROFILE_NAME_RULE, toProfileName } from '../../core/profile-names.js';
 import type { Caller } from '../../core/scopes.js';
-import { GatewayError, quote } from '../errors.js';
+import { GatewayError, quote } from '../kernel/errors.js';
 
 export function requireProfileName(value: unknown): string {
   const name = toProfileName(value);

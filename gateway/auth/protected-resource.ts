@@ -4,7 +4,7 @@ import type { JsonObject } from '../../core/json.js';
 import type { Scope } from '../../core/scopes.js';
 import { type AuthConfig, hasProvider, isSecureAddress } from '../config/auth-shape.js';
 import type { Config } from '../config/types.js';
-import { GatewayError } from '../errors.js';
+import { GatewayError } from '../kernel/errors.js';
 import { SCOPE_PREFIX } from './claims.js';
 import type { Provider } from './provider.js';
 import { publicUrlOf } from './public-url.js';

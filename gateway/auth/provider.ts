@@ -3,8 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { JSONWebKeySet, JWTVerifyGetKey } from 'jose';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
 import { isSecureAddress } from '../config/auth-shape.js';
-import { GatewayError, messageOf, quote } from '../errors.js';
-import type { Log } from '../log.js';
+import { GatewayError, messageOf, quote } from '../kernel/errors.js';
+import type { Log } from '../kernel/log.js';
 
 const FRESH_MS = 10 * 60_000;
 /** The least time between two readings, however many tokens name a key that does not exist. */

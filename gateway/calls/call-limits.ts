@@ -1,4 +1,4 @@
-import { GatewayError } from '../errors.js';
+import { GatewayError } from '../kernel/errors.js';
 import type { Runtime } from '../runtime.js';
 
 interface Allowance {

@@ -2,17 +2,17 @@ import type { JsonObject } from '../../core/json.js';
 import type { Caller } from '../../core/scopes.js';
 import { requireTool } from '../catalog/switches.js';
 import type { ToolEntry, View } from '../catalog/view.js';
-import { GatewayError, quote } from '../errors.js';
-import { InFlight } from '../in-flight.js';
-import type { Instrument } from '../monitoring/instrument.js';
+import { Approvals, needsApproval } from '../features/approvals/approvals.js';
+import type { Instrument } from '../features/monitoring/instrument.js';
+import type { CallRecord } from '../features/record/call-record.js';
+import { GatewayError, quote } from '../kernel/errors.js';
+import { InFlight } from '../kernel/in-flight.js';
+import { TickBatch } from '../kernel/tick-batch.js';
+import { settlesWithin } from '../kernel/timing.js';
 import type { Reply } from '../protocol/messages.js';
-import type { CallRecord } from '../record/call-record.js';
 import type { Runtime } from '../runtime.js';
 import type { OfferedTool } from '../sources/offered-tool.js';
 import type { CallContext, Calling, Source } from '../sources/source.js';
-import { settlesWithin } from '../timing.js';
-import { Turn } from '../turn.js';
-import { Approvals, needsApproval } from './approvals/approvals.js';
 import { CallLimits } from './call-limits.js';
 import { needsInput, playInputRounds } from './input-rounds.js';
 
@@ -43,7 +43,7 @@ export class Calls {
   instruments: readonly Instrument[] = [];
   record?: CallRecord;
   private readonly running = new InFlight<number, CallContext>();
-  private readonly turn = new Turn();
+  private readonly turn = new TickBatch();
   private started = 0;
   private whenDrained?: () => void;
   /** When a call last ended. */

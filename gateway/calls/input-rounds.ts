@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
-import { GatewayError, quote } from '../errors.js';
+import { GatewayError, quote } from '../kernel/errors.js';
+import { pause } from '../kernel/timing.js';
 import { canAnswer } from '../protocol/capabilities.js';
 import { objectAt, type Reply } from '../protocol/messages.js';
 import type { CallContext } from '../sources/source.js';
-import { pause } from '../timing.js';
 
 const MAX_ROUNDS = 50;
 const MAX_QUESTIONS_PER_ROUND = 100;

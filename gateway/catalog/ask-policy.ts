@@ -11,7 +11,7 @@ import type { Entry } from './name-index.js';
 
 /** A user's extension can add tools to a category of the operator's, so the group does not tell. */
 function isOperatorsBuiltin(entry: Entry<OfferedTool>, { parent, tools }: Inventory): boolean {
-  if (entry.section.source.kind !== 'builtin') return false;
+  if (!entry.section.source.traits?.isTrusted) return false;
   return parent ? isOperatorsBuiltin(entry, parent) : tools.find(entry.name)?.item === entry.item;
 }
 
@@ -41,10 +41,10 @@ export class AskPolicy {
   }
 
   /** A rule believes only servers that its own author trusts, and that nobody below its author could have added. */
-  private believes(rule: AskRule, { id, kind, rank }: Source): boolean {
+  private believes(rule: AskRule, { id, traits, rank }: Source): boolean {
     const author = this.policies.findIndex(({ ask }) => ask?.includes(rule));
     const trusted = this.policies[author]?.trustedServers ?? [];
     const lowest = author === 0 ? RANKS.all : RANKS.org;
-    return kind === 'mcp' && rank <= lowest && matchesAny(trusted, parseGroupId(id)?.key ?? '');
+    return !traits?.ignoresServerPolicy && rank <= lowest && matchesAny(trusted, parseGroupId(id)?.key ?? '');
   }
 }

@@ -1,11 +1,13 @@
 // Which of a view's tools ask first, and how the user changes that.
+
 import type { AskChange, AskEvent, AskOverview, AskSource, AskState } from '../../core/approval-wire.js';
 import { applyAskChange, askStateOf, type Demand, groupAskOf, loosens } from '../../core/ask.js';
 import { WHOLE_GROUP } from '../../core/choices.js';
 import { parseGroupId } from '../../core/groups.js';
 import type { AskRule } from '../../core/policy.js';
-import { GatewayError } from '../errors.js';
+import { GatewayError } from '../kernel/errors.js';
 import type { Runtime } from '../runtime.js';
+import { ASK_CHANGED } from './topics.js';
 import { editAskList, readAskList } from './user-asks.js';
 import type { ToolEntry, View } from './view.js';
 
@@ -50,7 +52,7 @@ export async function commitAskChange({ store, bus }: Runtime, user: string, cha
     if (changed.asks.length + changed.grants.length <= MAX_SETTINGS) return changed;
     throw new GatewayError('limit_reached', `A user may store ${MAX_SETTINGS} ask settings. Set whole groups instead.`);
   });
-  await bus.publish('askChanged', { user, group: change.group });
+  await bus.publish(ASK_CHANGED, { user, group: change.group });
 }
 
 function refuseAgainstPolicy(view: View, { group, tool = WHOLE_GROUP, ask, always }: AskChange): void {

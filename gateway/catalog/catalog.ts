@@ -1,19 +1,22 @@
 import type { Caller } from '../../core/scopes.js';
 import { boundToProfile, unknownProfile } from '../auth/profile-refusals.js';
+import { ClientViews } from '../features/windows/client-views.js';
+import { MESSAGES_MISSED } from '../kernel/bus.js';
 import { LIST_KINDS, type ListKind } from '../protocol/revisions.js';
 import type { Runtime } from '../runtime.js';
+import { CONFIG_OWNER, EVERYONE, type Owner, orgOwner, privateOwnersOf, userOwner } from '../sources/owner.js';
 import { Pages } from '../sources/pages/pages.js';
-import { CONFIG_OWNER, EVERYONE, type Owner, orgOwner, privateOwnersOf, userOwner } from '../sources/servers/owner.js';
 import { ServerRegistry } from '../sources/servers/server-registry.js';
 import type { Audience, Source, SourceEvents } from '../sources/source.js';
 import { rereadEach } from '../store/rereading.js';
-import { AcceptanceRegistry } from './changes/acceptances.js';
-import { ClientViews } from './client-views.js';
+import { USER_CHANGED } from '../store/topics.js';
+import { AcceptanceRegistry } from './acceptances.js';
 import { Inventory } from './inventory.js';
 import { Policies } from './policies.js';
 import type { Slot } from './profiles/profile-cache.js';
 import { SharedProfiles } from './profiles/shared-profiles.js';
 import { mayBeLink, rememberLink } from './resources.js';
+import { ASK_CHANGED, CHOICES_CHANGED, PROFILES_CHANGED, WHO_LINKED } from './topics.js';
 import { type CatalogChange, UserState } from './user-state.js';
 import { View } from './view.js';
 
@@ -53,20 +56,20 @@ export class Catalog implements SourceEvents {
       ...this.sourcesOf(CONFIG_OWNER),
       ...this.sourcesOf(EVERYONE),
     ]);
-    runtime.bus.subscribe('choices', async (message) => {
+    runtime.bus.subscribe(CHOICES_CHANGED, async (message) => {
       await this.users.get(message.user)?.accept(message);
       this.clients.stopWhatIsOff(message.user);
     });
-    runtime.bus.subscribe('profiles', async (message) => {
+    runtime.bus.subscribe(PROFILES_CHANGED, async (message) => {
       await this.users.get(message.user)?.acceptProfiles(message);
       this.clients.stopWhatIsOff(message.user);
     });
-    runtime.bus.subscribe('userChanged', ({ user }) => this.users.get(user)?.reread());
-    runtime.bus.subscribe('missed', () => rereadEach(this.users.values(), (state) => state.reread()));
-    runtime.bus.subscribe('askChanged', ({ user, group }) => this.readAsks(user, group));
-    runtime.bus.subscribe('userChanged', ({ user }) => this.readAsks(user));
-    runtime.bus.subscribe('missed', () => rereadEach(this.users.keys(), (user) => this.readAsks(user)));
-    runtime.bus.answer('whoLinked', ({ user, uri }) => this.users.get(user)?.links.get(uri));
+    runtime.bus.subscribe(USER_CHANGED, ({ user }) => this.users.get(user)?.reread());
+    runtime.bus.subscribe(MESSAGES_MISSED, () => rereadEach(this.users.values(), (state) => state.reread()));
+    runtime.bus.subscribe(ASK_CHANGED, ({ user, group }) => this.readAsks(user, group));
+    runtime.bus.subscribe(USER_CHANGED, ({ user }) => this.readAsks(user));
+    runtime.bus.subscribe(MESSAGES_MISSED, () => rereadEach(this.users.keys(), (user) => this.readAsks(user)));
+    runtime.bus.answer(WHO_LINKED, ({ user, uri }) => this.users.get(user)?.links.get(uri));
     const sweepMs = Math.min(LONGEST_SWEEP_MS, runtime.config.limits.upstreamIdleMs / 2);
     this.sweeper = setInterval(() => this.sweep(), sweepMs).unref();
   }
@@ -94,7 +97,7 @@ export class Catalog implements SourceEvents {
   /** The result that linked to a URI may have passed through another replica. */
   async recallLink(view: View, uri: unknown): Promise<void> {
     if (typeof uri !== 'string' || !mayBeLink(view, uri)) return;
-    const source = view.source((await this.runtime.bus.ask('whoLinked', { user: view.caller.user, uri })) ?? '');
+    const source = view.source((await this.runtime.bus.ask(WHO_LINKED, { user: view.caller.user, uri })) ?? '');
     if (source) rememberLink(view, source, uri);
   }
 
@@ -163,7 +166,7 @@ export class Catalog implements SourceEvents {
     );
     const parent = org === undefined ? this.common : this.inventoryOf(org);
     const viewer = { user, org, acceptances, findRuling: () => this.policies.rulingFor({ org, roles }) };
-    const ownSources = (): Source[] => [...this.sourcesOf(userOwner(user)), ...this.pages.sourcesOf(user)];
+    const ownSources = (): Source[] => [...this.sourcesOf(userOwner(user)), ...this.pages.sourcesOf(userOwner(user))];
     const inventory =
       state.inventories.get(standpointOf(caller)) ?? new Inventory(this.runtime, ownSources, parent, viewer);
     state.inventories.set(standpointOf(caller), inventory);
@@ -173,7 +176,7 @@ export class Catalog implements SourceEvents {
 
   /** A user's own servers run if any credential that they have come with allows it. */
   private reviewServersOf({ user, inventories }: UserState): Promise<void> {
-    return this.servers.setBarred(user, ![...inventories.values()].some(({ ruling }) => ruling?.mayAddServers));
+    return this.servers.setForbidden(user, ![...inventories.values()].some(({ ruling }) => ruling?.mayAddServers));
   }
 
   private inventoryOf(org: string): Inventory {

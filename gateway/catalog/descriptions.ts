@@ -17,7 +17,7 @@ import type {
   GroupDetail,
   ToolDetail,
 } from '../../core/wire.js';
-import { GatewayError, quote } from '../errors.js';
+import { GatewayError, quote } from '../kernel/errors.js';
 import type { OfferedTool } from '../sources/offered-tool.js';
 import type { Source } from '../sources/source.js';
 import { askStateFor, groupAskFor } from './asking.js';
@@ -67,7 +67,7 @@ function* switchesOf(view: View): Iterable<Pick<CatalogTool, 'enabled' | 'tokens
 
 function summarise(view: View, warnAbove: number): CatalogSummary {
   const chosenMode = view.choices.mode;
-  const builtins = view.inventory.tools.sections.filter(({ source }) => source.kind === 'builtin');
+  const builtins = view.inventory.tools.sections.filter(({ source }) => source.traits?.hasModes);
   const mode = reportedMode(
     listedEntries(view, builtins).map((entry) => describeTool(view, entry)),
     chosenMode,
@@ -90,7 +90,7 @@ export function describeCatalog(view: View, { warnAbove, enabled, withSchemas }:
   });
   // A server is shown even with no tools, for its status. A category is shown only for its tools.
   const shown = sections.filter(
-    ({ source, items }) => source.kind === 'mcp' || items.some((tool) => view.isListed(tool)),
+    ({ source, items }) => !source.traits?.isHiddenWhenEmpty || items.some((tool) => view.isListed(tool)),
   );
   return {
     ...summarise(view, warnAbove),
@@ -145,7 +145,7 @@ export function describeChoices(view: View): ChoiceList {
 export function touchedSections(view: View, change: ChoiceChange): Section<OfferedTool>[] {
   const named = new Set(change.set?.map(({ group }) => group));
   return view.inventory.tools.sections.filter(
-    ({ source: { id, kind } }) => named.has(id) || clearsGroup(change, id) || (change.mode && kind === 'builtin'),
+    ({ source: { id, traits } }) => named.has(id) || clearsGroup(change, id) || (change.mode && traits?.hasModes),
   );
 }
 

@@ -3,9 +3,9 @@ import type { Policy } from '../../core/policy.js';
 import type { Runtime } from '../runtime.js';
 import type { OfferedTool } from '../sources/offered-tool.js';
 import type { Offering, Prompt, Source } from '../sources/source.js';
-import type { Acceptances } from './changes/acceptances.js';
+import type { Acceptances } from './acceptances.js';
 import { NameIndex } from './name-index.js';
-import type { Ruling } from './policies.js';
+import type { ResolvedPolicy } from './policies.js';
 import { ResourceIndex } from './resource-index.js';
 
 /** The user whose inventory it is, as one credential describes them. */
@@ -13,7 +13,7 @@ interface Viewer {
   readonly user: string;
   readonly org: string | undefined;
   readonly acceptances: Acceptances;
-  findRuling(): Ruling;
+  findRuling(): ResolvedPolicy;
 }
 
 /** How one client's inventory differs from its user's. */
@@ -46,7 +46,7 @@ class Derived<Value> {
  */
 export class Inventory {
   private changes = 0;
-  private readonly derivedRuling = new Derived<Ruling>();
+  private readonly derivedRuling = new Derived<ResolvedPolicy>();
   private readonly derivedSources = new Derived<readonly Source[]>();
   private readonly derivedTools = new Derived<NameIndex<OfferedTool>>();
   private readonly derivedPrompts = new Derived<NameIndex<Prompt>>();
@@ -70,7 +70,7 @@ export class Inventory {
   }
 
   /** Only a user's inventory has one. */
-  get ruling(): Ruling | undefined {
+  get ruling(): ResolvedPolicy | undefined {
     return this.viewer && this.derivedRuling.at(this.version, this.findRuling);
   }
 
@@ -149,7 +149,7 @@ export class Inventory {
     this.changes++;
   }
 
-  private readonly findRuling = (): Ruling => {
+  private readonly findRuling = (): ResolvedPolicy => {
     const ruling = (this.viewer as Viewer).findRuling();
     const ofClient = this.lens?.policyFor(this.sources);
     return ofClient ? ruling.tightenedBy(ofClient) : ruling;

@@ -1,17 +1,19 @@
 import { parseGroupId } from '../../core/groups.js';
 import { findRule, mayAddServers, type Policy, rulesFor, seesServer, type ToolRule } from '../../core/policy.js';
 import type { Caller } from '../../core/scopes.js';
+import { MESSAGES_MISSED } from '../kernel/bus.js';
 import type { Runtime } from '../runtime.js';
 import type { OfferedTool } from '../sources/offered-tool.js';
 import { RANKS } from '../sources/ranks.js';
 import type { Source } from '../sources/source.js';
 import { AskPolicy } from './ask-policy.js';
+import { POLICY_CHANGED } from './topics.js';
 
 /** Stands in for a policy that could not be read. */
 const SHUT: Policy = { tools: [{ enabled: false, reason: 'The policy could not be read.' }], userServers: false };
 
 /** What the policies say to callers of one org and one set of roles. */
-export class Ruling {
+export class ResolvedPolicy {
   readonly mayAddServers: boolean;
   readonly rules: readonly ToolRule[];
   readonly asking: AskPolicy;
@@ -28,8 +30,8 @@ export class Ruling {
     this.mayAddServers = mayAddServers(policies, roles);
   }
 
-  tightenedBy(ofClient: Policy): Ruling {
-    return new Ruling(this.policies, this.roles, ofClient);
+  tightenedBy(ofClient: Policy): ResolvedPolicy {
+    return new ResolvedPolicy(this.policies, this.roles, ofClient);
   }
 
   ruleFor(tool: OfferedTool): ToolRule | undefined {
@@ -38,8 +40,8 @@ export class Ruling {
     return this.found.get(tool);
   }
 
-  sees({ id, kind, rank }: Source): boolean {
-    if (kind !== 'mcp') return true;
+  sees({ id, traits, rank }: Source): boolean {
+    if (traits?.ignoresServerPolicy) return true;
     return rank === RANKS.user
       ? this.mayAddServers
       : seesServer(this.policies, this.roles, parseGroupId(id)?.key ?? '');
@@ -55,7 +57,7 @@ function rolesNamedIn({ servers = {}, tools = [], ask = [], userServers }: Polic
 export class Policies {
   private readonly byOrg = new Map<string, Policy>();
   private readonly loading = new Map<string, Promise<void>>();
-  private readonly rulings = new Map<string, Ruling>();
+  private readonly rulings = new Map<string, ResolvedPolicy>();
   private configPolicy: Policy;
 
   constructor(
@@ -63,8 +65,8 @@ export class Policies {
     private readonly onChange: (org: string) => void,
   ) {
     this.configPolicy = runtime.config.policy;
-    runtime.bus.subscribe('policyChanged', ({ org }) => (this.loading.has(org) ? this.reload(org) : undefined));
-    runtime.bus.subscribe('missed', async () => {
+    runtime.bus.subscribe(POLICY_CHANGED, ({ org }) => (this.loading.has(org) ? this.reload(org) : undefined));
+    runtime.bus.subscribe(MESSAGES_MISSED, async () => {
       await Promise.all([...this.loading.keys()].map((org) => this.reload(org)));
     });
   }
@@ -87,14 +89,14 @@ export class Policies {
   }
 
   /** Callers whose roles differ only in ways that no policy mentions share one ruling. */
-  rulingFor({ org, roles = [] }: Pick<Caller, 'org' | 'roles'>): Ruling {
+  rulingFor({ org, roles = [] }: Pick<Caller, 'org' | 'roles'>): ResolvedPolicy {
     if (this.configPolicy !== this.runtime.config.policy) this.rulings.clear();
     this.configPolicy = this.runtime.config.policy;
     const policies = org === undefined ? [this.configPolicy] : [this.configPolicy, this.byOrg.get(org) ?? SHUT];
     const named = policies.flatMap(rolesNamedIn);
     const relevant = roles.filter((role) => named.includes(role)).sort();
     const key = JSON.stringify([org, relevant]);
-    const ruling = this.rulings.get(key) ?? new Ruling(policies, relevant);
+    const ruling = this.rulings.get(key) ?? new ResolvedPolicy(policies, relevant);
     this.rulings.set(key, ruling);
     return ruling;
   }

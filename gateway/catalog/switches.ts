@@ -1,11 +1,13 @@
 // The ways in which a user changes their choices. Each is one atomic change.
+
 import { groupChange } from '../../core/choices.js';
 import { parseGroupId } from '../../core/groups.js';
 import type { ChoiceChange, ChoiceRow, ChoicesEvent } from '../../core/wire.js';
 import { unknownProfile } from '../auth/profile-refusals.js';
-import { GatewayError, quote } from '../errors.js';
+import { GatewayError, quote } from '../kernel/errors.js';
 import type { Runtime } from '../runtime.js';
 import { describeChange, findGroup, unknownGroup } from './descriptions.js';
+import { CHOICES_CHANGED } from './topics.js';
 import type { ToolEntry, View } from './view.js';
 
 export async function requireTool(view: View, name: string): Promise<ToolEntry> {
@@ -54,7 +56,7 @@ export async function commit(
   if (revision === 'full') {
     throw new GatewayError('limit_reached', `A user may store ${maxRows} choices (limits.choicesPerUser).`);
   }
-  await bus.publish('choices', { user, revision, profile, change });
+  await bus.publish(CHOICES_CHANGED, { user, revision, profile, change });
   // Another change may have followed already. This answer is for this one, and the other has its own event.
   return { ...describeChange(view, change, config.warnAbove), revision };
 }

@@ -1,6 +1,6 @@
 import type { AskList } from '../../core/approval-wire.js';
 import { type AskSettings, toAskSettings } from '../../core/ask.js';
-import { userOwner } from '../sources/servers/owner.js';
+import { userOwner } from '../sources/owner.js';
 import type { Vault } from '../store/store.js';
 
 const KEY = 'ask';

@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import { applyChange, type Choices, NO_CHOICES } from '../../core/choices.js';
 import type { ChoiceChange } from '../../core/wire.js';
-import type { BusTopics } from '../bus.js';
 import type { ListKind } from '../protocol/revisions.js';
 import type { Audience, Source } from '../sources/source.js';
 import type { ProfileStore } from '../store/profile-store.js';
 import type { Inventory } from './inventory.js';
 import { ProfileCache, Slot } from './profiles/profile-cache.js';
 import type { SwitchSet } from './profiles/switch-set.js';
+import type { ChoicesMessage, ProfilesMessage } from './topics.js';
 import { UserAsks } from './user-asks.js';
 import type { View } from './view.js';
 
@@ -79,7 +79,7 @@ export class UserState {
   }
 
   /** Takes in a change that the store has committed, and tells those who see that profile. */
-  accept({ revision, change, profile }: BusTopics['choices']): Promise<void> {
+  accept({ revision, change, profile }: ChoicesMessage): Promise<void> {
     return this.inTurn(async () => {
       if (revision <= this.revision) return;
       if (!this.isNext(revision)) return this.readAll();
@@ -98,7 +98,7 @@ export class UserState {
   }
 
   /** Takes in that profiles were saved, renamed, deleted or made active. */
-  acceptProfiles({ revision, names, isListed, rebound }: BusTopics['profiles']): Promise<void> {
+  acceptProfiles({ revision, names, isListed, rebound }: ProfilesMessage): Promise<void> {
     return this.inTurn(async () => {
       const slots = names.flatMap((name) => this.profiles?.find(name) ?? []);
       if (rebound) {

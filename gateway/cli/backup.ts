@@ -1,5 +1,5 @@
 import { createWriteStream, renameSync, rmSync, statSync } from 'node:fs';
-import { messageOf } from '../errors.js';
+import { messageOf } from '../kernel/errors.js';
 import { writeBackup } from '../store/backup/write-backup.js';
 import { keyFileIn } from '../store/encryption/key-file.js';
 import { openDatabase } from '../store/open-database.js';

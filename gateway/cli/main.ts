@@ -16,7 +16,7 @@ async function main([name, ...args]: string[]): Promise<void> {
   if (name === 'help' && args[0]) return main([args[0], '--help']);
   if (name === undefined || name === 'help' || isHelp(name)) return console.log(USAGE);
   if (name === '--version' || name === '-v') {
-    return console.log((await import('../version.js')).IMPLEMENTATION.version);
+    return console.log((await import('../kernel/version.js')).IMPLEMENTATION.version);
   }
   const entry = Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined;
   if (!entry) {

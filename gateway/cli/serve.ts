@@ -5,7 +5,7 @@ import { FileWatch } from '../config/file/file-watch.js';
 import type { LoadedConfig } from '../config/file/load-config.js';
 import { isLoopback } from '../config/file/own-entry.js';
 import { DEFAULT_HOST, DEFAULT_PORT, emptyFolderOf, findConfigFile } from '../config/locations.js';
-import { logToStderr } from '../log.js';
+import { logToStderr } from '../kernel/log.js';
 import { openGateway } from '../open-gateway.js';
 import { parseCommandLine, parseIdleExit, parsePort, UsageError } from './command.js';
 import { GATEWAY_OPTIONS, GATEWAY_USAGE, loadChosenConfig } from './config-choice.js';

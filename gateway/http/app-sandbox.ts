@@ -1,6 +1,6 @@
 // The page that MCP Apps calls the sandbox proxy. It holds an app's frame, which inherits its policy, and relays messages.
 import { type AppDomains, readAppDomains } from '../../core/app-domains.js';
-import { GatewayError } from '../errors.js';
+import { GatewayError } from '../kernel/errors.js';
 
 /** No `allow-same-origin`: this page comes from the gateway, whose origin is the console's and may be the host page's. */
 const SANDBOX = 'allow-scripts allow-forms';

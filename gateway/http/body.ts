@@ -1,4 +1,4 @@
-import { GatewayError, messageOf } from '../errors.js';
+import { GatewayError, messageOf } from '../kernel/errors.js';
 import { NestingError, parseJson } from '../protocol/json.js';
 
 function tooLarge(maxBytes: number): GatewayError {

@@ -1,6 +1,6 @@
 import type { Context } from 'hono';
 import { requireProfileName } from '../auth/profile-refusals.js';
-import { GatewayError } from '../errors.js';
+import { GatewayError } from '../kernel/errors.js';
 
 /** The profile that a request pins with `?profile=`. An empty one is a mistake, and must not mean the active one. */
 export function pinnedProfileOf(c: Context): string | undefined {

@@ -1,7 +1,7 @@
 import { STATUS_CODES } from 'node:http';
 import type { Problem } from '../../core/wire.js';
-import { GatewayError, messageOf } from '../errors.js';
-import type { Log } from '../log.js';
+import { GatewayError, messageOf } from '../kernel/errors.js';
+import type { Log } from '../kernel/log.js';
 import { stringifyJson } from '../protocol/json.js';
 
 /** An unexpected error's own words may hold anything, so they go to the log and not to the caller. */

@@ -1,8 +1,8 @@
 import { ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
 import type { Context } from 'hono';
+import { repeat } from '../kernel/timing.js';
 import type { Runtime } from '../runtime.js';
-import { repeat } from '../timing.js';
 
 /** A minute by default, which is also what nginx allows a reader. */
 const STALLED_BEATS = 4;

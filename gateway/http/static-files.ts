@@ -3,8 +3,8 @@ import { readFile } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import type { Context } from 'hono';
-import { GatewayError } from '../errors.js';
-import { packageFile } from '../package-files.js';
+import { GatewayError } from '../kernel/errors.js';
+import { packageFile } from '../kernel/package-files.js';
 
 const FOLDER = packageFile('dist/browser');
 const TYPES: Record<string, string> = {

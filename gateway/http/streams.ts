@@ -1,8 +1,8 @@
 import type { Context } from 'hono';
 import type { Principal } from '../auth/principal.js';
-import { GatewayError } from '../errors.js';
+import { GatewayError } from '../kernel/errors.js';
+import { repeat } from '../kernel/timing.js';
 import type { Runtime } from '../runtime.js';
-import { repeat } from '../timing.js';
 import { onDisconnect } from './disconnect.js';
 import { EventStream } from './event-stream.js';
 import { connectionOf } from './stalled-readers.js';

@@ -1,9 +1,9 @@
 import type { JsonObject } from '../../core/json.js';
-import { merge } from '../merge.js';
+import { merge } from '../kernel/merge.js';
+import { IMPLEMENTATION } from '../kernel/version.js';
 import { stringifyJson } from '../protocol/json.js';
 import { objectAt, type Reply, type RequestId, RPC_CODES } from '../protocol/messages.js';
 import { META } from '../protocol/revisions.js';
-import { IMPLEMENTATION } from '../version.js';
 
 /** A reply, and what else its HTTP response needs. */
 export type Answer = Reply & {

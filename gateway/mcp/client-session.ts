@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import type { JsonObject } from '../../core/json.js';
 import type { Caller } from '../../core/scopes.js';
-import type { Bus } from '../bus.js';
 import type { View } from '../catalog/view.js';
 import type { EventStream } from '../http/event-stream.js';
-import { InFlight } from '../in-flight.js';
+import type { Bus } from '../kernel/bus.js';
+import { InFlight } from '../kernel/in-flight.js';
 import { stringifyJson } from '../protocol/json.js';
 import {
   errorReply,
@@ -23,6 +23,7 @@ import type { CallContext, McpClient } from '../sources/source.js';
 import type { SessionState } from '../store/store.js';
 import { ChangeFeed } from './change-feed.js';
 import type { Outlet } from './exchange.js';
+import { SEND_TO_SESSION } from './topics.js';
 
 /** How long a person may take over a server's question. */
 export const ANSWER_WAIT_MS = 10 * 60_000;
@@ -97,7 +98,7 @@ export class ClientSession implements Outlet {
   async relay(text: string, isSkippable: boolean): Promise<boolean> {
     if (!this.bus || (isSkippable && this.relaying >= MAX_RELAYING)) return false;
     this.relaying++;
-    const isSent = await this.bus.ask('sendToSession', { id: this.id, text, isSkippable }).catch(() => false);
+    const isSent = await this.bus.ask(SEND_TO_SESSION, { id: this.id, text, isSkippable }).catch(() => false);
     this.relaying--;
     return isSent === true;
   }

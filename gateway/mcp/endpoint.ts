@@ -1,11 +1,11 @@
 import type { Context } from 'hono';
 import type { Principal } from '../auth/principal.js';
-import { finishAll } from '../bus.js';
 import type { View } from '../catalog/view.js';
 import { WINDOW_HEADER } from '../config/client-window.js';
-import { GatewayError, quote } from '../errors.js';
 import { contextsOf } from '../http/contexts.js';
 import { pinnedProfileOf } from '../http/pinned-profile.js';
+import { finishAll } from '../kernel/bus.js';
+import { GatewayError, quote } from '../kernel/errors.js';
 import { isMessage, isRequest, objectAt, RPC_CODES } from '../protocol/messages.js';
 import { LEGACY_VERSIONS, META, MODERN_VERSION } from '../protocol/revisions.js';
 import type { Services } from '../services.js';
@@ -40,7 +40,7 @@ export class McpEndpoint {
       return claim.kind === 'parked call' ? this.modern.holds(claim.state, user) : this.legacy.holds(claim);
     };
     this.handover = new Handover(services.runtime, { holds, handle: (c, principal) => this.handle(c, principal) });
-    services.catalog.servers.findRootsClient = (user) => this.legacy.sessions.findRootsClient(user);
+    services.servers.findRootsClient = (user) => this.legacy.sessions.findRootsClient(user);
   }
 
   handle(c: Context, principal: Principal): Promise<Response> {
@@ -72,11 +72,13 @@ export class McpEndpoint {
     }
     const { catalog } = this.services;
     const view = catalog.view(principal, contextsOf(c), pin);
-    return catalog.clients.areNeeded || c.req.header(WINDOW_HEADER) !== undefined ? this.clientView(c, view) : view;
+    return this.services.clients.areNeeded || c.req.header(WINDOW_HEADER) !== undefined
+      ? this.clientView(c, view)
+      : view;
   }
 
   private async clientView(c: Context, ofUser: View | Promise<View>): Promise<View> {
-    const { clients } = this.services.catalog;
+    const { clients } = this.services;
     const view = await ofUser;
     const { user } = view.caller;
     const windowId = c.req.header(WINDOW_HEADER);
@@ -95,10 +97,10 @@ export class McpEndpoint {
   }
 
   private async post(c: Context, principal: Principal): Promise<Response> {
-    const { door, catalog } = this.services;
+    const { guard, catalog } = this.services;
     let body: unknown;
     try {
-      body = await door.readBody(c, principal);
+      body = await guard.readBody(c, principal);
     } catch (error) {
       throw error instanceof GatewayError ? unreadable(error, RPC_CODES.parseError) : error;
     }

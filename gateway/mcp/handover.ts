@@ -1,16 +1,19 @@
 // Some requests can only be answered where an earlier one was. Whichever replica gets such a request hands it over to
 // the one that holds what it is about, and passes the response back.
+
 import { randomUUID } from 'node:crypto';
 import { Context } from 'hono';
 import type { Principal } from '../auth/principal.js';
 import { HANDED_PUBLIC_URL, publicUrlOf } from '../auth/public-url.js';
-import { GatewayError } from '../errors.js';
 import { onDisconnect } from '../http/disconnect.js';
 import { problemResponse, toGatewayError } from '../http/problem.js';
+import { MESSAGES_MISSED } from '../kernel/bus.js';
+import { GatewayError } from '../kernel/errors.js';
+import { settlesWithin } from '../kernel/timing.js';
 import { stringifyJson } from '../protocol/json.js';
 import type { Runtime } from '../runtime.js';
-import { settlesWithin } from '../timing.js';
 import type { Claim } from './claims.js';
+import { IS_SERVING, TAKE_REQUEST, TAKE_RESPONSE } from './topics.js';
 
 /** The caller has been checked already, and the body is written anew. */
 const HEADERS_LEFT_BEHIND = ['authorization', 'cookie', 'content-length'];
@@ -103,22 +106,22 @@ export class Handover {
     private readonly holder: Holder,
   ) {
     const { bus } = runtime;
-    bus.answer('takeRequest', (request) => {
+    bus.answer(TAKE_REQUEST, (request) => {
       if (!holder.holds(request.claim, request.principal.user)) return undefined;
       runtime.inBackground("Answering another replica's request", this.serve(request));
       return true;
     });
-    bus.answer('takeResponse', (part) => {
+    bus.answer(TAKE_RESPONSE, (part) => {
       const arrival = this.arrivals.get(part.id);
       arrival?.take(part);
       return arrival && true;
     });
-    bus.answer('isServing', ({ id, isWanted }) => {
+    bus.answer(IS_SERVING, ({ id, isWanted }) => {
       if (!isWanted) this.serving.get(id)?.abort();
       return this.serving.has(id) || undefined;
     });
     // This also follows the death of any replica.
-    bus.subscribe('missed', () => runtime.inBackground('Checking on other replicas', this.endOrphans()));
+    bus.subscribe(MESSAGES_MISSED, () => runtime.inBackground('Checking on other replicas', this.endOrphans()));
   }
 
   /** Resolves to undefined when this replica should answer: it holds the claim itself, or nobody does. */
@@ -134,7 +137,7 @@ export class Handover {
     const headers = [...c.req.raw.headers].filter(([name]) => !HEADERS_LEFT_BEHIND.includes(name));
     try {
       arrival.isClaimed =
-        (await bus.ask('takeRequest', { id, claim, principal, url: c.req.url, publicUrl, headers, body })) ?? false;
+        (await bus.ask(TAKE_REQUEST, { id, claim, principal, url: c.req.url, publicUrl, headers, body })) ?? false;
     } catch {
       throw lost();
     } finally {
@@ -143,7 +146,7 @@ export class Handover {
     if (!arrival.isClaimed) return undefined;
     onDisconnect(c, () => {
       arrival.end();
-      inBackground('Passing on a disconnection', bus.ask('isServing', { id, isWanted: false }));
+      inBackground('Passing on a disconnection', bus.ask(IS_SERVING, { id, isWanted: false }));
     });
     return arrival.response;
   }
@@ -158,7 +161,7 @@ export class Handover {
   private async serve({ id, principal, url, publicUrl, headers, body }: HandedRequest): Promise<void> {
     const gone = new AbortController();
     const send = async (part: Omit<ResponsePart, 'id'>): Promise<void> => {
-      if (!(await this.runtime.bus.ask('takeResponse', { id, ...part }))) gone.abort();
+      if (!(await this.runtime.bus.ask(TAKE_RESPONSE, { id, ...part }))) gone.abort();
     };
     const c = new Context(
       new Request(url, { method: body === undefined ? 'GET' : 'POST', headers, body, signal: gone.signal }),
@@ -173,7 +176,7 @@ export class Handover {
       const texts = response.body?.pipeThrough(new TextDecoderStream(), { signal: gone.signal });
       await send({ head: { status: response.status, headers: [...response.headers], hasBody: texts !== undefined } });
       for await (const text of texts ?? []) await send({ text });
-      await this.runtime.bus.ask('takeResponse', { id });
+      await this.runtime.bus.ask(TAKE_RESPONSE, { id });
     } catch (error) {
       if (gone.signal.aborted) return;
       gone.abort();
@@ -186,7 +189,7 @@ export class Handover {
 
   private async endOrphans(): Promise<void> {
     for (const [id, arrival] of [...this.arrivals]) {
-      if (arrival.isClaimed && !(await this.runtime.bus.ask('isServing', { id, isWanted: true }))) arrival.end();
+      if (arrival.isClaimed && !(await this.runtime.bus.ask(IS_SERVING, { id, isWanted: true }))) arrival.end();
     }
   }
 }

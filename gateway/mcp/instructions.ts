@@ -1,7 +1,7 @@
 // What a model is told of its servers. Directly each server has its own allowance; behind the gateway they share one.
 import { asText, isJsonObject } from '../../core/json.js';
+import { nameInClientInfo } from '../calls/client-name.js';
 import type { ToolEntry, View } from '../catalog/view.js';
-import { nameInClientInfo } from '../record/client-name.js';
 
 /** Claude Code cuts a server's instructions, and each tool's description, at one of these lengths. */
 const CLAUDE_CODE_CAP = 2048;

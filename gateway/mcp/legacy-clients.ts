@@ -1,14 +1,14 @@
 import type { Context } from 'hono';
 import type { JsonObject } from '../../core/json.js';
 import type { Principal } from '../auth/principal.js';
+import { nameInClientInfo } from '../calls/client-name.js';
 import type { View } from '../catalog/view.js';
+import { IMPLEMENTATION } from '../kernel/version.js';
 import { stringifyJson } from '../protocol/json.js';
 import { errorReply, isRequest, type Message, objectAt, type Request, RPC_CODES } from '../protocol/messages.js';
 import { LEGACY_VERSIONS, type ListKind, LOG_LEVELS, NEWEST_LEGACY_VERSION } from '../protocol/revisions.js';
-import { nameInClientInfo } from '../record/client-name.js';
 import type { Services } from '../services.js';
 import type { SessionState } from '../store/store.js';
-import { IMPLEMENTATION } from '../version.js';
 import { type Answer, type Encoded, encode, serialise } from './answers.js';
 import { ClientSession } from './client-session.js';
 import { Exchange, jsonResponse, type Outlet } from './exchange.js';
@@ -17,6 +17,7 @@ import { invalidParams, LEGACY_CAPABILITIES, type Methods } from './methods.js';
 import { refuse } from './refusal.js';
 import { ResumableStreams } from './resumable-streams.js';
 import { Sessions } from './sessions.js';
+import { SESSION_MESSAGE } from './topics.js';
 
 /** In the URL that the HTTP+SSE transport posts to. It is no credential: only its own user can use a session. */
 export const SESSION_PARAMETER = 'sessionId';
@@ -66,7 +67,7 @@ export class LegacyClients {
     private readonly services: Services,
     private readonly methods: Methods,
   ) {
-    this.sessions = new Sessions(services.runtime, (id) => services.catalog.clients.remove(clientIdOfSession(id)));
+    this.sessions = new Sessions(services.runtime, (id) => services.clients.remove(clientIdOfSession(id)));
     this.resumable = new ResumableStreams(services.runtime);
   }
 
@@ -244,7 +245,7 @@ export class LegacyClients {
     if (method === 'notifications/roots/list_changed' || method === 'notifications/initialized')
       this.offerRoots(session);
     else if ((method === undefined || method === 'notifications/cancelled') && !session.accept(message)) {
-      await this.services.runtime.bus.publish('sessionMessage', { id: session.id, message });
+      await this.services.runtime.bus.publish(SESSION_MESSAGE, { id: session.id, message });
     }
   }
 

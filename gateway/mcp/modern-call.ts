@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import type { JsonObject } from '../../core/json.js';
 import type { Caller } from '../../core/scopes.js';
+import { nameInClientInfo } from '../calls/client-name.js';
 import { stringifyJson } from '../protocol/json.js';
 import { errorReply, objectAt, type Reply, type Request, RPC_CODES, toNotification } from '../protocol/messages.js';
 import { META, RELATED_TASK, reachesLevel } from '../protocol/revisions.js';
-import { nameInClientInfo } from '../record/client-name.js';
 import { Cancellation } from '../sources/cancellation.js';
 import type { CallContext, McpClient } from '../sources/source.js';
 import { type Answer, encode, modernise } from './answers.js';

@@ -1,12 +1,12 @@
 import type { Context } from 'hono';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
 import type { Principal } from '../auth/principal.js';
+import { nameInClientInfo } from '../calls/client-name.js';
 import type { View } from '../catalog/view.js';
 import { onDisconnect } from '../http/disconnect.js';
 import { findHeaderMismatch, findParamMismatch } from '../protocol/headers.js';
 import { objectAt, type Request, RPC_CODES } from '../protocol/messages.js';
 import { LOG_LEVELS, META, MODERN_VERSION } from '../protocol/revisions.js';
-import { nameInClientInfo } from '../record/client-name.js';
 import type { Services } from '../services.js';
 import { Exchange } from './exchange.js';
 import { instructionsOf } from './instructions.js';

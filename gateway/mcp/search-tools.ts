@@ -2,10 +2,16 @@
 import type { Context } from 'hono';
 import { isJsonObject, type JsonObject } from '../../core/json.js';
 import type { ToolEntry, View } from '../catalog/view.js';
-import { GatewayError, quote } from '../errors.js';
+import {
+  DEFAULT_RESULTS,
+  isFindable,
+  MAX_QUERY_LENGTH,
+  MAX_RESULTS,
+  type ToolSearch,
+} from '../features/search/tool-search.js';
+import { GatewayError, quote } from '../kernel/errors.js';
 import { stringifyJson } from '../protocol/json.js';
 import { objectAt } from '../protocol/messages.js';
-import { DEFAULT_RESULTS, isFindable, MAX_QUERY_LENGTH, MAX_RESULTS, type ToolSearch } from '../search/tool-search.js';
 import type { ToolDefinition } from '../sources/offered-tool.js';
 
 export const FIND_TOOLS = 'find_tools';

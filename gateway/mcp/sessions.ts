@@ -1,13 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import type { View } from '../catalog/view.js';
-import { GatewayError } from '../errors.js';
 import type { EventStream } from '../http/event-stream.js';
+import { MESSAGES_MISSED } from '../kernel/bus.js';
+import { GatewayError } from '../kernel/errors.js';
 import { LIST_KINDS } from '../protocol/revisions.js';
 import type { Runtime } from '../runtime.js';
 import type { McpClient } from '../sources/source.js';
 import { rereadEach } from '../store/rereading.js';
 import type { SessionState } from '../store/store.js';
 import { ClientSession, SessionClient } from './client-session.js';
+import { IS_SESSION_BUSY, SEND_TO_SESSION, SESSION_CHANGED, SESSION_LISTENS, SESSION_MESSAGE } from './topics.js';
 
 /** An unused session leaves memory after this, and is read from the store if its client returns. */
 const IN_MEMORY_MS = 10 * 60_000;
@@ -26,14 +28,14 @@ export class Sessions {
   ) {
     const sweepMs = Math.min(LONGEST_SWEEP_MS, runtime.config.limits.sessionIdleMs / 4);
     this.sweeper = setInterval(() => runtime.inBackground('Expiring MCP sessions', this.sweep()), sweepMs).unref();
-    runtime.bus.subscribe('sessionMessage', ({ id, message }) => void this.loaded.get(id)?.accept(message));
-    runtime.bus.subscribe('sessionChanged', ({ id }) => this.reread(id));
-    runtime.bus.subscribe('missed', () => rereadEach(this.loaded.keys(), (id) => this.reread(id)));
-    runtime.bus.subscribe('sessionListens', ({ id, instanceId }) => {
+    runtime.bus.subscribe(SESSION_MESSAGE, ({ id, message }) => void this.loaded.get(id)?.accept(message));
+    runtime.bus.subscribe(SESSION_CHANGED, ({ id }) => this.reread(id));
+    runtime.bus.subscribe(MESSAGES_MISSED, () => rereadEach(this.loaded.keys(), (id) => this.reread(id)));
+    runtime.bus.subscribe(SESSION_LISTENS, ({ id, instanceId }) => {
       if (instanceId !== runtime.instanceId) this.loaded.get(id)?.detach();
     });
-    runtime.bus.answer('isSessionBusy', ({ id }) => this.loaded.get(id)?.isBusy || undefined);
-    runtime.bus.answer('sendToSession', ({ id, text, isSkippable }) => {
+    runtime.bus.answer(IS_SESSION_BUSY, ({ id }) => this.loaded.get(id)?.isBusy || undefined);
+    runtime.bus.answer(SEND_TO_SESSION, ({ id, text, isSkippable }) => {
       const session = this.loaded.get(id);
       return (isSkippable ? session?.offer(text) : session?.send(text)) || undefined;
     });
@@ -82,7 +84,7 @@ export class Sessions {
     if (!this.loaded.has(session.id)) return;
     this.noteRoots(session);
     await this.runtime.store.sessions.update(session.id, session.state);
-    await this.runtime.bus.publish('sessionChanged', { id: session.id });
+    await this.runtime.bus.publish(SESSION_CHANGED, { id: session.id });
   }
 
   /** A session has one standing stream, on whichever replica. */
@@ -90,7 +92,7 @@ export class Sessions {
     const { bus, instanceId } = this.runtime;
     session.attach(stream);
     // Waited for, or it could arrive after the client's next stream and end that one.
-    await bus.publish('sessionListens', { id: session.id, instanceId }).catch(() => stream.close());
+    await bus.publish(SESSION_LISTENS, { id: session.id, instanceId }).catch(() => stream.close());
   }
 
   isListening(id: string): boolean {
@@ -99,7 +101,7 @@ export class Sessions {
 
   async end(id: string): Promise<void> {
     await this.runtime.store.sessions.remove(id);
-    await this.runtime.bus.publish('sessionChanged', { id });
+    await this.runtime.bus.publish(SESSION_CHANGED, { id });
   }
 
   /** The user's client that has roots and is listening, if there is exactly one. */
@@ -165,7 +167,7 @@ export class Sessions {
     const excess = ids.length - most + 1;
     const idle: string[] = [];
     for (const id of ids.filter((id) => !this.loaded.get(id)?.isBusy).sort((a, b) => usedAt(a) - usedAt(b))) {
-      if (idle.length < excess && !(await this.runtime.bus.ask('isSessionBusy', { id }))) idle.push(id);
+      if (idle.length < excess && !(await this.runtime.bus.ask(IS_SESSION_BUSY, { id }))) idle.push(id);
     }
     if (idle.length < excess) {
       const message = `You have ${most} MCP sessions in use, which is the limit (limits.sessionsPerUser).`;
@@ -193,7 +195,7 @@ export class Sessions {
     for (const session of this.loaded.values())
       if (!session.isBusy && now - session.usedAt > IN_MEMORY_MS) this.unload(session);
     for (const id of await store.sessions.removeUnusedSince(now - config.limits.sessionIdleMs)) {
-      await bus.publish('sessionChanged', { id });
+      await bus.publish(SESSION_CHANGED, { id });
     }
   }
 }

@@ -4,7 +4,7 @@ import type { Calls } from '../calls/calls.js';
 import { filesOfSkill } from '../catalog/resource-index.js';
 import { qualify, type Route, routeResource } from '../catalog/resources.js';
 import type { View } from '../catalog/view.js';
-import { quote } from '../errors.js';
+import { quote } from '../kernel/errors.js';
 import { errorReply, type Reply, RPC_CODES } from '../protocol/messages.js';
 import type { CallContext, Source } from '../sources/source.js';
 import { objectsIn } from './links.js';

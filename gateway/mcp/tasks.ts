@@ -2,11 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { asText, isJsonObject, type JsonObject } from '../../core/json.js';
 import type { Calls } from '../calls/calls.js';
 import type { ToolEntry, View } from '../catalog/view.js';
-import { quote } from '../errors.js';
+import { quote } from '../kernel/errors.js';
+import { settlesWithin } from '../kernel/timing.js';
 import { errorReply, objectAt, type Reply, RPC_CODES } from '../protocol/messages.js';
 import { RELATED_TASK, TASKS_EXTENSION } from '../protocol/revisions.js';
 import type { CallContext } from '../sources/source.js';
-import { settlesWithin } from '../timing.js';
 import { exposeToolResult } from './links.js';
 
 const MAX_TASKS_PER_USER = 1000;

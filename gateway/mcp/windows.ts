@@ -6,10 +6,10 @@ import { isJsonObject } from '../../core/json.js';
 import type { LocalKey } from '../auth/local-key.js';
 import { LOCAL_USER } from '../auth/principal.js';
 import { type ClientWindow, WINDOW_KEY_HEADER } from '../config/client-window.js';
-import { GatewayError } from '../errors.js';
 import { readJson } from '../http/body.js';
+import { GatewayError } from '../kernel/errors.js';
 import type { Services } from '../services.js';
-import { ConnectedClient } from '../sources/servers/connected-client.js';
+import { ConnectedClient } from '../sources/connected-client.js';
 
 /** Its sender has the user's key, so this guards only against another version of `toolbay stdio`. */
 function isWindow(body: unknown): body is ClientWindow {
@@ -22,7 +22,7 @@ function isWindow(body: unknown): body is ClientWindow {
 /** Answers with a stream whose first event has the id that the window's MCP requests carry. */
 export async function openWindow(
   c: Context,
-  { runtime, catalog, streams }: Services,
+  { runtime, clients, streams }: Services,
   key: LocalKey,
 ): Promise<Response> {
   // Whoever chooses a command's variables can make it run anything, so no token is enough for this.
@@ -31,9 +31,9 @@ export async function openWindow(
   }
   const window = await readJson(c.req.raw, runtime.config.limits.requestBytes);
   if (!isWindow(window)) throw new GatewayError('malformed', 'This is not a window. Update Toolbay, and restart it.');
-  const { id } = catalog.clients.add(new ConnectedClient(`window:${randomUUID()}`, LOCAL_USER, window));
+  const { id } = clients.add(new ConnectedClient(`window:${randomUUID()}`, LOCAL_USER, window));
   const stream = streams.openForCall(c);
-  stream.onClose(() => catalog.clients.remove(id));
+  stream.onClose(() => clients.remove(id));
   stream.send('message', id);
   return stream.toResponse();
 }

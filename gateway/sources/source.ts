@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../core/json.js';
 import type { Caller } from '../../core/scopes.js';
 import type { Group, PageInfo } from '../../core/wire.js';
-import type { GatewayError } from '../errors.js';
+import type { GatewayError } from '../kernel/errors.js';
 import type { Reply } from '../protocol/messages.js';
 import type { ListKind } from '../protocol/revisions.js';
 import type { Cancellation } from './cancellation.js';
@@ -65,11 +65,27 @@ export const EMPTY_OFFERING: Offering = { tools: [], prompts: [], resources: [],
 /** Takes the params of `notifications/resources/updated`. */
 export type ResourceListener = (params: JsonObject & { uri: string }) => void;
 
+/** Where a source differs from a server. One that has none of these is governed and shown as a server is. */
+export interface SourceTraits {
+  /** `policy.servers` does not decide who sees it. */
+  readonly ignoresServerPolicy?: true;
+  /** It has no status to show, so the picker leaves it out while it has no tools. */
+  readonly isHiddenWhenEmpty?: true;
+  /** The mode, chat or agent, decides which of its tools start on. */
+  readonly hasModes?: true;
+  /** When the operator provides it, its annotations are believed without `policy.trustedServers`. */
+  readonly isTrusted?: true;
+}
+
+export const PAGE_TRAITS: SourceTraits = { ignoresServerPolicy: true, isHiddenWhenEmpty: true };
+export const BUILTIN_TRAITS: SourceTraits = { ...PAGE_TRAITS, hasModes: true, isTrusted: true };
+
 /** Anything that offers tools. It is one group in the picker. */
 export interface Source {
   /** Its group's id. */
   readonly id: string;
   readonly kind: Group['source'];
+  readonly traits?: SourceTraits;
   /** When two want one name, the lower rank keeps it. */
   readonly rank: number;
   /** Whether it starts switched off, as far as anything but its tools goes. */

@@ -1,5 +1,5 @@
-import { createLocalBus } from '../bus.js';
-import type { Log } from '../log.js';
+import { createLocalBus } from '../kernel/bus.js';
+import type { Log } from '../kernel/log.js';
 import type { Database } from './database.js';
 import { loadKeyring } from './encryption/load-keyring.js';
 import { Rotation } from './encryption/rotation.js';

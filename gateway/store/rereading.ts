@@ -1,5 +1,5 @@
-import { finishAll } from '../bus.js';
-import { isOutage } from '../errors.js';
+import { finishAll } from '../kernel/bus.js';
+import { isOutage } from '../kernel/errors.js';
 
 /** Leaves most of the database's connections to requests. */
 const AT_ONCE = 4;

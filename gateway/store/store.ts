@@ -1,8 +1,8 @@
 import type { JsonObject } from '../../core/json.js';
 import type { Scope } from '../../core/scopes.js';
 import type { ChoiceChange, Reminder } from '../../core/wire.js';
-import type { Bus } from '../bus.js';
 import type { RemoteServerConfig } from '../config/types.js';
+import type { Bus } from '../kernel/bus.js';
 import type { ProfileStore } from './profile-store.js';
 import type { CallStore } from './tables/calls.js';
 import type { KnownToolStore } from './tables/known-tools.js';

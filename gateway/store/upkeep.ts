@@ -1,6 +1,6 @@
-import { isOutage, messageOf } from '../errors.js';
-import type { Log } from '../log.js';
-import { Turns } from './turns.js';
+import { isOutage, messageOf } from '../kernel/errors.js';
+import { KeyedMutex } from '../kernel/keyed-mutex.js';
+import type { Log } from '../kernel/log.js';
 
 const PAUSE_MS = 60_000;
 
@@ -10,7 +10,7 @@ export type Chore = (signal: AbortSignal) => Promise<void>;
 export class Upkeep {
   private chores: readonly Chore[] = [];
   private readonly stopping = new AbortController();
-  private readonly turns = new Turns();
+  private readonly turns = new KeyedMutex();
   private timer?: NodeJS.Timeout;
 
   constructor(private readonly log: Log) {}

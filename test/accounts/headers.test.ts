@@ -2,8 +2,8 @@ import { validateHeaderValue } from 'node:http';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { holds } from '../../core/test-support/holds.js';
-import { challengeParam } from '../../gateway/sources/accounts/challenge.js';
-import { fillUserHeaders } from '../../gateway/sources/accounts/user-headers.js';
+import { challengeParam } from '../../gateway/sources/servers/accounts/challenge.js';
+import { fillUserHeaders } from '../../gateway/sources/servers/accounts/user-headers.js';
 
 test("any user's id makes a legal header, from which it can be read back", () => {
   holds(

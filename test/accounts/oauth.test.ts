@@ -1,6 +1,6 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { Slot } from '../../gateway/sources/accounts/records.js';
-import { ServerAccounts } from '../../gateway/sources/accounts/server-accounts.js';
+import { Slot } from '../../gateway/sources/servers/accounts/records.js';
+import { ServerAccounts } from '../../gateway/sources/servers/accounts/server-accounts.js';
 import { gatewayWith, hostedWith, rest, signedIn } from '../api/rest.js';
 import { sandbox } from '../cli/sandbox.js';
 import { RawClient } from '../fidelity/raw-client.js';

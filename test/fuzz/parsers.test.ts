@@ -1,8 +1,8 @@
 // The same few inputs in every run. `npm run fuzz` tries fresh and long ones, against a bound on time.
 import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
+import { compileView } from '../../gateway/features/ui/worker/compile-view.js';
 import { findEntryFault } from '../../gateway/sources/servers/entry-checks.js';
-import { compileView } from '../../gateway/sources/ui/worker/compile-view.js';
 import { GATEWAY_PARSERS } from './gateway-parsers.js';
 import { PAGE_PARSERS } from './page-parsers.js';
 import { openRequestTargets } from './requests.js';

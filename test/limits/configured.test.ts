@@ -1,7 +1,7 @@
 // Sizes and counts that the config sets, where the tests beside their features do not go to the very edge.
 import { describe, onTestFinished, vi } from 'vitest';
+import { reserve } from '../../gateway/features/llm/budget.js';
 import { EventStream } from '../../gateway/http/event-stream.js';
-import { reserve } from '../../gateway/llm/budget.js';
 import { builtin, serverWith } from '../api/rest.js';
 import { paddedTo, thrownBy, times, x } from './both-sides.js';
 import { ADDRESS, gatewayInProcess, newRuntime, refusalIn } from './in-process.js';

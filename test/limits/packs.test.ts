@@ -1,13 +1,13 @@
 // How long the built-in packs and the model's provider may take, and how much work may wait.
 import { afterAll, describe } from 'vitest';
 import { normaliseOptions } from '../../gateway/config/normalise.js';
-import { ProviderRequest } from '../../gateway/llm/provider-request.js';
+import { ProviderRequest } from '../../gateway/features/llm/provider-request.js';
+import { JobThreads } from '../../gateway/kernel/threads/job-threads.js';
 import { createMemoryTools } from '../../gateway/sources/builtin/memory.js';
 import { writePdf } from '../../gateway/sources/builtin/reports/pdf/write-pdf.js';
 import { createReportTools } from '../../gateway/sources/builtin/reports/reports.js';
 import { fetchPage } from '../../gateway/sources/builtin/search/fetch-page.js';
 import { createSearchTools } from '../../gateway/sources/builtin/search/search.js';
-import { JobThreads } from '../../gateway/sources/builtin/threads/job-threads.js';
 import { builtin } from '../api/rest.js';
 import { listenOnLoopback } from '../support/servers/loopback.js';
 import { MIB, thrownBy, times, tryBothSides } from './both-sides.js';

@@ -1,10 +1,10 @@
 // What the record of calls keeps, and for how long.
 import { describe, onTestFinished } from 'vitest';
-import { GatewayError } from '../../gateway/errors.js';
-import { CallBuffer } from '../../gateway/record/call-buffer.js';
-import { CallRecord } from '../../gateway/record/call-record.js';
-import { nameInClientInfo } from '../../gateway/record/client-name.js';
-import { Reading } from '../../gateway/record/reading.js';
+import { nameInClientInfo } from '../../gateway/calls/client-name.js';
+import { CallBuffer } from '../../gateway/features/record/call-buffer.js';
+import { CallRecord } from '../../gateway/features/record/call-record.js';
+import { Reading } from '../../gateway/features/record/reading.js';
+import { GatewayError } from '../../gateway/kernel/errors.js';
 import { callRowOf } from '../../gateway/store/test-support/sample-user.js';
 import { paddedTo, times, tryBothSides, x } from './both-sides.js';
 import { newRuntime } from './in-process.js';

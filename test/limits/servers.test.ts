@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { describe, onTestFinished, vi } from 'vitest';
-import { createOAuthFetch } from '../../gateway/sources/accounts/oauth/oauth-fetch.js';
+import { createOAuthFetch } from '../../gateway/sources/servers/accounts/oauth/oauth-fetch.js';
 import { Backoff } from '../../gateway/sources/servers/backoff.js';
 import { PendingCalls } from '../../gateway/sources/servers/pending-calls.js';
 import { createRedactor } from '../../gateway/sources/servers/redaction.js';

@@ -4,7 +4,7 @@ import { describe } from 'vitest';
 import { JwtVerifier } from '../../gateway/auth/jwt.js';
 import { Provider } from '../../gateway/auth/provider.js';
 import { signToken } from '../../gateway/index.js';
-import { saveFlow, takeFlow } from '../../gateway/sources/accounts/oauth/flows.js';
+import { saveFlow, takeFlow } from '../../gateway/sources/servers/accounts/oauth/flows.js';
 import { SECRET } from '../support/gateway.js';
 import { thrownBy, x } from './both-sides.js';
 import { ADDRESS, newGate, newRuntime, standInForFetch } from './in-process.js';

@@ -1,10 +1,10 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, describe, onTestFinished, vi } from 'vitest';
-import { AppFiles } from '../../gateway/sources/ui/files/app-files.js';
-import { Folder } from '../../gateway/sources/ui/files/folder.js';
-import { checkRoom } from '../../gateway/sources/ui/files/user-folder.js';
-import { Session } from '../../gateway/sources/ui/session.js';
+import { AppFiles } from '../../gateway/features/ui/files/app-files.js';
+import { Folder } from '../../gateway/features/ui/files/folder.js';
+import { checkRoom } from '../../gateway/features/ui/files/user-folder.js';
+import { Session } from '../../gateway/features/ui/session.js';
 import { rest } from '../api/rest.js';
 import { startStage } from '../ui/stage.js';
 import { KIB, MIB, paddedTo, thrownBy, times, tryBothSides, x } from './both-sides.js';

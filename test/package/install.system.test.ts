@@ -78,7 +78,7 @@ test('the tarball holds the build, and no tests or demo', () => {
 });
 
 test("the tarball holds the ui pack's Lua, themes and bundle", async () => {
-  const folders = ['lua', 'themes', 'bundle'].map((folder) => `gateway/sources/ui/${folder}`);
+  const folders = ['lua', 'themes', 'bundle'].map((folder) => `gateway/features/ui/${folder}`);
   const files = (await run(ROOT, 'git', 'ls-files', ...folders)).trim().split('\n');
   expect(packedFiles).toEqual(expect.arrayContaining(files.map((file) => `package/${file}`)));
 });

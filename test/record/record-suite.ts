@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { normaliseOptions } from '../../gateway/config/normalise.js';
-import { GatewayError } from '../../gateway/errors.js';
-import { CallRecord } from '../../gateway/record/call-record.js';
-import { Reading } from '../../gateway/record/reading.js';
+import { CallRecord } from '../../gateway/features/record/call-record.js';
+import { Reading } from '../../gateway/features/record/reading.js';
+import { GatewayError } from '../../gateway/kernel/errors.js';
 import { shardOf } from '../../gateway/store/call-lines.js';
 import { openStore } from '../../gateway/store/open-store.js';
 import { callRowOf } from '../../gateway/store/test-support/sample-user.js';

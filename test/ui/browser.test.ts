@@ -25,7 +25,7 @@ afterAll(async () => {
   await Promise.all([local.close(), hosted.close(), site.close()]);
 });
 
-const example = (name) => readFileSync(`gateway/sources/ui/bundle/resources/examples/${name}.lua`, 'utf8');
+const example = (name) => readFileSync(`gateway/features/ui/bundle/resources/examples/${name}.lua`, 'utf8');
 const app = (name, html, fields = {}) =>
   `ui.view("${name}", ${luaValue(html)}); app = ui.app("/${name}", ui.presenter("${name}"):new(${luaValue(fields)}))`;
 const focusOf = (field) => field.evaluate((input) => [input.matches(':focus'), input.value, input.selectionStart]);

@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import fc from 'fast-check';
 import { afterAll, describe, expect, test } from 'vitest';
-import { isNewer } from '../../gateway/sources/ui/files/installer.js';
-import { IMPLEMENTATION } from '../../gateway/version.js';
+import { isNewer } from '../../gateway/features/ui/files/installer.js';
+import { IMPLEMENTATION } from '../../gateway/kernel/version.js';
 import { rest } from '../api/rest.js';
 import { luaValue, startStage } from './stage.js';
 

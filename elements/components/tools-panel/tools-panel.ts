@@ -133,7 +133,7 @@ export class ToolsPanel extends ConnectedElement {
 
   #item({ info: { id, source } }: ToolGroup, previous?: ToolGroup): TemplateResult {
     const key = id.slice(source.length + 1);
-    const heading = html`<p class="small heading" part="heading">${this.#toolbay.t(source)}</p>`;
+    const heading = html`<p class="small heading" part="heading">${this.#toolbay.t(source as 'mcp')}</p>`;
     return html`<div>
       ${source === previous?.info.source ? nothing : heading}
       ${

@@ -1,45 +1,5 @@
-import { createHash } from 'node:crypto';
-import * as z from 'zod';
-import { CALLER_HEADER } from '../../../core/page-wire.js';
-import { SCOPES } from '../../../core/scopes.js';
-import type { CallerInfo } from '../../../core/wire.js';
-import type { Principal } from '../../auth/principal.js';
-import { GatewayError } from '../../errors.js';
-import type { EventStream } from '../../http/event-stream.js';
-import { type Route, type RouteInput, route } from '../route.js';
-
-export const FOR_CALLER = {
-  'Toolbay-Caller': 'A fingerprint from GET /api/me; the answer is 412 if the request is from anyone else',
-};
-
-export const callerInfo = z.object({
-  user: z.string(),
-  org: z.string().optional(),
-  roles: z.array(z.string()),
-  scopes: z.array(z.enum(SCOPES)),
-  profile: z.string().optional().describe('The profile that the request or its token pins'),
-  fingerprint: z.string().describe('Equal for callers who see the same and may do the same'),
-}) satisfies z.ZodType<CallerInfo>;
-
-export function describeCaller({ user, org, roles = [], scopes }: Principal, profile: string | undefined): CallerInfo {
-  const facts = {
-    user,
-    org,
-    profile,
-    roles: [...roles].sort(),
-    scopes: SCOPES.filter((scope) => scopes.includes(scope)),
-  };
-  return { ...facts, fingerprint: createHash('sha256').update(JSON.stringify(facts)).digest('base64url') };
-}
-
-/** Tabs share a stream, and the one that opens it may have been signed in as someone else meanwhile. */
-export function openStreamFor({ c, principal, view, streams }: RouteInput<unknown, unknown>): EventStream {
-  const expected = c.req.header(CALLER_HEADER);
-  if (expected !== undefined && expected !== describeCaller(principal, view.pinnedName).fingerprint) {
-    throw new GatewayError('precondition_failed', 'This stream was meant for another caller. Read /api/me again.');
-  }
-  return streams.openStanding(c, principal);
-}
+import { callerInfo, describeCaller } from '../../http/caller-info.js';
+import { type Route, route } from '../../http/route.js';
 
 export const CALLER_ROUTES: Route[] = [
   route({

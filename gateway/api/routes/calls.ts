@@ -2,15 +2,15 @@ import * as z from 'zod';
 import { APPROVAL_META, type PendingApproval } from '../../../core/approval-wire.js';
 import type { JsonObject } from '../../../core/json.js';
 import { publicUrlOf } from '../../auth/public-url.js';
-import { GatewayError } from '../../errors.js';
 import { onDisconnect } from '../../http/disconnect.js';
 import { toGatewayError, toProblem } from '../../http/problem.js';
+import { json, type Route, type RouteInput, route } from '../../http/route.js';
+import { contextQuery, jsonObject, problem } from '../../http/schemas.js';
+import { GatewayError } from '../../kernel/errors.js';
 import { stringifyJson } from '../../protocol/json.js';
 import { objectAt } from '../../protocol/messages.js';
 import { Cancellation } from '../../sources/cancellation.js';
 import type { CallContext, Calling } from '../../sources/source.js';
-import { json, type Route, type RouteInput, route } from '../route.js';
-import { contextQuery, jsonObject, problem } from '../schemas.js';
 
 /** One of a list of preferences, in any case (RFC 7240). */
 const RESPOND_ASYNC = /(?:^|,)\s*respond-async\s*(?:[,;]|$)/i;

@@ -5,11 +5,20 @@ import { describeAskList } from '../../catalog/asking.js';
 import { describeChoices, describeGroup } from '../../catalog/descriptions.js';
 import { commit, switchGroup, switchWithinGroup } from '../../catalog/switches.js';
 import type { View } from '../../catalog/view.js';
-import { GatewayError } from '../../errors.js';
-import { json, type Route, type RouteInput, route } from '../route.js';
-import { catalogTool, choiceRow, choicesEvent, dictionary, group, groupId, mode, originalName } from '../schemas.js';
-import { askOverview } from './approvals.js';
-import { callerInfo, describeCaller } from './caller.js';
+import { askOverview } from '../../features/approvals/routes.js';
+import { callerInfo, describeCaller } from '../../http/caller-info.js';
+import { json, type Route, type RouteInput, route } from '../../http/route.js';
+import {
+  catalogTool,
+  choiceRow,
+  choicesEvent,
+  dictionary,
+  group,
+  groupId,
+  mode,
+  originalName,
+} from '../../http/schemas.js';
+import { GatewayError } from '../../kernel/errors.js';
 
 export const choiceList = z.object({
   revision: z.int(),

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { ContextInfo } from '../../../core/context-wire.js';
 import { describeContexts } from '../../catalog/contexts.js';
-import { type Route, route } from '../route.js';
+import { type Route, route } from '../../http/route.js';
 
 const context = z.object({
   name: z.string(),

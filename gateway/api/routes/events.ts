@@ -1,12 +1,12 @@
 import * as z from 'zod';
 import { describeChange, describeSource } from '../../catalog/descriptions.js';
+import { APPROVAL_EVENTS, approvalsQuery, sendApprovalEvents } from '../../features/approvals/routes.js';
+import { FOR_CALLER, openStreamFor } from '../../http/caller-info.js';
 import type { EventStream } from '../../http/event-stream.js';
+import { type Route, type RouteInput, route } from '../../http/route.js';
+import { choicesEvent, group } from '../../http/schemas.js';
 import { stringifyJson } from '../../protocol/json.js';
 import type { SendEvent } from '../../sources/builtin/packs.js';
-import { type Route, type RouteInput, route } from '../route.js';
-import { choicesEvent, group } from '../schemas.js';
-import { APPROVAL_EVENTS, approvalsQuery, sendApprovalEvents } from './approvals.js';
-import { FOR_CALLER, openStreamFor } from './caller.js';
 
 /** Puts the changes to the caller's catalog on a stream, until it closes. */
 export function sendEvents(input: RouteInput<unknown, unknown>, stream: EventStream): void {

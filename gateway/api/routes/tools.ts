@@ -4,10 +4,10 @@ import type { FoundTools } from '../../../core/search-wire.js';
 import type { Catalog } from '../../../core/wire.js';
 import { describeCatalog, describeWholeTool } from '../../catalog/descriptions.js';
 import { requireTool, switchTools } from '../../catalog/switches.js';
+import { DEFAULT_RESULTS, MAX_QUERY_LENGTH, MAX_RESULTS } from '../../features/search/tool-search.js';
+import { jsonText, type Route, route } from '../../http/route.js';
+import { catalogTool, choicesEvent, contextQuery, dictionary, group, jsonObject, summary } from '../../http/schemas.js';
 import { stringifyJson } from '../../protocol/json.js';
-import { DEFAULT_RESULTS, MAX_QUERY_LENGTH, MAX_RESULTS } from '../../search/tool-search.js';
-import { jsonText, type Route, route } from '../route.js';
-import { catalogTool, choicesEvent, contextQuery, dictionary, group, jsonObject, summary } from '../schemas.js';
 
 const catalog = summary
   .extend({ warnAbove: z.int(), groups: z.array(group), tools: z.array(catalogTool) })

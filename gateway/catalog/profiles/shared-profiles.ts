@@ -1,6 +1,8 @@
 import type { SharedProfile } from '../../../core/profile-wire.js';
+import { MESSAGES_MISSED } from '../../kernel/bus.js';
 import type { Runtime } from '../../runtime.js';
 import { rereadEach } from '../../store/rereading.js';
+import { SHARED_PROFILES_CHANGED } from '../topics.js';
 import { allowListOf, type SwitchSet } from './switch-set.js';
 
 type Definitions = Record<string, SharedProfile>;
@@ -26,8 +28,8 @@ export class SharedProfiles {
     private readonly onChange: (org?: string) => void,
   ) {
     this.ofConfig = compile(runtime.config.sharedProfiles, 'config');
-    runtime.bus.subscribe('sharedProfilesChanged', ({ org }) => (this.loading.has(org) ? this.reload(org) : undefined));
-    runtime.bus.subscribe('missed', () => rereadEach(this.loading.keys(), (org) => this.reload(org)));
+    runtime.bus.subscribe(SHARED_PROFILES_CHANGED, ({ org }) => (this.loading.has(org) ? this.reload(org) : undefined));
+    runtime.bus.subscribe(MESSAGES_MISSED, () => rereadEach(this.loading.keys(), (org) => this.reload(org)));
   }
 
   /** The config's hides an org's of the same name. */

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Log } from '../../log.js';
+import type { Log } from '../../kernel/log.js';
 import { readAnnouncement, withdraw } from './announcement.js';
 import { type Lock, lockForGateway } from './folder-locks.js';
 

@@ -3,7 +3,7 @@ import { createServer, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo, Socket } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import type { Hono } from 'hono';
-import { Turn } from '../../turn.js';
+import { TickBatch } from '../../kernel/tick-batch.js';
 
 /** Longer than the common proxies keep a connection, so that none sends a request into one that is closing. */
 const KEEP_ALIVE_MS = 620_000;
@@ -39,7 +39,7 @@ function endWithAnswer(socket: Socket): void {
 /** Listens on the first of `ports` that is free. */
 export async function listen(app: Hono, host: string, ports: [number, ...number[]]): Promise<Listener> {
   const answer = getRequestListener(app.fetch);
-  const turn = new Turn();
+  const turn = new TickBatch();
   // Node's `requestTimeout` bounds only the arrival of a request, so it cuts no stream.
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
     void turn.end().then(() => answer(request, response));

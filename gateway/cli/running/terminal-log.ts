@@ -1,4 +1,4 @@
-import type { Log, LogLevel } from '../../log.js';
+import type { Log, LogLevel } from '../../kernel/log.js';
 
 /** A server's own words must not steer the terminal. Line breaks stay. */
 export function withoutControls(text: string): string {

@@ -4,20 +4,21 @@ import { builtinGroupId, DEFAULT_CATEGORY } from '../../../core/groups.js';
 import type { JsonObject } from '../../../core/json.js';
 import type { Caller } from '../../../core/scopes.js';
 import type { Group } from '../../../core/wire.js';
-import { GatewayError, messageOf, quote } from '../../errors.js';
+import { GatewayError, messageOf, quote } from '../../kernel/errors.js';
+import { describeDuration } from '../../kernel/timing.js';
 import { withPlainNumbers } from '../../protocol/json.js';
 import { errorReply, objectAt, type Reply, RPC_CODES } from '../../protocol/messages.js';
 import type { Runtime } from '../../runtime.js';
-import { describeDuration } from '../../timing.js';
 import { OfferedTool } from '../offered-tool.js';
 import { RANKS } from '../ranks.js';
-import { type CallContext, EMPTY_OFFERING, type Offering, type Source } from '../source.js';
+import { BUILTIN_TRAITS, type CallContext, EMPTY_OFFERING, type Offering, type Source } from '../source.js';
 import { adoptTool, type PackCallContext, type PackTool } from './pack-tool.js';
 import type { Pack, PackResource } from './packs.js';
 
 /** The built-in tools of one category. */
 class BuiltinSource implements Source {
   readonly kind = 'builtin';
+  readonly traits = BUILTIN_TRAITS;
   readonly rank = RANKS.builtin;
   private readonly offered: Offering;
   private readonly byName: ReadonlyMap<unknown, PackTool>;

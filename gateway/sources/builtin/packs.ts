@@ -28,11 +28,11 @@ export interface Pack {
 }
 
 const PACKS: Record<PackName, (runtime: Runtime) => Promise<Pack>> = {
-  reminders: async (runtime) => (await import('./reminders.js')).createRemindersPack(runtime),
+  reminders: async (runtime) => (await import('../../features/reminders/reminders.js')).createRemindersPack(runtime),
   memory: async ({ config }) => ({ tools: (await import('./memory.js')).createMemoryTools(config.memory) }),
   reports: async ({ config }) => ({ tools: (await import('./reports/reports.js')).createReportTools(config.reports) }),
   search: async ({ config }) => ({ tools: (await import('./search/search.js')).createSearchTools(config.search) }),
-  ui: async (runtime) => new (await import('../ui/ui-pack.js')).UiPack(runtime),
+  ui: async (runtime) => new (await import('../../features/ui/ui-pack.js')).UiPack(runtime),
 };
 
 export function loadPacks(runtime: Runtime): Promise<Pack[]> {

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { isJsonObject } from '../../../core/json.js';
 import { MODES } from '../../../core/modes.js';
 import { EXTENSION, PAGE_LIMITS, type PageTool, type TabReport } from '../../../core/page-wire.js';
-import { GatewayError, quote } from '../../errors.js';
+import { GatewayError, quote } from '../../kernel/errors.js';
 import { stringifyJson } from '../../protocol/json.js';
 import type { Reply } from '../../protocol/messages.js';
 import { findEntryFault } from '../servers/entry-checks.js';

@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { PAGE_LIMITS, type PageEvents } from '../../../core/page-wire.js';
-import type { Answered, Asked } from '../../bus.js';
-import { GatewayError } from '../../errors.js';
+import { GatewayError } from '../../kernel/errors.js';
 import type { Runtime } from '../../runtime.js';
 import type { Directory } from './directory.js';
 import { type CheckedTab, HANDOVER_MS, isSamePublisher, type Publisher } from './tab.js';
+import type { AttachOutcome, PageEvent, SendOutcome, TabAttachment } from './topics.js';
+import { ATTACH_TAB, SEND_TO_PAGE, TAB_LEFT } from './topics.js';
 
 /** How many of the largest calls may wait for a page to read them. */
 const BACKLOG_REQUESTS = 4;
@@ -35,9 +36,9 @@ export class Connections {
     private readonly runtime: Runtime,
     private readonly directory: Directory,
   ) {
-    runtime.bus.answer('attachTab', (asked) => this.attachHere(asked));
-    runtime.bus.answer('sendToPage', (asked) => this.sendHere(asked));
-    runtime.bus.subscribe('tabLeft', ({ tab, ...publisher }) => this.noteDeparture(publisher, tab));
+    runtime.bus.answer(ATTACH_TAB, (asked) => this.attachHere(asked));
+    runtime.bus.answer(SEND_TO_PAGE, (asked) => this.sendHere(asked));
+    runtime.bus.subscribe(TAB_LEFT, ({ tab, ...publisher }) => this.noteDeparture(publisher, tab));
   }
 
   open({ user, origin }: Publisher, stream: PageStream): void {
@@ -62,7 +63,7 @@ export class Connections {
     const asked = { connection, tab };
     const outcome = await (this.byId.has(connection)
       ? this.attachHere(asked)
-      : this.runtime.bus.ask('attachTab', asked));
+      : this.runtime.bus.ask(ATTACH_TAB, asked));
     if (!outcome)
       throw new GatewayError('not_found', 'This page has no such connection. Open one with POST /api/pages.');
     if (outcome === 'left') throw new GatewayError('conflict', 'This tab has left. It needs a new id to come back.');
@@ -74,8 +75,8 @@ export class Connections {
   }
 
   /** Resolves to undefined when no replica has the stream open. */
-  async send(asked: Asked<'sendToPage'>): Promise<Answered<'sendToPage'>> {
-    return this.sendHere(asked) ?? this.runtime.bus.ask('sendToPage', asked);
+  async send(asked: PageEvent): Promise<SendOutcome | undefined> {
+    return this.sendHere(asked) ?? this.runtime.bus.ask(SEND_TO_PAGE, asked);
   }
 
   close(): void {
@@ -83,7 +84,7 @@ export class Connections {
     for (const timer of this.handovers) clearTimeout(timer);
   }
 
-  private sendHere({ connection, event, data }: Asked<'sendToPage'>): Answered<'sendToPage'> {
+  private sendHere({ connection, event, data }: PageEvent): SendOutcome | undefined {
     const stream = this.byId.get(connection)?.stream;
     if (!stream) return undefined;
     if (stream.isBehind) return 'behind';
@@ -91,7 +92,7 @@ export class Connections {
     return 'sent';
   }
 
-  private async attachHere({ connection, tab }: Asked<'attachTab'>): Promise<Answered<'attachTab'>> {
+  private async attachHere({ connection, tab }: TabAttachment): Promise<AttachOutcome | undefined> {
     const held = this.byId.get(connection);
     if (!held || !isSamePublisher(held, tab)) return undefined;
     if (held.departed.has(tab.id)) return 'left';

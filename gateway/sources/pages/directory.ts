@@ -1,11 +1,12 @@
-import { type BusTopics, finishAll } from '../../bus.js';
+import { finishAll, MESSAGES_MISSED } from '../../kernel/bus.js';
+import { pause, repeat } from '../../kernel/timing.js';
 import type { Runtime } from '../../runtime.js';
-import { pause, repeat } from '../../timing.js';
 import { Baseline } from '../baseline.js';
 import type { Source } from '../source.js';
 import { ExtensionBuiltins } from './extension-builtins.js';
 import { type RunInTab, SiteSource } from './site-source.js';
 import { BUILTIN, HANDOVER_MS, keyOf, type Publisher, type Tab, type TabAddress } from './tab.js';
+import { HOLDS_PAGES, PAGES_CHANGED, PAGES_WANTED, type PagesMessage } from './topics.js';
 
 const ROLL_CALL_MS = 2000;
 
@@ -35,12 +36,12 @@ export class Directory {
     private readonly hooks: DirectoryHooks,
   ) {
     const { bus, instanceId } = runtime;
-    bus.subscribe('pagesChanged', (change) => this.take(change));
-    bus.subscribe('pagesWanted', ({ replica }) => (replica === instanceId ? undefined : this.tellAll()));
-    bus.subscribe('missed', () => {
+    bus.subscribe(PAGES_CHANGED, (change) => this.take(change));
+    bus.subscribe(PAGES_WANTED, ({ replica }) => (replica === instanceId ? undefined : this.tellAll()));
+    bus.subscribe(MESSAGES_MISSED, () => {
       runtime.inBackground('Comparing open pages with the other replicas', Promise.all([this.tellAll(), this.start()]));
     });
-    bus.answer('holdsPages', ({ replica }) => (replica === instanceId && this.heldBy(replica).length > 0) || undefined);
+    bus.answer(HOLDS_PAGES, ({ replica }) => (replica === instanceId && this.heldBy(replica).length > 0) || undefined);
     this.close = repeat(
       () => ROLL_CALL_MS,
       () => this.callRoll(),
@@ -49,7 +50,7 @@ export class Directory {
 
   /** Resolves once this replica knows of the tabs that the others hold. */
   start(): Promise<void> {
-    return this.runtime.bus.publish('pagesWanted', { replica: this.runtime.instanceId });
+    return this.runtime.bus.publish(PAGES_WANTED, { replica: this.runtime.instanceId });
   }
 
   sourcesOf(user: string): Source[] {
@@ -70,7 +71,7 @@ export class Directory {
 
   /** For tabs on this replica's streams. Resolves once every replica has taken the change in. */
   tell({ tabs = [], gone = [] }: { tabs?: Tab[]; gone?: readonly Tab[] }): Promise<void> {
-    return this.runtime.bus.publish('pagesChanged', {
+    return this.runtime.bus.publish(PAGES_CHANGED, {
       replica: this.runtime.instanceId,
       tabs,
       gone: gone.map(({ user, origin, id, connection }) => ({ user, origin, id, connection })),
@@ -89,10 +90,10 @@ export class Directory {
     const { bus, instanceId: replica } = this.runtime;
     const tabs = this.heldBy(replica);
     // A replica that holds none is found out by the roll call.
-    if (tabs.length > 0) await bus.publish('pagesChanged', { replica, tabs, gone: [], isWhole: true });
+    if (tabs.length > 0) await bus.publish(PAGES_CHANGED, { replica, tabs, gone: [], isWhole: true });
   }
 
-  private async take(change: BusTopics['pagesChanged']): Promise<void> {
+  private async take(change: PagesMessage): Promise<void> {
     this.apply(change);
     await finishAll(change.tabs.map((tab) => this.settle(tab)));
   }
@@ -102,7 +103,7 @@ export class Directory {
     if (source instanceof SiteSource) await source.settle()?.then(() => this.hooks.toolsChanged(user));
   }
 
-  private apply({ replica, tabs, gone, isWhole }: BusTopics['pagesChanged']): void {
+  private apply({ replica, tabs, gone, isWhole }: PagesMessage): void {
     for (const tab of tabs) this.put(tab);
     for (const address of gone) this.remove(address);
     if (!isWhole) return;
@@ -155,7 +156,7 @@ export class Directory {
     const tabs = this.heldBy(replica);
     this.called.add(replica);
     // With the database away nothing can be told, and the next roll call asks again.
-    if (!(await this.runtime.bus.ask('holdsPages', { replica }).catch(() => true))) {
+    if (!(await this.runtime.bus.ask(HOLDS_PAGES, { replica }).catch(() => true))) {
       await pause(HANDOVER_MS);
       for (const tab of tabs) if (this.find(tab, tab.id) === tab) this.remove(tab);
     }

@@ -3,12 +3,12 @@ import { builtinGroupId, DEFAULT_CATEGORY } from '../../../core/groups.js';
 import type { JsonObject } from '../../../core/json.js';
 import type { PageTool } from '../../../core/page-wire.js';
 import type { Group } from '../../../core/wire.js';
-import { GatewayError } from '../../errors.js';
+import { GatewayError } from '../../kernel/errors.js';
 import { stringifyJson } from '../../protocol/json.js';
 import type { Reply } from '../../protocol/messages.js';
 import { OfferedTool, type ToolDefinition } from '../offered-tool.js';
 import { RANKS } from '../ranks.js';
-import { type CallContext, EMPTY_OFFERING, type Offering, type Source } from '../source.js';
+import { BUILTIN_TRAITS, type CallContext, EMPTY_OFFERING, type Offering, type Source } from '../source.js';
 import type { RunInTab } from './site-source.js';
 import { byLatestFocus, findAnswering, type Tab } from './tab.js';
 
@@ -23,6 +23,7 @@ function offer(group: string, tool: PageTool): OfferedTool {
 /** One category of a user's extension, after the operator's tools of that category if there are any. */
 class CategorySource implements Source {
   readonly kind = 'builtin';
+  readonly traits = BUILTIN_TRAITS;
   readonly rank: number;
   private readonly offered: Offering;
   private readonly operatorsNames: ReadonlySet<unknown>;

@@ -1,16 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import type { JsonObject } from '../../../core/json.js';
 import type { PageEvents } from '../../../core/page-wire.js';
-import { GatewayError } from '../../errors.js';
-import { InFlight } from '../../in-flight.js';
+import { GatewayError } from '../../kernel/errors.js';
+import { InFlight } from '../../kernel/in-flight.js';
+import { describeDuration } from '../../kernel/timing.js';
 import { stringifyJson } from '../../protocol/json.js';
 import { objectAt, type Reply } from '../../protocol/messages.js';
 import type { Runtime } from '../../runtime.js';
-import { describeDuration } from '../../timing.js';
 import type { CallContext } from '../source.js';
 import { checkResult } from './checks.js';
 import type { Connections } from './connections.js';
 import { BUILTIN, type CallMessage, HANDOVER_MS, isSamePublisher, type Publisher, type Tab } from './tab.js';
+import { PAGE_ANSWERED } from './topics.js';
 
 const RESEND_MS = 1000;
 /** A call that makes its page navigate has its answer racing the news that the page has gone. */
@@ -45,7 +46,7 @@ export class PageCalls {
     private readonly runtime: Runtime,
     private readonly connections: Connections,
   ) {
-    runtime.bus.subscribe('pageAnswered', ({ messages, ...publisher }) => {
+    runtime.bus.subscribe(PAGE_ANSWERED, ({ messages, ...publisher }) => {
       for (const message of messages) this.take(publisher, message);
     });
   }
@@ -75,7 +76,7 @@ export class PageCalls {
   /** Takes a page's progress and results, and passes on those for calls that other replicas wait for. */
   async hear({ user, origin }: Publisher, heard: readonly CallMessage[]): Promise<void> {
     const messages = heard.filter((message) => !this.take({ user, origin }, message));
-    if (messages.length > 0) await this.runtime.bus.publish('pageAnswered', { user, origin, messages });
+    if (messages.length > 0) await this.runtime.bus.publish(PAGE_ANSWERED, { user, origin, messages });
   }
 
   follow(tab: Tab): void {

@@ -1,14 +1,18 @@
 import type { PageMessage, TabReport } from '../../../core/page-wire.js';
 import type { Runtime } from '../../runtime.js';
+import type { Owner } from '../owner.js';
+import type { SourceProvider } from '../provider.js';
 import type { Source, SourceEvents } from '../source.js';
 import { checkReport } from './checks.js';
 import { Connections, type PageStream } from './connections.js';
 import { Directory } from './directory.js';
 import { PageCalls } from './page-calls.js';
 import type { Publisher } from './tab.js';
+import { TAB_LEFT } from './topics.js';
 
 /** Users' open pages, as sources. */
-export class Pages {
+export class Pages implements SourceProvider {
+  readonly kind = 'webmcp';
   private readonly directory: Directory;
   private readonly connections: Connections;
   private readonly calls: PageCalls;
@@ -31,8 +35,8 @@ export class Pages {
     return this.directory.start();
   }
 
-  sourcesOf(user: string): Source[] {
-    return this.directory.sourcesOf(user);
+  sourcesOf({ user }: Owner): Source[] {
+    return user === undefined ? [] : this.directory.sourcesOf(user);
   }
 
   connect(publisher: Publisher, stream: PageStream): void {
@@ -53,7 +57,7 @@ export class Pages {
       messages.filter((message) => 'call' in message),
     );
     for (const message of messages) {
-      if ('left' in message) await this.runtime.bus.publish('tabLeft', { user, origin, tab: message.left });
+      if ('left' in message) await this.runtime.bus.publish(TAB_LEFT, { user, origin, tab: message.left });
     }
   }
 

@@ -3,13 +3,13 @@ import type { JsonObject } from '../../../core/json.js';
 import { siteToolName } from '../../../core/names.js';
 import type { PageTool } from '../../../core/page-wire.js';
 import type { Group, PageInfo } from '../../../core/wire.js';
-import { GatewayError } from '../../errors.js';
+import { GatewayError } from '../../kernel/errors.js';
 import { stringifyJson } from '../../protocol/json.js';
 import { errorReply, type Reply, RPC_CODES } from '../../protocol/messages.js';
 import type { Baseline } from '../baseline.js';
 import { OfferedTool, type ToolDefinition } from '../offered-tool.js';
 import { RANKS } from '../ranks.js';
-import { type CallContext, EMPTY_OFFERING, type Offering, type Source } from '../source.js';
+import { type CallContext, EMPTY_OFFERING, type Offering, PAGE_TRAITS, type Source } from '../source.js';
 import { byLatestFocus, findAnswering, type Tab } from './tab.js';
 
 export type RunInTab = (tab: Tab, params: JsonObject, context: CallContext) => Promise<Reply>;
@@ -18,6 +18,7 @@ export type RunInTab = (tab: Tab, params: JsonObject, context: CallContext) => P
 export class SiteSource implements Source {
   readonly id: string;
   readonly kind = 'webmcp';
+  readonly traits = PAGE_TRAITS;
   readonly rank = RANKS.page;
   readonly tabs = new Map<string, Tab>();
   private readonly domain: string;

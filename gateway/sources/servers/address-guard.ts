@@ -2,7 +2,7 @@
 import { lookup } from 'node:dns';
 import { isIP, type LookupFunction } from 'node:net';
 import ipaddr from 'ipaddr.js';
-import { GatewayError } from '../../errors.js';
+import { GatewayError } from '../../kernel/errors.js';
 
 export function isPublicAddress(address: string): boolean {
   if (!ipaddr.isValid(address)) return false;

@@ -1,4 +1,4 @@
-import { retryDelay } from '../../timing.js';
+import { retryDelay } from '../../kernel/timing.js';
 
 /** A server that fails sooner than this after coming up is still backed off from. */
 const STABLE_AFTER_MS = 10_000;

@@ -1,6 +1,7 @@
 import type { JsonObject } from '../../../core/json.js';
-import { GatewayError } from '../../errors.js';
-import { merge } from '../../merge.js';
+import { GatewayError } from '../../kernel/errors.js';
+import { merge } from '../../kernel/merge.js';
+import { describeDuration } from '../../kernel/timing.js';
 import {
   isRequest,
   type Message,
@@ -11,7 +12,6 @@ import {
   toNotification,
   toResponse,
 } from '../../protocol/messages.js';
-import { describeDuration } from '../../timing.js';
 import type { CallContext, McpClient } from '../source.js';
 import { type PendingCall, PendingCalls } from './pending-calls.js';
 import { ServerRequests } from './server-requests.js';

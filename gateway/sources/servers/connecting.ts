@@ -1,5 +1,5 @@
-import { GatewayError } from '../../errors.js';
-import { settlesWithin } from '../../timing.js';
+import { GatewayError } from '../../kernel/errors.js';
+import { settlesWithin } from '../../kernel/timing.js';
 import type { Cancellation } from '../cancellation.js';
 
 /** Waits for a server on behalf of a caller, who may give up before it is ready. The connecting goes on. */

@@ -1,10 +1,10 @@
 import type { ServerConfig } from '../../config/types.js';
-import { GatewayError } from '../../errors.js';
+import { GatewayError } from '../../kernel/errors.js';
+import { IMPLEMENTATION } from '../../kernel/version.js';
 import type { Runtime } from '../../runtime.js';
-import { IMPLEMENTATION } from '../../version.js';
 import type { Cancellation } from '../cancellation.js';
+import type { ConnectedClient } from '../connected-client.js';
 import { Channel, type ChannelHooks } from './channel.js';
-import type { ConnectedClient } from './connected-client.js';
 import { discover, type Greeting, initialize } from './handshake.js';
 import { inheritedVariables } from './transports/child-environment.js';
 import type { Endpoint } from './transports/endpoint.js';

@@ -1,9 +1,9 @@
 import { asText, type JsonObject } from '../../../core/json.js';
-import { GatewayError, quote } from '../../errors.js';
+import { GatewayError, quote } from '../../kernel/errors.js';
+import { IMPLEMENTATION } from '../../kernel/version.js';
 import { mirrorHeaders } from '../../protocol/headers.js';
 import { objectAt, type Reply, toNotification } from '../../protocol/messages.js';
 import { LEGACY_VERSIONS, META, MODERN_VERSION, NEWEST_LEGACY_VERSION } from '../../protocol/revisions.js';
-import { IMPLEMENTATION } from '../../version.js';
 import type { Channel } from './channel.js';
 
 const UI_EXTENSION = 'io.modelcontextprotocol/ui';

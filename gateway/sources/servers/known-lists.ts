@@ -1,7 +1,7 @@
 import type { ServerConfig } from '../../config/types.js';
+import { settlesWithin } from '../../kernel/timing.js';
 import { LIST_KINDS, type ListKind } from '../../protocol/revisions.js';
 import type { Runtime } from '../../runtime.js';
-import { settlesWithin } from '../../timing.js';
 import type { Baseline } from '../baseline.js';
 import { EMPTY_OFFERING, type Offering } from '../source.js';
 import type { Listing, ListingPart } from './listing.js';

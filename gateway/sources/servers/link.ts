@@ -1,5 +1,5 @@
 import type { JsonObject } from '../../../core/json.js';
-import { GatewayError, messageOf } from '../../errors.js';
+import { GatewayError, messageOf } from '../../kernel/errors.js';
 import type { Reply } from '../../protocol/messages.js';
 import { LIST_KINDS, type ListKind } from '../../protocol/revisions.js';
 import type { Runtime } from '../../runtime.js';

@@ -1,5 +1,5 @@
+import { pause } from '../../kernel/timing.js';
 import type { ListKind } from '../../protocol/revisions.js';
-import { pause } from '../../timing.js';
 
 const MIN_AGE_MS = 5000;
 const MAX_AGE_MS = 300_000;

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { JsonObject } from '../../../core/json.js';
-import { GatewayError, quote } from '../../errors.js';
+import { GatewayError, quote } from '../../kernel/errors.js';
 import { stringifyJson } from '../../protocol/json.js';
 import { objectAt, type Reply, RPC_CODES } from '../../protocol/messages.js';
 import { type ListKind, SKILLS_EXTENSION } from '../../protocol/revisions.js';

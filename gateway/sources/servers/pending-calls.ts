@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../../core/json.js';
-import type { GatewayError } from '../../errors.js';
-import { InFlight } from '../../in-flight.js';
+import type { GatewayError } from '../../kernel/errors.js';
+import { InFlight } from '../../kernel/in-flight.js';
 import { objectAt, type Reply } from '../../protocol/messages.js';
 import { RELATED_TASK } from '../../protocol/revisions.js';
 import type { CallContext } from '../source.js';

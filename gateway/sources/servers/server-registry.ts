@@ -1,16 +1,20 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ServerConfig } from '../../config/types.js';
+import { MESSAGES_MISSED } from '../../kernel/bus.js';
 import { LIST_KINDS } from '../../protocol/revisions.js';
 import type { Runtime } from '../../runtime.js';
 import { rereadEach } from '../../store/rereading.js';
+import { USER_CHANGED } from '../../store/topics.js';
+import type { ConnectedClient } from '../connected-client.js';
+import { CONFIG_OWNER, EVERYONE, type Owner, userOwner } from '../owner.js';
+import type { SourceProvider } from '../provider.js';
 import type { McpClient, SourceEvents } from '../source.js';
 import { ClientCopy } from './client-copy.js';
-import type { ConnectedClient } from './connected-client.js';
-import { CONFIG_OWNER, EVERYONE, type Owner, userOwner } from './owner.js';
 import { ServerSource } from './server-source.js';
+import { CREDENTIAL_CHANGED, SERVERS_CHANGED } from './topics.js';
 import { HttpClient } from './transports/http-client.js';
 
-const BARRED = 'Your administrator does not let you have servers of your own.';
+const FORBIDDEN = 'Your administrator does not let you have servers of your own.';
 
 /** One owner's running servers, or those of the config that one client has to itself. */
 interface Shelf {
@@ -19,7 +23,7 @@ interface Shelf {
   readonly owner: Owner;
   servers: ReadonlyMap<string, ServerSource>;
   /** The policy forbids its user to have servers. They are listed, so that they can be removed, but do not run. */
-  isBarred: boolean;
+  isForbidden: boolean;
   /** Loads run one after another, so that the last change wins. */
   loaded: Promise<void>;
 }
@@ -27,7 +31,8 @@ interface Shelf {
 const keyOfClient = ({ id }: ConnectedClient): string => `client:${id}`;
 
 /** Every running server. A user's or an org's servers run only while someone who sees them is about. */
-export class ServerRegistry {
+export class ServerRegistry implements SourceProvider {
+  readonly kind = 'mcp';
   /** Set by the MCP endpoint, which knows who is connected. */
   findRootsClient: (user: string) => McpClient | undefined = () => undefined;
   private readonly shelves = new Map<string, Shelf>();
@@ -40,12 +45,12 @@ export class ServerRegistry {
     private readonly runtime: Runtime,
     private readonly events: SourceEvents,
   ) {
-    runtime.bus.subscribe('servers', async ({ owner, reconnect }) => {
+    runtime.bus.subscribe(SERVERS_CHANGED, async ({ owner, reconnect }) => {
       const shelf = this.shelves.get(owner);
       if (reconnect !== undefined) void shelf?.servers.get(reconnect)?.reconnect();
       else if (shelf) await this.reload(shelf);
     });
-    runtime.bus.subscribe('credentialChanged', async ({ user, server: key }) => {
+    runtime.bus.subscribe(CREDENTIAL_CHANGED, async ({ user, server: key }) => {
       const [owner, name] = JSON.parse(key) as [string, string];
       const shelf = this.shelves.get(owner);
       // One that is only starting may have read the store too early.
@@ -56,13 +61,13 @@ export class ServerRegistry {
         await each.findAccounts();
       }
     });
-    runtime.bus.subscribe('userChanged', async ({ user }) => {
+    runtime.bus.subscribe(USER_CHANGED, async ({ user }) => {
       for (const { servers } of this.shelves.values())
         for (const { accounts } of servers.values()) accounts?.reload(user);
       const shelf = this.shelves.get(userOwner(user).key);
       if (shelf) await this.reload(shelf);
     });
-    runtime.bus.subscribe('missed', () =>
+    runtime.bus.subscribe(MESSAGES_MISSED, () =>
       rereadEach(this.shelves.values(), async (shelf) => {
         // One that was let go of meanwhile must not start its servers again.
         if (this.shelves.get(shelf.key) !== shelf) return;
@@ -90,10 +95,10 @@ export class ServerRegistry {
   }
 
   /** Starts an owner's servers, unless they are running. */
-  load(owner: Owner, isBarred = false): Promise<void> {
+  load(owner: Owner, isForbidden = false): Promise<void> {
     const running = this.shelves.get(owner.key);
     if (running) return running.loaded.catch(() => this.reload(running));
-    const shelf: Shelf = { key: owner.key, owner, isBarred, servers: new Map(), loaded: Promise.resolve() };
+    const shelf: Shelf = { key: owner.key, owner, isForbidden, servers: new Map(), loaded: Promise.resolve() };
     this.shelves.set(owner.key, shelf);
     return this.reload(shelf);
   }
@@ -105,7 +110,7 @@ export class ServerRegistry {
       key,
       client,
       owner: CONFIG_OWNER,
-      isBarred: false,
+      isForbidden: false,
       servers: new Map(),
       loaded: Promise.resolve(),
     };
@@ -129,10 +134,10 @@ export class ServerRegistry {
   }
 
   /** Stops or starts a user's own servers, as the policy has come to forbid or allow them. */
-  async setBarred(user: string, isBarred: boolean): Promise<void> {
+  async setForbidden(user: string, isForbidden: boolean): Promise<void> {
     const shelf = this.shelves.get(userOwner(user).key);
-    if (!shelf || shelf.isBarred === isBarred) return;
-    shelf.isBarred = isBarred;
+    if (!shelf || shelf.isForbidden === isForbidden) return;
+    shelf.isForbidden = isForbidden;
     await this.reload(shelf);
   }
 
@@ -140,6 +145,10 @@ export class ServerRegistry {
   async reloadConfig(): Promise<void> {
     await this.reload(this.shelves.get(CONFIG_OWNER.key) as Shelf);
     await Promise.all([...this.shelves.values()].map((shelf) => shelf.client && this.reload(shelf)));
+  }
+
+  sourcesOf(owner: Owner): ServerSource[] {
+    return this.serversOf(owner).filter(({ config }) => !config.disabled);
   }
 
   /** Disabled ones too. */
@@ -176,11 +185,11 @@ export class ServerRegistry {
     return shelf.loaded;
   }
 
-  private async configsOf({ owner, isBarred, client }: Shelf): Promise<[string, ServerConfig][]> {
+  private async configsOf({ owner, isForbidden, client }: Shelf): Promise<[string, ServerConfig][]> {
     if (client) return this.configsOfClient(client);
     if (owner === CONFIG_OWNER) return Object.entries(this.runtime.config.mcpServers);
     const stored = await this.runtime.store.servers.list(owner.key);
-    return stored.map(({ id, config }) => [id, isBarred ? { ...config, problem: BARRED } : config]);
+    return stored.map(({ id, config }) => [id, isForbidden ? { ...config, problem: FORBIDDEN } : config]);
   }
 
   private async configsOfClient(client: ConnectedClient): Promise<[string, ServerConfig][]> {

@@ -5,16 +5,14 @@ import type { Caller } from '../../../core/scopes.js';
 import type { Group, GroupStatus, ServerProcess } from '../../../core/wire.js';
 import { LOCAL_USER } from '../../auth/principal.js';
 import type { ServerConfig } from '../../config/types.js';
-import { GatewayError } from '../../errors.js';
+import { GatewayError } from '../../kernel/errors.js';
 import { objectAt, type Reply } from '../../protocol/messages.js';
 import type { ListKind } from '../../protocol/revisions.js';
 import type { Runtime } from '../../runtime.js';
-import { type AccountServer, toAccountServer } from '../accounts/account-server.js';
-import { asksForAccount } from '../accounts/challenge.js';
-import { Slot } from '../accounts/records.js';
-import { ServerAccounts } from '../accounts/server-accounts.js';
 import { Baseline, serverSourceKey } from '../baseline.js';
+import type { ConnectedClient } from '../connected-client.js';
 import type { OfferedTool } from '../offered-tool.js';
+import type { Owner } from '../owner.js';
 import { RANKS } from '../ranks.js';
 import type {
   Audience,
@@ -26,15 +24,17 @@ import type {
   Source,
   SourceEvents,
 } from '../source.js';
+import { type AccountServer, toAccountServer } from './accounts/account-server.js';
+import { asksForAccount } from './accounts/challenge.js';
+import { Slot } from './accounts/records.js';
+import { ServerAccounts } from './accounts/server-accounts.js';
 import { ClientCopies } from './client-copies.js';
 import { CommandStarter } from './command-starter.js';
-import type { ConnectedClient } from './connected-client.js';
 import { waitWhileConnecting } from './connecting.js';
 import { Connector } from './connector.js';
 import { KnownLists } from './known-lists.js';
 import { Link, type LinkHooks } from './link.js';
 import type { ListingPart } from './listing.js';
-import type { Owner } from './owner.js';
 import { createRedactor } from './redaction.js';
 import { Seats } from './seats.js';
 import { type ListingStorage, placeOfListing, StoredListing } from './stored-listing.js';

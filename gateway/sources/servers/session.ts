@@ -1,6 +1,7 @@
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
-import type { GatewayError } from '../../errors.js';
-import { merge } from '../../merge.js';
+import type { GatewayError } from '../../kernel/errors.js';
+import { merge } from '../../kernel/merge.js';
+import { pause, settlesWithin } from '../../kernel/timing.js';
 import { type HeaderParam, mirrorHeaders } from '../../protocol/headers.js';
 import {
   errorReply,
@@ -11,7 +12,6 @@ import {
   toNotification,
 } from '../../protocol/messages.js';
 import { LIST_KINDS, type ListKind, listChangedMethod, META } from '../../protocol/revisions.js';
-import { pause, settlesWithin } from '../../timing.js';
 import { Cancellation } from '../cancellation.js';
 import type { McpClient, ResourceListener } from '../source.js';
 import type { Channel, RequestOptions } from './channel.js';

@@ -1,4 +1,4 @@
-import { pause, retryDelay, settlesWithin } from '../../timing.js';
+import { pause, retryDelay, settlesWithin } from '../../kernel/timing.js';
 import { Cancellation } from '../cancellation.js';
 
 /** Some servers send no headers until their first event. */

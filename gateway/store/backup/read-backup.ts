@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { isJsonObject } from '../../../core/json.js';
-import { messageOf } from '../../errors.js';
+import { messageOf } from '../../kernel/errors.js';
 import type { Tables } from '../database.js';
 import { codeOf, NEWER_RELEASE } from '../failures.js';
 import { FORMAT, fromLine, type Row, type TableName } from './format.js';

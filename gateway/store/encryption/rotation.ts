@@ -1,4 +1,4 @@
-import type { Log } from '../../log.js';
+import type { Log } from '../../kernel/log.js';
 import type { Database } from '../database.js';
 import type { Keyring } from './keyring.js';
 import { keyIdsInUse, reseal } from './sealed-rows.js';

@@ -1,5 +1,5 @@
 import pg from 'pg';
-import { GatewayError } from '../../errors.js';
+import { GatewayError } from '../../kernel/errors.js';
 import { driverErrorOf, type Outage, unavailable } from '../failures.js';
 
 /** By SQLSTATE, or by its class, which is its first two characters. */

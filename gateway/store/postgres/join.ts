@@ -1,5 +1,5 @@
-import { messageOf } from '../../errors.js';
-import type { Log } from '../../log.js';
+import { messageOf } from '../../kernel/errors.js';
+import type { Log } from '../../kernel/log.js';
 import type { Keyring } from '../encryption/keyring.js';
 import { driverErrorOf } from '../failures.js';
 import type { PostgresDatabase } from './open.js';

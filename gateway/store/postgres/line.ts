@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { sql } from 'drizzle-orm';
 import { drizzle } from 'drizzle-orm/node-postgres';
 import type pg from 'pg';
-import { Turns } from '../turns.js';
+import { KeyedMutex } from '../../kernel/keyed-mutex.js';
 import type { PostgresDatabase } from './open.js';
 import { channelOf, EVERYONE } from './post.js';
 import { LEASE_MS, type Replica } from './roster.js';
@@ -19,7 +19,7 @@ export type Member = Omit<Replica, 'leaseMs'>;
 export class Line {
   private readonly client: pg.Client;
   private readonly broken = new AbortController();
-  private readonly inbox = new Turns();
+  private readonly inbox = new KeyedMutex();
   private held: Promise<unknown> = Promise.resolve();
   private awaited?: { echo: string; heard(): void };
 

@@ -1,6 +1,6 @@
 import { readMigrationFiles } from 'drizzle-orm/migrator';
 import type pg from 'pg';
-import { packageFile } from '../../package-files.js';
+import { packageFile } from '../../kernel/package-files.js';
 import { NEVER_USED, NEWER_RELEASE } from '../failures.js';
 
 const MIGRATIONS = packageFile('gateway/store/migrations/postgres');

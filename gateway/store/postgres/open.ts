@@ -2,7 +2,7 @@ import { sql } from 'drizzle-orm';
 import { DrizzleQueryError } from 'drizzle-orm/errors';
 import { drizzle } from 'drizzle-orm/node-postgres';
 import pg from 'pg';
-import { isOutage, messageOf } from '../../errors.js';
+import { isOutage, messageOf } from '../../kernel/errors.js';
 import type { Database, Work } from '../database.js';
 import { codeOf } from '../failures.js';
 import type { DatabaseOptions } from '../open-database.js';

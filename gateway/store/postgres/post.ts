@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { eq, lt, sql } from 'drizzle-orm';
+import { KeyedMutex } from '../../kernel/keyed-mutex.js';
 import { parseJson, stringifyJson } from '../../protocol/json.js';
 import type { Keyring } from '../encryption/keyring.js';
-import { Turns } from '../turns.js';
 import type { PostgresDatabase } from './open.js';
 import { parcels } from './schema.js';
 
@@ -23,7 +23,7 @@ export function channelOf(replica: string): string {
  * results, and any role of the database may listen or notify.
  */
 export class Post {
-  private readonly turns = new Turns();
+  private readonly turns = new KeyedMutex();
 
   constructor(
     private readonly database: PostgresDatabase,

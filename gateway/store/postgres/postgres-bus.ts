@@ -1,17 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { and, eq, lt } from 'drizzle-orm';
 import {
-  type Answered,
   type Answerer,
-  type Asked,
   type Bus,
-  type BusQuestions,
-  type BusTopics,
   createLocalBus,
   finishAll,
-} from '../../bus.js';
-import { isOutage, messageOf } from '../../errors.js';
-import type { Log } from '../../log.js';
+  MESSAGES_MISSED,
+  type Question,
+  type Topic,
+} from '../../kernel/bus.js';
+import { isOutage, messageOf } from '../../kernel/errors.js';
+import type { Log } from '../../kernel/log.js';
 import type { Keyring } from '../encryption/keyring.js';
 import { Confirmations } from './confirmations.js';
 import type { PostgresDatabase } from './open.js';
@@ -21,8 +20,7 @@ import { liveReplicas, type Replica } from './roster.js';
 import { replicas } from './schema.js';
 
 type Content =
-  | { kind: 'topic'; topic: keyof BusTopics; payload: unknown }
-  | { kind: 'question'; question: keyof BusQuestions; asked: unknown };
+  { kind: 'topic'; topic: string; payload: unknown } | { kind: 'question'; question: string; asked: unknown };
 
 type Letter = { from: string } & (
   | (Content & { number: number })
@@ -39,7 +37,7 @@ export class PostgresBus implements Bus {
   readonly subscribe = this.local.subscribe;
   readonly post: Post;
   private readonly presence: Presence;
-  private readonly answerers = new Map<keyof BusQuestions, (asked: never) => unknown>();
+  private readonly answerers = new Map<string, (asked: never) => unknown>();
   private readonly unconfirmed = new Map<number, Confirmations>();
   private sent = 0;
   private hasDoubt = false;
@@ -55,7 +53,7 @@ export class PostgresBus implements Bus {
       onRoster(others.filter(({ leaseMs }) => leaseMs > 0));
       void this.clearDoubts(others.filter(({ leaseMs }) => leaseMs <= 0));
     };
-    const hooks = { take: this.take.bind(this), catchUp: () => this.hear('missed', {}), sawRoster };
+    const hooks = { take: this.take.bind(this), catchUp: () => this.hear(MESSAGES_MISSED, {}), sawRoster };
     this.presence = new Presence(database, { id: this.id, keys: keyring.ids }, hooks, log);
     database.onDoubt = () => {
       this.hasDoubt = true;
@@ -74,19 +72,20 @@ export class PostgresBus implements Bus {
     return this.presence.caughtUp();
   }
 
-  async publish<Topic extends keyof BusTopics>(topic: Topic, payload: BusTopics[Topic]): Promise<void> {
-    const sending = topic === 'missed' ? undefined : this.broadcast({ kind: 'topic', topic, payload });
+  async publish<Payload>(topic: Topic<Payload>, payload: Payload): Promise<void> {
+    const sending =
+      topic === (MESSAGES_MISSED as string) ? undefined : this.broadcast({ kind: 'topic', topic, payload });
     await finishAll([this.local.publish(topic, payload), sending]).catch((error: unknown) => {
       this.hasDoubt ||= isOutage(error);
       throw error;
     });
   }
 
-  ask<Question extends keyof BusQuestions>(question: Question, asked: Asked<Question>): Promise<Answered<Question>> {
-    return this.broadcast({ kind: 'question', question, asked }) as Promise<Answered<Question>>;
+  ask<Asked, Answer>(question: Question<Asked, Answer>, asked: Asked): Promise<Answer | undefined> {
+    return this.broadcast({ kind: 'question', question, asked }) as Promise<Answer | undefined>;
   }
 
-  answer<Question extends keyof BusQuestions>(question: Question, answerer: Answerer<Question>): void {
+  answer<Asked, Answer>(question: Question<Asked, Answer>, answerer: Answerer<Asked, Answer>): void {
     this.answerers.set(question, answerer);
   }
 
@@ -129,7 +128,7 @@ export class PostgresBus implements Bus {
       this.log('warn', 'Could not read a message from another replica', { error: messageOf(error) });
       return this.presence.noteGap();
     }
-    if (letter.kind === 'doubt') void this.hear('missed', {});
+    if (letter.kind === 'doubt') void this.hear(MESSAGES_MISSED, {});
     else if (letter.kind === 'confirmation') this.unconfirmed.get(letter.number)?.take(letter.from, letter.answer);
     else if (letter.kind === 'goodbye') for (const waiting of this.unconfirmed.values()) waiting.take(letter.from);
     else if (letter.from === this.id) return;
@@ -148,9 +147,9 @@ export class PostgresBus implements Bus {
     }
   }
 
-  private async hear(topic: keyof BusTopics, payload: unknown): Promise<void> {
+  private async hear(topic: string, payload: unknown): Promise<void> {
     try {
-      await this.local.publish(topic, payload as never);
+      await this.local.publish(topic as Topic<unknown>, payload);
     } catch (error) {
       // Only an outage passes by itself. Staying behind for any other failure would shut everyone out for good.
       if (isOutage(error)) this.presence.noteGap();

@@ -3,8 +3,8 @@
 // either has it or knows itself to be behind, and a call costs no query.
 import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isOutage, messageOf } from '../../errors.js';
-import type { Log } from '../../log.js';
+import { isOutage, messageOf } from '../../kernel/errors.js';
+import type { Log } from '../../kernel/log.js';
 import { driverErrorOf, unavailable } from '../failures.js';
 import { translate } from './failures.js';
 import { Line, type Member, type Take } from './line.js';

@@ -1,5 +1,8 @@
-import type { Bus } from '../../bus.js';
+import { PROFILES_CHANGED } from '../../catalog/topics.js';
+import type { Bus } from '../../kernel/bus.js';
+import { MESSAGES_MISSED } from '../../kernel/bus.js';
 import type { TokenRecord, TokenStore } from '../store.js';
+import { TOKEN_REVOKED, USER_CHANGED } from '../topics.js';
 
 const MAX_CACHED = 20_000;
 /** Bounds the life of a token whose row was deleted by hand, without a word on the bus. */
@@ -14,10 +17,10 @@ export function cacheTokens(tokens: TokenStore, bus: Bus): TokenStore {
     revocations++;
     for (const [hash, { record }] of cache) if (applies(record)) cache.delete(hash);
   }
-  bus.subscribe('tokenRevoked', (revoked) => forget(({ id }) => id === revoked.id));
-  bus.subscribe('userChanged', (changed) => forget(({ user }) => user === changed.user));
-  bus.subscribe('profiles', ({ rebound }) => rebound && forget(({ id }) => rebound.tokens.includes(id)));
-  bus.subscribe('missed', () => forget(() => true));
+  bus.subscribe(TOKEN_REVOKED, (revoked) => forget(({ id }) => id === revoked.id));
+  bus.subscribe(USER_CHANGED, (changed) => forget(({ user }) => user === changed.user));
+  bus.subscribe(PROFILES_CHANGED, ({ rebound }) => rebound && forget(({ id }) => rebound.tokens.includes(id)));
+  bus.subscribe(MESSAGES_MISSED, () => forget(() => true));
 
   return {
     ...tokens,

@@ -5,12 +5,12 @@ import Sqlite from 'better-sqlite3';
 import { sql } from 'drizzle-orm';
 import { drizzle } from 'drizzle-orm/better-sqlite3';
 import { readMigrationFiles } from 'drizzle-orm/migrator';
-import { messageOf } from '../../errors.js';
-import { packageFile } from '../../package-files.js';
+import { messageOf } from '../../kernel/errors.js';
+import { KeyedMutex } from '../../kernel/keyed-mutex.js';
+import { packageFile } from '../../kernel/package-files.js';
 import type { Database, Queries, Tables, Work } from '../database.js';
 import { codeOf, driverErrorOf, NEVER_USED, NEWER_RELEASE, type Outage, unavailable } from '../failures.js';
 import type { DatabaseOptions } from '../open-database.js';
-import { Turns } from '../turns.js';
 import * as schema from './schema.js';
 
 const MIGRATIONS = packageFile('gateway/store/migrations/sqlite');
@@ -82,7 +82,7 @@ export function openSqlite(folder: string, { mustExist }: DatabaseOptions): Data
   const client = openFile(folder, file);
   const queries = drizzle(client) as unknown as Queries;
   // There is one connection, so a statement that did not wait its turn would join someone else's transaction.
-  const turns = new Turns();
+  const turns = new KeyedMutex();
   const run = <T>(work: Work<T>): Promise<T> =>
     turns.take('', () => (client.open ? withPatience(() => work(queries)) : Promise.reject(unavailable('lost'))));
 

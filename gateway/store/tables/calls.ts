@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { and, desc, eq, gte, inArray, lt, lte, type SQL, sql } from 'drizzle-orm';
+import { KeyedMutex } from '../../kernel/keyed-mutex.js';
 import {
   type CallLine,
   type CallRow,
@@ -11,7 +12,6 @@ import {
   withoutUser,
 } from '../call-lines.js';
 import { type Database, inBatches } from '../database.js';
-import { Turns } from '../turns.js';
 
 /** Seconds are since the epoch, and both ends count. `tool` and `client` are any part of the name, in either case. */
 export interface LineFilter {
@@ -59,7 +59,7 @@ function fitsOf({ org, tool = '', client = '', outcome }: LineFilter): (line: Ca
 }
 
 export function createCallStore({ tables: { calls }, read, write, transaction }: Database): CallStore {
-  const turns = new Turns();
+  const turns = new KeyedMutex();
   /** However many are reading, requests get a turn between any two of their statements. */
   const gently = <T>(work: () => Promise<T>): Promise<T> => turns.take('', () => nextTurn().then(work));
 

@@ -2,9 +2,9 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { and, eq, lt, sql } from 'drizzle-orm';
+import { KeyedMutex } from '../../kernel/keyed-mutex.js';
 import type { Database } from '../database.js';
 import type { Store } from '../store.js';
-import { Turns } from '../turns.js';
 
 const LEASE_MS = 10_000;
 const RENEWAL_MS = 2000;
@@ -14,7 +14,7 @@ const LONGEST_PAUSE_MS = 250;
 export function createLocks({ tables: { locks }, now, write }: Database): Store['withLock'] {
   const expiresAt = sql`${now} + ${LEASE_MS}`;
   // Of this replica's waiters, only the first asks the database.
-  const turns = new Turns();
+  const turns = new KeyedMutex();
 
   async function acquire(name: string, holder: string): Promise<void> {
     for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(pause * 2, LONGEST_PAUSE_MS)) {

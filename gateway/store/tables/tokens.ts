@@ -1,7 +1,8 @@
 import { eq, sql } from 'drizzle-orm';
-import type { Bus } from '../../bus.js';
+import type { Bus } from '../../kernel/bus.js';
 import type { Database } from '../database.js';
 import type { TokenStore } from '../store.js';
+import { TOKEN_REVOKED } from '../topics.js';
 
 export function createTokenStore({ tables: { tokens }, queries, read, write }: Database, bus: Bus): TokenStore {
   // On SQLite this is asked at each request, so that the command line can revoke a running gateway's tokens.
@@ -21,7 +22,7 @@ export function createTokenStore({ tables: { tokens }, queries, read, write }: D
     },
     async remove(id) {
       const removed = await write((db) => db.delete(tokens).where(eq(tokens.id, id)).returning());
-      await bus.publish('tokenRevoked', { id });
+      await bus.publish(TOKEN_REVOKED, { id });
       return removed.length > 0;
     },
   };

@@ -1,8 +1,9 @@
 import { and, eq, gt, lt, sql } from 'drizzle-orm';
 import { NO_CHOICES } from '../../../core/choices.js';
-import { type Bus, finishAll } from '../../bus.js';
+import { type Bus, finishAll } from '../../kernel/bus.js';
 import type { Database, Queries, Tables } from '../database.js';
 import type { UserStore } from '../store.js';
+import { USER_CHANGED, USER_ERASED } from '../topics.js';
 import type { CallStore } from './calls.js';
 import { eraseKnownTools } from './known-tools.js';
 import { digestOf } from './revisions.js';
@@ -46,7 +47,7 @@ export function createUserStore({ tables, read, write, transaction }: Database, 
       // A long record goes bit by bit: in the transaction it would hold everyone up.
       await calls.removeOf(user);
       await transaction((db) => erase(db, tables, user));
-      await finishAll([bus.publish('userChanged', { user }), bus.publish('userErased', { user })]);
+      await finishAll([bus.publish(USER_CHANGED, { user }), bus.publish(USER_ERASED, { user })]);
     },
   };
 }

@@ -2,8 +2,8 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { STATUS_BY_CODE } from '../../../gateway/errors.js';
 import { createGateway } from '../../../gateway/index.js';
+import { STATUS_BY_CODE } from '../../../gateway/kernel/errors.js';
 
 function* fieldsOf(schema, path) {
   if (typeof schema !== 'object') return;

@@ -2,13 +2,13 @@
 import { registerClient } from '@modelcontextprotocol/client';
 import { DEFAULT_HOST, DEFAULT_PORT } from '../../../config/locations.js';
 import type { RemoteServerConfig } from '../../../config/types.js';
-import { GatewayError } from '../../../errors.js';
-import { signInKind } from '../../../sources/accounts/account-server.js';
-import { describeClient } from '../../../sources/accounts/oauth/client-document.js';
-import { discover } from '../../../sources/accounts/oauth/discovery.js';
-import { createOAuthFetch } from '../../../sources/accounts/oauth/oauth-fetch.js';
+import { GatewayError } from '../../../kernel/errors.js';
+import { IMPLEMENTATION } from '../../../kernel/version.js';
+import { signInKind } from '../../../sources/servers/accounts/account-server.js';
+import { describeClient } from '../../../sources/servers/accounts/oauth/client-document.js';
+import { discover } from '../../../sources/servers/accounts/oauth/discovery.js';
+import { createOAuthFetch } from '../../../sources/servers/accounts/oauth/oauth-fetch.js';
 import { HttpClient } from '../../../sources/servers/transports/http-client.js';
-import { IMPLEMENTATION } from '../../../version.js';
 
 const LONGEST_WAIT_MS = 5000;
 const GREETING = JSON.stringify({

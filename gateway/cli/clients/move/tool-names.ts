@@ -1,7 +1,7 @@
 import { Client, SSEClientTransport, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import type { ServerConfig } from '../../../config/types.js';
-import { IMPLEMENTATION } from '../../../version.js';
+import { IMPLEMENTATION } from '../../../kernel/version.js';
 
 const LONGEST_WAIT_MS = 30_000;
 

@@ -1,6 +1,6 @@
 import { createTool, type Tool } from '../../../../core/create-tool.js';
 import type { Config } from '../../../config/types.js';
-import { JobThreads } from '../threads/job-threads.js';
+import { JobThreads } from '../../../kernel/threads/job-threads.js';
 import type { Pdf, PdfOrder } from './pdf/write-pdf.js';
 import { TEMPLATES } from './templates.js';
 

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { Refusal } from '../threads/answer-job.js';
+import { Refusal } from '../../../kernel/threads/answer-job.js';
 
 /** Browsers look at 1,024 bytes first, but start again for a declaration that comes later. */
 const DECLARATION_BYTES = 16_384;

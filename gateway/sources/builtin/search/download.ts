@@ -1,6 +1,6 @@
 import { promisify } from 'node:util';
 import { brotliDecompress, unzip } from 'node:zlib';
-import { describeDuration } from '../../../timing.js';
+import { describeDuration } from '../../../kernel/timing.js';
 import { HttpClient } from '../../servers/transports/http-client.js';
 
 const MAX_MIB = 5;

@@ -1,6 +1,6 @@
 import { STATUS_CODES } from 'node:http';
-import { messageOf } from '../../../errors.js';
-import { IMPLEMENTATION } from '../../../version.js';
+import { messageOf } from '../../../kernel/errors.js';
+import { IMPLEMENTATION } from '../../../kernel/version.js';
 import { type Download, download, withDeadline } from './download.js';
 
 const MAX_REDIRECTS = 5;

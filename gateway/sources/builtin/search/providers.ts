@@ -1,7 +1,7 @@
 import { isJsonObject, type JsonObject } from '../../../../core/json.js';
 import type { Config } from '../../../config/types.js';
-import { messageOf } from '../../../errors.js';
-import { IMPLEMENTATION } from '../../../version.js';
+import { messageOf } from '../../../kernel/errors.js';
+import { IMPLEMENTATION } from '../../../kernel/version.js';
 import { download, withDeadline } from './download.js';
 
 const BRAVE_URL = 'https://api.search.brave.com';

@@ -1,4 +1,4 @@
-import { Refusal } from '../threads/answer-job.js';
+import { Refusal } from '../../../kernel/threads/answer-job.js';
 import { decodePage } from './decode-page.js';
 import type { FetchedPage } from './fetch-page.js';
 import { readableText } from './readable-text.js';

@@ -1,5 +1,5 @@
 import { defaultTreeAdapter, parse, type DefaultTreeAdapterTypes as Tree } from 'parse5';
-import { Refusal } from '../threads/answer-job.js';
+import { Refusal } from '../../../kernel/threads/answer-job.js';
 
 const MAX_DEPTH = 1000;
 const MAX_LIST_INDENT = 8;

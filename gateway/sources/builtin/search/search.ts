@@ -1,7 +1,7 @@
 import { createTool, type Tool, type ToolCallContext } from '../../../../core/create-tool.js';
 import type { Config } from '../../../config/types.js';
-import { messageOf } from '../../../errors.js';
-import { JobThreads } from '../threads/job-threads.js';
+import { messageOf } from '../../../kernel/errors.js';
+import { JobThreads } from '../../../kernel/threads/job-threads.js';
 import { fetchPage } from './fetch-page.js';
 import { type Hit, providerOf, type Query, search } from './providers.js';
 import type { PageOrder, PageText } from './read-page.js';

@@ -1,4 +1,4 @@
-import type { GatewayError } from '../../../errors.js';
+import type { GatewayError } from '../../../kernel/errors.js';
 import type { Abort, HttpRequest, Sender } from './http-client.js';
 import type { HttpResponse } from './http-response.js';
 

@@ -1,6 +1,6 @@
 import { StringDecoder } from 'node:string_decoder';
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
-import type { GatewayError } from '../../../errors.js';
+import type { GatewayError } from '../../../kernel/errors.js';
 import type { HttpResponse } from './http-response.js';
 import { oversized } from './transport.js';
 

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { urlToHttpOptions } from 'node:url';
 import type { Agent, Dispatcher } from 'undici';
-import { GatewayError } from '../../../errors.js';
+import { GatewayError } from '../../../kernel/errors.js';
 import { checkUrl, lookUpPublicAddress } from '../address-guard.js';
 import { HttpExchange } from './http-exchange.js';
 import type { HttpResponse } from './http-response.js';

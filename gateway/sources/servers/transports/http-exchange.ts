@@ -1,5 +1,5 @@
 import type { Dispatcher } from 'undici';
-import type { GatewayError } from '../../../errors.js';
+import type { GatewayError } from '../../../kernel/errors.js';
 import { explainNetworkError } from './http-failures.js';
 import { HttpResponse } from './http-response.js';
 

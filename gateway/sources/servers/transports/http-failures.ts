@@ -1,5 +1,5 @@
 import { STATUS_CODES } from 'node:http';
-import { GatewayError } from '../../../errors.js';
+import { GatewayError } from '../../../kernel/errors.js';
 import type { RpcError } from '../../../protocol/messages.js';
 import type { HttpResponse } from './http-response.js';
 

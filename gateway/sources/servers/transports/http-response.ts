@@ -1,4 +1,4 @@
-import type { GatewayError } from '../../../errors.js';
+import type { GatewayError } from '../../../kernel/errors.js';
 
 export interface BodyReader {
   onData(chunk: Buffer): void;

@@ -1,4 +1,4 @@
-import { GatewayError } from '../../../errors.js';
+import { GatewayError } from '../../../kernel/errors.js';
 import { stringifyJson } from '../../../protocol/json.js';
 import type { Message } from '../../../protocol/messages.js';
 import { type Endpoint, POST_HEADERS, STREAM_HEADERS, sendForStatus } from './endpoint.js';

@@ -2,7 +2,7 @@ import { type ChildProcess, execFile } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { settlesWithin } from '../../../timing.js';
+import { settlesWithin } from '../../../kernel/timing.js';
 
 const run = promisify(execFile);
 const AFTER_END_OF_INPUT_MS = 500;

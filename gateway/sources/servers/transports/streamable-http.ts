@@ -1,6 +1,6 @@
-import { GatewayError } from '../../../errors.js';
-import { InFlight } from '../../../in-flight.js';
-import { merge } from '../../../merge.js';
+import { GatewayError } from '../../../kernel/errors.js';
+import { InFlight } from '../../../kernel/in-flight.js';
+import { merge } from '../../../kernel/merge.js';
 import { stringifyJson } from '../../../protocol/json.js';
 import type { Notification, Response } from '../../../protocol/messages.js';
 import { traceHeaders } from '../../../protocol/trace-context.js';

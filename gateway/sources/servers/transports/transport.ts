@@ -1,4 +1,4 @@
-import { GatewayError } from '../../../errors.js';
+import { GatewayError } from '../../../kernel/errors.js';
 import { NestingError, parseJson } from '../../../protocol/json.js';
 import { isMessage, type Message, type Notification, type Request, type Response } from '../../../protocol/messages.js';
 

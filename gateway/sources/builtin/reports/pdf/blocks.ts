@@ -1,5 +1,5 @@
 import type { MarkedToken, Token, Tokens } from 'marked';
-import { Refusal } from '../../threads/answer-job.js';
+import { Refusal } from '../../../../kernel/threads/answer-job.js';
 import type { Line, LineSetter } from './lines.js';
 import { COLOURS, lineHeightOf, type Sheet } from './sheet.js';
 import { type Span, spansOf, textOfHtml } from './spans.js';

@@ -1,5 +1,5 @@
 import { Lexer, Marked, type Token } from 'marked';
-import { Refusal } from '../../threads/answer-job.js';
+import { Refusal } from '../../../../kernel/threads/answer-job.js';
 
 /** Each mark of emphasis may make the parser read the rest of its paragraph, so the cost is marks times length. */
 const MAX_INLINE_COST = 50_000_000;

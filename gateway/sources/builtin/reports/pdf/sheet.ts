@@ -1,4 +1,4 @@
-import { Refusal } from '../../threads/answer-job.js';
+import { Refusal } from '../../../../kernel/threads/answer-job.js';
 import type { Line } from './lines.js';
 
 export const MARGIN = 60;
@@ -19,7 +19,7 @@ export class Sheet {
     return this.document.page.height - 2 * MARGIN;
   }
 
-  /** Turns the page unless `height` fits on this one, and says whether it did. */
+  /** KeyedMutex the page unless `height` fits on this one, and says whether it did. */
   makeRoom(height: number): boolean {
     if (this.y === MARGIN || this.y + height <= MARGIN + this.pageRoom) return false;
     if (++this.pages > MAX_PAGES) throw new Refusal(`No PDF was made: it would have more than ${MAX_PAGES} pages.`);

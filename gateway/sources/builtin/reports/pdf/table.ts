@@ -1,5 +1,5 @@
 import type { Tokens } from 'marked';
-import { Refusal } from '../../threads/answer-job.js';
+import { Refusal } from '../../../../kernel/threads/answer-job.js';
 import type { Line, LineSetter } from './lines.js';
 import { COLOURS, lineHeightOf, type Sheet } from './sheet.js';
 import { spansOf } from './spans.js';

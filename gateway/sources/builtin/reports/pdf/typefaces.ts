@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { create, type Font } from 'fontkit';
-import { Refusal } from '../../threads/answer-job.js';
+import { Refusal } from '../../../../kernel/threads/answer-job.js';
 import type { Style } from './spans.js';
 
 const MAX_NAMED = 20;

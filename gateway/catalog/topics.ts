@@ -1,0 +1,30 @@
+import type { ChoiceChange } from '../../core/wire.js';
+import { defineQuestion, defineTopic } from '../kernel/bus.js';
+
+export interface ChoicesMessage {
+  user: string;
+  revision: number;
+  /** Empty for the unnamed switches. */
+  profile: string;
+  change: ChoiceChange;
+}
+
+export interface ProfilesMessage {
+  user: string;
+  revision: number;
+  /** The profiles that were added or removed. */
+  names: string[];
+  isListed: boolean;
+  /** The tokens that follow a renamed profile. */
+  rebound?: { to: string; tokens: string[] };
+}
+
+export const CHOICES_CHANGED = defineTopic<ChoicesMessage>('choices');
+export const PROFILES_CHANGED = defineTopic<ProfilesMessage>('profiles');
+export const SHARED_PROFILES_CHANGED = defineTopic<{ org: string }>('sharedProfilesChanged');
+export const POLICY_CHANGED = defineTopic<{ org: string }>('policyChanged');
+export const ASK_CHANGED = defineTopic<{ user: string; group: string }>('askChanged');
+/** The user is empty when an admin has accepted for everyone. */
+export const TOOLS_ACCEPTED = defineTopic<{ user: string }>('toolsAccepted');
+/** Which group's result gave the user this URI. */
+export const WHO_LINKED = defineQuestion<{ user: string; uri: string }, string>('whoLinked');

@@ -1,0 +1,15 @@
+import { FLOW_LIFETIME_MS } from '../../sources/servers/accounts/oauth/flows.js';
+
+/** The cookie by which a sign-in knows the browser that began it. `Lax` lets it come back from the provider. */
+export function ticketCookie(
+  gatewayUrl: string,
+  state: string,
+  maxAgeMs = FLOW_LIFETIME_MS,
+): { name: string; attributes: string } {
+  // With this prefix, no other host of the site can set it.
+  const isSecure = gatewayUrl.startsWith('https:');
+  return {
+    name: `${isSecure ? '__Host-' : ''}toolbay-sign-in-${state.slice(0, 8)}`,
+    attributes: `Path=/; Max-Age=${maxAgeMs / 1000}; SameSite=Lax${isSecure ? '; Secure' : ''}`,
+  };
+}

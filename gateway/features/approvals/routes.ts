@@ -1,0 +1,152 @@
+import * as z from 'zod';
+import type * as Wire from '../../../core/approval-wire.js';
+import type { AskRule } from '../../../core/policy.js';
+import { changeAsking, describeAsking, describeAskList } from '../../catalog/asking.js';
+import { GROUP_PATTERN } from '../../config/policy-shape.js';
+import type { EventStream } from '../../http/event-stream.js';
+import { type Route, type RouteInput, route } from '../../http/route.js';
+import { askSource, askState, contextQuery, groupId, jsonObject, originalName, storable } from '../../http/schemas.js';
+import type { SendEvent } from '../../sources/builtin/packs.js';
+
+const names = z.array(storable(200)).max(200);
+
+export const askRule = z
+  .strictObject({
+    group: storable(500).regex(GROUP_PATTERN, 'Must start with builtin:, mcp: or webmcp:').optional(),
+    tools: names.optional().describe('Patterns for original names'),
+    exceptTools: names.optional(),
+    unlessReadOnly: z.boolean().optional().describe('Spares what a trusted server marks read-only'),
+    always: z.boolean().optional().describe('false forbids "always allow"'),
+    elicit: z.boolean().optional().describe("false takes no answer from the caller's own client"),
+    reason: storable(500).optional(),
+    roles: names.optional(),
+    exceptRoles: names.optional(),
+  })
+  .meta({ id: 'AskRule' }) satisfies z.ZodType<AskRule>;
+
+export const askList = z.object({
+  asks: z.array(z.object({ group: z.string(), tool: z.string(), ask: z.boolean() })),
+  grants: z
+    .array(z.object({ group: z.string(), tool: z.string(), fingerprint: z.string() }))
+    .describe('Each "always allow", which holds while the definition has that fingerprint'),
+}) satisfies z.ZodType<Wire.AskList>;
+
+const askChange = z
+  .strictObject({
+    group: groupId,
+    tool: originalName.optional().describe('An original name. Without it, the whole group'),
+    ask: z.boolean().optional().describe('false needs the scope "approve"'),
+    always: z
+      .union([z.literal(false), storable(100)])
+      .optional()
+      .describe('false takes "always allow" back. A fingerprint grants it, and needs the scope "approve"'),
+  })
+  .refine(({ ask, always }) => ask !== undefined || always !== undefined, 'Needs "ask" or "always"')
+  .refine(
+    ({ tool = '*', always }) => !always || tool !== '*',
+    '"always" is granted to one tool at a time',
+  ) satisfies z.ZodType<Wire.AskChange>;
+
+const askEvent = z
+  .object({
+    group: z.string(),
+    ask: askSource.optional(),
+    tools: z.record(z.string(), askState).describe("Each of the group's tools that asks"),
+  })
+  .meta({ id: 'AskEvent' }) satisfies z.ZodType<Wire.AskEvent>;
+
+const maybeText = z.string().optional();
+const approval = z
+  .object({
+    id: z.string(),
+    tool: z.object({
+      name: z.string(),
+      title: maybeText,
+      description: maybeText,
+      group: maybeText,
+      groupTitle: maybeText,
+    }),
+    arguments: jsonObject,
+    exactArguments: maybeText.describe('The arguments as JSON text, when they hold a number that a double would round'),
+    requester: z
+      .object({ via: z.enum(['mcp', 'rest', 'page']), client: maybeText, token: maybeText })
+      .optional()
+      .describe('The names are chosen by the client and by the maker of its token'),
+    reason: maybeText,
+    offersAlways: z.boolean(),
+    expiresAt: maybeText,
+  })
+  .meta({ id: 'Approval' }) satisfies z.ZodType<Wire.Approval>;
+
+export const approvalsQuery = z.object({
+  approvals: z
+    .enum(['true', 'watch', 'false'])
+    .optional()
+    .describe('With the scope "approve": adds "approval" events. "true" also counts as a page that shows approvals'),
+});
+
+export const APPROVAL_EVENTS = {
+  ask: askEvent,
+  approval: z.object({
+    id: z.string(),
+    status: z.enum(['pending', 'allowed', 'denied', 'ended']),
+  }) satisfies z.ZodType<Wire.ApprovalEvent>,
+};
+
+/** Adds `APPROVAL_EVENTS` to a stream, until it closes. */
+export function sendApprovalEvents(
+  { c, view, principal, calls }: RouteInput<unknown, unknown>,
+  stream: EventStream,
+  send: SendEvent,
+): void {
+  stream.onClose(view.asks.watch((group) => (group ? send('ask', describeAsking(view, group)) : send('catalog', {}))));
+  const wish = c.req.query('approvals');
+  if ((wish !== 'true' && wish !== 'watch') || !principal.scopes.includes('approve')) return;
+  stream.onClose(calls.approvals.inbox.attend(principal.user, (event) => send('approval', event), wish === 'true'));
+}
+
+export const askOverview = askList.extend({
+  rules: z.array(askRule).describe("The policy's rules that can fit a page's own tools"),
+}) satisfies z.ZodType<Wire.AskOverview>;
+
+export const APPROVAL_ROUTES: Route[] = [
+  route({
+    method: 'get',
+    path: '/ask',
+    operationId: 'getAsk',
+    summary: 'Which tools the user has set to ask first, and which they always allow',
+    scope: 'read',
+    response: askOverview,
+    handle: ({ runtime, view }) => describeAskList(runtime, view),
+  }),
+  route({
+    method: 'patch',
+    path: '/ask',
+    operationId: 'setAsk',
+    summary: 'Sets a tool or a group to ask first, or takes "always allow" back. Loosening also needs "approve"',
+    scope: 'switch',
+    query: contextQuery,
+    body: askChange,
+    response: askEvent,
+    handle: ({ runtime, view, body }) => changeAsking(runtime, view, body),
+  }),
+  route({
+    method: 'get',
+    path: '/approvals',
+    operationId: 'listApprovals',
+    summary: "The user's calls that wait for an answer, oldest first",
+    scope: 'approve',
+    response: z.object({ approvals: z.array(approval) }),
+    handle: async ({ calls, principal }) => ({ approvals: await calls.approvals.inbox.list(principal.user) }),
+  }),
+  route({
+    method: 'post',
+    path: '/approvals/{id}',
+    operationId: 'answerApproval',
+    summary: 'Allows or denies a waiting call. The first answer counts',
+    scope: 'approve',
+    status: 204,
+    body: z.strictObject({ decision: z.enum(['once', 'always', 'deny']) }),
+    handle: ({ calls, principal, id, body }) => calls.approvals.inbox.decide(principal.user, id, body.decision),
+  }),
+];

@@ -1,0 +1,99 @@
+// Showing a user what has changed, and taking their acceptance of it.
+
+import {
+  type Acceptance,
+  type Accepted,
+  type ToolChange,
+  type ToolChangeList,
+  type ToolVersion,
+  type WatchedFields,
+  watchedFieldsOf,
+} from '../../../core/change-wire.js';
+import { isAdmin } from '../../auth/principal.js';
+import { requireTool } from '../../catalog/switches.js';
+import { TOOLS_ACCEPTED } from '../../catalog/topics.js';
+import type { ToolEntry, View } from '../../catalog/view.js';
+import { GatewayError } from '../../kernel/errors.js';
+import { parseJson } from '../../protocol/json.js';
+import type { Runtime } from '../../runtime.js';
+import type { Baseline } from '../../sources/baseline.js';
+import { watchedTextOf } from '../../sources/offered-tool.js';
+import { RANKS } from '../../sources/ranks.js';
+import { type AcceptedTool, ALL_USERS } from '../../store/tables/known-tools.js';
+
+/** Of all the definitions that one user has accepted. */
+const MAX_ACCEPTED_CHARACTERS = 64 * 1024 * 1024;
+
+export function listChanges({ inventory }: View, group?: string): ToolChangeList {
+  const sections = inventory.tools.sections.filter(({ source }) => group === undefined || source.id === group);
+  const changes = sections.flatMap(({ entries }) =>
+    entries.flatMap(({ name, item }) => {
+      const change = inventory.changeOf(item);
+      if (!change) return [];
+      return { name, group: item.group, change, held: inventory.isHeld(item), fingerprint: item.fingerprint };
+    }),
+  );
+  return { changes };
+}
+
+async function findKnown(
+  { store }: Runtime,
+  user: string,
+  baseline: Baseline,
+  tool: string,
+): Promise<ToolVersion | undefined> {
+  const { knownTools } = store;
+  const { source } = baseline;
+  const known =
+    (await knownTools.findAccepted({ user, source }, tool)) ??
+    (baseline.user === ALL_USERS ? await knownTools.findAccepted(baseline, tool) : undefined) ??
+    (await knownTools.findInBaseline(baseline, tool));
+  return known && { ...(parseJson(known.definition) as WatchedFields), fingerprint: known.fingerprint };
+}
+
+export async function showChange(runtime: Runtime, view: View, name: string): Promise<ToolChange> {
+  const { item } = await requireTool(view, name);
+  const { baseline, group, originalName, fingerprint } = item;
+  const change = view.inventory.changeOf(item);
+  const held = view.inventory.isHeld(item);
+  const present: ToolVersion = { ...watchedFieldsOf(item.definition), fingerprint };
+  if (!change || !baseline) return { name, group, held, known: present, present };
+  const known = await findKnown(runtime, view.caller.user, baseline, originalName);
+  return { name, group, change, held, known, present };
+}
+
+/** What only the admin's own account or session is offered must not reach other users as "known". */
+function requireInCharge({ caller }: View, { name, item, section: { source, items } }: ToolEntry): void {
+  if (!isAdmin(caller) || (caller.org !== undefined && source.rank !== RANKS.org)) {
+    const who = "an admin without an org, or an org's admin for that org's servers";
+    throw new GatewayError('forbidden', `Only ${who}, may accept ${name} for everyone.`, { fields: { tool: name } });
+  }
+  if (item.baseline?.user === ALL_USERS && items === source.offering().tools) return;
+  const message = `Not everyone is offered ${name} as you are, so you can accept it only for yourself.`;
+  throw new GatewayError('conflict', message, { fields: { tool: name } });
+}
+
+/** Accepts all of them or none. Resolves when that is durable and in force on every replica. */
+export async function acceptChanges(runtime: Runtime, view: View, acceptance: Acceptance): Promise<Accepted> {
+  const { tools, everyone = false } = acceptance;
+  const rows: AcceptedTool[] = [];
+  const accepted: string[] = [];
+  for (const [name, fingerprint] of Object.entries(tools)) {
+    const entry = await requireTool(view, name);
+    const { baseline, originalName: tool, definition } = entry.item;
+    if (fingerprint !== entry.item.fingerprint) {
+      const message = `${name} has changed again since you saw it, so nothing was accepted. Look at it once more.`;
+      throw new GatewayError('changed_again', message, { fields: { tool: name } });
+    }
+    if (everyone) requireInCharge(view, entry);
+    if (!baseline || !(everyone || view.inventory.changeOf(entry.item))) continue;
+    rows.push({ source: baseline.source, tool, fingerprint, definition: watchedTextOf(definition) });
+    accepted.push(name);
+  }
+  if (rows.length === 0) return { accepted };
+  const user = everyone ? ALL_USERS : view.caller.user;
+  if (!(await runtime.store.knownTools.accept(user, rows, MAX_ACCEPTED_CHARACTERS)))
+    throw new GatewayError('limit_reached', 'The definitions that one user has accepted may take up 64 MiB.');
+  await runtime.bus.publish(TOOLS_ACCEPTED, { user });
+  return { accepted };
+}

@@ -1,0 +1,69 @@
+import * as z from 'zod';
+import type * as Wire from '../../../core/change-wire.js';
+import { type Route, route } from '../../http/route.js';
+import { dictionary, jsonObject } from '../../http/schemas.js';
+import { acceptChanges, listChanges, showChange } from './review.js';
+
+const kind = z.enum(['new', 'changed']);
+const held = z.boolean().describe('It is off until it is accepted');
+const fingerprint = z.string().describe('Equal for definitions that differ in nothing but the order of their keys');
+
+const version = z
+  .object({
+    fingerprint,
+    title: z.string().optional(),
+    description: z.string().optional(),
+    inputSchema: jsonObject.optional(),
+    outputSchema: jsonObject.optional(),
+    annotations: jsonObject.optional(),
+  })
+  .meta({ id: 'ToolVersion' }) satisfies z.ZodType<Wire.ToolVersion>;
+
+export const CHANGE_ROUTES: Route[] = [
+  route({
+    method: 'get',
+    path: '/changes',
+    operationId: 'listChanges',
+    summary: 'The tools that are new or have changed, and that the caller has not accepted',
+    scope: 'read',
+    query: z.object({ group: z.string().optional().describe("Keeps only this group's") }),
+    response: z.object({
+      changes: z.array(z.object({ name: z.string(), group: z.string(), change: kind, held, fingerprint })),
+    }) satisfies z.ZodType<Wire.ToolChangeList>,
+    async handle({ view, query }) {
+      await view.settle();
+      return listChanges(view, query.group);
+    },
+  }),
+  route({
+    method: 'get',
+    path: '/tools/{name}/change',
+    operationId: 'getChange',
+    summary: 'A tool as the caller knows it, and as it is now',
+    scope: 'read',
+    response: z
+      .object({
+        name: z.string(),
+        group: z.string(),
+        change: kind.optional(),
+        held,
+        known: version.optional().describe('What was accepted last, or else first seen. Absent for a new tool'),
+        present: version,
+      })
+      .meta({ id: 'ToolChange' }) satisfies z.ZodType<Wire.ToolChange>,
+    handle: ({ runtime, view, id }) => showChange(runtime, view, id),
+  }),
+  route({
+    method: 'post',
+    path: '/changes/accept',
+    operationId: 'acceptChanges',
+    summary: 'Accepts tools as the caller saw them: all of them or none',
+    scope: 'switch',
+    body: z.strictObject({
+      tools: dictionary(z.string(), z.string()).describe('By name, the fingerprint that was seen'),
+      everyone: z.boolean().optional().describe('Admins only: accepts them for every user'),
+    }) satisfies z.ZodType<Wire.Acceptance>,
+    response: z.object({ accepted: z.array(z.string()) }) satisfies z.ZodType<Wire.Accepted>,
+    handle: ({ runtime, view, body }) => acceptChanges(runtime, view, body),
+  }),
+];

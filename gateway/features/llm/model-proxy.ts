@@ -1,0 +1,200 @@
+import { isJsonObject, type JsonObject } from '../../../core/json.js';
+import { CUT_MESSAGE, tooManyTools } from '../../../core/llm-failures.js';
+import { estimatePrompt } from '../../../core/llm-tokens.js';
+import type { ModelInfo } from '../../../core/llm-wire.js';
+import { matchesAny } from '../../../core/patterns.js';
+import type { Caller } from '../../../core/scopes.js';
+import type { CallLimits } from '../../calls/call-limits.js';
+import type { LlmConfig } from '../../config/llm-shape.js';
+import { GatewayError, messageOf, quote } from '../../kernel/errors.js';
+import { settlesWithin } from '../../kernel/timing.js';
+import type { Runtime } from '../../runtime.js';
+import { describeBudget, reserve } from './budget.js';
+import { Dialects } from './dialects.js';
+import { ProviderRequest } from './provider-request.js';
+import { Tally } from './tally.js';
+
+export interface CompletionRequest extends JsonObject {
+  messages: unknown[];
+  model?: string;
+  tools?: unknown[];
+  stream?: boolean | null;
+  temperature?: number | null;
+  max_tokens?: number | null;
+  max_completion_tokens?: number | null;
+}
+
+/** Whoever waits for an answer. */
+export interface Recipient {
+  /** Takes the function that stops the request. */
+  onGone(stop: () => void): void;
+  /** For a streamed request: called once the provider has accepted it, and returns what takes its chunks. */
+  open?(): (chunk: JsonObject) => void;
+}
+
+function toProviderBody(config: LlmConfig, request: CompletionRequest): JsonObject & { max_tokens: number } {
+  const {
+    model = config.model,
+    tools = [],
+    stream,
+    stream_options: _options,
+    max_completion_tokens,
+    ...rest
+  } = request;
+  if (model !== config.model && !matchesAny(config.models, model)) {
+    const allowed = [config.model, ...config.models].join(', ');
+    throw new GatewayError('model_not_allowed', `The model ${quote(model)} is not allowed here. Use ${allowed}.`);
+  }
+  if (tools.length > config.maxTools)
+    throw new GatewayError('too_many_tools', tooManyTools(tools.length, config.maxTools));
+  return {
+    ...rest,
+    model,
+    ...(tools.length > 0 && { tools }),
+    temperature: request.temperature ?? config.temperature,
+    max_tokens: Math.min(max_completion_tokens ?? request.max_tokens ?? config.maxTokens, config.maxTokens),
+    ...(stream && { stream, stream_options: { include_usage: true } }),
+  };
+}
+
+/** A client puts a stream's tool calls together by their `index`, which those of a message lack. */
+function asDelta(message: unknown): unknown {
+  if (!isJsonObject(message) || !Array.isArray(message.tool_calls)) return message;
+  return { ...message, tool_calls: message.tool_calls.map((call, index) => ({ ...call, index })) };
+}
+
+/** Some servers answer a streamed request in one piece. */
+function asChunk(completion: JsonObject): JsonObject {
+  const choices = (completion.choices as unknown[])
+    .filter(isJsonObject)
+    .map(({ message, ...choice }) => ({ ...choice, delta: asDelta(message) }));
+  return { ...completion, object: 'chat.completion.chunk', choices };
+}
+
+/** Passes users' requests to the operator's model, with the operator's key and within the operator's limits. */
+export class ModelProxy {
+  private readonly dialects = new Dialects();
+  private readonly running = new Map<ProviderRequest, { caller: Caller; answer: Promise<unknown> }>();
+  private readonly reservations = new Set<{ user: string; tokens: number }>();
+
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly limits: CallLimits,
+  ) {}
+
+  /** Those who have a request running. */
+  get callers(): Caller[] {
+    return [...this.running.values()].map(({ caller }) => caller);
+  }
+
+  async describe(user: string): Promise<ModelInfo> {
+    const { config, store } = this.runtime;
+    if (!config.llm) return { configured: false };
+    const { model, models, maxTools, budget } = config.llm;
+    return {
+      configured: true,
+      model,
+      models: [...new Set([model, ...models])],
+      maxTools,
+      budget: budget && (await describeBudget(store.spending, user, budget)),
+    };
+  }
+
+  /** Resolves once the answer is whole and paid for: to the completion, unless it was streamed. */
+  async complete(caller: Caller, asked: CompletionRequest, recipient: Recipient): Promise<JsonObject | undefined> {
+    const { llm, limits } = this.runtime.config;
+    if (!llm) {
+      const message = 'No model is set up. Give the gateway\'s config an "llm" with a "baseUrl" or an "apiKey".';
+      throw new GatewayError('llm_not_configured', message);
+    }
+    const body = toProviderBody(llm, asked);
+    const allowance = this.limits.enter(caller.user);
+    const request = new ProviderRequest(llm, limits.resultBytes);
+    recipient.onGone(() => request.end());
+    const answer = this.charge(caller.user, llm, request, { ...body, messages: asked.messages }, recipient);
+    this.running.set(request, { caller, answer });
+    try {
+      return await answer;
+    } finally {
+      allowance.inFlight--;
+      this.running.delete(request);
+    }
+  }
+
+  cancelWhere(applies: (caller: Caller) => boolean): void {
+    for (const [request, { caller }] of this.running) if (applies(caller)) request.end();
+  }
+
+  /** Waits up to `limits.drainMs` for the running requests and those that start until `lastStart`. */
+  async drain(lastStart: Promise<void>): Promise<void> {
+    const idle = lastStart.then(() => this.untilSettled());
+    await settlesWithin(idle, this.runtime.config.limits.drainMs);
+  }
+
+  /** Stops what is running, and resolves when it has been charged for. */
+  async close(): Promise<void> {
+    this.cancelWhere(() => true);
+    await this.untilSettled();
+    // The last events of streams are written in the turns that follow.
+    await new Promise(setImmediate);
+  }
+
+  private untilSettled(): Promise<unknown> {
+    return Promise.allSettled([...this.running.values()].map(({ answer }) => answer));
+  }
+
+  private async charge(
+    user: string,
+    { budget, baseUrl }: LlmConfig,
+    request: ProviderRequest,
+    body: CompletionRequest & { max_tokens: number },
+    recipient: Recipient,
+  ): Promise<JsonObject | undefined> {
+    const { store, log } = this.runtime;
+    const prompt = budget ? estimatePrompt(body) : 0;
+    const most = prompt + body.max_tokens;
+    const settle = budget && (await reserve(store.spending, user, budget, most, () => this.setAsideFor(user)));
+    const reservation = { user, tokens: most };
+    this.reservations.add(reservation);
+    const tally = new Tally();
+    try {
+      const response = await this.dialects.send(request, `${baseUrl} ${body.model}`, body);
+      return await this.relay(request, response, tally, recipient);
+    } finally {
+      request.end();
+      // Of an answer that was not streamed and never came, nobody knows how much was written.
+      const cost = body.stream || tally.isFinished ? tally.cost(prompt) : most;
+      await settle?.(request.mayHaveCost ? cost : 0).catch((error: unknown) =>
+        log('warn', 'A request to the model stays charged at its most', { user, error: messageOf(error) }),
+      );
+      this.reservations.delete(reservation);
+    }
+  }
+
+  private setAsideFor(wanted: string): number {
+    return [...this.reservations].reduce((sum, { user, tokens }) => sum + (user === wanted ? tokens : 0), 0);
+  }
+
+  private async relay(
+    request: ProviderRequest,
+    response: Response,
+    tally: Tally,
+    { open }: Recipient,
+  ): Promise<JsonObject | undefined> {
+    if (!open || !response.headers.get('content-type')?.includes('text/event-stream')) {
+      const completion = await request.readCompletion(response);
+      tally.add(completion);
+      tally.isFinished = true;
+      open?.()(asChunk(completion));
+      return completion;
+    }
+    const forward = open();
+    const saidDone = await request.readChunks(response, (chunk) => {
+      tally.add(chunk);
+      forward(chunk);
+    });
+    tally.isFinished ||= saidDone;
+    if (!tally.isFinished) throw new GatewayError('llm_cut', CUT_MESSAGE);
+    return undefined;
+  }
+}

@@ -1,0 +1,106 @@
+import * as z from 'zod';
+import type { JsonObject } from '../../../core/json.js';
+import type { ModelInfo } from '../../../core/llm-wire.js';
+import { onDisconnect } from '../../http/disconnect.js';
+import type { EventStream } from '../../http/event-stream.js';
+import { toGatewayError, toProblem } from '../../http/problem.js';
+import { type Route, type RouteInput, route } from '../../http/route.js';
+import { jsonObject, problem } from '../../http/schemas.js';
+
+const MAX_MESSAGES = 10_000;
+const tokens = z.int().min(1).nullish();
+const part = z.looseObject({ type: z.enum(['text', 'image_url', 'refusal']) });
+
+// Strict, because providers have other fields that choose a model, multiply the output or add paid services.
+const completionRequest = z.strictObject({
+  model: z.string().min(1).max(200).optional(),
+  messages: z
+    .array(z.looseObject({ role: z.string(), content: z.union([z.string(), z.array(part)]).nullish() }))
+    .min(1)
+    .max(MAX_MESSAGES),
+  tools: z.array(z.strictObject({ type: z.literal('function'), function: jsonObject })).optional(),
+  tool_choice: z.union([z.string(), jsonObject]).optional(),
+  parallel_tool_calls: z.boolean().optional(),
+  response_format: jsonObject.optional(),
+  stream: z.boolean().nullish(),
+  stream_options: z.object({ include_usage: z.boolean().optional() }).nullish(),
+  max_tokens: tokens,
+  max_completion_tokens: tokens,
+  n: z.literal(1).nullish(),
+  temperature: z.number().min(0).max(2).nullish(),
+  top_p: z.number().min(0).max(1).nullish(),
+  frequency_penalty: z.number().min(-2).max(2).nullish(),
+  presence_penalty: z.number().min(-2).max(2).nullish(),
+  reasoning_effort: z.string().nullish(),
+  seed: z.int().nullish(),
+  stop: z.union([z.string(), z.array(z.string())]).nullish(),
+});
+const completion = z.looseObject({ choices: z.array(jsonObject) });
+
+type CompletionInput = RouteInput<z.infer<typeof completionRequest>, unknown>;
+
+/** The stream opens only when the provider has accepted the request, so that a refusal has its own status. */
+function streamCompletion({ c, llm, principal, body, streams, runtime }: CompletionInput): Promise<Response> {
+  return new Promise((resolve, reject) => {
+    let stream: EventStream | undefined;
+    let stop = (): void => {};
+    const onGone = (listener: () => void): void => {
+      stop = listener;
+      onDisconnect(c, stop);
+    };
+    const open = (): ((chunk: JsonObject) => void) => {
+      stream = streams.openForCall(c);
+      stream.onClose(stop);
+      resolve(stream.toResponse());
+      return (chunk) => {
+        // A client that did not ask for usage expects a choice in every chunk.
+        const isWanted = body.stream_options?.include_usage || (chunk.choices as unknown[] | undefined)?.length;
+        if (isWanted) stream?.send('message', JSON.stringify(chunk));
+      };
+    };
+    llm.complete(principal, body, { onGone, open }).then(
+      () => stream?.end('message', '[DONE]'),
+      (cause: unknown) => {
+        if (!stream) return reject(cause);
+        const error = toProblem(toGatewayError(cause, runtime.log));
+        if (stream.isOpen) runtime.log('warn', error.detail, { user: principal.user, code: error.code });
+        // OpenAI's clients look for `error.message`.
+        stream.end('error', JSON.stringify({ error: { ...error, message: error.detail } }));
+      },
+    );
+  });
+}
+
+export const LLM_ROUTES: Route[] = [
+  route({
+    method: 'get',
+    path: '/llm',
+    operationId: 'getModel',
+    summary: "Whether a model is set up, and what is left of the caller's budget",
+    scope: 'read',
+    response: z.object({
+      configured: z.boolean(),
+      model: z.string().optional(),
+      models: z.array(z.string()).optional(),
+      maxTools: z.int().optional(),
+      budget: z
+        .object({ tokens: z.int(), per: z.enum(['hour', 'day', 'month']), used: z.int(), resetsAt: z.string() })
+        .optional(),
+    }) satisfies z.ZodType<ModelInfo>,
+    handle: ({ llm, principal }) => llm.describe(principal.user),
+  }),
+  route({
+    method: 'post',
+    path: '/llm',
+    operationId: 'createChatCompletion',
+    summary: "Chat Completions, with the operator's model and key. Disconnecting stops the model",
+    scope: 'call',
+    body: completionRequest,
+    response: completion,
+    events: { message: completion, error: z.object({ error: problem }) },
+    handle: (input) =>
+      input.body.stream
+        ? streamCompletion(input)
+        : input.llm.complete(input.principal, input.body, { onGone: (stop) => onDisconnect(input.c, stop) }),
+  }),
+];

@@ -1,0 +1,62 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { ActivityFormat, RecordedCall } from '../../../core/activity-wire.js';
+import { csvLine } from './csv.js';
+import type { Reading } from './reading.js';
+
+const COLUMNS = [
+  'at',
+  'user',
+  'org',
+  'client',
+  'token',
+  'tool',
+  'outcome',
+  'cause',
+  'durationMs',
+  'arguments',
+  'id',
+] as const satisfies (keyof RecordedCall)[];
+
+export const EXPORT_FORMATS = {
+  // Without the byte order mark, Excel does not read the file as UTF-8.
+  csv: {
+    type: 'text/csv',
+    head: `\ufeff${csvLine(COLUMNS)}`,
+    line: (call: RecordedCall): string => csvLine(COLUMNS.map((column) => call[column])),
+  },
+  jsonl: { type: 'application/jsonl', head: '', line: (call: RecordedCall): string => `${JSON.stringify(call)}\n` },
+} satisfies Record<ActivityFormat, unknown>;
+
+/** A download that is read from the database no faster than the client takes it. */
+export async function exportCalls(reading: Reading, format: ActivityFormat): Promise<Response> {
+  const { type, head, line } = EXPORT_FORMATS[format];
+  const parts = reading.calls();
+  // Read before the headers go, so that a database that is away gets its status.
+  const first = await parts.next();
+  const send = (controller: ReadableStreamDefaultController, part: IteratorResult<RecordedCall[]>): void =>
+    part.done ? controller.close() : controller.enqueue(Buffer.from(part.value.map(line).join('')));
+  let isCancelled = false;
+  const body = new ReadableStream({
+    start(controller) {
+      if (head) controller.enqueue(Buffer.from(head));
+      send(controller, first);
+    },
+    async pull(controller) {
+      await nextTurn();
+      const part = await parts.next();
+      if (!isCancelled) send(controller, part);
+    },
+    cancel() {
+      isCancelled = true;
+      reading.stop();
+    },
+  });
+  return new Response(body, {
+    headers: {
+      'content-type': `${type}; charset=utf-8`,
+      'content-disposition': `attachment; filename="toolbay-calls.${format}"`,
+      'cache-control': 'no-store',
+      'x-content-type-options': 'nosniff',
+    },
+  });
+}

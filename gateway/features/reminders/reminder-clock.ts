@@ -1,0 +1,65 @@
+import { MESSAGES_MISSED } from '../../kernel/bus.js';
+import type { Runtime } from '../../runtime.js';
+import type { SendEvent } from '../../sources/builtin/packs.js';
+import { REMINDER_DUE, REMINDERS_CHANGED } from './topics.js';
+
+/** Timers stand still while a laptop sleeps, so a long wait is cut up and the real time looked at again. */
+const LONGEST_WAIT_MS = 60_000;
+const RETRY_MS = 5000;
+
+interface Listeners {
+  readonly streams: Set<SendEvent>;
+  timer?: NodeJS.Timeout;
+}
+
+/** Delivers reminders. It runs only for users who have a stream open, so a reminder waits until it can be seen. */
+export class ReminderClock {
+  private readonly byUser = new Map<string, Listeners>();
+
+  constructor(private readonly runtime: Runtime) {
+    runtime.bus.subscribe(REMINDERS_CHANGED, ({ user }) => this.wakeIn(user, 0));
+    runtime.bus.subscribe(MESSAGES_MISSED, () => {
+      for (const user of this.byUser.keys()) this.wakeIn(user, 0);
+    });
+    runtime.bus.subscribe(REMINDER_DUE, ({ user, reminder }) => {
+      for (const send of this.byUser.get(user)?.streams ?? []) send('reminder', reminder);
+    });
+  }
+
+  attend(user: string, send: SendEvent): () => void {
+    const listeners = this.byUser.get(user) ?? { streams: new Set() };
+    this.byUser.set(user, listeners);
+    listeners.streams.add(send);
+    this.wakeIn(user, 0);
+    return () => {
+      listeners.streams.delete(send);
+      if (listeners.streams.size > 0) return;
+      clearTimeout(listeners.timer);
+      this.byUser.delete(user);
+    };
+  }
+
+  private wakeIn(user: string, ms: number): void {
+    const listeners = this.byUser.get(user);
+    if (!listeners) return;
+    clearTimeout(listeners.timer);
+    const wake = (): void => this.runtime.inBackground('Delivering reminders', this.deliver(user, listeners));
+    listeners.timer = setTimeout(wake, Math.min(ms, LONGEST_WAIT_MS)).unref();
+  }
+
+  private async deliver(user: string, listeners: Listeners): Promise<void> {
+    const { store, bus } = this.runtime;
+    const wokenBy = listeners.timer;
+    let waitMs: number | undefined = RETRY_MS;
+    try {
+      for (const reminder of await store.reminders.claimDue(user, Date.now())) {
+        await bus.publish(REMINDER_DUE, { user, reminder });
+      }
+      const [next] = await store.reminders.list(user);
+      waitMs = next && Date.parse(next.dueAt) - Date.now();
+    } finally {
+      // A timer set meanwhile knows of a newer reminder than this run does.
+      if (waitMs !== undefined && listeners.timer === wokenBy) this.wakeIn(user, Math.max(0, waitMs));
+    }
+  }
+}

@@ -1,0 +1,102 @@
+import SearchableMap from 'minisearch/SearchableMap';
+import { isJsonObject } from '../../../core/json.js';
+import { objectAt } from '../../protocol/messages.js';
+import type { OfferedTool, ToolDefinition } from '../../sources/offered-tool.js';
+import type { Pace } from './pace.js';
+import { createWordReader } from './terms.js';
+
+/** What a word counts for in each part of a tool. */
+const WEIGHTS = { name: 3, description: 1.5, parameters: 0.6 };
+/** A word says less of a part that is longer than this. */
+const USUAL_TERMS = { name: 3, description: 12, parameters: 20 };
+const LENGTH_EFFECT = 0.3;
+const MAX_PART_LENGTH = 2000;
+
+type Part = keyof typeof WEIGHTS;
+const PARTS = Object.keys(WEIGHTS) as Part[];
+
+function textIn(...values: unknown[]): string {
+  return values.flatMap((value) => (typeof value === 'string' ? value.slice(0, MAX_PART_LENGTH) : [])).join(' ');
+}
+
+function describeParameters({ inputSchema }: ToolDefinition): string {
+  let text = '';
+  for (const [name, schema] of Object.entries(objectAt(inputSchema, 'properties'))) {
+    if (text.length > MAX_PART_LENGTH) break;
+    const { description, enum: choices } = isJsonObject(schema) ? schema : {};
+    text += ` ${textIn(name, description, ...(Array.isArray(choices) ? choices.slice(0, 20) : []))}`;
+  }
+  return text;
+}
+
+/** All that the index reads of a tool. */
+export function textsOf(definition: ToolDefinition): Record<Part, string> {
+  return {
+    name: textIn(definition.name, definition.title ?? objectAt(definition, 'annotations').title),
+    description: textIn(definition.description),
+    parameters: describeParameters(definition),
+  };
+}
+
+/** A term may be only the beginning of a word, or be up to so many edits from it. */
+export type Leeway = { prefix: true } | { edits: number };
+
+/**
+ * The index of one source's list of tools. It knows nothing of users, so all who see that list share it.
+ * It is MiniSearch's tree of terms alone: the whole engine takes several times the memory, for scores that are not used.
+ */
+export class ListIndex {
+  /** The slots that have each term. A slot is one part of one tool. */
+  private readonly slotsByTerm = new SearchableMap<number[]>();
+  /** What a word counts for in each slot. */
+  private readonly weights: number[] = [];
+  readonly built: Promise<void>;
+
+  constructor(tools: readonly OfferedTool[], pace: Pace) {
+    this.built = this.addAll(tools, pace);
+  }
+
+  /** By its place in the list, how much the term says of each tool that has it. */
+  find(term: string, leeway?: Leeway): Map<number, number> {
+    const strengths = new Map<number, number>();
+    for (const slot of this.slotsOf(term, leeway)) {
+      const place = Math.floor(slot / PARTS.length);
+      strengths.set(place, (strengths.get(place) ?? 0) + (this.weights[slot] as number));
+    }
+    return strengths;
+  }
+
+  private slotsOf(term: string, leeway: Leeway | undefined): Iterable<number> {
+    const { slotsByTerm } = this;
+    if (!leeway) return slotsByTerm.get(term) ?? [];
+    if ('prefix' in leeway) return new Set([...slotsByTerm.atPrefix(term).values()].flat());
+    return new Set([...slotsByTerm.fuzzyGet(term, leeway.edits).values()].flatMap(([slots]) => slots));
+  }
+
+  private async addAll(tools: readonly OfferedTool[], pace: Pace): Promise<void> {
+    const read = createWordReader();
+    const slotsByTerm = new Map<string, number[]>();
+    for (const { definition } of tools) {
+      const texts = textsOf(definition);
+      for (const part of PARTS) {
+        const words = read(texts[part].slice(0, MAX_PART_LENGTH));
+        const terms = new Set(words.map(({ term }) => term));
+        const length = 1 - LENGTH_EFFECT + (LENGTH_EFFECT * terms.size) / USUAL_TERMS[part];
+        const slot = this.weights.push(WEIGHTS[part] / length) - 1;
+        // A misspelt word may be far from its stem, so names keep their words whole too.
+        if (part === 'name') for (const { word } of words) terms.add(word);
+        for (const term of terms) {
+          const slots = slotsByTerm.get(term);
+          if (slots) slots.push(slot);
+          else slotsByTerm.set(term, [slot]);
+        }
+      }
+      await pace.breathe();
+    }
+    for (const [term, slots] of slotsByTerm) {
+      // A copy has no spare room.
+      this.slotsByTerm.set(term, slots.slice());
+      if (pace.isDue) await pace.breathe();
+    }
+  }
+}

@@ -1,0 +1,115 @@
+// Within one server's index, "slack" is as common a word as can be. So a word's rarity is counted here, across indexes:
+// over all the tools that the caller has on, and no others.
+import type { ToolEntry } from '../../catalog/view.js';
+import type { OfferedTool } from '../../sources/offered-tool.js';
+import { Indexes } from './indexes.js';
+import type { Leeway, ListIndex } from './list-index.js';
+import { Pace } from './pace.js';
+import { spellOut, synonymsOf } from './synonyms.js';
+import { createWordReader, stem, swapsOf, wordsOfQuery } from './terms.js';
+
+/** What a match counts for beside that of the word itself. */
+const SYNONYM = 0.7;
+const BEGINNING = 0.4;
+const MISSPELLING = 0.6;
+/** The strength of a word in the title of a tool's server. */
+const IN_GROUP = 4;
+/** The strength at which a word has half of its greatest effect: two of a query's words beat one that is all over. */
+const HALF_STRENGTH = 2;
+const MIN_GUESS_LENGTH = 4;
+const TWO_SLIPS_LENGTH = 8;
+
+/** One source's tools. */
+export interface Candidates {
+  readonly title: string;
+  readonly tools: readonly OfferedTool[];
+  /** At the same places; empty where a tool is not to be found. */
+  readonly entries: readonly (ToolEntry | undefined)[];
+}
+
+interface IndexedCandidates extends Candidates {
+  readonly index: ListIndex;
+  readonly groupTerms: ReadonlySet<string>;
+}
+
+type Scores = Map<ToolEntry, number>;
+
+/** One query's look through one caller's tools. */
+class Lookup {
+  private readonly total: number;
+
+  constructor(
+    private readonly lists: readonly IndexedCandidates[],
+    private readonly pace: Pace,
+  ) {
+    this.total = lists.reduce((sum, { entries }) => sum + entries.filter(Boolean).length, 0);
+  }
+
+  /** Each tool scores by the best reading of the word that it has. */
+  async score(word: string): Promise<Scores> {
+    const term = stem(word);
+    const exact = await this.find(term);
+    const readings: [Scores, number][] = [[exact, 1]];
+    const synonyms = synonymsOf(term);
+    for (const synonym of synonyms) readings.push([await this.find(synonym), SYNONYM]);
+    if (word.length >= MIN_GUESS_LENGTH) {
+      readings.push([await this.find(word, { prefix: true }), BEGINNING]);
+      if (exact.size === 0 && synonyms.length === 0) {
+        const edits = word.length >= TWO_SLIPS_LENGTH ? 2 : 1;
+        for (const form of new Set([word, term])) readings.push([await this.find(form, { edits }), MISSPELLING]);
+        for (const swapped of swapsOf(word)) readings.push([await this.find(stem(swapped)), MISSPELLING]);
+      }
+    }
+    const scores: Scores = new Map();
+    for (const [found, trust] of readings) {
+      // A rare synonym of a common word says no more than the word does.
+      const holders = Math.max(found.size, exact.size);
+      const rarity = Math.log(1 + (this.total - holders + 0.5) / (holders + 0.5));
+      for (const [entry, strength] of found) {
+        const score = (trust * rarity * strength) / (strength + HALF_STRENGTH);
+        if (score > (scores.get(entry) ?? 0)) scores.set(entry, score);
+      }
+    }
+    return scores;
+  }
+
+  private async find(term: string, leeway?: Leeway): Promise<Scores> {
+    const strengths: Scores = new Map();
+    for (const { index, entries, groupTerms } of this.lists) {
+      for (const [place, strength] of index.find(term, leeway)) {
+        const entry = entries[place];
+        if (entry) strengths.set(entry, strength);
+      }
+      // Some servers repeat their own name in each tool's, which makes those no better a match.
+      if (groupTerms.has(term)) for (const entry of entries) if (entry) strengths.set(entry, IN_GROUP);
+      if (this.pace.isDue) await this.pace.breathe();
+    }
+    return strengths;
+  }
+}
+
+export class Ranking {
+  private readonly indexes = new Indexes();
+
+  /** Every tool that matches, the best first. */
+  async rank(candidates: readonly Candidates[], query: string): Promise<ToolEntry[]> {
+    const pace = new Pace();
+    const read = createWordReader();
+    const lists: IndexedCandidates[] = [];
+    for (const list of candidates) {
+      const index = await this.indexes.of(list.tools, pace);
+      lists.push({ ...list, index, groupTerms: new Set(read(list.title).map(({ term }) => term)) });
+    }
+    const lookup = new Lookup(lists, pace);
+    const totals: Scores = new Map();
+    const words = wordsOfQuery(query).flatMap((typed) => [
+      typed,
+      ...spellOut(typed.word).map((word) => ({ word, share: SYNONYM })),
+    ]);
+    for (const { word, share } of words) {
+      for (const [entry, score] of await lookup.score(word))
+        totals.set(entry, (totals.get(entry) ?? 0) + share * score);
+    }
+    return [...totals].sort(([a, ofA], [b, ofB]) => ofB - ofA || (a.name < b.name ? -1 : 1)).map(([entry]) => entry);
+  }
+}

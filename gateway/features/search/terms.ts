@@ -1,0 +1,79 @@
+// What a text is indexed under, and what a query looks for.
+import { stemmer } from 'stemmer';
+import { splitWords } from '../../../core/search.js';
+
+const MAX_WORD_LENGTH = 40;
+const MAX_QUERY_WORDS = 48;
+const WRITTEN_WORD = /[\p{L}\p{N}\p{M}]+/gu;
+/** Scripts with no spaces between words, and Korean, which joins its particles to them. */
+const UNSPACED = /([\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Hang}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}]+)/u;
+const FILLERS: ReadonlySet<string> = new Set(
+  `a about an and any are as at be been by can could did do does for from had has have how i if in into is it its me my
+  of on or our please s should so some that the their them there these they this those to us want was we were what when
+  where which who why will with would you your`.split(/\s+/),
+);
+
+export interface Word {
+  readonly word: string;
+  /** Its stem. */
+  readonly term: string;
+  /** Less than 1 for a part of what was written as one word. */
+  readonly share: number;
+}
+
+export function stem(word: string): string {
+  return /^[a-z]+$/.test(word) ? stemmer(word) : word;
+}
+
+/** With no telling where words end, each pair of neighbours stands for one. */
+function cutUnspaced(word: string, withSingles: boolean): string[] {
+  // Folding took Korean syllables apart.
+  return word
+    .normalize('NFC')
+    .split(UNSPACED)
+    .flatMap((run, at) => {
+      if (at % 2 === 0) return run ? [run.slice(0, MAX_WORD_LENGTH)] : [];
+      const letters = [...run];
+      const pairs = letters.slice(1).map((letter, before) => letters[before] + letter);
+      return withSingles || pairs.length === 0 ? [...letters, ...pairs] : pairs;
+    });
+}
+
+/** "GitHub" is also written "github", so a word that splits is kept whole as well. */
+function readWord(written: string, withSingles: boolean): Word[] {
+  const parts = splitWords(written);
+  const read = (text: string, share: number): Word[] =>
+    cutUnspaced(text, withSingles)
+      .filter((word) => !FILLERS.has(word))
+      .map((word) => ({ word, term: stem(word), share }));
+  return [
+    ...(parts.length > 1 ? read(parts.join(''), 1) : []),
+    ...parts.flatMap((part) => read(part, 1 / parts.length)),
+  ];
+}
+
+/** Reads texts for an index. Tools say the same words again and again, so it remembers them. */
+export function createWordReader(): (text: string) => Word[] {
+  const known = new Map<string, Word[]>();
+  return (text) => {
+    const words: Word[] = [];
+    for (const written of text.match(WRITTEN_WORD) ?? []) {
+      if (!known.has(written)) known.set(written, readWord(written, true));
+      words.push(...(known.get(written) as Word[]));
+    }
+    return words;
+  };
+}
+
+export function wordsOfQuery(query: string): Word[] {
+  const words = [...new Set(query.match(WRITTEN_WORD))].flatMap((written) => readWord(written, false));
+  return [...new Map(words.map((word) => [word.term, word])).values()].slice(0, MAX_QUERY_WORDS);
+}
+
+/** The word with each pair of neighbours swapped. That is one slip of the fingers, but two edits to a fuzzy search. */
+export function swapsOf(word: string): string[] {
+  return Array.from(
+    { length: word.length - 1 },
+    (_, at) => word.slice(0, at) + word[at + 1] + word[at] + word.slice(at + 2),
+  );
+}

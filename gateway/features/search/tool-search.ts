@@ -1,0 +1,68 @@
+import type { CallLimits } from '../../calls/call-limits.js';
+import type { Section } from '../../catalog/name-index.js';
+import type { ToolEntry, View } from '../../catalog/view.js';
+import { GatewayError } from '../../kernel/errors.js';
+import { KeyedMutex } from '../../kernel/keyed-mutex.js';
+import { objectAt } from '../../protocol/messages.js';
+import type { OfferedTool } from '../../sources/offered-tool.js';
+import type { Candidates, Ranking } from './ranking.js';
+
+export const MAX_QUERY_LENGTH = 500;
+export const DEFAULT_RESULTS = 5;
+export const MAX_RESULTS = 20;
+
+/** MCP Apps lets a server keep a tool for its own views, and from the model. */
+export function isFindable(view: View, tool: OfferedTool): boolean {
+  if (!view.isEnabled(tool)) return false;
+  if (tool.definition._meta === undefined) return true;
+  const { visibility } = objectAt(objectAt(tool.definition, '_meta'), 'ui');
+  return !Array.isArray(visibility) || visibility.includes('model');
+}
+
+function candidatesIn(view: View, { source, items, entries }: Section<OfferedTool>): Candidates[] {
+  const byTool = new Map(entries.filter(({ item }) => isFindable(view, item)).map((entry) => [entry.item, entry]));
+  if (byTool.size === 0) return [];
+  // A server's id begins its tools' names, and its title may be another word.
+  const title = `${source.describe().title} ${source.kind === 'mcp' ? source.id.slice('mcp:'.length) : ''}`;
+  return [{ title, tools: items, entries: items.map((tool) => byTool.get(tool)) }];
+}
+
+/** Finds the tools for a task among those that a caller has on. */
+export class ToolSearch {
+  private ranking?: Promise<Ranking>;
+  /** A user's searches run one after another, so that many at once take no more of each turn than one. */
+  private readonly turns = new KeyedMutex();
+
+  constructor(private readonly limits: CallLimits) {}
+
+  /** A search counts against the user's limits as a call does. */
+  async find(view: View, query: string, limit = DEFAULT_RESULTS): Promise<ToolEntry[]> {
+    if (query.trim() === '' || query.length > MAX_QUERY_LENGTH)
+      throw new GatewayError('malformed', `"query" must say what to do, in at most ${MAX_QUERY_LENGTH} characters.`);
+    if (!Number.isInteger(limit) || limit < 1 || limit > MAX_RESULTS)
+      throw new GatewayError('malformed', `"limit" must be a whole number from 1 to ${MAX_RESULTS}.`);
+    const { user } = view.caller;
+    const allowance = this.limits.enter(user);
+    try {
+      return await this.turns.take(user, () => this.search(view, query, limit));
+    } finally {
+      allowance.inFlight--;
+    }
+  }
+
+  private async search(view: View, query: string, limit: number): Promise<ToolEntry[]> {
+    this.ranking ??= import('./ranking.js').then(({ Ranking }) => new Ranking());
+    const [ranking] = await Promise.all([this.ranking, view.settle('on')]);
+    const candidates = view.inventory.tools.sections.flatMap((section) => candidatesIn(view, section));
+    const ranked = await ranking.rank(candidates, query);
+    const name = query.trim();
+    const named = candidates.flatMap(({ entries }) =>
+      entries.filter((entry): entry is ToolEntry => entry?.name === name || entry?.item.originalName === name),
+    );
+    // A switch may have moved, or a server gone, while the search ran.
+    return [...new Set([...named, ...ranked.slice(0, limit)])]
+      .flatMap((entry) => view.findTool(entry.name) ?? [])
+      .filter(({ item }) => isFindable(view, item))
+      .slice(0, limit);
+  }
+}

@@ -1,0 +1,55 @@
+import { once } from 'node:events';
+import { createServer, type Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { getRequestListener } from '@hono/node-server';
+import { Hono } from 'hono';
+import { signedInUrlOf } from '../../auth/public-url.js';
+import type { RequestGuard } from '../../http/request-guard.js';
+import { GatewayError } from '../../kernel/errors.js';
+import type { Runtime } from '../../runtime.js';
+import { serveViewPage } from './view-page.js';
+
+/** What the page and a view's picker need. Nothing here calls a tool, approves a call or adds a server. */
+const PASSED_ON =
+  /^\/(?:elements\.js|elements\/[^/]+|oauth\/console|api\/(?:ui\/\w+|me|events|tools|mode|choices|groups\/.+|profiles(?:\/.+)?))$/;
+
+/**
+ * Local mode's UI server: a port of its own on loopback, so that apps have the whole of an address. Its requests
+ * pass the gateway's guard like any other, which refuses a foreign Host or Origin.
+ */
+export class LocalServer {
+  private readonly app = new Hono();
+  private server?: Server;
+  private port = 0;
+
+  passTo(gateway: Hono, guard: RequestGuard, runtime: Runtime): void {
+    const servePage = guard.open((c) => {
+      const { pathname, search } = new URL(c.req.url);
+      // A page on this port could not use the session that the browser has for the gateway's.
+      const home = signedInUrlOf(runtime);
+      return home ? c.redirect(`${home}/ui${pathname}${search}`) : serveViewPage(pathname, '', []);
+    });
+    const refusal = new GatewayError('not_found', "This port only shows views. The API is on the gateway's own.");
+    this.app.all('*', (c) => {
+      if (PASSED_ON.test(c.req.path)) return gateway.fetch(c.req.raw, c.env);
+      return c.req.method === 'GET' && !c.req.path.startsWith('/api/') ? servePage(c) : guard.turnAway(c, refusal);
+    });
+  }
+
+  /** Takes the port that it had before if that is free, so that open tabs find it again. Resolves to its address. */
+  async start(): Promise<string> {
+    await this.stop();
+    const server = createServer(getRequestListener(this.app.fetch, { overrideGlobalObjects: false }));
+    const listen = (port: number): Promise<unknown> => once(server.listen(port, '127.0.0.1'), 'listening');
+    await listen(this.port).catch(() => listen(0));
+    this.server = server;
+    this.port = (server.address() as AddressInfo).port;
+    return `http://127.0.0.1:${this.port}`;
+  }
+
+  async stop(): Promise<void> {
+    const { server } = this;
+    this.server = undefined;
+    if (server) await new Promise((resolve) => server.close(resolve).closeAllConnections());
+  }
+}

@@ -1,0 +1,78 @@
+import { readFile } from 'node:fs/promises';
+import type { Hono } from 'hono';
+import { routePath } from 'hono/route';
+import { VIEW_LIMITS, type ViewInputs, type ViewReceipt } from '../../../core/view-wire.js';
+import { consoleOrigins } from '../../auth/protected-resource.js';
+import type { Catalog } from '../../catalog/catalog.js';
+import { GatewayError } from '../../kernel/errors.js';
+import { withPlainNumbers } from '../../protocol/json.js';
+import type { Runtime } from '../../runtime.js';
+import type { Services } from '../../services.js';
+import type { PackTool } from '../../sources/builtin/pack-tool.js';
+import type { Pack, PackResource } from '../../sources/builtin/packs.js';
+import { suggestCompanions } from './companions.js';
+import { Dispatch } from './dispatch.js';
+import { GUIDE_FILE } from './files/bundle.js';
+import { LocalServer } from './local-server.js';
+import { CATEGORY, createUiTools, GUIDE_URI } from './tools.js';
+import { serveViewPage } from './view-page.js';
+import { Viewers } from './viewers.js';
+import { Workspaces } from './workspaces.js';
+
+const GUIDE: PackResource = {
+  category: CATEGORY,
+  listing: {
+    uri: GUIDE_URI,
+    name: 'ui-guide',
+    title: 'Building an interface with the ui_* tools',
+    description: 'Presenters, views, bindings, events and CSS classes, with whole examples. Read it before ui_run.',
+    mimeType: 'text/markdown',
+  },
+  read: () => readFile(GUIDE_FILE, 'utf8'),
+};
+
+/** The `ui` pack: an agent's Lua and HTML, shown live to its user. */
+export class UiPack implements Pack {
+  readonly tools: readonly PackTool[];
+  readonly resources = [GUIDE];
+  readonly viewers: Viewers;
+  private readonly server?: LocalServer;
+  private readonly workspaces: Workspaces;
+  private readonly dispatch: Dispatch;
+  private catalog?: Catalog;
+
+  constructor(runtime: Runtime) {
+    const { local } = runtime.config;
+    this.server = local ? new LocalServer() : undefined;
+    this.viewers = new Viewers(runtime, (request) => this.dispatch.send(request));
+    this.workspaces = new Workspaces(runtime, this.server, (change) => this.viewers.announce(change));
+    this.dispatch = new Dispatch(runtime, this.workspaces, (user) => this.viewers.noteViewerElsewhere(user));
+    this.tools = createUiTools(runtime, this.dispatch, async (caller) =>
+      this.catalog ? suggestCompanions(await this.catalog.view(caller), local) : [],
+    );
+  }
+
+  mount(app: Hono, { guard, catalog, access, runtime }: Services): void {
+    this.catalog = catalog;
+    this.server?.passTo(app, guard, runtime);
+    const servePage = guard.open(async (c) => {
+      // The route's own segments, less "ui" and "*", are where the gateway is mounted.
+      const segments = new URL(c.req.url).pathname.split('/').slice(routePath(c).split('/').length - 2);
+      return serveViewPage(['', ...segments].join('/'), 'ui', await consoleOrigins(runtime.config, access.provider));
+    });
+    app.get('/ui/*', servePage);
+  }
+
+  takeInputs(user: string, session: string, given: ViewInputs): Promise<ViewReceipt> {
+    const inputs = withPlainNumbers(given);
+    if (JSON.stringify(inputs).length > VIEW_LIMITS.inputLength) {
+      throw new GatewayError('too_large', `A view takes ${VIEW_LIMITS.inputLength} characters of input at once.`);
+    }
+    return this.dispatch.send({ kind: 'input', user, session, inputs });
+  }
+
+  close(): Promise<void> {
+    this.viewers.stop();
+    return this.workspaces.close();
+  }
+}

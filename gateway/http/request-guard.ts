@@ -1,0 +1,205 @@
+import type { Context } from 'hono';
+import type { Scope } from '../../core/scopes.js';
+import type { Access } from '../auth/access.js';
+import { checkHost, checkOrigin, isListedOrigin } from '../auth/origins.js';
+import { outdatedBy } from '../auth/outdated.js';
+import { findPersonalToken } from '../auth/personal-tokens.js';
+import type { Principal } from '../auth/principal.js';
+import { Roster } from '../auth/user-status.js';
+import type { Config } from '../config/types.js';
+import type { Instrument } from '../features/monitoring/instrument.js';
+import { MESSAGES_MISSED } from '../kernel/bus.js';
+import { GatewayError } from '../kernel/errors.js';
+import { settlesWithin } from '../kernel/timing.js';
+import type { Runtime } from '../runtime.js';
+import { TOKEN_REVOKED, USER_CHANGED } from '../store/topics.js';
+import { readJson } from './body.js';
+import { problemResponse, toGatewayError } from './problem.js';
+import { logRequest, type RequestFacts, requestIdOf } from './request-log.js';
+import { StalledReaders } from './stalled-readers.js';
+import type { Streams } from './streams.js';
+
+type Answer = Response | Promise<Response>;
+type Handler = (c: Context) => Promise<Response>;
+
+const EXPOSED_HEADERS = 'etag, retry-after, www-authenticate, mcp-session-id, x-request-id';
+
+const shuttingDown = (): GatewayError =>
+  new GatewayError('unavailable', 'The gateway is shutting down.', { headers: { 'retry-after': '1' } });
+
+/**
+ * What every request passes on its way in and out: sign-in, CORS and problem documents. These wrap handlers
+ * instead of being middleware, so that they never touch the routes of an app that mounts the gateway.
+ */
+export class RequestGuard {
+  /** When a request that was let in last got its answer. */
+  usedAt = Date.now();
+  instruments: readonly Instrument[] = [];
+  /** The guarded requests that have no answer yet. */
+  unanswered = 0;
+  private whenAllAnswered?: () => void;
+  private isShut = false;
+  private isDrained = false;
+  /** Grows whenever anyone may have lost their right to be here. */
+  private withdrawals = 0;
+  private readonly roster: Roster;
+  private readonly readers: StalledReaders;
+
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly access: Access,
+    private readonly streams: Streams,
+  ) {
+    this.roster = new Roster(runtime);
+    this.readers = new StalledReaders(runtime);
+    const count = (): void => void this.withdrawals++;
+    runtime.bus.subscribe(TOKEN_REVOKED, count);
+    runtime.bus.subscribe(USER_CHANGED, count);
+    runtime.bus.subscribe(MESSAGES_MISSED, count);
+  }
+
+  /** Refuses every request from now on, and waits for those that are inside, up to `limits.drainMs`. */
+  async shut(): Promise<void> {
+    this.isShut = true;
+    this.readers.stop();
+    if (this.unanswered > 0) {
+      const answered = new Promise<void>((resolve) => {
+        this.whenAllAnswered = resolve;
+      });
+      await settlesWithin(answered, this.runtime.config.limits.drainMs);
+    }
+    this.isDrained = true;
+  }
+
+  /** For a route that needs a scope. */
+  guarded(scope: Scope, handle: (c: Context, principal: Principal) => Answer): Handler {
+    const pass = async (c: Context): Promise<Response> => {
+      const { bus, config } = this.runtime;
+      const { withdrawals } = this;
+      const startedAt = Date.now();
+      let user: string | undefined;
+      this.unanswered++;
+      try {
+        this.checkRequest(c.req.raw);
+        // Tokens, users, policies and choices are all cached, and none of them may be relied on until then.
+        if (bus.isBehind) await bus.caughtUp();
+        const principal = await this.access.admit(c.req.raw, scope);
+        user = principal.user;
+        const checking = config.local ? undefined : this.roster.admit(principal);
+        if (checking) await checking;
+        this.readers.watch(c);
+        const response = await handle(c, principal);
+        if (config !== this.runtime.config || withdrawals !== this.withdrawals)
+          await this.reviewStream(response, principal, config);
+        if (config.logRequests === 'all') this.record(c, response, requestIdOf(c), { startedAt, user });
+        return this.allowOrigin(c, response);
+      } catch (error) {
+        return this.allowOrigin(c, this.refuse(c, error, { startedAt, user }));
+      } finally {
+        if (user !== undefined) this.usedAt = Date.now();
+        if (--this.unanswered === 0) this.whenAllAnswered?.();
+      }
+    };
+    return (c) => (this.instruments.length === 0 ? pass(c) : this.measure(c, pass));
+  }
+
+  /** A body may take minutes to arrive, and its sender may be disabled, or their token revoked, meanwhile. */
+  async readBody(c: Context, principal: Principal): Promise<unknown> {
+    const { withdrawals } = this;
+    const body = await readJson(c.req.raw, this.runtime.config.limits.requestBytes);
+    if (this.isDrained) throw shuttingDown();
+    if (withdrawals !== this.withdrawals) await this.admitAgain(principal);
+    return body;
+  }
+
+  /** For a route that anyone may read, from any page. */
+  open(handle: (c: Context) => Answer): Handler {
+    return async (c) => {
+      let response: Response;
+      try {
+        this.checkRequest(c.req.raw);
+        checkHost(c.req.raw, this.runtime.config);
+        response = await handle(c);
+      } catch (error) {
+        response = this.refuse(c, error);
+      }
+      response.headers.set('access-control-allow-origin', '*');
+      response.headers.set('x-content-type-options', 'nosniff');
+      return response;
+    };
+  }
+
+  /** For a request that no route takes. */
+  turnAway(c: Context, error: GatewayError): Response {
+    return this.allowOrigin(c, problemResponse(error));
+  }
+
+  preflight(c: Context): Response {
+    try {
+      checkHost(c.req.raw, this.runtime.config);
+      checkOrigin(c.req.raw, this.runtime.config);
+    } catch (error) {
+      return this.refuse(c, error);
+    }
+    const headers = {
+      'access-control-allow-methods': 'GET, POST, PUT, PATCH, DELETE',
+      // Echoed, because MCP lets each tool name headers of its own.
+      'access-control-allow-headers': c.req.header('access-control-request-headers') ?? '',
+      'access-control-allow-private-network': 'true',
+      'access-control-max-age': '600',
+    };
+    return this.allowOrigin(c, new Response(null, { status: 204, headers }));
+  }
+
+  private async admitAgain(principal: Principal): Promise<void> {
+    const { config, store } = this.runtime;
+    if (principal.token) await findPersonalToken(store, principal.token.hash);
+    if (!config.local) await this.roster.admit(principal);
+  }
+
+  /** A reload or a withdrawal ends the streams that are open, and so misses one that is only being opened. */
+  private async reviewStream(response: Response, principal: Principal, admittedUnder: Config): Promise<void> {
+    if (response.headers.get('content-type') !== 'text/event-stream') return;
+    const evict = (): void => this.streams.closeWhere((holder) => holder === principal);
+    if (outdatedBy(admittedUnder, this.runtime.config)(principal)) evict();
+    else await this.admitAgain(principal).catch(evict);
+  }
+
+  private checkRequest(request: Request): void {
+    if (this.isShut) throw shuttingDown();
+    if (request.headers.get('toolbay-via')?.includes(this.runtime.instanceId)) {
+      throw new GatewayError('loop', 'This server is the gateway itself, so it is not followed.');
+    }
+  }
+
+  private measure(c: Context, pass: Handler): Promise<Response> {
+    const wrap = (inner: () => Promise<Response>, instrument: Instrument) => () => instrument.aroundRequest(c, inner);
+    return this.instruments.reduce(wrap, () => pass(c))();
+  }
+
+  private refuse(c: Context, error: unknown, facts: RequestFacts = { startedAt: Date.now() }): Response {
+    const requestId = requestIdOf(c);
+    const failure = toGatewayError(error, (level, message, fields) =>
+      this.runtime.log(level, message, { requestId, ...fields }),
+    );
+    const response = problemResponse(failure);
+    this.record(c, response, requestId, { ...facts, code: failure.code });
+    return response;
+  }
+
+  private record(c: Context, response: Response, requestId: string, facts: RequestFacts): void {
+    response.headers.set('x-request-id', requestId);
+    logRequest(this.runtime.log, c, requestId, response.status, facts);
+  }
+
+  private allowOrigin(c: Context, response: Response): Response {
+    const origin = c.req.raw.headers.get('origin');
+    if (origin === null || !isListedOrigin(origin, this.runtime.config)) return response;
+    const { headers } = response;
+    headers.set('access-control-allow-origin', origin);
+    headers.set('access-control-expose-headers', EXPOSED_HEADERS);
+    if (this.access.usesCookies) headers.set('access-control-allow-credentials', 'true');
+    headers.append('vary', 'origin');
+    return response;
+  }
+}

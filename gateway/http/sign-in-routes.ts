@@ -1,0 +1,21 @@
+import type { Hono } from 'hono';
+import { consoleSettings, METADATA_PATH, resourceMetadata } from '../auth/protected-resource.js';
+import { hasProvider } from '../config/auth-shape.js';
+import type { Services } from '../services.js';
+import { addLocalRoutes } from './local-key-routes.js';
+
+/** The open routes that say where to sign in. */
+export function addSignInRoutes(app: Hono, services: Services): void {
+  const { guard, access, runtime } = services;
+  const serveMetadata = guard.open((c) => resourceMetadata(c, runtime.config));
+  // Any path before /mcp is taken, so that a proxy can pass on the root's well-known address for a sub-path.
+  app.on(['GET', 'OPTIONS'], `${METADATA_PATH}/*`, (c, next) => {
+    const isOurs = [METADATA_PATH, '/mcp', '/mcp/'].some((end) => c.req.path.endsWith(end));
+    // With no provider, the app that mounts the gateway may have metadata of its own.
+    if (!isOurs || !hasProvider(runtime.config.auth)) return next();
+    return c.req.method === 'OPTIONS' ? Promise.resolve(guard.preflight(c)) : serveMetadata(c);
+  });
+  const serveSettings = guard.open((c) => consoleSettings(c, runtime.config, access.provider));
+  if (runtime.localKey) addLocalRoutes(app, services, runtime.localKey);
+  else app.get('/oauth/console', serveSettings);
+}

@@ -1,0 +1,18 @@
+/**
+ * Lets the work that arrives in one turn of the event loop go on together. Each step of the call path then runs for
+ * all of those calls in a row, while its code is in the processor's caches, and their writes wake a peer once.
+ */
+export class TickBatch {
+  private ending?: Promise<void>;
+
+  /** Resolves when every socket that is ready now has been read. Nothing waits for anything still to come. */
+  end(): Promise<void> {
+    this.ending ??= new Promise((resolve) => {
+      setImmediate(() => {
+        this.ending = undefined;
+        resolve();
+      });
+    });
+    return this.ending;
+  }
+}

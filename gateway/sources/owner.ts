@@ -1,0 +1,26 @@
+import type { Caller } from '../../core/scopes.js';
+import type { ServerOwner } from '../../core/wire.js';
+import type { Audience } from './source.js';
+
+/** Whose a server is, and so who sees it. */
+export interface Owner extends Audience {
+  readonly kind: ServerOwner;
+  /** Its name in the store. */
+  readonly key: string;
+}
+
+export const CONFIG_OWNER: Owner = { kind: 'config', key: 'config' };
+export const EVERYONE: Owner = { kind: 'all', key: 'all' };
+
+export function orgOwner(org: string): Owner {
+  return { kind: 'org', key: `org:${org}`, org };
+}
+
+export function userOwner(user: string): Owner {
+  return { kind: 'user', key: `user:${user}`, user };
+}
+
+/** The owners of the servers that a caller sees and others may not. */
+export function privateOwnersOf({ user, org }: Caller): Owner[] {
+  return org === undefined ? [userOwner(user)] : [orgOwner(org), userOwner(user)];
+}

@@ -1,0 +1,36 @@
+import { defineQuestion, defineTopic } from '../../kernel/bus.js';
+import type { CallMessage, CheckedTab, Publisher, Tab, TabAddress } from './tab.js';
+
+export interface PagesMessage {
+  /** The replica that holds these tabs' streams. */
+  replica: string;
+  tabs: Tab[];
+  gone: TabAddress[];
+  /** Set when that replica holds no other tabs. */
+  isWhole?: boolean;
+}
+
+export interface PageEvent {
+  connection: string;
+  event: string;
+  data: string;
+}
+
+export interface TabAttachment {
+  connection: string;
+  tab: CheckedTab;
+}
+
+export type SendOutcome = 'sent' | 'behind';
+export type AttachOutcome = 'attached' | 'left' | 'full';
+
+export const PAGES_CHANGED = defineTopic<PagesMessage>('pagesChanged');
+/** A replica has started, or may have missed a message, and needs the list of all tabs. */
+export const PAGES_WANTED = defineTopic<{ replica: string }>('pagesWanted');
+export const TAB_LEFT = defineTopic<Publisher & { tab: string }>('tabLeft');
+/** A page's progress and results, for the replicas that wait for them. */
+export const PAGE_ANSWERED = defineTopic<Publisher & { messages: CallMessage[] }>('pageAnswered');
+/** The replica that holds the page's stream answers this and the next. */
+export const ATTACH_TAB = defineQuestion<TabAttachment, AttachOutcome>('attachTab');
+export const SEND_TO_PAGE = defineQuestion<PageEvent, SendOutcome>('sendToPage');
+export const HOLDS_PAGES = defineQuestion<{ replica: string }, true>('holdsPages');

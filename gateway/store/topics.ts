@@ -1,0 +1,6 @@
+import { defineTopic } from '../kernel/bus.js';
+
+/** A user's row changed, or the user was erased. */
+export const USER_CHANGED = defineTopic<{ user: string }>('userChanged');
+export const USER_ERASED = defineTopic<{ user: string }>('userErased');
+export const TOKEN_REVOKED = defineTopic<{ id: string }>('tokenRevoked');
