@@ -1,15 +1,9 @@
-import type { ReactiveElement } from 'lit';
-import type { Tool } from '../../core/create-tool.js';
+import type { SharingHost } from './sharing-controller.js';
 
 // With no names, so that the notice's keys are part of `Strings` for whoever uses these elements.
 export type {} from '../page/bridge/strings.js';
 
 import type { ToolbayController } from './toolbay-controller.js';
-
-export interface SharingHost extends ReactiveElement {
-  sharePage: boolean;
-  pageTools?: readonly Tool[];
-}
 
 /** Loads the bridge when its host first has `share-page`. A page that shares nothing never does. */
 export function shareWhenAsked(
@@ -21,9 +15,7 @@ export function shareWhenAsked(
     hostUpdated() {
       if (!host.sharePage || isRequested) return;
       isRequested = true;
-      import('../page/bridge/sharing-controller.js').then(
-        ({ SharingController }) => new SharingController(host, toolbay),
-      );
+      import('./sharing-controller.js').then(({ SharingController }) => new SharingController(host, toolbay));
     },
   });
 }

@@ -15,7 +15,7 @@ export interface GatewayStore extends ToolStore {
   readonly options: GatewayOptions;
   readonly transport: Transport;
   /** The name of the BroadcastChannel on which this user's tabs learn of each other. */
-  meetingPlace(): Promise<string>;
+  channelName(): Promise<string>;
   /** Takes over a new `getToken` if it signs in the same user. A framework may make one at every render. */
   adopt(getToken: GetToken): Promise<boolean>;
 }
@@ -40,7 +40,7 @@ function follow(store: GatewayStore, handlers: EventHandlers): Subscription {
     ...handlers,
     async open() {
       handlers.open?.();
-      const place = await store.meetingPlace();
+      const place = await store.channelName();
       if (isClosed || channel) return;
       channel = new BroadcastChannel(place);
       channel.onmessage = share;
@@ -54,7 +54,7 @@ function follow(store: GatewayStore, handlers: EventHandlers): Subscription {
   async function share(): Promise<void> {
     // First, or there might be no connection left to load the module with.
     hangUp();
-    const module = await import('../page/bridge/shared-stream.js').catch(() => undefined);
+    const module = await import('../tabs/shared-stream.js').catch(() => undefined);
     if (!isClosed) stream = module ? new module.SharedStream(store, handlers) : subscribe(store.transport, handlers);
   }
   return {
@@ -117,7 +117,7 @@ function createGatewayStore(options: GatewayOptions): GatewayStore {
   const store: GatewayStore = {
     options,
     transport,
-    meetingPlace: async () => `toolbay ${options.gateway} ${userOf(await token)}`,
+    channelName: async () => `toolbay ${options.gateway} ${userOf(await token)}`,
     async adopt(getToken) {
       const [before, after] = await Promise.all([token, getToken({ refresh: false })]);
       if (userOf(before) !== userOf(after)) return false;

@@ -4,9 +4,9 @@ import { reportedMode } from '../../core/modes.js';
 import { createMatcher } from '../../core/search.js';
 import type { Catalog, ChoiceChange, ChoicesEvent, Group, Mode, Reminder, Totals } from '../../core/wire.js';
 import type { Subscription } from '../client/event-stream.js';
-import { findModelContext } from '../page/model-context.js';
-import type { SiteTools } from '../page/site-tools.js';
+import { findModelContext } from '../webmcp/model-context.js';
 import type { Matches } from './list-view.js';
+import type { SiteTools } from './site-tools.js';
 import { addTool, createGroup, type LiveTool, liveTool, type ToolGroup } from './tool-group.js';
 import type { ToolStore } from './tool-store.js';
 
@@ -102,7 +102,7 @@ export class LiveCatalog {
     if (!context && document.readyState !== 'complete') addEventListener('load', () => this.findPageTools());
     if (!context || this.#siteRequested) return;
     this.#siteRequested = true;
-    const module = await import('../page/site-tools.js').catch(() => undefined);
+    const module = await import('./site-tools.js').catch(() => undefined);
     if (module && this.#subscription) this.#site ??= new module.SiteTools(context, this.store, () => this.#arrange());
     this.#siteRequested = !!this.#site;
   }
@@ -199,7 +199,7 @@ export class LiveCatalog {
   }
 
   #hear(event: ChoicesEvent): void {
-    for (const tool of this.#site?.hear(event) ?? []) this.#predicted.add(tool);
+    for (const tool of this.#site?.handleChoices(event) ?? []) this.#predicted.add(tool);
     this.#heardWhileLoading?.push(event);
     if (event.revision > this.#revision) {
       for (const [name, enabled] of Object.entries(event.tools)) {

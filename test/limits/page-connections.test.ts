@@ -2,8 +2,8 @@
 import { describe, expect, test, vi } from 'vitest';
 import { subscribe } from '../../elements/client/event-stream.js';
 import { Outbox } from '../../elements/components/tool-view/outbox.js';
-import { Circle } from '../../elements/page/bridge/circle.js';
 import { gatewayStore } from '../../elements/state/gateway-store.js';
+import { LeaderElection } from '../../elements/tabs/leader-election.js';
 import { tryBothSides } from './both-sides.js';
 import { goToMillisecond, stopClock } from './page-clock.js';
 
@@ -62,13 +62,13 @@ describe('tabs with no Web Locks', () => {
         close() {}
       },
     );
-    const hooks = { changed() {}, state() {}, heardState() {}, left() {} };
-    const leader = new Circle('site', ['a'], hooks);
+    const hooks = { onChange() {}, getState() {}, onState() {}, onMemberLeft() {} };
+    const leader = new LeaderElection('site', ['a'], hooks);
     await vi.advanceTimersByTimeAsync(0);
     await vi.advanceTimersToNextTimerAsync();
-    // To its first roll call, since silence is counted in those.
+    // To its first heartbeat, since silence is counted in those.
     await vi.advanceTimersToNextTimerAsync();
-    const member = new Circle('site', ['b'], hooks);
+    const member = new LeaderElection('site', ['b'], hooks);
     await vi.advanceTimersByTimeAsync(0);
     expect([leader.isLeader, leader.othersWant('b')]).toEqual([true, true]);
     channels.length = 0;

@@ -1,7 +1,7 @@
 import { createTool, type Tool } from '../../../core/create-tool.js';
 import type { JsonObject } from '../../../core/json.js';
 import { followWebMcp } from '../../page/bridge/webmcp-tools.js';
-import { findModelContext } from '../../page/model-context.js';
+import { findModelContext } from '../../webmcp/model-context.js';
 import { Emitter } from '../emitter.js';
 
 export interface PageResource {

@@ -1,10 +1,10 @@
 import type { Approval, Decision } from '../../../core/approval-wire.js';
 import type { Client } from '../../client/create-client.js';
 import type { EventHandlers, Subscription } from '../../client/event-stream.js';
-import { isPassing, retryDelay } from '../../page/bridge/retry-delay.js';
-import { SharedStream } from '../../page/bridge/shared-stream.js';
 import type { GatewayStore } from '../../state/gateway-store.js';
 import type { ToolStore } from '../../state/tool-store.js';
+import { isTransient, retryDelay } from '../../tabs/retry-delay.js';
+import { SharedStream } from '../../tabs/shared-stream.js';
 
 const HIDDEN_GRACE_MS = 5000;
 /** Also how often an expired call is asked about, when this clock runs ahead of the gateway's. */
@@ -126,7 +126,7 @@ export class WaitingCalls {
       return ends.length > 0 ? Math.max(SHORTEST_RELOAD_MS, Math.min(LONGEST_RELOAD_MS, ...ends)) : undefined;
     } catch (error) {
       this.failure = error as Error;
-      if (!isPassing(error)) this.approvals = undefined;
+      if (!isTransient(error)) this.approvals = undefined;
       return (error as { code?: string }).code === 'missing_scope' ? undefined : retryDelay(this.#failures++);
     }
   }

@@ -47,7 +47,7 @@ function drawCall({ name, title, status, progress, stop }: PageCall, t: Translat
   </div>`;
 }
 
-/** Returns what shows a call in a corner of the page. Calls that ran in a hidden tab are shown when it is seen. */
+/** Returns the function that shows a call in a corner of the page. Calls that ran in a hidden tab are shown when it is seen. */
 export function createCallNotice({ owner, strings }: NoticeOptions): (call: PageCall) => void {
   const host = document.createElement('toolbay-call-notice');
   const root = host.attachShadow({ mode: 'open' });

@@ -7,7 +7,7 @@ import type { Progress, ToolResult } from '../../../core/wire.js';
 /** The gateway sends a call again only while it waits for the answer, so far fewer than this can come back. */
 const IDS_KEPT = 20_000;
 
-/** A call in this page, as it stands. */
+/** The current state of a call in this page. */
 export interface PageCall {
   readonly id: string;
   readonly name: string;
@@ -24,7 +24,7 @@ export interface RunnerHooks {
   show(call: PageCall): void;
 }
 
-/** A gate that fails, or answers with anything but text or nothing, stays shut. */
+/** Why the tool is locked, if it is. A gate that throws, or returns anything but text or nothing, locks it. */
 export function askGate(tool: Tool, caller: Caller): string | undefined {
   try {
     const reason: unknown = tool.gate?.(caller) ?? undefined;
@@ -48,13 +48,13 @@ export class CallRunner {
     this.#hooks = hooks;
   }
 
-  take(call: PageEvents['call']): void {
+  run(call: PageEvents['call']): void {
     const { id, name } = call;
     const tool = this.#hooks.find(name);
     const lock = tool && askGate(tool, this.#caller);
     if (!tool) this.refuse(id, `This page no longer has the tool ${name}.`);
     else if (lock) this.refuse(id, `The tool ${name} is locked. ${lock}`);
-    else if (this.#isNew(id)) void this.#run(tool, call);
+    else if (this.#isNew(id)) void this.#execute(tool, call);
   }
 
   refuse(id: string, why: string): void {
@@ -78,7 +78,7 @@ export class CallRunner {
     return true;
   }
 
-  async #run(tool: Tool, { id, name, arguments: args }: PageEvents['call']): Promise<void> {
+  async #execute(tool: Tool, { id, name, arguments: args }: PageEvents['call']): Promise<void> {
     const { send, show } = this.#hooks;
     const controller = new AbortController();
     const end = (status: PageCall['status'], result?: ToolResult): void => {

@@ -3,11 +3,11 @@ import { EXTENSION, PAGE_LIMITS, type PageEvents, PUBLISHER_HEADER } from '../..
 import type { CallerInfo } from '../../../core/wire.js';
 import { type EventHandlers, type Subscription, subscribe } from '../../client/event-stream.js';
 import { type ClientOptions, createTransport, type Transport } from '../../client/transport.js';
+import { Outbox } from '../../tabs/outbox.js';
+import type { StreamHandlers } from '../../tabs/stream-member.js';
 import type { PageCall } from './call-runner.js';
-import { ExtensionTab, type Offer } from './extension-tab.js';
+import { ExtensionTab, type TabContent } from './extension-tab.js';
 import { checkTools } from './given-tools.js';
-import { Outbox } from './outbox.js';
-import type { StreamHandlers } from './seat.js';
 
 /** The key of the built-ins among the sites' origins. */
 const BUILTINS = '';
@@ -15,7 +15,7 @@ const BUILTINS = '';
 export interface ExtensionOptions extends Pick<ClientOptions, 'gateway' | 'token' | 'getToken' | 'fetch'> {
   /** From `createTool`. They become built-ins of this user's, with their categories, modes and gates. */
   tools?: readonly Tool[];
-  /** The catalog's events, such as `reminder`, on the same stream. Hearing `approval` here counts as no open page. */
+  /** The catalog's events, such as `reminder`, on the same stream. An `approval` handler does not count as an open page. */
   events?: Omit<EventHandlers, 'open' | 'error'>;
   /** Called when a call starts, makes progress and ends. */
   showCall?(call: PageCall): void;
@@ -51,7 +51,7 @@ class Extension implements ExtensionConnection {
   readonly #stream: Subscription;
   /** By origin. */
   readonly #current = new Map<string, ExtensionTab>();
-  /** By id, with those that only finish their calls. */
+  /** By id. It includes withdrawn tabs whose calls are still running. */
   readonly #tabs = new Map<string, ExtensionTab>();
   #tools: readonly Tool[];
   #sites: readonly SharedSite[] = [];
@@ -75,11 +75,11 @@ class Extension implements ExtensionConnection {
     };
     const handlers: StreamHandlers = {
       ...events,
-      connected: (connected) => this.#attach(connected),
-      call: (call) => this.#tabs.get(call.tab)?.runner.take(call),
+      connected: (connected) => this.#handleConnected(connected),
+      call: (call) => this.#tabs.get(call.tab)?.runner.run(call),
       cancel: ({ id, tab }) => this.#tabs.get(tab)?.runner.cancel(id),
       error: (error) => {
-        this.#use(undefined);
+        this.#setConnection(undefined);
         options.onError?.(error);
       },
     };
@@ -110,20 +110,20 @@ class Extension implements ExtensionConnection {
     this.#leave();
   }
 
-  #attach({ connection, maxBytes }: PageEvents['connected']): void {
+  #handleConnected({ connection, maxBytes }: PageEvents['connected']): void {
     this.#outbox.maxBytes = maxBytes;
-    this.#use(connection);
+    this.#setConnection(connection);
     this.#report();
   }
 
-  #use(connection: string | undefined): void {
+  #setConnection(connection: string | undefined): void {
     this.#connection = connection;
-    for (const { reporter } of this.#tabs.values()) reporter.use(connection);
+    for (const { reporter } of this.#tabs.values()) reporter.setConnection(connection);
   }
 
   #leave(): void {
     this.#caller = undefined;
-    this.#use(undefined);
+    this.#setConnection(undefined);
     for (const tab of this.#tabs.values()) tab.leave();
     this.#current.clear();
   }
@@ -132,24 +132,24 @@ class Extension implements ExtensionConnection {
     const caller = this.#caller;
     if (!caller) return;
     const focusedAt = this.#focusedAt;
-    const offers = new Map<string, Offer>([[BUILTINS, { builtin: true, focusedAt, tools: this.#tools }]]);
+    const contents = new Map<string, TabContent>([[BUILTINS, { builtin: true, focusedAt, tools: this.#tools }]]);
     for (const { url, tools } of this.#sites) {
-      offers.set(new URL(url).origin, { url: url.slice(0, PAGE_LIMITS.urlLength), focusedAt, tools });
+      contents.set(new URL(url).origin, { url: url.slice(0, PAGE_LIMITS.urlLength), focusedAt, tools });
     }
     for (const [key, tab] of this.#current) {
-      if (offers.has(key)) continue;
+      if (contents.has(key)) continue;
       this.#current.delete(key);
       tab.withdraw();
     }
-    for (const [key, offer] of offers) {
-      if (this.#current.has(key)) this.#current.get(key)?.replace(offer);
-      else this.#open(key, offer, caller);
+    for (const [key, content] of contents) {
+      if (this.#current.has(key)) this.#current.get(key)?.replace(content);
+      else this.#open(key, content, caller);
     }
   }
 
-  #open(key: string, offer: Offer, { user, org, roles }: CallerInfo): void {
+  #open(key: string, content: TabContent, { user, org, roles }: CallerInfo): void {
     const { showCall, onListed, onError } = this.#options;
-    const tab: ExtensionTab = new ExtensionTab(offer, {
+    const tab: ExtensionTab = new ExtensionTab(content, {
       transport: this.#transport,
       outbox: this.#outbox,
       caller: { user, org, roles },
@@ -160,7 +160,7 @@ class Extension implements ExtensionConnection {
     });
     this.#current.set(key, tab);
     this.#tabs.set(tab.id, tab);
-    tab.reporter.use(this.#connection);
+    tab.reporter.setConnection(this.#connection);
   }
 }
 

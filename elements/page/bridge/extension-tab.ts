@@ -2,16 +2,16 @@ import type { Tool } from '../../../core/create-tool.js';
 import type { TabReport } from '../../../core/page-wire.js';
 import type { Caller } from '../../../core/scopes.js';
 import type { Transport } from '../../client/transport.js';
+import type { Outbox } from '../../tabs/outbox.js';
+import { newSortableId } from '../../tabs/sortable-id.js';
 import { CallRunner, type PageCall } from './call-runner.js';
-import { newId } from './circle.js';
 import { describeTool } from './given-tools.js';
-import type { Outbox } from './outbox.js';
 import { Reporter, type ReporterHooks } from './reporter.js';
 
 /** An extension's built-ins, or one site's tools. */
-export type Offer = Omit<TabReport, 'tab' | 'tools'> & { tools: readonly Tool[] };
+export type TabContent = Omit<TabReport, 'tab' | 'tools'> & { tools: readonly Tool[] };
 
-export interface TabSurroundings extends Omit<ReporterHooks, 'describe'> {
+export interface TabOptions extends Omit<ReporterHooks, 'describe'> {
   readonly transport: Transport;
   readonly outbox: Outbox;
   readonly caller: Caller;
@@ -19,36 +19,36 @@ export interface TabSurroundings extends Omit<ReporterHooks, 'describe'> {
   left(): void;
 }
 
-/** One offer as the gateway knows it. Its id is never used again, so a restarted extension runs no call twice. */
+/** What the gateway knows as one tab. Its id is never used again, so a restarted extension runs no call twice. */
 export class ExtensionTab {
-  readonly id = newId();
+  readonly id = newSortableId();
   readonly runner: CallRunner;
   readonly reporter: Reporter;
-  readonly #around: TabSurroundings;
+  readonly #options: TabOptions;
   readonly #running = new Set<string>();
-  #offer: Offer;
+  #content: TabContent;
   #isWithdrawn = false;
   #hasLeft = false;
 
-  constructor(offer: Offer, around: TabSurroundings) {
-    const { caller, outbox, transport, accepted, refused } = around;
-    this.#offer = offer;
-    this.#around = around;
+  constructor(content: TabContent, options: TabOptions) {
+    const { caller, outbox, transport, accepted, refused } = options;
+    this.#content = content;
+    this.#options = options;
     this.runner = new CallRunner(caller, {
-      find: (name) => this.#offer.tools.find((tool) => tool.name === name),
+      find: (name) => this.#content.tools.find((tool) => tool.name === name),
       send: (message) => outbox.send(message),
-      show: (call) => this.#note(call),
+      show: (call) => this.#handleCallChange(call),
     });
     const describe = (): TabReport => ({
-      ...this.#offer,
+      ...this.#content,
       tab: this.id,
-      tools: this.#offer.tools.map((tool) => describeTool(tool, caller)),
+      tools: this.#content.tools.map((tool) => describeTool(tool, caller)),
     });
     this.reporter = new Reporter(transport, { describe, accepted, refused });
   }
 
-  replace(offer: Offer): void {
-    this.#offer = offer;
+  replace(content: TabContent): void {
+    this.#content = content;
     void this.reporter.report();
   }
 
@@ -56,22 +56,22 @@ export class ExtensionTab {
   withdraw(): void {
     this.#isWithdrawn = true;
     if (this.#running.size === 0) this.leave();
-    else this.replace({ ...this.#offer, tools: [] });
+    else this.replace({ ...this.#content, tools: [] });
   }
 
   leave(): void {
     if (this.#hasLeft) return;
     this.#hasLeft = true;
-    this.reporter.use(undefined);
+    this.reporter.setConnection(undefined);
     this.runner.cancelAll();
-    this.#around.outbox.send({ left: this.id });
-    this.#around.left();
+    this.#options.outbox.send({ left: this.id });
+    this.#options.left();
   }
 
-  #note(call: PageCall): void {
+  #handleCallChange(call: PageCall): void {
     if (call.status === 'running') this.#running.add(call.id);
     else this.#running.delete(call.id);
-    this.#around.show?.(call);
+    this.#options.show?.(call);
     if (this.#isWithdrawn && this.#running.size === 0) this.leave();
   }
 }

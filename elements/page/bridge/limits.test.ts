@@ -1,7 +1,7 @@
 import { keptOf, tryBothSides } from '../../test-support/both-sides.js';
 import { stopClock } from '../../test-support/clock.js';
 import { createCallNotice } from './call-notice.js';
-import { Whereabouts } from './whereabouts.js';
+import { TabLocation } from './tab-location.js';
 
 describe('a page that shares its tools', () =>
   tryBothSides([
@@ -11,7 +11,7 @@ describe('a page that shares its tools', () =>
       (n) => {
         const { href } = location;
         history.replaceState(null, '', `${href}#`.padEnd(n, 'x'));
-        const { url } = new Whereabouts(AbortSignal.abort(), () => {}).describe();
+        const { url } = new TabLocation(AbortSignal.abort(), () => {}).describe();
         history.replaceState(null, '', href);
         return keptOf(n, url);
       },

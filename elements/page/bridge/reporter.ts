@@ -1,7 +1,7 @@
 import type { TabReport } from '../../../core/page-wire.js';
 import type { GatewayError } from '../../client/gateway-error.js';
 import type { Transport } from '../../client/transport.js';
-import { isPassing, retryDelay } from './retry-delay.js';
+import { isTransient, retryDelay } from '../../tabs/retry-delay.js';
 
 const TIMEOUT_MS = 20_000;
 
@@ -12,7 +12,7 @@ export interface ReporterHooks {
   refused(error: GatewayError): void;
 }
 
-/** Keeps the gateway's picture of one tab current. One report at a time, so that none overtakes another. */
+/** Reports one tab to the gateway whenever it changes. One report at a time, so that none overtakes another. */
 export class Reporter {
   readonly #transport: Transport;
   readonly #hooks: ReporterHooks;
@@ -29,7 +29,7 @@ export class Reporter {
   }
 
   /** With no connection, nothing more is reported. */
-  use(connection: string | undefined): void {
+  setConnection(connection: string | undefined): void {
     this.#connection = connection;
     this.#failures = 0;
     void this.report();
@@ -61,7 +61,7 @@ export class Reporter {
     } catch (thrown) {
       if (connection !== this.#connection) return;
       const error = thrown as GatewayError;
-      if (isPassing(error) || error.code === 'not_found' || error.code === 'limit_reached') {
+      if (isTransient(error) || error.code === 'not_found' || error.code === 'limit_reached') {
         this.#timer = setTimeout(() => this.report(), retryDelay(this.#failures++));
       }
       this.#hooks.refused(error);

@@ -3,15 +3,15 @@ import type { PageEvents } from '../../../core/page-wire.js';
 import type { Caller } from '../../../core/scopes.js';
 import type { GatewayError } from '../../client/gateway-error.js';
 import type { GatewayStore } from '../../state/gateway-store.js';
+import { Outbox } from '../../tabs/outbox.js';
+import { isTransient } from '../../tabs/retry-delay.js';
+import { SharedStream } from '../../tabs/shared-stream.js';
 import type { NoticeOptions } from './call-notice.js';
 import { CallRunner, type PageCall } from './call-runner.js';
 import { checkTools, describeTool } from './given-tools.js';
-import { Outbox } from './outbox.js';
 import { Reporter } from './reporter.js';
-import { isPassing } from './retry-delay.js';
-import { SharedStream } from './shared-stream.js';
+import { TabLocation } from './tab-location.js';
 import { followWebMcp } from './webmcp-tools.js';
-import { Whereabouts } from './whereabouts.js';
 
 export interface SharingOptions {
   /** From `createTool`. They come before a WebMCP tool of the same name. */
@@ -34,7 +34,7 @@ export interface PageConnection {
 }
 
 /** What lasts as long as the tab keeps one id. */
-interface Visit {
+interface Membership {
   readonly tab: string;
   readonly runner: CallRunner;
   readonly reporter: Reporter;
@@ -46,7 +46,7 @@ export class SharedPage implements PageConnection {
   readonly #store: GatewayStore;
   readonly #options: SharingOptions;
   readonly #closing = new AbortController();
-  readonly #whereabouts: Whereabouts;
+  readonly #location: TabLocation;
   readonly #outbox: Outbox;
   readonly #stream: SharedStream;
   readonly #show: (call: PageCall) => void;
@@ -55,7 +55,7 @@ export class SharedPage implements PageConnection {
   readonly #discovered: Promise<unknown>;
   #given: readonly Tool[];
   #found: readonly Tool[] = [];
-  #visit?: Visit;
+  #membership?: Membership;
   #setReady?: () => void;
 
   constructor(store: GatewayStore, options: SharingOptions, notice: NoticeOptions) {
@@ -71,30 +71,31 @@ export class SharedPage implements PageConnection {
       ? Promise.resolve(showCall)
       : import('./call-notice.js').then(({ createCallNotice }) => createCallNotice(notice));
     this.#show = (call) => void showing.then((show) => show(call));
-    const takeFound = (found: readonly Tool[], error?: Error): void => {
+    const handleFound = (found: readonly Tool[], error?: Error): void => {
       if (error) this.#fail(error);
       this.#found = found;
       this.#report();
     };
-    const finding = webmcp ? followWebMcp(signal, takeFound).catch((error) => this.#fail(error)) : undefined;
-    // A page that cannot show its calls takes none.
+    const finding = webmcp ? followWebMcp(signal, handleFound).catch((error) => this.#fail(error)) : undefined;
+    // Calls are accepted only once they can be shown.
     this.#discovered = Promise.all([finding, showing]);
-    this.#whereabouts = new Whereabouts(signal, () => this.#report());
-    this.#outbox = new Outbox(store.transport, (error) => this.#refused(error as GatewayError));
+    this.#location = new TabLocation(signal, () => this.#report());
+    this.#outbox = new Outbox(store.transport, (error) => this.#handleRefusal(error as GatewayError));
     this.#stream = new SharedStream(
       store,
       {
         connected: ({ connection, maxBytes }) => {
-          const visit = this.#visit;
+          const membership = this.#membership;
           this.#outbox.maxBytes = maxBytes;
-          const attach = (): unknown => visit === this.#visit && visit?.reporter.use(connection);
+          const attach = (): unknown =>
+            membership === this.#membership && membership?.reporter.setConnection(connection);
           this.#discovered.then(attach, (error) => this.#fail(error));
         },
-        call: (call) => this.#take(call),
-        cancel: ({ id, tab }) => tab === this.#visit?.tab && this.#visit.runner.cancel(id),
+        call: (call) => this.#handleCall(call),
+        cancel: ({ id, tab }) => tab === this.#membership?.tab && this.#membership.runner.cancel(id),
         error: (error) => this.#fail(error),
       },
-      { seated: (tab, caller) => this.#begin(tab, caller), leaving: () => this.#end() },
+      { onJoin: (tab, caller) => this.#handleJoin(tab, caller), onLeave: () => this.#handleLeave() },
     );
   }
 
@@ -109,21 +110,24 @@ export class SharedPage implements PageConnection {
   }
 
   #report(): void {
-    void this.#visit?.reporter.report();
+    void this.#membership?.reporter.report();
   }
 
   /** Cookies change under an open page, and one user's assistant must not act in the session of the next. */
-  async #take(call: PageEvents['call']): Promise<void> {
-    const visit = this.#visit;
-    if (call.tab !== visit?.tab) return;
+  async #handleCall(call: PageEvents['call']): Promise<void> {
+    const membership = this.#membership;
+    if (call.tab !== membership?.tab) return;
     const { gateway, token, getToken } = this.#store.options;
     const usesCookies = !token && !getToken && gateway.startsWith(`${origin}/`);
     if (usesCookies && !(await this.#stream.isSameCaller())) {
-      visit.runner.refuse(call.id, 'The page could not confirm that its user is still signed in, so nothing was run.');
-    } else if (visit === this.#visit) visit.runner.take(call);
+      membership.runner.refuse(
+        call.id,
+        'The page could not confirm that its user is still signed in, so nothing was run.',
+      );
+    } else if (membership === this.#membership) membership.runner.run(call);
   }
 
-  #begin(tab: string, { user, org, roles }: Caller): void {
+  #handleJoin(tab: string, { user, org, roles }: Caller): void {
     const caller = { user, org, roles };
     const tools = (): Tool[] => [...this.#given, ...this.#found];
     const runner = new CallRunner(caller, {
@@ -134,30 +138,30 @@ export class SharedPage implements PageConnection {
     const reporter = new Reporter(this.#store.transport, {
       describe: () => ({
         tab,
-        ...this.#whereabouts.describe(),
+        ...this.#location.describe(),
         tools: tools().map((tool) => describeTool(tool, caller)),
       }),
       accepted: (warnings) => {
         for (const warning of warnings) this.#warn(warning);
         this.#setReady?.();
       },
-      refused: (error) => this.#refused(error),
+      refused: (error) => this.#handleRefusal(error),
     });
-    this.#visit = { tab, runner, reporter };
+    this.#membership = { tab, runner, reporter };
   }
 
-  #end(): void {
-    const visit = this.#visit;
-    if (!visit) return;
-    this.#visit = undefined;
-    visit.reporter.use(undefined);
-    this.#outbox.sayGoodbye(visit.tab);
-    visit.runner.cancelAll();
+  #handleLeave(): void {
+    const membership = this.#membership;
+    if (!membership) return;
+    this.#membership = undefined;
+    membership.reporter.setConnection(undefined);
+    this.#outbox.sendFinal(membership.tab);
+    membership.runner.cancelAll();
   }
 
-  #refused(error: GatewayError): void {
+  #handleRefusal(error: GatewayError): void {
     if (error.code === 'conflict') return void this.#stream.rejoin();
-    // A connection is also unknown to a user who has changed.
+    // The gateway also answers 404 for the connection when the user has changed.
     if ([401, 403, 404].includes(error.status)) void this.#stream.recheck();
     if (error.status !== 404) this.#fail(error);
   }
@@ -165,8 +169,8 @@ export class SharedPage implements PageConnection {
   #fail(error: Error): void {
     const { status } = error as Partial<GatewayError>;
     if (this.#options.onError) this.#options.onError(error);
-    // Being offline or signed out is no mistake of the site's.
-    else if (status === undefined || !(isPassing(error) || status === 401)) this.#warn(error.message);
+    // Being offline or signed out is not the site's mistake, so it is not logged.
+    else if (status === undefined || !(isTransient(error) || status === 401)) this.#warn(error.message);
   }
 
   #warn(message: string): void {

@@ -2,8 +2,8 @@ import type { Tool } from '../../../core/create-tool.js';
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
 import { errorResult, toToolResult } from '../../../core/results.js';
 import type { ToolResult } from '../../../core/wire.js';
-import { findModelContext, type ModelContext, type RegisteredTool } from '../model-context.js';
-import { readOwnTools, schemaOf } from '../registered-tools.js';
+import { findModelContext, type ModelContext, type RegisteredTool } from '../../webmcp/model-context.js';
+import { readOwnTools, schemaOf } from '../../webmcp/registered-tools.js';
 
 interface RunningContext extends ModelContext {
   executeTool(tool: RegisteredTool, input: unknown, options: { signal: AbortSignal }): Promise<unknown>;

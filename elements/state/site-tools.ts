@@ -8,11 +8,11 @@ import { findRule, reasonOf, type ToolRule } from '../../core/policy.js';
 import { estimateTokens } from '../../core/tokens.js';
 import type { ChoicesEvent, Group } from '../../core/wire.js';
 import type { Client } from '../client/create-client.js';
-import type { GatewayStore } from '../state/gateway-store.js';
-import { type LiveTool, liveTool } from '../state/tool-group.js';
-import type { ToolStore } from '../state/tool-store.js';
-import type { ModelContext, RegisteredTool } from './model-context.js';
-import { readOwnTools, schemaOf } from './registered-tools.js';
+import type { ModelContext, RegisteredTool } from '../webmcp/model-context.js';
+import { readOwnTools, schemaOf } from '../webmcp/registered-tools.js';
+import type { GatewayStore } from './gateway-store.js';
+import { type LiveTool, liveTool } from './tool-group.js';
+import type { ToolStore } from './tool-store.js';
 
 const RETRY_MS = 5000;
 
@@ -35,7 +35,7 @@ export class SiteTools {
   #rules: readonly ToolRule[] = [];
   #asking?: AskOverview;
   #revision = 0;
-  #heardWhileLoading?: ChoicesEvent[];
+  #eventsWhileLoading?: ChoicesEvent[];
   #discovering = false;
   #changedMeanwhile = false;
 
@@ -54,27 +54,27 @@ export class SiteTools {
   /** Loads the rows again. A page with no tools costs no request. */
   async reload(): Promise<void> {
     if (this.#listening.signal.aborted || !(this.#registered.length || this.#choices)) return;
-    const heard: ChoicesEvent[] = [];
-    this.#heardWhileLoading = heard;
+    const events: ChoicesEvent[] = [];
+    this.#eventsWhileLoading = events;
     const { transport, getAsk } = this.#store as Partial<GatewayStore & Client>;
     const [detail, asking] = await Promise.all([
       this.#store.getGroup(this.#group.id).catch(() => undefined),
       (transport?.json<AskOverview>('ask') ?? getAsk?.())?.catch(() => undefined),
     ]);
-    if (this.#heardWhileLoading !== heard) return;
-    this.#heardWhileLoading = undefined;
+    if (this.#eventsWhileLoading !== events) return;
+    this.#eventsWhileLoading = undefined;
     if (!detail) return void setTimeout(() => this.reload(), RETRY_MS);
     this.#choices = applyChange(NO_CHOICES, { set: detail.choices });
     this.#rules = detail.rules ?? [];
     this.#asking = asking;
     this.#revision = detail.revision;
-    for (const event of heard) this.hear(event);
+    for (const event of events) this.handleChoices(event);
     this.#onChange();
   }
 
   /** Returns the tools whose saved state the event changed. */
-  hear(event: ChoicesEvent): LiveTool[] {
-    this.#heardWhileLoading?.push(event);
+  handleChoices(event: ChoicesEvent): LiveTool[] {
+    this.#eventsWhileLoading?.push(event);
     if (!this.#choices || event.revision <= this.#revision) return [];
     const { id } = this.#group;
     const choices = applyChange(this.#choices, {
@@ -145,6 +145,6 @@ export class SiteTools {
     }
     this.#discovering = false;
     if (this.#choices) this.#onChange();
-    else if (!this.#heardWhileLoading) await this.reload();
+    else if (!this.#eventsWhileLoading) await this.reload();
   }
 }

@@ -1,9 +1,14 @@
-import type { ReactiveController } from 'lit';
-import type { SharingHost } from '../../controllers/page-sharing.js';
-import type { ToolbayController } from '../../controllers/toolbay-controller.js';
-import type { GatewayStore } from '../../state/gateway-store.js';
-import type { ToolStore } from '../../state/tool-store.js';
-import { SharedPage } from './shared-page.js';
+import type { ReactiveController, ReactiveElement } from 'lit';
+import type { Tool } from '../../core/create-tool.js';
+import { SharedPage } from '../page/bridge/shared-page.js';
+import type { GatewayStore } from '../state/gateway-store.js';
+import type { ToolStore } from '../state/tool-store.js';
+import type { ToolbayController } from './toolbay-controller.js';
+
+export interface SharingHost extends ReactiveElement {
+  sharePage: boolean;
+  pageTools?: readonly Tool[];
+}
 
 /** Shares the page while its host has `share-page`, with the host's gateway, user, theme and strings. */
 export class SharingController implements ReactiveController {

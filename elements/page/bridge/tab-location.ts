@@ -3,7 +3,7 @@ import { PAGE_LIMITS, type TabReport } from '../../../core/page-wire.js';
 const FOCUS_KEY = 'toolbay:focused-at';
 
 /** Where this tab is, and when it last had the focus. */
-export class Whereabouts {
+export class TabLocation {
   #focusedAt = 0;
 
   constructor(signal: AbortSignal, onChange: () => void) {

@@ -1,20 +1,21 @@
 import { expect } from 'chai';
-import { until } from '../../test-support/harness.js';
-import { Circle } from './circle.js';
+import { until } from '../test-support/harness.js';
+import { LeaderElection } from './leader-election.js';
 
-async function circleOfOne() {
+async function electionOfOne() {
   const name = crypto.randomUUID();
   const left: string[] = [];
-  const hooks = { changed() {}, state() {}, heardState() {}, heardNote() {}, expelled() {} };
-  const join = (wanted: string) => new Circle(name, [wanted], { ...hooks, left: (id) => left.push(id) });
+  const hooks = { onChange() {}, getState() {}, onState() {}, onBroadcast() {}, onEvicted() {} };
+  const join = (wanted: string) =>
+    new LeaderElection(name, [wanted], { ...hooks, onMemberLeft: (id) => left.push(id) });
   const leader = join('a');
   await until(() => leader.isLeader);
   return { name, left, join, leader };
 }
 
-describe('the circle of tabs', () => {
+describe('the leader election', () => {
   it('comes to know a member whose hello was lost', async () => {
-    const { join, leader } = await circleOfOne();
+    const { join, leader } = await electionOfOne();
     const { postMessage } = BroadcastChannel.prototype;
     BroadcastChannel.prototype.postMessage = function (message) {
       if (message.kind !== 'hello') return postMessage.call(this, message);
@@ -29,7 +30,7 @@ describe('the circle of tabs', () => {
   });
 
   it('keeps a member that was refused its lock, beside members that have theirs', async () => {
-    const { name, left, join, leader } = await circleOfOne();
+    const { name, left, join, leader } = await electionOfOne();
     navigator.locks.request = () => Promise.reject(new Error('Refused.'));
     const refused = join('b');
     delete (navigator.locks as Partial<LockManager>).request;

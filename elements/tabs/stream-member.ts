@@ -1,15 +1,16 @@
-import { CALLER_HEADER, type PageEvents } from '../../../core/page-wire.js';
-import type { Problem } from '../../../core/wire.js';
-import { carrying } from '../../client/approvals.js';
-import { type EventHandlers, type Subscription, subscribe } from '../../client/event-stream.js';
-import { GatewayError, localError } from '../../client/gateway-error.js';
-import type { Transport } from '../../client/transport.js';
-import { Circle, newId } from './circle.js';
+import { CALLER_HEADER, type PageEvents } from '../../core/page-wire.js';
+import type { Problem } from '../../core/wire.js';
+import { carrying } from '../client/approvals.js';
+import { type EventHandlers, type Subscription, subscribe } from '../client/event-stream.js';
+import { GatewayError, localError } from '../client/gateway-error.js';
+import type { Transport } from '../client/transport.js';
+import { LeaderElection } from './leader-election.js';
 import { Outbox } from './outbox.js';
+import { newSortableId } from './sortable-id.js';
 
 export type StreamHandlers = EventHandlers & { [Name in keyof PageEvents]?: (data: PageEvents[Name]) => void };
 
-/** How the leader's stream stands. */
+/** The state of the leader's stream. */
 interface StreamState {
   /** New at each change, because a state is announced many times. */
   readonly stamp: string;
@@ -21,70 +22,70 @@ interface StreamState {
 
 type Note = { event: string; data: unknown } | 'retry';
 
-export interface SeatOptions {
+export interface MemberOptions {
   readonly transport: Transport;
   readonly gateway: string;
   readonly fingerprint: string;
   readonly handlers: StreamHandlers;
-  /** This tab's credential may no longer be the one that it sat down with. */
-  doubt(): void;
-  expelled(): void;
+  /** This tab's credential may no longer be the one that it joined with. */
+  onCredentialRefused(): void;
+  onEvicted(): void;
 }
 
-/** One listener's place at the stream that its site's tabs share. The leader holds the stream, and passes it on. */
-export class Seat {
+/** One listener to the stream that a site's tabs share. The elected leader holds the stream, and relays its events. */
+export class StreamMember {
   readonly fingerprint: string;
-  readonly #options: SeatOptions;
+  readonly #options: MemberOptions;
   readonly #wants: readonly string[];
-  readonly #circle: Circle<StreamState, Note>;
+  readonly #election: LeaderElection<StreamState, Note>;
   readonly #outbox: Outbox;
   #stream?: Subscription;
   #streamCarries = '';
   #state: StreamState = { stamp: '' };
 
-  constructor(options: SeatOptions) {
+  constructor(options: MemberOptions) {
     this.fingerprint = options.fingerprint;
     this.#options = options;
     this.#wants = Object.keys(options.handlers).filter((name) => name !== 'open' && name !== 'error');
     this.#outbox = new Outbox(options.transport);
-    // The number is the version of the circle's messages, for tabs that were opened before an upgrade.
-    this.#circle = new Circle(`toolbay/1 ${options.gateway} ${options.fingerprint}`, this.#wants, {
-      changed: () => this.#fitStream(),
-      state: () => this.#state,
-      heardState: (state) => this.#takeState(state),
-      heardNote: (note, isFromLeader) => {
+    // The number is the version of the election's messages, for tabs that were opened before an upgrade.
+    this.#election = new LeaderElection(`toolbay/1 ${options.gateway} ${options.fingerprint}`, this.#wants, {
+      onChange: () => this.#updateStream(),
+      getState: () => this.#state,
+      onState: (state) => this.#handleState(state),
+      onBroadcast: (note, isFromLeader) => {
         if (note === 'retry') this.#stream?.retry();
         else if (isFromLeader) this.#deliver(note.event, note.data);
       },
-      // A tab that crashed has said no goodbye.
-      left: (id, wants) => this.#circle.isLeader && wants.includes('call') && this.#outbox.send({ left: id }),
-      expelled: options.expelled,
+      // A tab that crashed could not tell the gateway itself.
+      onMemberLeft: (id, wants) => this.#election.isLeader && wants.includes('call') && this.#outbox.send({ left: id }),
+      onEvicted: options.onEvicted,
     });
   }
 
   get id(): string {
-    return this.#circle.id;
+    return this.#election.id;
   }
 
   retry(): void {
     if (this.#stream) this.#stream.retry();
-    else this.#circle.tell('retry');
+    else this.#election.broadcast('retry');
   }
 
   leave(): void {
-    this.#circle.leave();
-    this.#fitStream();
+    this.#election.leave();
+    this.#updateStream();
   }
 
-  /** The stream carries only what someone listens to: a reminder is sent once, and would be lost on nobody. */
-  #fitStream(): void {
-    const wanted = this.#circle.isLeader ? [...this.#circle.wantedByAll].sort() : [];
+  /** The stream carries only what someone listens to: a reminder is sent once, and is lost if nobody shows it. */
+  #updateStream(): void {
+    const wanted = this.#election.isLeader ? [...this.#election.wantedByAll].sort() : [];
     if (wanted.join() === this.#streamCarries) return;
     this.#streamCarries = wanted.join();
     this.#stream?.close();
     this.#stream = undefined;
     if (wanted.length === 0) return;
-    this.#state = { stamp: newId() };
+    this.#state = { stamp: newSortableId() };
     this.#stream = this.#openStream(wanted);
   }
 
@@ -102,7 +103,7 @@ export class Seat {
     };
     const relay = (event: string) => (data: unknown) => {
       const isMine = (data as { tab?: string }).tab === this.id;
-      if (!isMine && this.#circle.othersWant(event)) this.#circle.tell({ event, data });
+      if (!isMine && this.#election.othersWant(event)) this.#election.broadcast({ event, data });
       this.#deliver(event, data);
     };
     const handlers: StreamHandlers = {
@@ -111,21 +112,21 @@ export class Seat {
       connected: (connected) => this.#setState({ carries, connected }),
       error: (error) => {
         const { problem } = error instanceof GatewayError ? error : localError(0, 'unreachable', error.message);
-        // A refused credential is this tab's trouble alone. If it stays refused, another tab takes over.
-        const isOwnTrouble = problem.status === 401 || problem.status === 412;
-        this.#setState(isOwnTrouble ? {} : { problem });
-        if (isOwnTrouble) this.#options.doubt();
+        // A refused credential concerns only this tab. If it stays refused, another tab takes over.
+        const isCredentialRefused = problem.status === 401 || problem.status === 412;
+        this.#setState(isCredentialRefused ? {} : { problem });
+        if (isCredentialRefused) this.#options.onCredentialRefused();
       },
     };
     return subscribe({ ...transport, send }, handlers);
   }
 
   #setState(state: Omit<StreamState, 'stamp'>): void {
-    this.#takeState({ ...state, stamp: newId() });
-    this.#circle.announce();
+    this.#handleState({ ...state, stamp: newSortableId() });
+    this.#election.announce();
   }
 
-  #takeState(state: StreamState): void {
+  #handleState(state: StreamState): void {
     if (state.stamp === this.#state.stamp) return;
     this.#state = state;
     const { carries, connected, problem } = state;
