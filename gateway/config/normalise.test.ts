@@ -65,3 +65,24 @@ test.each([
 ])('the wrong options %j name key and cause', (options, message) => {
   expect(() => normaliseOptions(options as never)).toThrow(message);
 });
+
+test('hook modules are found from the working folder', () => {
+  expect(normaliseOptions({}).hookModules).toEqual([]);
+  expect(normaliseOptions({ hookModules: ['audit.mjs'] }).hookModules).toEqual([resolve('audit.mjs')]);
+  expect(normaliseOptions({ hookModules: Array(100).fill('a.mjs') }).hookModules).toHaveLength(100);
+  expect(() => normaliseOptions({ hookModules: Array(101).fill('a.mjs') })).toThrow(
+    'hookModules must have at most 100',
+  );
+});
+
+test.each([
+  [(group) => ({ policy: { tools: [{ group, enabled: false }] } }), 'policy.tools[0].group'],
+  [(group) => ({ policy: { ask: [{}, { group }] } }), 'policy.ask[1].group'],
+  [(group) => ({ sharedProfiles: { work: { groups: { [group]: true } } } }), 'sharedProfiles.work.groups["mpc:git"]'],
+])('a group must be of a kind of source that the gateway or the app brings (%#)', (naming, path) => {
+  expect(() => normaliseOptions(naming('mpc:git'), ['sql'])).toThrow(
+    `${path} must be a group's id, which starts with builtin:, mcp:, webmcp: or sql:, as in "mcp:git".`,
+  );
+  expect(() => normaliseOptions(naming('sql:shop'))).toThrow('starts with builtin:, mcp: or webmcp:');
+  expect(normaliseOptions(naming('sql:shop'), ['sql'])).toMatchObject(naming('sql:shop'));
+});

@@ -39,6 +39,8 @@ export interface ConfigOptions {
   policy?: Config['policy'];
   /** Profiles that every user can use and copy, by name. */
   sharedProfiles?: Config['sharedProfiles'];
+  /** Paths of ES modules that each default-export a hook, from the working folder. Default: none. */
+  hookModules?: readonly string[];
   /** The gateway's address as browsers and clients reach it, sub-path included. OAuth needs it behind a proxy. */
   publicUrl?: string;
   /** A page of yours with `<mcp-sign-in>`, where a call that needs a sign-in sends the user. Default: the console. */

@@ -7,14 +7,7 @@ const texts = listOf(text);
 /** A rule for "github" instead of "mcp:github" would match nothing, and leave open what it was meant to close. */
 export const GROUP_PATTERN = /^(?:\*|(?:builtin|mcp|webmcp)[:*])/;
 
-const groupPattern: Shape<string> = (value, place) => {
-  const read = text(value, place);
-  return read === undefined || GROUP_PATTERN.test(read)
-    ? read
-    : place.fail(`must be a group's id, which starts with builtin:, mcp: or webmcp:, as in "mcp:${read}".`);
-};
-
-const SHARED_FIELDS = { group: groupPattern, tools: texts, reason: text, roles: texts, exceptRoles: texts };
+const SHARED_FIELDS = { group: text, tools: texts, reason: text, roles: texts, exceptRoles: texts };
 const ruleFields = fields<ToolRule>({ ...SHARED_FIELDS, enabled: flag });
 const askRule = fields<AskRule>({
   ...SHARED_FIELDS,

@@ -1,4 +1,3 @@
-import { parseGroupId } from '../../core/groups.js';
 import { MODES } from '../../core/modes.js';
 import { PROFILE_NAME_RULE, toProfileName } from '../../core/profile-names.js';
 import type { SharedProfile } from '../../core/profile-wire.js';
@@ -9,10 +8,7 @@ import { fields, flag, listOf, mapOf, oneOf, type Shape, text } from './shapes.j
 export const NO_PATTERNS = 'A shared profile takes exact names, not patterns';
 
 function groupId(id: string, place: Place): string | undefined {
-  if (id.includes('*')) return place.failKey(`has a *. ${NO_PATTERNS}.`);
-  return parseGroupId(id)
-    ? id
-    : place.failKey(`must be a group's id, which starts with builtin:, mcp: or webmcp:, as in "mcp:${id}".`);
+  return id.includes('*') ? place.failKey(`has a *. ${NO_PATTERNS}.`) : id;
 }
 
 const toolNames = listOf((value, place) => {

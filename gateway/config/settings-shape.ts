@@ -6,6 +6,7 @@ import { isJsonObject } from '../../core/json.js';
 import { DEFAULT_MAX_NAME_LENGTH } from '../../core/names.js';
 import { SCOPES } from '../../core/scopes.js';
 import { auth as authShape, namesSignIn } from './auth-shape.js';
+import { checkPolicyGroups, checkProfileGroups } from './group-kinds.js';
 import { DEFAULT_LIMITS, LOCAL_LIMITS } from './limits.js';
 import { llm } from './llm-shape.js';
 import { platformFolders } from './locations.js';
@@ -105,6 +106,10 @@ const SETTING_SHAPES: FieldShapes<GivenSettings> = {
   ui: uiShape,
   policy,
   sharedProfiles,
+  hookModules: (value, place) =>
+    Array.isArray(value) && value.length > 100
+      ? place.fail('must have at most 100 items.')
+      : listOf(text)(value, place),
   publicUrl,
   signInPage: webAddress,
   approvalPage: webAddress,
@@ -123,7 +128,12 @@ export const SETTING_KEYS: readonly string[] = Object.keys(SETTING_SHAPES);
 export const settingFields: Shape<Partial<GivenSettings>> = fields(SETTING_SHAPES);
 
 /** Checks the settings and fills in their defaults. The result counts only when nothing was reported. */
-export function readSettings(value: unknown, place: Place, variable: (name: string) => string | undefined): Settings {
+export function readSettings(
+  value: unknown,
+  place: Place,
+  variable: (name: string) => string | undefined,
+  extraKinds?: readonly string[],
+): Settings {
   const given = settingFields(value, place) ?? {};
   const local = given.local ?? false;
   const auth = isJsonObject(value) && isJsonObject(value.auth) ? value.auth : {};
@@ -135,6 +145,13 @@ export function readSettings(value: unknown, place: Place, variable: (name: stri
     place
       .at('database')
       .failKey('needs "encryptionKeys" too, the same on every replica. Make one with: openssl rand -hex 32');
+  }
+  for (const [key, check] of [
+    ['policy', checkPolicyGroups],
+    ['sharedProfiles', checkProfileGroups],
+  ] as const) {
+    for (const found of check(isJsonObject(value) && value[key], extraKinds))
+      place.findings.push({ ...found, path: [key, ...found.path] });
   }
   const { apiKey: givenKey, ...memory } = given.memory ?? {};
   const apiKey = givenKey || variable('SUPERMEMORY_API_KEY');
@@ -154,6 +171,7 @@ export function readSettings(value: unknown, place: Place, variable: (name: stri
     ...(given.ui && { ui: given.ui }),
     policy: given.policy ?? {},
     ...(given.sharedProfiles && { sharedProfiles: given.sharedProfiles }),
+    hookModules: (given.hookModules ?? []).map((file) => resolve(file)),
     ...(given.publicUrl && { publicUrl: given.publicUrl }),
     ...(given.signInPage && { signInPage: given.signInPage }),
     ...(given.approvalPage && { approvalPage: given.approvalPage }),

@@ -136,6 +136,8 @@ export interface Config {
   policy: Policy;
   /** Profiles that every user can use and copy, by name. Not `profiles`, which Codex's config has for its own. */
   sharedProfiles?: Record<string, SharedProfile>;
+  /** The absolute paths of ES modules that each default-export a hook. */
+  hookModules: string[];
   /** The gateway's address as browsers and clients reach it, with no final slash. */
   publicUrl?: string;
   /** Where a call that needs a sign-in sends the user, in place of the console. */

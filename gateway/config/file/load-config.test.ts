@@ -393,3 +393,31 @@ describe('a wrong config names file, place and cause', () => {
     );
   });
 });
+
+describe('hookModules', () => {
+  const hookModules = ['./audit.mjs'];
+  const throwing = 'throw new Error("It ran.");';
+
+  test('a path starts at the config, and the module is not run', async () => {
+    const { config, root } = await load(
+      { hookModules },
+      { name: '.vscode/toolbay.json', files: { '.vscode/audit.mjs': throwing } },
+    );
+    expect(config.hookModules).toEqual([join(root, '.vscode', 'audit.mjs')]);
+  });
+
+  test('a missing file is reported with its place', async () => {
+    await expect(load('{\n  "hookModules": ["gone.mjs"]\n}')).rejects.toThrow(
+      /toolbay\.json:2:19 {2}hookModules\[0\] names .*gone\.mjs, which does not exist\./,
+    );
+  });
+
+  test.each(['.mcp.json', 'mcp.json', '.cursor/mcp.json', '.gemini/settings.json', 'opencode.json'])(
+    'are refused in %s',
+    async (name) => {
+      await expect(load({ hookModules, builtins: [] }, { name, files: { 'audit.mjs': throwing } })).rejects.toThrow(
+        "hookModules is read only from Toolbay's own config",
+      );
+    },
+  );
+});

@@ -1,4 +1,5 @@
-import { resolve } from 'node:path';
+import { existsSync, statSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
 import { namesSignIn } from '../auth-shape.js';
 import type { ClientWindow } from '../client-window.js';
@@ -67,8 +68,21 @@ function expandSettings(given: JsonObject, place: Place, surroundings: Surroundi
   return settings;
 }
 
+/** Makes a hook module's path absolute, and checks that the file is there. It is not run. */
+function findHookModule(written: unknown, place: Place, surroundings: Surroundings): unknown {
+  if (typeof written !== 'string' || written.trim() === '' || written.includes('\0')) return written;
+  const file = surroundings.path(written, dirname(resolve(surroundings.file)));
+  if (!existsSync(file)) place.fail(`names ${file}, which does not exist.`);
+  else if (!statSync(file).isFile()) place.fail(`names ${file}, which is not a file.`);
+  return file;
+}
+
 function readFileSettings(root: JsonObject, place: Place, surroundings: Surroundings): Settings {
   const settings = expandSettings(root, place, surroundings);
+  if (Array.isArray(settings.hookModules)) {
+    const at = place.at('hookModules');
+    settings.hookModules = settings.hookModules.map((path, index) => findHookModule(path, at.at(index), surroundings));
+  }
   const local = !namesSignIn(root.auth);
   if (local && settings.local === false)
     place.at('local').fail('can be false only with an auth.secret or auth.issuer to sign in with.');

@@ -58,6 +58,15 @@ export function pickSettings(
   const notes: string[] = [];
   for (const [key, value] of Object.entries(root)) {
     if (read.includes(key) || isComment(key)) continue;
+    if (key === 'hookModules') {
+      // A hook runs inside the gateway, for every user. Ignoring the key instead could drop a hook that forbids calls.
+      place
+        .at(key)
+        .failKey(
+          `is read only from Toolbay's own config, and this file is ${product.title}'s. Set it in toolbay.json.`,
+        );
+      continue;
+    }
     const meant = nearMiss(key, SETTING_KEYS);
     const fits = meant !== undefined && looksOurs(meant, value);
     const isOurs = meant !== undefined && (isSurelyOurs(meant, value) || (fits && takesPlainWords));

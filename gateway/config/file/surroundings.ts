@@ -48,7 +48,7 @@ export class Surroundings {
   private readonly dotEnvs: Variables[] = [];
 
   constructor(
-    private readonly file: string,
+    readonly file: string,
     private readonly env: Variables,
     /** Told of each file before it is read, whether or not it exists. */
     private readonly onRead: (file: string) => void = () => {},

@@ -64,7 +64,7 @@ export interface Product {
 /** Text in which Toolbay finds no placeholder. */
 export const literal = (text: string): string => text.replaceAll('${', () => '$${');
 
-/** KeyedMutex `$NAME` into `${NAME}`. */
+/** Turns `$NAME` into `${NAME}`. */
 export const withBraces = (text: string): string => text.replace(/(?<!\$)\$([A-Za-z_]\w*)/g, '${$1}');
 
 export const inMilliseconds = (timeout: number): number => timeout;
