@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { holds } from '../../../../core/test-support/holds.js';
+import { holds } from '../../core/test-support/holds.js';
 import { LineReader } from './line-reader.js';
 
 const line = fc.string({ unit: fc.constantFrom('a', '{', 'é', '检', '🌱', '\r'), maxLength: 120, size: 'max' });
