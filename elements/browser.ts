@@ -1,9 +1,10 @@
-// The gateway's `/elements.js`: the picker, and a watch for the other tags.
+// The gateway's `/elements.js`: the picker, and an observer that loads the other elements when they appear.
 import './components/tools-popover/index.js';
+import { LAZY_TAG_PREFIX } from './tags.js';
 
-/** The list of tags loads with the first of them, so that a new tag costs the picker nothing. */
+/** The list of tags is loaded only when an element may be on it, so that it adds nothing to the picker's size. */
 async function loadTag({ localName }: Element): Promise<void> {
-  if (/^(tool|mcp|token|personal)-/.test(localName)) await (await import('./lazy-tags.js')).LAZY_TAGS[localName]?.();
+  if (LAZY_TAG_PREFIX.test(localName)) await (await import('./lazy-tags.js')).LAZY_TAGS[localName]?.();
 }
 
 function loadTagsIn(node: Node): void {

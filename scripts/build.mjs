@@ -5,10 +5,13 @@ import { createRequire } from 'node:module';
 import { dirname, isAbsolute, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'rolldown';
+import { writeTagLists } from './elements/tags.mjs';
 import { noteLibraries, writeNotices } from './notices.mjs';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 if (process.argv.includes('--clean')) rmSync('dist', { recursive: true, force: true });
+
+writeTagLists();
 
 const typescript = dirname(createRequire(import.meta.url).resolve('typescript/package.json'));
 // `npm run types` checks; this only emits.

@@ -1,4 +1,5 @@
-import type { Section } from './section.js';
+import * as elements from 'toolbay/elements';
+import { GATEWAY, type Section } from './section.js';
 import { ACCOUNT_SECTIONS } from './states/accounts.js';
 import { ACTIVITY_SECTIONS } from './states/activity.js';
 import { AGENT_SECTIONS } from './states/agent.js';
@@ -13,7 +14,8 @@ import { SERVER_SECTIONS } from './states/servers.js';
 import { TOKEN_SECTIONS } from './states/tokens.js';
 import { VIEW_SECTIONS } from './states/views.js';
 
-export const SECTIONS: Section[] = [
+/** In the order in which they are shown. */
+const WRITTEN_SECTIONS: Section[] = [
   ...BRAND_SECTIONS,
   ...PICKER_SECTIONS,
   ...SERVER_SECTIONS,
@@ -27,5 +29,16 @@ export const SECTIONS: Section[] = [
   ...APPROVAL_SECTIONS,
   ...VIEW_SECTIONS,
   ...AGENT_SECTIONS,
-  // More go here, in the order in which they are shown.
 ];
+
+/** For an element that has no section in states/. */
+function defaultSection(tag: string): Section {
+  const markup = `<toolbay-provider gateway="${GATEWAY}">\n  <${tag}></${tag}>\n</toolbay-provider>`;
+  return { title: `<${tag}>`, summary: 'Connected to the demo’s gateway.', states: [{ title: 'Default', markup }] };
+}
+
+const otherTags = Object.values(elements)
+  .flatMap((element) => customElements.getName(element) ?? [])
+  .filter((tag) => !WRITTEN_SECTIONS.some(({ title }) => title === `<${tag}>`));
+
+export const SECTIONS: Section[] = [...WRITTEN_SECTIONS, ...otherTags.map(defaultSection)];

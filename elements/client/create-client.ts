@@ -127,7 +127,7 @@ export function createClient(options: ClientOptions): Client {
     await (await transport.send(path, { method: 'DELETE' })).arrayBuffer();
   };
 
-  const client: Client = {
+  return {
     ...approvalMethods(transport),
     listTools({ enabled, schemas, signal } = {}) {
       const query = new URLSearchParams();
@@ -143,7 +143,7 @@ export function createClient(options: ClientOptions): Client {
     setTools: (enabled) => json('tools', { method: 'PATCH', body: { enabled } }),
     callTool: (name, args, request) => callTool(transport, name, args, request),
     submitCall: (name, args, request) => submitCall(transport, name, args, request),
-    toolset: (api, request) => createToolset(client, api, request?.signal),
+    toolset: (api, request) => createToolset(transport, api, request?.signal),
     async listChanges({ group, signal } = {}) {
       const path = group === undefined ? 'changes' : `changes?${new URLSearchParams({ group })}`;
       return (await json<ToolChangeList>(path, { signal })).changes;
@@ -193,5 +193,4 @@ export function createClient(options: ClientOptions): Client {
     health: (request) => json('health', request),
     openApi: (request) => json('openapi.json', request),
   };
-  return client;
 }

@@ -1,10 +1,10 @@
 import { isJsonObject, type JsonObject } from '../../core/json.js';
 import { errorResult } from '../../core/results.js';
-import type { CatalogTool, ContentBlock, ToolResult } from '../../core/wire.js';
-import type { CallOptions, SubmitOptions, Submitted } from './call-tool.js';
-import type { Client } from './create-client.js';
+import type { Catalog, CatalogTool, ContentBlock, ToolResult } from '../../core/wire.js';
+import { type CallOptions, callTool, type SubmitOptions, type Submitted, submitCall } from './call-tool.js';
 import { GatewayError } from './gateway-error.js';
 import { type ModelSchema, toModelSchema } from './model-schema.js';
+import type { Transport } from './transport.js';
 
 const IMAGE_TYPES = ['image/jpeg', 'image/png', 'image/gif', 'image/webp'] as const;
 
@@ -111,13 +111,13 @@ const FAULTS_OF_THE_APP = [
 ];
 
 export async function createToolset<Api extends ModelApi>(
-  client: Pick<Client, 'listTools' | 'callTool' | 'submitCall'>,
+  transport: Transport,
   api: Api,
   signal?: AbortSignal,
 ): Promise<Toolset<Api>> {
   if (!Object.hasOwn(DIALECTS, api)) throw new TypeError(`toolset takes "openai" or "anthropic", not "${api}".`);
   const dialect: Dialect<Api> = DIALECTS[api];
-  const { tools } = await client.listTools({ enabled: true, schemas: true, signal });
+  const { tools } = await transport.json<Catalog>('tools?enabled=true&include=schema', { signal });
 
   async function attempt(
     call: Shapes[Api]['call'],
@@ -143,12 +143,12 @@ export async function createToolset<Api extends ModelApi>(
     tools: tools.map(dialect.offer),
     async run(call, options) {
       const { result } = await attempt(call, options?.signal, async (name, args) => ({
-        result: await client.callTool(name, args, options),
+        result: await callTool(transport, name, args, options),
       }));
       return dialect.answer(call.id, result as ToolResult);
     },
     async submit(call, options) {
-      const done = await attempt(call, options?.signal, (name, args) => client.submitCall(name, args, options));
+      const done = await attempt(call, options?.signal, (name, args) => submitCall(transport, name, args, options));
       return done.pending ? done : { result: dialect.answer(call.id, done.result) };
     },
   };

@@ -133,9 +133,7 @@ export class ToolbayController<Defaults extends Record<string, Message>> impleme
     const host = this.#host;
     for (const reminder of this.#own?.reminders.splice(0) ?? []) {
       if (!emit(host, 'tools-reminder', { reminder })) continue;
-      import('../picker/reminder-notice.js').then((module) =>
-        module.showReminder(host, reminder, this.strings, this.#lang),
-      );
+      import('./reminder-notice.js').then((module) => module.showReminder(host, reminder, this.strings, this.#lang));
     }
   }
 

@@ -1,8 +1,5 @@
 import type { LiveCatalog } from './live-catalog.js';
-import type { LiveTool, ToolGroup } from './tool-group.js';
-
-/** The groups that have a match, in order, each with its matching tools. */
-export type Matches = Map<ToolGroup, LiveTool[]>;
+import type { Matches, ToolGroup } from './tool-group.js';
 
 /** What one picker's parts share beside the catalog: the search, which groups are open, and the last refusal. */
 export class ListView {

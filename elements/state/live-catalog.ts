@@ -5,12 +5,10 @@ import { createMatcher } from '../../core/search.js';
 import type { Catalog, ChoiceChange, ChoicesEvent, Group, Mode, Reminder, Totals } from '../../core/wire.js';
 import type { Subscription } from '../client/event-stream.js';
 import { findModelContext } from '../webmcp/model-context.js';
-import type { Matches } from './list-view.js';
 import type { SiteTools } from './site-tools.js';
-import { addTool, createGroup, type LiveTool, liveTool, type ToolGroup } from './tool-group.js';
+import { addTool, createGroup, type LiveTool, liveTool, type Matches, SECTIONS, type ToolGroup } from './tool-group.js';
 import type { ToolStore } from './tool-store.js';
 
-const SOURCE_ORDER = ['webmcp', 'builtin', 'mcp'];
 /** Below this many tools, reading them all is as quick as an index. */
 const INDEX_FROM = 500;
 const RELOAD_AFTER_FAILURE_MS = 3000;
@@ -179,9 +177,8 @@ export class LiveCatalog {
       const group = this.groupsById.get(tool.group);
       if (group) addTool(group, tool);
     }
-    // A server is shown even with no tools, because its status says why.
-    const shown = [...this.groupsById.values()].filter((group) => group.tools.length || group.info.source === 'mcp');
-    this.groups = SOURCE_ORDER.flatMap((source) => shown.filter((group) => group.info.source === source));
+    const shown = [...this.groupsById.values()].filter((group) => group.tools.length || group.showsStatus);
+    this.groups = SECTIONS.flatMap((section) => shown.filter((group) => group.section === section));
     this.#tools = this.groups.flatMap((group) => group.tools);
     this.builtins = this.#tools.filter((tool) => tool.source === 'builtin');
     this.totals = undefined;

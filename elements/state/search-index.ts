@@ -1,6 +1,5 @@
 import { createMatcher, foldText } from '../../core/search.js';
-import type { Matches } from './list-view.js';
-import type { LiveTool, ToolGroup } from './tool-group.js';
+import type { LiveTool, Matches, ToolGroup } from './tool-group.js';
 
 const WORD = /[\p{L}\p{N}]+/gu;
 /** The sets of this many parts of words are kept. Each takes a bit a tool. */

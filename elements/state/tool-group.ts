@@ -1,6 +1,9 @@
 import { searchableText } from '../../core/search.js';
 import type { CatalogTool, Group } from '../../core/wire.js';
 
+/** The picker's headings, in order, by the key of their string. The last is for every other kind of source. */
+export const SECTIONS = ['webmcp', 'builtin', 'mcp', 'otherSources'] as const;
+
 /** A tool as it is shown: `enabled` runs ahead of the store. */
 export interface LiveTool extends CatalogTool {
   /** What the store last confirmed. */
@@ -11,14 +14,22 @@ export interface LiveTool extends CatalogTool {
 /** Changed in place, so that a switch costs the same in a catalog of any size. */
 export interface ToolGroup {
   info: Group;
+  readonly section: (typeof SECTIONS)[number];
+  /** A group with a status is shown even when it has no tools, because the status says why. */
+  readonly showsStatus: boolean;
   readonly tools: LiveTool[];
   readonly byOriginalName: Map<string, LiveTool>;
   /** Replaced whenever something in the group changes. */
   version: object;
 }
 
+/** The groups that have a match, in order, each with its matching tools. */
+export type Matches = Map<ToolGroup, LiveTool[]>;
+
 export function createGroup(info: Group): ToolGroup {
-  return { info, tools: [], byOriginalName: new Map(), version: {} };
+  const section = SECTIONS.find((kind) => kind === info.source) ?? 'otherSources';
+  const showsStatus = section !== 'webmcp' && section !== 'builtin';
+  return { info, section, showsStatus, tools: [], byOriginalName: new Map(), version: {} };
 }
 
 export function liveTool(tool: CatalogTool): LiveTool {

@@ -30,6 +30,7 @@ export const PICKER_STRINGS = {
   webmcp: 'Site tools',
   builtin: 'Built-in',
   mcp: 'MCP servers',
+  otherSources: 'Other sources',
   groupCount: '{enabled} of {total}',
   groupSwitch: 'All {title} tools',
   matchesSwitch: 'Matching {title} tools',

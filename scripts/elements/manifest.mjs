@@ -1,9 +1,9 @@
 // Makes the custom-elements manifest from the elements' classes and their JSDoc.
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { create, ts } from '@custom-elements-manifest/analyzer';
 import { litPlugin } from '@custom-elements-manifest/analyzer/src/features/framework-plugins/lit/lit.js';
+import { ELEMENTS, readTags } from './tags.mjs';
 
-const ELEMENTS = new URL('../../elements/', import.meta.url);
 const read = (path) => readFileSync(new URL(path, ELEMENTS), 'utf8');
 
 /** Each `--toolbay-*` token, with the comment above it and its default. */
@@ -23,10 +23,7 @@ const isPublic = ({ name, privacy, static: isStatic }) =>
   !isStatic && !name.startsWith('#') && (privacy ?? 'public') === 'public';
 
 export function createManifest() {
-  const paths = readdirSync(new URL('components', ELEMENTS))
-    .sort()
-    .map((tag) => `components/${tag}/${tag}.ts`)
-    .filter((path) => existsSync(new URL(path, ELEMENTS)));
+  const paths = readTags().map((tag) => `components/${tag}/${tag}.ts`);
   const modules = ['connected-element.ts', ...paths].map((path) =>
     ts.createSourceFile(
       `dist/elements/${path.replace(/ts$/, 'js')}`,

@@ -1,12 +1,13 @@
 import { html, LitElement } from 'lit';
 import { property } from 'lit/decorators.js';
 import { serverGroupId } from '../../../core/groups.js';
-import { GroupController } from '../../picker/group-controller.js';
-import { groupStyles } from '../../picker/group-styles.js';
 import { serverStatus, serverStatusStyles, toneOf } from '../../picker/server-status.js';
+import { GroupController } from '../tool-category/group-controller.js';
+import { groupStyles } from '../tool-category/group-styles.js';
 
 /**
- * One MCP server's status and tools, under a switch for all of them.
+ * One MCP server's status and tools, under a switch for all of them. With `group`, it shows any other kind of source
+ * in the same way.
  *
  * @tag mcp-category
  * @csspart status - The server's status.
@@ -33,10 +34,12 @@ export class McpCategory extends LitElement {
 
   /** The server's id in the gateway. */
   @property() server = '';
+  /** The id of a group from another kind of source, such as `wiki:handbook`, in place of `server`. */
+  @property() group = '';
   /** Starts with its tools showing. */
   @property({ type: Boolean }) expanded = false;
 
-  readonly #group = new GroupController(this, () => serverGroupId(this.server));
+  readonly #group = new GroupController(this, () => this.group || serverGroupId(this.server));
   #offersSignIn = false;
 
   protected override render(): unknown {
@@ -44,7 +47,8 @@ export class McpCategory extends LitElement {
       // The rest is for the operator, who finds it in <mcp-servers>.
       const note = (error ?? warnings[0])?.split('\n', 1)[0];
       // It stays while a key is being tried.
-      this.#offersSignIn = !!account && (status === 'unauthorized' || (status === 'connecting' && this.#offersSignIn));
+      this.#offersSignIn =
+        !!(account && this.server) && (status === 'unauthorized' || (status === 'connecting' && this.#offersSignIn));
       if (this.#offersSignIn) import('../mcp-sign-in/index.js');
       return {
         after: serverStatus(status, this.#group.toolbay.t(status)),

@@ -1,8 +1,8 @@
 import { LitElement } from 'lit';
 import { property } from 'lit/decorators.js';
 import { builtinGroupId } from '../../../core/groups.js';
-import { GroupController } from '../../picker/group-controller.js';
-import { groupStyles } from '../../picker/group-styles.js';
+import { GroupController } from './group-controller.js';
+import { groupStyles } from './group-styles.js';
 
 /**
  * One category of built-in tools, under a switch for all of them.

@@ -9,8 +9,7 @@ import { focusStop, moveByArrow, stopsIn } from '../../picker/arrow-keys.js';
 import { failureNotice, refusalNotice } from '../../picker/notices.js';
 import { FORWARDED_PARTS } from '../../picker/parts.js';
 import type { GatewayStore } from '../../state/gateway-store.js';
-import type { Matches } from '../../state/list-view.js';
-import type { ToolGroup } from '../../state/tool-group.js';
+import type { Matches, ToolGroup } from '../../state/tool-group.js';
 import { PICKER_STRINGS } from '../../strings/picker-strings.js';
 import { baseStyles } from '../../theme/base-styles.js';
 import { styles } from './styles.js';
@@ -131,14 +130,14 @@ export class ToolsPanel extends ConnectedElement {
     return html`<button class="button small" part="profiles" ?hidden=${!catalog?.totals || !(options || listProfiles)} @click=${show}>${t('profiles')}</button>`;
   }
 
-  #item({ info: { id, source } }: ToolGroup, previous?: ToolGroup): TemplateResult {
+  #item({ info: { id, source }, section, showsStatus }: ToolGroup, previous?: ToolGroup): TemplateResult {
     const key = id.slice(source.length + 1);
-    const heading = html`<p class="small heading" part="heading">${this.#toolbay.t(source as 'mcp')}</p>`;
+    const heading = html`<p class="small heading" part="heading">${this.#toolbay.t(section)}</p>`;
     return html`<div>
-      ${source === previous?.info.source ? nothing : heading}
+      ${section === previous?.section ? nothing : heading}
       ${
-        source === 'mcp'
-          ? html`<mcp-category class="group" exportparts=${FORWARDED_PARTS} server=${key}></mcp-category>`
+        showsStatus
+          ? html`<mcp-category class="group" exportparts=${FORWARDED_PARTS} group=${id} server=${source === 'mcp' ? key : nothing}></mcp-category>`
           : source === 'builtin'
             ? html`<tool-category class="group" exportparts=${FORWARDED_PARTS} category=${key}></tool-category>`
             : html`<webmcp-section class="group" exportparts=${FORWARDED_PARTS} origin=${key}></webmcp-section>`

@@ -1,9 +1,9 @@
 import { css, html, LitElement } from 'lit';
 import { property } from 'lit/decorators.js';
 import { siteGroupId } from '../../../core/groups.js';
-import { GroupController } from '../../picker/group-controller.js';
-import { groupStyles } from '../../picker/group-styles.js';
 import { GLOBE, icon } from '../../theme/icons.js';
+import { GroupController } from '../tool-category/group-controller.js';
+import { groupStyles } from '../tool-category/group-styles.js';
 
 /**
  * The tools that the page offers through WebMCP, under its domain and favicon. Empty while the page has none.

@@ -1,10 +1,8 @@
 // What no tool may read or operate.
+import { TAGS } from '../../tags.js';
 
 /** Known by tag, because an extension's content script cannot see the page's custom element classes. */
-const OWN_PREFIX = /^(toolbay-(?!provider$)|(web)?mcp-)/;
-const OWN_TAGS = `mode-selector personal-tokens token-usage tool-activity tool-agent tool-approval tool-call tool-category
-  tool-change tool-costs tool-details tool-form tool-inspector tool-profiles tool-result tool-search tool-view tools-footer tools-panel tools-popover`;
-let ownTags: Set<string> | undefined;
+const OWN_PREFIX = /^(toolbay|(web)?mcp)-/;
 const SECRET_AUTOCOMPLETE = /password|one-time-code|cc-number|cc-csc/i;
 const SECRET_NAME = /passw(or)?d|passphrase|pwd/i;
 
@@ -17,9 +15,10 @@ function parentOf(element: Element): Element | null {
 }
 
 export function isFence(element: Element): boolean {
-  ownTags ??= new Set(OWN_TAGS.split(/\s+/));
   const tag = element.localName;
-  return element.hasAttribute('data-toolbay-private') || ownTags.has(tag) || OWN_PREFIX.test(tag);
+  if (element.hasAttribute('data-toolbay-private')) return true;
+  // The provider wraps the page's own content.
+  return tag.includes('-') && tag !== 'toolbay-provider' && (TAGS.includes(tag) || OWN_PREFIX.test(tag));
 }
 
 export function isFenced(element: Element): boolean {

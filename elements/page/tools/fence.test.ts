@@ -160,6 +160,6 @@ describe("Toolbay's own elements", () => {
     expect(tags).to.include.members(['tools-popover', 'toolbay-provider']);
     show(tags.map((tag) => `<${tag} style="display:block" aria-label="${tag}"></${tag}>`).join(''));
     const reached = (await succeeds(analyzeDom, { selector: '[aria-label]' })).match(/(?<=\[\w+ ")[^"]+/g);
-    expect(reached, 'add new tags to OWN_TAGS in dom/fence.ts').to.deep.equal(['toolbay-provider']);
+    expect(reached).to.deep.equal(['toolbay-provider']);
   });
 });

@@ -1,15 +1,15 @@
 import { html, noChange, nothing, type TemplateResult } from 'lit';
-import { groupChange, WHOLE_GROUP } from '../../core/choices.js';
-import { nextGroupState } from '../../core/enablement.js';
-import { ListWindow } from '../controllers/list-window.js';
-import { ToolbayController, type ToolbayHost } from '../controllers/toolbay-controller.js';
-import { emit } from '../events.js';
-import type { LiveTool, ToolGroup } from '../state/tool-group.js';
-import { PICKER_STRINGS } from '../strings/picker-strings.js';
-import { CHEVRON, icon, LOCK } from '../theme/icons.js';
-import { focusStop, moveByArrow } from './arrow-keys.js';
+import { groupChange, WHOLE_GROUP } from '../../../core/choices.js';
+import { nextGroupState } from '../../../core/enablement.js';
+import { ListWindow } from '../../controllers/list-window.js';
+import { ToolbayController, type ToolbayHost } from '../../controllers/toolbay-controller.js';
+import { emit } from '../../events.js';
+import { focusStop, moveByArrow } from '../../picker/arrow-keys.js';
+import { type PickerController, refusalNotice } from '../../picker/notices.js';
+import type { LiveTool, ToolGroup } from '../../state/tool-group.js';
+import { PICKER_STRINGS } from '../../strings/picker-strings.js';
+import { CHEVRON, icon, LOCK } from '../../theme/icons.js';
 import { type GroupSummary, summarise } from './group-summary.js';
-import { type PickerController, refusalNotice } from './notices.js';
 
 /** A row shows one line and a tooltip. Laying out a description of a megabyte would stall the page. */
 const SHOWN_CHARACTERS = 600;
@@ -74,7 +74,7 @@ export class GroupController {
     const expanded = this.#expanded;
     if (!expanded || (tools !== this.#shown?.tools && view.query !== this.#shown?.query)) this.#window.reset();
     this.#shown = { tools, query: view.query };
-    if (!group || (!tools.length && (view.searching || group.info.source !== 'mcp'))) return nothing;
+    if (!group || (!tools.length && (view.searching || !group.showsStatus))) return nothing;
 
     const { title, status } = group.info;
     const { before, after, note } = extras?.(group) ?? {};
@@ -153,7 +153,7 @@ export class GroupController {
       event.stopPropagation();
       this.#detailed = isOpen ? undefined : subject;
       this.#host.requestUpdate();
-      import('../components/tool-details/index.js');
+      import('../tool-details/index.js');
     };
     const word = mark ? t(mark) : '';
     return html`<button class="small more ${mark}" part="more" aria-expanded=${isOpen} aria-label="${word} ${t('details', { name })}" @click=${toggle}>${word || '⋯'}</button>`;

@@ -1,6 +1,6 @@
 import { css } from 'lit';
-import { listWindowStyles } from '../controllers/list-window.js';
-import { baseStyles } from '../theme/base-styles.js';
+import { listWindowStyles } from '../../controllers/list-window.js';
+import { baseStyles } from '../../theme/base-styles.js';
 
 export const groupStyles = [
   baseStyles,

@@ -1,6 +1,6 @@
-import { groupState, totalsOf } from '../../core/enablement.js';
-import type { Totals } from '../../core/wire.js';
-import type { LiveTool, ToolGroup } from '../state/tool-group.js';
+import { groupState, totalsOf } from '../../../core/enablement.js';
+import type { Totals } from '../../../core/wire.js';
+import type { LiveTool, ToolGroup } from '../../state/tool-group.js';
 
 /** What a group's header says of `tools`, as they were at `version`. */
 export interface GroupSummary extends Totals {
