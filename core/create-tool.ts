@@ -14,6 +14,10 @@ const MAX_FULLY_REPORTED_LENGTH = 10_000;
 export interface ToolCallContext {
   /** The id of the user who is calling. */
   user: string;
+  /** The caller's org. Absent when they have none, and in a page. */
+  org?: string;
+  /** The caller's roles. Absent in a page. */
+  roles?: readonly string[];
   /** Aborted when the caller cancels. */
   signal: AbortSignal;
   progress(update: Progress): void;

@@ -1,15 +1,12 @@
 import { type Context, Hono } from 'hono';
 import { routePath } from 'hono/route';
 import type { createApi } from './api/api.js';
+import type { Parts } from './assemble.js';
 import { consoleOrigins, withChallenge } from './auth/protected-resource.js';
 import { WINDOW_PATH } from './config/client-window.js';
-import type { Metrics } from './features/monitoring/metrics.js';
-import { addMonitoringRoutes } from './features/monitoring/monitoring.js';
 import { addSignInRoutes } from './http/sign-in-routes.js';
 import { StaticFiles } from './http/static-files.js';
-import type { McpEndpoint } from './mcp/endpoint.js';
 import { openWindow } from './mcp/windows.js';
-import type { Services } from './services.js';
 
 /** What the route's final `*` matched, with its leading slash, wherever the app is mounted. */
 function restOfPath(c: Context): string {
@@ -18,8 +15,8 @@ function restOfPath(c: Context): string {
 }
 
 /** The gateway's routes. It adds no middleware, so the app that mounts it keeps its own routes to itself. */
-export function createApp(services: Services, mcp: McpEndpoint, metrics: Metrics | undefined): Hono {
-  const { guard, access, runtime } = services;
+export function createApp(parts: Parts): Hono {
+  const { guard, access, runtime, mcp, features } = parts;
   const files = new StaticFiles();
   const app = new Hono();
 
@@ -31,21 +28,15 @@ export function createApp(services: Services, mcp: McpEndpoint, metrics: Metrics
   if (localKey)
     app.post(
       WINDOW_PATH,
-      guard.open((c) => openWindow(c, services, localKey)),
+      guard.open((c) => openWindow(c, parts, localKey)),
     );
-  addSignInRoutes(app, services);
-  for (const step of ['start', 'callback', 'client.json'] as const) {
-    app.get(
-      `/oauth/${step}`,
-      guard.open(async (c) => (await import('./features/accounts/oauth-routes.js')).answerOAuth(step, c, services)),
-    );
-  }
+  addSignInRoutes(app, guard, runtime, access);
+  for (const feature of features) feature.mount?.(app, guard);
 
-  addMonitoringRoutes(app, services, metrics);
   // Loaded at its first request: its schemas cost memory and start-up time that MCP clients have no use for.
-  let api: Promise<ReturnType<typeof createApi>> | undefined;
+  let api: ReturnType<typeof createApi> | undefined;
   app.all('/api/*', async (c, next) => {
-    api ??= import('./api/api.js').then((module) => module.createApi(services));
+    api ??= import('./api/api.js').then((module) => module.createApi(parts));
     const env = { ...(c.env as object), path: restOfPath(c), apiBase: routePath(c).slice(0, -'/*'.length) };
     const loaded = await api;
     if (!loaded.router.match(c.req.method, env.path)[0].length) {
@@ -69,7 +60,6 @@ export function createApp(services: Services, mcp: McpEndpoint, metrics: Metrics
       return (await import('./http/app-sandbox.js')).serveAppSandbox(new URL(c.req.url));
     }),
   );
-  for (const pack of services.packs) pack.mount?.(app, services);
   const serveConsole = guard.open(async (c) =>
     files.serveConsole(c, await consoleOrigins(runtime.config, access.provider)),
   );

@@ -14,9 +14,12 @@ export interface Gateway {
 
 /** Starts a gateway. It resolves at once; servers connect in the background. */
 export async function createGateway(options: GatewayOptions): Promise<Gateway> {
-  const { tools, authenticate, log, ...rest } = options ?? {};
+  const { tools, hooks, authenticate, log, ...rest } = options ?? {};
   if (authenticate !== undefined && typeof authenticate !== 'function') {
     throw new TypeError('createGateway: authenticate must be a function of the request.');
+  }
+  if (hooks !== undefined && !(Array.isArray(hooks) && hooks.every((hook) => typeof hook === 'function'))) {
+    throw new TypeError('createGateway: hooks must be a list of functions (call, next).');
   }
   if (authenticate && rest.local) {
     throw new TypeError('createGateway: local mode has one user and no sign-in. Remove "local" or "authenticate".');
@@ -26,6 +29,6 @@ export async function createGateway(options: GatewayOptions): Promise<Gateway> {
       'createGateway: say who may call, with auth: { secret } or { issuer, audience }, authenticate(request), or local: true.',
     );
   }
-  const { app, close } = await openGateway(normaliseOptions(rest), { tools, authenticate, log });
+  const { app, close } = await openGateway(normaliseOptions(rest), { tools, hooks, authenticate, log });
   return { app, close };
 }

@@ -1,59 +1,60 @@
 import { type Context, Hono } from 'hono';
 import * as z from 'zod';
-import { ACCOUNT_ROUTES } from '../features/accounts/routes.js';
-import { ADMIN_ROUTES } from '../features/admin/routes.js';
-import { APPROVAL_ROUTES } from '../features/approvals/routes.js';
-import { CHANGE_ROUTES } from '../features/changes/routes.js';
-import { LLM_ROUTES } from '../features/llm/routes.js';
-import { PAGE_ROUTES } from '../features/pages/routes.js';
-import { PROFILE_ROUTES } from '../features/profiles/routes.js';
-import { ACTIVITY_ROUTES } from '../features/record/routes.js';
-import { SERVER_ROUTES } from '../features/servers/routes.js';
-import { TOKEN_ROUTES } from '../features/tokens/routes.js';
-import { VIEW_ROUTES } from '../features/ui/routes.js';
+import type { Next } from '../calls/call.js';
+import type { Catalog } from '../catalog/catalog.js';
+import type { Feature } from '../features/feature.js';
 import { contextsOf } from '../http/contexts.js';
 import { pinnedProfileOf } from '../http/pinned-profile.js';
+import type { RequestGuard } from '../http/request-guard.js';
 import { json, type Route, route } from '../http/route.js';
+import type { Streams } from '../http/streams.js';
 import { GatewayError, quote } from '../kernel/errors.js';
-import type { Services } from '../services.js';
+import type { Runtime } from '../runtime.js';
+import type { Pages } from '../sources/pages/pages.js';
 import { describeApi } from './openapi.js';
 import { CALLER_ROUTES } from './routes/caller.js';
-import { CALL_ROUTES } from './routes/calls.js';
-import { CHOICE_ROUTES } from './routes/choices.js';
+import { callRoutes } from './routes/calls.js';
+import { choiceRoutes } from './routes/choices.js';
 import { CONTEXT_ROUTES } from './routes/contexts.js';
-import { EVENT_ROUTES } from './routes/events.js';
-import { TOOL_ROUTES } from './routes/tools.js';
+import { eventRoutes } from './routes/events.js';
+import { pageRoutes } from './routes/pages.js';
+import { toolRoutes } from './routes/tools.js';
 
 const MAX_REPORTED_FAULTS = 5;
 
-const ROUTES: Route[] = [
-  ...TOOL_ROUTES,
-  ...CONTEXT_ROUTES,
-  ...CALL_ROUTES,
-  ...APPROVAL_ROUTES,
-  ...LLM_ROUTES,
-  ...ACTIVITY_ROUTES,
-  ...CHOICE_ROUTES,
-  ...PROFILE_ROUTES,
-  ...CHANGE_ROUTES,
-  ...EVENT_ROUTES,
-  ...CALLER_ROUTES,
-  ...PAGE_ROUTES,
-  ...SERVER_ROUTES,
-  ...ACCOUNT_ROUTES,
-  ...TOKEN_ROUTES,
-  ...VIEW_ROUTES,
-  ...ADMIN_ROUTES,
-  route({
-    method: 'get',
-    path: '/openapi.json',
-    operationId: 'getOpenApi',
-    summary: 'This description',
-    scope: 'read',
-    response: z.looseObject({}),
-    handle: () => describeApi(ROUTES),
-  }),
-];
+export interface ApiOptions {
+  readonly runtime: Runtime;
+  readonly guard: RequestGuard;
+  readonly streams: Streams;
+  readonly catalog: Catalog;
+  readonly callPath: Next;
+  readonly pages: Pages;
+  readonly features: readonly Feature[];
+}
+
+async function loadRoutes({ runtime, callPath, pages, features }: ApiOptions): Promise<Route[]> {
+  const apis = await Promise.all(features.flatMap((feature) => feature.loadApi?.() ?? []));
+  const routes: Route[] = [
+    ...toolRoutes(runtime),
+    ...CONTEXT_ROUTES,
+    ...callRoutes(runtime, callPath),
+    ...choiceRoutes(runtime),
+    ...eventRoutes({ runtime, features }, apis),
+    ...CALLER_ROUTES,
+    ...pageRoutes(pages, { runtime, features }),
+    ...apis.flatMap((api) => api.routes ?? []),
+    route({
+      method: 'get',
+      path: '/openapi.json',
+      operationId: 'getOpenApi',
+      summary: 'This description',
+      scope: 'read',
+      response: z.looseObject({}),
+      handle: () => describeApi(routes),
+    }),
+  ];
+  return routes;
+}
 
 function describeFault(issue: z.core.$ZodIssue, whole: string): string {
   // Of a choice of shapes zod says only "Invalid input". The one shape that is of the right kind says what is wrong.
@@ -77,11 +78,11 @@ function checked<Value>(schema: z.ZodType | undefined, value: Value, whole: stri
 }
 
 /** The routes under `/api`. Its environment's `path` is the request's path from there on. */
-export function createApi(services: Services): Hono<{ Bindings: { path: string } }> {
-  const { guard, catalog } = services;
+export async function createApi(options: ApiOptions): Promise<Hono<{ Bindings: { path: string } }>> {
+  const { guard, streams, catalog } = options;
   const api = new Hono<{ Bindings: { path: string } }>({ getPath: (_request, options) => options?.env?.path ?? '' });
   const methodsByPattern = new Map<string, string[]>();
-  for (const definition of ROUTES) {
+  for (const definition of await loadRoutes(options)) {
     // A site's group id holds slashes once a proxy has decoded it.
     const pattern = definition.path.replace(/\{(\w+)\}/, definition.path.startsWith('/groups/') ? ':$1{.+}' : ':$1');
     methodsByPattern.set(pattern, [...(methodsByPattern.get(pattern) ?? []), definition.method.toUpperCase()]);
@@ -91,7 +92,7 @@ export function createApi(services: Services): Hono<{ Bindings: { path: string }
       const body = checked(definition.body, sent, 'The body');
       const view = await catalog.view(principal, contextsOf(c), definition.ignoresPin ? undefined : pinnedProfileOf(c));
       const value = await definition.handle({
-        ...services,
+        streams,
         c,
         principal,
         view,

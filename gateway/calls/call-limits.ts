@@ -19,18 +19,10 @@ export class CallLimits {
   private readonly byUser = new Map<string, Allowance>();
   private forgottenAt = Date.now();
 
-  constructor(private readonly runtime: Runtime) {}
+  constructor(private readonly runtime: Pick<Runtime, 'config'>) {}
 
-  /** Counts a call in, or refuses it. The caller counts it out with `inFlight--`. */
-  enter(user: string): { inFlight: number } {
-    const allowance = this.check(user);
-    allowance.credit--;
-    allowance.inFlight++;
-    return allowance;
-  }
-
-  /** Refuses if the user may not start a call now. */
-  check(user: string): Allowance {
+  /** Counts a call in, or refuses it. */
+  acquire(user: string): void {
     const { callsPerSecond, callsInFlight } = this.runtime.config.limits;
     const now = Date.now();
     if (now - this.forgottenAt > FORGET_EVERY_MS) this.forgetIdle(now);
@@ -46,7 +38,12 @@ export class CallLimits {
       throw tooMany(`You have ${callsInFlight} calls running, which is the limit (limits.callsInFlight).`);
     }
     if (allowance.credit < 1) throw tooMany(`You may start ${callsPerSecond} calls a second (limits.callsPerSecond).`);
-    return allowance;
+    allowance.credit--;
+    allowance.inFlight++;
+  }
+
+  release(user: string): void {
+    (this.byUser.get(user) as Allowance).inFlight--;
   }
 
   private forgetIdle(now: number): void {

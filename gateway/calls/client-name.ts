@@ -1,5 +1,4 @@
 import { isJsonObject } from '../../core/json.js';
-import type { Principal } from '../auth/principal.js';
 import type { CallContext } from '../sources/source.js';
 
 const MAX_CLIENT_NAME_LENGTH = 80;
@@ -23,7 +22,7 @@ export function nameInClientInfo(info: unknown): string | undefined {
 export function clientNameOf({ client, caller }: Pick<CallContext, 'client' | 'caller'>): string {
   const declared = client?.name;
   if (declared !== undefined) return declared;
-  const tokenName = (caller as Partial<Principal>).token?.name;
+  const tokenName = caller.token?.name;
   if (tokenName) return printable(tokenName, MAX_CLIENT_NAME_LENGTH);
   return client ? 'MCP' : 'REST';
 }

@@ -1,12 +1,13 @@
 // Which of a view's tools ask first, and how the user changes that.
 
 import type { AskChange, AskEvent, AskOverview, AskSource, AskState } from '../../core/approval-wire.js';
-import { applyAskChange, askStateOf, type Demand, groupAskOf, loosens } from '../../core/ask.js';
+import { applyAskChange, askStateOf, type Demand, groupAskOf, loosens, offersAlways } from '../../core/ask.js';
 import { WHOLE_GROUP } from '../../core/choices.js';
 import { parseGroupId } from '../../core/groups.js';
 import type { AskRule } from '../../core/policy.js';
 import { GatewayError } from '../kernel/errors.js';
 import type { Runtime } from '../runtime.js';
+import { requireKnownKind } from './group-kinds.js';
 import { ASK_CHANGED } from './topics.js';
 import { editAskList, readAskList } from './user-asks.js';
 import type { ToolEntry, View } from './view.js';
@@ -38,15 +39,20 @@ export function describeAsking(view: View, group: string): AskEvent {
   return { group, ask: groupAskFor(view, group), tools: Object.fromEntries(states.filter(([, { ask }]) => ask)) };
 }
 
-export async function describeAskList({ store }: Runtime, view: View): Promise<AskOverview> {
+export async function describeAskList({ store }: Pick<Runtime, 'store'>, view: View): Promise<AskOverview> {
+  // Only those that can fit a page's own tools: the others may name a source that is hidden from the caller.
   const rules = rulesOf(view)
-    .filter(({ group }) => !group?.startsWith('mcp'))
+    .filter(({ group }) => !group || /^(?:\*|builtin|webmcp)/.test(group))
     .map(({ roles: _roles, exceptRoles: _exceptRoles, ...rule }) => rule);
   return { ...(await readAskList(store.vault, view.caller.user)).list, rules };
 }
 
 /** Resolves when the change is durable and in force on every replica. */
-export async function commitAskChange({ store, bus }: Runtime, user: string, change: AskChange): Promise<void> {
+export async function commitAskChange(
+  { store, bus }: Pick<Runtime, 'store' | 'bus'>,
+  user: string,
+  change: AskChange,
+): Promise<void> {
   await editAskList(store.vault, user, (list) => {
     const changed = applyAskChange(list, change);
     if (changed.asks.length + changed.grants.length <= MAX_SETTINGS) return changed;
@@ -59,19 +65,24 @@ function refuseAgainstPolicy(view: View, { group, tool = WHOLE_GROUP, ask, alway
   const entry = view.inventory.tools.section(group)?.entries.find(({ item }) => item.originalName === tool);
   const demand = entry && demandFor(view, entry);
   const isFixed = tool === WHOLE_GROUP ? groupAskFor(view, group) === 'policy' : demand !== undefined;
-  if ((ask === false && isFixed) || (always && demand?.always === false)) {
+  if ((ask === false && isFixed) || (always && !offersAlways(demand))) {
     const reason = demand?.reason ?? 'Your administrator has set it to.';
     throw new GatewayError('locked', `${entry?.name ?? group} has to ask first. ${reason}`);
   }
 }
 
 /** To stop a tool from asking is to approve all of its calls, so it takes the scope that approving takes. */
-export async function changeAsking(runtime: Runtime, view: View, change: AskChange): Promise<AskEvent> {
-  if (loosens(change) && !view.caller.scopes?.includes('approve')) {
+export async function changeAsking(
+  runtime: Pick<Runtime, 'store' | 'bus'>,
+  view: View,
+  change: AskChange,
+): Promise<AskEvent> {
+  if (loosens(change) && !view.caller.scopes.includes('approve')) {
     throw new GatewayError('missing_scope', 'Letting a tool run without asking needs the scope "approve".', {
       fields: { scope: 'approve' },
     });
   }
+  requireKnownKind(view, change.group);
   refuseAgainstPolicy(view, change);
   await commitAskChange(runtime, view.caller.user, change);
   return describeAsking(view, change.group);

@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { serverWith } from '../../test/api/rest.js';
 import { normaliseOptions } from '../config/normalise.js';
+import { ServerRegistry } from '../sources/servers/server-registry.js';
 import { openStore } from '../store/open-store.js';
 import { temporaryFolders } from '../store/test-support/folders.js';
 import { Catalog } from './catalog.js';
@@ -13,13 +14,15 @@ async function catalogWith(mcpServers = {}) {
   const store = await openStore(config);
   const background = [];
   const inBackground = (_what, work) => void background.push(work);
-  const catalog = new Catalog({ config, store, bus: store.bus, log() {}, instanceId: 'one', inBackground }, []);
+  const runtime = { config, store, bus: store.bus, log() {}, instanceId: 'one', inBackground };
+  const catalog = new Catalog(runtime);
+  const servers = new ServerRegistry(runtime, catalog);
   onTestFinished(async () => {
     await catalog.close();
     await Promise.all(background);
     await store.close();
   });
-  await catalog.servers.start();
+  await catalog.start([servers]);
   return { catalog, store };
 }
 

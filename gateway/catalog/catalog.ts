@@ -1,12 +1,14 @@
+import { EventEmitter } from 'node:events';
+import { isDeepStrictEqual } from 'node:util';
 import type { Caller } from '../../core/scopes.js';
+import type { Principal } from '../auth/principal.js';
 import { boundToProfile, unknownProfile } from '../auth/profile-refusals.js';
-import { ClientViews } from '../features/windows/client-views.js';
-import { MESSAGES_MISSED } from '../kernel/bus.js';
+import type { Config } from '../config/types.js';
+import { finishAll, MESSAGES_MISSED } from '../kernel/bus.js';
 import { LIST_KINDS, type ListKind } from '../protocol/revisions.js';
 import type { Runtime } from '../runtime.js';
 import { CONFIG_OWNER, EVERYONE, type Owner, orgOwner, privateOwnersOf, userOwner } from '../sources/owner.js';
-import { Pages } from '../sources/pages/pages.js';
-import { ServerRegistry } from '../sources/servers/server-registry.js';
+import type { SourceProvider } from '../sources/provider.js';
 import type { Audience, Source, SourceEvents } from '../sources/source.js';
 import { rereadEach } from '../store/rereading.js';
 import { USER_CHANGED } from '../store/topics.js';
@@ -21,17 +23,27 @@ import { type CatalogChange, UserState } from './user-state.js';
 import { View } from './view.js';
 
 const LONGEST_SWEEP_MS = 60_000;
+/** A change to one of these keys changes what users see. */
+const LIST_KEYS = ['maxNameLength', 'warnAbove', 'onToolChange', 'policy'] as const;
 
 function standpointOf({ org, roles = [] }: Caller): string {
   return org === undefined && roles.length === 0 ? '' : JSON.stringify([org, roles]);
 }
 
+interface CatalogEvents {
+  /** The lists of one connected client have changed. */
+  clientChanged: [client: string];
+  /** A change to the user's switches is in force. */
+  switchesChanged: [user: string];
+  /** What has not been used since that time is being released. */
+  sweep: [idleSince: number];
+}
+
 /** All sources, and the users who are looking at them. */
 export class Catalog implements SourceEvents {
-  readonly servers: ServerRegistry;
-  readonly clients: ClientViews;
-  readonly pages: Pages;
+  readonly events = new EventEmitter<CatalogEvents>();
   readonly sharedProfiles: SharedProfiles;
+  private providers: readonly SourceProvider[] = [];
   private readonly policies: Policies;
   private readonly acceptances: AcceptanceRegistry;
   private readonly common: Inventory;
@@ -41,28 +53,18 @@ export class Catalog implements SourceEvents {
   private readonly arriving = new Map<Promise<View>, Caller>();
   private readonly sweeper: NodeJS.Timeout;
 
-  constructor(
-    private readonly runtime: Runtime,
-    builtins: readonly Source[],
-  ) {
-    this.servers = new ServerRegistry(runtime, this);
-    this.clients = new ClientViews(runtime, this.servers);
-    this.pages = new Pages(runtime, this);
+  constructor(private readonly runtime: Runtime) {
     this.policies = new Policies(runtime, (org) => this.rulesChanged(org));
     this.sharedProfiles = new SharedProfiles(runtime, (org) => this.sharedProfilesChanged(org));
     this.acceptances = new AcceptanceRegistry(runtime, this);
-    this.common = new Inventory(runtime, () => [
-      ...builtins,
-      ...this.sourcesOf(CONFIG_OWNER),
-      ...this.sourcesOf(EVERYONE),
-    ]);
+    this.common = new Inventory(runtime, () => [CONFIG_OWNER, EVERYONE].flatMap((owner) => this.sourcesOf(owner)));
     runtime.bus.subscribe(CHOICES_CHANGED, async (message) => {
       await this.users.get(message.user)?.accept(message);
-      this.clients.stopWhatIsOff(message.user);
+      this.events.emit('switchesChanged', message.user);
     });
     runtime.bus.subscribe(PROFILES_CHANGED, async (message) => {
       await this.users.get(message.user)?.acceptProfiles(message);
-      this.clients.stopWhatIsOff(message.user);
+      this.events.emit('switchesChanged', message.user);
     });
     runtime.bus.subscribe(USER_CHANGED, ({ user }) => this.users.get(user)?.reread());
     runtime.bus.subscribe(MESSAGES_MISSED, () => rereadEach(this.users.values(), (state) => state.reread()));
@@ -74,8 +76,27 @@ export class Catalog implements SourceEvents {
     this.sweeper = setInterval(() => this.sweep(), sweepMs).unref();
   }
 
+  /** The providers come after the constructor, because they report their changes to the catalog. */
+  async start(providers: readonly SourceProvider[]): Promise<void> {
+    this.providers = providers;
+    await finishAll(providers.map(async (provider) => provider.start?.()));
+  }
+
+  /** Applies `runtime.config`, which has replaced `before`. */
+  async reloadConfig(before: Config): Promise<void> {
+    const { config } = this.runtime;
+    await Promise.all(this.providers.map((provider) => provider.reloadConfig?.()));
+    if (LIST_KEYS.some((key) => !isDeepStrictEqual(before[key], config[key]))) this.rulesChanged();
+    if (!isDeepStrictEqual(before.sharedProfiles, config.sharedProfiles)) this.sharedProfiles.reloadConfig();
+  }
+
+  /** The views of the user's open streams. */
+  watchedViewsOf(user: string): View[] {
+    return [...(this.users.get(user)?.watchers ?? [])].map(({ view }) => view);
+  }
+
   /** Synchronous for a user who is already in memory, as on nearly every request. `profile` pins one. */
-  view(caller: Caller, contexts: readonly string[] = [], profile = caller.profile): View | Promise<View> {
+  view(caller: Principal, contexts: readonly string[] = [], profile = caller.profile): View | Promise<View> {
     if (caller.profile !== undefined && profile !== caller.profile) throw boundToProfile(caller, 'use another');
     const { bus } = this.runtime;
     if (bus.isBehind) return bus.caughtUp().then(() => this.view(caller, contexts, profile));
@@ -103,7 +124,7 @@ export class Catalog implements SourceEvents {
 
   listsChanged(audience: Audience, kinds: readonly ListKind[]): void {
     const { user, org, client } = audience;
-    if (client !== undefined) this.clients.noteChange(client);
+    if (client !== undefined) this.events.emit('clientChanged', client);
     else if (user !== undefined)
       for (const inventory of this.users.get(user)?.inventories.values() ?? []) inventory.noteChange();
     else (org === undefined ? this.common : this.orgs.get(org))?.noteChange();
@@ -129,8 +150,7 @@ export class Catalog implements SourceEvents {
 
   async close(): Promise<void> {
     clearInterval(this.sweeper);
-    this.pages.close();
-    await this.servers.close();
+    await finishAll(this.providers.map(async (provider) => provider.close?.()));
   }
 
   private async readAsks(user: string, group?: string): Promise<void> {
@@ -138,7 +158,7 @@ export class Catalog implements SourceEvents {
   }
 
   private sourcesOf(owner: Owner): Source[] {
-    return this.servers.serversOf(owner).filter(({ config }) => !config.disabled);
+    return this.providers.flatMap((provider) => provider.sourcesOf(owner));
   }
 
   private sharedProfilesChanged(org?: string): void {
@@ -146,27 +166,30 @@ export class Catalog implements SourceEvents {
     this.tell({ org }, { kind: 'profiles' });
   }
 
-  private arrive(caller: Caller, contexts: readonly string[], profile: string | undefined): Promise<View> {
+  private arrive(caller: Principal, contexts: readonly string[], profile: string | undefined): Promise<View> {
     const loading = this.load(caller, contexts);
     this.arriving.set(loading, caller);
     const arrived = loading.finally(() => this.arriving.delete(loading));
     return profile === undefined ? arrived : arrived.then(() => this.view(caller, contexts, profile));
   }
 
-  private async load(caller: Caller, contexts: readonly string[]): Promise<View> {
+  private async load(caller: Principal, contexts: readonly string[]): Promise<View> {
     const { user, org, roles } = caller;
     const state = this.users.get(user) ?? new UserState(user, this.runtime.store.profiles);
     this.users.set(user, state);
     state.usedAt = Date.now();
     await Promise.all([state.load(), this.policies.load(org), this.sharedProfiles.load(org), this.readAsks(user)]);
     const acceptances = await this.acceptances.load(user);
-    const isBarred = !this.policies.rulingFor(caller).mayAddServers;
+    const isForbidden = !this.policies.rulingFor(caller).mayAddServers;
     await Promise.all(
-      privateOwnersOf(caller).map((owner) => this.servers.load(owner, isBarred && owner.kind === 'user')),
+      privateOwnersOf(caller).flatMap((owner) =>
+        this.providers.map((provider) => provider.load?.(owner, isForbidden && owner.kind === 'user')),
+      ),
     );
     const parent = org === undefined ? this.common : this.inventoryOf(org);
-    const viewer = { user, org, acceptances, findRuling: () => this.policies.rulingFor({ org, roles }) };
-    const ownSources = (): Source[] => [...this.sourcesOf(userOwner(user)), ...this.pages.sourcesOf(userOwner(user))];
+    const kinds = this.providers.map(({ kind }) => kind);
+    const viewer = { user, org, acceptances, kinds, findRuling: () => this.policies.rulingFor({ org, roles }) };
+    const ownSources = (): Source[] => this.sourcesOf(userOwner(user));
     const inventory =
       state.inventories.get(standpointOf(caller)) ?? new Inventory(this.runtime, ownSources, parent, viewer);
     state.inventories.set(standpointOf(caller), inventory);
@@ -175,8 +198,9 @@ export class Catalog implements SourceEvents {
   }
 
   /** A user's own servers run if any credential that they have come with allows it. */
-  private reviewServersOf({ user, inventories }: UserState): Promise<void> {
-    return this.servers.setForbidden(user, ![...inventories.values()].some(({ ruling }) => ruling?.mayAddServers));
+  private async reviewServersOf({ user, inventories }: UserState): Promise<void> {
+    const isForbidden = ![...inventories.values()].some(({ ruling }) => ruling?.mayAddServers);
+    await Promise.all(this.providers.map((provider) => provider.setForbidden?.(user, isForbidden)));
   }
 
   private inventoryOf(org: string): Inventory {
@@ -201,7 +225,7 @@ export class Catalog implements SourceEvents {
         for (const { org } of state.inventories.values())
           for (const { key } of privateOwnersOf({ user, org })) present.add(key);
     }
-    this.clients.sweep(idleSince, (user) => this.users.get(user)?.watchers ?? []);
+    this.events.emit('sweep', idleSince);
     this.acceptances.keepOnly(this.users);
     for (const org of this.orgs.keys()) {
       if (present.has(orgOwner(org).key)) continue;
@@ -209,6 +233,6 @@ export class Catalog implements SourceEvents {
       this.policies.forget(org);
       this.sharedProfiles.forget(org);
     }
-    this.servers.sweep(present);
+    for (const provider of this.providers) provider.sweep?.(present);
   }
 }

@@ -13,6 +13,8 @@ interface Viewer {
   readonly user: string;
   readonly org: string | undefined;
   readonly acceptances: Acceptances;
+  /** The kinds of source that this gateway has. */
+  readonly kinds: readonly string[];
   findRuling(): ResolvedPolicy;
 }
 
@@ -67,6 +69,10 @@ export class Inventory {
 
   get org(): string | undefined {
     return this.viewer?.org;
+  }
+
+  get kinds(): readonly string[] {
+    return this.viewer?.kinds ?? [];
   }
 
   /** Only a user's inventory has one. */

@@ -7,6 +7,7 @@ import { unknownProfile } from '../auth/profile-refusals.js';
 import { GatewayError, quote } from '../kernel/errors.js';
 import type { Runtime } from '../runtime.js';
 import { describeChange, findGroup, unknownGroup } from './descriptions.js';
+import { requireKnownKind } from './group-kinds.js';
 import { CHOICES_CHANGED } from './topics.js';
 import type { ToolEntry, View } from './view.js';
 
@@ -40,6 +41,7 @@ export async function commit(
   const { store, bus, config } = runtime;
   const { user } = view.caller;
   const { name: profile, owner } = view.shown;
+  for (const { group } of change.set ?? []) requireKnownKind(view, group);
   if (owner !== 'user') {
     const message = `${quote(profile)} is a shared profile, so its switches cannot move. Save a copy, and change that.`;
     throw new GatewayError('read_only_profile', message, { fields: { profile } });

@@ -3,7 +3,6 @@ import { isEnabled } from '../../core/enablement.js';
 import { matchesPattern } from '../../core/patterns.js';
 import { findRule, reasonOf } from '../../core/policy.js';
 import type { ShownProfile } from '../../core/profile-wire.js';
-import type { Caller } from '../../core/scopes.js';
 import type { Principal } from '../auth/principal.js';
 import { settlesWithin } from '../kernel/timing.js';
 import type { ConnectedClient } from '../sources/connected-client.js';
@@ -25,7 +24,7 @@ export class View {
   isSearching = false;
 
   constructor(
-    readonly caller: Caller,
+    readonly caller: Principal,
     readonly contexts: readonly string[],
     readonly inventory: Inventory,
     private readonly state: UserState,
@@ -177,7 +176,7 @@ export class View {
 
   /** These tokens have followed their profile to a new name, and so do the streams that they opened. */
   followToken(ids: readonly string[], pin: Slot): void {
-    const { token } = this.caller as Partial<Principal>;
+    const { token } = this.caller;
     if (token && ids.includes(token.id)) this.pin = pin;
   }
 

@@ -8,10 +8,11 @@ import { bearerTokenOf } from '../auth/principal.js';
 import { UNCACHED } from '../auth/protected-resource.js';
 import { signedInUrlOf } from '../auth/public-url.js';
 import { GatewayError } from '../kernel/errors.js';
-import type { Services } from '../services.js';
+import type { Runtime } from '../runtime.js';
+import type { RequestGuard } from './request-guard.js';
 
 /** The open routes of a gateway that has a key. */
-export function addLocalRoutes(app: Hono, { guard, runtime }: Services, key: LocalKey): void {
+export function addLocalRoutes(app: Hono, guard: RequestGuard, runtime: Runtime, key: LocalKey): void {
   app.get(
     '/oauth/console',
     guard.open((c) => c.json({ local: true, keyed: true, home: signedInUrlOf(runtime) }, 200, UNCACHED)),

@@ -7,7 +7,6 @@ import { findPersonalToken } from '../auth/personal-tokens.js';
 import type { Principal } from '../auth/principal.js';
 import { Roster } from '../auth/user-status.js';
 import type { Config } from '../config/types.js';
-import type { Instrument } from '../features/monitoring/instrument.js';
 import { MESSAGES_MISSED } from '../kernel/bus.js';
 import { GatewayError } from '../kernel/errors.js';
 import { settlesWithin } from '../kernel/timing.js';
@@ -22,6 +21,9 @@ import type { Streams } from './streams.js';
 type Answer = Response | Promise<Response>;
 type Handler = (c: Context) => Promise<Response>;
 
+/** Runs around each guarded request, to measure it. */
+export type RequestObserver = (c: Context, run: () => Promise<Response>) => Promise<Response>;
+
 const EXPOSED_HEADERS = 'etag, retry-after, www-authenticate, mcp-session-id, x-request-id';
 
 const shuttingDown = (): GatewayError =>
@@ -34,7 +36,6 @@ const shuttingDown = (): GatewayError =>
 export class RequestGuard {
   /** When a request that was let in last got its answer. */
   usedAt = Date.now();
-  instruments: readonly Instrument[] = [];
   /** The guarded requests that have no answer yet. */
   unanswered = 0;
   private whenAllAnswered?: () => void;
@@ -49,6 +50,7 @@ export class RequestGuard {
     private readonly runtime: Runtime,
     private readonly access: Access,
     private readonly streams: Streams,
+    private readonly observers: readonly RequestObserver[] = [],
   ) {
     this.roster = new Roster(runtime);
     this.readers = new StalledReaders(runtime);
@@ -100,7 +102,7 @@ export class RequestGuard {
         if (--this.unanswered === 0) this.whenAllAnswered?.();
       }
     };
-    return (c) => (this.instruments.length === 0 ? pass(c) : this.measure(c, pass));
+    return this.observers.reduceRight<Handler>((inner, observe) => (c) => observe(c, () => inner(c)), pass);
   }
 
   /** A body may take minutes to arrive, and its sender may be disabled, or their token revoked, meanwhile. */
@@ -170,11 +172,6 @@ export class RequestGuard {
     if (request.headers.get('toolbay-via')?.includes(this.runtime.instanceId)) {
       throw new GatewayError('loop', 'This server is the gateway itself, so it is not followed.');
     }
-  }
-
-  private measure(c: Context, pass: Handler): Promise<Response> {
-    const wrap = (inner: () => Promise<Response>, instrument: Instrument) => () => instrument.aroundRequest(c, inner);
-    return this.instruments.reduce(wrap, () => pass(c))();
   }
 
   private refuse(c: Context, error: unknown, facts: RequestFacts = { startedAt: Date.now() }): Response {

@@ -4,10 +4,11 @@ import type { Scope } from '../../core/scopes.js';
 import type { Principal } from '../auth/principal.js';
 import type { View } from '../catalog/view.js';
 import { stringifyJson } from '../protocol/json.js';
-import type { Services } from '../services.js';
+import type { Streams } from './streams.js';
 
-export interface RouteInput<Body, Query> extends Services {
+export interface RouteInput<Body = unknown, Query = unknown> {
   readonly c: Context;
+  readonly streams: Streams;
   readonly principal: Principal;
   readonly view: View;
   readonly body: Body;

@@ -31,7 +31,14 @@ export function dictionary<Value>(key: z.ZodString, value: z.ZodType<Value>): z.
 export const jsonObject = z.record(z.string(), z.unknown());
 export const mode = z.enum(['chat', 'agent']);
 export const originalName = storable(MAX_NAME_LENGTH);
-export const groupId = storable(500).refine((id) => parseGroupId(id), 'Must start with builtin:, mcp: or webmcp:');
+export const groupId = storable(500).refine(
+  (id) => parseGroupId(id),
+  'Must start with a kind, such as builtin:, mcp: or webmcp:',
+);
+export const groupPattern = storable(500).regex(
+  /^(?:\*|[a-z][a-z\d-]*[:*])/,
+  'Must start with * or a kind, such as builtin:, mcp: or webmcp:',
+);
 export const profileName = z.string().refine((name) => toProfileName(name), `Must be ${PROFILE_NAME_RULE}`);
 export const shownProfile = z
   .object({
@@ -44,7 +51,7 @@ export const contextQuery = z.object({
   context: z.string().optional().describe('Adds the tools of this context. Repeat it for several.'),
 });
 
-const source = z.enum(['builtin', 'mcp', 'webmcp']);
+const source = z.enum(['builtin', 'mcp', 'webmcp']).or(z.string().describe('A kind that the embedding app adds'));
 export const groupStatus = z.enum(['ready', 'connecting', 'unauthorized', 'error']);
 
 export const askSource = z.enum(['user', 'policy']).describe('Who set it to ask first');
@@ -135,3 +142,5 @@ export const choicesEvent = summary
 export const problem = z
   .looseObject({ type: z.string(), title: z.string(), status: z.int(), code: z.string(), detail: z.string() })
   .meta({ id: 'Problem' }) satisfies z.ZodType<Wire.Problem>;
+
+export const wholeTool = catalogTool.extend({ inputSchema: jsonObject }).loose();

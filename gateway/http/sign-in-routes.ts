@@ -1,12 +1,13 @@
 import type { Hono } from 'hono';
+import type { Access } from '../auth/access.js';
 import { consoleSettings, METADATA_PATH, resourceMetadata } from '../auth/protected-resource.js';
 import { hasProvider } from '../config/auth-shape.js';
-import type { Services } from '../services.js';
+import type { Runtime } from '../runtime.js';
 import { addLocalRoutes } from './local-key-routes.js';
+import type { RequestGuard } from './request-guard.js';
 
 /** The open routes that say where to sign in. */
-export function addSignInRoutes(app: Hono, services: Services): void {
-  const { guard, access, runtime } = services;
+export function addSignInRoutes(app: Hono, guard: RequestGuard, runtime: Runtime, access: Access): void {
   const serveMetadata = guard.open((c) => resourceMetadata(c, runtime.config));
   // Any path before /mcp is taken, so that a proxy can pass on the root's well-known address for a sub-path.
   app.on(['GET', 'OPTIONS'], `${METADATA_PATH}/*`, (c, next) => {
@@ -16,6 +17,6 @@ export function addSignInRoutes(app: Hono, services: Services): void {
     return c.req.method === 'OPTIONS' ? Promise.resolve(guard.preflight(c)) : serveMetadata(c);
   });
   const serveSettings = guard.open((c) => consoleSettings(c, runtime.config, access.provider));
-  if (runtime.localKey) addLocalRoutes(app, services, runtime.localKey);
+  if (runtime.localKey) addLocalRoutes(app, guard, runtime, runtime.localKey);
   else app.get('/oauth/console', serveSettings);
 }

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { JsonObject } from '../../core/json.js';
-import type { Caller } from '../../core/scopes.js';
+import type { Principal } from '../auth/principal.js';
 import type { View } from '../catalog/view.js';
 import type { EventStream } from '../http/event-stream.js';
 import type { Bus } from '../kernel/bus.js';
@@ -114,7 +114,7 @@ export class ClientSession implements Outlet {
   }
 
   /** The context of a request, whose messages go to `outlet` while that lasts. `endCall` must follow. */
-  beginCall(request: Request, caller: Caller, outlet: Outlet): CallContext {
+  beginCall(request: Request, caller: Principal, outlet: Outlet): CallContext {
     const cancellation = new Cancellation();
     this.calls.set(idKey(request.id), cancellation);
     const { progressToken } = objectAt(request.params, '_meta');

@@ -8,7 +8,6 @@ import { finishAll } from '../kernel/bus.js';
 import { GatewayError, quote } from '../kernel/errors.js';
 import { isMessage, isRequest, objectAt, RPC_CODES } from '../protocol/messages.js';
 import { LEGACY_VERSIONS, META, MODERN_VERSION } from '../protocol/revisions.js';
-import type { Services } from '../services.js';
 import { type Claim, claimOfGet, claimOfPost } from './claims.js';
 import { Handover } from './handover.js';
 import { clientIdOfSession, LegacyClients, SESSION_PARAMETER } from './legacy-clients.js';
@@ -16,6 +15,7 @@ import { Methods } from './methods.js';
 import { ModernClients } from './modern-clients.js';
 import { refuse } from './refusal.js';
 import { asksForSearch } from './search-tools.js';
+import type { Services } from './services.js';
 import { refuseUnknownProfile } from './unknown-profile.js';
 
 const MAX_BATCH = 100;

@@ -1,8 +1,8 @@
 import type { Context } from 'hono';
 import { publicUrlOf } from '../auth/public-url.js';
 import type { EventStream } from '../http/event-stream.js';
-import type { Services } from '../services.js';
 import type { Encoded } from './answers.js';
+import type { Services } from './services.js';
 
 /** A way of getting a message to a client. Both return whether there was one. */
 export interface Outlet {

@@ -7,7 +7,6 @@ import { IMPLEMENTATION } from '../kernel/version.js';
 import { stringifyJson } from '../protocol/json.js';
 import { errorReply, isRequest, type Message, objectAt, type Request, RPC_CODES } from '../protocol/messages.js';
 import { LEGACY_VERSIONS, type ListKind, LOG_LEVELS, NEWEST_LEGACY_VERSION } from '../protocol/revisions.js';
-import type { Services } from '../services.js';
 import type { SessionState } from '../store/store.js';
 import { type Answer, type Encoded, encode, serialise } from './answers.js';
 import { ClientSession } from './client-session.js';
@@ -16,6 +15,7 @@ import { instructionsOf } from './instructions.js';
 import { invalidParams, LEGACY_CAPABILITIES, type Methods } from './methods.js';
 import { refuse } from './refusal.js';
 import { ResumableStreams } from './resumable-streams.js';
+import type { Services } from './services.js';
 import { Sessions } from './sessions.js';
 import { SESSION_MESSAGE } from './topics.js';
 

@@ -1,13 +1,16 @@
 import { asText, isJsonObject, type JsonObject } from '../../core/json.js';
 import { errorResult } from '../../core/results.js';
+import { Call, type Next, startsTask, type Target } from '../calls/call.js';
+import { authoriseTool, createToolCall } from '../calls/tool-call.js';
 import type { Entry } from '../catalog/name-index.js';
 import { createUriExposer, listResources, listTemplates, routeResource, routeTemplate } from '../catalog/resources.js';
-import type { View } from '../catalog/view.js';
+import type { ToolEntry, View } from '../catalog/view.js';
+import type { ToolSearch } from '../features/search/tool-search.js';
 import { toGatewayError } from '../http/problem.js';
 import { GatewayError, quote } from '../kernel/errors.js';
 import { errorReply, objectAt, type Reply, RPC_CODES } from '../protocol/messages.js';
 import { META, SKILLS_EXTENSION, TASKS_EXTENSION } from '../protocol/revisions.js';
-import type { Services } from '../services.js';
+import type { Runtime } from '../runtime.js';
 import type { CallContext, Prompt } from '../sources/source.js';
 import type { Answer } from './answers.js';
 import { descriptionsWithInstructions } from './instructions.js';
@@ -64,13 +67,19 @@ async function withTaskIfTaken(view: View, params: JsonObject, { client }: CallC
   return taskSupport === 'forbidden' || client?.takesInputRequired ? { ...params, task: undefined } : params;
 }
 
+interface MethodsOptions {
+  readonly runtime: Pick<Runtime, 'log'>;
+  readonly callPath: Next;
+  readonly search: ToolSearch;
+}
+
 /** The methods that clients of both kinds share. */
 export class Methods {
   private readonly toolList = new ToolList();
   readonly tasks: Tasks;
 
-  constructor(private readonly services: Services) {
-    this.tasks = new Tasks(services.calls);
+  constructor(private readonly options: MethodsOptions) {
+    this.tasks = new Tasks(options.callPath);
   }
 
   /** Never rejects. */
@@ -84,7 +93,7 @@ export class Methods {
 
   /** Rejects when what a waiting request is about has been switched off since. */
   async allowAgain(view: View, method: string, params: JsonObject): Promise<void> {
-    if (method === 'tools/call') await this.services.calls.allow(view, asText(innerCall(view, params).name));
+    if (method === 'tools/call') await authoriseTool(view, asText(innerCall(view, params).name));
     else if (method === 'prompts/get' && !(await findPrompt(view, params.name))) {
       throw new GatewayError('not_found', `There is no prompt ${quote(params.name)}.`);
     } else if (method === 'resources/read' && !routeResource(view, asText(params.uri))) {
@@ -94,7 +103,7 @@ export class Methods {
 
   /** A call's failure is a result, so that the model can read it and tell the user. */
   explain(method: string, cause: unknown): Answer {
-    const { code, message, status, extras } = toGatewayError(cause, this.services.runtime.log);
+    const { code, message, status, extras } = toGatewayError(cause, this.options.runtime.log);
     if (code === 'not_found') return invalidParams(message);
     if (status === 429) return { ...errorReply(RPC_CODES.serverError, message), status, headers: extras.headers };
     return method === 'tools/call' ? { result: errorResult(message) } : errorReply(RPC_CODES.internalError, message);
@@ -132,7 +141,7 @@ export class Methods {
         }));
       case 'skills/get':
       case 'resources/directory/read':
-        return readSkill(this.services.calls, view, method, params, context);
+        return readSkill(this.options.callPath, view, method, params, context);
       default:
         if (Tasks.serves(method, context)) return this.tasks.answer(view, method, params, context);
         return { ...errorReply(RPC_CODES.methodNotFound, `Method not found: ${quote(method)}`), status: 404 };
@@ -150,17 +159,18 @@ export class Methods {
     if (typeof params.name !== 'string') return invalidParams('"name" must be the name of a tool.');
     if (!isJsonObject(params.arguments ?? {})) return invalidParams('"arguments" must be an object.');
     const sent = params.task === undefined ? params : await withTaskIfTaken(view, params, context);
-    const { result, error, entry } = await this.services.calls.callTool(view, sent as { name: string }, context);
+    const call = createToolCall(view, sent as { name: string }, context);
+    const { result, error } = await this.options.callPath(call);
     if (error) return { error };
-    if (result.resultType === 'task' || (sent.task && result.task))
-      return { result: this.tasks.remember(entry, result, context) };
+    const entry = call.target.tool as ToolEntry;
+    if (startsTask(call, result)) return { result: this.tasks.remember(entry, result, context, call.finishTask) };
     return { result: exposeToolResult(view, entry, result, context.client?.takesInputRequired === true) };
   }
 
   /** A tool that the client knows by name can still be called directly. */
   private async callInSearch(view: View, params: JsonObject, context: CallContext): Promise<Answer> {
     if (params.name === FIND_TOOLS)
-      return { result: await findTools(this.services.search, view, objectAt(params, 'arguments')) };
+      return { result: await findTools(this.options.search, view, objectAt(params, 'arguments')) };
     if (params.name !== CALL_TOOL) return this.callTool(view, params, context);
     return this.callTool(view, unwrapCall(view, params), context).catch((error: unknown) => {
       // The model chose this name, so it is the model that has to hear of it.
@@ -174,8 +184,8 @@ export class Methods {
     if (!entry) return invalidParams(`There is no prompt ${quote(params.name)}.`);
     const { source } = entry.section;
     const sent = { ...params, name: entry.item.name };
-    const again = (): Promise<void> => this.allowAgain(view, 'prompts/get', params);
-    const reply = await this.services.calls.relay(source, 'prompts/get', sent, context, undefined, again);
+    const authorise = (): Promise<Target> => this.allowAgain(view, 'prompts/get', params).then(() => ({ source }));
+    const reply = await this.options.callPath(new Call(view, 'prompts/get', sent, context, authorise));
     const blocks = objectsIn(reply.result, 'messages').map(({ content }) => content);
     exposeBlocks(view, source, blocks);
     return reply;
@@ -187,8 +197,8 @@ export class Methods {
     const route = await view.lookUp(() => routeResource(view, uri));
     if (!route) return resourceNotFound(uri);
     const sent = { ...params, uri: route.uri };
-    const again = (): Promise<void> => this.allowAgain(view, 'resources/read', params);
-    const reply = await this.services.calls.relay(route.source, 'resources/read', sent, context, undefined, again);
+    const authorise = (): Promise<Target> => this.allowAgain(view, 'resources/read', params).then(() => route);
+    const reply = await this.options.callPath(new Call(view, 'resources/read', sent, context, authorise));
     const expose = createUriExposer(view, route.source);
     for (const part of objectsIn(reply.result, 'contents')) {
       if (typeof part.uri === 'string') part.uri = part.uri === route.uri ? uri : expose(part.uri);
@@ -204,7 +214,8 @@ export class Methods {
     const source = prompt?.section.source ?? route?.source;
     if (!source) return invalidParams('"ref" names no prompt or resource template.');
     const original = prompt ? { ...ref, name: prompt.item.name } : { ...ref, uri: route?.uri };
-    const reply = await this.services.calls.relay(source, 'completion/complete', { ...params, ref: original }, context);
+    const call = new Call(view, 'completion/complete', { ...params, ref: original }, context, () => ({ source }));
+    const reply = await this.options.callPath(call);
     // The gateway offers completion for all of its servers, so one that has none has no suggestions.
     return reply.error?.code === RPC_CODES.methodNotFound ? NO_COMPLETIONS : reply;
   }

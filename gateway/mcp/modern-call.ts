@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { JsonObject } from '../../core/json.js';
-import type { Caller } from '../../core/scopes.js';
+import type { Principal } from '../auth/principal.js';
 import { nameInClientInfo } from '../calls/client-name.js';
 import { stringifyJson } from '../protocol/json.js';
 import { errorReply, objectAt, type Reply, type Request, RPC_CODES, toNotification } from '../protocol/messages.js';
@@ -42,7 +42,7 @@ export class ModernCall implements CallContext, McpClient {
   private parking?: { state: string; timer: NodeJS.Timeout };
 
   constructor(
-    readonly caller: Caller,
+    readonly caller: Principal,
     public request: Request,
     exchange: Exchange,
     private readonly parked: Map<string, ModernCall>,

@@ -7,13 +7,13 @@ import { onDisconnect } from '../http/disconnect.js';
 import { findHeaderMismatch, findParamMismatch } from '../protocol/headers.js';
 import { objectAt, type Request, RPC_CODES } from '../protocol/messages.js';
 import { LOG_LEVELS, META, MODERN_VERSION } from '../protocol/revisions.js';
-import type { Services } from '../services.js';
 import { Exchange } from './exchange.js';
 import { instructionsOf } from './instructions.js';
 import { invalidParams, type Methods, MODERN_CAPABILITIES } from './methods.js';
 import { ModernCall, PARKED_PREFIX } from './modern-call.js';
 import { refuse } from './refusal.js';
 import { FIND_TOOLS, innerCall } from './search-tools.js';
+import type { Services } from './services.js';
 import { Subscriptions } from './subscriptions.js';
 
 const SUPPORTED = [MODERN_VERSION];

@@ -1,6 +1,6 @@
 // The skills extension. A skill is a folder of resources, so it is routed and qualified as they are.
 import { asText, isJsonObject, type JsonObject } from '../../core/json.js';
-import type { Calls } from '../calls/calls.js';
+import { Call, type Next } from '../calls/call.js';
 import { filesOfSkill } from '../catalog/resource-index.js';
 import { qualify, type Route, routeResource } from '../catalog/resources.js';
 import type { View } from '../catalog/view.js';
@@ -45,7 +45,7 @@ function routeFolder(view: View, uri: string): Route | undefined {
 
 /** Answers `skills/get` and `resources/directory/read`. */
 export async function readSkill(
-  calls: Calls,
+  callPath: Next,
   view: View,
   method: string,
   params: JsonObject,
@@ -55,7 +55,7 @@ export async function readSkill(
   const route = await view.lookUp(() => (method === 'skills/get' ? routeResource : routeFolder)(view, uri));
   if (!route?.source.offering(view.caller.user, view.caller.org).skills)
     return errorReply(RPC_CODES.invalidParams, `No skill has ${quote(uri)}.`, { uri });
-  const reply = await calls.relay(route.source, method, { ...params, uri: route.uri }, context);
+  const reply = await callPath(new Call(view, method, { ...params, uri: route.uri }, context, () => route));
   const { result } = reply;
   if (!result || route.uri === uri) return reply;
   if (isJsonObject(result.skill)) result.skill = qualifySkill(route.source, result.skill);

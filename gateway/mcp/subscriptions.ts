@@ -6,10 +6,10 @@ import { settlesWithin } from '../kernel/timing.js';
 import { stringifyJson } from '../protocol/json.js';
 import { objectAt, type Request, RPC_CODES, toNotification } from '../protocol/messages.js';
 import { LIST_KINDS, listChangedMethod, META } from '../protocol/revisions.js';
-import type { Services } from '../services.js';
 import { modernise, serialise } from './answers.js';
 import { ChangeFeed, MAX_SUBSCRIPTIONS } from './change-feed.js';
 import { refuse } from './refusal.js';
+import type { Services } from './services.js';
 
 /** Modern clients' `subscriptions/listen` streams. */
 export class Subscriptions {

@@ -8,8 +8,8 @@ import { LOCAL_USER } from '../auth/principal.js';
 import { type ClientWindow, WINDOW_KEY_HEADER } from '../config/client-window.js';
 import { readJson } from '../http/body.js';
 import { GatewayError } from '../kernel/errors.js';
-import type { Services } from '../services.js';
 import { ConnectedClient } from '../sources/connected-client.js';
+import type { Services } from './services.js';
 
 /** Its sender has the user's key, so this guards only against another version of `toolbay stdio`. */
 function isWindow(body: unknown): body is ClientWindow {
@@ -22,7 +22,7 @@ function isWindow(body: unknown): body is ClientWindow {
 /** Answers with a stream whose first event has the id that the window's MCP requests carry. */
 export async function openWindow(
   c: Context,
-  { runtime, clients, streams }: Services,
+  { runtime, clients, streams }: Pick<Services, 'runtime' | 'clients' | 'streams'>,
   key: LocalKey,
 ): Promise<Response> {
   // Whoever chooses a command's variables can make it run anything, so no token is enough for this.

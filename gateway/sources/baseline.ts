@@ -1,10 +1,10 @@
 import type { ToolChangeRule } from '../../core/change-wire.js';
+import { fingerprintOf, watchedTextOf } from '../../core/fingerprint.js';
 import type { JsonObject } from '../../core/json.js';
 import type { Caller } from '../../core/scopes.js';
 import type { ServerConfig } from '../config/types.js';
 import type { Runtime } from '../runtime.js';
 import { ALL_USERS, type BaselineKey, type Fingerprints } from '../store/tables/known-tools.js';
-import { fingerprintOf, watchedTextOf } from './offered-tool.js';
 
 /** Sites, own servers and accounts together. Past it, every tool of a further one counts as new. */
 const BASELINES_PER_USER = 2000;

@@ -1,7 +1,5 @@
-import { createHash } from 'node:crypto';
-import { canonicalJson } from '../../core/canonical-json.js';
-import { watchedFieldsOf } from '../../core/change-wire.js';
 import type { Switchable } from '../../core/enablement.js';
+import { fingerprintOf, watchedTextOf } from '../../core/fingerprint.js';
 import type { JsonObject } from '../../core/json.js';
 import type { Caller } from '../../core/scopes.js';
 import { estimateTokens } from '../../core/tokens.js';
@@ -11,18 +9,6 @@ import type { Baseline } from './baseline.js';
 
 /** An MCP tool definition, with whatever other fields its server gave it. */
 export type ToolDefinition = JsonObject & { name: string; description?: string; inputSchema: JsonObject };
-
-/** Too many for a server to make two definitions that share them. */
-const FINGERPRINT_BYTES = 24;
-
-/** The part of a definition whose changes count, as JSON that is blind to the order of keys. */
-export function watchedTextOf(definition: JsonObject): string {
-  return canonicalJson(watchedFieldsOf(definition));
-}
-
-export function fingerprintOf(watchedText: string): string {
-  return createHash('sha256').update(watchedText).digest().toString('base64url', 0, FINGERPRINT_BYTES);
-}
 
 interface Rules {
   /** What it is compared with. A built-in has none: it is the operator's own code. */

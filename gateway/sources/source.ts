@@ -1,6 +1,7 @@
 import type { JsonObject } from '../../core/json.js';
 import type { Caller } from '../../core/scopes.js';
 import type { Group, PageInfo } from '../../core/wire.js';
+import type { Principal } from '../auth/principal.js';
 import type { GatewayError } from '../kernel/errors.js';
 import type { Reply } from '../protocol/messages.js';
 import type { ListKind } from '../protocol/revisions.js';
@@ -27,9 +28,14 @@ export interface McpClient {
 
 /** Who a request is for. */
 export interface Calling {
-  readonly caller: Caller;
+  readonly caller: Principal;
   /** The gateway's address as they reach it, for a link in an answer. */
   gatewayUrl?(): string | undefined;
+}
+
+/** The context with some members replaced. It is not a copy, because a context may have getters. */
+export function extendContext(context: CallContext, changes: Partial<CallContext>): CallContext {
+  return Object.create(context, Object.getOwnPropertyDescriptors(changes));
 }
 
 /** Who a request is for, and the ways back to them. */
@@ -41,6 +47,10 @@ export interface CallContext extends Calling {
   readonly client?: McpClient;
   /** Set for a caller that will not wait for approval; with `approval` when it has come back for one. */
   readonly deferral?: { readonly approval?: string };
+  /** Set when the user has approved the tool with this fingerprint. A source that can check it runs no other definition. */
+  readonly approvedFingerprint?: string;
+  /** Called once the call is allowed and within the user's limits. */
+  onAccepted?(): void;
 }
 
 export type Prompt = JsonObject & { name: string };

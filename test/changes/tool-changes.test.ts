@@ -10,9 +10,9 @@ import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/
 import { ToolListChangedNotificationSchema } from '@modelcontextprotocol/sdk/types.js';
 import Sqlite from 'better-sqlite3';
 import { expect, onTestFinished, test } from 'vitest';
+import { fingerprintOf, watchedTextOf } from '../../core/fingerprint.js';
 import { createClient } from '../../elements/client/index.js';
 import { parseJson } from '../../gateway/protocol/json.js';
-import { fingerprintOf, watchedTextOf } from '../../gateway/sources/offered-tool.js';
 import { builtin, gatewayWith, hostedWith, rest, serverWith, signedIn } from '../api/rest.js';
 import { pageTool, SHOP, scriptedPage } from '../pages/scripted-page.js';
 import { listenOnLoopback } from '../support/servers/loopback.js';

@@ -1,11 +1,12 @@
 // How much of a user's tools is searched, matched and kept, and how much one answer lists.
+
 import { sql } from 'drizzle-orm';
 import { describe } from 'vitest';
+import { watchedTextOf } from '../../core/fingerprint.js';
 import { ResourceIndex } from '../../gateway/catalog/resource-index.js';
 import { createUriExposer } from '../../gateway/catalog/resources.js';
 import { normaliseOptions } from '../../gateway/config/normalise.js';
 import { acceptChanges } from '../../gateway/features/changes/review.js';
-import { watchedTextOf } from '../../gateway/sources/offered-tool.js';
 import { openDatabase } from '../../gateway/store/open-database.js';
 import { callRowOf } from '../../gateway/store/test-support/sample-user.js';
 import { gatewayWith, rest, serverWith } from '../api/rest.js';

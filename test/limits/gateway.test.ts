@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { afterAll, afterEach, describe, expect, test, vi } from 'vitest';
-import { playInputRounds } from '../../gateway/calls/input-rounds.js';
+import { playInputRounds } from '../../gateway/calls/steps/input-rounds.js';
 import { commitAskChange } from '../../gateway/catalog/asking.js';
 import { normaliseOptions } from '../../gateway/config/normalise.js';
 import { createRemindersPack } from '../../gateway/features/reminders/reminders.js';

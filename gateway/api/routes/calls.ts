@@ -2,15 +2,21 @@ import * as z from 'zod';
 import { APPROVAL_META, type PendingApproval } from '../../../core/approval-wire.js';
 import type { JsonObject } from '../../../core/json.js';
 import { publicUrlOf } from '../../auth/public-url.js';
+import type { Next } from '../../calls/call.js';
+import { createToolCall } from '../../calls/tool-call.js';
+import type { Config } from '../../config/types.js';
 import { onDisconnect } from '../../http/disconnect.js';
+import type { EventStream } from '../../http/event-stream.js';
 import { toGatewayError, toProblem } from '../../http/problem.js';
 import { json, type Route, type RouteInput, route } from '../../http/route.js';
 import { contextQuery, jsonObject, problem } from '../../http/schemas.js';
 import { GatewayError } from '../../kernel/errors.js';
+import type { Log } from '../../kernel/log.js';
 import { stringifyJson } from '../../protocol/json.js';
 import { objectAt } from '../../protocol/messages.js';
+import type { Runtime } from '../../runtime.js';
 import { Cancellation } from '../../sources/cancellation.js';
-import type { CallContext, Calling } from '../../sources/source.js';
+import type { CallContext } from '../../sources/source.js';
 
 /** One of a list of preferences, in any case (RFC 7240). */
 const RESPOND_ASYNC = /(?:^|,)\s*respond-async\s*(?:[,;]|$)/i;
@@ -43,26 +49,25 @@ const result = z
   })
   .meta({ id: 'ToolResult' });
 
-type CallInput = RouteInput<z.infer<typeof callBody>, unknown>;
+type CallInput = RouteInput<z.infer<typeof callBody>>;
+/** Makes the call that the request asks for. */
+type MakeCall = (context?: Partial<CallContext>) => Promise<JsonObject>;
 
-function callingOf({ c, view, runtime }: CallInput): Calling {
-  return { caller: view.caller, gatewayUrl: () => publicUrlOf(c, runtime.config) };
-}
-
-async function call(
-  input: CallInput,
-  report: CallContext['progress'],
-  deferral?: CallContext['deferral'],
+async function callTool(
+  { c, view, id, body }: CallInput,
+  callPath: Next,
+  config: Config,
+  more?: Partial<CallContext>,
 ): Promise<JsonObject> {
-  const { c, calls, view, id, body } = input;
   const cancellation = new Cancellation();
   onDisconnect(c, () => cancellation.cancel());
-  const params = { name: id, arguments: body?.arguments ?? {} };
-  const reply = await calls.callTool(view, params, { ...callingOf(input), cancellation, progress: report, deferral });
-  if (reply.result) return reply.result;
-  throw new GatewayError('upstream_error', `The server refused the call: ${reply.error.message}`, {
-    fields: { error: reply.error },
-  });
+  const gatewayUrl = (): string => publicUrlOf(c, config);
+  const context = { caller: view.caller, cancellation, gatewayUrl, progress() {}, ...more };
+  const { result, error } = await callPath(
+    createToolCall(view, { name: id, arguments: body?.arguments ?? {} }, context),
+  );
+  if (result) return result;
+  throw new GatewayError('upstream_error', `The server refused the call: ${error.message}`, { fields: { error } });
 }
 
 function toProgress({ progressToken: _token, _meta, ...update }: JsonObject): JsonObject {
@@ -70,30 +75,32 @@ function toProgress({ progressToken: _token, _meta, ...update }: JsonObject): Js
 }
 
 /** It is never a stream, which could no longer be a 202. */
-function callWithoutWaiting(input: CallInput): Promise<unknown> {
-  return call(input, () => {}, { approval: input.body?.approval }).catch((error: unknown) => {
+function callWithoutWaiting(makeCall: MakeCall, approval: string | undefined): Promise<unknown> {
+  return makeCall({ deferral: { approval } }).catch((error: unknown) => {
     if (!(error instanceof GatewayError) || error.code !== 'approval_pending') throw error;
     return json(error.extras.fields, 202, { 'preference-applied': 'respond-async', 'retry-after': '2' });
   });
 }
 
-async function streamCall(input: CallInput): Promise<Response> {
-  const { c, calls, view, id, streams, runtime } = input;
-  // A refusal gets its own status, which a stream could no longer have.
-  const checking = calls.allow(view, id, callingOf(input)).then(() => calls.limits.check(view.caller.user));
-  await checking.catch((error: unknown) => {
-    input.record.noteRefusal({ name: id, arguments: input.body?.arguments }, view, error);
-    throw error;
+/** The stream opens only when the call is accepted, so that a refusal has its own status. */
+function streamCall(makeCall: MakeCall, { c, streams }: CallInput, log: Log): Promise<Response> {
+  return new Promise((resolve, reject) => {
+    let stream: EventStream | undefined;
+    makeCall({
+      onAccepted() {
+        stream = streams.openForCall(c);
+        resolve(stream.toResponse());
+      },
+      progress: (update) => stream?.offer('progress', stringifyJson(toProgress(update))),
+    }).then(
+      (value) => stream?.end('result', stringifyJson(value)),
+      (error: unknown) =>
+        stream ? stream.end('error', stringifyJson(toProblem(toGatewayError(error, log)))) : reject(error),
+    );
   });
-  const stream = streams.openForCall(c);
-  call(input, (update) => stream.offer('progress', stringifyJson(toProgress(update)))).then(
-    (value) => stream.end('result', stringifyJson(value)),
-    (error: unknown) => stream.end('error', stringifyJson(toProblem(toGatewayError(error, runtime.log)))),
-  );
-  return stream.toResponse();
 }
 
-export const CALL_ROUTES: Route[] = [
+export const callRoutes = (runtime: Pick<Runtime, 'config' | 'log'>, callPath: Next): Route[] => [
   route({
     method: 'post',
     path: '/tools/{name}/call',
@@ -108,9 +115,12 @@ export const CALL_ROUTES: Route[] = [
     events: { progress, result, error: problem },
     handle(input) {
       const { c, body } = input;
+      const makeCall: MakeCall = (more) => callTool(input, callPath, runtime.config, more);
       if (body?.approval !== undefined || RESPOND_ASYNC.test(c.req.header('prefer') ?? ''))
-        return callWithoutWaiting(input);
-      return c.req.header('accept')?.includes('text/event-stream') ? streamCall(input) : call(input, () => {});
+        return callWithoutWaiting(makeCall, body?.approval);
+      return c.req.header('accept')?.includes('text/event-stream')
+        ? streamCall(makeCall, input, runtime.log)
+        : makeCall();
     },
   }),
 ];

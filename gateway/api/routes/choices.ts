@@ -1,13 +1,15 @@
 import * as z from 'zod';
 import { modeChange, WHOLE_GROUP } from '../../../core/choices.js';
-import type { ChoiceList, GroupDetail } from '../../../core/wire.js';
+import type { GroupDetail } from '../../../core/wire.js';
 import { describeAskList } from '../../catalog/asking.js';
-import { describeChoices, describeGroup } from '../../catalog/descriptions.js';
+import { describeGroup } from '../../catalog/descriptions.js';
+import { describeKinds, hasKnownKind } from '../../catalog/group-kinds.js';
 import { commit, switchGroup, switchWithinGroup } from '../../catalog/switches.js';
 import type { View } from '../../catalog/view.js';
 import { askOverview } from '../../features/approvals/routes.js';
 import { callerInfo, describeCaller } from '../../http/caller-info.js';
-import { json, type Route, type RouteInput, route } from '../../http/route.js';
+import { choiceList, choicesToStore, IF_MATCH, readChoices, replaceChoices } from '../../http/choices.js';
+import { type Route, route } from '../../http/route.js';
 import {
   catalogTool,
   choiceRow,
@@ -19,12 +21,8 @@ import {
   originalName,
 } from '../../http/schemas.js';
 import { GatewayError } from '../../kernel/errors.js';
+import type { Runtime } from '../../runtime.js';
 
-export const choiceList = z.object({
-  revision: z.int(),
-  mode,
-  choices: z.array(choiceRow),
-}) satisfies z.ZodType<ChoiceList>;
 const groupDetail = group.extend({
   revision: z.int(),
   tools: z.array(catalogTool),
@@ -37,42 +35,14 @@ const groupDetail = group.extend({
 }) satisfies z.ZodType<GroupDetail>;
 
 /** nginx decodes a path and merges its slashes, which turns a site's `https://` into `https:/`. */
-function groupIdFrom(segment: string): string {
-  if (!groupId.safeParse(segment).success) {
-    throw new GatewayError('not_found', 'There is no such group: an id starts with builtin:, mcp: or webmcp:.');
+function groupIdFrom(view: View, segment: string): string {
+  if (!groupId.safeParse(segment).success || !hasKnownKind(view, segment)) {
+    throw new GatewayError('not_found', `There is no such group: an id starts with ${describeKinds(view)}.`);
   }
   return segment.replace(/^(webmcp:[a-z][a-z+.-]*:)\/(?!\/)/, '$1//');
 }
 
-function revisionFrom(ifMatch: string | undefined): number | undefined {
-  if (ifMatch === undefined || ifMatch === '*') return undefined;
-  // A tag that is none of ours matches no revision.
-  return Number(/^(?:W\/)?"?(\d{1,15})"?$/.exec(ifMatch)?.[1] ?? -1);
-}
-
-export const IF_MATCH = { 'If-Match': 'The ETag that GET gave; the answer is 412 if the choices have changed since' };
-export const choicesToStore = z.strictObject({
-  choices: z.array(choiceRow),
-  mode: mode.optional(),
-  revision: z.int().optional().describe('Ignored'),
-});
-
-export function readChoices(view: View): Response {
-  return json(describeChoices(view), 200, { etag: `"${view.revision}"` });
-}
-
-export async function replaceChoices({
-  c,
-  runtime,
-  view,
-  body,
-}: RouteInput<z.infer<typeof choicesToStore>, unknown>): Promise<Response> {
-  const change = { clear: 'all', set: body.choices, mode: body.mode };
-  const event = await commit(runtime, view, change, revisionFrom(c.req.header('if-match')));
-  return json(event, 200, { etag: `"${event.revision}"` });
-}
-
-export const CHOICE_ROUTES: Route[] = [
+export const choiceRoutes = (runtime: Runtime): Route[] => [
   route({
     method: 'get',
     path: '/groups/{id}',
@@ -88,13 +58,13 @@ export const CHOICE_ROUTES: Route[] = [
         ),
     }),
     response: groupDetail,
-    async handle({ runtime, principal, view, id, query }) {
+    async handle({ principal, view, id, query }) {
       await view.source(id)?.firstListingFor?.(view.caller);
       const more = query.include && {
         caller: describeCaller(principal, view.pinnedName),
         asking: await describeAskList(runtime, view),
       };
-      return { ...describeGroup(view, groupIdFrom(id)), ...more };
+      return { ...describeGroup(view, groupIdFrom(view, id)), ...more };
     },
   }),
   route({
@@ -116,10 +86,10 @@ export const CHOICE_ROUTES: Route[] = [
         'Give either "enabled" or "tools"',
       ),
     response: choicesEvent,
-    handle: ({ runtime, view, id, body: { enabled, tools } }) =>
+    handle: ({ view, id, body: { enabled, tools } }) =>
       tools
-        ? switchWithinGroup(runtime, view, groupIdFrom(id), tools)
-        : switchGroup(runtime, view, groupIdFrom(id), enabled === true),
+        ? switchWithinGroup(runtime, view, groupIdFrom(view, id), tools)
+        : switchGroup(runtime, view, groupIdFrom(view, id), enabled === true),
   }),
   route({
     method: 'get',
@@ -139,7 +109,7 @@ export const CHOICE_ROUTES: Route[] = [
     headers: IF_MATCH,
     body: choicesToStore,
     response: choicesEvent,
-    handle: replaceChoices,
+    handle: (input) => replaceChoices(runtime, input),
   }),
   route({
     method: 'put',
@@ -149,6 +119,6 @@ export const CHOICE_ROUTES: Route[] = [
     scope: 'switch',
     body: z.strictObject({ mode }),
     response: choicesEvent,
-    handle: ({ runtime, view, body }) => commit(runtime, view, modeChange(body.mode)),
+    handle: ({ view, body }) => commit(runtime, view, modeChange(body.mode)),
   }),
 ];

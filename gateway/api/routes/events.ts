@@ -1,16 +1,25 @@
 import * as z from 'zod';
 import { describeChange, describeSource } from '../../catalog/descriptions.js';
-import { APPROVAL_EVENTS, approvalsQuery, sendApprovalEvents } from '../../features/approvals/routes.js';
+import { approvalsQuery } from '../../features/approvals/routes.js';
+import type { Feature, FeatureApi, SendEvent } from '../../features/feature.js';
 import { FOR_CALLER, openStreamFor } from '../../http/caller-info.js';
 import type { EventStream } from '../../http/event-stream.js';
 import { type Route, type RouteInput, route } from '../../http/route.js';
 import { choicesEvent, group } from '../../http/schemas.js';
 import { stringifyJson } from '../../protocol/json.js';
-import type { SendEvent } from '../../sources/builtin/packs.js';
+import type { Runtime } from '../../runtime.js';
+
+export interface EventSources {
+  readonly runtime: Pick<Runtime, 'config'>;
+  readonly features: readonly Feature[];
+}
 
 /** Puts the changes to the caller's catalog on a stream, until it closes. */
-export function sendEvents(input: RouteInput<unknown, unknown>, stream: EventStream): void {
-  const { c, principal, view, packs, runtime } = input;
+export function sendEvents(
+  { c, principal, view }: RouteInput,
+  stream: EventStream,
+  { runtime, features }: EventSources,
+): void {
   const send: SendEvent = (name, data) => stream.send(name, stringifyJson(data));
   // With an id, an EventSource says so when it reconnects. Nothing is kept to replay: it is told to reload.
   stream.keepAlive(`retry: 2000\nid: ${view.revision}`);
@@ -23,11 +32,10 @@ export function sendEvents(input: RouteInput<unknown, unknown>, stream: EventStr
     else if (view.source(change.source.id) === change.source) send('group', describeSource(view, change.source));
   });
   stream.onClose(stopWatching);
-  sendApprovalEvents(input, stream, send);
-  for (const { attend } of packs) if (attend) stream.onClose(attend(principal.user, send));
+  for (const { subscribe } of features) if (subscribe) stream.onClose(subscribe({ c, view, send }));
 }
 
-export const EVENT_ROUTES: Route[] = [
+export const eventRoutes = (sources: EventSources, apis: readonly FeatureApi[]): Route[] => [
   route({
     method: 'get',
     path: '/events',
@@ -39,14 +47,13 @@ export const EVENT_ROUTES: Route[] = [
     events: {
       choices: choicesEvent,
       group,
-      ...APPROVAL_EVENTS,
       catalog: z.object({}).describe('Load the catalog again'),
       profiles: z.object({}).describe('The list of profiles changed, or which is active'),
-      reminder: z.object({ id: z.string(), message: z.string(), dueAt: z.string() }),
+      ...Object.assign({}, ...apis.map(({ events }) => events)),
     },
     handle(input) {
       const stream = openStreamFor(input);
-      sendEvents(input, stream);
+      sendEvents(input, stream, sources);
       return stream.toResponse();
     },
   }),

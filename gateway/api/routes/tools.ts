@@ -1,21 +1,18 @@
 import { createHash } from 'node:crypto';
 import * as z from 'zod';
-import type { FoundTools } from '../../../core/search-wire.js';
 import type { Catalog } from '../../../core/wire.js';
 import { describeCatalog, describeWholeTool } from '../../catalog/descriptions.js';
 import { requireTool, switchTools } from '../../catalog/switches.js';
-import { DEFAULT_RESULTS, MAX_QUERY_LENGTH, MAX_RESULTS } from '../../features/search/tool-search.js';
 import { jsonText, type Route, route } from '../../http/route.js';
-import { catalogTool, choicesEvent, contextQuery, dictionary, group, jsonObject, summary } from '../../http/schemas.js';
+import { catalogTool, choicesEvent, contextQuery, dictionary, group, summary, wholeTool } from '../../http/schemas.js';
 import { stringifyJson } from '../../protocol/json.js';
+import type { Runtime } from '../../runtime.js';
 
 const catalog = summary
   .extend({ warnAbove: z.int(), groups: z.array(group), tools: z.array(catalogTool) })
   .meta({ id: 'Catalog' }) satisfies z.ZodType<Catalog>;
 
-const wholeTool = catalogTool.extend({ inputSchema: jsonObject }).loose();
-
-export const TOOL_ROUTES: Route[] = [
+export const toolRoutes = (runtime: Runtime): Route[] => [
   route({
     method: 'get',
     path: '/tools',
@@ -28,7 +25,7 @@ export const TOOL_ROUTES: Route[] = [
     }),
     headers: { 'If-None-Match': 'An ETag of this route; the answer is 304 while nothing has changed' },
     response: catalog,
-    async handle({ c, view, query, runtime }) {
+    async handle({ c, view, query }) {
       await view.settle();
       const enabled = query.enabled && query.enabled === 'true';
       const text = stringifyJson(
@@ -52,23 +49,6 @@ export const TOOL_ROUTES: Route[] = [
     handle: async ({ view, id }) => describeWholeTool(view, await requireTool(view, id)),
   }),
   route({
-    method: 'get',
-    // Not under /tools, where it would hide a tool of that name.
-    path: '/search',
-    operationId: 'findTools',
-    summary: "The caller's enabled tools that best fit a task",
-    scope: 'read',
-    query: contextQuery.extend({
-      query: z.string().describe(`Required: the task, or a tool's name, in at most ${MAX_QUERY_LENGTH} characters`),
-      limit: z.string().optional().describe(`From 1 to ${MAX_RESULTS}; ${DEFAULT_RESULTS} by default`),
-    }),
-    response: z.object({ tools: z.array(wholeTool) }),
-    async handle({ search, view, query: { query, limit } }): Promise<FoundTools> {
-      const found = await search.find(view, query, Number(limit ?? DEFAULT_RESULTS));
-      return { tools: found.map((entry) => describeWholeTool(view, entry)) };
-    },
-  }),
-  route({
     method: 'patch',
     path: '/tools',
     operationId: 'setTools',
@@ -76,6 +56,6 @@ export const TOOL_ROUTES: Route[] = [
     scope: 'switch',
     body: z.strictObject({ enabled: dictionary(z.string(), z.boolean()) }),
     response: choicesEvent,
-    handle: ({ runtime, view, body }) => switchTools(runtime, view, body.enabled),
+    handle: ({ view, body }) => switchTools(runtime, view, body.enabled),
   }),
 ];

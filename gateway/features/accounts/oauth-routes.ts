@@ -1,4 +1,5 @@
 // The steps of a sign-in to a server that a browser takes with no token in hand.
+
 import type { Context } from 'hono';
 import { getCookie } from 'hono/cookie';
 import { isListedOrigin } from '../../auth/origins.js';
@@ -6,9 +7,10 @@ import { publicUrlOf } from '../../auth/public-url.js';
 import type { Config } from '../../config/types.js';
 import { toGatewayError } from '../../http/problem.js';
 import { GatewayError } from '../../kernel/errors.js';
-import type { Services } from '../../services.js';
+import type { Runtime } from '../../runtime.js';
 import { clientDocumentUrl, describeClient } from '../../sources/servers/accounts/oauth/client-document.js';
 import { type Flow, isTicketOf, readFlow, takeFlow } from '../../sources/servers/accounts/oauth/flows.js';
+import type { ServerRegistry } from '../../sources/servers/server-registry.js';
 import { failurePage, leavingPage, signedInPage, ticketPage } from './oauth-pages.js';
 import { ticketCookie } from './ticket-cookie.js';
 
@@ -33,18 +35,18 @@ function mayHandOverTicket(page: string, config: Config): boolean {
 }
 
 /** A page on another origin cannot set the gateway's cookie, so it hands the ticket to its popup, which can. */
-async function start(c: Context, { runtime }: Services): Promise<Response> {
+async function start(c: Context, runtime: Runtime): Promise<Response> {
   const [flow, state] = await flowOf(c, (wanted) => readFlow(runtime, wanted));
   if (hasTicket(c, flow, state)) return leavingPage(flow.title, flow.authorizationUrl);
   if (!flow.page || !mayHandOverTicket(flow.page, runtime.config)) throw new GatewayError('forbidden', ANOTHER_BROWSER);
   return ticketPage(flow.title, { page: flow.page, ...ticketCookie(flow.gatewayUrl, state) }, ANOTHER_BROWSER);
 }
 
-async function callback(c: Context, { runtime, catalog }: Services): Promise<Response> {
+async function callback(c: Context, runtime: Runtime, registry: ServerRegistry): Promise<Response> {
   const [flow, state] = await flowOf(c, (wanted) => takeFlow(runtime, wanted));
   if (!hasTicket(c, flow, state)) throw new GatewayError('forbidden', ANOTHER_BROWSER);
   const { finishSignIn } = await import('../../sources/servers/accounts/oauth/sign-in.js');
-  await finishSignIn(runtime, catalog.servers.clientFor(flow.place.owner), flow, new URL(c.req.url).searchParams);
+  await finishSignIn(runtime, registry.clientFor(flow.place.owner), flow, new URL(c.req.url).searchParams);
   const response = signedInPage(flow.title);
   const { name, attributes } = ticketCookie(flow.gatewayUrl, state, 0);
   response.headers.set('set-cookie', `${name}=; ${attributes}`);
@@ -54,14 +56,15 @@ async function callback(c: Context, { runtime, catalog }: Services): Promise<Res
 export async function answerOAuth(
   step: 'start' | 'callback' | 'client.json',
   c: Context,
-  services: Services,
+  runtime: Runtime,
+  registry: ServerRegistry,
 ): Promise<Response> {
-  const { config, log } = services.runtime;
+  const { config, log } = runtime;
   if (step === 'client.json') {
     const gatewayUrl = publicUrlOf(c, config);
     return c.json({ client_id: clientDocumentUrl(gatewayUrl), ...describeClient(gatewayUrl) });
   }
-  return (step === 'start' ? start : callback)(c, services).catch((error: unknown) => {
+  return (step === 'start' ? start : callback)(c, runtime, registry).catch((error: unknown) => {
     const { message, status } = toGatewayError(error, log);
     return failurePage(message, status);
   });

@@ -2,16 +2,17 @@ import * as z from 'zod';
 import { serverGroupId } from '../../../core/groups.js';
 import type { Group, SignInStart } from '../../../core/wire.js';
 import { publicUrlOf } from '../../auth/public-url.js';
+import type { RunningCalls } from '../../calls/running-calls.js';
 import { describeSource } from '../../catalog/descriptions.js';
-import { json, type Route, type RouteInput, route } from '../../http/route.js';
+import { json, type RouteInput, route } from '../../http/route.js';
 import { group } from '../../http/schemas.js';
 import { GatewayError, quote } from '../../kernel/errors.js';
+import type { Runtime } from '../../runtime.js';
 import type { AccountServer } from '../../sources/servers/accounts/account-server.js';
 import { dropCredential, saveCredential } from '../../sources/servers/accounts/records.js';
 import { ServerSource } from '../../sources/servers/server-source.js';
+import type { FeatureApi } from '../feature.js';
 import { ticketCookie } from './ticket-cookie.js';
-
-type Input = RouteInput<unknown, unknown>;
 
 const credential = z.strictObject({
   token: z
@@ -26,7 +27,7 @@ const signInStart = z.object({
   ticket: z.string().describe("For a page on another origin to hand to the popup. The gateway's own gets a cookie"),
 }) satisfies z.ZodType<SignInStart>;
 
-function find({ view, id }: Input): { source: ServerSource; server: AccountServer } {
+function find({ view, id }: RouteInput): { source: ServerSource; server: AccountServer } {
   const source = view.source(serverGroupId(id));
   if (!(source instanceof ServerSource)) throw new GatewayError('not_found', `There is no server ${quote(id)}.`);
   const server = source.accountServer;
@@ -34,18 +35,8 @@ function find({ view, id }: Input): { source: ServerSource; server: AccountServe
   throw new GatewayError('conflict', `The server ${quote(id)} does not take its users' own accounts.`);
 }
 
-/** Each of these makes requests to a server, so it counts as a call. */
-async function asCall<T>({ calls, principal }: Input, work: () => Promise<T>): Promise<T> {
-  const allowance = calls.limits.enter(principal.user);
-  try {
-    return await work();
-  } finally {
-    allowance.inFlight--;
-  }
-}
-
-async function signIn(input: Input): Promise<Response> {
-  const { c, principal, runtime } = input;
+async function signIn(runtime: Runtime, input: RouteInput): Promise<Response> {
+  const { c, principal } = input;
   const { source, server } = find(input);
   if (server.kind === 'key') throw new GatewayError('key_needed', `${server.title} takes a key, not a sign-in.`);
   const { beginSignIn } = await import('../../sources/servers/accounts/oauth/sign-in.js');
@@ -63,16 +54,16 @@ async function signIn(input: Input): Promise<Response> {
   return json(start, 200, { 'cache-control': 'no-store', 'set-cookie': `${name}=${ticket}; ${attributes}; HttpOnly` });
 }
 
-async function setCredential(input: Input, token: string): Promise<Group> {
-  const { principal, runtime } = input;
+async function setCredential(runtime: Runtime, input: RouteInput, token: string): Promise<Group> {
+  const { principal } = input;
   const { source, server } = find(input);
   await saveCredential(runtime, server.place, principal.user, { token });
   await source.firstListingFor(principal);
   return describeSource(input.view, source);
 }
 
-async function signOut(input: Input): Promise<void> {
-  const { principal, runtime } = input;
+async function signOut(runtime: Runtime, input: RouteInput): Promise<void> {
+  const { principal } = input;
   const { server } = find(input);
   const dropped = await dropCredential(runtime, server.place, principal.user);
   if (!dropped?.authority) return;
@@ -80,33 +71,37 @@ async function signOut(input: Input): Promise<void> {
   runtime.inBackground('Revoking a token', revokeTokens(server, dropped));
 }
 
-export const ACCOUNT_ROUTES: Route[] = [
-  route({
-    method: 'post',
-    path: '/servers/{id}/sign-in',
-    operationId: 'beginSignIn',
-    summary: "Begins the caller's OAuth sign-in to a server, which their browser finishes within ten minutes",
-    scope: 'switch',
-    response: signInStart,
-    handle: (input) => asCall(input, () => signIn(input)),
-  }),
-  route({
-    method: 'put',
-    path: '/servers/{id}/credential',
-    operationId: 'setCredential',
-    summary: "Gives a server the caller's own key or token. The status says whether the server took it",
-    scope: 'switch',
-    body: credential,
-    response: group,
-    handle: (input) => asCall(input, () => setCredential(input, input.body.token.trim())),
-  }),
-  route({
-    method: 'delete',
-    path: '/servers/{id}/credential',
-    operationId: 'removeCredential',
-    summary: 'Signs the caller out of a server',
-    scope: 'switch',
-    status: 204,
-    handle: signOut,
-  }),
-];
+/** Signing in and giving a key make requests to a server, so they count as calls. */
+export function createApi(runtime: Runtime, running: RunningCalls): FeatureApi {
+  const routes = [
+    route({
+      method: 'post',
+      path: '/servers/{id}/sign-in',
+      operationId: 'beginSignIn',
+      summary: "Begins the caller's OAuth sign-in to a server, which their browser finishes within ten minutes",
+      scope: 'switch',
+      response: signInStart,
+      handle: (input) => running.track(input.view, () => signIn(runtime, input)),
+    }),
+    route({
+      method: 'put',
+      path: '/servers/{id}/credential',
+      operationId: 'setCredential',
+      summary: "Gives a server the caller's own key or token. The status says whether the server took it",
+      scope: 'switch',
+      body: credential,
+      response: group,
+      handle: (input) => running.track(input.view, () => setCredential(runtime, input, input.body.token.trim())),
+    }),
+    route({
+      method: 'delete',
+      path: '/servers/{id}/credential',
+      operationId: 'removeCredential',
+      summary: 'Signs the caller out of a server',
+      scope: 'switch',
+      status: 204,
+      handle: (input) => signOut(runtime, input),
+    }),
+  ];
+  return { routes };
+}

@@ -1,57 +1,18 @@
-import type { ActivityPage } from '../../../core/activity-wire.js';
-import type { AskList } from '../../../core/approval-wire.js';
-import type { StoredAcceptance } from '../../../core/change-wire.js';
 import type { Policy } from '../../../core/policy.js';
-import type { ProfileExport, SharedProfile } from '../../../core/profile-wire.js';
-import type { ChoiceList, Reminder, UserInfo } from '../../../core/wire.js';
-import { describeToken, type TokenInfo } from '../../auth/personal-tokens.js';
-import { isAdmin, isIdentifier, type Principal } from '../../auth/principal.js';
-import { boundToProfile } from '../../auth/profile-refusals.js';
-import { POLICY_CHANGED, SHARED_PROFILES_CHANGED } from '../../catalog/topics.js';
-import { readAskList } from '../../catalog/user-asks.js';
+import type { UserInfo } from '../../../core/wire.js';
+import { isIdentifier, type Principal } from '../../auth/principal.js';
+import type { Catalog } from '../../catalog/catalog.js';
+import { POLICY_CHANGED } from '../../catalog/topics.js';
 import type { View } from '../../catalog/view.js';
 import { GatewayError, quote } from '../../kernel/errors.js';
-import type { Services } from '../../services.js';
-import { userOwner } from '../../sources/owner.js';
-import type { ServerRecord, UserRecord } from '../../store/store.js';
+import type { Runtime } from '../../runtime.js';
+import type { UserRecord } from '../../store/store.js';
 import { TOKEN_REVOKED, USER_CHANGED } from '../../store/topics.js';
-import { exportProfiles } from '../profiles/export.js';
-import { Reading } from '../record/reading.js';
-
-const MAX_EXPORTED_CALLS = 10_000;
-
-export interface StoredServer {
-  id: string;
-  title: string;
-  type: 'http' | 'sse';
-  /** Without its query. */
-  url: string;
-  headerNames: string[];
-  disabled: boolean;
-}
-
-/** All that is stored of a user, but for secrets. */
-export interface UserExport extends UserInfo, ChoiceList, AskList {
-  activeProfile?: string;
-  profiles: ProfileExport[];
-  servers: StoredServer[];
-  tokens: TokenInfo[];
-  acceptances: StoredAcceptance[];
-  baselines: string[];
-  /** Model tokens, by period. */
-  spending: { endsAt: string; tokens: number }[];
-  reminders: Reminder[];
-  activity: ActivityPage;
-}
+import type { Feature } from '../feature.js';
+import { requireAdmin, requireOwnOrg } from './permissions.js';
 
 function describeUser({ id, org, disabled, seenAt }: UserRecord): UserInfo {
   return { id, org: org ?? undefined, disabled, seenAt: seenAt === null ? undefined : new Date(seenAt).toISOString() };
-}
-
-function describeServer({ id, config }: ServerRecord): StoredServer {
-  const { title = id, type, headers = {}, disabled = false } = config;
-  const { origin, pathname } = new URL(config.url);
-  return { id, title, type, url: origin + pathname, headerNames: Object.keys(headers), disabled };
 }
 
 function unknownUser(user: string): GatewayError {
@@ -61,11 +22,11 @@ function unknownUser(user: string): GatewayError {
 /** What an admin may do: within their org, or everywhere when they have none. */
 export class Administration {
   constructor(
-    private readonly services: Services,
+    private readonly runtime: Pick<Runtime, 'store' | 'bus'>,
+    private readonly catalog: Catalog,
     private readonly admin: Principal,
   ) {
-    if (admin.profile !== undefined) throw boundToProfile(admin, 'act as an admin');
-    if (!isAdmin(admin)) throw new GatewayError('forbidden', 'This needs the role "admin".');
+    requireAdmin(admin);
   }
 
   async listUsers(page: {
@@ -73,8 +34,8 @@ export class Administration {
     after?: string;
     limit: number;
   }): Promise<{ users: UserInfo[]; next?: string }> {
-    const org = page.org === undefined ? this.admin.org : this.ownOrg(page.org);
-    const records = await this.services.runtime.store.users.list({ org, after: page.after, limit: page.limit + 1 });
+    const org = page.org === undefined ? this.admin.org : requireOwnOrg(this.admin, page.org);
+    const records = await this.runtime.store.users.list({ org, after: page.after, limit: page.limit + 1 });
     const users = records.slice(0, page.limit).map(describeUser);
     return { users, next: records.length > page.limit ? users.at(-1)?.id : undefined };
   }
@@ -84,28 +45,14 @@ export class Administration {
   }
 
   /** Straight from the store: a view of their catalog would connect their servers. */
-  async exportUser(user: string): Promise<UserExport> {
-    const { runtime } = this.services;
-    const record = await this.require(user);
-    return {
-      ...describeUser(record),
-      ...(await exportProfiles(runtime.store.profiles, user)),
-      ...(await readAskList(runtime.store.vault, user)).list,
-      servers: (await runtime.store.servers.list(userOwner(user).key)).map(describeServer),
-      tokens: (await runtime.store.tokens.list(user)).map(describeToken),
-      acceptances: await runtime.store.knownTools.listAccepted(user),
-      baselines: await runtime.store.knownTools.listBaselines(user),
-      spending: (await runtime.store.spending.list(user)).map(({ endsAt, tokens }) => ({
-        endsAt: new Date(endsAt).toISOString(),
-        tokens,
-      })),
-      reminders: await runtime.store.reminders.list(user),
-      activity: await new Reading(this.services, this.admin, { user }).page(MAX_EXPORTED_CALLS),
-    };
+  async exportUser(user: string, features: readonly Feature[]): Promise<object> {
+    const exported = describeUser(await this.require(user));
+    for (const feature of features) Object.assign(exported, await feature.exportUser?.(user, this.admin));
+    return exported;
   }
 
   async setDisabled(user: string, disabled: boolean): Promise<UserInfo> {
-    const { store, bus } = this.services.runtime;
+    const { store, bus } = this.runtime;
     if (disabled && user === this.admin.user) throw new GatewayError('conflict', 'You cannot disable yourself.');
     const record = await this.findOrSetUp(user);
     await store.users.put(user, { disabled });
@@ -115,12 +62,12 @@ export class Administration {
 
   /** Their tokens for other orgs go, since the admins of those could no longer end them. */
   async setOrg(user: string, org: string | null): Promise<UserInfo> {
-    const { runtime } = this.services;
+    const { runtime } = this;
     if (this.admin.org !== undefined) {
       await this.require(user);
       throw new GatewayError('forbidden', "Only an admin without an org may change a user's org.");
     }
-    if (org !== null) this.ownOrg(org);
+    if (org !== null) requireOwnOrg(this.admin, org);
     const record = await this.findOrSetUp(user);
     await runtime.store.users.put(user, { org });
     for (const token of await runtime.store.tokens.list(user)) {
@@ -131,7 +78,7 @@ export class Administration {
   }
 
   async deleteUser(user: string): Promise<void> {
-    const { store, bus } = this.services.runtime;
+    const { store, bus } = this.runtime;
     await this.require(user);
     const tokens = await store.tokens.list(user);
     await store.users.erase(user);
@@ -149,39 +96,24 @@ export class Administration {
   }
 
   async getPolicy(org: string): Promise<Policy> {
-    return (await this.services.runtime.store.policies.read(this.ownOrg(org))) ?? {};
+    return (await this.runtime.store.policies.read(requireOwnOrg(this.admin, org))) ?? {};
   }
 
   async setPolicy(org: string, policy: Policy | undefined): Promise<void> {
-    const { store, bus } = this.services.runtime;
-    this.ownOrg(org);
+    const { store, bus } = this.runtime;
+    requireOwnOrg(this.admin, org);
     await (policy ? store.policies.write(org, { ...policy }) : store.policies.remove(org));
     await bus.publish(POLICY_CHANGED, { org });
   }
 
-  async getSharedProfiles(org: string): Promise<Record<string, SharedProfile>> {
-    return (await this.services.runtime.store.profiles.readShared(this.ownOrg(org))) ?? {};
-  }
-
-  async setSharedProfiles(org: string, profiles: Record<string, SharedProfile>): Promise<void> {
-    const { store, bus } = this.services.runtime;
-    await store.profiles.writeShared(this.ownOrg(org), profiles);
-    await bus.publish(SHARED_PROFILES_CHANGED, { org });
-  }
-
-  private ownOrg(org: string): string {
-    if (isIdentifier(org) && (this.admin.org ?? org) === org) return org;
-    throw new GatewayError('not_found', `There is no org ${quote(org)}.`);
-  }
-
   /** The user's roles are in their credential, which is not at hand, so policy by role is not applied here. */
   private async viewOfRecord({ id, org }: UserRecord, profile?: string): Promise<View> {
-    return this.services.catalog.view({ user: id, org: org ?? undefined }, [], profile);
+    return this.catalog.view({ user: id, org: org ?? undefined, scopes: [] }, [], profile);
   }
 
   private async find(user: string): Promise<UserRecord | undefined> {
     if (!isIdentifier(user)) throw unknownUser(user);
-    const record = await this.services.runtime.store.users.find(user);
+    const record = await this.runtime.store.users.find(user);
     if (record && this.admin.org !== undefined && record.org !== this.admin.org) throw unknownUser(user);
     return record;
   }
@@ -193,7 +125,7 @@ export class Administration {
   }
 
   private async findOrSetUp(user: string): Promise<UserRecord> {
-    const { store } = this.services.runtime;
+    const { store } = this.runtime;
     const known = await this.find(user);
     if (known) return known;
     // A token from the command line belongs to somebody, although they have not used it yet.

@@ -1,16 +1,17 @@
 import * as z from 'zod';
 import type { Policy } from '../../../core/policy.js';
 import type { UserInfo } from '../../../core/wire.js';
-import { choiceList, choicesToStore, IF_MATCH, readChoices, replaceChoices } from '../../api/routes/choices.js';
+import type { Catalog } from '../../catalog/catalog.js';
+import { requireKnownKind } from '../../catalog/group-kinds.js';
 import { commit } from '../../catalog/switches.js';
-import { GROUP_PATTERN } from '../../config/policy-shape.js';
+import { choiceList, choicesToStore, IF_MATCH, readChoices, replaceChoices } from '../../http/choices.js';
 import { pinnedProfileOf } from '../../http/pinned-profile.js';
-import { type Route, type RouteInput, route } from '../../http/route.js';
-import { choicesEvent, dictionary, storable } from '../../http/schemas.js';
-import { askList, askRule } from '../approvals/routes.js';
-import { recordedCall } from '../record/routes.js';
-import { tokenInfo } from '../tokens/routes.js';
-import { Administration, type StoredServer } from './administration.js';
+import { type RouteInput, route } from '../../http/route.js';
+import { choicesEvent, dictionary, groupPattern, storable } from '../../http/schemas.js';
+import type { Runtime } from '../../runtime.js';
+import { askRule } from '../approvals/routes.js';
+import type { Feature, FeatureApi } from '../feature.js';
+import { Administration } from './administration.js';
 
 const DEFAULT_PAGE = 100;
 const MAX_RULES = 200;
@@ -18,16 +19,6 @@ const MAX_RULES = 200;
 const user = z
   .object({ id: z.string(), org: z.string().optional(), disabled: z.boolean(), seenAt: z.string().optional() })
   .meta({ id: 'User' }) satisfies z.ZodType<UserInfo>;
-
-const storedServer = z.object({
-  id: z.string(),
-  title: z.string(),
-  type: z.enum(['http', 'sse']),
-  url: z.string().describe('Without its query'),
-  headerNames: z.array(z.string()),
-  disabled: z.boolean(),
-}) satisfies z.ZodType<StoredServer>;
-const sourceKey = z.string().describe('Names a site, a server or an account. Its form may change');
 
 const names = z.array(storable(200)).max(MAX_RULES);
 const policy = z
@@ -39,7 +30,7 @@ const policy = z
     tools: z
       .array(
         z.strictObject({
-          group: storable(500).regex(GROUP_PATTERN, 'Must start with builtin:, mcp: or webmcp:').optional(),
+          group: groupPattern.optional(),
           tools: names.optional().describe('Patterns for original names'),
           enabled: z.boolean(),
           reason: storable(500).optional(),
@@ -56,163 +47,155 @@ const policy = z
   })
   .meta({ id: 'Policy' }) satisfies z.ZodType<Policy>;
 
-function admin(input: RouteInput<unknown, unknown>): Administration {
-  return new Administration(input, input.principal);
-}
-
-export const ADMIN_ROUTES: Route[] = [
-  route({
-    method: 'get',
-    path: '/admin/users',
-    operationId: 'listUsers',
-    summary: 'A page of users, in the order of their ids',
-    scope: 'manage',
-    query: z.object({
-      after: storable(256).optional().describe('The last page\'s "next"'),
-      limit: z
-        .string()
-        .regex(/^(?:[1-9]\d{0,2}|1000)$/, 'Must be 1 to 1000')
-        .optional()
-        .describe('100 when absent'),
-      org: storable(256).optional(),
-    }),
-    response: z.object({ users: z.array(user), next: z.string().optional() }),
-    handle: (input) => admin(input).listUsers({ ...input.query, limit: Number(input.query.limit ?? DEFAULT_PAGE) }),
-  }),
-  route({
-    method: 'get',
-    path: '/admin/users/{id}',
-    operationId: 'getUser',
-    summary: 'One user',
-    scope: 'manage',
-    response: user,
-    handle: (input) => admin(input).getUser(input.id),
-  }),
-  route({
-    method: 'patch',
-    path: '/admin/users/{id}',
-    operationId: 'updateUser',
-    summary:
-      'Disables a user, which refuses all of their tokens and ends their streams and calls; enables them; or moves them',
-    scope: 'manage',
-    body: z
-      .strictObject({
-        disabled: z.boolean().optional(),
-        org: storable(256)
-          .nullable()
+export async function createApi(runtime: Runtime, catalog: Catalog, features: readonly Feature[]): Promise<FeatureApi> {
+  const admin = ({ principal }: RouteInput): Administration => new Administration(runtime, catalog, principal);
+  const apis = await Promise.all(features.map((feature) => feature.loadApi?.()));
+  const routes = [
+    route({
+      method: 'get',
+      path: '/admin/users',
+      operationId: 'listUsers',
+      summary: 'A page of users, in the order of their ids',
+      scope: 'manage',
+      query: z.object({
+        after: storable(256).optional().describe('The last page\'s "next"'),
+        limit: z
+          .string()
+          .regex(/^(?:[1-9]\d{0,2}|1000)$/, 'Must be 1 to 1000')
           .optional()
-          .describe('Whose admin is in charge of them. Needs an admin without an org'),
-      })
-      .refine(
-        ({ disabled, org }) => (disabled === undefined) !== (org === undefined),
-        'Give either "disabled" or "org"',
-      ),
-    response: user,
-    handle: (input) => {
-      const { disabled, org } = input.body;
-      return org === undefined
-        ? admin(input).setDisabled(input.id, disabled === true)
-        : admin(input).setOrg(input.id, org);
-    },
-  }),
-  route({
-    method: 'delete',
-    path: '/admin/users/{id}',
-    operationId: 'deleteUser',
-    summary: 'Deletes all that is stored of a user. If they sign in again, they start afresh',
-    scope: 'manage',
-    status: 204,
-    handle: (input) => admin(input).deleteUser(input.id),
-  }),
-  route({
-    method: 'get',
-    path: '/admin/users/{id}/export',
-    operationId: 'exportUser',
-    summary: 'All that is stored of a user, but for secrets',
-    scope: 'manage',
-    response: user.extend({
-      ...choiceList.shape,
-      activeProfile: z.string().optional(),
-      profiles: z.array(choiceList.omit({ revision: true }).extend({ name: z.string(), unlisted: z.boolean() })),
-      ...askList.shape,
-      servers: z.array(storedServer),
-      tokens: z.array(tokenInfo),
-      acceptances: z.array(z.object({ source: sourceKey, tool: z.string(), fingerprint: z.string() })),
-      baselines: z.array(sourceKey).describe('The sites, own servers and accounts whose first tools are kept'),
-      spending: z.array(z.object({ endsAt: z.string(), tokens: z.int() })),
-      activity: z
-        .object({ calls: z.array(recordedCall), next: z.string().optional() })
-        .describe('The newest 10,000 calls. With "next" there are more, which /api/activity/export has'),
-      reminders: z.array(z.object({ id: z.string(), message: z.string(), dueAt: z.string() })),
-    }),
-    handle: (input) => admin(input).exportUser(input.id),
-  }),
-  route({
-    method: 'get',
-    path: '/admin/users/{id}/choices',
-    operationId: 'getUserChoices',
-    ignoresPin: true,
-    summary: "A user's choices. The ETag is the revision",
-    scope: 'manage',
-    response: choiceList,
-    handle: async (input) => readChoices(await admin(input).viewOf(input.id, pinnedProfileOf(input.c))),
-  }),
-  route({
-    method: 'put',
-    path: '/admin/users/{id}/choices',
-    operationId: 'replaceUserChoices',
-    ignoresPin: true,
-    summary: "Replaces a user's choices, also before their first sign-in",
-    scope: 'manage',
-    headers: IF_MATCH,
-    body: choicesToStore,
-    response: choicesEvent,
-    handle: async (input) =>
-      replaceChoices({ ...input, view: await admin(input).viewToChange(input.id, pinnedProfileOf(input.c)) }),
-  }),
-  route({
-    method: 'patch',
-    path: '/admin/users/{id}/choices',
-    operationId: 'setUserChoices',
-    ignoresPin: true,
-    summary: "Sets some of a user's choices and keeps the rest, also before their first sign-in",
-    scope: 'manage',
-    body: choicesToStore.pick({ choices: true }),
-    response: choicesEvent,
-    handle: async (input) =>
-      commit(input.runtime, await admin(input).viewToChange(input.id, pinnedProfileOf(input.c)), {
-        set: input.body.choices,
+          .describe('100 when absent'),
+        org: storable(256).optional(),
       }),
-  }),
-  route({
-    method: 'get',
-    path: '/admin/orgs/{id}/policy',
-    operationId: 'getPolicy',
-    summary: "An org's policy, which comes after the config's",
-    scope: 'manage',
-    response: policy,
-    handle: (input) => admin(input).getPolicy(input.id),
-  }),
-  route({
-    method: 'put',
-    path: '/admin/orgs/{id}/policy',
-    operationId: 'setPolicy',
-    summary: "Replaces an org's policy. It is in force when this answers",
-    scope: 'manage',
-    body: policy,
-    response: policy,
-    handle: (input) =>
-      admin(input)
-        .setPolicy(input.id, input.body)
-        .then(() => input.body),
-  }),
-  route({
-    method: 'delete',
-    path: '/admin/orgs/{id}/policy',
-    operationId: 'removePolicy',
-    summary: "Removes an org's policy",
-    scope: 'manage',
-    status: 204,
-    handle: (input) => admin(input).setPolicy(input.id, undefined),
-  }),
-];
+      response: z.object({ users: z.array(user), next: z.string().optional() }),
+      handle: (input) => admin(input).listUsers({ ...input.query, limit: Number(input.query.limit ?? DEFAULT_PAGE) }),
+    }),
+    route({
+      method: 'get',
+      path: '/admin/users/{id}',
+      operationId: 'getUser',
+      summary: 'One user',
+      scope: 'manage',
+      response: user,
+      handle: (input) => admin(input).getUser(input.id),
+    }),
+    route({
+      method: 'patch',
+      path: '/admin/users/{id}',
+      operationId: 'updateUser',
+      summary:
+        'Disables a user, which refuses all of their tokens and ends their streams and calls; enables them; or moves them',
+      scope: 'manage',
+      body: z
+        .strictObject({
+          disabled: z.boolean().optional(),
+          org: storable(256)
+            .nullable()
+            .optional()
+            .describe('Whose admin is in charge of them. Needs an admin without an org'),
+        })
+        .refine(
+          ({ disabled, org }) => (disabled === undefined) !== (org === undefined),
+          'Give either "disabled" or "org"',
+        ),
+      response: user,
+      handle: (input) => {
+        const { disabled, org } = input.body;
+        return org === undefined
+          ? admin(input).setDisabled(input.id, disabled === true)
+          : admin(input).setOrg(input.id, org);
+      },
+    }),
+    route({
+      method: 'delete',
+      path: '/admin/users/{id}',
+      operationId: 'deleteUser',
+      summary: 'Deletes all that is stored of a user. If they sign in again, they start afresh',
+      scope: 'manage',
+      status: 204,
+      handle: (input) => admin(input).deleteUser(input.id),
+    }),
+    route({
+      method: 'get',
+      path: '/admin/users/{id}/export',
+      operationId: 'exportUser',
+      summary: 'All that is stored of a user, but for secrets',
+      scope: 'manage',
+      response: user.extend(Object.assign({}, ...apis.map((api) => api?.exported))),
+      handle: (input) => admin(input).exportUser(input.id, features),
+    }),
+    route({
+      method: 'get',
+      path: '/admin/users/{id}/choices',
+      operationId: 'getUserChoices',
+      ignoresPin: true,
+      summary: "A user's choices. The ETag is the revision",
+      scope: 'manage',
+      response: choiceList,
+      handle: async (input) => readChoices(await admin(input).viewOf(input.id, pinnedProfileOf(input.c))),
+    }),
+    route({
+      method: 'put',
+      path: '/admin/users/{id}/choices',
+      operationId: 'replaceUserChoices',
+      ignoresPin: true,
+      summary: "Replaces a user's choices, also before their first sign-in",
+      scope: 'manage',
+      headers: IF_MATCH,
+      body: choicesToStore,
+      response: choicesEvent,
+      handle: async (input) =>
+        replaceChoices(runtime, {
+          ...input,
+          view: await admin(input).viewToChange(input.id, pinnedProfileOf(input.c)),
+        }),
+    }),
+    route({
+      method: 'patch',
+      path: '/admin/users/{id}/choices',
+      operationId: 'setUserChoices',
+      ignoresPin: true,
+      summary: "Sets some of a user's choices and keeps the rest, also before their first sign-in",
+      scope: 'manage',
+      body: choicesToStore.pick({ choices: true }),
+      response: choicesEvent,
+      handle: async (input) =>
+        commit(runtime, await admin(input).viewToChange(input.id, pinnedProfileOf(input.c)), {
+          set: input.body.choices,
+        }),
+    }),
+    route({
+      method: 'get',
+      path: '/admin/orgs/{id}/policy',
+      operationId: 'getPolicy',
+      summary: "An org's policy, which comes after the config's",
+      scope: 'manage',
+      response: policy,
+      handle: (input) => admin(input).getPolicy(input.id),
+    }),
+    route({
+      method: 'put',
+      path: '/admin/orgs/{id}/policy',
+      operationId: 'setPolicy',
+      summary: "Replaces an org's policy. It is in force when this answers",
+      scope: 'manage',
+      body: policy,
+      response: policy,
+      async handle(input) {
+        const { id, body, view } = input;
+        for (const { group } of [...(body.tools ?? []), ...(body.ask ?? [])]) if (group) requireKnownKind(view, group);
+        await admin(input).setPolicy(id, body);
+        return body;
+      },
+    }),
+    route({
+      method: 'delete',
+      path: '/admin/orgs/{id}/policy',
+      operationId: 'removePolicy',
+      summary: "Removes an org's policy",
+      scope: 'manage',
+      status: 204,
+      handle: (input) => admin(input).setPolicy(input.id, undefined),
+    }),
+  ];
+  return { routes };
+}

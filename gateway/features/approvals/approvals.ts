@@ -1,17 +1,17 @@
 import { type Requester, SHOWS_APPROVAL_META } from '../../../core/approval-wire.js';
-import { mustWait } from '../../../core/ask.js';
-import type { JsonObject } from '../../../core/json.js';
-import type { Principal } from '../../auth/principal.js';
-import { needsInput } from '../../calls/input-rounds.js';
+import { isSameTool, mustWait, offersAlways } from '../../../core/ask.js';
+import { toolChangedMessage } from '../../../core/refusals.js';
+import { type Call, type CallStep, type Next, needsInput, type Target } from '../../calls/call.js';
 import { askStateFor, demandFor } from '../../catalog/asking.js';
-import type { ToolEntry, View } from '../../catalog/view.js';
+import type { ToolEntry } from '../../catalog/view.js';
 import { MESSAGES_MISSED } from '../../kernel/bus.js';
 import { GatewayError } from '../../kernel/errors.js';
 import { stringifyJson } from '../../protocol/json.js';
 import { objectAt, type Reply } from '../../protocol/messages.js';
 import type { Runtime } from '../../runtime.js';
 import { userOwner } from '../../sources/owner.js';
-import type { CallContext, Source } from '../../sources/source.js';
+import type { CallContext } from '../../sources/source.js';
+import { extendContext } from '../../sources/source.js';
 import { questionFor } from './elicitation.js';
 import { Inbox } from './inbox.js';
 import { type ApprovalRecord, digestOf, Records } from './records.js';
@@ -23,14 +23,9 @@ const MAX_ARGUMENT_BYTES = 1024 * 1024;
 const MAX_NAME_LENGTH = 100;
 const MAX_DESCRIPTION_LENGTH = 500;
 
-/** A call that has to be approved. */
-interface Held {
-  readonly view: View;
+/** A call that has to be approved, with the tool as the user is asked about it. */
+interface PendingCall extends Pick<Call, 'view' | 'params' | 'context' | 'authorise'> {
   readonly entry: ToolEntry;
-  readonly params: JsonObject;
-  readonly context: CallContext;
-  /** The tool of that name now, if it is still on. */
-  allow(): Promise<ToolEntry>;
 }
 
 function cut(text: unknown, length: number): string | undefined {
@@ -39,28 +34,21 @@ function cut(text: unknown, length: number): string | undefined {
 }
 
 function requesterOf({ caller, client }: CallContext): Requester {
-  const token = cut((caller as Principal).token?.name, MAX_NAME_LENGTH);
+  const token = cut(caller.token?.name, MAX_NAME_LENGTH);
   return { via: client ? 'mcp' : 'rest', client: client?.name, token };
 }
 
-function showsApproval({ params, context }: Held): boolean {
-  return (
-    objectAt(params, '_meta')[SHOWS_APPROVAL_META] === true && (context.caller as Principal).scopes.includes('approve')
-  );
+function showsApproval({ params, context }: PendingCall): boolean {
+  return objectAt(params, '_meta')[SHOWS_APPROVAL_META] === true && context.caller.scopes.includes('approve');
 }
 
 /** What makes two requests the same call: the credential, the tool as it is defined, and the arguments. */
-function digestOfCall({ entry: { item }, params, context }: Held, ...more: unknown[]): string {
-  const token = (context.caller as Principal).token?.id;
+function digestOfCall({ entry: { item }, params, context }: PendingCall, ...more: unknown[]): string {
+  const token = context.caller.token?.id;
   return digestOf(token, item.group, item.originalName, item.fingerprint, params.arguments ?? {}, ...more);
 }
 
-/** A call that comes back for its approval always goes to it: that is what makes a repeat, or a denial, count. */
-export function needsApproval(view: View, entry: ToolEntry, { deferral }: CallContext): boolean {
-  return deferral?.approval !== undefined || mustWait(askStateFor(view, entry));
-}
-
-/** The call path's "approve" step. Only calls that need it come here. */
+/** Holds the calls that have to be approved until the user answers. */
 export class Approvals {
   readonly inbox: Inbox;
   private readonly waits = new Map<string, Wait>();
@@ -76,19 +64,17 @@ export class Approvals {
     });
   }
 
-  /** The tool's source, behind an approval. Later rounds of the same call go straight through. */
-  guard(held: Held): Pick<Source, 'request'> {
-    let approving: Promise<{ entry: ToolEntry; context: CallContext }> | undefined;
-    return {
-      request: async (method, params) => {
-        approving ??= this.approve(held);
-        const { entry, context } = await approving;
-        const reply = await entry.section.source.request(method, params, context, entry.item);
-        if (needsInput(reply) && context.client?.takesInputRequired) await this.expectNextRound(held, reply);
-        return reply;
-      },
-    };
-  }
+  /** The call path's "approve" step. A tool that does not ask first costs one look-up in memory. */
+  readonly step: CallStep = (call, next) => {
+    const { view, context, target } = call;
+    if (!target.tool) return next(call);
+    const state = askStateFor(view, target.tool);
+    // A call that comes back for its approval is always checked against it, so that a repeat or a denial counts.
+    const isWaiting = context.deferral?.approval !== undefined || mustWait(state);
+    if (isWaiting) return this.approve(call, target.tool, next);
+    if (state.ask) call.context = extendContext(context, { approvedFingerprint: target.tool.item.fingerprint });
+    return next(call);
+  };
 
   /** Nobody could answer a gateway that is closing, so its waiting calls end at once. */
   stop(): void {
@@ -96,32 +82,35 @@ export class Approvals {
     for (const wait of this.waits.values()) wait.fail(this.stopped);
   }
 
-  private async approve(held: Held): Promise<{ entry: ToolEntry; context: CallContext }> {
-    let { context } = held;
-    if (context.deferral) await this.redeem(held);
-    else if (!(await this.isNextRound(held))) context = await this.wait(held);
-    const entry = await this.recheck(held);
+  private async approve(call: Call, entry: ToolEntry, next: Next): Promise<Reply> {
+    const { view, params, authorise } = call;
+    let { context } = call;
+    const pending: PendingCall = { view, params, context, authorise, entry };
+    if (context.deferral) await this.redeem(pending);
+    else if (!(await this.isNextRound(pending))) context = await this.wait(pending);
+    call.target = await this.recheck(pending);
     if (context.cancellation.isCancelled) throw new GatewayError('cancelled', 'The call was cancelled.');
-    return { entry, context };
+    call.context = extendContext(context, { approvedFingerprint: entry.item.fingerprint });
+    const reply = await next(call);
+    if (needsInput(reply) && context.client?.takesInputRequired) await this.expectNextRound(pending, reply);
+    return reply;
   }
 
   /** The switch may have moved during the wait, and the name may stand for another tool than the user saw. */
-  private async recheck({ entry, allow }: Held): Promise<ToolEntry> {
+  private async recheck({ entry: { name, item }, authorise }: PendingCall): Promise<Target> {
     await this.runtime.bus.caughtUp();
-    const now = await allow();
-    const { group, originalName, fingerprint } = now.item;
-    const { item } = entry;
-    if (group === item.group && originalName === item.originalName && fingerprint === item.fingerprint) return now;
-    throw unusable(entry.name, 'the tool changed while the call was waiting for approval.');
+    const target = await authorise();
+    if (target.tool && isSameTool(item, target.tool.item)) return target;
+    throw new GatewayError('approval_invalid', toolChangedMessage(name), { fields: { tool: name } });
   }
 
-  private async wait(held: Held): Promise<CallContext> {
+  private async wait(pending: PendingCall): Promise<CallContext> {
     const { runtime } = this;
-    const { view, entry, context } = held;
+    const { view, entry, context } = pending;
     const { user } = view.caller;
     const url = this.pageFor(context);
     const records = new Records(runtime, user);
-    const record = await records.add(this.draft(held, runtime.config.limits.approvalWaitMs));
+    const record = await records.add(this.draft(pending, runtime.config.limits.approvalWaitMs));
     const mayAnswer = demandFor(view, entry)?.elicit !== false;
     const wait = new Wait({
       runtime,
@@ -130,8 +119,8 @@ export class Approvals {
       context,
       url,
       question: context.client && questionFor(context.client, record, { mayAnswer, url }),
-      isPageOpen: async () => showsApproval(held) || this.inbox.isOpen(user),
-      recheck: () => this.recheck(held),
+      isPageOpen: async () => showsApproval(pending) || this.inbox.isOpen(user),
+      recheck: () => this.recheck(pending),
     });
     if (this.stopped) wait.fail(this.stopped);
     this.waits.set(record.id, wait);
@@ -146,12 +135,13 @@ export class Approvals {
   }
 
   /** For a caller that does not wait: its first request leaves a record, and a later one claims it. */
-  private async redeem(held: Held): Promise<void> {
-    const { view, entry, context } = held;
+  private async redeem(pending: PendingCall): Promise<void> {
+    const { view, entry, context } = pending;
     const records = new Records(this.runtime, view.caller.user);
-    const claimant = digestOfCall(held);
+    const claimant = digestOfCall(pending);
     const { approvalKeepMs } = this.runtime.config.limits;
-    const id = context.deferral?.approval ?? (await records.add({ ...this.draft(held, approvalKeepMs), claimant })).id;
+    const id =
+      context.deferral?.approval ?? (await records.add({ ...this.draft(pending, approvalKeepMs), claimant })).id;
     const stored = await records.find(id);
     const used = 'its approval has been used, has expired, or never existed.';
     if (!stored) throw unusable(entry.name, used);
@@ -168,18 +158,18 @@ export class Approvals {
    * A server that needs input ends the request, and its client makes it again with the answers. That is still the call
    * that was approved, so it leaves a pass for one request with the same arguments and the state that the server gave.
    */
-  private async expectNextRound(held: Held, { result }: Reply): Promise<void> {
+  private async expectNextRound(pending: PendingCall, { result }: Reply): Promise<void> {
     const { store, config } = this.runtime;
-    const key = `round:${digestOfCall(held, result?.requestState)}`;
+    const key = `round:${digestOfCall(pending, result?.requestState)}`;
     const expiresAt = Date.now() + config.limits.approvalKeepMs;
-    await store.vault.write(userOwner(held.view.caller.user).key, key, {}, { expiresAt });
+    await store.vault.write(userOwner(pending.view.caller.user).key, key, {}, { expiresAt });
   }
 
-  private async isNextRound(held: Held): Promise<boolean> {
-    const { requestState, inputResponses } = held.params;
+  private async isNextRound(pending: PendingCall): Promise<boolean> {
+    const { requestState, inputResponses } = pending.params;
     if (requestState === undefined && inputResponses === undefined) return false;
-    const key = `round:${digestOfCall(held, requestState)}`;
-    return this.runtime.store.vault.remove(userOwner(held.view.caller.user).key, key);
+    const key = `round:${digestOfCall(pending, requestState)}`;
+    return this.runtime.store.vault.remove(userOwner(pending.view.caller.user).key, key);
   }
 
   private pageFor(context: CallContext): string | undefined {
@@ -187,7 +177,7 @@ export class Approvals {
     return this.runtime.config.approvalPage ?? (gatewayUrl && `${gatewayUrl}/`);
   }
 
-  private draft({ view, entry, params, context }: Held, lifeMs: number): Omit<ApprovalRecord, 'id'> {
+  private draft({ view, entry, params, context }: PendingCall, lifeMs: number): Omit<ApprovalRecord, 'id'> {
     const argumentsJson = stringifyJson(params.arguments ?? {});
     if (Buffer.byteLength(argumentsJson) > MAX_ARGUMENT_BYTES) {
       throw new GatewayError('too_large', `${entry.name} asks first, so its arguments may be 1 MiB at most.`);
@@ -208,7 +198,7 @@ export class Approvals {
       argumentsJson,
       requester: requesterOf(context),
       reason: demand?.reason,
-      offersAlways: demand?.always !== false,
+      offersAlways: offersAlways(demand),
       status: 'pending',
       createdAt,
       expiresAt: createdAt + lifeMs,

@@ -1,11 +1,12 @@
-// How a held call ends when it does not run. A model reads these, so each says what to do next.
+// How a call that asks first ends when it does not run. A model reads these, so each says what to do next.
+
 import type { PendingApproval } from '../../../core/approval-wire.js';
+import { deniedMessage, invalidApprovalMessage } from '../../../core/refusals.js';
 import { GatewayError } from '../../kernel/errors.js';
 import type { ApprovalRecord } from './records.js';
 
 export function denied(tool: string): GatewayError {
-  const message = `The user denied this call to ${tool}, so it did not run. Do not try again unless they ask you to.`;
-  return new GatewayError('approval_denied', message, { fields: { tool } });
+  return new GatewayError('approval_denied', deniedMessage(tool), { fields: { tool } });
 }
 
 export function unanswered(tool: string, url: string | undefined): GatewayError {
@@ -20,6 +21,5 @@ export function stillPending({ id, tool, expiresAt }: ApprovalRecord, url: strin
 }
 
 export function unusable(tool: string, why: string): GatewayError {
-  const message = `This call to ${tool} did not run: ${why} Make the call afresh to ask again.`;
-  return new GatewayError('approval_invalid', message, { fields: { tool } });
+  return new GatewayError('approval_invalid', invalidApprovalMessage(tool, why), { fields: { tool } });
 }

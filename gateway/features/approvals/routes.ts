@@ -1,18 +1,27 @@
 import * as z from 'zod';
 import type * as Wire from '../../../core/approval-wire.js';
 import type { AskRule } from '../../../core/policy.js';
-import { changeAsking, describeAsking, describeAskList } from '../../catalog/asking.js';
-import { GROUP_PATTERN } from '../../config/policy-shape.js';
-import type { EventStream } from '../../http/event-stream.js';
-import { type Route, type RouteInput, route } from '../../http/route.js';
-import { askSource, askState, contextQuery, groupId, jsonObject, originalName, storable } from '../../http/schemas.js';
-import type { SendEvent } from '../../sources/builtin/packs.js';
+import { changeAsking, describeAskList } from '../../catalog/asking.js';
+import { route } from '../../http/route.js';
+import {
+  askSource,
+  askState,
+  contextQuery,
+  groupId,
+  groupPattern,
+  jsonObject,
+  originalName,
+  storable,
+} from '../../http/schemas.js';
+import type { Runtime } from '../../runtime.js';
+import type { FeatureApi } from '../feature.js';
+import type { Inbox } from './inbox.js';
 
 const names = z.array(storable(200)).max(200);
 
 export const askRule = z
   .strictObject({
-    group: storable(500).regex(GROUP_PATTERN, 'Must start with builtin:, mcp: or webmcp:').optional(),
+    group: groupPattern.optional(),
     tools: names.optional().describe('Patterns for original names'),
     exceptTools: names.optional(),
     unlessReadOnly: z.boolean().optional().describe('Spares what a trusted server marks read-only'),
@@ -85,7 +94,7 @@ export const approvalsQuery = z.object({
     .describe('With the scope "approve": adds "approval" events. "true" also counts as a page that shows approvals'),
 });
 
-export const APPROVAL_EVENTS = {
+const events = {
   ask: askEvent,
   approval: z.object({
     id: z.string(),
@@ -93,60 +102,51 @@ export const APPROVAL_EVENTS = {
   }) satisfies z.ZodType<Wire.ApprovalEvent>,
 };
 
-/** Adds `APPROVAL_EVENTS` to a stream, until it closes. */
-export function sendApprovalEvents(
-  { c, view, principal, calls }: RouteInput<unknown, unknown>,
-  stream: EventStream,
-  send: SendEvent,
-): void {
-  stream.onClose(view.asks.watch((group) => (group ? send('ask', describeAsking(view, group)) : send('catalog', {}))));
-  const wish = c.req.query('approvals');
-  if ((wish !== 'true' && wish !== 'watch') || !principal.scopes.includes('approve')) return;
-  stream.onClose(calls.approvals.inbox.attend(principal.user, (event) => send('approval', event), wish === 'true'));
-}
-
 export const askOverview = askList.extend({
   rules: z.array(askRule).describe("The policy's rules that can fit a page's own tools"),
 }) satisfies z.ZodType<Wire.AskOverview>;
 
-export const APPROVAL_ROUTES: Route[] = [
-  route({
-    method: 'get',
-    path: '/ask',
-    operationId: 'getAsk',
-    summary: 'Which tools the user has set to ask first, and which they always allow',
-    scope: 'read',
-    response: askOverview,
-    handle: ({ runtime, view }) => describeAskList(runtime, view),
-  }),
-  route({
-    method: 'patch',
-    path: '/ask',
-    operationId: 'setAsk',
-    summary: 'Sets a tool or a group to ask first, or takes "always allow" back. Loosening also needs "approve"',
-    scope: 'switch',
-    query: contextQuery,
-    body: askChange,
-    response: askEvent,
-    handle: ({ runtime, view, body }) => changeAsking(runtime, view, body),
-  }),
-  route({
-    method: 'get',
-    path: '/approvals',
-    operationId: 'listApprovals',
-    summary: "The user's calls that wait for an answer, oldest first",
-    scope: 'approve',
-    response: z.object({ approvals: z.array(approval) }),
-    handle: async ({ calls, principal }) => ({ approvals: await calls.approvals.inbox.list(principal.user) }),
-  }),
-  route({
-    method: 'post',
-    path: '/approvals/{id}',
-    operationId: 'answerApproval',
-    summary: 'Allows or denies a waiting call. The first answer counts',
-    scope: 'approve',
-    status: 204,
-    body: z.strictObject({ decision: z.enum(['once', 'always', 'deny']) }),
-    handle: ({ calls, principal, id, body }) => calls.approvals.inbox.decide(principal.user, id, body.decision),
-  }),
-];
+export function createApi(runtime: Pick<Runtime, 'store' | 'bus'>, inbox: Inbox): FeatureApi {
+  const routes = [
+    route({
+      method: 'get',
+      path: '/ask',
+      operationId: 'getAsk',
+      summary: 'Which tools the user has set to ask first, and which they always allow',
+      scope: 'read',
+      response: askOverview,
+      handle: ({ view }) => describeAskList(runtime, view),
+    }),
+    route({
+      method: 'patch',
+      path: '/ask',
+      operationId: 'setAsk',
+      summary: 'Sets a tool or a group to ask first, or takes "always allow" back. Loosening also needs "approve"',
+      scope: 'switch',
+      query: contextQuery,
+      body: askChange,
+      response: askEvent,
+      handle: ({ view, body }) => changeAsking(runtime, view, body),
+    }),
+    route({
+      method: 'get',
+      path: '/approvals',
+      operationId: 'listApprovals',
+      summary: "The user's calls that wait for an answer, oldest first",
+      scope: 'approve',
+      response: z.object({ approvals: z.array(approval) }),
+      handle: async ({ principal }) => ({ approvals: await inbox.list(principal.user) }),
+    }),
+    route({
+      method: 'post',
+      path: '/approvals/{id}',
+      operationId: 'answerApproval',
+      summary: 'Allows or denies a waiting call. The first answer counts',
+      scope: 'approve',
+      status: 204,
+      body: z.strictObject({ decision: z.enum(['once', 'always', 'deny']) }),
+      handle: ({ principal, id, body }) => inbox.decide(principal.user, id, body.decision),
+    }),
+  ];
+  return { routes, events, exported: askList.shape };
+}

@@ -4,6 +4,7 @@ import { GatewayError } from '../../kernel/errors.js';
 import type { Runtime } from '../../runtime.js';
 import { Cancellation } from '../../sources/cancellation.js';
 import type { CallContext } from '../../sources/source.js';
+import { extendContext } from '../../sources/source.js';
 import { elicit } from './elicitation.js';
 import type { ApprovalRecord, Records } from './records.js';
 import { denied, unanswered } from './refusals.js';
@@ -43,7 +44,7 @@ export class Wait {
     const { context } = this.waiting;
     const progress = (update: JsonObject): void =>
       context.progress(update.progress === 0 ? { ...update, progress: ++this.reported * STEP } : update);
-    return Object.assign(Object.create(context), { progress });
+    return extendContext(context, { progress });
   }
 
   wake(): void {

@@ -9,6 +9,7 @@ import {
   type WatchedFields,
   watchedFieldsOf,
 } from '../../../core/change-wire.js';
+import { watchedTextOf } from '../../../core/fingerprint.js';
 import { isAdmin } from '../../auth/principal.js';
 import { requireTool } from '../../catalog/switches.js';
 import { TOOLS_ACCEPTED } from '../../catalog/topics.js';
@@ -17,7 +18,6 @@ import { GatewayError } from '../../kernel/errors.js';
 import { parseJson } from '../../protocol/json.js';
 import type { Runtime } from '../../runtime.js';
 import type { Baseline } from '../../sources/baseline.js';
-import { watchedTextOf } from '../../sources/offered-tool.js';
 import { RANKS } from '../../sources/ranks.js';
 import { type AcceptedTool, ALL_USERS } from '../../store/tables/known-tools.js';
 

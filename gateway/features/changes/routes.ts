@@ -1,7 +1,9 @@
 import * as z from 'zod';
 import type * as Wire from '../../../core/change-wire.js';
-import { type Route, route } from '../../http/route.js';
+import { route } from '../../http/route.js';
 import { dictionary, jsonObject } from '../../http/schemas.js';
+import type { Runtime } from '../../runtime.js';
+import type { FeatureApi } from '../feature.js';
 import { acceptChanges, listChanges, showChange } from './review.js';
 
 const kind = z.enum(['new', 'changed']);
@@ -19,51 +21,60 @@ const version = z
   })
   .meta({ id: 'ToolVersion' }) satisfies z.ZodType<Wire.ToolVersion>;
 
-export const CHANGE_ROUTES: Route[] = [
-  route({
-    method: 'get',
-    path: '/changes',
-    operationId: 'listChanges',
-    summary: 'The tools that are new or have changed, and that the caller has not accepted',
-    scope: 'read',
-    query: z.object({ group: z.string().optional().describe("Keeps only this group's") }),
-    response: z.object({
-      changes: z.array(z.object({ name: z.string(), group: z.string(), change: kind, held, fingerprint })),
-    }) satisfies z.ZodType<Wire.ToolChangeList>,
-    async handle({ view, query }) {
-      await view.settle();
-      return listChanges(view, query.group);
-    },
-  }),
-  route({
-    method: 'get',
-    path: '/tools/{name}/change',
-    operationId: 'getChange',
-    summary: 'A tool as the caller knows it, and as it is now',
-    scope: 'read',
-    response: z
-      .object({
-        name: z.string(),
-        group: z.string(),
-        change: kind.optional(),
-        held,
-        known: version.optional().describe('What was accepted last, or else first seen. Absent for a new tool'),
-        present: version,
-      })
-      .meta({ id: 'ToolChange' }) satisfies z.ZodType<Wire.ToolChange>,
-    handle: ({ runtime, view, id }) => showChange(runtime, view, id),
-  }),
-  route({
-    method: 'post',
-    path: '/changes/accept',
-    operationId: 'acceptChanges',
-    summary: 'Accepts tools as the caller saw them: all of them or none',
-    scope: 'switch',
-    body: z.strictObject({
-      tools: dictionary(z.string(), z.string()).describe('By name, the fingerprint that was seen'),
-      everyone: z.boolean().optional().describe('Admins only: accepts them for every user'),
-    }) satisfies z.ZodType<Wire.Acceptance>,
-    response: z.object({ accepted: z.array(z.string()) }) satisfies z.ZodType<Wire.Accepted>,
-    handle: ({ runtime, view, body }) => acceptChanges(runtime, view, body),
-  }),
-];
+const sourceKey = z.string().describe('Names a site, a server or an account. Its form may change');
+const exported = {
+  acceptances: z.array(z.object({ source: sourceKey, tool: z.string(), fingerprint: z.string() })),
+  baselines: z.array(sourceKey).describe('The sites, own servers and accounts whose first tools are kept'),
+};
+
+export function createApi(runtime: Runtime): FeatureApi {
+  const routes = [
+    route({
+      method: 'get',
+      path: '/changes',
+      operationId: 'listChanges',
+      summary: 'The tools that are new or have changed, and that the caller has not accepted',
+      scope: 'read',
+      query: z.object({ group: z.string().optional().describe("Keeps only this group's") }),
+      response: z.object({
+        changes: z.array(z.object({ name: z.string(), group: z.string(), change: kind, held, fingerprint })),
+      }) satisfies z.ZodType<Wire.ToolChangeList>,
+      async handle({ view, query }) {
+        await view.settle();
+        return listChanges(view, query.group);
+      },
+    }),
+    route({
+      method: 'get',
+      path: '/tools/{name}/change',
+      operationId: 'getChange',
+      summary: 'A tool as the caller knows it, and as it is now',
+      scope: 'read',
+      response: z
+        .object({
+          name: z.string(),
+          group: z.string(),
+          change: kind.optional(),
+          held,
+          known: version.optional().describe('What was accepted last, or else first seen. Absent for a new tool'),
+          present: version,
+        })
+        .meta({ id: 'ToolChange' }) satisfies z.ZodType<Wire.ToolChange>,
+      handle: ({ view, id }) => showChange(runtime, view, id),
+    }),
+    route({
+      method: 'post',
+      path: '/changes/accept',
+      operationId: 'acceptChanges',
+      summary: 'Accepts tools as the caller saw them: all of them or none',
+      scope: 'switch',
+      body: z.strictObject({
+        tools: dictionary(z.string(), z.string()).describe('By name, the fingerprint that was seen'),
+        everyone: z.boolean().optional().describe('Admins only: accepts them for every user'),
+      }) satisfies z.ZodType<Wire.Acceptance>,
+      response: z.object({ accepted: z.array(z.string()) }) satisfies z.ZodType<Wire.Accepted>,
+      handle: ({ view, body }) => acceptChanges(runtime, view, body),
+    }),
+  ];
+  return { routes, exported };
+}

@@ -3,12 +3,13 @@ import { CUT_MESSAGE, tooManyTools } from '../../../core/llm-failures.js';
 import { estimatePrompt } from '../../../core/llm-tokens.js';
 import type { ModelInfo } from '../../../core/llm-wire.js';
 import { matchesAny } from '../../../core/patterns.js';
-import type { Caller } from '../../../core/scopes.js';
-import type { CallLimits } from '../../calls/call-limits.js';
+import type { Principal } from '../../auth/principal.js';
+import type { RunningCalls } from '../../calls/running-calls.js';
 import type { LlmConfig } from '../../config/llm-shape.js';
 import { GatewayError, messageOf, quote } from '../../kernel/errors.js';
-import { settlesWithin } from '../../kernel/timing.js';
 import type { Runtime } from '../../runtime.js';
+import { Cancellation } from '../../sources/cancellation.js';
+import type { SpendingStore } from '../../store/tables/spending.js';
 import { describeBudget, reserve } from './budget.js';
 import { Dialects } from './dialects.js';
 import { ProviderRequest } from './provider-request.js';
@@ -74,21 +75,17 @@ function asChunk(completion: JsonObject): JsonObject {
 /** Passes users' requests to the operator's model, with the operator's key and within the operator's limits. */
 export class ModelProxy {
   private readonly dialects = new Dialects();
-  private readonly running = new Map<ProviderRequest, { caller: Caller; answer: Promise<unknown> }>();
+  private readonly answers = new Set<Promise<unknown>>();
   private readonly reservations = new Set<{ user: string; tokens: number }>();
 
   constructor(
-    private readonly runtime: Runtime,
-    private readonly limits: CallLimits,
+    private readonly runtime: Pick<Runtime, 'config' | 'log'>,
+    private readonly spending: SpendingStore,
+    private readonly running: RunningCalls,
   ) {}
 
-  /** Those who have a request running. */
-  get callers(): Caller[] {
-    return [...this.running.values()].map(({ caller }) => caller);
-  }
-
   async describe(user: string): Promise<ModelInfo> {
-    const { config, store } = this.runtime;
+    const { config } = this.runtime;
     if (!config.llm) return { configured: false };
     const { model, models, maxTools, budget } = config.llm;
     return {
@@ -96,51 +93,34 @@ export class ModelProxy {
       model,
       models: [...new Set([model, ...models])],
       maxTools,
-      budget: budget && (await describeBudget(store.spending, user, budget)),
+      budget: budget && (await describeBudget(this.spending, user, budget)),
     };
   }
 
   /** Resolves once the answer is whole and paid for: to the completion, unless it was streamed. */
-  async complete(caller: Caller, asked: CompletionRequest, recipient: Recipient): Promise<JsonObject | undefined> {
+  async complete(caller: Principal, asked: CompletionRequest, recipient: Recipient): Promise<JsonObject | undefined> {
     const { llm, limits } = this.runtime.config;
     if (!llm) {
       const message = 'No model is set up. Give the gateway\'s config an "llm" with a "baseUrl" or an "apiKey".';
       throw new GatewayError('llm_not_configured', message);
     }
     const body = toProviderBody(llm, asked);
-    const allowance = this.limits.enter(caller.user);
-    const request = new ProviderRequest(llm, limits.resultBytes);
-    recipient.onGone(() => request.end());
-    const answer = this.charge(caller.user, llm, request, { ...body, messages: asked.messages }, recipient);
-    this.running.set(request, { caller, answer });
-    try {
-      return await answer;
-    } finally {
-      allowance.inFlight--;
-      this.running.delete(request);
-    }
+    const cancellation = new Cancellation();
+    recipient.onGone(() => cancellation.cancel());
+    const answer = this.running.track({ caller, cancellation }, () => {
+      const request = new ProviderRequest(llm, limits.resultBytes);
+      cancellation.onCancel(() => request.end());
+      return this.charge(caller.user, llm, request, { ...body, messages: asked.messages }, recipient);
+    });
+    this.answers.add(answer);
+    return answer.finally(() => this.answers.delete(answer));
   }
 
-  cancelWhere(applies: (caller: Caller) => boolean): void {
-    for (const [request, { caller }] of this.running) if (applies(caller)) request.end();
-  }
-
-  /** Waits up to `limits.drainMs` for the running requests and those that start until `lastStart`. */
-  async drain(lastStart: Promise<void>): Promise<void> {
-    const idle = lastStart.then(() => this.untilSettled());
-    await settlesWithin(idle, this.runtime.config.limits.drainMs);
-  }
-
-  /** Stops what is running, and resolves when it has been charged for. */
+  /** Resolves when the requests that the shutdown has cancelled are charged for. */
   async close(): Promise<void> {
-    this.cancelWhere(() => true);
-    await this.untilSettled();
-    // The last events of streams are written in the turns that follow.
+    await Promise.allSettled(this.answers);
+    // The last events of streams are written in the next turn of the event loop.
     await new Promise(setImmediate);
-  }
-
-  private untilSettled(): Promise<unknown> {
-    return Promise.allSettled([...this.running.values()].map(({ answer }) => answer));
   }
 
   private async charge(
@@ -150,10 +130,10 @@ export class ModelProxy {
     body: CompletionRequest & { max_tokens: number },
     recipient: Recipient,
   ): Promise<JsonObject | undefined> {
-    const { store, log } = this.runtime;
+    const { log } = this.runtime;
     const prompt = budget ? estimatePrompt(body) : 0;
     const most = prompt + body.max_tokens;
-    const settle = budget && (await reserve(store.spending, user, budget, most, () => this.setAsideFor(user)));
+    const settle = budget && (await reserve(this.spending, user, budget, most, () => this.setAsideFor(user)));
     const reservation = { user, tokens: most };
     this.reservations.add(reservation);
     const tally = new Tally();

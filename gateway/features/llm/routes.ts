@@ -4,8 +4,11 @@ import type { ModelInfo } from '../../../core/llm-wire.js';
 import { onDisconnect } from '../../http/disconnect.js';
 import type { EventStream } from '../../http/event-stream.js';
 import { toGatewayError, toProblem } from '../../http/problem.js';
-import { type Route, type RouteInput, route } from '../../http/route.js';
+import { type RouteInput, route } from '../../http/route.js';
 import { jsonObject, problem } from '../../http/schemas.js';
+import type { Log } from '../../kernel/log.js';
+import type { FeatureApi } from '../feature.js';
+import type { ModelProxy } from './model-proxy.js';
 
 const MAX_MESSAGES = 10_000;
 const tokens = z.int().min(1).nullish();
@@ -40,7 +43,11 @@ const completion = z.looseObject({ choices: z.array(jsonObject) });
 type CompletionInput = RouteInput<z.infer<typeof completionRequest>, unknown>;
 
 /** The stream opens only when the provider has accepted the request, so that a refusal has its own status. */
-function streamCompletion({ c, llm, principal, body, streams, runtime }: CompletionInput): Promise<Response> {
+function streamCompletion(
+  { c, principal, body, streams }: CompletionInput,
+  llm: ModelProxy,
+  log: Log,
+): Promise<Response> {
   return new Promise((resolve, reject) => {
     let stream: EventStream | undefined;
     let stop = (): void => {};
@@ -62,8 +69,8 @@ function streamCompletion({ c, llm, principal, body, streams, runtime }: Complet
       () => stream?.end('message', '[DONE]'),
       (cause: unknown) => {
         if (!stream) return reject(cause);
-        const error = toProblem(toGatewayError(cause, runtime.log));
-        if (stream.isOpen) runtime.log('warn', error.detail, { user: principal.user, code: error.code });
+        const error = toProblem(toGatewayError(cause, log));
+        if (stream.isOpen) log('warn', error.detail, { user: principal.user, code: error.code });
         // OpenAI's clients look for `error.message`.
         stream.end('error', JSON.stringify({ error: { ...error, message: error.detail } }));
       },
@@ -71,36 +78,39 @@ function streamCompletion({ c, llm, principal, body, streams, runtime }: Complet
   });
 }
 
-export const LLM_ROUTES: Route[] = [
-  route({
-    method: 'get',
-    path: '/llm',
-    operationId: 'getModel',
-    summary: "Whether a model is set up, and what is left of the caller's budget",
-    scope: 'read',
-    response: z.object({
-      configured: z.boolean(),
-      model: z.string().optional(),
-      models: z.array(z.string()).optional(),
-      maxTools: z.int().optional(),
-      budget: z
-        .object({ tokens: z.int(), per: z.enum(['hour', 'day', 'month']), used: z.int(), resetsAt: z.string() })
-        .optional(),
-    }) satisfies z.ZodType<ModelInfo>,
-    handle: ({ llm, principal }) => llm.describe(principal.user),
-  }),
-  route({
-    method: 'post',
-    path: '/llm',
-    operationId: 'createChatCompletion',
-    summary: "Chat Completions, with the operator's model and key. Disconnecting stops the model",
-    scope: 'call',
-    body: completionRequest,
-    response: completion,
-    events: { message: completion, error: z.object({ error: problem }) },
-    handle: (input) =>
-      input.body.stream
-        ? streamCompletion(input)
-        : input.llm.complete(input.principal, input.body, { onGone: (stop) => onDisconnect(input.c, stop) }),
-  }),
-];
+export function createApi(llm: ModelProxy, log: Log): FeatureApi {
+  const routes = [
+    route({
+      method: 'get',
+      path: '/llm',
+      operationId: 'getModel',
+      summary: "Whether a model is set up, and what is left of the caller's budget",
+      scope: 'read',
+      response: z.object({
+        configured: z.boolean(),
+        model: z.string().optional(),
+        models: z.array(z.string()).optional(),
+        maxTools: z.int().optional(),
+        budget: z
+          .object({ tokens: z.int(), per: z.enum(['hour', 'day', 'month']), used: z.int(), resetsAt: z.string() })
+          .optional(),
+      }) satisfies z.ZodType<ModelInfo>,
+      handle: ({ principal }) => llm.describe(principal.user),
+    }),
+    route({
+      method: 'post',
+      path: '/llm',
+      operationId: 'createChatCompletion',
+      summary: "Chat Completions, with the operator's model and key. Disconnecting stops the model",
+      scope: 'call',
+      body: completionRequest,
+      response: completion,
+      events: { message: completion, error: z.object({ error: problem }) },
+      handle: (input) =>
+        input.body.stream
+          ? streamCompletion(input, llm, log)
+          : llm.complete(input.principal, input.body, { onGone: (stop) => onDisconnect(input.c, stop) }),
+    }),
+  ];
+  return { routes, exported: { spending: z.array(z.object({ endsAt: z.string(), tokens: z.int() })) } };
+}

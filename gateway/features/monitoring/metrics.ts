@@ -1,20 +1,28 @@
-import type { Context } from 'hono';
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
-import type { JsonObject } from '../../../core/json.js';
+import type { CallStep } from '../../calls/call.js';
+import type { ToolEntry } from '../../catalog/view.js';
+import type { RequestObserver } from '../../http/request-guard.js';
 import { routeNameOf } from '../../http/route-name.js';
-import type { Reply } from '../../protocol/messages.js';
-import type { Services } from '../../services.js';
 import { CONFIG_OWNER, EVERYONE } from '../../sources/owner.js';
+import type { SourceProvider } from '../../sources/provider.js';
 import { RANKS } from '../../sources/ranks.js';
-import { type CallInfo, type Instrument, outcomeOf, outcomeOfFailure } from './instrument.js';
+import { type Instrument, outcomeOf, outcomeOfFailure } from './instrument.js';
 
 const SECONDS = [0.001, 0.005, 0.025, 0.1, 0.5, 1, 2.5, 10, 30, 120];
 
 /** Only the operator's groups are named: a user's are private, and there is no end to them. */
-function groupLabel({ entry }: CallInfo): string {
+function groupLabel(entry: ToolEntry | undefined): string {
   if (!entry) return 'unknown';
   const { id, rank } = entry.section.source;
   return rank <= RANKS.all ? id : 'private';
+}
+
+export interface Measured {
+  readonly calls: { readonly size: number };
+  readonly streams: { readonly size: number };
+  readonly servers: SourceProvider;
+  /** Calls that could not be recorded. */
+  countLost(): number;
 }
 
 /** Prometheus metrics. No label names a user. */
@@ -24,7 +32,7 @@ export class Metrics implements Instrument {
   private readonly calls: Counter<'group' | 'outcome'>;
   private readonly durations: Histogram<'group'>;
 
-  constructor({ calls, record, streams, catalog }: Services) {
+  constructor({ calls, countLost, streams, servers }: Measured) {
     const registers = [this.registry];
     collectDefaultMetrics({ register: this.registry });
     this.requests = new Counter({
@@ -63,7 +71,7 @@ export class Metrics implements Instrument {
       registers,
       collect() {
         this.reset();
-        this.inc(record.lost);
+        this.inc(countLost());
       },
     });
     new Gauge({
@@ -73,9 +81,9 @@ export class Metrics implements Instrument {
       registers,
       collect() {
         this.reset();
-        for (const server of [CONFIG_OWNER, EVERYONE].flatMap((owner) => catalog.servers.serversOf(owner))) {
+        for (const server of [CONFIG_OWNER, EVERYONE].flatMap((owner) => servers.sourcesOf(owner))) {
           const { id, status } = server.describe();
-          if (!server.config.disabled) this.set({ group: id }, Number(status !== 'error' && status !== 'connecting'));
+          this.set({ group: id }, Number(status !== 'error' && status !== 'connecting'));
         }
       },
     });
@@ -85,17 +93,19 @@ export class Metrics implements Instrument {
     return new Response(await this.registry.metrics(), { headers: { 'content-type': this.registry.contentType } });
   }
 
-  async aroundRequest(c: Context, run: () => Promise<Response>): Promise<Response> {
+  readonly observeRequest: RequestObserver = async (c, run) => {
     const response = await run();
     this.requests.inc({ method: c.req.method, route: routeNameOf(c), status: response.status });
     return response;
-  }
+  };
 
-  async aroundCall<Done extends Reply>(call: CallInfo, run: (params: JsonObject) => Promise<Done>): Promise<Done> {
-    const group = groupLabel(call);
+  readonly observeCall: CallStep = async (call, next) => {
+    const { view, toolName } = call;
+    if (toolName === undefined) return next(call);
+    const group = groupLabel(view.findTool(toolName));
     const startedAt = performance.now();
     try {
-      const done = await run(call.params);
+      const done = await next(call);
       this.durations.observe({ group }, (performance.now() - startedAt) / 1000);
       this.calls.inc({ group, outcome: outcomeOf(done) });
       return done;
@@ -103,5 +113,5 @@ export class Metrics implements Instrument {
       this.calls.inc({ group, outcome: outcomeOfFailure(error) });
       throw error;
     }
-  }
+  };
 }

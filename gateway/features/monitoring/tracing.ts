@@ -1,10 +1,10 @@
 import { context, propagation, SpanKind, SpanStatusCode, type TextMapGetter, trace } from '@opentelemetry/api';
-import type { Context } from 'hono';
-import type { JsonObject } from '../../../core/json.js';
+import type { CallStep } from '../../calls/call.js';
+import type { RequestObserver } from '../../http/request-guard.js';
 import { routeNameOf } from '../../http/route-name.js';
 import { IMPLEMENTATION } from '../../kernel/version.js';
-import { objectAt, type Reply } from '../../protocol/messages.js';
-import { type CallInfo, type Instrument, outcomeOf, outcomeOfFailure } from './instrument.js';
+import { objectAt } from '../../protocol/messages.js';
+import { type Instrument, outcomeOf, outcomeOfFailure } from './instrument.js';
 
 const FROM_HEADERS: TextMapGetter<Headers> = {
   keys: (headers) => [...headers.keys()],
@@ -15,7 +15,7 @@ const FROM_HEADERS: TextMapGetter<Headers> = {
 export class Tracing implements Instrument {
   private readonly tracer = trace.getTracer(IMPLEMENTATION.name, IMPLEMENTATION.version);
 
-  aroundRequest(c: Context, run: () => Promise<Response>): Promise<Response> {
+  readonly observeRequest: RequestObserver = (c, run) => {
     const { method } = c.req;
     const route = routeNameOf(c);
     // Where HTTP itself is instrumented, its span has taken the headers' context already.
@@ -30,12 +30,12 @@ export class Tracing implements Instrument {
       span.end();
       return response;
     });
-  }
+  };
 
-  aroundCall<Done extends Reply>(
-    { entry, params }: CallInfo,
-    run: (params: JsonObject) => Promise<Done>,
-  ): Promise<Done> {
+  readonly observeCall: CallStep = (call, next) => {
+    const { view, params, toolName } = call;
+    if (toolName === undefined) return next(call);
+    const entry = view.findTool(toolName);
     // MCP carries trace context in `_meta`, which reaches a command too.
     const meta = objectAt(params, '_meta');
     const parent =
@@ -51,7 +51,8 @@ export class Tracing implements Instrument {
       propagation.inject(context.active(), _meta);
       let outcome = 'internal';
       try {
-        const done = await run({ ...params, _meta });
+        call.params = { ...params, _meta };
+        const done = await next(call);
         outcome = outcomeOf(done);
         return done;
       } catch (error) {
@@ -62,5 +63,5 @@ export class Tracing implements Instrument {
         span.end();
       }
     });
-  }
+  };
 }

@@ -1,11 +1,17 @@
 import * as z from 'zod';
 import type { ProfileInfo, ProfileInput, ProfileList, SharedProfile } from '../../../core/profile-wire.js';
 import { requireProfileName } from '../../auth/profile-refusals.js';
+import type { Catalog } from '../../catalog/catalog.js';
+import { requireKnownKind } from '../../catalog/group-kinds.js';
+import { SHARED_PROFILES_CHANGED } from '../../catalog/topics.js';
 import { NO_PATTERNS } from '../../config/profiles-shape.js';
+import { choiceList } from '../../http/choices.js';
 import { pinnedProfileOf } from '../../http/pinned-profile.js';
-import { type Route, type RouteInput, route } from '../../http/route.js';
+import { type RouteInput, route } from '../../http/route.js';
 import { groupId, mode, originalName, profileName, shownProfile, storable } from '../../http/schemas.js';
-import { Administration } from '../admin/administration.js';
+import type { Runtime } from '../../runtime.js';
+import { requireOwnOrg } from '../admin/permissions.js';
+import type { FeatureApi } from '../feature.js';
 import { UserProfiles } from './user-profiles.js';
 
 const LONGEST_PAGE = 1000;
@@ -44,112 +50,123 @@ const sharedProfiles = z
     z.unknown().refine((profiles) => !JSON.stringify(profiles)?.includes('"__proto__":'), '__proto__ is no name here'),
   );
 
-function profilesOf({ runtime, catalog, principal }: RouteInput<unknown, unknown>): UserProfiles {
-  return new UserProfiles(runtime, catalog, principal);
-}
+const exported = {
+  ...choiceList.shape,
+  activeProfile: z.string().optional(),
+  profiles: z.array(choiceList.omit({ revision: true }).extend({ name: z.string(), unlisted: z.boolean() })),
+};
 
-export const PROFILE_ROUTES: Route[] = [
-  route({
-    method: 'get',
-    path: '/profiles',
-    operationId: 'listProfiles',
-    summary: "The shared profiles, and a page of the caller's own",
-    scope: 'read',
-    query: z.object({
-      include: z.literal('unlisted').optional().describe('Adds those that pickers leave out'),
-      after: profileName.optional().describe('The last page\'s "next"'),
+export function createApi(runtime: Runtime, catalog: Catalog): FeatureApi {
+  const profilesOf = ({ principal }: RouteInput): UserProfiles => new UserProfiles(runtime, catalog, principal);
+  const routes = [
+    route({
+      method: 'get',
+      path: '/profiles',
+      operationId: 'listProfiles',
+      summary: "The shared profiles, and a page of the caller's own",
+      scope: 'read',
+      query: z.object({
+        include: z.literal('unlisted').optional().describe('Adds those that pickers leave out'),
+        after: profileName.optional().describe('The last page\'s "next"'),
+      }),
+      response: z.object({
+        shown: shownProfile.optional(),
+        profiles: z.array(profileInfo),
+        next: z.string().optional(),
+      }) satisfies z.ZodType<ProfileList>,
+      handle(input) {
+        const { after, include } = input.query;
+        return profilesOf(input).list(input.view, { after, limit: LONGEST_PAGE, withUnlisted: !!include });
+      },
     }),
-    response: z.object({
-      shown: shownProfile.optional(),
-      profiles: z.array(profileInfo),
-      next: z.string().optional(),
-    }) satisfies z.ZodType<ProfileList>,
-    handle(input) {
-      const { after, include } = input.query;
-      return profilesOf(input).list(input.view, { after, limit: LONGEST_PAGE, withUnlisted: !!include });
-    },
-  }),
-  route({
-    method: 'post',
-    path: '/profiles',
-    operationId: 'saveProfile',
-    summary: 'Saves a copy of the present switches, or of another profile, under a new name',
-    scope: 'switch',
-    ignoresPin: true,
-    body: z.strictObject({
-      name: profileName,
-      from: profileName.nullable().optional().describe('The profile to copy; null for the unnamed switches'),
-      activate: z.boolean().optional(),
-      unlisted: z.boolean().optional().describe('Keeps it out of pickers'),
-    }) satisfies z.ZodType<ProfileInput>,
-    status: 201,
-    response: profileInfo,
-    handle: (input) => profilesOf(input).save(input.body, pinnedProfileOf(input.c)),
-  }),
-  route({
-    method: 'get',
-    path: '/profiles/{name}',
-    operationId: 'getProfile',
-    summary: 'One profile. Its switches are at /api/tools?profile= and /api/choices?profile=',
-    scope: 'read',
-    ignoresPin: true,
-    response: profileInfo,
-    handle: (input) => profilesOf(input).get(input.id),
-  }),
-  route({
-    method: 'patch',
-    path: '/profiles/{name}',
-    operationId: 'renameProfile',
-    summary: 'Renames a profile. Personal tokens that are bound to it follow',
-    scope: 'switch',
-    ignoresPin: true,
-    body: z.strictObject({ name: profileName }),
-    response: profileInfo,
-    handle: (input) => profilesOf(input).rename(input.id, input.body.name),
-  }),
-  route({
-    method: 'delete',
-    path: '/profiles/{name}',
-    operationId: 'deleteProfile',
-    summary: 'Deletes a profile. Whoever is pinned or bound to it is refused from then on',
-    scope: 'switch',
-    ignoresPin: true,
-    status: 204,
-    handle: (input) => profilesOf(input).remove(input.id),
-  }),
-  route({
-    method: 'put',
-    path: '/profile',
-    operationId: 'activateProfile',
-    summary: 'Chooses the profile that callers follow who name none',
-    scope: 'switch',
-    ignoresPin: true,
-    body: z.strictObject({ name: profileName.nullable().describe('Null for the unnamed switches') }),
-    status: 204,
-    handle: (input) => profilesOf(input).activate(input.body.name),
-  }),
-  route({
-    method: 'get',
-    path: '/admin/orgs/{id}/profiles',
-    operationId: 'getSharedProfiles',
-    summary: "An org's shared profiles, by name",
-    scope: 'manage',
-    response: z.record(z.string(), sharedProfile),
-    handle: (input) => new Administration(input, input.principal).getSharedProfiles(input.id),
-  }),
-  route({
-    method: 'put',
-    path: '/admin/orgs/{id}/profiles',
-    operationId: 'setSharedProfiles',
-    summary: "Replaces an org's shared profiles. They are in force when this answers",
-    scope: 'manage',
-    body: sharedProfiles,
-    response: z.record(z.string(), sharedProfile),
-    async handle(input) {
-      const named = Object.entries(input.body).map(([name, profile]) => [requireProfileName(name), profile] as const);
-      const profiles = Object.fromEntries(named);
-      await new Administration(input, input.principal).setSharedProfiles(input.id, profiles);
-      return profiles;
-    },
-  }),
-];
+    route({
+      method: 'post',
+      path: '/profiles',
+      operationId: 'saveProfile',
+      summary: 'Saves a copy of the present switches, or of another profile, under a new name',
+      scope: 'switch',
+      ignoresPin: true,
+      body: z.strictObject({
+        name: profileName,
+        from: profileName.nullable().optional().describe('The profile to copy; null for the unnamed switches'),
+        activate: z.boolean().optional(),
+        unlisted: z.boolean().optional().describe('Keeps it out of pickers'),
+      }) satisfies z.ZodType<ProfileInput>,
+      status: 201,
+      response: profileInfo,
+      handle: (input) => profilesOf(input).save(input.body, pinnedProfileOf(input.c)),
+    }),
+    route({
+      method: 'get',
+      path: '/profiles/{name}',
+      operationId: 'getProfile',
+      summary: 'One profile. Its switches are at /api/tools?profile= and /api/choices?profile=',
+      scope: 'read',
+      ignoresPin: true,
+      response: profileInfo,
+      handle: (input) => profilesOf(input).get(input.id),
+    }),
+    route({
+      method: 'patch',
+      path: '/profiles/{name}',
+      operationId: 'renameProfile',
+      summary: 'Renames a profile. Personal tokens that are bound to it follow',
+      scope: 'switch',
+      ignoresPin: true,
+      body: z.strictObject({ name: profileName }),
+      response: profileInfo,
+      handle: (input) => profilesOf(input).rename(input.id, input.body.name),
+    }),
+    route({
+      method: 'delete',
+      path: '/profiles/{name}',
+      operationId: 'deleteProfile',
+      summary: 'Deletes a profile. Whoever is pinned or bound to it is refused from then on',
+      scope: 'switch',
+      ignoresPin: true,
+      status: 204,
+      handle: (input) => profilesOf(input).remove(input.id),
+    }),
+    route({
+      method: 'put',
+      path: '/profile',
+      operationId: 'activateProfile',
+      summary: 'Chooses the profile that callers follow who name none',
+      scope: 'switch',
+      ignoresPin: true,
+      body: z.strictObject({ name: profileName.nullable().describe('Null for the unnamed switches') }),
+      status: 204,
+      handle: (input) => profilesOf(input).activate(input.body.name),
+    }),
+    route({
+      method: 'get',
+      path: '/admin/orgs/{id}/profiles',
+      operationId: 'getSharedProfiles',
+      summary: "An org's shared profiles, by name",
+      scope: 'manage',
+      response: z.record(z.string(), sharedProfile),
+      handle: async (input) =>
+        (await runtime.store.profiles.readShared(requireOwnOrg(input.principal, input.id))) ?? {},
+    }),
+    route({
+      method: 'put',
+      path: '/admin/orgs/{id}/profiles',
+      operationId: 'setSharedProfiles',
+      summary: "Replaces an org's shared profiles. They are in force when this answers",
+      scope: 'manage',
+      body: sharedProfiles,
+      response: z.record(z.string(), sharedProfile),
+      async handle(input) {
+        const named = Object.entries(input.body).map(([name, profile]) => [requireProfileName(name), profile] as const);
+        const profiles = Object.fromEntries(named);
+        const org = requireOwnOrg(input.principal, input.id);
+        for (const [, { groups = {} }] of named)
+          for (const group of Object.keys(groups)) requireKnownKind(input.view, group);
+        await runtime.store.profiles.writeShared(org, profiles);
+        await runtime.bus.publish(SHARED_PROFILES_CHANGED, { org });
+        return profiles;
+      },
+    }),
+  ];
+  return { routes, exported };
+}

@@ -1,5 +1,5 @@
 import type { ProfileInfo, ProfileInput, ProfileList } from '../../../core/profile-wire.js';
-import type { Caller } from '../../../core/scopes.js';
+import type { Principal } from '../../auth/principal.js';
 import { boundToProfile, requireProfileName, unknownProfile } from '../../auth/profile-refusals.js';
 import type { Catalog } from '../../catalog/catalog.js';
 import { allRowsOf } from '../../catalog/descriptions.js';
@@ -28,7 +28,7 @@ export class UserProfiles {
   constructor(
     private readonly runtime: Runtime,
     private readonly catalog: Catalog,
-    private readonly caller: Caller,
+    private readonly caller: Principal,
   ) {}
 
   async list(view: View, page: { after?: string; limit: number; withUnlisted: boolean }): Promise<ProfileList> {

@@ -1,5 +1,4 @@
 import type { JsonObject } from '../../../core/json.js';
-import type { Principal } from '../../auth/principal.js';
 import { clientNameOf, printable } from '../../calls/client-name.js';
 import { MESSAGES_MISSED } from '../../kernel/bus.js';
 import { messageOf } from '../../kernel/errors.js';
@@ -86,11 +85,6 @@ export class CallRecord {
     );
   }
 
-  /** Records a call that was refused before it reached the call path. */
-  noteRefusal(params: Params, origin: Origin, error: unknown): void {
-    if (this.runtime.config.record.enabled) this.follow(params, origin, Promise.reject(error));
-  }
-
   /** Resolves once every call that has ended, on any replica that can write, is in the database. */
   async settle(): Promise<void> {
     await Promise.all([this.write(), this.runtime.bus.ask(WRITE_CALLS, {})]);
@@ -104,7 +98,7 @@ export class CallRecord {
   }
 
   private note(tool: string, origin: Origin, ending: Ending, startedAt: number, args: string | undefined): void {
-    const { user, org = '', token } = origin.caller as Principal;
+    const { user, org = '', token } = origin.caller;
     if (this.erasedAt.size > 0 && startedAt <= (this.erasedAt.get(user) ?? 0)) return;
     const now = Date.now();
     const name = printable(tool, MAX_TOOL_NAME_LENGTH);

@@ -9,9 +9,10 @@ import type {
 import { CALL_OUTCOMES } from '../../../core/activity-wire.js';
 import type { Caller } from '../../../core/scopes.js';
 import { GatewayError } from '../../kernel/errors.js';
-import type { Services } from '../../services.js';
+import type { Runtime } from '../../runtime.js';
 import { type CallLine, countCalls, SECOND_DIGITS, secondOf } from '../../store/call-lines.js';
 import type { LineFilter } from '../../store/tables/calls.js';
+import type { CallRecord } from './call-record.js';
 import { reachOf } from './reach.js';
 import { oldestKeptSecond } from './retention.js';
 import { LOST } from './row-writer.js';
@@ -57,7 +58,7 @@ export class Reading {
   private isStopped = false;
 
   constructor(
-    private readonly services: Pick<Services, 'runtime' | 'record'>,
+    private readonly services: { runtime: Runtime; record: CallRecord },
     private readonly reader: Caller,
     private readonly filter: ActivityFilter,
   ) {

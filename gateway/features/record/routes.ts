@@ -8,7 +8,10 @@ import {
 } from '../../../core/activity-wire.js';
 import { MAX_ID_LENGTH } from '../../auth/principal.js';
 import { onDisconnect } from '../../http/disconnect.js';
-import { type Route, type RouteInput, route } from '../../http/route.js';
+import { type RouteInput, route } from '../../http/route.js';
+import type { Runtime } from '../../runtime.js';
+import type { FeatureApi } from '../feature.js';
+import type { CallRecord } from './call-record.js';
 import { EXPORT_FORMATS, exportCalls } from './export.js';
 import { reachOf } from './reach.js';
 import { Reading } from './reading.js';
@@ -29,7 +32,7 @@ const filter = z.object({
   until: time.optional().describe('Calls that ended before this time'),
 }) satisfies z.ZodType<ActivityFilter>;
 
-export const recordedCall = z
+const recordedCall = z
   .object({
     id: z.string(),
     at: z.string().describe('When it ended'),
@@ -47,79 +50,89 @@ export const recordedCall = z
 
 const outcomeCounts = z.object({ ok: z.number(), failed: z.number(), refused: z.number(), cancelled: z.number() });
 
-function readingOf(input: RouteInput<unknown, ActivityFilter>): Reading {
-  const reading = new Reading(input, input.principal, input.query);
-  onDisconnect(input.c, () => reading.stop());
-  return reading;
-}
+const activity = z
+  .object({ calls: z.array(recordedCall), next: z.string().optional() })
+  .describe('The newest 10,000 calls. With "next" there are more, which /api/activity/export has');
 
-export const ACTIVITY_ROUTES: Route[] = [
-  route({
-    method: 'get',
-    path: '/activity',
-    operationId: 'listActivity',
-    summary: "Recorded calls, newest first: the caller's own, or for an admin those of their org or of all",
-    scope: 'call',
-    query: filter.extend({
-      limit: z
-        .string()
-        .regex(/^([1-9]\d{0,2}|1000)$/, 'must be a whole number from 1 to 1000')
-        .optional()
-        .describe(`Up to 1000; ${DEFAULT_PAGE} by default`),
-      before: z
-        .string()
-        .regex(/^[0-9a-z]{27}$/, 'must be the "next" of a page, or the id of a call')
-        .optional()
-        .describe('The "next" of the page before'),
+export function createApi(runtime: Runtime, record: CallRecord): FeatureApi {
+  function readingOf({ c, principal, query }: RouteInput<unknown, ActivityFilter>): Reading {
+    const reading = new Reading({ runtime, record }, principal, query);
+    onDisconnect(c, () => reading.stop());
+    return reading;
+  }
+
+  const routes = [
+    route({
+      method: 'get',
+      path: '/activity',
+      operationId: 'listActivity',
+      summary: "Recorded calls, newest first: the caller's own, or for an admin those of their org or of all",
+      scope: 'call',
+      query: filter.extend({
+        limit: z
+          .string()
+          .regex(/^([1-9]\d{0,2}|1000)$/, 'must be a whole number from 1 to 1000')
+          .optional()
+          .describe(`Up to 1000; ${DEFAULT_PAGE} by default`),
+        before: z
+          .string()
+          .regex(/^[0-9a-z]{27}$/, 'must be the "next" of a page, or the id of a call')
+          .optional()
+          .describe('The "next" of the page before'),
+      }),
+      response: z.object({
+        calls: z.array(recordedCall),
+        next: z.string().optional(),
+      }) satisfies z.ZodType<ActivityPage>,
+      handle: (input) => readingOf(input).page(Number(input.query.limit ?? DEFAULT_PAGE), input.query.before),
     }),
-    response: z.object({ calls: z.array(recordedCall), next: z.string().optional() }) satisfies z.ZodType<ActivityPage>,
-    handle: (input) => readingOf(input).page(Number(input.query.limit ?? DEFAULT_PAGE), input.query.before),
-  }),
-  route({
-    method: 'get',
-    path: '/activity/counts',
-    operationId: 'countActivity',
-    summary: 'How many calls had each outcome, in steps of time; over the last day by default',
-    scope: 'call',
-    query: filter,
-    response: z.object({
-      steps: z.array(outcomeCounts.extend({ at: z.string() })),
-      stepMs: z.number(),
-      totals: outcomeCounts,
-      lost: z.number().optional().describe('Calls that could not be recorded; for an admin without an org'),
-      reach: z.enum(['own', 'org', 'all']),
-      recording: z.boolean(),
-      keptDays: z.number(),
-    }) satisfies z.ZodType<ActivityCounts>,
-    handle: (input) => readingOf(input).counts(),
-  }),
-  route({
-    method: 'get',
-    path: '/activity/export',
-    operationId: 'exportActivity',
-    summary: 'All the calls that fit the filter, as CSV or JSON Lines',
-    scope: 'call',
-    query: filter.extend({ format: z.enum(['csv', 'jsonl']).optional().describe('csv by default') }),
-    downloads: Object.values(EXPORT_FORMATS).map(({ type }) => type),
-    handle: (input) => exportCalls(readingOf(input), input.query.format ?? 'csv'),
-  }),
-  route({
-    method: 'get',
-    path: '/activity/events',
-    operationId: 'watchActivity',
-    summary: 'Tells when calls that the caller may read have been recorded. Open it first, then load',
-    scope: 'call',
-    events: { recorded: z.object({}).describe('Load the newest calls again') },
-    async handle({ c, principal, record, streams }) {
-      const reach = reachOf(principal);
-      const stream = streams.openStanding(c, principal);
-      const watcher = { reach, tell: () => stream.offer('recorded', '{}') };
-      const stop = await record.watchers.add(watcher).catch((error: unknown) => {
-        stream.close();
-        throw error;
-      });
-      stream.onClose(stop);
-      return stream.toResponse();
-    },
-  }),
-];
+    route({
+      method: 'get',
+      path: '/activity/counts',
+      operationId: 'countActivity',
+      summary: 'How many calls had each outcome, in steps of time; over the last day by default',
+      scope: 'call',
+      query: filter,
+      response: z.object({
+        steps: z.array(outcomeCounts.extend({ at: z.string() })),
+        stepMs: z.number(),
+        totals: outcomeCounts,
+        lost: z.number().optional().describe('Calls that could not be recorded; for an admin without an org'),
+        reach: z.enum(['own', 'org', 'all']),
+        recording: z.boolean(),
+        keptDays: z.number(),
+      }) satisfies z.ZodType<ActivityCounts>,
+      handle: (input) => readingOf(input).counts(),
+    }),
+    route({
+      method: 'get',
+      path: '/activity/export',
+      operationId: 'exportActivity',
+      summary: 'All the calls that fit the filter, as CSV or JSON Lines',
+      scope: 'call',
+      query: filter.extend({ format: z.enum(['csv', 'jsonl']).optional().describe('csv by default') }),
+      downloads: Object.values(EXPORT_FORMATS).map(({ type }) => type),
+      handle: (input) => exportCalls(readingOf(input), input.query.format ?? 'csv'),
+    }),
+    route({
+      method: 'get',
+      path: '/activity/events',
+      operationId: 'watchActivity',
+      summary: 'Tells when calls that the caller may read have been recorded. Open it first, then load',
+      scope: 'call',
+      events: { recorded: z.object({}).describe('Load the newest calls again') },
+      async handle({ c, principal, streams }) {
+        const reach = reachOf(principal);
+        const stream = streams.openStanding(c, principal);
+        const watcher = { reach, tell: () => stream.offer('recorded', '{}') };
+        const stop = await record.watchers.add(watcher).catch((error: unknown) => {
+          stream.close();
+          throw error;
+        });
+        stream.onClose(stop);
+        return stream.toResponse();
+      },
+    }),
+  ];
+  return { routes, exported: { activity } };
+}

@@ -1,6 +1,7 @@
 import { MESSAGES_MISSED } from '../../kernel/bus.js';
 import type { Runtime } from '../../runtime.js';
-import type { SendEvent } from '../../sources/builtin/packs.js';
+import type { ReminderStore } from '../../store/store.js';
+import type { SendEvent } from '../feature.js';
 import { REMINDER_DUE, REMINDERS_CHANGED } from './topics.js';
 
 /** Timers stand still while a laptop sleeps, so a long wait is cut up and the real time looked at again. */
@@ -16,7 +17,10 @@ interface Listeners {
 export class ReminderClock {
   private readonly byUser = new Map<string, Listeners>();
 
-  constructor(private readonly runtime: Runtime) {
+  constructor(
+    private readonly runtime: Pick<Runtime, 'bus' | 'inBackground'>,
+    private readonly reminders: ReminderStore,
+  ) {
     runtime.bus.subscribe(REMINDERS_CHANGED, ({ user }) => this.wakeIn(user, 0));
     runtime.bus.subscribe(MESSAGES_MISSED, () => {
       for (const user of this.byUser.keys()) this.wakeIn(user, 0);
@@ -26,7 +30,7 @@ export class ReminderClock {
     });
   }
 
-  attend(user: string, send: SendEvent): () => void {
+  subscribe(user: string, send: SendEvent): () => void {
     const listeners = this.byUser.get(user) ?? { streams: new Set() };
     this.byUser.set(user, listeners);
     listeners.streams.add(send);
@@ -48,14 +52,14 @@ export class ReminderClock {
   }
 
   private async deliver(user: string, listeners: Listeners): Promise<void> {
-    const { store, bus } = this.runtime;
+    const { bus } = this.runtime;
     const wokenBy = listeners.timer;
     let waitMs: number | undefined = RETRY_MS;
     try {
-      for (const reminder of await store.reminders.claimDue(user, Date.now())) {
+      for (const reminder of await this.reminders.claimDue(user, Date.now())) {
         await bus.publish(REMINDER_DUE, { user, reminder });
       }
-      const [next] = await store.reminders.list(user);
+      const [next] = await this.reminders.list(user);
       waitMs = next && Date.parse(next.dueAt) - Date.now();
     } finally {
       // A timer set meanwhile knows of a newer reminder than this run does.

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { createTool } from '../../../core/create-tool.js';
 import type { Runtime } from '../../runtime.js';
 import type { Pack } from '../../sources/builtin/packs.js';
-import { ReminderClock } from './reminder-clock.js';
+import type { ReminderStore } from '../../store/store.js';
 import { REMINDERS_CHANGED } from './topics.js';
 
 const CATEGORY = 'Reminders';
@@ -35,10 +35,10 @@ function dueTime({ dueAt, inMinutes }: NewReminder, now: number): number {
   return time;
 }
 
-export function createRemindersPack(runtime: Runtime): Pack {
-  const { store, bus } = runtime;
-  const clock = new ReminderClock(runtime);
-
+export function createRemindersPack(
+  reminders: ReminderStore,
+  { bus, store: { withLock } }: Pick<Runtime, 'bus' | 'store'>,
+): Pack {
   const create = createTool<NewReminder>({
     name: 'createReminder',
     title: 'Create a reminder',
@@ -57,11 +57,11 @@ export function createRemindersPack(runtime: Runtime): Pack {
     async handler(args, { user }) {
       const dueAt = new Date(dueTime(args, Date.now())).toISOString();
       const reminder = { id: randomBytes(8).toString('hex'), message: args.message, dueAt };
-      await store.withLock(`reminders ${user}`, async () => {
-        if ((await store.reminders.list(user)).length >= MAX_REMINDERS) {
+      await withLock(`reminders ${user}`, async () => {
+        if ((await reminders.list(user)).length >= MAX_REMINDERS) {
           throw new Error(`A user may have ${MAX_REMINDERS} reminders. Cancel one first.`);
         }
-        await store.reminders.add(user, reminder);
+        await reminders.add(user, reminder);
       });
       await bus.publish(REMINDERS_CHANGED, { user });
       return reminder;
@@ -74,7 +74,7 @@ export function createRemindersPack(runtime: Runtime): Pack {
     description: 'Lists the reminders that the user has not been shown yet, soonest first.',
     category: CATEGORY,
     annotations: { readOnlyHint: true, openWorldHint: false },
-    handler: async (_args, { user }) => ({ reminders: await store.reminders.list(user) }),
+    handler: async (_args, { user }) => ({ reminders: await reminders.list(user) }),
   });
 
   const cancel = createTool<{ id: string }>({
@@ -89,10 +89,10 @@ export function createRemindersPack(runtime: Runtime): Pack {
       required: ['id'],
     },
     async handler({ id }, { user }) {
-      if (await store.reminders.remove(user, id)) return 'The reminder is cancelled.';
+      if (await reminders.remove(user, id)) return 'The reminder is cancelled.';
       throw new Error('There is no reminder with that id. listReminders shows those that are left.');
     },
   });
 
-  return { tools: [create, list, cancel], attend: (user, send) => clock.attend(user, send) };
+  return { tools: [create, list, cancel] };
 }

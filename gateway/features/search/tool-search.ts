@@ -1,4 +1,5 @@
-import type { CallLimits } from '../../calls/call-limits.js';
+import { parseGroupId } from '../../../core/groups.js';
+import type { RunningCalls } from '../../calls/running-calls.js';
 import type { Section } from '../../catalog/name-index.js';
 import type { ToolEntry, View } from '../../catalog/view.js';
 import { GatewayError } from '../../kernel/errors.js';
@@ -23,7 +24,7 @@ function candidatesIn(view: View, { source, items, entries }: Section<OfferedToo
   const byTool = new Map(entries.filter(({ item }) => isFindable(view, item)).map((entry) => [entry.item, entry]));
   if (byTool.size === 0) return [];
   // A server's id begins its tools' names, and its title may be another word.
-  const title = `${source.describe().title} ${source.kind === 'mcp' ? source.id.slice('mcp:'.length) : ''}`;
+  const title = `${source.describe().title} ${source.traits?.ignoresServerPolicy ? '' : parseGroupId(source.id)?.key}`;
   return [{ title, tools: items, entries: items.map((tool) => byTool.get(tool)) }];
 }
 
@@ -33,7 +34,7 @@ export class ToolSearch {
   /** A user's searches run one after another, so that many at once take no more of each turn than one. */
   private readonly turns = new KeyedMutex();
 
-  constructor(private readonly limits: CallLimits) {}
+  constructor(private readonly running: RunningCalls) {}
 
   /** A search counts against the user's limits as a call does. */
   async find(view: View, query: string, limit = DEFAULT_RESULTS): Promise<ToolEntry[]> {
@@ -41,13 +42,7 @@ export class ToolSearch {
       throw new GatewayError('malformed', `"query" must say what to do, in at most ${MAX_QUERY_LENGTH} characters.`);
     if (!Number.isInteger(limit) || limit < 1 || limit > MAX_RESULTS)
       throw new GatewayError('malformed', `"limit" must be a whole number from 1 to ${MAX_RESULTS}.`);
-    const { user } = view.caller;
-    const allowance = this.limits.enter(user);
-    try {
-      return await this.turns.take(user, () => this.search(view, query, limit));
-    } finally {
-      allowance.inFlight--;
-    }
+    return this.running.track(view, () => this.turns.take(view.caller.user, () => this.search(view, query, limit)));
   }
 
   private async search(view: View, query: string, limit: number): Promise<ToolEntry[]> {

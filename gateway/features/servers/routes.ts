@@ -1,8 +1,12 @@
 import * as z from 'zod';
 import type { ServerInfo, ServerInput } from '../../../core/wire.js';
-import { type Route, type RouteInput, route } from '../../http/route.js';
+import { type RouteInput, route } from '../../http/route.js';
 import { account, dictionary, groupStatus, originalName, storable } from '../../http/schemas.js';
+import type { Runtime } from '../../runtime.js';
+import type { ServerRegistry } from '../../sources/servers/server-registry.js';
+import type { FeatureApi } from '../feature.js';
 import { AddedServers } from './added-servers.js';
+import type { StoredServer } from './export.js';
 
 const MAX_HEADERS = 50;
 /** These describe the connection or the protocol, which are the gateway's to manage. */
@@ -87,66 +91,75 @@ const serverInfo = z
   })
   .meta({ id: 'Server' }) satisfies z.ZodType<ServerInfo>;
 
-function servers({ runtime, catalog, view }: RouteInput<unknown, unknown>): AddedServers {
-  return new AddedServers(runtime, catalog.servers, view);
-}
+const storedServer = z.object({
+  id: z.string(),
+  title: z.string(),
+  type: z.enum(['http', 'sse']),
+  url: z.string().describe('Without its query'),
+  headerNames: z.array(z.string()),
+  disabled: z.boolean(),
+}) satisfies z.ZodType<StoredServer>;
 
-export const SERVER_ROUTES: Route[] = [
-  route({
-    method: 'get',
-    path: '/servers',
-    operationId: 'listServers',
-    summary: 'The servers that the caller sees',
-    scope: 'manage',
-    response: z.object({ servers: z.array(serverInfo) }),
-    handle: (input) => ({ servers: servers(input).list(input.principal) }),
-  }),
-  route({
-    method: 'post',
-    path: '/servers',
-    operationId: 'addServer',
-    summary: 'Adds a remote server, which connects in the background. Commands can only be in the config',
-    scope: 'manage',
-    body: serverInput,
-    status: 201,
-    response: serverInfo,
-    handle: (input) => servers(input).add(input.principal, input.body),
-  }),
-  route({
-    method: 'get',
-    path: '/servers/{id}',
-    operationId: 'getServer',
-    summary: 'One server',
-    scope: 'manage',
-    response: serverInfo,
-    handle: (input) => servers(input).get(input.principal, input.id),
-  }),
-  route({
-    method: 'patch',
-    path: '/servers/{id}',
-    operationId: 'updateServer',
-    summary: 'Changes a server. A URL on another origin drops the stored headers and OAuth client',
-    scope: 'manage',
-    body: settings.partial(),
-    response: serverInfo,
-    handle: (input) => servers(input).change(input.principal, input.id, input.body),
-  }),
-  route({
-    method: 'delete',
-    path: '/servers/{id}',
-    operationId: 'removeServer',
-    summary: 'Removes a server. Choices about its tools are kept',
-    scope: 'manage',
-    status: 204,
-    handle: (input) => servers(input).remove(input.principal, input.id),
-  }),
-  route({
-    method: 'post',
-    path: '/servers/{id}/reconnect',
-    operationId: 'reconnectServer',
-    summary: 'Connects to a server afresh, in the background',
-    scope: 'manage',
-    response: serverInfo,
-    handle: (input) => servers(input).reconnect(input.principal, input.id),
-  }),
-];
+export function createApi(runtime: Runtime, registry: ServerRegistry): FeatureApi {
+  const servers = ({ view }: RouteInput): AddedServers => new AddedServers(runtime, registry, view);
+  const routes = [
+    route({
+      method: 'get',
+      path: '/servers',
+      operationId: 'listServers',
+      summary: 'The servers that the caller sees',
+      scope: 'manage',
+      response: z.object({ servers: z.array(serverInfo) }),
+      handle: (input) => ({ servers: servers(input).list(input.principal) }),
+    }),
+    route({
+      method: 'post',
+      path: '/servers',
+      operationId: 'addServer',
+      summary: 'Adds a remote server, which connects in the background. Commands can only be in the config',
+      scope: 'manage',
+      body: serverInput,
+      status: 201,
+      response: serverInfo,
+      handle: (input) => servers(input).add(input.principal, input.body),
+    }),
+    route({
+      method: 'get',
+      path: '/servers/{id}',
+      operationId: 'getServer',
+      summary: 'One server',
+      scope: 'manage',
+      response: serverInfo,
+      handle: (input) => servers(input).get(input.principal, input.id),
+    }),
+    route({
+      method: 'patch',
+      path: '/servers/{id}',
+      operationId: 'updateServer',
+      summary: 'Changes a server. A URL on another origin drops the stored headers and OAuth client',
+      scope: 'manage',
+      body: settings.partial(),
+      response: serverInfo,
+      handle: (input) => servers(input).change(input.principal, input.id, input.body),
+    }),
+    route({
+      method: 'delete',
+      path: '/servers/{id}',
+      operationId: 'removeServer',
+      summary: 'Removes a server. Choices about its tools are kept',
+      scope: 'manage',
+      status: 204,
+      handle: (input) => servers(input).remove(input.principal, input.id),
+    }),
+    route({
+      method: 'post',
+      path: '/servers/{id}/reconnect',
+      operationId: 'reconnectServer',
+      summary: 'Connects to a server afresh, in the background',
+      scope: 'manage',
+      response: serverInfo,
+      handle: (input) => servers(input).reconnect(input.principal, input.id),
+    }),
+  ];
+  return { routes, exported: { servers: z.array(storedServer) } };
+}

@@ -3,10 +3,13 @@ import { SCOPES } from '../../../core/scopes.js';
 import { asTokenMaker } from '../../auth/local-callers.js';
 import { createOwnToken, listOwnTokens, revokeOwnToken, type TokenInfo } from '../../auth/personal-tokens.js';
 import { requireProfileName } from '../../auth/profile-refusals.js';
-import { json, type Route, route } from '../../http/route.js';
+import type { Catalog } from '../../catalog/catalog.js';
+import { json, route } from '../../http/route.js';
 import { profileName, storable } from '../../http/schemas.js';
+import type { Runtime } from '../../runtime.js';
+import type { FeatureApi } from '../feature.js';
 
-export const tokenInfo = z
+const tokenInfo = z
   .object({
     id: z.string(),
     user: z.string(),
@@ -20,51 +23,54 @@ export const tokenInfo = z
   })
   .meta({ id: 'Token' }) satisfies z.ZodType<TokenInfo>;
 
-export const TOKEN_ROUTES: Route[] = [
-  route({
-    method: 'get',
-    path: '/tokens',
-    operationId: 'listTokens',
-    summary: "The caller's personal tokens",
-    scope: 'manage',
-    response: z.object({ tokens: z.array(tokenInfo) }),
-    handle: async ({ runtime, principal }) => ({
-      tokens: await listOwnTokens(runtime.store, principal),
+export function createApi(runtime: Runtime, catalog: Catalog): FeatureApi {
+  const routes = [
+    route({
+      method: 'get',
+      path: '/tokens',
+      operationId: 'listTokens',
+      summary: "The caller's personal tokens",
+      scope: 'manage',
+      response: z.object({ tokens: z.array(tokenInfo) }),
+      handle: async ({ principal }) => ({
+        tokens: await listOwnTokens(runtime.store, principal),
+      }),
     }),
-  }),
-  route({
-    method: 'post',
-    path: '/tokens',
-    operationId: 'createToken',
-    summary: 'Makes a personal token, no wider than the caller. It is shown only in this answer',
-    scope: 'manage',
-    body: z
-      .strictObject({
-        name: storable(200).optional(),
-        scopes: z.array(z.enum(SCOPES)).min(1).max(100).optional().describe('read and call when absent'),
-        profile: profileName.optional().describe("Binds it to this profile. A bound maker's own when absent"),
-        expiresAt: z.iso.datetime({ offset: true }).optional(),
-      })
-      .optional(),
-    status: 201,
-    response: tokenInfo.extend({ token: z.string() }),
-    async handle({ runtime, catalog, principal, body = {} }) {
-      const profile = body.profile === undefined ? undefined : requireProfileName(body.profile);
-      // Refuses a profile that does not exist, or that the maker may not use.
-      await catalog.view(principal, [], profile);
-      const expiresAt = body.expiresAt === undefined ? undefined : Date.parse(body.expiresAt);
-      const maker = runtime.localKey ? asTokenMaker(principal) : principal;
-      const { token, info } = await createOwnToken(runtime.store, maker, { ...body, profile, expiresAt });
-      return json({ ...info, token }, 201, { 'cache-control': 'no-store' });
-    },
-  }),
-  route({
-    method: 'delete',
-    path: '/tokens/{id}',
-    operationId: 'revokeToken',
-    summary: 'Revokes a personal token, and ends its streams and calls',
-    scope: 'manage',
-    status: 204,
-    handle: ({ runtime, principal, id }) => revokeOwnToken(runtime.store, principal, id),
-  }),
-];
+    route({
+      method: 'post',
+      path: '/tokens',
+      operationId: 'createToken',
+      summary: 'Makes a personal token, no wider than the caller. It is shown only in this answer',
+      scope: 'manage',
+      body: z
+        .strictObject({
+          name: storable(200).optional(),
+          scopes: z.array(z.enum(SCOPES)).min(1).max(100).optional().describe('read and call when absent'),
+          profile: profileName.optional().describe("Binds it to this profile. A bound maker's own when absent"),
+          expiresAt: z.iso.datetime({ offset: true }).optional(),
+        })
+        .optional(),
+      status: 201,
+      response: tokenInfo.extend({ token: z.string() }),
+      async handle({ principal, body = {} }) {
+        const profile = body.profile === undefined ? undefined : requireProfileName(body.profile);
+        // Refuses a profile that does not exist, or that the maker may not use.
+        await catalog.view(principal, [], profile);
+        const expiresAt = body.expiresAt === undefined ? undefined : Date.parse(body.expiresAt);
+        const maker = runtime.localKey ? asTokenMaker(principal) : principal;
+        const { token, info } = await createOwnToken(runtime.store, maker, { ...body, profile, expiresAt });
+        return json({ ...info, token }, 201, { 'cache-control': 'no-store' });
+      },
+    }),
+    route({
+      method: 'delete',
+      path: '/tokens/{id}',
+      operationId: 'revokeToken',
+      summary: 'Revokes a personal token, and ends its streams and calls',
+      scope: 'manage',
+      status: 204,
+      handle: ({ principal, id }) => revokeOwnToken(runtime.store, principal, id),
+    }),
+  ];
+  return { routes, exported: { tokens: z.array(tokenInfo) } };
+}

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { DEFAULT_VIEW_SESSION, VIEW_EVENTS, VIEW_LIMITS, VIEW_SESSION_NAME } from '../../../core/view-wire.js';
 import { FOR_CALLER, openStreamFor } from '../../http/caller-info.js';
-import { type Route, route } from '../../http/route.js';
+import { route } from '../../http/route.js';
 import { GatewayError } from '../../kernel/errors.js';
-import type { Pack } from '../../sources/builtin/packs.js';
+import type { FeatureApi } from '../feature.js';
 import type { UiPack } from './ui-pack.js';
 
 const query = z.object({
@@ -15,56 +15,58 @@ const query = z.object({
 });
 const patch = z.looseObject({ life: z.string(), revision: z.int() });
 
-function uiOf(packs: readonly Pack[]): UiPack {
-  const pack = packs.find((each): each is UiPack => 'viewers' in each);
+function requirePack(pack: UiPack | undefined): UiPack {
   if (!pack) throw new GatewayError('not_found', 'This gateway shows no views. Add "ui" to "builtins" in its config.');
   return pack;
 }
 
 // Both need "call": a view shows what calls made, and an input runs Lua.
-export const VIEW_ROUTES: Route[] = [
-  route({
-    method: 'get',
-    path: '/ui/events',
-    operationId: 'watchView',
-    summary: "What one of the caller's Lua sessions shows, and then its changes",
-    scope: 'call',
-    query,
-    headers: FOR_CALLER,
-    events: {
-      snapshot: patch.describe('Replaces all that came before. "life" is empty while there is no session'),
-      patch,
-    },
-    handle(input) {
-      const { viewers } = uiOf(input.packs);
-      const stream = openStreamFor(input);
-      viewers.add(input.principal.user, input.query.session ?? DEFAULT_VIEW_SESSION, stream);
-      return stream.toResponse();
-    },
-  }),
-  route({
-    method: 'post',
-    path: '/ui/inputs',
-    operationId: 'sendViewInputs',
-    summary: "The user's edits and actions in a view, in order",
-    scope: 'call',
-    query,
-    body: z.strictObject({
-      life: z.string().max(64),
-      inputs: z
-        .array(
-          z.strictObject({
-            variable: z.int().min(0),
-            slot: z.int().min(0),
-            value: z.unknown().optional(),
-            event: z.enum(VIEW_EVENTS).optional(),
-            isChoice: z.boolean().optional(),
-          }),
-        )
-        .max(VIEW_LIMITS.inputs),
+export function createApi(pack: UiPack | undefined): FeatureApi {
+  const routes = [
+    route({
+      method: 'get',
+      path: '/ui/events',
+      operationId: 'watchView',
+      summary: "What one of the caller's Lua sessions shows, and then its changes",
+      scope: 'call',
+      query,
+      headers: FOR_CALLER,
+      events: {
+        snapshot: patch.describe('Replaces all that came before. "life" is empty while there is no session'),
+        patch,
+      },
+      handle(input) {
+        const { viewers } = requirePack(pack);
+        const stream = openStreamFor(input);
+        viewers.add(input.principal.user, input.query.session ?? DEFAULT_VIEW_SESSION, stream);
+        return stream.toResponse();
+      },
     }),
-    response: z.object({ revision: z.int(), error: z.string().optional() }),
-    handle: ({ packs, principal, query, body }) =>
-      uiOf(packs).takeInputs(principal.user, query.session ?? DEFAULT_VIEW_SESSION, body),
-  }),
-];
+    route({
+      method: 'post',
+      path: '/ui/inputs',
+      operationId: 'sendViewInputs',
+      summary: "The user's edits and actions in a view, in order",
+      scope: 'call',
+      query,
+      body: z.strictObject({
+        life: z.string().max(64),
+        inputs: z
+          .array(
+            z.strictObject({
+              variable: z.int().min(0),
+              slot: z.int().min(0),
+              value: z.unknown().optional(),
+              event: z.enum(VIEW_EVENTS).optional(),
+              isChoice: z.boolean().optional(),
+            }),
+          )
+          .max(VIEW_LIMITS.inputs),
+      }),
+      response: z.object({ revision: z.int(), error: z.string().optional() }),
+      handle: ({ principal, query, body }) =>
+        requirePack(pack).takeInputs(principal.user, query.session ?? DEFAULT_VIEW_SESSION, body),
+    }),
+  ];
+  return { routes };
+}

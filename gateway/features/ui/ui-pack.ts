@@ -2,12 +2,13 @@ import { readFile } from 'node:fs/promises';
 import type { Hono } from 'hono';
 import { routePath } from 'hono/route';
 import { VIEW_LIMITS, type ViewInputs, type ViewReceipt } from '../../../core/view-wire.js';
+import type { Access } from '../../auth/access.js';
 import { consoleOrigins } from '../../auth/protected-resource.js';
 import type { Catalog } from '../../catalog/catalog.js';
+import type { RequestGuard } from '../../http/request-guard.js';
 import { GatewayError } from '../../kernel/errors.js';
 import { withPlainNumbers } from '../../protocol/json.js';
 import type { Runtime } from '../../runtime.js';
-import type { Services } from '../../services.js';
 import type { PackTool } from '../../sources/builtin/pack-tool.js';
 import type { Pack, PackResource } from '../../sources/builtin/packs.js';
 import { suggestCompanions } from './companions.js';
@@ -39,21 +40,23 @@ export class UiPack implements Pack {
   private readonly server?: LocalServer;
   private readonly workspaces: Workspaces;
   private readonly dispatch: Dispatch;
-  private catalog?: Catalog;
 
-  constructor(runtime: Runtime) {
+  constructor(
+    private readonly runtime: Runtime,
+    catalog: Catalog,
+  ) {
     const { local } = runtime.config;
     this.server = local ? new LocalServer() : undefined;
     this.viewers = new Viewers(runtime, (request) => this.dispatch.send(request));
     this.workspaces = new Workspaces(runtime, this.server, (change) => this.viewers.announce(change));
     this.dispatch = new Dispatch(runtime, this.workspaces, (user) => this.viewers.noteViewerElsewhere(user));
     this.tools = createUiTools(runtime, this.dispatch, async (caller) =>
-      this.catalog ? suggestCompanions(await this.catalog.view(caller), local) : [],
+      suggestCompanions(await catalog.view({ scopes: [], ...caller }), local),
     );
   }
 
-  mount(app: Hono, { guard, catalog, access, runtime }: Services): void {
-    this.catalog = catalog;
+  mount(app: Hono, guard: RequestGuard, access: Access): void {
+    const { runtime } = this;
     this.server?.passTo(app, guard, runtime);
     const servePage = guard.open(async (c) => {
       // The route's own segments, less "ui" and "*", are where the gateway is mounted.

@@ -1,5 +1,5 @@
+import type { Catalog } from '../../catalog/catalog.js';
 import type { ClientLens, Inventory } from '../../catalog/inventory.js';
-import type { Watcher } from '../../catalog/user-state.js';
 import type { View } from '../../catalog/view.js';
 import type { Config } from '../../config/types.js';
 import type { Runtime } from '../../runtime.js';
@@ -29,7 +29,12 @@ export class ClientViews {
   constructor(
     private readonly runtime: Runtime,
     private readonly registry: ServerRegistry,
-  ) {}
+    private readonly catalog: Catalog,
+  ) {
+    catalog.events.on('clientChanged', (id) => this.noteChange(id));
+    catalog.events.on('switchesChanged', (user) => this.stopWhatIsOff(user));
+    catalog.events.on('sweep', (idleSince) => this.sweep(idleSince));
+  }
 
   /** Whether any server of the config depends on the client. If none does, a client with no window needs no view. */
   get areNeeded(): boolean {
@@ -89,7 +94,7 @@ export class ClientViews {
   }
 
   /** A server that has been switched off for a client gives up its process, as it would in the client itself. */
-  stopWhatIsOff(user: string): void {
+  private stopWhatIsOff(user: string): void {
     for (const { client, view } of this.byId.values()) {
       if (client.user !== user || !view) continue;
       for (const source of view.inventory.sources) {
@@ -99,15 +104,16 @@ export class ClientViews {
     }
   }
 
-  noteChange(id: string): void {
+  private noteChange(id: string): void {
     for (const inventory of this.byId.get(id)?.inventories.values() ?? []) inventory.noteChange();
   }
 
   /** Lets go of clients that have no window, no session in memory and no recent request. */
-  sweep(idleSince: number, watchersOf: (user: string) => Iterable<Watcher>): void {
+  private sweep(idleSince: number): void {
     for (const { client } of this.byId.values()) {
       if (client.window || client.usedAt >= idleSince || this.registry.isBusyFor(client)) continue;
-      if (![...watchersOf(client.user)].some(({ view }) => view.connectedClient === client)) this.remove(client.id);
+      if (!this.catalog.watchedViewsOf(client.user).some((view) => view.connectedClient === client))
+        this.remove(client.id);
     }
   }
 

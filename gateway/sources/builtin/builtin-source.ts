@@ -10,6 +10,8 @@ import { withPlainNumbers } from '../../protocol/json.js';
 import { errorReply, objectAt, type Reply, RPC_CODES } from '../../protocol/messages.js';
 import type { Runtime } from '../../runtime.js';
 import { OfferedTool } from '../offered-tool.js';
+import { CONFIG_OWNER } from '../owner.js';
+import type { SourceProvider } from '../provider.js';
 import { RANKS } from '../ranks.js';
 import { BUILTIN_TRAITS, type CallContext, EMPTY_OFFERING, type Offering, type Source } from '../source.js';
 import { adoptTool, type PackCallContext, type PackTool } from './pack-tool.js';
@@ -68,6 +70,8 @@ class BuiltinSource implements Source {
         caller: context.caller,
         gatewayUrl: () => context.gatewayUrl?.(),
         user: context.caller.user,
+        org: context.caller.org,
+        roles: [...(context.caller.roles ?? [])],
         signal: controller.signal,
         progress(update) {
           timer?.refresh();
@@ -109,7 +113,7 @@ class BuiltinSource implements Source {
   }
 }
 
-export function createBuiltinSources(runtime: Runtime, packs: readonly Pack[], own: readonly Tool[]): Source[] {
+export function createBuiltinProvider(runtime: Runtime, packs: readonly Pack[], own: readonly Tool[]): SourceProvider {
   const resources = packs.flatMap((pack) => pack.resources ?? []);
   const names = new Set<string>();
   const byGroup = new Map<string, PackTool[]>();
@@ -119,8 +123,9 @@ export function createBuiltinSources(runtime: Runtime, packs: readonly Pack[], o
     const id = builtinGroupId(tool.category ?? DEFAULT_CATEGORY);
     if (!byGroup.get(id)?.push(tool)) byGroup.set(id, [tool]);
   }
-  return [...byGroup].map(([id, members]) => {
+  const sources = [...byGroup].map(([id, members]) => {
     const listed = resources.filter(({ category }) => builtinGroupId(category) === id);
     return new BuiltinSource(runtime, id, members, listed);
   });
+  return { kind: 'builtin', sourcesOf: (owner) => (owner === CONFIG_OWNER ? sources : []) };
 }

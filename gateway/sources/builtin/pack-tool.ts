@@ -20,5 +20,8 @@ export function createPackTool<Arguments>(definition: PackToolDefinition<Argumen
 /** An embedder's tool gets what `createTool` promises and no more, or the rest would become public. */
 export function adoptTool(tool: Tool): PackTool {
   if (typeof tool?.run !== 'function') throw new TypeError('Each of "tools" must come from createTool.');
-  return { ...tool, run: (args, { user, signal, progress }) => tool.run(args, { user, signal, progress }) };
+  return {
+    ...tool,
+    run: (args, { user, org, roles, signal, progress }) => tool.run(args, { user, org, roles, signal, progress }),
+  };
 }

@@ -1,12 +1,6 @@
-import type { Hono } from 'hono';
-import type { GatewayEvents } from '../../../core/wire.js';
-import type { PackName } from '../../config/types.js';
-import type { Runtime } from '../../runtime.js';
-import type { Services } from '../../services.js';
+import type { Config, PackName } from '../../config/types.js';
 import type { Resource } from '../source.js';
 import type { PackTool } from './pack-tool.js';
-
-export type SendEvent = <Name extends keyof GatewayEvents>(name: Name, data: GatewayEvents[Name]) => void;
 
 /** A text that is listed while a tool of its category is on. */
 export interface PackResource {
@@ -19,22 +13,19 @@ export interface PackResource {
 export interface Pack {
   readonly tools: readonly PackTool[];
   readonly resources?: readonly PackResource[];
-  /** Called once, to add routes of its own outside `/api`. */
-  mount?(app: Hono, services: Services): void;
-  /** Called when the gateway closes, after its calls have ended. */
-  close?(): Promise<void>;
-  /** Called for each event stream that a user opens. Returns what to do when it closes. */
-  attend?(user: string, send: SendEvent): () => void;
 }
 
-const PACKS: Record<PackName, (runtime: Runtime) => Promise<Pack>> = {
-  reminders: async (runtime) => (await import('../../features/reminders/reminders.js')).createRemindersPack(runtime),
-  memory: async ({ config }) => ({ tools: (await import('./memory.js')).createMemoryTools(config.memory) }),
-  reports: async ({ config }) => ({ tools: (await import('./reports/reports.js')).createReportTools(config.reports) }),
-  search: async ({ config }) => ({ tools: (await import('./search/search.js')).createSearchTools(config.search) }),
-  ui: async (runtime) => new (await import('../../features/ui/ui-pack.js')).UiPack(runtime),
-};
+/** The packs that are part of a feature. */
+type FeaturePacks = Record<'reminders' | 'ui', { loadPack(): Promise<Pack> }>;
 
-export function loadPacks(runtime: Runtime): Promise<Pack[]> {
-  return Promise.all([...new Set(runtime.config.builtins)].map((name) => PACKS[name](runtime)));
+/** The packs that the config names. The code of the others is not loaded. */
+export function loadPacks(config: Config, { reminders, ui }: FeaturePacks): Promise<Pack[]> {
+  const loaders: Record<PackName, () => Promise<Pack>> = {
+    memory: async () => ({ tools: (await import('./memory.js')).createMemoryTools(config.memory) }),
+    reports: async () => ({ tools: (await import('./reports/reports.js')).createReportTools(config.reports) }),
+    search: async () => ({ tools: (await import('./search/search.js')).createSearchTools(config.search) }),
+    reminders: reminders.loadPack,
+    ui: ui.loadPack,
+  };
+  return Promise.all([...new Set(config.builtins)].map((name) => loaders[name]()));
 }

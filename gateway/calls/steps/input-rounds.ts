@@ -1,19 +1,16 @@
 import { randomUUID } from 'node:crypto';
-import { isJsonObject, type JsonObject } from '../../core/json.js';
-import { GatewayError, quote } from '../kernel/errors.js';
-import { pause } from '../kernel/timing.js';
-import { canAnswer } from '../protocol/capabilities.js';
-import { objectAt, type Reply } from '../protocol/messages.js';
-import type { CallContext } from '../sources/source.js';
+import { isJsonObject, type JsonObject } from '../../../core/json.js';
+import { GatewayError, quote } from '../../kernel/errors.js';
+import { pause } from '../../kernel/timing.js';
+import { canAnswer } from '../../protocol/capabilities.js';
+import { objectAt, type Reply } from '../../protocol/messages.js';
+import type { CallContext } from '../../sources/source.js';
+import { type CallStep, needsInput } from '../call.js';
 
 const MAX_ROUNDS = 50;
 const MAX_QUESTIONS_PER_ROUND = 100;
 /** A server that asks for nothing but another try is shedding load. */
 const RETRY_PAUSE_MS = 250;
-
-export function needsInput({ result }: Reply): boolean {
-  return result?.resultType === 'input_required';
-}
 
 async function ask({ client, cancellation }: CallContext, request: unknown): Promise<JsonObject> {
   const { method, params } = isJsonObject(request) ? request : {};
@@ -52,3 +49,14 @@ export async function playInputRounds(
   }
   return reply;
 }
+
+/** Answers a server's `input_required` for a caller that cannot. The call is allowed again before each round. */
+export const inputRounds: CallStep = async (call, next) => {
+  const reply = await next(call);
+  if (!needsInput(reply) || call.context.client?.takesInputRequired) return reply;
+  return playInputRounds(reply, call.params, call.context, async (params) => {
+    await call.authorise();
+    call.params = params;
+    return next(call);
+  });
+};

@@ -1,13 +1,14 @@
 import * as z from 'zod';
 import { EXTENSION, PAGE_LIMITS, type PageMessage, PUBLISHER_HEADER, type TabReport } from '../../../core/page-wire.js';
-import { sendEvents } from '../../api/routes/events.js';
+import { approvalsQuery } from '../../features/approvals/routes.js';
 import { FOR_CALLER, openStreamFor } from '../../http/caller-info.js';
 import { type Route, type RouteInput, route } from '../../http/route.js';
 import { jsonObject } from '../../http/schemas.js';
 import { GatewayError } from '../../kernel/errors.js';
 import { checkOriginHeader } from '../../sources/pages/checks.js';
+import type { Pages } from '../../sources/pages/pages.js';
 import type { Publisher } from '../../sources/pages/tab.js';
-import { approvalsQuery } from '../approvals/routes.js';
+import { type EventSources, sendEvents } from './events.js';
 
 const ORIGIN = {
   Origin: 'The site whose tools these are. A browser sets it',
@@ -32,7 +33,7 @@ function publisherOf({ c, principal }: RouteInput<unknown, unknown>): Publisher 
   throw new GatewayError('missing_scope', message, { fields: { scope: 'extension' } });
 }
 
-export const PAGE_ROUTES: Route[] = [
+export const pageRoutes = (pages: Pages, events: EventSources): Route[] => [
   route({
     // A browser sends no Origin with a GET to the page's own origin.
     method: 'post',
@@ -53,14 +54,14 @@ export const PAGE_ROUTES: Route[] = [
       cancel: z.object({ id: z.string(), tab: z.string() }),
     },
     handle(input) {
-      const { body, principal, catalog } = input;
+      const { body, principal } = input;
       const publisher = publisherOf(input);
       if (body?.events && !principal.scopes.includes('read')) {
         throw new GatewayError('missing_scope', '"events" needs the scope "read".', { fields: { scope: 'read' } });
       }
       const stream = openStreamFor(input);
-      catalog.pages.connect(publisher, stream);
-      if (body?.events) sendEvents(input, stream);
+      pages.connect(publisher, stream);
+      if (body?.events) sendEvents(input, stream, events);
       return stream.toResponse();
     },
   }),
@@ -81,7 +82,7 @@ export const PAGE_ROUTES: Route[] = [
     }),
     response: z.object({ warnings: z.array(z.string()).describe('What was left out') }),
     handle: async (input) => ({
-      warnings: await input.catalog.pages.report(publisherOf(input), input.id, input.body as TabReport),
+      warnings: await pages.report(publisherOf(input), input.id, input.body as TabReport),
     }),
   }),
   route({
@@ -104,6 +105,6 @@ export const PAGE_ROUTES: Route[] = [
         )
         .max(PAGE_LIMITS.messagesPerPost),
     }),
-    handle: (input) => input.catalog.pages.hear(publisherOf(input), input.body.messages as PageMessage[]),
+    handle: (input) => pages.hear(publisherOf(input), input.body.messages as PageMessage[]),
   }),
 ];

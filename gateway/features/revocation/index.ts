@@ -1,21 +1,24 @@
-import { MESSAGES_MISSED } from '../kernel/bus.js';
-import { repeat } from '../kernel/timing.js';
-import type { Services } from '../services.js';
-import { TOKEN_REVOKED, USER_CHANGED } from '../store/topics.js';
-import type { Principal } from './principal.js';
+import type { Access } from '../../auth/access.js';
+import type { Principal } from '../../auth/principal.js';
+import type { RunningCalls } from '../../calls/running-calls.js';
+import type { Streams } from '../../http/streams.js';
+import { MESSAGES_MISSED } from '../../kernel/bus.js';
+import { repeat } from '../../kernel/timing.js';
+import type { Runtime } from '../../runtime.js';
+import { TOKEN_REVOKED, USER_CHANGED } from '../../store/topics.js';
+import type { Feature } from '../feature.js';
 
 /**
  * Ends the streams, calls and model requests of revoked tokens, and of users who have been disabled or deleted, on
- * whichever replica that was done, and the streams of keys that the OpenID provider has withdrawn. Returns what stops it.
+ * whichever replica that was done, and the streams of keys that the OpenID provider has withdrawn.
  */
-export function startEvicting({ runtime, access, streams, calls, llm }: Services): () => void {
+export function createRevocation(runtime: Runtime, access: Access, streams: Streams, calls: RunningCalls): Feature {
   const { bus, store } = runtime;
-  const present = (): Partial<Principal>[] => [...streams.principals, ...calls.callers, ...llm.callers];
+  const present = (): Principal[] => [...streams.principals, ...calls.callers];
 
-  function evict(applies: (caller: Partial<Principal>) => boolean): void {
+  function evict(applies: (caller: Principal) => boolean): void {
     streams.closeWhere(applies);
     calls.cancelWhere(applies);
-    llm.cancelWhere(applies);
   }
   async function reviewUser(user: string): Promise<void> {
     const record = await store.users.find(user);
@@ -24,7 +27,7 @@ export function startEvicting({ runtime, access, streams, calls, llm }: Services
   async function reviewUsers(): Promise<void> {
     // Local mode keeps no record of its user.
     if (runtime.config.local) return;
-    for (const user of new Set(present().flatMap(({ user }) => user ?? []))) await reviewUser(user);
+    for (const user of new Set(present().map(({ user }) => user))) await reviewUser(user);
   }
   async function reviewTokens(): Promise<void> {
     for (const hash of new Set(present().flatMap(({ token }) => token?.hash ?? []))) {
@@ -45,8 +48,8 @@ export function startEvicting({ runtime, access, streams, calls, llm }: Services
   bus.subscribe(TOKEN_REVOKED, ({ id }) => evict(({ token }) => token?.id === id));
   bus.subscribe(USER_CHANGED, ({ user }) => reviewUser(user));
   bus.subscribe(MESSAGES_MISSED, () => runtime.inBackground('Looking for disabled users', reviewUsers()));
-  // Neither the command line, when it revokes a token in the store, nor the provider says a word on the bus.
-  return repeat(
+  // The command line revokes tokens, and the provider withdraws keys, with no message on the bus.
+  const close = repeat(
     () => runtime.config.limits.heartbeatMs,
     () => {
       runtime.inBackground('Looking for revoked tokens', reviewTokens());
@@ -54,4 +57,5 @@ export function startEvicting({ runtime, access, streams, calls, llm }: Services
       void reviewKeys();
     },
   );
+  return { close };
 }

@@ -1,0 +1,125 @@
+// The one place where the gateway's parts are made and joined. Its three lists are the places to plug in.
+import type { Tool } from '../core/create-tool.js';
+import { Access } from './auth/access.js';
+import type { Authenticate } from './auth/authenticate.js';
+import type { Next } from './calls/call.js';
+import { CallLimits } from './calls/call-limits.js';
+import { createCallPath } from './calls/call-path.js';
+import type { Hook } from './calls/hook.js';
+import { loadHooks } from './calls/load-hooks.js';
+import { RunningCalls } from './calls/running-calls.js';
+import { allow } from './calls/steps/allow.js';
+import { runHooks } from './calls/steps/hooks.js';
+import { inputRounds } from './calls/steps/input-rounds.js';
+import { limit } from './calls/steps/limit.js';
+import { start } from './calls/steps/start.js';
+import { Catalog } from './catalog/catalog.js';
+import { createAccounts } from './features/accounts/index.js';
+import { createAdmin } from './features/admin/index.js';
+import { createApprovals } from './features/approvals/index.js';
+import { createChanges } from './features/changes/index.js';
+import type { Feature } from './features/feature.js';
+import { createLlm } from './features/llm/index.js';
+import { createMonitoring } from './features/monitoring/index.js';
+import { createProfiles } from './features/profiles/index.js';
+import { createRecord } from './features/record/index.js';
+import { createReminders } from './features/reminders/index.js';
+import { createRevocation } from './features/revocation/index.js';
+import { createSearch } from './features/search/index.js';
+import { createServers } from './features/servers/index.js';
+import { createTokens } from './features/tokens/index.js';
+import { createUi } from './features/ui/index.js';
+import { ClientViews } from './features/windows/client-views.js';
+import { RequestGuard } from './http/request-guard.js';
+import { Streams } from './http/streams.js';
+import { McpEndpoint } from './mcp/endpoint.js';
+import type { Runtime } from './runtime.js';
+import { createBuiltinProvider } from './sources/builtin/builtin-source.js';
+import { loadPacks } from './sources/builtin/packs.js';
+import { Pages } from './sources/pages/pages.js';
+import { ServerRegistry } from './sources/servers/server-registry.js';
+
+/** What an app that embeds the gateway adds to it. */
+export interface Extensions {
+  /** Built-in tools of your own, from `createTool`. */
+  tools?: readonly Tool[];
+  /** Run around every tool call, the first outermost, and before those of `hookModules`. */
+  hooks?: readonly Hook[];
+  /** Says who a request is from, in place of a token. */
+  authenticate?: Authenticate;
+}
+
+export interface Parts {
+  readonly runtime: Runtime;
+  readonly access: Access;
+  readonly guard: RequestGuard;
+  readonly streams: Streams;
+  readonly catalog: Catalog;
+  readonly pages: Pages;
+  readonly clients: ClientViews;
+  readonly running: RunningCalls;
+  readonly callPath: Next;
+  readonly features: readonly Feature[];
+  readonly mcp: McpEndpoint;
+}
+
+export async function assemble(runtime: Runtime, extensions: Extensions): Promise<Parts> {
+  const { config, store } = runtime;
+  const hooks = [...(extensions.hooks ?? []), ...(await loadHooks([]))];
+  const access = new Access(runtime, extensions.authenticate);
+  const streams = new Streams(runtime);
+  const running = new RunningCalls(new CallLimits(runtime));
+  const catalog = new Catalog(runtime);
+  const servers = new ServerRegistry(runtime, catalog);
+  const pages = new Pages(runtime, catalog);
+  const clients = new ClientViews(runtime, servers, catalog);
+
+  const approvals = createApprovals(runtime);
+  const record = createRecord(runtime);
+  const search = createSearch(running);
+  const reminders = createReminders(runtime, store.reminders);
+  const ui = createUi(runtime, catalog, access);
+  const monitoring = await createMonitoring(runtime, { calls: running, streams, servers, countLost: record.countLost });
+  const features: Feature[] = [
+    createProfiles(runtime, catalog),
+    approvals,
+    createChanges(runtime),
+    createServers(runtime, servers),
+    createAccounts(runtime, servers, running),
+    createTokens(runtime, catalog),
+    createRevocation(runtime, access, streams, running),
+    createLlm(runtime, store.spending, running),
+    search,
+    reminders,
+    ui,
+    monitoring,
+    record,
+  ];
+  features.push(createAdmin(runtime, catalog, [...features]));
+
+  const callPath = createCallPath([
+    ...monitoring.steps,
+    record.step,
+    allow,
+    limit(running),
+    start,
+    runHooks(hooks),
+    approvals.step,
+    inputRounds,
+  ]);
+
+  try {
+    await catalog.start([
+      createBuiltinProvider(runtime, await loadPacks(config, { reminders, ui }), extensions.tools ?? []),
+      servers,
+      pages,
+    ]);
+  } catch (error) {
+    await Promise.allSettled([catalog, ...features].map(async (part) => part.close?.()));
+    throw error;
+  }
+
+  const guard = new RequestGuard(runtime, access, streams, monitoring.requestObservers);
+  const mcp = new McpEndpoint({ runtime, guard, streams, catalog, servers, clients, callPath, search: search.tools });
+  return { runtime, access, guard, streams, catalog, pages, clients, running, callPath, features, mcp };
+}

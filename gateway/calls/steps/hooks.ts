@@ -1,0 +1,139 @@
+import { isSameTool } from '../../../core/ask.js';
+import type { JsonObject } from '../../../core/json.js';
+import type { ToolResult } from '../../../core/wire.js';
+import type { ToolEntry } from '../../catalog/view.js';
+import { GatewayError, messageOf } from '../../kernel/errors.js';
+import { withPlainNumbers } from '../../protocol/json.js';
+import { objectAt, type Reply } from '../../protocol/messages.js';
+import { Cancellation } from '../../sources/cancellation.js';
+import { extendContext } from '../../sources/source.js';
+import { type Call, type CallStep, type Next, needsInput, startsTask } from '../call.js';
+import type { Hook, HookCall } from '../hook.js';
+import { copyFromHook } from '../hook-values.js';
+
+/** How `next` tells a hook that the server answered with no result. If the hook lets it pass, the caller gets `reply`. */
+class NoResult extends Error {
+  constructor(readonly reply: Reply) {
+    super(reply.error?.message ?? 'The tool needs input from the client, which will make the call again.');
+  }
+}
+
+/** One call's way through the hooks. */
+class HookRun {
+  /** What the caller gets: the hooks' answer, or else the server's task or question, which no hook is to change. */
+  readonly reply: Promise<Reply>;
+  private answerEarly!: (reply: Reply) => void;
+  private readonly answer: Promise<Reply>;
+  /** Cancels the rest of the call when the hooks answer without waiting for it. */
+  private readonly rest = new Cancellation();
+  private state: 'unsent' | 'running' | 'ended' = 'unsent';
+  private original?: JsonObject;
+
+  constructor(
+    private readonly hooks: readonly Hook[],
+    private readonly call: Call,
+    private readonly tool: ToolEntry,
+    private readonly next: Next,
+  ) {
+    this.reply = new Promise((resolve, reject) => {
+      this.answerEarly = resolve;
+      call.context.cancellation.onCancel(() => {
+        this.rest.cancel();
+        // Otherwise the later steps answer, and they know whether the tool ran.
+        if (this.state !== 'running') reject(new GatewayError('cancelled', 'The call was cancelled.'));
+      });
+    });
+    this.answer = this.runAll();
+    this.reply = Promise.race([this.reply, this.answer]);
+  }
+
+  private async runAll(): Promise<Reply> {
+    try {
+      const result = await this.runFrom(0, withPlainNumbers(objectAt(this.call.params, 'arguments')));
+      return { result: copyFromHook(result, this.original, "A hook's result") };
+    } catch (error) {
+      if (error instanceof NoResult) return error.reply;
+      if (error instanceof GatewayError) throw error;
+      const { name } = this.tool;
+      const extras = { fields: { tool: name } };
+      if (this.state === 'unsent') {
+        throw new GatewayError('call_refused', `The call to ${name} was refused. ${messageOf(error)}`, extras);
+      }
+      const message = `${name} may have run, so do not call it again, but its result was withheld. ${messageOf(error)}`;
+      throw new GatewayError('result_withheld', message, extras);
+    } finally {
+      if (this.state !== 'ended') this.rest.cancel();
+    }
+  }
+
+  private async runFrom(index: number, args: JsonObject): Promise<ToolResult> {
+    const hook = this.hooks[index];
+    if (!hook) return this.send(args);
+    let hasContinued = false;
+    return hook(this.describe(args), (changed = args) => {
+      // A second call would run the tool again without the user's asking.
+      if (hasContinued) throw new Error('A hook may call next() only once.');
+      hasContinued = true;
+      const result = this.runFrom(index + 1, changed);
+      // A hook that ignores this promise must not end the process with an unhandled rejection.
+      result.catch(() => {});
+      return result;
+    });
+  }
+
+  private describe(args: JsonObject): HookCall {
+    const { user, org, roles, scopes, profile } = this.call.context.caller;
+    const { group, originalName, definition } = this.tool.item;
+    const annotations = withPlainNumbers(objectAt(definition, 'annotations'));
+    return {
+      caller: { user, org, roles: [...(roles ?? [])], scopes: [...scopes], profile },
+      tool: { name: this.tool.name, group, originalName, annotations },
+      arguments: args,
+      signal: this.rest.signal,
+    };
+  }
+
+  private async send(args: JsonObject): Promise<ToolResult> {
+    const { call, tool } = this;
+    const sent = copyFromHook(args, call.params.arguments, 'The arguments that a hook gives to next()');
+    // A hook may have taken its time.
+    call.target = await call.authorise();
+    if (!isSameTool(tool.item, (call.target.tool as ToolEntry).item)) {
+      throw new Error('The tool changed while the call was being checked. Make the call again.');
+    }
+    if (this.rest.isCancelled) throw new GatewayError('cancelled', 'The call was cancelled.');
+    call.params = { ...call.params, arguments: sent };
+    call.context = extendContext(call.context, { cancellation: this.rest });
+    this.state = 'running';
+    let reply = await this.next(call).finally(() => {
+      this.state = 'ended';
+    });
+    if (needsInput(reply) && call.context.client) {
+      this.answerEarly(reply);
+      throw new NoResult(reply);
+    }
+    if (reply.result && startsTask(call, reply.result)) reply = await this.awaitTask(reply);
+    if (!reply.result) throw new NoResult(reply);
+    this.original = reply.result;
+    return withPlainNumbers(reply.result) as unknown as ToolResult;
+  }
+
+  /** The client gets the task now, and the hooks go on waiting until it fetches the task's result. */
+  private awaitTask(task: Reply): Promise<Reply> {
+    return new Promise((resolve) => {
+      this.call.finishTask = (outcome) => {
+        resolve(outcome);
+        return this.answer;
+      };
+      this.answerEarly(task);
+    });
+  }
+}
+
+/** Runs the operator's hooks around each tool call, the first outermost. */
+export function runHooks(hooks: readonly Hook[]): CallStep {
+  return (call, next) => {
+    const { tool } = call.target;
+    return tool && hooks.length > 0 ? new HookRun(hooks, call, tool, next).reply : next(call);
+  };
+}

@@ -1,0 +1,8 @@
+import type { Catalog } from '../../catalog/catalog.js';
+import type { Runtime } from '../../runtime.js';
+import type { Feature } from '../feature.js';
+
+/** Users and orgs' policies. A user's export has a part from each of `features`. */
+export function createAdmin(runtime: Runtime, catalog: Catalog, features: readonly Feature[]): Feature {
+  return { loadApi: async () => (await import('./routes.js')).createApi(runtime, catalog, features) };
+}

@@ -1,0 +1,14 @@
+import type { Runtime } from '../../runtime.js';
+import type { Feature } from '../feature.js';
+
+/** Reviewing and accepting tools that are new or have changed. */
+export function createChanges(runtime: Runtime): Feature {
+  const { knownTools } = runtime.store;
+  return {
+    loadApi: async () => (await import('./routes.js')).createApi(runtime),
+    exportUser: async (user) => ({
+      acceptances: await knownTools.listAccepted(user),
+      baselines: await knownTools.listBaselines(user),
+    }),
+  };
+}

@@ -1,0 +1,22 @@
+import type { RunningCalls } from '../../calls/running-calls.js';
+import type { Runtime } from '../../runtime.js';
+import type { SpendingStore } from '../../store/tables/spending.js';
+import type { Feature } from '../feature.js';
+import { ModelProxy } from './model-proxy.js';
+
+/** The proxy to the operator's model, and users' token budgets. */
+export function createLlm(
+  runtime: Pick<Runtime, 'config' | 'log'>,
+  spending: SpendingStore,
+  running: RunningCalls,
+): Feature {
+  const proxy = new ModelProxy(runtime, spending, running);
+  return {
+    loadApi: async () => (await import('./routes.js')).createApi(proxy, runtime.log),
+    async exportUser(user) {
+      const periods = await spending.list(user);
+      return { spending: periods.map(({ endsAt, tokens }) => ({ endsAt: new Date(endsAt).toISOString(), tokens })) };
+    },
+    close: () => proxy.close(),
+  };
+}

@@ -1,0 +1,12 @@
+import type { Catalog } from '../../catalog/catalog.js';
+import type { Runtime } from '../../runtime.js';
+import type { Feature } from '../feature.js';
+import { exportProfiles } from './export.js';
+
+/** Saving, renaming and sharing sets of switches. The catalog decides which set a caller sees. */
+export function createProfiles(runtime: Runtime, catalog: Catalog): Feature {
+  return {
+    loadApi: async () => (await import('./routes.js')).createApi(runtime, catalog),
+    exportUser: (user) => exportProfiles(runtime.store.profiles, user),
+  };
+}

@@ -1,0 +1,30 @@
+import * as z from 'zod';
+import type { FoundTools } from '../../../core/search-wire.js';
+import { describeWholeTool } from '../../catalog/descriptions.js';
+import { route } from '../../http/route.js';
+import { contextQuery, wholeTool } from '../../http/schemas.js';
+import type { FeatureApi } from '../feature.js';
+import { DEFAULT_RESULTS, MAX_QUERY_LENGTH, MAX_RESULTS, type ToolSearch } from './tool-search.js';
+
+export function createApi(search: ToolSearch): FeatureApi {
+  const routes = [
+    route({
+      method: 'get',
+      // Not under /tools, where it would hide a tool of that name.
+      path: '/search',
+      operationId: 'findTools',
+      summary: "The caller's enabled tools that best fit a task",
+      scope: 'read',
+      query: contextQuery.extend({
+        query: z.string().describe(`Required: the task, or a tool's name, in at most ${MAX_QUERY_LENGTH} characters`),
+        limit: z.string().optional().describe(`From 1 to ${MAX_RESULTS}; ${DEFAULT_RESULTS} by default`),
+      }),
+      response: z.object({ tools: z.array(wholeTool) }),
+      async handle({ view, query: { query, limit } }): Promise<FoundTools> {
+        const found = await search.find(view, query, Number(limit ?? DEFAULT_RESULTS));
+        return { tools: found.map((entry) => describeWholeTool(view, entry)) };
+      },
+    }),
+  ];
+  return { routes };
+}

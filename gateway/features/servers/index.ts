@@ -1,0 +1,15 @@
+import type { Runtime } from '../../runtime.js';
+import { userOwner } from '../../sources/owner.js';
+import type { ServerRegistry } from '../../sources/servers/server-registry.js';
+import type { Feature } from '../feature.js';
+import { exportServer } from './export.js';
+
+/** Adding, changing and removing servers through the API. `sources/servers` runs them. */
+export function createServers(runtime: Runtime, registry: ServerRegistry): Feature {
+  return {
+    loadApi: async () => (await import('./routes.js')).createApi(runtime, registry),
+    exportUser: async (user) => ({
+      servers: (await runtime.store.servers.list(userOwner(user).key)).map(exportServer),
+    }),
+  };
+}

@@ -1,0 +1,12 @@
+import { describeToken } from '../../auth/personal-tokens.js';
+import type { Catalog } from '../../catalog/catalog.js';
+import type { Runtime } from '../../runtime.js';
+import type { Feature } from '../feature.js';
+
+/** Making and revoking personal tokens. `auth/` checks them. */
+export function createTokens(runtime: Runtime, catalog: Catalog): Feature {
+  return {
+    loadApi: async () => (await import('./routes.js')).createApi(runtime, catalog),
+    exportUser: async (user) => ({ tokens: (await runtime.store.tokens.list(user)).map(describeToken) }),
+  };
+}

@@ -1,0 +1,20 @@
+import type { Access } from '../../auth/access.js';
+import type { Catalog } from '../../catalog/catalog.js';
+import type { Runtime } from '../../runtime.js';
+import type { Pack } from '../../sources/builtin/packs.js';
+import type { Feature } from '../feature.js';
+import type { UiPack } from './ui-pack.js';
+
+/** The `ui` pack of built-in tools: an agent's Lua and HTML, shown live to its user. */
+export function createUi(runtime: Runtime, catalog: Catalog, access: Access): Feature & { loadPack(): Promise<Pack> } {
+  let pack: UiPack | undefined;
+  return {
+    async loadPack() {
+      pack = new (await import('./ui-pack.js')).UiPack(runtime, catalog);
+      return pack;
+    },
+    loadApi: async () => (await import('./routes.js')).createApi(pack),
+    mount: (app, guard) => pack?.mount(app, guard, access),
+    close: () => pack?.close(),
+  };
+}
