@@ -255,7 +255,7 @@ describe('rows in a real store', async () => {
   });
   const runtime = { config, store, bus: store.bus };
   const fill = (table, rows) => database.write((db) => db.insert(database.tables[table]).values(rows));
-  const [create] = createRemindersPack(runtime).tools;
+  const [create] = createRemindersPack(store.reminders, runtime).tools;
 
   /** Makes `count` at once, for a new user who has `before`. Gives the refusals. */
   async function remind(before, count) {
