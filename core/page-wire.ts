@@ -51,8 +51,11 @@ export interface TabReport {
 export interface PageEvents {
   /** The first event. `maxBytes` is the size of the largest request that the gateway takes. */
   connected: { connection: string; maxBytes: number };
-  /** May come again after a reconnection. A tab runs each `id` once. */
-  call: { id: string; tab: string; name: string; arguments: JsonObject };
+  /**
+   * May come again after a reconnection. A tab runs each `id` once. A tool that asks first comes with the `fingerprint`
+   * that was approved, and the tab refuses the call if its tool has another.
+   */
+  call: { id: string; tab: string; name: string; arguments: JsonObject; fingerprint?: string };
   cancel: { id: string; tab: string };
 }
 

@@ -7,6 +7,10 @@ export function switchedOffMessage(tool: string, { locked, context }: { locked?:
   return `The tool ${tool} is switched off. The user can switch it on in Toolbay.`;
 }
 
+export function removedFromPageMessage(tool: string): string {
+  return `This page no longer has the tool ${tool}.`;
+}
+
 export function deniedMessage(tool: string): string {
   return `The user denied this call to ${tool}, so it did not run. Do not try again unless they ask you to.`;
 }

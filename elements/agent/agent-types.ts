@@ -1,4 +1,4 @@
-// Apart from the loop, whose types would bring the MCP SDK's into an app's build, and with them Node's.
+// These are kept apart from the loop, whose types would bring the MCP SDK's into an app's build, and with them Node's.
 import type { ConsentHandler } from './consent.js';
 import type { Conversation, Step, ToolCall, Turn, Usage } from './conversation.js';
 
@@ -27,10 +27,10 @@ export interface AgentOptions extends AgentSettings {
 }
 
 export interface AgentEvents {
-  /** A turn began, was taken up again, or ended in any way. */
+  /** A turn began, was resumed, or ended in any way. */
   turn: { turn: Turn };
   text: { turn: Turn; step: Step; delta: string };
-  /** A call was asked for, or its status or progress changed. */
+  /** A call was requested, or its status or progress changed. */
   call: { turn: Turn; call: ToolCall };
   /** What one request to the model cost. The turn's sum includes it. */
   usage: { turn: Turn; usage: Usage };
@@ -49,7 +49,7 @@ export interface Agent {
   readonly usage: Usage;
   /** Resolves when the turn has ended, however it ended. Rejects only an empty request, or one made while running. */
   send(request: string, options?: { contexts?: readonly string[] }): Promise<Turn>;
-  /** Takes up the last turn again, after a failure, the step limit or Stop. No finished call is made again. */
+  /** Resumes the last turn, after a failure, the step limit or Stop. No finished call is made again. */
   resume(): Promise<Turn>;
   /** Cancels the model's answer, the calls and the open questions. */
   stop(): void;

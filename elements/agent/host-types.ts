@@ -8,7 +8,7 @@ import type { ToolStore } from '../state/tool-store.js';
 import type { Agent, AgentOptions } from './agent-types.js';
 import type { ConsentHandler } from './consent.js';
 import type { HostTool, ServerName, ToolCall } from './conversation.js';
-import type { PageOffer } from './mcp/page-registry.js';
+import type { PageServerApi } from './mcp/page-registry.js';
 import type { ModelFunction } from './model/model.js';
 import type { Trace } from './trace.js';
 
@@ -42,12 +42,12 @@ export interface HostCall extends HostRequest {
   /** The tool whose MCP App is calling. `name` is then an original name on that tool's server. */
   app?: HostTool;
   onConsent?: ConsentHandler;
-  /** Hears of the call's status and progress. */
+  /** Called when the call's status or progress changes. */
   onChange?(call: ToolCall): void;
 }
 
 /** A resource or a prompt as its server lists it. */
-export type Listed = JsonObject & { server: ServerName; name: string };
+export type ListedItem = JsonObject & { server: ServerName; name: string };
 
 export interface HostEvents {
   /** One of the page's own lists changed. The gateway's changes come through its store. */
@@ -56,7 +56,7 @@ export interface HostEvents {
 
 /** An MCP host in the page. Its methods reject with an `AgentError`. */
 export interface Host {
-  readonly page: PageOffer;
+  readonly page: PageServerApi;
   readonly trace: Trace;
   /** For a picker: the host's store, with the page's own tools among the others. */
   readonly store?: ToolStore;
@@ -71,7 +71,7 @@ export interface Host {
   listContexts(request?: HostRequest): Promise<ContextInfo[]>;
   /** Under the same switches and consent as a model's call. A call that fails or is denied resolves, with `isError`. */
   callTool(name: string, args?: JsonObject, call?: HostCall): Promise<ToolResult>;
-  listResources(request?: HostRequest): Promise<Listed[]>;
+  listResources(request?: HostRequest): Promise<ListedItem[]>;
   /** With `app`, the tool whose MCP App is reading, only that tool's server is asked, whoever else has the URI. */
   readResource(
     uri: string,
@@ -79,7 +79,7 @@ export interface Host {
   ): Promise<JsonObject & { contents: JsonObject[] }>;
   /** For the page's own resources. Resolves to the function that unsubscribes. */
   subscribeResource(uri: string, onChange: () => void): Promise<() => void>;
-  listPrompts(request?: HostRequest): Promise<Listed[]>;
+  listPrompts(request?: HostRequest): Promise<ListedItem[]>;
   getPrompt(
     name: string,
     args?: Record<string, string>,

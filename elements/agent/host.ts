@@ -1,27 +1,28 @@
 import type { JsonObject } from '../../core/json.js';
 import { DEFAULT_MAX_TOOLS } from '../../core/llm-wire.js';
+import { Semaphore } from '../../core/queue.js';
 import type { CallerInfo, ToolResult } from '../../core/wire.js';
 import type { ClientOptions, GetToken } from '../client/transport.js';
 import { type GatewayStore, gatewayStore } from '../state/gateway-store.js';
 import { AgentLoop } from './agent.js';
 import { AgentError, toAgentError } from './agent-error.js';
 import { findForApp, readForApp } from './apps.js';
-import { randomId } from './calls/asked-calls.js';
 import { ToolCalls } from './calls/tool-calls.js';
 import { listContexts } from './contexts.js';
 import type { HostTool, ToolCall } from './conversation.js';
 import { Emitter } from './emitter.js';
 import type { Host, HostEvents, HostOptions, HostRequest } from './host-types.js';
-import { Lanes } from './lanes.js';
 import { Connection } from './mcp/connection.js';
 import { type GatewayLink, linkGateway } from './mcp/gateway-link.js';
-import { Library } from './mcp/library.js';
 import { PageRegistry } from './mcp/page-registry.js';
 import { definitionOf, servePage } from './mcp/page-server.js';
 import { Model, type ModelFunction } from './model/model.js';
 import { PageSwitches } from './page-switches.js';
 import { withPageTools } from './picker-store.js';
-import { isVisibleTo, listTools, type Scope, type Servers } from './toolbox.js';
+import { randomId } from './random-id.js';
+import { ResourcesAndPrompts } from './resources-and-prompts.js';
+import type { RequestScope, Servers } from './servers.js';
+import { isVisibleTo, listTools } from './tool-list.js';
 import { TraceLog } from './trace.js';
 
 const DEFAULT_MAX_REQUESTS = 5;
@@ -60,20 +61,22 @@ export function createHost(options: HostOptions = {}): Host {
   const switches = new PageSwitches(options.store, gateway?.rest);
   const servers: Servers = { registry, switches, page, gateway };
   const store = options.store ?? (address && gatewayStore({ ...address, gateway: String(address.gateway) }));
-  const library = new Library(servers);
-  const lanes = new Lanes(maxRequests);
-  const model = new Model(options.modelFunction ?? modelOf(gateway), lanes, trace);
-  // Calls never take the last lane: they may all be waiting for approvals, whose answers need a connection.
-  const calls = new ToolCalls(servers, model, new Lanes(Math.max(1, maxRequests - 1), lanes), trace);
+  const resourcesAndPrompts = new ResourcesAndPrompts(servers);
+  const slots = new Semaphore(maxRequests);
+  const model = new Model(options.modelFunction ?? modelOf(gateway), slots, trace);
+  // Calls never take the last slot: they may all be waiting for approvals, whose answers need a connection.
+  const callSlots = new Semaphore(Math.max(1, maxRequests - 1));
+  const runCall: Semaphore['run'] = (work, signal) => callSlots.run(() => slots.run(work, signal), signal);
+  const calls = new ToolCalls(servers, model, { run: runCall }, trace);
   page.onNotification = (method, params) => {
     const list = /^notifications\/(\w+)\/list_changed$/.exec(method)?.[1];
     if (list) events.emit('list', list as HostEvents['list']);
-    if (method === 'notifications/resources/updated') library.tellSubscribers(String(params.uri));
+    if (method === 'notifications/resources/updated') resourcesAndPrompts.notifySubscribers(String(params.uri));
   };
 
-  async function within<T>(
+  async function withScope<T>(
     { signal, contexts = [] }: HostRequest = {},
-    work: (scope: Scope) => Promise<T>,
+    work: (scope: RequestScope) => Promise<T>,
   ): Promise<T> {
     const scope = { contexts, signal: signal ? AbortSignal.any([signal, closing.signal]) : closing.signal };
     try {
@@ -86,7 +89,7 @@ export function createHost(options: HostOptions = {}): Host {
     }
   }
 
-  async function findTool(name: string, scope: Scope): Promise<HostTool> {
+  async function findTool(name: string, scope: RequestScope): Promise<HostTool> {
     const own = registry.findTool(name);
     if (own) return { name, server: 'page', definition: definitionOf(own) };
     const tool = (await listTools(servers, scope)).find((candidate) => candidate.name === name);
@@ -106,20 +109,24 @@ export function createHost(options: HostOptions = {}): Host {
       );
     },
     describeModel: (request) =>
-      within(request, async ({ signal }) =>
+      withScope(request, async ({ signal }) =>
         options.modelFunction || !gateway
           ? { configured: Boolean(options.modelFunction) }
           : gateway.rest.json('llm', { signal }),
       ),
     describeCaller: (request) =>
-      within(request, async ({ signal }) => gateway?.rest.json<CallerInfo>('me', { signal })),
+      withScope(request, async ({ signal }) => gateway?.rest.json<CallerInfo>('me', { signal })),
     listTools: (request) =>
-      within(request, async (scope) => (await listTools(servers, scope)).filter((tool) => isVisibleTo('model', tool))),
+      withScope(request, async (scope) =>
+        (await listTools(servers, scope)).filter((tool) => isVisibleTo('model', tool)),
+      ),
     callTool: (name, args: JsonObject = {}, request = {}) =>
-      within(request, async (scope) => {
+      withScope(request, async (scope) => {
         const tool = await (request.app ? findForApp(servers, request.app, name, scope) : findTool(name, scope));
         const id = `${hostId}-${++directCalls}`;
-        const call: ToolCall = { id, name: tool.name, arguments: args, tool, status: 'queued' };
+        // A copy, so that the arguments that run are those that the user was shown.
+        const copy: JsonObject = JSON.parse(JSON.stringify(args));
+        const call: ToolCall = { id, name: tool.name, arguments: copy, tool, status: 'queued' };
         await calls.run(call, tool, {
           ...scope,
           onConsent: request.onConsent ?? onConsent,
@@ -128,15 +135,15 @@ export function createHost(options: HostOptions = {}): Host {
         scope.signal.throwIfAborted();
         return call.result as ToolResult;
       }),
-    listContexts: (request) => within(request, ({ signal }) => listContexts(servers, signal)),
-    listResources: (request) => within(request, (scope) => library.list('resources', scope)),
+    listContexts: (request) => withScope(request, ({ signal }) => listContexts(servers, signal)),
+    listResources: (request) => withScope(request, (scope) => resourcesAndPrompts.list('resources', scope)),
     readResource: (uri, request) =>
-      within(request, (scope) =>
-        request?.app ? readForApp(servers, request.app, uri, scope) : library.read(uri, scope),
+      withScope(request, (scope) =>
+        request?.app ? readForApp(servers, request.app, uri, scope) : resourcesAndPrompts.read(uri, scope),
       ),
-    subscribeResource: (uri, onChange) => within({}, (scope) => library.subscribe(uri, onChange, scope)),
-    listPrompts: (request) => within(request, (scope) => library.list('prompts', scope)),
-    getPrompt: (name, args, request) => within(request, (scope) => library.getPrompt(name, args, scope)),
+    subscribeResource: (uri, onChange) => withScope({}, (scope) => resourcesAndPrompts.subscribe(uri, onChange, scope)),
+    listPrompts: (request) => withScope(request, (scope) => resourcesAndPrompts.list('prompts', scope)),
+    getPrompt: (name, args, request) => withScope(request, (scope) => resourcesAndPrompts.getPrompt(name, args, scope)),
     on: (name, listener) => events.on(name, listener),
     async close() {
       closing.abort(new AgentError('closed', 'The host is closed.'));

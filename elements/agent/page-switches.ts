@@ -13,10 +13,10 @@ import type { ToolStore } from '../state/tool-store.js';
 const LOCAL_CALLER: Caller = { user: 'local' };
 const NOTHING_ASKS: AskOverview = { asks: [], grants: [], rules: [] };
 
-type GroupReading = Partial<GroupDetail> & { caller?: CallerInfo; asking?: AskOverview };
+type GroupResponse = Partial<GroupDetail> & { caller?: CallerInfo; asking?: AskOverview };
 
-/** How the page's own tools stood at one moment. */
-export interface Standing {
+/** The user's switches and the policy for the page's own tools, as they were when they were read. */
+export interface PageSettings {
   caller: Caller;
   revision: number;
   choices: Choices;
@@ -38,10 +38,13 @@ export class PageSwitches {
     this.#gateway = gateway;
   }
 
-  /** Asks each time, in one request. Even on an open stream, the event that tells of a switch may still be on its way. */
-  async read(): Promise<Standing> {
+  /**
+   * Makes one request each time: even on an open stream, the event for a switch may still be on its way. The gateway
+   * lists a context's tools, and so says which of them are held, only for the `contexts` that are named.
+   */
+  async read(contexts: readonly string[] = []): Promise<PageSettings> {
     const [detail, supplied] = await Promise.all([
-      this.#readGroup(),
+      this.#readGroup(contexts),
       // A client from `toolbay/client` lists other sources' tools, whose names may be those of the page's own.
       this.#gateway || (this.#store && 'callTool' in this.#store) ? undefined : this.#store?.listTools(),
     ]);
@@ -57,24 +60,25 @@ export class PageSwitches {
       revision: detail?.revision ?? 0,
       stateOf(tool, contexts) {
         const { name: originalName, context } = tool;
-        const twin = listed.get(originalName);
+        const entry = listed.get(originalName);
         const rule = findRule(detail?.rules ?? [], { group, originalName });
-        const lock = (twin?.held ? twin.locked : undefined) ?? askGate(tool, caller);
+        const lock = (entry?.held ? entry.locked : undefined) ?? askGate(tool, caller);
         const locked = rule ? reasonOf(rule) : lock;
         // A local store shows a tool that it was given under a category or a server, with a switch of that group's.
-        if (twin && twin.group !== group) return { enabled: twin.enabled && !locked, locked: twin.locked ?? locked };
+        if (entry && entry.group !== group)
+          return { enabled: entry.enabled && !locked, locked: entry.locked ?? locked };
         const forced = rule?.enabled;
-        // The page's gate has the last word, as it has for a call that comes through the gateway.
+        // The page's gate overrides the policy, as it does for a call that comes through the gateway.
         const enabled = !lock && isEnabled({ group, originalName, context }, choices, { forced, contexts });
         return { enabled, locked: forced === false ? locked : (lock ?? locked) };
       },
     };
   }
 
-  #readGroup(): Promise<GroupReading> | undefined {
+  #readGroup(contexts: readonly string[]): Promise<GroupResponse> | undefined {
+    const query = new URLSearchParams([['include', 'caller'], ...contexts.map((name) => ['context', name])]);
     return (
-      this.#gateway?.json(`groups/${encodeURIComponent(this.group)}?include=caller`) ??
-      this.#store?.getGroup(this.group)
+      this.#gateway?.json(`groups/${encodeURIComponent(this.group)}?${query}`) ?? this.#store?.getGroup(this.group)
     );
   }
 }

@@ -85,7 +85,7 @@ export interface TraceSnapshot {
 
 /** What a host has done lately. It holds no token. */
 export interface Trace extends TraceSnapshot {
-  /** Tells of each entry that is added or ends, and with nothing of any other change. Returns what stops that. */
+  /** Called with each entry that is added or ends, and with none for other changes. Returns the function that stops listening. */
   on(name: 'change', listener: (entry?: TraceEntry) => void): () => void;
   /** Forgets the entries and the statistics. */
   clear(): void;
@@ -154,7 +154,7 @@ export class TraceLog implements Trace {
     return this.#events.on(name, listener);
   }
 
-  /** Returns the function that ends the entry, with what came of it. */
+  /** Returns the function that ends the entry, with its outcome. */
   add<Kind extends TraceEntry>(facts: Omit<Kind, keyof Entry>): (outcome: Partial<Kind>) => number {
     const entry = { id: ++this.#count, at: Date.now(), ...facts } as Kind;
     const started = performance.now();

@@ -1,9 +1,11 @@
+import { retryDelay as backoff } from '../../core/retry-delay.js';
+
 const FIRST_MS = 250;
 const LONGEST_MS = 15_000;
 
-/** Doubles with each failure. The jitter keeps tabs that failed together from trying again together. */
+/** How long a tab waits before it repeats a request to the gateway. */
 export function retryDelay(failures: number): number {
-  return Math.min(FIRST_MS * 2 ** failures, LONGEST_MS) * (0.5 + Math.random() / 2);
+  return backoff(failures, FIRST_MS, LONGEST_MS);
 }
 
 /** Whether the same request may succeed later: there was no answer, or the gateway or a proxy was not ready. */

@@ -222,6 +222,40 @@ test("a tool switched off mid-conversation in the composer's picker is neither o
   expect(await said()).toBe('');
 });
 
+const REPLACEABLE = `window.ran = [];
+  const definitionOf = (description) => ({ name: 'tidy', description, inputSchema: { type: 'object' } });
+  const run = (description) => () => ran.push(description);
+  window.give = (description) => { chat.pageTools = [kit.createTool({ ...definitionOf(description), handler: run(description) })]; };
+  let registration;
+  window.register = (description) => {
+    registration?.abort();
+    registration = new AbortController();
+    return document.modelContext.registerTool({ ...definitionOf(description), execute: run(description) }, { signal: registration.signal });
+  };`;
+
+test.each([
+  ['give', ''],
+  ['register', 'await kit.connectPage(address).ready;'],
+])("a page's tool that is replaced while its approval is open does not run, and asks anew (%s)", async (how, setUp) => {
+  const { page, type, ended, press, log } = await open({ script: `${REPLACEABLE}${setUp}` });
+  const offer = async (description) => {
+    await page.evaluate(([name, text]) => window[name](text), [how, description]);
+    await expect.poll(async () => JSON.stringify(await page.evaluate(() => host.listTools()))).toContain(description);
+  };
+  await offer('Sorts the cart.');
+  script({ calls: [['tidy', {}]] }, { calls: [['tidy', {}]] }, 'Done.');
+  await type('Tidy up');
+  await log.getByText('Sorts the cart.').waitFor();
+  await offer('Empties the cart.');
+  await log.getByText('Empties the cart.').waitFor();
+  expect(await page.evaluate(() => ran)).toEqual([]);
+  await press('Allow once');
+  const turn = await ended();
+  expect(outcomesOf(turn)).toEqual(['tidy failed', 'tidy done']);
+  expect(callsOf(turn)[0].result.content[0].text).toContain('the tool changed');
+  expect(await page.evaluate(() => ran)).toEqual(['Empties the cart.']);
+});
+
 test('five agents run at once and share no message; their tabs are renamed, closed and brought back by keyboard', async () => {
   const { page, type, ended, press, button, log } = await open({
     script: 'await kit.connectPage({ ...address, tools }).ready;',

@@ -238,7 +238,7 @@ test("a page's tool costs one request, which knows its user, its switch and whet
   };
   expect(await call()).toEqual([user, 1]);
   await api.setAsk({ group: GROUP, ask: true });
-  expect(await call()).toEqual([expect.stringContaining('did not allow'), 1]);
+  expect(await call()).toEqual([expect.stringContaining('denied this call'), 1]);
   await api.setGroup(GROUP, false);
   expect(await call()).toEqual([expect.stringContaining('switched off'), 1]);
 });

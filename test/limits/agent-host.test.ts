@@ -1,10 +1,10 @@
 // The limits of the in-page agent, at their defaults.
 import { afterAll, describe, expect, onTestFinished } from 'vitest';
 import { createTool } from '../../core/create-tool.js';
+import { Semaphore } from '../../core/queue.js';
 import { callGatewayTool } from '../../elements/agent/calls/gateway-call.js';
 import { RunningCall } from '../../elements/agent/calls/running-call.js';
 import { createHost } from '../../elements/agent/index.js';
-import { Lanes } from '../../elements/agent/lanes.js';
 import { gate } from '../agent/stage.js';
 import { startGateway } from '../support/gateway.js';
 import { keyed, thrownBy, times, tryBothSides, x } from './both-sides.js';
@@ -149,7 +149,7 @@ describe("a server's questions", () => {
     const calling = { signal: new AbortController().signal, contexts: [], onConsent: () => ++asked > 0 };
     const running = new RunningCall({ arguments: {} }, { definition: { name: 'a', inputSchema: {} } }, calling);
     const refusal = await thrownBy(() =>
-      callGatewayTool({ gateway: { mcp: { request } }, lanes: new Lanes(1) }, running),
+      callGatewayTool({ gateway: { mcp: { request } }, slots: new Semaphore(1) }, running),
     );
     expect(asked, 'the user is asked nothing in vain').toBe(heard);
     return refusal;

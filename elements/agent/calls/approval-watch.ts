@@ -1,37 +1,38 @@
 import { APPROVAL_META, type Decision } from '../../../core/approval-wire.js';
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
+import { deniedMessage } from '../../../core/refusals.js';
 import type { CallerInfo } from '../../../core/wire.js';
 import type { GatewayError } from '../../client/gateway-error.js';
 import type { Transport } from '../../client/transport.js';
 import { denial, type RunningCall } from './running-call.js';
 
-/** The approval has had its answer from elsewhere, and the call itself will tell which. */
+/** The approval was answered elsewhere. The call's own result will show how. */
 const ALREADY_ANSWERED = [404, 409];
 
 /** Puts the approval that one request waits for to the user, and gives the gateway their answer. */
 export class ApprovalWatch {
-  /** For the request. It aborts with the call, and when the wait can come to nothing. */
+  /** For the request. It aborts with the call, and when the user's answer cannot be delivered. */
   readonly signal: AbortSignal;
   readonly #gateway: Transport;
   readonly #running: RunningCall;
-  readonly #givingUp = new AbortController();
+  readonly #failure = new AbortController();
   #waiting?: AbortController;
 
   constructor(gateway: Transport, running: RunningCall) {
     this.#gateway = gateway;
     this.#running = running;
-    this.signal = AbortSignal.any([running.calling.signal, this.#givingUp.signal]);
+    this.signal = AbortSignal.any([running.options.signal, this.#failure.signal]);
   }
 
   /** Takes the params of each progress notification. */
-  hear(update: JsonObject): void {
+  handleProgress(update: JsonObject): void {
     const id = isJsonObject(update._meta) ? update._meta[APPROVAL_META] : undefined;
     if (typeof id === 'string') {
       if (!this.#waiting) this.#begin(id);
     } else if (this.#waiting) {
       this.end();
       this.#running.update({ status: 'running' });
-    } else this.#running.takeProgress(update);
+    } else this.#running.handleProgress(update);
   }
 
   end(): void {
@@ -43,7 +44,7 @@ export class ApprovalWatch {
     this.#waiting = new AbortController();
     const { signal } = this.#waiting;
     this.#running.update({ status: 'waiting' });
-    this.#ask(id, signal).catch((error: unknown) => signal.aborted || this.#givingUp.abort(error));
+    this.#ask(id, signal).catch((error: unknown) => signal.aborted || this.#failure.abort(error));
   }
 
   async #ask(approval: string, signal: AbortSignal): Promise<void> {
@@ -56,7 +57,7 @@ export class ApprovalWatch {
       .send(`approvals/${encodeURIComponent(approval)}`, { method: 'POST', body: { decision } })
       .catch((error: GatewayError) => {
         if (ALREADY_ANSWERED.includes(error.status)) return;
-        throw decision === 'deny' ? denial(`The user did not allow ${this.#running.call.name} to run.`) : error;
+        throw decision === 'deny' ? denial(deniedMessage(this.#running.call.name)) : error;
       });
   }
 }

@@ -2,10 +2,10 @@ import { isJsonObject, type JsonObject } from '../../../core/json.js';
 import { AgentError } from '../agent-error.js';
 import { askConsent, type ConsentAnswer, type ConsentHandler, type Question } from '../consent.js';
 import type { HostTool, ToolCall, Usage } from '../conversation.js';
-import type { Scope } from '../toolbox.js';
+import type { RequestScope } from '../servers.js';
 
-/** Who makes a call, and hears how it goes. */
-export interface Calling extends Scope {
+/** Who makes a call, and the callbacks that follow it. */
+export interface CallOptions extends RequestScope {
   agent?: string;
   onConsent?: ConsentHandler;
   onChange?(call: ToolCall): void;
@@ -19,30 +19,30 @@ export function denial(message: string): AgentError {
 
 /** A call between its start and its result. */
 export class RunningCall {
-  /** The user denied the gateway's approval, so an error result is that and no failure. */
+  /** The user denied the gateway's approval, so an error result counts as a denial, not as a failure. */
   isDenied = false;
 
   constructor(
     readonly call: ToolCall,
     readonly tool: HostTool,
-    readonly calling: Calling,
+    readonly options: CallOptions,
   ) {}
 
   update(change: Partial<ToolCall>): void {
     if (this.call.result) return;
     Object.assign(this.call, change);
-    this.calling.onChange?.(this.call);
+    this.options.onChange?.(this.call);
   }
 
-  takeProgress({ progress, total, message }: JsonObject): void {
+  handleProgress({ progress, total, message }: JsonObject): void {
     if (typeof progress !== 'number') return;
     const more = { ...(typeof total === 'number' && { total }), ...(typeof message === 'string' && { message }) };
     this.update({ progress: { progress, ...more } });
   }
 
-  async ask(question: Question, signal: AbortSignal = this.calling.signal): Promise<ConsentAnswer> {
+  async ask(question: Question, signal: AbortSignal = this.options.signal): Promise<ConsentAnswer> {
     this.update({ status: 'waiting' });
-    const answer = await askConsent(this.calling.onConsent, question, this.call, signal);
+    const answer = await askConsent(this.options.onConsent, question, this.call, signal);
     this.update({ status: 'running' });
     return { ...answer, content: isJsonObject(answer.content) ? answer.content : undefined };
   }

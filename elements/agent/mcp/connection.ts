@@ -11,11 +11,11 @@ const IDENTITY = { name: 'Toolbay agent', version: '1' };
 /** A call has no limit here: the gateway has its own, a user may take long to answer, and Stop is always at hand. */
 const NO_TIMEOUT_MS = 2 ** 31 - 1;
 /** Results are passed on whole. The SDK's own schemas would strip the fields that they do not know. */
-const AS_IT_IS = {
+const PASS_THROUGH = {
   '~standard': { version: 1, vendor: 'toolbay', validate: (value: unknown) => ({ value: value as JsonObject }) },
 } as const;
 
-export interface Asking {
+export interface RequestOptions {
   signal: AbortSignal;
   headers?: Record<string, string>;
   onProgress?(params: JsonObject): void;
@@ -28,7 +28,7 @@ export class Connection {
   readonly #trace: TraceLog;
   readonly #open: () => Promise<Transport>;
   readonly #options?: ClientOptions;
-  readonly #followers = new Map<unknown, Asking['onProgress']>();
+  readonly #progressHandlers = new Map<unknown, RequestOptions['onProgress']>();
   #client?: Promise<Client>;
   #connected?: Client;
   #requests = 0;
@@ -43,22 +43,26 @@ export class Connection {
   }
 
   /** Rejects with an `AgentError`, or with the signal's reason. */
-  async request(method: string, params: JsonObject, { signal, headers, onProgress }: Asking): Promise<JsonObject> {
+  async request(
+    method: string,
+    params: JsonObject,
+    { signal, headers, onProgress }: RequestOptions,
+  ): Promise<JsonObject> {
     signal.throwIfAborted();
     const progressToken = `progress-${++this.#requests}`;
     const sent: JsonObject = onProgress
       ? { ...params, _meta: { ...(params._meta as JsonObject), progressToken } }
       : params;
     const timeout = method === 'tools/call' ? NO_TIMEOUT_MS : undefined;
-    this.#followers.set(progressToken, onProgress);
+    this.#progressHandlers.set(progressToken, onProgress);
     try {
       this.#client ??= this.#connect();
       const client = this.#connected ?? (await abortable(this.#client, signal));
       const started = performance.now();
       const options = { signal, headers, timeout, allowInputRequired: true };
-      const result = await client.request({ method, params: sent }, AS_IT_IS, options);
-      if (method === 'tools/list') this.#recover({ latencyMs: performance.now() - started });
-      else if (!this.#isHealthy) this.#recover({});
+      const result = await client.request({ method, params: sent }, PASS_THROUGH, options);
+      if (method === 'tools/list') this.#markHealthy({ latencyMs: performance.now() - started });
+      else if (!this.#isHealthy) this.#markHealthy({});
       return result as JsonObject;
     } catch (cause) {
       signal.throwIfAborted();
@@ -70,7 +74,7 @@ export class Connection {
       this.#trace.setHealth(this.#server, { status: 'error', error: error.message });
       throw error;
     } finally {
-      this.#followers.delete(progressToken);
+      this.#progressHandlers.delete(progressToken);
     }
   }
 
@@ -79,7 +83,7 @@ export class Connection {
     this.#trace.setHealth(this.#server, { status: 'closed' });
   }
 
-  #recover(facts: { latencyMs?: number; protocolVersion?: string }): void {
+  #markHealthy(facts: { latencyMs?: number; protocolVersion?: string }): void {
     this.#isHealthy = true;
     this.#trace.setHealth(this.#server, { status: 'ready', ...facts });
   }
@@ -87,7 +91,7 @@ export class Connection {
   async #connect(): Promise<Client> {
     this.#trace.setHealth(this.#server, { status: 'connecting' });
     const transport = new TracedTransport(await this.#open(), this.#server, this.#trace);
-    transport.onProgress = (params) => this.#followers.get(params.progressToken)?.(params);
+    transport.onProgress = (params) => this.#progressHandlers.get(params.progressToken)?.(params);
     const client = new Client(IDENTITY, this.#options);
     client.fallbackNotificationHandler = async ({ method, params = {} }) => this.onNotification?.(method, params);
     try {
@@ -96,7 +100,7 @@ export class Connection {
       this.#client = undefined;
       throw error;
     }
-    this.#recover({ protocolVersion: client.getNegotiatedProtocolVersion() });
+    this.#markHealthy({ protocolVersion: client.getNegotiatedProtocolVersion() });
     this.#connected = client;
     return client;
   }

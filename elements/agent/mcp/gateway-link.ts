@@ -6,7 +6,7 @@ import { Connection } from './connection.js';
 
 /** The revision without sessions: it holds no stream open, and a server's question comes back to the call that caused it. */
 const PROTOCOL_VERSION = '2026-07-28';
-/** Never sent: it takes a request's contexts through the SDK, which has one address for all requests. */
+/** Never sent: it carries a request's contexts through the SDK, which has one address for all requests. */
 const QUERY_HEADER = 'toolbay-query';
 
 export interface GatewayLink {

@@ -22,7 +22,7 @@ export interface PagePrompt {
 }
 
 /** What the page's own MCP server offers. Each `add` refuses a duplicate, and returns the function that removes. */
-export interface PageOffer {
+export interface PageServerApi {
   addTool(tool: Tool): () => void;
   /** Replaces the tools that were given or added. Those registered with WebMCP stay. */
   setTools(tools: readonly Tool[]): void;
@@ -53,7 +53,7 @@ function checkTool(tool: Tool): void {
   if (typeof tool?.run !== 'function') throw new TypeError("The page's tools must be made with createTool.");
 }
 
-export class PageRegistry implements PageOffer {
+export class PageRegistry implements PageServerApi {
   readonly events = new Emitter<{ list: List; resource: string }>();
   readonly resources = new Map<string, PageResource>();
   readonly prompts = new Map<string, PagePrompt>();

@@ -9,12 +9,17 @@ import {
   type Transport,
 } from '@modelcontextprotocol/server';
 import type { Tool } from '../../../core/create-tool.js';
+import { toolChangedMessage } from '../../../core/refusals.js';
+import { errorResult } from '../../../core/results.js';
 import type { Progress } from '../../../core/wire.js';
+import { differsFromApproved } from '../../page/tool-fingerprint.js';
 import type { McpTool } from '../conversation.js';
 import type { PageRegistry } from './page-registry.js';
 
 /** In a call's `_meta`: the id of the user who is calling. */
 export const USER_META = 'toolbay/user';
+/** In a call's `_meta`: the fingerprint of the tool that the user approved. */
+export const APPROVED_META = 'toolbay/approved';
 
 const CAPABILITIES = {
   tools: { listChanged: true },
@@ -40,14 +45,15 @@ function need<Item>(item: Item | undefined, what: string): Item {
 function serveTools(server: Server, registry: PageRegistry): void {
   server.setRequestHandler('tools/list', () => ({ tools: registry.tools.map(definitionOf) }) as ListToolsResult);
   server.setRequestHandler('tools/call', async ({ params }, { mcpReq }) => {
-    const { progressToken, [USER_META]: user } = params._meta ?? {};
+    const { progressToken, [USER_META]: user, [APPROVED_META]: approved } = params._meta ?? {};
     const progress = (update: Progress): void => {
       if (progressToken === undefined) return;
       mcpReq.notify({ method: 'notifications/progress', params: { ...update, progressToken } }).catch(() => {});
     };
     const tool = need(registry.findTool(params.name), `tool ${params.name}`);
-    // A cancellation may have overtaken the call.
+    // The call may have been cancelled, or the tool replaced, while the request was on its way.
     mcpReq.signal.throwIfAborted();
+    if (differsFromApproved(tool, approved)) return errorResult(toolChangedMessage(tool.name)) as CallToolResult;
     return (await tool.run(params.arguments ?? {}, {
       user: String(user),
       signal: mcpReq.signal,

@@ -53,7 +53,7 @@ export class TracedTransport implements Transport {
 
   async send(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
     const { id, method, params } = message as Message;
-    const end = method === undefined ? undefined : this.#note('sent', method, message);
+    const end = method === undefined ? undefined : this.#record('sent', method, message);
     if (method === 'notifications/cancelled') this.#end(params?.requestId, { error: 'Cancelled.' });
     if (!end || id === undefined) return this.#inner.send(message, options);
     this.#unanswered.set(id, end);
@@ -73,7 +73,7 @@ export class TracedTransport implements Transport {
   #receive(message: JSONRPCMessage): void {
     const { id, method, params = {}, error } = message as Message;
     if (method === undefined) this.#end(id, { reply: clip(message), error: error?.message });
-    else this.#note('received', method, message);
+    else this.#record('received', method, message);
     if (method === 'notifications/message') {
       const { level, logger, data } = params as Pick<LogEntry, 'level' | 'logger' | 'data'>;
       this.#trace.add<LogEntry>({ kind: 'log', server: this.#server, level, logger, data: clip(data) });
@@ -82,7 +82,7 @@ export class TracedTransport implements Transport {
     else this.onmessage?.(message);
   }
 
-  #note(
+  #record(
     direction: RpcEntry['direction'],
     method: string,
     message: JSONRPCMessage,

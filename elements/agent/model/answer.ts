@@ -6,7 +6,7 @@ import type { Usage } from '../conversation.js';
 
 const MAX_CALLS = 1000;
 
-export interface AskedCall {
+export interface RequestedCall {
   index?: unknown;
   id: string;
   name: string;
@@ -19,7 +19,7 @@ function textOf(value: unknown): string {
   return typeof value === 'string' ? value : '';
 }
 
-function isWhole(args: string): boolean {
+function isCompleteJson(args: string): boolean {
   try {
     return args.trimEnd().endsWith('}') && isJsonObject(JSON.parse(args));
   } catch {
@@ -30,24 +30,24 @@ function isWhole(args: string): boolean {
 /** A model's answer, put together from its chunks. */
 export class Answer {
   text = '';
-  readonly calls: AskedCall[] = [];
-  /** Absent while the answer is not known to be whole. */
+  readonly calls: RequestedCall[] = [];
+  /** Absent while the answer is not known to be complete. */
   finish?: string;
   model?: string;
   usage?: Usage;
 
   /** Takes a chunk or a whole completion, and returns the text that it adds. */
-  add(piece: unknown): string {
-    if (!isJsonObject(piece)) return '';
-    if (piece.error) {
-      const { code, detail } = piece.error as JsonObject;
-      // The gateway has put a failure into words already.
+  add(chunk: unknown): string {
+    if (!isJsonObject(chunk)) return '';
+    if (chunk.error) {
+      const { code, detail } = chunk.error as JsonObject;
+      // The gateway has already written a message for this failure.
       if (typeof code === 'string' && typeof detail === 'string') throw new AgentError(code, detail);
-      throw new AgentError('llm_failed', describeFailure(200, wordsOf(piece)).message);
+      throw new AgentError('llm_failed', describeFailure(200, wordsOf(chunk)).message);
     }
-    this.usage = readUsage(piece.usage) ?? this.usage;
-    this.model = textOf(piece.model) || this.model;
-    const choice: unknown = Array.isArray(piece.choices) ? piece.choices[0] : undefined;
+    this.usage = readUsage(chunk.usage) ?? this.usage;
+    this.model = textOf(chunk.model) || this.model;
+    const choice: unknown = Array.isArray(chunk.choices) ? chunk.choices[0] : undefined;
     if (!isJsonObject(choice)) return '';
     this.finish = textOf(choice.finish_reason) || this.finish || (choice.message ? 'stop' : undefined);
     const { content, refusal, tool_calls: calls } = (choice.delta ?? choice.message ?? {}) as JsonObject;
@@ -67,7 +67,7 @@ export class Answer {
     const isAnother =
       call?.name &&
       name &&
-      (name !== call.name || (more && isWhole(call.arguments)) || (id && call.id && id !== call.id));
+      (name !== call.name || (more && isCompleteJson(call.arguments)) || (id && call.id && id !== call.id));
     if (!call || isAnother) {
       if (this.calls.length === MAX_CALLS)
         throw new AgentError('llm_failed', `The model asked for more than ${MAX_CALLS} calls in one answer.`);

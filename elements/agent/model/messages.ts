@@ -1,4 +1,4 @@
-// Messages are made from whole steps, so a tool call is never parted from its result.
+// Messages are made from whole steps, so a tool call is never separated from its result.
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
 import type { ChatMessage, ChatTool } from '../../../core/llm-wire.js';
 import type { ToolResult } from '../../../core/wire.js';
@@ -11,7 +11,7 @@ export interface HistoryLimits {
   maxResultLength: number;
 }
 
-/** Some chat templates refuse a user's message that follows anything but an answer in words. */
+/** Some chat templates refuse a user's message that follows anything but an answer with text. */
 const NO_ANSWER: ChatMessage = { role: 'assistant', content: '(This request was interrupted.)' };
 
 /** OpenAI refuses the whole request when one tool has an array that does not say what it holds. */
@@ -41,13 +41,13 @@ function describeResult(result: ToolResult = { content: [] }, maxLength: number)
 function messagesOf({ text, calls }: Step, maxResultLength: number): ChatMessage[] {
   if (calls.length === 0) return text.trim() ? [{ role: 'assistant', content: text }] : [];
   // Providers check the history too, so a name or arguments that the model got wrong cannot go back as they were.
-  const asked = calls.map(({ id, name, arguments: args }) => ({
+  const requested = calls.map(({ id, name, arguments: args }) => ({
     id,
     type: 'function' as const,
     function: { name: name.replace(/[^\w-]/g, '_').slice(0, 64) || 'unnamed', arguments: JSON.stringify(args) },
   }));
   return [
-    { role: 'assistant', content: text || null, tool_calls: asked },
+    { role: 'assistant', content: text || null, tool_calls: requested },
     ...calls.map(({ id, result, appContext }) => ({
       role: 'tool' as const,
       tool_call_id: id,
@@ -57,7 +57,7 @@ function messagesOf({ text, calls }: Step, maxResultLength: number): ChatMessage
 }
 
 /**
- * The newest of the conversation that fits. The system prompt, the current request and its last step always stay, and
+ * The newest messages that fit the limits. The system prompt, the current request and its last step always stay, and
  * an earlier turn keeps its request if it keeps anything.
  */
 export function toMessages(system: string, turns: readonly Turn[], limits: HistoryLimits): ChatMessage[] {

@@ -2,11 +2,11 @@ import { createParser } from 'eventsource-parser';
 import { CUT_MESSAGE, describeFailure, wordsOf } from '../../../core/llm-failures.js';
 import { estimatePrompt, estimateText } from '../../../core/llm-tokens.js';
 import type { ChatRequest } from '../../../core/llm-wire.js';
+import type { Semaphore } from '../../../core/queue.js';
 import { isEventStream } from '../../client/event-stream.js';
 import { abortable } from '../abortable.js';
 import { AgentError, toAgentError } from '../agent-error.js';
 import type { Usage } from '../conversation.js';
-import type { Lanes } from '../lanes.js';
 import { clip, type ModelEntry, type TraceLog } from '../trace.js';
 import { Answer } from './answer.js';
 
@@ -20,7 +20,7 @@ export type ModelFunction = (
 ) => ModelOutput | Promise<ModelOutput>;
 export type ModelOutput = Response | AsyncIterable<unknown> | { choices: unknown[] };
 
-export interface ModelAsking {
+export interface AnswerOptions {
   signal: AbortSignal;
   agent?: string;
   onText?(delta: string): void;
@@ -30,7 +30,7 @@ export interface ModelAsking {
 
 const DONE = Symbol('done');
 
-async function* piecesOf(response: Response): AsyncGenerator<unknown> {
+async function* chunksOf(response: Response): AsyncGenerator<unknown> {
   if (!response.ok) {
     const { code, message } = describeFailure(response.status, wordsOf(await response.json().catch(() => {})));
     throw new AgentError(code, message);
@@ -53,31 +53,31 @@ async function* piecesOf(response: Response): AsyncGenerator<unknown> {
 
 /** The model that a host's agents share. */
 export class Model {
-  readonly #ask: ModelFunction;
-  readonly #lanes: Lanes;
+  readonly #modelFunction: ModelFunction;
+  readonly #slots: Semaphore;
   readonly #trace: TraceLog;
 
-  constructor(ask: ModelFunction, lanes: Lanes, trace: TraceLog) {
-    this.#ask = ask;
-    this.#lanes = lanes;
+  constructor(modelFunction: ModelFunction, slots: Semaphore, trace: TraceLog) {
+    this.#modelFunction = modelFunction;
+    this.#slots = slots;
     this.#trace = trace;
   }
 
   /** Resolves to a whole answer. Rejects with an `AgentError`, or with the signal's reason. */
-  answer(request: ChatRequest, asking: ModelAsking): Promise<Answer> {
-    const { signal, agent } = asking;
-    return this.#lanes.run(signal, async () => {
+  answer(request: ChatRequest, options: AnswerOptions): Promise<Answer> {
+    const { signal, agent } = options;
+    const work = async (): Promise<Answer> => {
       const end = this.#trace.add<ModelEntry>({ kind: 'model', agent, request: clip(request) });
       const answer = new Answer();
       let error: AgentError | undefined;
       let wasAccepted = false;
       try {
         const output = await abortable(
-          this.#ask({ ...request, stream: true, stream_options: { include_usage: true } }, { signal }),
+          this.#modelFunction({ ...request, stream: true, stream_options: { include_usage: true } }, { signal }),
           signal,
         );
         wasAccepted = !(output instanceof Response) || output.ok;
-        await abortable(this.#read(output, answer, asking), signal);
+        await abortable(this.#read(output, answer, options), signal);
       } catch (cause) {
         error = signal.aborted ? new AgentError('stopped', 'Stopped.') : toAgentError(cause, 'llm_failed');
       }
@@ -94,22 +94,23 @@ export class Model {
         usage,
         error: error && { code: error.code, message: error.message },
       });
-      if (usage) asking.onUsage?.(usage);
+      if (usage) options.onUsage?.(usage);
       signal.throwIfAborted();
       if (error) throw error;
       return answer;
-    });
+    };
+    return this.#slots.run(work, signal);
   }
 
-  async #read(output: ModelOutput, answer: Answer, { signal, onText }: ModelAsking): Promise<void> {
-    const pieces = output instanceof Response ? piecesOf(output) : output;
-    if (typeof pieces !== 'object' || !pieces || !(Symbol.asyncIterator in pieces || 'choices' in pieces)) {
+  async #read(output: ModelOutput, answer: Answer, { signal, onText }: AnswerOptions): Promise<void> {
+    const chunks = output instanceof Response ? chunksOf(output) : output;
+    if (typeof chunks !== 'object' || !chunks || !(Symbol.asyncIterator in chunks || 'choices' in chunks)) {
       throw new TypeError('The model function must give a Response, the chunks of a stream, or a chat completion.');
     }
-    for await (const piece of Symbol.asyncIterator in pieces ? pieces : [pieces]) {
+    for await (const chunk of Symbol.asyncIterator in chunks ? chunks : [chunks]) {
       if (signal.aborted) return;
-      if (piece === DONE) answer.finish ??= 'stop';
-      const delta = answer.add(piece);
+      if (chunk === DONE) answer.finish ??= 'stop';
+      const delta = answer.add(chunk);
       if (delta) onText?.(delta);
     }
     if (!answer.finish) throw new AgentError('llm_cut', CUT_MESSAGE);

@@ -18,14 +18,14 @@ export function toSamplingRequest({
   temperature,
   stopSequences,
 }: SamplingParams): ChatRequest {
-  const asked = messages.map(({ role, content }): ChatMessage => {
+  const requested = messages.map(({ role, content }): ChatMessage => {
     const parts = [content].flat().map(toPart);
     const texts = parts.flatMap((part) => (part.type === 'text' ? part.text : []));
     if (role === 'assistant') return { role, content: texts.join('\n') };
     return { role: 'user', content: texts.length === parts.length ? texts.join('\n') : parts };
   });
   return {
-    messages: systemPrompt ? [{ role: 'system', content: systemPrompt }, ...asked] : asked,
+    messages: systemPrompt ? [{ role: 'system', content: systemPrompt }, ...requested] : requested,
     max_tokens: maxTokens,
     temperature,
     // OpenAI takes four.

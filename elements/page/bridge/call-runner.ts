@@ -1,8 +1,10 @@
 import type { Tool } from '../../../core/create-tool.js';
 import type { PageEvents, PageMessage } from '../../../core/page-wire.js';
+import { removedFromPageMessage, switchedOffMessage, toolChangedMessage } from '../../../core/refusals.js';
 import { errorResult } from '../../../core/results.js';
 import type { Caller } from '../../../core/scopes.js';
 import type { Progress, ToolResult } from '../../../core/wire.js';
+import { differsFromApproved } from '../tool-fingerprint.js';
 
 /** The gateway sends a call again only while it waits for the answer, so far fewer than this can come back. */
 const IDS_KEPT = 20_000;
@@ -49,11 +51,13 @@ export class CallRunner {
   }
 
   run(call: PageEvents['call']): void {
-    const { id, name } = call;
+    const { id, name, fingerprint } = call;
     const tool = this.#hooks.find(name);
     const lock = tool && askGate(tool, this.#caller);
-    if (!tool) this.refuse(id, `This page no longer has the tool ${name}.`);
-    else if (lock) this.refuse(id, `The tool ${name} is locked. ${lock}`);
+    if (!tool) this.refuse(id, removedFromPageMessage(name));
+    else if (lock) this.refuse(id, switchedOffMessage(name, { locked: lock }));
+    // The gateway checked the tool as it was last reported, and the report of a change may be late or refused.
+    else if (differsFromApproved(tool, fingerprint)) this.refuse(id, toolChangedMessage(name));
     else if (this.#isNew(id)) void this.#execute(tool, call);
   }
 

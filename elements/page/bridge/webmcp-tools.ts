@@ -1,5 +1,6 @@
 import type { Tool } from '../../../core/create-tool.js';
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
+import { Semaphore } from '../../../core/queue.js';
 import { errorResult, toToolResult } from '../../../core/results.js';
 import type { ToolResult } from '../../../core/wire.js';
 import { findModelContext, type ModelContext, type RegisteredTool } from '../../webmcp/model-context.js';
@@ -56,7 +57,7 @@ type OnTools = (tools: Tool[], error?: Error) => void;
 export async function watchWebMcp(signal: AbortSignal, onTools: OnTools): Promise<void> {
   const context = findModelContext() as RunningContext | undefined;
   if (!context) return;
-  let latest: Promise<unknown> = Promise.resolve();
+  const mutex = new Semaphore(1);
   let isQueued = false;
   const read = async (): Promise<void> => {
     isQueued = false;
@@ -65,13 +66,15 @@ export async function watchWebMcp(signal: AbortSignal, onTools: OnTools): Promis
     if (Array.isArray(found)) onTools(found.map((tool) => asTool(context, tool)));
     else onTools([], found);
   };
-  const queueRead = (): void => {
-    if (!isQueued) latest = latest.then(read);
+  const queueRead = async (): Promise<void> => {
+    if (isQueued) return;
     isQueued = true;
+    // In a later microtask, so that a tool which is removed and registered again at once is never seen missing.
+    await Promise.resolve();
+    await mutex.run(read);
   };
   context.addEventListener?.('toolchange', queueRead, { signal });
-  queueRead();
-  await latest;
+  await queueRead();
 }
 
 /** The same, but first gives WebMCP to a page that has none. */

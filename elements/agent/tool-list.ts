@@ -2,27 +2,12 @@ import { isJsonObject } from '../../core/json.js';
 import { assignNames, siteToolName } from '../../core/names.js';
 import { abortable } from './abortable.js';
 import type { HostTool, McpTool, ServerName } from './conversation.js';
-import type { Connection } from './mcp/connection.js';
-import { contextHeaders, type GatewayLink } from './mcp/gateway-link.js';
-import type { PageRegistry } from './mcp/page-registry.js';
-import type { PageSwitches } from './page-switches.js';
+import { contextHeaders } from './mcp/gateway-link.js';
+import type { RequestScope, Servers } from './servers.js';
 
 const MAX_NAME_LENGTH = 64;
 
-/** The servers of one host. */
-export interface Servers {
-  registry: PageRegistry;
-  switches: PageSwitches;
-  page: Connection;
-  gateway?: GatewayLink;
-}
-
-export interface Scope {
-  contexts: readonly string[];
-  signal: AbortSignal;
-}
-
-/** MCP Apps: a tool is for both unless it says otherwise. */
+/** MCP Apps: a tool is visible to the model and to apps, unless it says otherwise. */
 export function isVisibleTo(audience: 'model' | 'app', { definition }: HostTool): boolean {
   const ui = definition._meta?.ui;
   return !isJsonObject(ui) || !Array.isArray(ui.visibility) || ui.visibility.includes(audience);
@@ -35,21 +20,24 @@ function named(server: ServerName, definitions: readonly McpTool[], taken: Reado
 }
 
 /** Every tool that is on now. The page's own come first, keep their names, and are left out of the gateway's list. */
-export async function listTools({ registry, switches, page, gateway }: Servers, scope: Scope): Promise<HostTool[]> {
+export async function listTools(
+  { registry, switches, page, gateway }: Servers,
+  scope: RequestScope,
+): Promise<HostTool[]> {
   const { contexts, signal } = scope;
-  const [own, standing, remote] = await Promise.all([
+  const [own, settings, remote] = await Promise.all([
     page.request('tools/list', {}, { signal }),
-    registry.tools.length > 0 ? abortable(switches.read(), signal) : undefined,
+    registry.tools.length > 0 ? abortable(switches.read(contexts), signal) : undefined,
     gateway?.mcp.request('tools/list', {}, { signal, headers: contextHeaders(contexts) }),
   ]);
   const ownTools = own.tools as McpTool[];
   const enabled = ownTools.filter(({ name }) => {
     const tool = registry.findTool(name);
-    return tool && standing?.stateOf(tool, contexts).enabled;
+    return tool && settings?.stateOf(tool, contexts).enabled;
   });
-  // Its usual name too, in case the page began to share between the two answers.
+  // A tool that is not listed as shared gets its usual name, in case the page began to share between the two answers.
   const shared = new Set(
-    ownTools.map(({ name }) => standing?.listed.get(name)?.name ?? siteToolName(switches.origin, name)),
+    ownTools.map(({ name }) => settings?.listed.get(name)?.name ?? siteToolName(switches.origin, name)),
   );
   const others = ((remote?.tools ?? []) as McpTool[]).filter(({ name }) => !shared.has(name));
   return [...named('page', enabled, new Set()), ...named('gateway', others, new Set(ownTools.map(({ name }) => name)))];

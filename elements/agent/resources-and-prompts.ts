@@ -1,12 +1,12 @@
-import type { JsonObject } from '../../../core/json.js';
-import { AgentError } from '../agent-error.js';
-import { Emitter } from '../emitter.js';
-import type { Listed } from '../host-types.js';
-import type { Scope, Servers } from '../toolbox.js';
-import type { Connection } from './connection.js';
+import type { JsonObject } from '../../core/json.js';
+import { AgentError } from './agent-error.js';
+import { Emitter } from './emitter.js';
+import type { ListedItem } from './host-types.js';
+import type { Connection } from './mcp/connection.js';
+import type { RequestScope, Servers } from './servers.js';
 
-/** The resources and prompts of both servers. Where both have one, the page's is meant. */
-export class Library {
+/** The resources and prompts of both servers. Where both have the same URI or name, the page's wins. */
+export class ResourcesAndPrompts {
   readonly #servers: Servers;
   readonly #changes = new Emitter<Record<string, undefined>>();
   readonly #subscribers = new Map<string, number>();
@@ -15,28 +15,32 @@ export class Library {
     this.#servers = servers;
   }
 
-  async list(kind: 'resources' | 'prompts', { signal }: Scope): Promise<Listed[]> {
+  async list(kind: 'resources' | 'prompts', { signal }: RequestScope): Promise<ListedItem[]> {
     const { page, gateway } = this.#servers;
     const [own, others] = await Promise.all(
       [page, gateway?.mcp].map((server) => server?.request(`${kind}/list`, {}, { signal })),
     );
     return [
-      ...((own?.[kind] ?? []) as Listed[]).map((item) => ({ ...item, server: 'page' as const })),
-      ...((others?.[kind] ?? []) as Listed[]).map((item) => ({ ...item, server: 'gateway' as const })),
+      ...((own?.[kind] ?? []) as ListedItem[]).map((item) => ({ ...item, server: 'page' as const })),
+      ...((others?.[kind] ?? []) as ListedItem[]).map((item) => ({ ...item, server: 'gateway' as const })),
     ];
   }
 
-  async read(uri: string, { signal }: Scope): Promise<{ contents: JsonObject[] }> {
+  async read(uri: string, { signal }: RequestScope): Promise<{ contents: JsonObject[] }> {
     const server = this.#serverFor(this.#servers.registry.resources.has(uri), `resource ${uri}`);
     return { contents: [], ...(await server.request('resources/read', { uri }, { signal })) };
   }
 
-  async getPrompt(name: string, args: JsonObject | undefined, { signal }: Scope): Promise<{ messages: JsonObject[] }> {
+  async getPrompt(
+    name: string,
+    args: JsonObject | undefined,
+    { signal }: RequestScope,
+  ): Promise<{ messages: JsonObject[] }> {
     const server = this.#serverFor(this.#servers.registry.prompts.has(name), `prompt ${name}`);
     return { messages: [], ...(await server.request('prompts/get', { name, arguments: args }, { signal })) };
   }
 
-  async subscribe(uri: string, onChange: () => void, { signal }: Scope): Promise<() => void> {
+  async subscribe(uri: string, onChange: () => void, { signal }: RequestScope): Promise<() => void> {
     const { page } = this.#servers;
     await page.request('resources/subscribe', { uri }, { signal });
     const count = (step: number): number => {
@@ -54,7 +58,7 @@ export class Library {
     };
   }
 
-  tellSubscribers(uri: string): void {
+  notifySubscribers(uri: string): void {
     this.#changes.emit(uri, undefined);
   }
 
