@@ -3,8 +3,7 @@ import type { JsonObject } from '../../core/json.js';
 import { loadConfig } from '../config/file/load-config.js';
 import { valueAt } from '../config/file/sections.js';
 import { isStandIn } from '../config/file/server-entry.js';
-import { Place } from '../config/place.js';
-import { serverId } from '../config/server-shape.js';
+import { checkServerId } from '../config/server-shape.js';
 import type { ServerConfig } from '../config/types.js';
 import { notOneOf, parseCommandLine, UsageError } from './command.js';
 import { GATEWAY_OPTIONS, GATEWAY_USAGE } from './config-choice.js';
@@ -115,10 +114,10 @@ function parse(args: string[]): Parsed {
 export async function run(args: string[]): Promise<void> {
   const { values, positionals, tokens } = parse(args);
   const [name, ...target] = positionals;
-  const place = new Place();
   const isAfterDashes = args.includes('--') && positionals.length === args.length - args.indexOf('--') - 1;
   if (name === undefined || isAfterDashes || ADDRESS.test(name)) throw new UsageError('Name the server first.');
-  if (serverId(name, place) === undefined) throw new UsageError(`The server ${place.findings[0]?.cause}`);
+  const badName = checkServerId(name);
+  if (badName) throw new UsageError(`The server ${badName}`);
   const { entry, report } = readEntry(values, target);
   // `docker run -e KEY=1` must not lose its options to this command.
   const commandAt = tokens.filter(({ kind }) => kind === 'positional')[1]?.index ?? Infinity;

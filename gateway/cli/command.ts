@@ -1,5 +1,5 @@
 import { type ParseArgsConfig, parseArgs } from 'node:util';
-import { nearMiss } from '../config/near-miss.js';
+import { nearMiss, suggest } from '../config/near-miss.js';
 
 /** What each command's file exports. */
 export interface Command {
@@ -15,8 +15,7 @@ export interface Command {
 export class UsageError extends Error {}
 
 export function notOneOf(word: string, what: string, known: readonly string[]): string {
-  const meant = nearMiss(word, known);
-  return `"${word}" is not ${what}. ${meant ? `Did you mean "${meant}"?` : `Use one of ${known.join(', ')}.`}`;
+  return `"${word}" is not ${what}. ${suggest(word, known)}`;
 }
 
 type Options = NonNullable<ParseArgsConfig['options']>;

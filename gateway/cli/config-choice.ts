@@ -1,7 +1,6 @@
 import { resolve } from 'node:path';
 import type { LoadedConfig, LoadOptions } from '../config/file/load-config.js';
 import { configCandidates, findConfigFile } from '../config/locations.js';
-import { normaliseOptions } from '../config/normalise.js';
 
 /** The options with which every command names a gateway. */
 export const GATEWAY_OPTIONS = { config: { type: 'string' }, data: { type: 'string' } } as const;
@@ -14,11 +13,12 @@ export function whereToPutConfig(): string {
   return `Put one at ${resolve(working)} or ${platform}`;
 }
 
-/** Loads the named config, or the one that is found, or else an empty one. */
+/** Loads the named config, or the one that is found, or else an empty one. The imports are late for `stdio`'s sake. */
 export async function loadChosenConfig(named: string | undefined, options: LoadOptions): Promise<LoadedConfig> {
   if (named === undefined) for (const candidate of configCandidates()) options.onRead?.(resolve(candidate));
   const file = named ?? findConfigFile();
   if (file !== undefined) return (await import('../config/file/load-config.js')).loadConfig(file, options);
+  const { normaliseOptions } = await import('../config/normalise.js');
   return {
     config: normaliseOptions({ local: true, data: options.data }),
     notes: [`There is no config, so there are no servers yet. ${whereToPutConfig()}; it loads without a restart.`],

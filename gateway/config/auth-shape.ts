@@ -1,38 +1,64 @@
+import type * as z from 'zod/mini';
 import { isJsonObject } from '../../core/json.js';
-import { SCOPES, type Scope } from '../../core/scopes.js';
-import type { Place } from './place.js';
-import { anyText, fields, listOf, mapOf, oneOf, type Shape, text } from './shapes.js';
-
-export interface AuthConfig {
-  /** Signs HS256 JWTs; at least 32 characters. */
-  secret?: string;
-  /** When set, a JWT must name these. An https issuer with an audience is an OpenID provider. */
-  issuer?: string;
-  audience?: string;
-  /** For JWTs, `authenticate` and listed origins that name no scopes. */
-  defaultScopes?: Scope[];
-  /** Claims in place of `sub`, `org` and `roles`. Dots lead into objects. */
-  userClaim?: string;
-  orgClaim?: string;
-  rolesClaim?: string;
-  /** What clients ask the provider for, in place of `toolbay:…` scopes. */
-  requestScopes?: string[];
-  /** The console's public client at the provider. */
-  clientId?: string;
-  /** More parameters for the console's sign-in request. An empty one is left out. */
-  consoleParams?: Record<string, string>;
-}
+import { SCOPES } from '../../core/scopes.js';
+import { anyText, listOf, mapOf, must, object, oneOf, optional, rule, text } from './value-shapes.js';
 
 const SHORTEST_SECRET = 32;
 const PROVIDER_KEYS = ['requestScopes', 'clientId', 'consoleParams'] as const;
 const FIXED_PARAMS = ['client_id', 'redirect_uri', 'response_type', 'state', 'code_challenge', 'code_challenge_method'];
 
-const longSecret: Shape<string> = (value, place) => {
-  const read = anyText(value, place);
-  return read !== undefined && read.length < SHORTEST_SECRET
-    ? place.fail(`must have at least ${SHORTEST_SECRET} characters. Make one with: openssl rand -hex 32`)
-    : read;
-};
+export const scopes = listOf(oneOf(SCOPES));
+
+export const isLongSecret = must(
+  (secret) => secret.length >= SHORTEST_SECRET,
+  `must have at least ${SHORTEST_SECRET} characters. Make one with: openssl rand -hex 32`,
+);
+
+const oauthScope = text.check(
+  must((scope) => /^[!#-[\]-~]+$/.test(scope), 'must be one scope, with no space or quote.'),
+);
+const paramName = anyText.check(
+  must((name) => !FIXED_PARAMS.includes(name), 'is set by the console itself. Remove it.'),
+);
+
+const authKeys = object({
+  secret: optional(anyText.check(isLongSecret), `Signs HS256 JWTs. At least ${SHORTEST_SECRET} characters.`),
+  issuer: optional(
+    text,
+    "What a JWT's `iss` must be, final slash included. With `audience` it names an OpenID provider, and must then use https, except on loopback.",
+  ),
+  audience: optional(
+    text,
+    "What a JWT's `aud` must hold. With a provider it is usually `{publicUrl}/mcp`, the resource that clients ask for.",
+  ),
+  defaultScopes: optional(
+    scopes,
+    'For JWTs, `authenticate` and listed origins that name no scopes. Default: `read` and `switch`.',
+  ),
+  userClaim: optional(
+    text,
+    "The claim with the user's id. Choose one that users cannot change. Dots lead into objects. Default: `sub`.",
+  ),
+  orgClaim: optional(
+    text,
+    'The claim with the org: text, or a list of one. When this is set, a token without the claim loses the role `admin`, which would otherwise act in every org. Default: `org`.',
+  ),
+  rolesClaim: optional(
+    text,
+    'The claim with the roles: one, a list, or an object whose keys are roles. Default: `roles`.',
+  ),
+  requestScopes: optional(
+    listOf(oauthScope),
+    'What MCP clients and the console ask the provider for, in place of the `toolbay:…` scopes.',
+  ),
+  clientId: optional(text, "The console's public client at the provider. Without it the console asks for a token."),
+  consoleParams: optional(
+    mapOf(anyText, paramName),
+    'More parameters for the console\'s authorization request, or replacements for `scope` and `resource`. `""` leaves one out.',
+  ),
+});
+
+export type AuthConfig = z.output<typeof authKeys>;
 
 /** Whoever can change what such an address answers can sign in as anyone, so plain HTTP stays on this machine. */
 export function isSecureAddress(address: unknown): address is string {
@@ -47,47 +73,20 @@ export function hasProvider(auth: AuthConfig | undefined): auth is AuthConfig & 
 }
 
 /** Whether `auth`, checked or not, means that users sign in. */
-export function namesSignIn(auth: unknown): boolean {
+export function hasSignIn(auth: unknown): boolean {
   return isJsonObject(auth) && (auth.secret !== undefined || auth.issuer !== undefined);
 }
 
-const oauthScope: Shape<string> = (value, place) => {
-  const read = text(value, place);
-  return read === undefined || /^[!#-[\]-~]+$/.test(read)
-    ? read
-    : place.fail('must be one scope, with no space or quote.');
-};
-
-function paramName(name: string, place: Place): string | undefined {
-  return FIXED_PARAMS.includes(name) ? place.failKey('is set by the console itself. Remove it.') : name;
-}
-
-const authFields = fields<AuthConfig>({
-  secret: longSecret,
-  issuer: text,
-  audience: text,
-  defaultScopes: listOf(oneOf(SCOPES)),
-  userClaim: text,
-  orgClaim: text,
-  rolesClaim: text,
-  requestScopes: listOf(oauthScope),
-  clientId: text,
-  consoleParams: mapOf(anyText, paramName),
-});
-
-export const auth: Shape<AuthConfig> = (value, place) => {
-  const faults = place.findings.length;
-  const read = authFields(value, place);
-  if (!read || place.findings.length > faults) return read;
-  const { secret, issuer, audience } = read;
-  const needsProvider =
-    PROVIDER_KEYS.some((key) => read[key] !== undefined) || (!secret && (issuer ?? audience) !== undefined);
-  if (!needsProvider || hasProvider(read)) return read;
-  if (issuer === undefined) return place.failKey('has no "issuer". Give it the address of your OpenID provider.');
-  if (audience === undefined) {
-    return place.failKey(
-      'has no "audience", so tokens for other services would work here. It is usually the /mcp URL.',
-    );
-  }
-  return place.at('issuer').fail('must be an https:// address (http:// only on localhost), with no query or password.');
-};
+export const auth = authKeys.check(
+  rule((given, place) => {
+    const { secret, issuer, audience } = given;
+    const needsProvider =
+      PROVIDER_KEYS.some((key) => given[key] !== undefined) || (!secret && (issuer ?? audience) !== undefined);
+    if (!needsProvider || hasProvider(given)) return;
+    if (issuer === undefined) place.failKey('has no "issuer". Give it the address of your OpenID provider.');
+    else if (audience === undefined) {
+      place.failKey('has no "audience", so tokens for other services would work here. It is usually the /mcp URL.');
+    } else
+      place.at('issuer').fail('must be an https:// address (http:// only on localhost), with no query or password.');
+  }),
+);

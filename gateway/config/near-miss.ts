@@ -21,3 +21,9 @@ export function nearMiss(word: string, known: readonly string[]): string | undef
   }
   return undefined;
 }
+
+/** A sentence that offers the word that was probably meant, or else all of them. */
+export function suggest(word: string, known: readonly string[]): string {
+  const meant = nearMiss(word, known);
+  return meant ? `Did you mean "${meant}"?` : `Use one of ${known.join(', ')}.`;
+}

@@ -1,8 +1,9 @@
 import { resolve } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
-import { DEFAULT_LIMITS, LOCAL_LIMITS } from './limits.js';
+import { LOCAL_LIMITS, limits } from './limits-shape.js';
 import { normaliseOptions } from './normalise.js';
 
+const DEFAULT_LIMITS = limits.parse({});
 const secret = 's'.repeat(32);
 
 afterEach(() => vi.unstubAllEnvs());
@@ -24,7 +25,14 @@ test('what a program leaves out gets its default', () => {
     b: { type: 'sse', url: 'https://b.example/sse' },
     c: { type: 'stdio', command: '${C}', session: 'user' },
   });
-  expect(normaliseOptions({ local: true }).limits).toEqual(LOCAL_LIMITS);
+  expect(normaliseOptions({ local: true }).limits).toEqual({ ...DEFAULT_LIMITS, ...LOCAL_LIMITS });
+});
+
+test('a key whose value is undefined counts as left out', () => {
+  const server = { command: 'x', env: { A: undefined }, other: undefined };
+  const config = normaliseOptions({ local: true, limits: { callsInFlight: undefined }, mcpServers: { server } });
+  expect(config.mcpServers.server).toStrictEqual({ type: 'stdio', command: 'x', env: {} });
+  expect(config.limits.callsInFlight).toBe(10_000);
 });
 
 test('origins are a list or a map, and end up as a browser sends them', () => {
@@ -60,6 +68,12 @@ test.each([
   [{ origins: ['https://app.example/shop'] }, 'write https://app.example.'],
   [{ origins: { 'https://app.example': ['write'] } }, 'is "write", but must be one of "read"'],
   [{ limits: { requestByte: 1 } }, 'limits.requestByte is not a setting. Did you mean "requestBytes"?'],
+  [{ policy: { tools: [{ group: 'mcp:a' }] } }, 'policy.tools[0] needs "enabled": true or false.'],
+  [{ policy: { userServers: 3 } }, 'policy.userServers must be true, false or a list of roles, not a number.'],
+  [{ policy: { userServers: ['a', 3] } }, 'policy.userServers[1] must be text in quotes, not a number.'],
+  [{ policy: { servers: { ['__proto__']: ['admin'] } } }, 'policy.servers.__proto__ is a reserved name.'],
+  [{ record: { day: 3 } }, 'record.day is not a setting. Did you mean "days"?'],
+  [{ auth: { secret: 7 }, metrics: 3, mcpServers: { a: {} } }, /^auth\.secret .*\nmetrics .*\nmcpServers\.a /],
   [{ mcpserver: {} }, 'Did you mean "mcpServers"?'],
   [{ maxNameLength: 5 }, 'maxNameLength must be a whole number from 20 to 128, not 5'],
 ])('the wrong options %j name key and cause', (options, message) => {

@@ -1,24 +1,35 @@
+import { isJsonObject } from '../../core/json.js';
 import type { ConfigOptions } from './options.js';
-import { ConfigError, formatFinding, Place } from './place.js';
-import { readServer, serverId } from './server-shape.js';
+import { ConfigError, failUnknownKey, formatFinding, mustBe, Place } from './place.js';
+import { checkServerId, readServer } from './server-shape.js';
 import { readSettings, SETTING_KEYS } from './settings-shape.js';
-import { failUnknownKey, mapOf } from './shapes.js';
 import type { Config } from './types.js';
 
-export type { ConfigOptions, ServerOptions } from './options.js';
+export type { ConfigOptions };
 
-/** Checks a program's options and fills in the defaults. Throws an error that names each wrong key and its cause. */
+/**
+ * Checks a program's options and fills in the defaults. Throws an error that names each wrong key and its cause.
+ * `extraKinds` are the kinds of source that the program's own providers bring.
+ */
 export function normaliseOptions(options: ConfigOptions, extraKinds?: readonly string[]): Config {
   const place = new Place();
-  const { mcpServers = {}, ...rest } = options;
-  const known = Object.entries(rest).filter(
+  const { mcpServers: entries = {}, ...rest } = options;
+  const given = Object.entries(rest).filter(
     ([key, value]) =>
       SETTING_KEYS.includes(key) ||
       (value !== undefined && failUnknownKey(key, ['mcpServers', ...SETTING_KEYS], place.at(key))),
   );
-  const settings = readSettings(Object.fromEntries(known), place, (name) => process.env[name], extraKinds);
-  const readServers = mapOf((entry, at) => readServer(entry, at, settings.local), serverId);
-  const servers = readServers(mcpServers, place.at('mcpServers'));
-  if (!servers || place.findings.length > 0) throw new ConfigError(place.findings.map(formatFinding));
-  return { mcpServers: servers, ...settings };
+  const settings = readSettings(Object.fromEntries(given), place, (name) => process.env[name], extraKinds);
+  const mcpServers: Config['mcpServers'] = {};
+  const at = place.at('mcpServers');
+  if (!isJsonObject(entries)) at.fail(mustBe('an object in {braces}', entries));
+  for (const [id, entry] of Object.entries(isJsonObject(entries) ? entries : {})) {
+    if (entry === undefined) continue;
+    const badId = checkServerId(id);
+    if (badId) at.at(id).failKey(badId);
+    const server = readServer(entry, at.at(id), settings.local);
+    if (server) mcpServers[id] = server;
+  }
+  if (place.findings.length > 0) throw new ConfigError(place.findings.map(formatFinding));
+  return { mcpServers, ...settings };
 }

@@ -1,3 +1,5 @@
+import { suggest } from './near-miss.js';
+
 export type Path = readonly (string | number)[];
 
 /** Something wrong with a config. */
@@ -36,6 +38,27 @@ export class Place {
   failKey(cause: string): undefined {
     this.findings.push({ path: this.path, cause, inKey: true });
   }
+
+  /** Reports findings whose paths start here. */
+  add(findings: readonly Finding[]): void {
+    for (const finding of findings) this.findings.push({ ...finding, path: [...this.path, ...finding.path] });
+  }
+}
+
+function kindOf(value: unknown): string {
+  if (value === null || value === undefined || typeof value === 'boolean') return String(value);
+  if (Array.isArray(value)) return 'a list';
+  if (typeof value === 'object') return 'an object';
+  return typeof value === 'string' ? 'text' : `a ${typeof value}`;
+}
+
+/** The cause for a value of the wrong type. It names the type only, since the value may be a secret. */
+export function mustBe(what: string, value: unknown): string {
+  return `must be ${what}, not ${kindOf(value)}.`;
+}
+
+export function failUnknownKey(key: string, known: readonly string[], place: Place): undefined {
+  return place.failKey(`is not a setting. ${suggest(key, known)}`);
 }
 
 export function formatPath(path: Path): string {

@@ -1,26 +1,28 @@
+import * as z from 'zod/mini';
 import { MODES } from '../../core/modes.js';
 import { PROFILE_NAME_RULE, toProfileName } from '../../core/profile-names.js';
 import type { SharedProfile } from '../../core/profile-wire.js';
-import type { Place } from './place.js';
-import { fields, flag, listOf, mapOf, oneOf, type Shape, text } from './shapes.js';
+import { flagOr, listOf, mapOf, must, object, oneOf, optional, type Shape, text } from './value-shapes.js';
 
 /** Why a text that was meant to name one group or tool does not. */
 export const NO_PATTERNS = 'A shared profile takes exact names, not patterns';
 
-function groupId(id: string, place: Place): string | undefined {
-  return id.includes('*') ? place.failKey(`has a *. ${NO_PATTERNS}.`) : id;
-}
-
-const toolNames = listOf((value, place) => {
-  const name = text(value, place);
-  return name?.includes('*') ? place.fail(`has a *. ${NO_PATTERNS}; for a whole group, write true.`) : name;
-});
+const isExact = (name: string): boolean => !name.includes('*');
+const groupId = z.string().check(must(isExact, `has a *. ${NO_PATTERNS}.`));
+const toolName = text.check(must(isExact, `has a *. ${NO_PATTERNS}; for a whole group, write true.`));
+const profileName = z.string().check(
+  must(toProfileName, `cannot name a profile. A name is ${PROFILE_NAME_RULE}.`),
+  z.overwrite((name: string) => toProfileName(name) ?? name),
+);
 
 export const sharedProfiles: Shape<Record<string, SharedProfile>> = mapOf(
-  fields<SharedProfile>({
-    description: text,
-    groups: mapOf((value, place) => (Array.isArray(value) ? toolNames(value, place) : flag(value, place)), groupId),
-    mode: oneOf(MODES),
+  object({
+    description: optional(text, 'The tooltip in the list of profiles.'),
+    groups: optional(
+      mapOf(flagOr('a list of names', listOf(toolName)), groupId),
+      'By group id: `true` for all of its tools, or a list of exact original names. All else is off.',
+    ),
+    mode: optional(oneOf(MODES), "Switches on this mode's built-in tools, in the groups that are not named."),
   }),
-  (name, place) => toProfileName(name) ?? place.failKey(`cannot name a profile. A name is ${PROFILE_NAME_RULE}.`),
+  profileName,
 );

@@ -1,27 +1,24 @@
-import { fields, flag, type Shape, wholeNumber } from './shapes.js';
+import * as z from 'zod/mini';
+import { flag, flagOr, object, wholeNumber, withDefault } from './value-shapes.js';
 
-export interface RecordConfig {
-  /** Whether calls are recorded. What was recorded before stays until its time is up. */
-  enabled: boolean;
-  /** Whether their arguments are, too. */
-  arguments: boolean;
-  /** How long a call is kept. */
-  days: number;
-  /** The most calls that are kept, of all users together. */
-  maxCalls: number;
-}
-
-export const DEFAULT_RECORD: RecordConfig = { enabled: true, arguments: false, days: 30, maxCalls: 1_000_000 };
-
-const recordFields = fields<RecordConfig>({
-  enabled: flag,
-  arguments: flag,
-  days: wholeNumber(1, 3660),
-  maxCalls: wholeNumber(1),
+const recordKeys = object({
+  enabled: withDefault(flag, true, 'Whether calls are recorded. What was recorded before stays until its time is up.'),
+  arguments: withDefault(
+    flag,
+    false,
+    "Also keeps the first 4,000 characters of each call's arguments, encrypted. They may hold secrets, and whoever may read a call reads them.",
+  ),
+  days: withDefault(wholeNumber(1, 3660), 30, 'How long a call is kept.'),
+  maxCalls: withDefault(
+    wholeNumber(1),
+    1_000_000,
+    'The most calls that are kept, of all users together. The oldest go first.',
+  ),
 });
 
-/** `false` is short for `{ "enabled": false }`. */
-export const record: Shape<RecordConfig> = (value, place) => {
-  const isSwitch = typeof value === 'boolean' || value === 'true' || value === 'false';
-  return { ...DEFAULT_RECORD, ...recordFields(isSwitch ? { enabled: value } : value, place) };
-};
+export type RecordConfig = z.output<typeof recordKeys>;
+
+export const record = z.pipe(
+  flagOr('an object in {braces}', recordKeys),
+  z.transform((given) => (typeof given === 'boolean' ? recordKeys.parse({ enabled: given }) : given)),
+);

@@ -1,122 +1,197 @@
+import * as z from 'zod/mini';
 import { isJsonObject } from '../../core/json.js';
 import type { ApiKeySettings, OAuthSettings } from '../../core/wire.js';
-import type { Place } from './place.js';
+import { mustBe, type Place } from './place.js';
 import {
   anyText,
-  type FieldShapes,
-  fields,
+  either,
   flag,
+  flagOr,
   LONGEST_TIMER_MS,
   listOf,
   mapOf,
+  must,
+  object,
   oneOf,
-  type Shape,
+  optional,
+  parseValidKeys,
+  preprocess,
+  required,
   text,
+  texts,
   webAddress,
   wholeNumber,
-} from './shapes.js';
-import type { CommandServerConfig, RemoteServerConfig, ServerConfig } from './types.js';
-
-type ServerFields = Omit<RemoteServerConfig, 'type' | 'problem' | 'secrets' | 'instance'> &
-  Omit<CommandServerConfig, 'type' | 'problem' | 'secrets'> &
-  Pick<ServerConfig, 'type'>;
+} from './value-shapes.js';
 
 const LONGEST_ID = 200;
 
 /** Stands for the address of a server that is never started. */
 export const UNSET_URL = 'http://unset.invalid';
 
-const patterns = listOf(text);
-const onOrOff = oneOf(['on', 'off']);
-
-const headerName = (name: string, place: Place): string | undefined =>
-  /^[\w!#$%&'*+.^`|~-]+$/.test(name) ? name : place.failKey('is not a legal header name.');
-
-const headerValue: Shape<string> = (value, place) => {
-  const read = anyText(value, place)?.trim();
-  return read !== undefined && /[^\t -~\x80-\xff]/.test(read)
-    ? place.fail('holds a line break or another character that an HTTP header cannot carry.')
-    : read;
-};
-
-const variableName = (name: string, place: Place): string | undefined =>
-  /^[^=\0]+$/.test(name) ? name : place.failKey('is not a legal variable name.');
-
-const OAUTH_SHAPES: FieldShapes<OAuthSettings> = {
-  clientId: text,
-  clientSecret: text,
-  scopes: (value, place) => listOf(text)(typeof value === 'string' ? (value.match(/\S+/g) ?? []) : value, place),
-  issuer: webAddress,
-  register: flag,
-};
-
-export const OAUTH_KEYS: readonly string[] = Object.keys(OAUTH_SHAPES);
-
-const API_KEY_SHAPES: FieldShapes<ApiKeySettings> = {
-  header: (value, place) => {
-    const name = text(value, place);
-    return name && headerName(name, place);
-  },
-  // Its final space matters.
-  prefix: (value, place) => (headerValue(value, place) === undefined ? undefined : (value as string)),
-  label: text,
-  url: webAddress,
-};
-
-function flagOr<Settings>(shapes: FieldShapes<Settings>): Shape<boolean | Partial<Settings>> {
-  const settings = fields(shapes);
-  return (value, place) => (typeof value === 'object' ? settings(value, place) : flag(value, place));
+/** Why a server cannot have this id, if it cannot. Continues a sentence about the server. */
+export function checkServerId(id: string): string | undefined {
+  if (id.trim() === '') return 'needs a name.';
+  if (id.length > LONGEST_ID) return `has a name of more than ${LONGEST_ID} characters.`;
+  if (/\p{Cc}/u.test(id)) return 'has a control character in its name.';
+  return id === '__proto__' ? 'is a reserved name. Choose another.' : undefined;
 }
 
-const SERVER_SHAPES: FieldShapes<ServerFields> = {
-  type: oneOf(['stdio', 'http', 'sse']),
-  url: webAddress,
-  headers: mapOf(headerValue, headerName),
-  oauth: flagOr(OAUTH_SHAPES),
-  apiKey: flagOr(API_KEY_SHAPES),
-  command: text,
-  args: listOf(anyText),
-  env: mapOf(anyText, variableName),
-  cwd: text,
-  title: text,
-  disabled: flag,
-  timeoutMs: wholeNumber(1, LONGEST_TIMER_MS),
-  prefix: flag,
-  session: oneOf(['client', 'user', 'shared']),
-  project: text,
-  alias: text,
-  movedFrom: listOf(text),
-  default: (value, place) => (Array.isArray(value) ? patterns(value, place) : onOrOff(value, place)),
-  onToolChange: oneOf(['mark', 'hold']),
-  includeTools: patterns,
-  excludeTools: patterns,
+export const toolChangeRule = oneOf(['mark', 'hold']);
+
+const isHeaderName = must((name) => /^[\w!#$%&'*+.^`|~-]+$/.test(name), 'is not a legal header name.');
+const headerValue = anyText.check(
+  must(
+    (value) => !/[^\t -~\x80-\xff]/.test(value.trim()),
+    'holds a line break or another character that an HTTP header cannot carry.',
+  ),
+);
+const variableName = z.string().check(must((name) => /^[^=\0]+$/.test(name), 'is not a legal variable name.'));
+const scopes = preprocess((value) => (typeof value === 'string' ? (value.match(/\S+/g) ?? []) : value), texts);
+
+const oauthKeys = {
+  clientId: optional(text, 'A client that you registered with the provider.'),
+  clientSecret: optional(text, "That client's secret."),
+  scopes: optional(
+    scopes,
+    '`offline_access` is added when the provider offers it. Default: those that the server asks for.',
+  ),
+  issuer: optional(
+    webAddress,
+    'The provider. Default: the first that the server names, and a configured client then stays with the one that it was first used with.',
+  ),
+  register: optional(
+    flag,
+    '`true` registers a client even with a provider that takes metadata documents. For a gateway that the provider cannot reach.',
+  ),
+} satisfies Record<keyof OAuthSettings, unknown>;
+
+const apiKeyKeys = {
+  header: optional(text.check(isHeaderName), 'The header that carries the key. Default: `Authorization`.'),
+  prefix: optional(headerValue, 'What goes before the key. Default: `Bearer ` in `Authorization`, else nothing.'),
+  label: optional(text, 'What the server calls its key. Default: API key.'),
+  url: optional(webAddress, 'Where users get a key.'),
+} satisfies Record<keyof ApiKeySettings, unknown>;
+
+const remoteKeys = {
+  type: optional(
+    oneOf(['http', 'sse']),
+    '`http` tries Streamable HTTP and then the older SSE; `sse` tries them the other way round. Default: `sse` for an address that ends in `/sse`, else `http`.',
+  ),
+  url: required(webAddress, "A remote server's address."),
+  headers: optional(
+    mapOf(headerValue.check(z.trim()), z.string().check(isHeaderName)),
+    'Sent with each request. A value may hold `${user.id}` and `${user.org}`.',
+  ),
+  oauth: optional(
+    flagOr('an object in {braces}', object(oauthKeys)),
+    'Every user signs in. `false` never offers it. Default: they do if the server answers 401.',
+  ),
+  apiKey: optional(flagOr('an object in {braces}', object(apiKeyKeys)), 'Every user gives a key of their own.'),
 };
 
-export const SERVER_KEYS: readonly string[] = Object.keys(SERVER_SHAPES);
-export const COMMAND_ONLY_KEYS = ['args', 'env', 'cwd'] as const;
-export const REMOTE_ONLY_KEYS = ['headers', 'oauth', 'apiKey'] as const;
+const commandKeys = {
+  type: optional(oneOf(['stdio']), 'Follows from `command`.'),
+  command: required(text, 'A local command, run with no shell.'),
+  args: optional(listOf(anyText), "The command's arguments."),
+  env: optional(
+    mapOf(anyText, variableName),
+    "The command's variables. Besides these it inherits only general ones, such as `PATH` and the proxy, or those of its window.",
+  ),
+  cwd: optional(text, "Where the command starts. Default: the workspace folder, or its window's."),
+};
 
-/** The keys that are right, each by itself. */
-export const serverFields: Shape<Partial<ServerFields>> = fields(SERVER_SHAPES);
+const commonKeys = {
+  title: optional(text, 'The name in the picker. Default: its id.'),
+  disabled: optional(flag, 'With `true` it is never started.'),
+  timeoutMs: optional(
+    wholeNumber(1, LONGEST_TIMER_MS),
+    'How long a call may stay silent. Progress starts the clock again. Default: `limits.callTimeoutMs`.',
+  ),
+  prefix: optional(flag, "`false` keeps its tools' and prompts' bare names."),
+  session: optional(
+    oneOf(['client', 'user', 'shared']),
+    'A session or process for each connected client, for each user, or for all. Outside local mode a command must say.',
+  ),
+  project: optional(
+    text,
+    'Of all MCP clients, only those that were started in this folder, or below it, get the server. `excludeTools` then also fits a name that has `_` for each character that clients do not take.',
+  ),
+  alias: optional(
+    text,
+    "Its name in its `project`, where it takes the place of a server with that id. For one from `.mcp.json`, also a digest of the team's entry.",
+  ),
+  movedFrom: optional(
+    texts,
+    'Written by `toolbay connect --move`: each client that the server came from, and its name there, as in `claude-code:db`.',
+  ),
+  default: optional(
+    either('"on", "off" or a list', texts, oneOf(['on', 'off'])),
+    "Where a user's switches start: all on, all off, or on for the original names that fit a pattern. Default: `on`.",
+  ),
+  onToolChange: optional(toolChangeRule, "For this server's new and changed tools. Default: the top level's."),
+  includeTools: optional(texts, 'Only tools whose original names fit one of these patterns exist.'),
+  excludeTools: optional(
+    texts,
+    'Tools whose original names fit one of these patterns do not exist. Wins over `includeTools`.',
+  ),
+};
 
-export function serverId(id: string, place: Place): string | undefined {
-  if (id.trim() === '') return place.failKey('needs a name.');
-  if (id.length > LONGEST_ID) return place.failKey(`has a name of more than ${LONGEST_ID} characters.`);
-  if (/\p{Cc}/u.test(id)) return place.failKey('has a control character in its name.');
-  return id === '__proto__' ? place.failKey('is a reserved name. Choose another.') : id;
+const remoteServer = object({ ...remoteKeys, ...commonKeys });
+const commandServer = object({ ...commandKeys, ...commonKeys });
+
+/** Gives the types and the JSON Schema. `readServer` does the checking, since a union could not say what is wrong. */
+export const serverOptions = z.union([remoteServer, commandServer]);
+
+/** What the gateway adds to a server's entry. */
+interface ServerState {
+  /** Why it cannot be started, such as an unset variable. Its group shows this. */
+  problem?: string;
+  /** Values that came from variables, to be masked wherever this server's output is shown. */
+  secrets?: string[];
 }
+
+export interface RemoteServerConfig extends z.output<typeof remoteServer>, ServerState {
+  type: 'http' | 'sse';
+  /** Tells a server that was added through the API from an earlier one with its id and URL. */
+  instance?: string;
+}
+
+export interface CommandServerConfig extends z.output<typeof commandServer>, ServerState {
+  type: 'stdio';
+}
+
+export type ServerConfig = RemoteServerConfig | CommandServerConfig;
+
+const serverKeys = {
+  ...remoteKeys,
+  ...commandKeys,
+  ...commonKeys,
+  type: z.optional(oneOf(['stdio', 'http', 'sse'])),
+  url: z.optional(remoteKeys.url),
+  command: z.optional(commandKeys.command),
+};
+
+/** Takes the keys of both kinds of server, and checks each by itself. */
+export const anyServer = object(serverKeys);
+
+const keysOnlyIn = (keys: object): string[] => Object.keys(keys).filter((key) => !/^(type|url|command)$/.test(key));
+
+export const SERVER_KEYS: readonly string[] = Object.keys(serverKeys);
+export const OAUTH_KEYS: readonly string[] = Object.keys(oauthKeys);
+export const COMMAND_ONLY_KEYS: readonly string[] = keysOnlyIn(commandKeys);
+export const REMOTE_ONLY_KEYS: readonly string[] = keysOnlyIn(remoteKeys);
 
 /** Checks one server in Toolbay's own spelling. */
 export function readServer(value: unknown, place: Place, local: boolean): ServerConfig | undefined {
-  const server = serverFields(value, place);
-  if (!server || !isJsonObject(value)) return undefined;
+  if (!isJsonObject(value)) return place.fail(mustBe('an object in {braces}', value));
+  const server = parseValidKeys(anyServer, value, place);
   const isRemote = value.url !== undefined;
   if (isRemote === (value.command !== undefined)) {
     return place.failKey(isRemote ? 'has both "url" and "command". Keep one.' : 'needs a "url" or a "command".');
   }
   const kind = isRemote ? 'a "url"' : 'a "command"';
   for (const key of isRemote ? COMMAND_ONLY_KEYS : REMOTE_ONLY_KEYS) {
-    if (server[key] !== undefined) place.at(key).failKey(`does not apply to a server with ${kind}.`);
+    if (key in server) place.at(key).failKey(`does not apply to a server with ${kind}.`);
   }
   if (server.type !== undefined && (server.type === 'stdio') === isRemote) {
     return place.at('type').fail(`is "${server.type}", which does not fit a server with ${kind}.`);

@@ -1,187 +1,201 @@
-// Every top-level key but the servers. A new key is a line in `SETTING_SHAPES`, a default in `readSettings`, and
-// its types in options.ts and types.ts.
+// Every top-level key but the servers. A new key is one line in `settingKeys`.
 import { resolve } from 'node:path';
+import * as z from 'zod/mini';
 import { DEFAULT_WARN_ABOVE } from '../../core/enablement.js';
-import { isJsonObject } from '../../core/json.js';
+import { isJsonObject, type JsonObject } from '../../core/json.js';
 import { DEFAULT_MAX_NAME_LENGTH } from '../../core/names.js';
-import { SCOPES } from '../../core/scopes.js';
-import { auth as authShape, namesSignIn } from './auth-shape.js';
+import { auth, hasSignIn } from './auth-shape.js';
 import { checkPolicyGroups, checkProfileGroups } from './group-kinds.js';
-import { DEFAULT_LIMITS, LOCAL_LIMITS } from './limits.js';
+import { LOCAL_LIMITS, limits } from './limits-shape.js';
 import { llm } from './llm-shape.js';
 import { platformFolders } from './locations.js';
+import { origin, origins } from './origin-shape.js';
 import type { Place } from './place.js';
 import { policy } from './policy-shape.js';
 import { sharedProfiles } from './profiles-shape.js';
-import { DEFAULT_RECORD, record } from './record-shape.js';
+import { record } from './record-shape.js';
+import { toolChangeRule } from './server-shape.js';
+import { databaseUrl, encryptionKeys } from './storage-shape.js';
+import { ui } from './ui-shape.js';
 import {
   anyText,
-  expected,
-  type FieldShapes,
-  fields,
   flag,
-  LONGEST_TIMER_MS,
+  flagOr,
   listOf,
-  mapOf,
+  must,
+  object,
   oneOf,
-  type Shape,
+  optional,
+  parseValidKeys,
   text,
+  texts,
   webAddress,
   wholeNumber,
-} from './shapes.js';
-import { databaseUrl, encryptionKeys } from './storage-shape.js';
-import type { Config, Limits } from './types.js';
-import { uiShape } from './ui-shape.js';
+  withDefault,
+} from './value-shapes.js';
 
-export type Settings = Omit<Config, 'mcpServers'>;
+const MOST_HOOK_MODULES = 100;
 
-const MAY_BE_ZERO: readonly string[] = ['serversPerUser', 'firstListWaitMs', 'drainMs'];
+const builtins = listOf(oneOf(['reminders', 'memory', 'reports', 'search', 'ui']));
+const hookModules = texts.check(z.maxLength(MOST_HOOK_MODULES, `must have at most ${MOST_HOOK_MODULES} items.`));
 
-const scopes = listOf(oneOf(SCOPES));
+const publicUrl = webAddress.check(
+  must((address) => {
+    const { origin, pathname, href } = new URL(address);
+    return href === origin + pathname;
+  }, 'must have no query, fragment or password.'),
+  z.overwrite((address: string) => new URL(address).href.replace(/\/+$/, '')),
+);
 
-const publicUrl: Shape<string> = (value, place) => {
-  const read = webAddress(value, place);
-  if (read === undefined) return undefined;
-  const { origin, pathname, href } = new URL(read);
-  return href === origin + pathname
-    ? href.replace(/\/+$/, '')
-    : place.fail('must have no query, fragment or password.');
+const reports = object({ fonts: optional(texts, "Font files for characters that a PDF's own fonts lack.") });
+
+const search = object({
+  searxngUrl: optional(webAddress, 'A SearXNG instance. This or `braveApiKey` unlocks the pack.'),
+  braveApiKey: optional(anyText, 'A Brave Search key.'),
+  braveUrl: optional(webAddress, "Another address for Brave's API."),
+  allowPrivateAddresses: optional(
+    flagOr('a list of origins', listOf(origin)),
+    'Private origins whose pages the pack may read, as `["http://wiki.internal"]`, or `true` for all. Default: none.',
+  ),
+}).check(
+  must(
+    ({ searxngUrl, braveApiKey }) => !(searxngUrl && braveApiKey),
+    'has both searxngUrl and braveApiKey. Remove one.',
+  ),
+);
+
+const memory = object({
+  apiKey: optional(anyText, 'Unlocks the pack. Default: the variable `SUPERMEMORY_API_KEY`.'),
+  baseUrl: optional(webAddress, "Another address for Supermemory's API."),
+});
+
+export const settingKeys = {
+  builtins: withDefault(builtins, [], 'Packs of built-in tools.'),
+  auth: optional(
+    auth,
+    'How users sign in. A config file with neither `auth.secret` nor `auth.issuer` is in local mode.',
+  ),
+  origins: withDefault(
+    origins,
+    [],
+    'Pages that may embed: `["https://app.example"]`, or with scopes `{ "https://app.example": ["read"] }`. Exact origins, no wildcards.',
+  ),
+  local: optional(
+    flag,
+    'Local mode: one user, no sign-in, loopback only. Default: `true` in a config file with no `auth`, and `false` in `createGateway`.',
+  ),
+  data: optional(text, "The data folder. `--data` comes first. Default: the platform's."),
+  database: optional(
+    databaseUrl,
+    'A `postgres://` address, which replicas can share. It needs `encryptionKeys`. Default: SQLite in the data folder.',
+  ),
+  encryptionKeys: optional(
+    encryptionKeys,
+    'Keys of at least 32 characters for secrets at rest. The first encrypts; the others only decrypt. Default, with SQLite: a key file in the data folder.',
+  ),
+  allowPrivateAddresses: withDefault(
+    flag,
+    false,
+    'Outside local mode, lets servers added through the API reach loopback, private and link-local addresses.',
+  ),
+  maxNameLength: withDefault(wholeNumber(20, 128), DEFAULT_MAX_NAME_LENGTH, 'The longest exposed tool name.'),
+  warnAbove: withDefault(
+    wholeNumber(0),
+    DEFAULT_WARN_ABOVE,
+    'More tools on than this shows the "Too many tools" warning.',
+  ),
+  onToolChange: withDefault(
+    toolChangeRule,
+    'mark',
+    '`hold` keeps a new or changed tool off until its user accepts it.',
+  ),
+  limits: withDefault(limits, {}, 'The most that a request, a server or a user may take.'),
+  ui: optional(ui, "The `ui` pack's root folder and limits."),
+  policy: withDefault(
+    policy,
+    {},
+    'Who sees which servers, tools that are forced on or off or must ask first, and who may add servers.',
+  ),
+  sharedProfiles: optional(sharedProfiles, 'Profiles that every user can use and copy, by name.'),
+  hookModules: withDefault(
+    hookModules,
+    [],
+    "ES modules that each default-export a hook. A path starts at the config file's folder, or in `createGateway` at the working folder. Only Toolbay's own config may have this key.",
+  ),
+  publicUrl: optional(
+    publicUrl,
+    "The gateway's address as browsers and clients reach it, with its sub-path. OAuth needs it behind a proxy. Default: from each request.",
+  ),
+  signInPage: optional(
+    webAddress,
+    'A page of yours with `<mcp-sign-in>`, where a call that needs a sign-in sends the user. Default: the console.',
+  ),
+  approvalPage: optional(
+    webAddress,
+    'A page of yours with `<tool-approval>`, where a call that needs approval sends the user. Default: the console.',
+  ),
+  llm: optional(
+    llm,
+    'The OpenAI-compatible model behind `/api/llm`. With neither `baseUrl` nor `apiKey` there is none.',
+  ),
+  reports: optional(reports, "The `reports` pack's fonts."),
+  search: optional(search, "The `search` pack's provider."),
+  logRequests: withDefault(oneOf(['failed', 'all']), 'failed', 'Which requests get a line in the log.'),
+  record: withDefault(record, true, 'The record of calls. `false` is short for `{ "enabled": false }`.'),
+  metrics: withDefault(flag, false, 'Serves Prometheus metrics at `/api/metrics`.'),
+  tracing: withDefault(flag, false, 'Makes OpenTelemetry spans, with whatever SDK the process has registered.'),
+  memory: withDefault(memory, {}, "The `memory` pack's Supermemory account."),
 };
 
-/** Gives the origin as a browser sends it. */
-function readOrigin(written: string, place: Place): string | undefined {
-  const url = URL.canParse(written) ? new URL(written) : undefined;
-  if (written.includes('*')) return place.fail('must name one exact origin. Wildcards are not supported.');
-  if (!url?.host) return place.fail('must be an origin with its scheme, such as https://app.example.');
-  const origin = `${url.protocol}//${url.host}`;
-  return url.href.replace(/\/$/, '') === origin ? origin : place.fail(`must be an origin alone: write ${origin}.`);
+export const SETTING_KEYS: readonly string[] = Object.keys(settingKeys);
+
+export const settings = object(settingKeys);
+
+export interface Settings extends z.output<typeof settings> {
+  local: boolean;
+  data: string;
 }
 
-const originList = listOf((value, place) => {
-  const written = text(value, place);
-  return written === undefined ? undefined : readOrigin(written, place);
-});
-const originMap = mapOf((value, place) => (value === null ? null : scopes(value, place)), readOrigin);
-
-const origins: Shape<Config['origins']> = (value, place) => {
-  if (isJsonObject(value)) return originMap(value, place);
-  if (!Array.isArray(value)) return expected('a list of origins, or an object of origins and scopes', value, place);
-  return Object.fromEntries((originList(value, place) ?? []).map((origin) => [origin, null]));
-};
-
-const searchFields = fields<NonNullable<Config['search']>>({
-  searxngUrl: webAddress,
-  braveApiKey: anyText,
-  braveUrl: webAddress,
-  allowPrivateAddresses: (value, place) => (Array.isArray(value) ? originList : flag)(value, place),
-});
-
-const search: typeof searchFields = (value, place) => {
-  const read = searchFields(value, place);
-  return read?.searxngUrl && read.braveApiKey ? place.fail('has both searxngUrl and braveApiKey. Remove one.') : read;
-};
-
-const limitShapes = Object.fromEntries(
-  Object.keys(DEFAULT_LIMITS).map((key) => [
-    key,
-    wholeNumber(MAY_BE_ZERO.includes(key) ? 0 : 1, key.endsWith('Ms') ? LONGEST_TIMER_MS : undefined),
-  ]),
-) as FieldShapes<Limits>;
-
-type GivenSettings = Omit<Settings, 'limits'> & { limits: Partial<Limits> };
-
-const SETTING_SHAPES: FieldShapes<GivenSettings> = {
-  builtins: listOf(oneOf(['reminders', 'memory', 'reports', 'search', 'ui'])),
-  auth: authShape,
-  origins,
-  local: flag,
-  data: text,
-  database: databaseUrl,
-  encryptionKeys,
-  allowPrivateAddresses: flag,
-  maxNameLength: wholeNumber(20, 128),
-  warnAbove: wholeNumber(0),
-  onToolChange: oneOf(['mark', 'hold']),
-  limits: fields(limitShapes),
-  ui: uiShape,
-  policy,
-  sharedProfiles,
-  hookModules: (value, place) =>
-    Array.isArray(value) && value.length > 100
-      ? place.fail('must have at most 100 items.')
-      : listOf(text)(value, place),
-  publicUrl,
-  signInPage: webAddress,
-  approvalPage: webAddress,
-  llm,
-  reports: fields<NonNullable<Config['reports']>>({ fonts: listOf(text) }),
-  search,
-  logRequests: oneOf(['failed', 'all']),
-  record,
-  metrics: flag,
-  tracing: flag,
-  memory: fields<Config['memory']>({ apiKey: anyText, baseUrl: webAddress }),
-};
-
-export const SETTING_KEYS: readonly string[] = Object.keys(SETTING_SHAPES);
-
-export const settingFields: Shape<Partial<GivenSettings>> = fields(SETTING_SHAPES);
-
-/** Checks the settings and fills in their defaults. The result counts only when nothing was reported. */
-export function readSettings(
-  value: unknown,
+/** The checks that involve several keys. They look at what was given, so that another fault does not hide them. */
+function checkAcrossKeys(
+  given: JsonObject,
+  read: z.output<typeof settings>,
   place: Place,
-  variable: (name: string) => string | undefined,
   extraKinds?: readonly string[],
-): Settings {
-  const given = settingFields(value, place) ?? {};
-  const local = given.local ?? false;
-  const auth = isJsonObject(value) && isJsonObject(value.auth) ? value.auth : {};
-  if (local && namesSignIn(auth)) {
-    const key = auth.secret === undefined ? 'issuer' : 'secret';
+): void {
+  if (read.local && isJsonObject(given.auth) && hasSignIn(given.auth)) {
+    const key = given.auth.secret === undefined ? 'issuer' : 'secret';
     place.at('local').fail(`cannot be true together with auth.${key}: local mode has no sign-in. Remove one.`);
   }
-  if (given.database && !(isJsonObject(value) && [value.encryptionKeys ?? []].flat().length > 0)) {
+  if (read.database && [given.encryptionKeys ?? []].flat().length === 0) {
     place
       .at('database')
       .failKey('needs "encryptionKeys" too, the same on every replica. Make one with: openssl rand -hex 32');
   }
-  for (const [key, check] of [
-    ['policy', checkPolicyGroups],
-    ['sharedProfiles', checkProfileGroups],
-  ] as const) {
-    for (const found of check(isJsonObject(value) && value[key], extraKinds))
-      place.findings.push({ ...found, path: [key, ...found.path] });
-  }
-  const { apiKey: givenKey, ...memory } = given.memory ?? {};
+  place.at('policy').add(checkPolicyGroups(given.policy, extraKinds));
+  place.at('sharedProfiles').add(checkProfileGroups(given.sharedProfiles, extraKinds));
+}
+
+/** Checks the settings and fills in their defaults. The result counts only when nothing was reported. */
+export function readSettings(
+  given: JsonObject,
+  place: Place,
+  variable: (name: string) => string | undefined,
+  extraKinds?: readonly string[],
+): Settings {
+  const read = parseValidKeys(settings, given, place);
+  checkAcrossKeys(given, read, place, extraKinds);
+  const givenLimits = isJsonObject(given.limits) ? given.limits : {};
+  const localLimits = Object.entries(read.local ? LOCAL_LIMITS : {}).filter(([key]) => givenLimits[key] === undefined);
+  const { apiKey: givenKey, ...memory } = read.memory;
   const apiKey = givenKey || variable('SUPERMEMORY_API_KEY');
   return {
-    builtins: [...new Set(given.builtins)],
-    ...(given.auth && { auth: given.auth }),
-    origins: given.origins ?? {},
-    local,
-    data: resolve(given.data ?? platformFolders().data),
-    ...(given.database && { database: given.database }),
-    ...(given.encryptionKeys && { encryptionKeys: given.encryptionKeys }),
-    allowPrivateAddresses: given.allowPrivateAddresses ?? false,
-    maxNameLength: given.maxNameLength ?? DEFAULT_MAX_NAME_LENGTH,
-    warnAbove: given.warnAbove ?? DEFAULT_WARN_ABOVE,
-    onToolChange: given.onToolChange ?? 'mark',
-    limits: { ...(local ? LOCAL_LIMITS : DEFAULT_LIMITS), ...given.limits },
-    ...(given.ui && { ui: given.ui }),
-    policy: given.policy ?? {},
-    ...(given.sharedProfiles && { sharedProfiles: given.sharedProfiles }),
-    hookModules: (given.hookModules ?? []).map((file) => resolve(file)),
-    ...(given.publicUrl && { publicUrl: given.publicUrl }),
-    ...(given.signInPage && { signInPage: given.signInPage }),
-    ...(given.approvalPage && { approvalPage: given.approvalPage }),
-    ...(given.llm && { llm: given.llm }),
-    ...(given.reports && { reports: given.reports }),
-    ...(given.search && { search: given.search }),
-    logRequests: given.logRequests ?? 'failed',
-    record: given.record ?? DEFAULT_RECORD,
-    metrics: given.metrics ?? false,
-    tracing: given.tracing ?? false,
+    ...read,
+    builtins: [...new Set(read.builtins)],
+    local: read.local ?? false,
+    data: resolve(read.data ?? platformFolders().data),
+    limits: { ...read.limits, ...Object.fromEntries(localLimits) },
+    hookModules: read.hookModules.map((file) => resolve(file)),
     memory: { ...memory, ...(apiKey && { apiKey }) },
   };
 }

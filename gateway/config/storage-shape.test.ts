@@ -1,13 +1,14 @@
 import { expect, test } from 'vitest';
 import { Place } from './place.js';
 import { databaseUrl } from './storage-shape.js';
+import { parse } from './value-shapes.js';
 
 test.each(['p@ss/w', '12/x', '12?x', '12#x'])('the unencoded password %s is refused', (password) => {
   const place = new Place();
-  expect(databaseUrl(`postgres://u:${password}@h/db`, place)).toBeUndefined();
+  expect(parse(databaseUrl, `postgres://u:${password}@h/db`, place)).toBeUndefined();
   expect(place.findings[0].cause).toContain('percent-encoded');
 });
 
 test.each(['postgres://h/db?user=a@b', 'postgres://u:p%40ss%2Fw@h/db'])('%s is accepted', (address) => {
-  expect(databaseUrl(address, new Place())).toBe(address);
+  expect(parse(databaseUrl, address, new Place())).toBe(address);
 });

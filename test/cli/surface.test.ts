@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { COMMANDS } from '../../gateway/cli/commands.js';
-import { listConfigKeys, listFlags } from './surface.js';
+import { describeConfigKeys, listConfigKeys, listFlags } from './surface.js';
 
 const DOCS = new URL('../../docs/', import.meta.url);
 const read = (page: string) => readFileSync(new URL(page, DOCS), 'utf8');
@@ -28,4 +28,8 @@ test('every config key is in the docs', () => {
   const pages = readdirSync(DOCS).filter((name) => name.endsWith('.md'));
   const manual = pages.map(read).join();
   expect(keys.filter((key) => !new RegExp(`[\`".]${key.split('.').at(-1)}[\`".]`).test(manual))).toEqual([]);
+});
+
+test('every config key has a description', () => {
+  expect(describeConfigKeys().filter(({ schema }) => !schema.description?.endsWith('.'))).toEqual([]);
 });

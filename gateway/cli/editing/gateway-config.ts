@@ -1,7 +1,7 @@
 // The gateway's config, as `add` and `remove` find and edit it.
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { loadDataFolder } from '../../config/file/load-config.js';
+import { loadDataFolder } from '../../config/file/data-folder.js';
 import { type Product, productOf } from '../../config/file/products/index.js';
 import { findSections, isBareSection } from '../../config/file/sections.js';
 import { configCandidates, findConfigFile, platformFolders } from '../../config/locations.js';

@@ -41,7 +41,7 @@ export class OnDemandGateway {
     if (choice.data !== undefined) return new OnDemandGateway(resolve(choice.data), choice);
     const file = choice.config ?? findConfigFile();
     if (file === undefined) return new OnDemandGateway(platformFolders().data, choice);
-    const { loadDataFolder } = await import('../../config/file/load-config.js');
+    const { loadDataFolder } = await import('../../config/file/data-folder.js');
     return new OnDemandGateway(await loadDataFolder(file), choice);
   }
 

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { extname } from 'node:path';
-import { ConfigError, type Finding, formatFinding, type Path } from '../place.js';
+import { ConfigError, type Finding, formatFinding, MOST_SHOWN, type Path } from '../place.js';
 import { decodeText, readBytes } from './text-file.js';
 
 export const DEEPEST_NESTING = 1000;
@@ -27,8 +27,13 @@ export function position(file: string, text: string, offset: number): string {
   return `${file}:${lines.length}:${(lines.at(-1) ?? '').length + 1}`;
 }
 
-export function describeFinding(document: ConfigDocument, finding: Finding): string {
-  return `${document.locate(finding.path, finding.inKey)}  ${formatFinding(finding)}`;
+/** Each finding as a line that starts with its position. That takes a pass over the file, so only those shown get one. */
+export function describeFindings(document: ConfigDocument, findings: readonly Finding[]): string[] {
+  return findings.map((finding, index) =>
+    index < MOST_SHOWN
+      ? `${document.locate(finding.path, finding.inKey)}  ${formatFinding(finding)}`
+      : formatFinding(finding),
+  );
 }
 
 /** By the file's extension, or else by how its text starts. */

@@ -1,5 +1,5 @@
 import { isAbsolute } from 'node:path';
-import { isJsonObject } from '../../../core/json.js';
+import { isJsonObject, type JsonObject } from '../../../core/json.js';
 import type { Finding, Place } from '../place.js';
 import { expandPlaceholders } from './placeholders.js';
 import { type WhenUnset, withBraces } from './products/product.js';
@@ -65,4 +65,19 @@ export class Expansion {
   lookUp(name: string): string | undefined {
     return ownValue(this.own, name) ?? this.surroundings.variable(name);
   }
+}
+
+/** Fills in the settings' placeholders, and makes `data` absolute. One that has no value is reported. */
+export function expandSettings(given: JsonObject, place: Place, surroundings: Surroundings): JsonObject {
+  const expansion = new Expansion(surroundings);
+  const settings: JsonObject = {};
+  for (const [key, written] of Object.entries(given)) {
+    const before = expansion.unset.length;
+    const value = expansion.deep(written ?? undefined, place.at(key));
+    // A setting with an unfilled placeholder would be reported a second time, as a wrong value.
+    if (expansion.unset.length === before) settings[key] = value;
+  }
+  place.add(expansion.unset.map(({ path, cause }) => ({ path, cause: `${cause}.` })));
+  if (typeof settings.data === 'string' && settings.data !== '') settings.data = surroundings.path(settings.data);
+  return settings;
 }

@@ -1,6 +1,5 @@
 import { nearMiss } from '../near-miss.js';
-import type { Place } from '../place.js';
-import { failUnknownKey } from '../shapes.js';
+import { failUnknownKey, type Place } from '../place.js';
 import { isComment } from './sections.js';
 
 /** Other products' keys that are a slip away from one of ours. */

@@ -1,15 +1,14 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
-import { namesSignIn } from '../auth-shape.js';
+import { hasSignIn } from '../auth-shape.js';
 import type { ClientWindow } from '../client-window.js';
-import { DEFAULT_PORT, platformFolders } from '../locations.js';
-import { ConfigError, type Finding, formatFinding, MOST_SHOWN, Place } from '../place.js';
-import { readSettings, SETTING_KEYS, type Settings } from '../settings-shape.js';
-import { expected } from '../shapes.js';
+import { DEFAULT_PORT } from '../locations.js';
+import { ConfigError, mustBe, Place } from '../place.js';
+import { readSettings, type Settings } from '../settings-shape.js';
 import type { Config } from '../types.js';
-import { type ConfigDocument, describeFinding, readDocument } from './document.js';
-import { Expansion } from './expansion.js';
+import { describeFindings, readDocument } from './document.js';
+import { expandSettings } from './expansion.js';
 import { ForeignKeys } from './foreign-keys.js';
 import { loadServers, loadServersFor, type ServersContext } from './load-servers.js';
 import { pickSettings } from './own-settings.js';
@@ -47,27 +46,6 @@ export interface LoadedConfig {
   serversFor?(window: ClientWindow): Promise<Config['mcpServers']>;
 }
 
-/** Finding a place reads the whole file, so that is done only for those that an error shows. */
-function describeAll(document: ConfigDocument, findings: readonly Finding[]): string[] {
-  return findings.map((finding, at) => (at < MOST_SHOWN ? describeFinding(document, finding) : formatFinding(finding)));
-}
-
-function expandSettings(given: JsonObject, place: Place, surroundings: Surroundings): JsonObject {
-  const expansion = new Expansion(surroundings);
-  const settings: JsonObject = {};
-  for (const key of SETTING_KEYS) {
-    const before = expansion.unset.length;
-    const value = expansion.deep(given[key] ?? undefined, place.at(key));
-    // A gap would only be reported again as a wrong value.
-    if (expansion.unset.length === before) settings[key] = value;
-  }
-  place.findings.push(...expansion.unset.map(({ path, cause }) => ({ path, cause: `${cause}.` })));
-  if (typeof settings.data === 'string' && settings.data !== '') settings.data = surroundings.path(settings.data);
-  const { ui } = settings;
-  if (isJsonObject(ui) && typeof ui.root === 'string' && ui.root !== '') ui.root = surroundings.path(ui.root);
-  return settings;
-}
-
 /** Makes a hook module's path absolute, and checks that the file is there. It is not run. */
 function findHookModule(written: unknown, place: Place, surroundings: Surroundings): unknown {
   if (typeof written !== 'string' || written.trim() === '' || written.includes('\0')) return written;
@@ -79,11 +57,13 @@ function findHookModule(written: unknown, place: Place, surroundings: Surroundin
 
 function readFileSettings(root: JsonObject, place: Place, surroundings: Surroundings): Settings {
   const settings = expandSettings(root, place, surroundings);
+  const { ui } = settings;
+  if (isJsonObject(ui) && typeof ui.root === 'string' && ui.root !== '') ui.root = surroundings.path(ui.root);
   if (Array.isArray(settings.hookModules)) {
     const at = place.at('hookModules');
     settings.hookModules = settings.hookModules.map((path, index) => findHookModule(path, at.at(index), surroundings));
   }
-  const local = !namesSignIn(root.auth);
+  const local = !hasSignIn(root.auth);
   if (local && settings.local === false)
     place.at('local').fail('can be false only with an auth.secret or auth.issuer to sign in with.');
   if (isJsonObject(root.auth) && Object.keys(root.auth).length === 0) {
@@ -102,7 +82,7 @@ export async function loadConfig(file: string, options: LoadOptions = {}): Promi
   const surroundings = await new Surroundings(file, env, onRead).loadDotEnvs();
   const place = new Place();
   const foreign = new ForeignKeys();
-  if (!isJsonObject(document.value)) expected('an object in {braces}', document.value, place);
+  if (!isJsonObject(document.value)) place.fail(mustBe('an object in {braces}', document.value));
   const root = isJsonObject(document.value) ? document.value : {};
 
   const product = productOf(file, root);
@@ -135,7 +115,7 @@ export async function loadConfig(file: string, options: LoadOptions = {}): Promi
   };
   const { servers, faults, faulty, notes: serverNotes } = await loadServers(written, context);
   if (place.findings.length > 0)
-    throw new ConfigError(describeAll(document, [...place.findings, ...unnamed, ...faults]));
+    throw new ConfigError(describeFindings(document, [...place.findings, ...unnamed, ...faults]));
 
   for (const note of serverNotes) notes.push(note);
   const otherProjects = projectsWithServers(root).filter((folder) => folder !== cwd);
@@ -148,20 +128,8 @@ export async function loadConfig(file: string, options: LoadOptions = {}): Promi
   return {
     config: { mcpServers: servers, ...settings },
     notes: notes.map((note) => `${file}: ${note}`),
-    problems: describeAll(document, [...unnamed, ...faults]),
+    problems: describeFindings(document, [...unnamed, ...faults]),
     faulty,
     serversFor: (window) => loadServersFor(window, servers, written, context),
   };
-}
-
-/** Only the data folder: enough to find a running gateway, without the variables that the rest may need. */
-export async function loadDataFolder(file: string): Promise<string> {
-  const document = await readDocument(file);
-  const place = new Place();
-  const surroundings = await new Surroundings(file, process.env).loadDotEnvs();
-  const root = isJsonObject(document.value) ? document.value : {};
-  const { given } = pickSettings(root, productOf(file, root), new Place(), new ForeignKeys());
-  const { data } = expandSettings({ data: given.data }, place, surroundings);
-  if (place.findings.length > 0) throw new ConfigError(describeAll(document, place.findings));
-  return typeof data === 'string' ? data : platformFolders().data;
 }

@@ -4,10 +4,9 @@ import { dirname } from 'node:path';
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
 import { type ClientWindow, wasMovedFrom } from '../client-window.js';
 import { emptyFolderOf, platformFolders } from '../locations.js';
-import { type Finding, formatFinding, Place } from '../place.js';
+import { type Finding, formatFinding, mustBe, Place } from '../place.js';
 import { isWithin, projectSeenFrom } from '../project-folders.js';
 import { UNSET_URL } from '../server-shape.js';
-import { expected } from '../shapes.js';
 import type { ServerConfig } from '../types.js';
 import { Expansion } from './expansion.js';
 import { type OwnIdentity, pointsAtGateway } from './own-entry.js';
@@ -85,7 +84,7 @@ async function loadServer(
 ): Promise<LoadedServer> {
   const { product, root, own, cwd, local } = context;
   const at = new Place([...known], path);
-  if (!isJsonObject(value)) expected('an object with a "url" or a "command"', value, at);
+  if (!isJsonObject(value)) at.fail(mustBe('an object with a "url" or a "command"', value));
   const reason = isJsonObject(value) && product.whyLeftOut?.(value);
   if (reason) return { faults: [], note: `Left out the server "${id}", which ${reason}.` };
 

@@ -4,8 +4,8 @@ import { isJsonObject, type JsonObject } from '../../../core/json.js';
 import { nearMiss } from '../near-miss.js';
 import { Place } from '../place.js';
 import { POLICY_KEYS } from '../policy-shape.js';
-import { SETTING_KEYS, settingFields } from '../settings-shape.js';
-import { isUnrelatedKey } from '../shapes.js';
+import { SETTING_KEYS, settings } from '../settings-shape.js';
+import { parse } from '../value-shapes.js';
 import type { ForeignKeys } from './foreign-keys.js';
 import type { Product } from './products/product.js';
 import { isComment, isServerLike, objectAt, SECTION_KEYS, SERVER_ROOT_KEYS } from './sections.js';
@@ -26,8 +26,10 @@ function looksOurs(key: string, value: unknown): boolean {
   if (typeof value === 'object' && Object.keys(value ?? {}).length === 0) return false;
   if (typeof value === 'string' && value.includes('${')) return true;
   const place = new Place();
-  settingFields({ [key]: value }, place);
-  return place.findings.every((finding) => finding.path.length > 1 && !isUnrelatedKey(finding));
+  parse(settings, { [key]: value }, place);
+  return place.findings.every(
+    ({ path, cause }) => path.length > 1 && !cause.startsWith('is not a setting. Use one of'),
+  );
 }
 
 function judgeOwnFile(root: JsonObject, place: Place, foreign: ForeignKeys): void {

@@ -1,16 +1,9 @@
 // One server of a config file, from what was written to its normal form.
 import { asText, isJsonObject, type JsonObject } from '../../../core/json.js';
 import { type Finding, Place } from '../place.js';
-import {
-  COMMAND_ONLY_KEYS,
-  REMOTE_ONLY_KEYS,
-  readServer,
-  SERVER_KEYS,
-  serverFields,
-  UNSET_URL,
-} from '../server-shape.js';
-import { listOf, text } from '../shapes.js';
+import { anyServer, COMMAND_ONLY_KEYS, REMOTE_ONLY_KEYS, readServer, SERVER_KEYS, UNSET_URL } from '../server-shape.js';
 import type { ServerConfig } from '../types.js';
+import { listOf, parse, parseValidKeys, preprocess, text } from '../value-shapes.js';
 import type { ConfigDocument } from './document.js';
 import { Expansion } from './expansion.js';
 import type { ForeignKeys } from './foreign-keys.js';
@@ -40,6 +33,9 @@ const PLAIN_KEYS = SERVER_KEYS.filter((key) => !['url', 'headers', 'command', 'a
 const UNSET_COMMAND = 'unset';
 const OTHER_TRANSPORT = /^(wss?|websocket|unix|pipe|sdk)(:|$)/i;
 
+/** Codex's `env_vars`: each is a name, or an object with one. */
+const variableNames = listOf(preprocess((item) => (isJsonObject(item) ? item.name : item), text));
+
 /** Cursor takes a whole command line as `command`. A path may hold spaces, so only a bare or quoted name splits. */
 function splitCommandLine(command: string): string[] {
   if (!/^([\w.-]+\s|["'])/.test(command)) return [command];
@@ -49,7 +45,7 @@ function splitCommandLine(command: string): string[] {
 
 async function readEnvFile(written: unknown, place: Place, expansion: Expansion, context: EntryContext) {
   const before = expansion.unset.length;
-  const path = written === undefined ? undefined : text(expansion.deep(written, place), place);
+  const path = written === undefined ? undefined : parse(text, expansion.deep(written, place), place);
   if (path === undefined || expansion.unset.length > before) return {};
   try {
     return await context.surroundings.readEnvFile(path);
@@ -103,11 +99,7 @@ export async function expandEntry(respelt: JsonObject, place: Place, context: En
   for (const [name, value] of Object.entries(fromFile)) {
     if (value.length >= 8 || isSecretName(name) || looksGenerated(value)) expansion.secrets.add(value);
   }
-  const names = listOf((item, spot) => text(isJsonObject(item) ? item.name : item, spot))(
-    passed ?? [],
-    place.at('env_vars'),
-  );
-  for (const name of names ?? []) {
+  for (const name of parse(variableNames, passed ?? [], place.at('env_vars')) ?? []) {
     if (expansion.lookUp(name) !== undefined) addToEnv({ [name]: word(`\${${name}}`, place.at('env_vars'), true) });
   }
   if (isJsonObject(entry.env)) {
@@ -187,7 +179,7 @@ export function stoppedServer(
   surroundings: Surroundings,
   previous: ServerConfig | undefined,
 ): ServerConfig {
-  const read = serverFields(entry, new Place()) ?? {};
+  const read = parseValidKeys(anyServer, entry, new Place());
   const project = read.project === undefined ? previous?.project : surroundings.workspace;
   const kept = {
     title: read.title,

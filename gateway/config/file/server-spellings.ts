@@ -1,9 +1,9 @@
 // The ways in which other products write a server, put into Toolbay's own. Placeholders are respelt, never filled in.
 import { isAbsolute } from 'node:path';
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
-import { formatFinding, type Path, Place } from '../place.js';
+import { formatFinding, mustBe, type Path, Place } from '../place.js';
 import { OAUTH_KEYS, SERVER_KEYS } from '../server-shape.js';
-import { expected, flag, LONGEST_TIMER_MS, mapOf, text } from '../shapes.js';
+import { flag, LONGEST_TIMER_MS, mapOf, parse, text } from '../value-shapes.js';
 import { ForeignKeys } from './foreign-keys.js';
 import { literal, type Product } from './products/product.js';
 import { isServerLike, valueAt } from './sections.js';
@@ -120,16 +120,18 @@ function mapTexts(value: unknown, change: (text: string) => string): unknown {
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapTexts(item, change)]));
 }
 
+const variablesByHeader = mapOf(text);
+
 /** Codex names the variables that its headers come from. It leaves out a header whose variable is unset. */
 function addVariableHeaders(entry: JsonObject, written: JsonObject, place: Place): Place {
   const { env_http_headers: named = {}, bearer_token_env_var: bearer } = written;
   const headers = new Map<string, string>();
   const paths = new Map<string, Place>();
-  for (const [header, name] of Object.entries(mapOf(text)(named, place.at('env_http_headers')) ?? {})) {
+  for (const [header, name] of Object.entries(parse(variablesByHeader, named, place.at('env_http_headers')) ?? {})) {
     headers.set(header, `\${${name}:-}`);
     paths.set(header, place.at('env_http_headers').at(header));
   }
-  if (bearer !== undefined && text(bearer, place.at('bearer_token_env_var'))) {
+  if (bearer !== undefined && parse(text, bearer, place.at('bearer_token_env_var'))) {
     headers.set('Authorization', `Bearer \${${bearer}}`);
     paths.set('Authorization', place.at('bearer_token_env_var'));
   }
@@ -179,7 +181,7 @@ export function respellServer(asWritten: JsonObject, writtenPlace: Place, source
     delete entry.apiKey;
   }
   if (given.has('httpUrl')) entry.type ??= 'http';
-  if (flag(enabled ?? true, place.at('enabled')) === false) entry.disabled = true;
+  if (parse(flag, enabled ?? true, place.at('enabled')) === false) entry.disabled = true;
 
   const timeout = given.get('timeout')?.value;
   let ms = isPositive(timeout) ? product.timeoutMs?.(Number(timeout)) : undefined;
@@ -204,7 +206,7 @@ export function ownSpelling(product: Product, file: string, root: JsonObject, pa
   const written = valueAt(root, path);
   const place = new Place([], path);
   const foreign = new ForeignKeys();
-  if (!isJsonObject(written)) expected('an object with a "url" or a "command"', written, place);
+  if (!isJsonObject(written)) place.fail(mustBe('an object with a "url" or a "command"', written));
   const reason = isJsonObject(written) ? product.whyLeftOut?.(written) : undefined;
   if (reason) place.fail(`is a server which ${reason}.`);
   const exact = product.hasNoVariables ? { ...product, placeholders: literal } : product;

@@ -1,8 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
-import { type Finding, type Path, Place } from '../place.js';
-import { serverId } from '../server-shape.js';
-import { expected } from '../shapes.js';
+import { type Finding, mustBe, type Path, Place } from '../place.js';
+import { checkServerId } from '../server-shape.js';
 import { isComment, isServerLike, valueAt } from './sections.js';
 
 export const GIVEN_TWICE = 'is given twice, so one would be lost. Keep or rename one.';
@@ -36,13 +35,17 @@ export function gatherServers(
     const section = valueAt(root, above) ?? {};
     if (!isJsonObject(section)) {
       if (!Array.isArray(section) || section.length > 0)
-        expected('an object of servers by name', section, new Place(place.findings, above));
+        new Place(place.findings, above).fail(mustBe('an object of servers by name', section));
       continue;
     }
     for (const [id, value] of Object.entries(section)) {
       const path = [...above, id];
       if ((isComment(id) && !isJsonObject(value)) || isBesideServers(path, value)) continue;
-      if (serverId(id, new Place(unnamed, path)) === undefined) continue;
+      const badId = checkServerId(id);
+      if (badId) {
+        new Place(unnamed, path).failKey(badId);
+        continue;
+      }
       const at = new Place([], path);
       const other = written.get(id);
       // Files that are meant for several products have the same servers in several lists.
