@@ -183,17 +183,17 @@ export function readSettings(
   variable: (name: string) => string | undefined,
   extraKinds?: readonly string[],
 ): Settings {
-  const read = parseValidKeys(settings, given, place);
-  checkAcrossKeys(given, read, place, extraKinds);
+  const { local = false, data = platformFolders().data, ...read } = parseValidKeys(settings, given, place);
+  checkAcrossKeys(given, { local, ...read }, place, extraKinds);
   const givenLimits = isJsonObject(given.limits) ? given.limits : {};
-  const localLimits = Object.entries(read.local ? LOCAL_LIMITS : {}).filter(([key]) => givenLimits[key] === undefined);
+  const localLimits = Object.entries(local ? LOCAL_LIMITS : {}).filter(([key]) => givenLimits[key] === undefined);
   const { apiKey: givenKey, ...memory } = read.memory;
   const apiKey = givenKey || variable('SUPERMEMORY_API_KEY');
   return {
+    local,
+    data: resolve(data),
     ...read,
     builtins: [...new Set(read.builtins)],
-    local: read.local ?? false,
-    data: resolve(read.data ?? platformFolders().data),
     limits: { ...read.limits, ...Object.fromEntries(localLimits) },
     hookModules: read.hookModules.map((file) => resolve(file)),
     memory: { ...memory, ...(apiKey && { apiKey }) },

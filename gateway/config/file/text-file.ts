@@ -1,4 +1,6 @@
+import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
+import { getBOMEncoding, TextDecoder } from '@exodus/bytes/encoding-lite.js';
 
 /** Claude Code keeps its history in the file that holds its servers. */
 const LARGEST_FILE_MIB = 64;
@@ -31,32 +33,29 @@ export function readBytes(file: string): Buffer {
   }
 }
 
-function findEncoding([first, second]: Buffer): 'utf-8' | 'utf-16le' | 'utf-16be' {
-  // With no mark, UTF-16 shows in the zero half of the first character, which is ASCII in any config.
-  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return 'utf-16le';
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second !== 0)) return 'utf-16be';
-  return 'utf-8';
+/** What the manual promises for a file with no byte order mark. UTF-16 shows in the zero half of its first character. */
+function unmarkedEncodingOf(bytes: Buffer): string {
+  if (bytes[0] === 0 || bytes[1] === 0) return bytes[0] === 0 ? 'utf-16be' : 'utf-16le';
+  return isUtf8(bytes) ? 'utf-8' : 'windows-1252';
 }
 
+/** Throws an error whose message continues a sentence that starts with the file's name. */
 export function decodeText(bytes: Buffer): DecodedText {
-  const encoding = findEncoding(bytes);
+  const encoding = getBOMEncoding(bytes) ?? unmarkedEncodingOf(bytes);
   let marked: string;
   try {
     marked = new TextDecoder(encoding, { fatal: true, ignoreBOM: true }).decode(bytes);
   } catch {
-    if (encoding !== 'utf-8') throw new Error('is not whole UTF-16 text. Save it as UTF-8');
-    // Without `stream`, some releases of Node take a short cut that decodes Latin-1.
-    const text = new TextDecoder('windows-1252').decode(bytes, { stream: true });
-    return { text, guessed: true, encode: (edited) => Buffer.from(edited) };
+    throw new Error(`starts as ${encoding.toUpperCase()}, but has bytes that are not. Save it as UTF-8`);
   }
   if (marked.includes('\0')) throw new Error('is not text in UTF-8 or UTF-16. Save it as UTF-8');
   const text = marked.replace(/^\uFEFF+/, '');
   const mark = marked.slice(0, marked.length - text.length);
   return {
     text,
-    guessed: false,
+    guessed: encoding === 'windows-1252',
     encode(edited) {
-      const encoded = Buffer.from(mark + edited, encoding === 'utf-8' ? 'utf8' : 'utf16le');
+      const encoded = Buffer.from(mark + edited, encoding.startsWith('utf-16') ? 'utf16le' : 'utf8');
       return encoding === 'utf-16be' ? encoded.swap16() : encoded;
     },
   };
