@@ -4,8 +4,8 @@ import { prepareDataFolder } from './launch/data-folder.js';
 import { createConsoleLink, findCommand, startGateway } from './launch/gateway.js';
 import { readOptions } from './launch/options.js';
 import { close, findPort, listen } from './launch/ports.js';
-import { askToWait, createSite } from './launch/site.js';
-import { answerWarehouseRequest } from './servers/warehouse.js';
+import { createSite, respondStarting } from './launch/site.js';
+import { handleWarehouseRequest } from './servers/warehouse.js';
 
 const running: (() => Promise<unknown>)[] = [];
 const interrupted = new AbortController();
@@ -17,10 +17,10 @@ async function run(): Promise<void> {
 
   // The shop takes its port first, because the gateway's config has to name its origin.
   const shop = await listen(options.port);
-  shop.server.on('request', askToWait);
+  shop.server.on('request', respondStarting);
   running.push(() => close(shop.server));
   const warehouse = await listen({ number: 0, exact: true });
-  warehouse.server.on('request', answerWarehouseRequest);
+  warehouse.server.on('request', handleWarehouseRequest);
   running.push(() => close(warehouse.server));
 
   const { config, secret } = await prepareDataFolder({ ...options, shop: shop.url, warehouse: `${warehouse.url}/mcp` });

@@ -7,7 +7,7 @@ import type { Section, State } from './section.js';
 import { SECTIONS } from './sections.js';
 import { toCss } from './themes.js';
 
-const POSE_LIMIT_MS = 5000;
+const SETUP_LIMIT_MS = 5000;
 const PAGE_TOOLS = [
   { name: 'find_element', description: 'Finds an element in this gallery by its tag.' },
   { name: 'set_theme', description: 'Switches the gallery to one of its brand themes.' },
@@ -27,9 +27,9 @@ function offerPageTools(): void {
 }
 
 /** Inert meanwhile: an element that took focus would scroll the gallery to itself. */
-async function pose(stage: HTMLElement, setup: () => unknown): Promise<void> {
+async function runSetup(stage: HTMLElement, setup: () => unknown): Promise<void> {
   stage.inert = true;
-  await Promise.race([Promise.resolve().then(setup), new Promise((resolve) => setTimeout(resolve, POSE_LIMIT_MS))]);
+  await Promise.race([Promise.resolve().then(setup), new Promise((resolve) => setTimeout(resolve, SETUP_LIMIT_MS))]);
   await new Promise(requestAnimationFrame);
   stage.inert = false;
 }
@@ -42,7 +42,7 @@ function stageOf({ markup, store, setup, tokens }: State): HTMLElement {
   stage.innerHTML = markup;
   const element = stage.firstElementChild as HTMLElement;
   if (store) Object.assign(element, { store: store() });
-  if (setup) pose(stage, () => setup(element));
+  if (setup) runSetup(stage, () => setup(element));
   return stage;
 }
 

@@ -5,7 +5,7 @@ export interface State {
   title: string;
   /** Shown for copying, and also what is rendered. */
   markup: string;
-  /** Poses the state: it is given to the markup's first element, where it wins over `gateway`. */
+  /** Given to the markup's first element, where it wins over `gateway`. */
   store?: () => ToolStore;
   /** Sets properties on the markup's first element, just after it is added to the page. */
   setup?(element: HTMLElement): unknown;

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
-import type { PortWish } from './ports.js';
+import type { PortRequest } from './ports.js';
 
 const USAGE = `Usage: npm start -- [options]
 
@@ -13,15 +13,15 @@ const USAGE = `Usage: npm start -- [options]
   --model NAME       Its model (default gpt-4o-mini)`;
 
 export interface Options {
-  port: PortWish;
-  gatewayPort: PortWish;
+  port: PortRequest;
+  gatewayPort: PortRequest;
   data: string;
   auth: boolean;
   model?: string;
   modelUrl?: string;
 }
 
-function readPort(flag: string, text: string | undefined, usual: number): PortWish {
+function readPort(flag: string, text: string | undefined, usual: number): PortRequest {
   if (text === undefined) return { number: usual, exact: false };
   if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new Error(`${flag} takes 0 to 65535, not "${text}".`);
   return { number: Number(text), exact: true };

@@ -2,20 +2,20 @@ import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 
-export interface PortWish {
+export interface PortRequest {
   number: number;
   /** A port that the user asked for is never swapped for another. */
   exact: boolean;
 }
 
 /** A server on loopback, with no request handler yet. */
-export async function listen(wish: PortWish): Promise<{ server: Server; port: number; url: string }> {
-  const server = createServer().listen(wish.number, '127.0.0.1');
+export async function listen(request: PortRequest): Promise<{ server: Server; port: number; url: string }> {
+  const server = createServer().listen(request.number, '127.0.0.1');
   try {
     await once(server, 'listening');
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'EADDRINUSE') throw error;
-    if (wish.exact) throw new Error(`Port ${wish.number} is in use. Choose another, or 0 for any free one.`);
+    if (request.exact) throw new Error(`Port ${request.number} is in use. Choose another, or 0 for any free one.`);
     return listen({ number: 0, exact: true });
   }
   const { port } = server.address() as AddressInfo;
@@ -28,9 +28,9 @@ export function close(server: Server): Promise<unknown> {
   return closed;
 }
 
-/** The port to hand to another process: the wished one while it is free, else 0. */
-export async function findPort(wish: PortWish): Promise<number> {
-  const { server, port } = await listen(wish);
+/** The port to hand to another process: the requested one while it is free, else 0. */
+export async function findPort(request: PortRequest): Promise<number> {
+  const { server, port } = await listen(request);
   await close(server);
-  return port === wish.number ? port : 0;
+  return port === request.number ? port : 0;
 }

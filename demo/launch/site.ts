@@ -29,7 +29,7 @@ async function issueTokens(secret: string | undefined): Promise<RequestListener>
 }
 
 /** For a tab that is reloaded while the demo starts. */
-export const askToWait: RequestListener = (_request, response) => {
+export const respondStarting: RequestListener = (_request, response) => {
   response.writeHead(503, { 'content-type': 'text/plain', refresh: '1' }).end('The demo is starting.');
 };
 
@@ -59,6 +59,6 @@ export async function createSite(server: Server, { gateway, secret, cache }: Set
       fs: { allow: ['.', '../dist', '../node_modules'].map(fromDemo) },
     },
   });
-  server.off('request', askToWait).on('request', vite.middlewares);
+  server.off('request', respondStarting).on('request', vite.middlewares);
   return vite;
 }

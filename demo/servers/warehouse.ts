@@ -56,7 +56,7 @@ function createWarehouse(): McpServer {
 }
 
 /** It keeps no state, so each request gets a server of its own. */
-export async function answerWarehouseRequest(request: IncomingMessage, response: ServerResponse): Promise<void> {
+export async function handleWarehouseRequest(request: IncomingMessage, response: ServerResponse): Promise<void> {
   if (request.method !== 'POST') {
     response.writeHead(405, { allow: 'POST' }).end();
     return;

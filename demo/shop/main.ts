@@ -6,7 +6,7 @@ import { currentRoute, type Route, searchLink } from './routes.js';
 import { savedState } from './saved.js';
 import { accountBar, signInPage } from './views/account.js';
 import { cartPage, checkoutPage, orderPage } from './views/buying.js';
-import { deadEnd } from './views/parts.js';
+import { emptyPage } from './views/parts.js';
 import { frontPage, productPage } from './views/plants.js';
 import { offerTools } from './webmcp.js';
 
@@ -24,12 +24,12 @@ const search = document.querySelector('#search') as HTMLInputElement;
 
 function show(): void {
   const route = currentRoute();
-  render(PAGES.get(route.page)?.(route) ?? deadEnd('Nothing grows here', 'This page does not exist.'), main);
+  render(PAGES.get(route.page)?.(route) ?? emptyPage('Nothing grows here', 'This page does not exist.'), main);
   render(accountBar(), document.querySelector('#account') as HTMLElement);
   signPickerIn();
 }
 
-function arrive(): void {
+function handleRouteChange(): void {
   search.value = currentRoute().query;
   show();
   scrollTo(0, 0);
@@ -46,10 +46,10 @@ search.form?.addEventListener('submit', (event) => {
   event.preventDefault();
   location.hash = searchLink(search.value);
 });
-addEventListener('hashchange', arrive);
+addEventListener('hashchange', handleRouteChange);
 savedState.addEventListener('change', show);
 
-arrive();
+handleRouteChange();
 offerInPageTools();
 offerAssistant();
 await offerTools();

@@ -17,7 +17,7 @@ interface ModelContext {
 }
 
 const text = (description: string): object => ({ type: 'string', description, maxLength: MAX_TEXT_LENGTH });
-const takes = (properties: object, ...required: string[]): object => ({ type: 'object', properties, required });
+const objectSchema = (properties: object, ...required: string[]): object => ({ type: 'object', properties, required });
 const product = text('A product’s id, from search_products.');
 
 function describeCart(): object {
@@ -29,7 +29,7 @@ const EVERYWHERE: PageTool[] = [
   {
     name: 'search_products',
     description: 'Search the shop’s plants and show the matches. An empty query lists them all.',
-    inputSchema: takes({ query: text('Words such as "fern", "low light" or "pet safe".') }),
+    inputSchema: objectSchema({ query: text('Words such as "fern", "low light" or "pet safe".') }),
     annotations: { readOnlyHint: true },
     execute({ query = '' }) {
       if (typeof query !== 'string' || query.length > MAX_TEXT_LENGTH) {
@@ -42,7 +42,7 @@ const EVERYWHERE: PageTool[] = [
   {
     name: 'add_to_cart',
     description: 'Put a plant in the cart.',
-    inputSchema: takes({ product, quantity: { type: 'integer', minimum: 1, default: 1 } }, 'product'),
+    inputSchema: objectSchema({ product, quantity: { type: 'integer', minimum: 1, default: 1 } }, 'product'),
     execute({ product: id, quantity = 1 }) {
       if (typeof quantity !== 'number' || !Number.isInteger(quantity) || quantity < 1) {
         throw new Error('quantity must be a whole number, 1 or more.');
@@ -55,7 +55,7 @@ const EVERYWHERE: PageTool[] = [
   {
     name: 'remove_from_cart',
     description: 'Take a plant out of the cart.',
-    inputSchema: takes({ product }, 'product'),
+    inputSchema: objectSchema({ product }, 'product'),
     execute({ product: id }) {
       setQuantity(getProduct(id), 0);
       return describeCart();
@@ -64,14 +64,14 @@ const EVERYWHERE: PageTool[] = [
   {
     name: 'view_cart',
     description: 'List what is in the cart, with the total in dollars.',
-    inputSchema: takes({}),
+    inputSchema: objectSchema({}),
     annotations: { readOnlyHint: true },
     execute: describeCart,
   },
   {
     name: 'go_to_checkout',
     description: 'Open the checkout, where place_order is offered.',
-    inputSchema: takes({}),
+    inputSchema: objectSchema({}),
     execute() {
       location.hash = '#/checkout';
       return describeCart();
@@ -82,7 +82,7 @@ const EVERYWHERE: PageTool[] = [
 const AT_CHECKOUT: PageTool = {
   name: 'place_order',
   description: 'Order what is in the cart.',
-  inputSchema: takes(
+  inputSchema: objectSchema(
     { name: text('The buyer’s full name.'), email: text('For the receipt.'), address: text('Where to deliver.') },
     ...['name', 'email', 'address'],
   ),

@@ -23,7 +23,7 @@ export function approvalMethods({ json, send }: Transport): ApprovalMethods {
   };
 }
 
-/** For a stream with these events. One that carries `approval` tells the gateway that the user can see approvals. */
+/** Adds `approvals=true` if `events` has `approval`. That tells the gateway that the user can see approvals. */
 export function carrying(events: readonly string[], transport: Transport): Transport {
   if (!events.includes('approval')) return transport;
   const send: Transport['send'] = (path, request) =>

@@ -113,7 +113,7 @@ export interface Client extends ApprovalMethods, ActivityClient {
   revokeToken(id: string): Promise<void>;
   /** Follows the user's events, reconnecting by itself until it is closed. */
   subscribe(handlers: EventHandlers): Subscription;
-  /** The way to one of the user's Lua sessions, for `<tool-view>`. */
+  /** A connection to one of the user's Lua sessions, for `<tool-view>`. */
   view(session?: string): ViewLink;
   health(options?: Abortable): Promise<JsonObject>;
   openApi(options?: Abortable): Promise<JsonObject>;

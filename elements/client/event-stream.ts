@@ -1,4 +1,5 @@
 import { createParser } from 'eventsource-parser';
+import { retryDelay } from '../../core/retry-delay.js';
 import type { GatewayEvents } from '../../core/wire.js';
 import { localError } from './gateway-error.js';
 import type { Transport } from './transport.js';
@@ -7,7 +8,7 @@ export const ACCEPT_EVENTS = { accept: 'text/event-stream' };
 
 const FIRST_RETRY_MS = 500;
 const LONGEST_RETRY_MS = 15_000;
-/** Three missed heartbeats. A connection that died without a goodbye shows no other sign. */
+/** Three missed heartbeats. Silence is the only sign of a connection that died without closing. */
 const SILENCE_MS = 45_000;
 
 export type EventHandlers = { [Name in keyof GatewayEvents]?: (data: GatewayEvents[Name]) => void } & {
@@ -19,7 +20,7 @@ export type EventHandlers = { [Name in keyof GatewayEvents]?: (data: GatewayEven
 
 export interface Subscription {
   close(): void;
-  /** Cuts short the wait before the next try. */
+  /** Reconnects at once, if it is waiting to. */
   retry(): void;
 }
 
@@ -46,7 +47,7 @@ export function subscribe(transport: Transport, handlers: EventHandlers, silence
   let closed = false;
   let connection: AbortController | undefined;
   let timer: ReturnType<typeof setTimeout> | undefined;
-  let delay = FIRST_RETRY_MS;
+  let failures = 0;
 
   function after(ms: number, action: () => void): void {
     clearTimeout(timer);
@@ -75,10 +76,8 @@ export function subscribe(transport: Transport, handlers: EventHandlers, silence
     }
     attempt.abort();
     connection = undefined;
-    if (Date.now() - started > LONGEST_RETRY_MS) delay = FIRST_RETRY_MS;
-    // The jitter keeps a restarted gateway's clients from all coming back in the same instant.
-    after(delay * (0.5 + Math.random() / 2), connect);
-    delay = Math.min(delay * 2, LONGEST_RETRY_MS);
+    if (Date.now() - started > LONGEST_RETRY_MS) failures = 0;
+    after(retryDelay(failures++, FIRST_RETRY_MS, LONGEST_RETRY_MS), connect);
     if (!closed) handlers.error?.(failure);
   }
 

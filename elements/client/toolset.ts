@@ -101,7 +101,7 @@ const DIALECTS: { [Api in ModelApi]: Dialect<Api> } = {
   },
 };
 
-const FAULTS_OF_THE_APP = [
+const APP_ERROR_CODES = [
   'unauthenticated',
   'missing_scope',
   'origin_refused',
@@ -134,7 +134,7 @@ export async function createToolset<Api extends ModelApi>(
     } catch (error) {
       // A gateway in the same process answers an abort, where a real `fetch` would reject.
       signal?.throwIfAborted();
-      if (!(error instanceof GatewayError) || FAULTS_OF_THE_APP.includes(error.code)) throw error;
+      if (!(error instanceof GatewayError) || APP_ERROR_CODES.includes(error.code)) throw error;
       return { result: errorResult(error.message) };
     }
   }

@@ -28,7 +28,7 @@ export interface RequestOptions {
   keepalive?: boolean;
 }
 
-/** Signed requests to one gateway. Paths are relative to its `/api/`. */
+/** Authenticated requests to one gateway. Paths are relative to its `/api/`. */
 export interface Transport {
   /** Resolves to a success or a 304, and throws anything else. */
   send(path: string, request?: RequestOptions): Promise<Response>;

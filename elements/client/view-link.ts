@@ -12,7 +12,7 @@ export interface ViewHandlers {
   error(error: Error): void;
 }
 
-/** The way to one of the user's Lua sessions. */
+/** A connection to one of the user's Lua sessions. */
 export interface ViewLink {
   watch(handlers: ViewHandlers): Subscription;
   send(inputs: ViewInputs): Promise<ViewReceipt>;

@@ -19,7 +19,7 @@ async function exchange(ticket: string): Promise<string | undefined> {
 
 export class LocalSession {
   /** Why the link that led here did not work. */
-  linkFault?: string;
+  linkError?: string;
   readonly #names: string[];
 
   /** A view takes the console's session if there is one. Its own may only read and call. */
@@ -39,8 +39,8 @@ export class LocalSession {
     if (!ticket) return false;
     history.replaceState(null, '', location.pathname + location.search);
     // After a double click, the second tab waits for the first and then finds its session.
-    this.linkFault = await (navigator.locks?.request(PREFIX, () => exchange(ticket)) ?? exchange(ticket));
-    return this.linkFault === undefined;
+    this.linkError = await (navigator.locks?.request(PREFIX, () => exchange(ticket)) ?? exchange(ticket));
+    return this.linkError === undefined;
   }
 
   /** Forgets a token that the gateway refused. Another tab may have stored a newer one, which stays. */

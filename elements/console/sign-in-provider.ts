@@ -7,7 +7,7 @@ export interface ProviderSettings {
   params: Record<string, string>;
 }
 
-/** What has to outlast the trip to the provider. */
+/** What must survive the redirect to the provider. */
 export interface Attempt {
   state: string;
   verifier: string;
@@ -72,7 +72,7 @@ export class ProviderSession {
       const checked = oauth.validateAuthResponse(server, client, answer, state);
       const grant = [checked, this.home, verifier] as const;
       const response = await oauth.authorizationCodeGrantRequest(server, client, oauth.None(), ...grant, this.#options);
-      this.#keep(await oauth.processAuthorizationCodeResponse(server, client, response));
+      this.#storeTokens(await oauth.processAuthorizationCodeResponse(server, client, response));
       return true;
     } catch (error) {
       if (error instanceof oauth.AuthorizationResponseError && silent) return false;
@@ -91,7 +91,7 @@ export class ProviderSession {
     if (!token) return false;
     const response = await oauth.refreshTokenGrantRequest(server, client, oauth.None(), token, this.#options);
     if (response.status === 400 || response.status === 401) return false;
-    this.#keep(await oauth.processRefreshTokenResponse(server, client, response));
+    this.#storeTokens(await oauth.processRefreshTokenResponse(server, client, response));
     return true;
   }
 
@@ -114,7 +114,7 @@ export class ProviderSession {
     document.body.appendChild(form).submit();
   }
 
-  #keep(tokens: oauth.TokenEndpointResponse): void {
+  #storeTokens(tokens: oauth.TokenEndpointResponse): void {
     this.accessToken = tokens.access_token;
     this.#refreshToken = tokens.refresh_token ?? this.#refreshToken;
     this.#idToken = tokens.id_token ?? this.#idToken;

@@ -12,7 +12,7 @@ const RETURNING_KEY = `toolbay-returning:${HOME.pathname}`;
 /** The page of a Lua session signs in as the console does. */
 const IS_VIEW = 'apps' in document.head.dataset;
 
-const part = <Found extends HTMLElement>(id: string): Found => document.getElementById(id) as Found;
+const byId = <Found extends HTMLElement>(id: string): Found => document.getElementById(id) as Found;
 /** For a request that must not go out, because the page is leaving or has nobody signed in. */
 const never = (): Promise<never> => new Promise(() => {});
 
@@ -40,8 +40,8 @@ async function loadSession({ provider, detail }: Settings): Promise<ProviderSess
   return provider && new (await import('./sign-in-provider.js')).ProviderSession(provider, HOME.href);
 }
 
-/** Why the gateway takes a token for nobody's; undefined when it has no such complaint. */
-async function refusalOf(token: string | undefined): Promise<string | undefined> {
+/** Resolves to an error message if the gateway answers the token with 401. */
+async function checkToken(token: string | undefined): Promise<string | undefined> {
   const response = await fetch(new URL('api/choices', HOME), { headers: { authorization: `Bearer ${token}` } });
   const { detail } = await response.json().catch(() => ({}));
   return response.status === 401 ? `The gateway did not accept the provider’s token. ${detail}` : undefined;
@@ -58,19 +58,19 @@ export class SignIn {
 
   /** `content` is what only a signed-in user sees. */
   constructor(private readonly content: Element) {
-    part('sign-in').addEventListener('submit', (event) => {
+    byId('sign-in').addEventListener('submit', (event) => {
       event.preventDefault();
-      sessionStorage.setItem(TOKEN_KEY, part<HTMLInputElement>('token').value.trim());
+      sessionStorage.setItem(TOKEN_KEY, byId<HTMLInputElement>('token').value.trim());
       location.reload();
     });
-    part('sign-out').hidden = !this.#pasted;
-    part('sign-out').addEventListener('click', () => {
-      this.#forget();
+    byId('sign-out').hidden = !this.#pasted;
+    byId('sign-out').addEventListener('click', () => {
+      this.#clearSession();
       this.#local.signOut();
       if (this.#session) this.#session.end();
       else location.reload();
     });
-    this.#started = this.#resume().catch((error: Error) => this.#ask(error.message));
+    this.#started = this.#resume().catch((error: Error) => this.#showSignInForm(error.message));
   }
 
   readonly getToken: GetToken = async ({ refresh }) => {
@@ -87,12 +87,12 @@ export class SignIn {
 
   async #resumeLocally(): Promise<void> {
     if (await this.#local.followLink()) {
-      this.#forget();
+      this.#clearSession();
       this.#pasted = undefined;
     }
     if (this.#pasted) return;
     this.#localToken = this.#local.token;
-    part('sign-out').hidden = !this.#localToken || IS_VIEW;
+    byId('sign-out').hidden = !this.#localToken || IS_VIEW;
     this.#local.followOtherTabs(() => this.#localToken !== undefined);
   }
 
@@ -111,76 +111,79 @@ export class SignIn {
     if (isAnswer) history.replaceState(null, '', asker);
     if (!(isAnswer && attempt) && !sessionStorage.getItem(RETURNING_KEY)) return;
     const session = await loadSession(await loadSettings());
-    if (!session) return this.#forget();
-    if (!isAnswer || !attempt) return this.#leave(session, true);
-    if (!(await session.finish(answer, attempt))) return this.#ask('Your sign-in has ended. Sign in again.');
-    const refusal = await refusalOf(session.accessToken);
-    if (refusal) return this.#ask(refusal);
+    if (!session) return this.#clearSession();
+    if (!isAnswer || !attempt) return this.#redirectToProvider(session, true);
+    if (!(await session.finish(answer, attempt))) return this.#showSignInForm('Your sign-in has ended. Sign in again.');
+    const refusal = await checkToken(session.accessToken);
+    if (refusal) return this.#showSignInForm(refusal);
     this.#session = session;
     sessionStorage.setItem(RETURNING_KEY, 'yes');
-    part('user').textContent = session.name ?? '';
-    part('sign-out').hidden = false;
+    byId('user').textContent = session.name ?? '';
+    byId('sign-out').hidden = false;
   }
 
   async #renew(): Promise<void> {
     const session = this.#session;
-    if (!session && this.#pasted) return this.#ask('The gateway did not accept that token. It may have expired.');
+    if (!session && this.#pasted)
+      return this.#showSignInForm('The gateway did not accept that token. It may have expired.');
     if (!session) return this.#renewLocally();
     // The token that was refused may be one that has been replaced since.
-    if (!(await refusalOf(session.accessToken))) return;
-    if (!(await session.refresh())) return this.#leave(session, true);
-    const refusal = await refusalOf(session.accessToken);
-    if (refusal) return this.#ask(refusal);
+    if (!(await checkToken(session.accessToken))) return;
+    if (!(await session.refresh())) return this.#redirectToProvider(session, true);
+    const refusal = await checkToken(session.accessToken);
+    if (refusal) return this.#showSignInForm(refusal);
   }
 
   async #renewLocally(): Promise<never> {
     const refused = this.#localToken;
     if (refused) this.#local.discard(refused);
     this.#localToken = undefined;
-    if (!this.#local.token) return this.#ask(this.#local.linkFault ?? (refused && 'This browser’s sign-in has ended.'));
+    if (!this.#local.token)
+      return this.#showSignInForm(this.#local.linkError ?? (refused && 'This browser’s sign-in has ended.'));
     location.reload();
     return never();
   }
 
-  async #leave(session: ProviderSession, silent: boolean): Promise<never> {
+  async #redirectToProvider(session: ProviderSession, silent: boolean): Promise<never> {
     const { link, attempt } = await session.begin(silent);
     // Should the provider not send the user back, their next visit starts afresh.
-    this.#forget();
+    this.#clearSession();
     sessionStorage.setItem(ATTEMPT_KEY, JSON.stringify({ ...attempt, from: IS_VIEW ? location.href : undefined }));
     if (silent) location.replace(link);
     else location.assign(link);
     return never();
   }
 
-  async #ask(reason?: string): Promise<never> {
-    const say = (text = ''): void => {
-      part('refused').textContent = text;
-      part('refused').hidden = !text;
+  async #showSignInForm(reason?: string): Promise<never> {
+    const showError = (text = ''): void => {
+      byId('refused').textContent = text;
+      byId('refused').hidden = !text;
     };
     this.content.remove();
-    this.#forget();
-    part('sign-out').hidden = true;
-    part('user').textContent = '';
-    say(reason);
+    this.#clearSession();
+    byId('sign-out').hidden = true;
+    byId('user').textContent = '';
+    showError(reason);
     const settings = await loadSettings();
     const elsewhere = reason ? undefined : sameAddressAt(settings.home);
     if (elsewhere) {
       location.replace(elsewhere);
       return never();
     }
-    part('with-link').hidden = !settings.keyed;
-    const session = await loadSession(settings).catch((error: Error) => say(error.message));
+    byId('with-link').hidden = !settings.keyed;
+    const session = await loadSession(settings).catch((error: Error) => showError(error.message));
     if (session) {
-      part('with-provider').hidden = false;
-      part('provider').textContent = `Continue with ${session.host}`;
-      part('provider').onclick = () => this.#leave(session, false).catch((error: Error) => say(error.message));
+      byId('with-provider').hidden = false;
+      byId('provider').textContent = `Continue with ${session.host}`;
+      byId('provider').onclick = () =>
+        this.#redirectToProvider(session, false).catch((error: Error) => showError(error.message));
     }
-    part('sign-in').hidden = false;
-    if (!settings.keyed) part(session ? 'provider' : 'token').focus();
+    byId('sign-in').hidden = false;
+    if (!settings.keyed) byId(session ? 'provider' : 'token').focus();
     return never();
   }
 
-  #forget(): void {
+  #clearSession(): void {
     sessionStorage.removeItem(TOKEN_KEY);
     sessionStorage.removeItem(RETURNING_KEY);
   }

@@ -1,23 +1,18 @@
 import { ContextConsumer, ContextProvider } from '@lit/context';
-import type { ReactiveController, ReactiveElement } from 'lit';
+import type { LitElement, ReactiveController, ReactiveElement } from 'lit';
 import type { ChoiceChange, ChoicesEvent } from '../../core/wire.js';
-import type { GetToken } from '../client/transport.js';
+import type { ConnectedElement } from '../connected-element.js';
 import { emit } from '../events.js';
-import { type Surroundings, toolbayContext } from '../state/context.js';
+import { type ToolbayContext, toolbayContext } from '../state/context.js';
 import { type GatewayStore, gatewayStore } from '../state/gateway-store.js';
 import { ListView } from '../state/list-view.js';
 import { catalogOf, type LiveCatalog } from '../state/live-catalog.js';
 import type { ToolStore } from '../state/tool-store.js';
 import { type Message, type Strings, translate, type Values } from '../strings/translate.js';
 
-/** An element that has any of these properties overrides its surroundings with them. */
-export interface ToolbayHost extends ReactiveElement {
-  gateway?: string;
-  token?: string;
-  getToken?: GetToken;
+/** A host that has any of `ConnectedElement`'s properties, or `profile`, uses them in place of what it inherits. */
+export interface ToolbayHost extends ReactiveElement, Omit<ConnectedElement, keyof LitElement> {
   profile?: string;
-  store?: ToolStore;
-  strings?: Partial<Strings>;
 }
 
 export interface ToolbayOptions {
@@ -31,7 +26,7 @@ const same = (a: unknown[], b: unknown[]): boolean => a.every((value, index) => 
 
 /** Gives an element its catalog, its search and its strings, and renders it when they change. */
 export class ToolbayController<Defaults extends Record<string, Message>> implements ReactiveController {
-  /** Undefined when neither the element nor its surroundings name a gateway or a store. */
+  /** Undefined when neither the element nor an ancestor names a gateway or a store. */
   catalog?: LiveCatalog;
   view = new ListView();
   /** The page's replacements. */
@@ -41,13 +36,13 @@ export class ToolbayController<Defaults extends Record<string, Message>> impleme
   readonly #defaults: Defaults;
   readonly #watch: ToolbayOptions['watch'];
   readonly #provider?: ContextProvider<typeof toolbayContext>;
-  #outer?: Surroundings;
+  #outer?: ToolbayContext;
   #lang = 'en';
   #connection: unknown[] = [];
-  #own?: LiveCatalog;
+  #ownCatalog?: LiveCatalog;
   #inputs: unknown[] = [];
   #watched: unknown[] = [];
-  #stops: (() => void)[] = [];
+  #unsubscribes: (() => void)[] = [];
 
   /** `defaults` are the element's English strings. */
   constructor(host: ToolbayHost, defaults: Defaults, { provide, watch }: ToolbayOptions = {}) {
@@ -65,7 +60,7 @@ export class ToolbayController<Defaults extends Record<string, Message>> impleme
     host.addController(this);
   }
 
-  /** A string in the page's words, with its placeholders filled. */
+  /** A string, or the page's replacement for it, with its placeholders filled. */
   readonly t = (key: keyof Defaults & string, values: Values = {}): string => {
     const replaced = this.strings?.[key as keyof Strings];
     return translate(replaced ?? this.#defaults[key] ?? key, values, this.#lang, replaced ? this.#lang : 'en');
@@ -91,7 +86,7 @@ export class ToolbayController<Defaults extends Record<string, Message>> impleme
   }
 
   hostDisconnected(): void {
-    for (const stop of this.#stops.splice(0)) stop();
+    for (const stop of this.#unsubscribes.splice(0)) stop();
     this.#outer = undefined;
     this.#inputs = [];
     this.#connection = [];
@@ -106,9 +101,9 @@ export class ToolbayController<Defaults extends Record<string, Message>> impleme
     const host = this.#host;
     const { store } = host;
     const profile = host.profile || undefined;
-    // An element that names only a profile pins it on its surroundings' gateway.
-    const around = profile && !host.gateway && (this.#outer?.catalog?.store as GatewayStore | undefined)?.options;
-    const { gateway, token, getToken } = around || host;
+    // An element that names only a profile pins it on the gateway that it inherits.
+    const inherited = profile && !host.gateway && (this.#outer?.catalog?.store as GatewayStore | undefined)?.options;
+    const { gateway, token, getToken } = inherited || host;
     const before = this.#connection;
     const connection = [getToken, gateway, token, store, profile];
     if (same(connection, before)) return;
@@ -116,10 +111,10 @@ export class ToolbayController<Defaults extends Record<string, Message>> impleme
     const open = (): void => {
       const own =
         store ?? (gateway ? gatewayStore({ gateway, token: token || undefined, getToken, profile }) : undefined);
-      this.#own = own && catalogOf(own);
+      this.#ownCatalog = own && catalogOf(own);
       host.requestUpdate();
     };
-    const current = this.#own?.store as Partial<GatewayStore> | undefined;
+    const current = this.#ownCatalog?.store as Partial<GatewayStore> | undefined;
     if (getToken && before[0] && same([before[0], gateway, token, store, profile], before) && current?.adopt) {
       current
         .adopt(getToken)
@@ -128,10 +123,10 @@ export class ToolbayController<Defaults extends Record<string, Message>> impleme
     } else open();
   }
 
-  /** The gateway sends a reminder once, so one element, the first to hear of it, has to show it. */
-  #remind(): void {
+  /** The gateway sends a reminder once, so the first element that is notified shows it. */
+  #showReminders(): void {
     const host = this.#host;
-    for (const reminder of this.#own?.reminders.splice(0) ?? []) {
+    for (const reminder of this.#ownCatalog?.reminders.splice(0) ?? []) {
       if (!emit(host, 'tools-reminder', { reminder })) continue;
       import('./reminder-notice.js').then((module) => module.showReminder(host, reminder, this.strings, this.#lang));
     }
@@ -141,7 +136,7 @@ export class ToolbayController<Defaults extends Record<string, Message>> impleme
     const host = this.#host;
     const outer = this.#outer;
     this.#connect();
-    const catalog = this.#own ?? outer?.catalog;
+    const catalog = this.#ownCatalog ?? outer?.catalog;
     const view = (!this.#provider && outer?.view) || this.view;
     const lang = host.closest('[lang]')?.getAttribute('lang') || outer?.lang || document.documentElement.lang || 'en';
     const inputs = [catalog, view, lang, host.strings, outer?.strings];
@@ -152,12 +147,12 @@ export class ToolbayController<Defaults extends Record<string, Message>> impleme
     this.view = view;
     this.#lang = lang;
     this.strings = { ...outer?.strings, ...host.strings };
-    for (const stop of this.#stops.splice(0)) stop();
+    for (const stop of this.#unsubscribes.splice(0)) stop();
     const update = (): void => {
-      this.#remind();
+      this.#showReminders();
       if (!this.#watch || !same(this.#watch(), this.#watched)) host.requestUpdate();
     };
-    this.#stops = [view.listen(update), ...(catalog ? [catalog.listen(update)] : [])];
+    this.#unsubscribes = [view.listen(update), ...(catalog ? [catalog.listen(update)] : [])];
     this.#provider?.setValue({ catalog, view, lang, strings: this.strings });
   }
 }

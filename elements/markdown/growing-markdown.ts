@@ -4,7 +4,7 @@ import { parseMarkdown } from './parse-markdown.js';
 /** More text can join the last block to the one before it, as when "2" becomes the next item of a list. */
 const OPEN_BLOCKS = 2;
 
-function asItIs(text: string): Token {
+function literalBlock(text: string): Token {
   return { type: 'html', block: true, pre: false, raw: text, text };
 }
 
@@ -18,11 +18,11 @@ export class GrowingMarkdown {
   #tail = '';
 
   read(text: string, isWhole: boolean): Token[] {
-    if (text !== this.#text || isWhole !== this.#isWhole) this.#take(text, isWhole);
+    if (text !== this.#text || isWhole !== this.#isWhole) this.#update(text, isWhole);
     return [...this.#settled, ...this.#open];
   }
 
-  #take(text: string, isWhole: boolean): void {
+  #update(text: string, isWhole: boolean): void {
     if (this.#isWhole || !text.startsWith(this.#text)) [this.#text, this.#tail, this.#settled] = ['', '', []];
     this.#tail = (this.#tail + text.slice(this.#text.length)).replaceAll('\r\n', '\n');
     this.#text = text;
@@ -34,7 +34,7 @@ export class GrowingMarkdown {
   }
 
   #parseTail(): void {
-    const tokens = parseMarkdown(this.#tail) ?? [asItIs(this.#tail)];
+    const tokens = parseMarkdown(this.#tail) ?? [literalBlock(this.#tail)];
     const starts = tokens.flatMap(({ type }, index) => (type === 'space' ? [] : index));
     const firstOpen = starts.at(-OPEN_BLOCKS) ?? 0;
     const settled = tokens.slice(0, firstOpen);

@@ -13,8 +13,9 @@ const plain = (text: string): TemplateResult => html`<p class="literal" dir="aut
 
 function table({ header, rows, raw }: Tokens.Table): TemplateResult {
   if (header.length * rows.length > MAX_TABLE_CELLS) return plain(raw);
-  const heading = (cell: Tokens.TableCell): unknown => html`<th class=${cell.align ?? ''}>${all(cell.tokens)}</th>`;
-  const data = (cell: Tokens.TableCell): unknown => html`<td class=${cell.align ?? ''}>${all(cell.tokens)}</td>`;
+  const heading = (cell: Tokens.TableCell): unknown =>
+    html`<th class=${cell.align ?? ''}>${renderAll(cell.tokens)}</th>`;
+  const data = (cell: Tokens.TableCell): unknown => html`<td class=${cell.align ?? ''}>${renderAll(cell.tokens)}</td>`;
   return html`<div class="table" tabindex="0"><table>
     <thead><tr>${header.map(heading)}</tr></thead>
     <tbody>${rows.map((row) => html`<tr>${row.map(data)}</tr>`)}</tbody>
@@ -22,21 +23,21 @@ function table({ header, rows, raw }: Tokens.Table): TemplateResult {
 }
 
 function list({ ordered, start, items }: Tokens.List): TemplateResult {
-  const rows = items.map((item) => html`<li class=${item.task ? 'task' : ''}>${all(item.tokens)}</li>`);
+  const rows = items.map((item) => html`<li class=${item.task ? 'task' : ''}>${renderAll(item.tokens)}</li>`);
   return ordered ? html`<ol dir="auto" start=${start}>${rows}</ol>` : html`<ul dir="auto">${rows}</ul>`;
 }
 
-function one(token: MarkedToken, inLink: boolean): unknown {
+function renderToken(token: MarkedToken, inLink: boolean): unknown {
   switch (token.type) {
     case 'space':
     case 'def':
       return nothing;
     case 'paragraph':
-      return html`<p dir="auto">${all(token.tokens)}</p>`;
+      return html`<p dir="auto">${renderAll(token.tokens)}</p>`;
     case 'heading':
-      return html`<p class="h${token.depth}" dir="auto" role="heading" aria-level=${Math.min(6, token.depth + HEADING_OFFSET)}>${all(token.tokens)}</p>`;
+      return html`<p class="h${token.depth}" dir="auto" role="heading" aria-level=${Math.min(6, token.depth + HEADING_OFFSET)}>${renderAll(token.tokens)}</p>`;
     case 'blockquote':
-      return html`<blockquote>${all(token.tokens)}</blockquote>`;
+      return html`<blockquote>${renderAll(token.tokens)}</blockquote>`;
     case 'code':
       return html`<pre part="code" dir="ltr"><code>${token.text}</code></pre>`;
     case 'list':
@@ -50,16 +51,16 @@ function one(token: MarkedToken, inLink: boolean): unknown {
     case 'br':
       return html`<br />`;
     case 'strong':
-      return html`<strong>${all(token.tokens, inLink)}</strong>`;
+      return html`<strong>${renderAll(token.tokens, inLink)}</strong>`;
     case 'em':
-      return html`<em>${all(token.tokens, inLink)}</em>`;
+      return html`<em>${renderAll(token.tokens, inLink)}</em>`;
     case 'del':
-      return html`<del>${all(token.tokens, inLink)}</del>`;
+      return html`<del>${renderAll(token.tokens, inLink)}</del>`;
     case 'codespan':
       return html`<code dir="ltr">${token.text}</code>`;
     case 'link':
       if (token.autolink) return safeLink(token.href, token.text);
-      return safeLink(decodeEntities(token.href), token.text ? all(token.tokens, true) : token.href);
+      return safeLink(decodeEntities(token.href), token.text ? renderAll(token.tokens, true) : token.href);
     case 'image': {
       // Loading it would tell its host who read what, and its address could carry data away.
       const label = decodeEntities(token.text) || token.href.slice(0, 80);
@@ -67,7 +68,7 @@ function one(token: MarkedToken, inLink: boolean): unknown {
     }
     case 'text':
       // From the source, so that no reference is decoded twice.
-      return token.tokens ? all(token.tokens, inLink) : decodeEntities(token.raw);
+      return token.tokens ? renderAll(token.tokens, inLink) : decodeEntities(token.raw);
     case 'escape':
       return token.text;
     case 'html':
@@ -78,18 +79,18 @@ function one(token: MarkedToken, inLink: boolean): unknown {
   }
 }
 
-function all(tokens: Token[], inLink = false): unknown[] {
-  return tokens.map((token) => one(token as MarkedToken, inLink));
+function renderAll(tokens: Token[], inLink = false): unknown[] {
+  return tokens.map((token) => renderToken(token as MarkedToken, inLink));
 }
 
 /** One block of what `parseMarkdown` gave. */
 export function renderBlock(token: Token): unknown {
-  return one(token as MarkedToken, false);
+  return renderToken(token as MarkedToken, false);
 }
 
 /** Some or all of what `parseMarkdown` gave. */
 export function renderTokens(tokens: Token[]): TemplateResult {
-  return html`<div class="markdown" part="markdown">${all(tokens)}</div>`;
+  return html`<div class="markdown" part="markdown">${renderAll(tokens)}</div>`;
 }
 
 /**

@@ -6,6 +6,6 @@ const SCHEMES = ['https:', 'http:', 'mailto:'];
 export function safeLink(address: string, label: unknown): unknown {
   const url = URL.canParse(address) ? new URL(address) : undefined;
   if (!url || !SCHEMES.includes(url.protocol)) return label;
-  // The title is always the destination: the label is a stranger's.
+  // The title is always the destination: the label is untrusted.
   return html`<a part="link" href=${url.href} title=${url.href} target="_blank" rel="noopener noreferrer nofollow">${label}</a>`;
 }

@@ -6,7 +6,7 @@ import { ALERT, CROSS, icon } from '../theme/icons.js';
 
 export type PickerController = ToolbayController<typeof PICKER_STRINGS>;
 
-/** No answer, a dropped stream, a timeout, or a proxy's word that the gateway is gone. */
+/** No answer, a dropped stream, a timeout, or a proxy's 5xx response. */
 function isOffline(error: Error): boolean {
   const { status, code } = error as GatewayError;
   return status === 0 || (code === 'bad_response' && status >= 500) || /^(Type|Timeout)Error$/.test(error.name);

@@ -4,7 +4,7 @@ import type { ListView } from './list-view.js';
 import type { LiveCatalog } from './live-catalog.js';
 
 /** What an element hands down to the elements inside it. */
-export interface Surroundings {
+export interface ToolbayContext {
   catalog?: LiveCatalog;
   view: ListView;
   strings?: Partial<Strings>;
@@ -12,4 +12,4 @@ export interface Surroundings {
 }
 
 /** A registered symbol, so that two copies of the elements understand each other. */
-export const toolbayContext = createContext<Surroundings>(Symbol.for('toolbay'));
+export const toolbayContext = createContext<ToolbayContext>(Symbol.for('toolbay'));

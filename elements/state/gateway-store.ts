@@ -5,7 +5,7 @@ import { type ClientOptions, createTransport, type GetToken, gatewayUrl, type Tr
 import type { ToolStore } from './tool-store.js';
 
 const WRITE_TIMEOUT_MS = 20_000;
-/** Streams end when a token expires or a proxy tires. One that comes straight back is not worth a word. */
+/** A stream ends when a token expires or a proxy times out. If it reconnects this soon, no error is shown. */
 const RECONNECT_GRACE_MS = 3000;
 const HIDDEN_GRACE_MS = 5000;
 
@@ -22,8 +22,8 @@ export interface GatewayStore extends ToolStore {
 
 const inUse = new Set<GatewayStore>();
 
-/** A browser hides a refusal of the page's origin from scripts, but the gateway's health is open to every origin. */
-async function explain(error: Error, gateway: string): Promise<Error> {
+/** To a script, a CORS refusal looks like a network error. `/api/health` allows every origin, so it tells them apart. */
+async function diagnoseFailure(error: Error, gateway: string): Promise<Error> {
   if ((error as GatewayError).status !== 0 || gateway.startsWith(`${location.origin}/`)) return error;
   const health = await fetch(`${gateway}api/health`).catch(() => undefined);
   return health?.ok ? localError(403, 'unlisted_origin', error.message) : error;
@@ -43,17 +43,17 @@ function follow(store: GatewayStore, handlers: EventHandlers): Subscription {
       const place = await store.channelName();
       if (isClosed || channel) return;
       channel = new BroadcastChannel(place);
-      channel.onmessage = share;
+      channel.onmessage = switchToSharedStream;
       channel.postMessage(0);
     },
   });
-  function hangUp(): void {
+  function disconnect(): void {
     channel?.close();
     stream.close();
   }
-  async function share(): Promise<void> {
-    // First, or there might be no connection left to load the module with.
-    hangUp();
+  async function switchToSharedStream(): Promise<void> {
+    // Disconnect first, or there might be no connection left to load the module with.
+    disconnect();
     const module = await import('../tabs/shared-stream.js').catch(() => undefined);
     if (!isClosed) stream = module ? new module.SharedStream(store, handlers) : subscribe(store.transport, handlers);
   }
@@ -61,7 +61,7 @@ function follow(store: GatewayStore, handlers: EventHandlers): Subscription {
     retry: () => stream.retry(),
     close() {
       isClosed = true;
-      hangUp();
+      disconnect();
     },
   };
 }
@@ -105,11 +105,11 @@ function userOf(token = ''): string {
 
 function createGatewayStore(options: GatewayOptions): GatewayStore {
   let token: ReturnType<GetToken> = options.token;
-  const askAndKeep: GetToken = (request) => {
+  const getAndRememberToken: GetToken = (request) => {
     token = options.getToken?.(request);
     return token;
   };
-  const transport = createTransport({ ...options, getToken: options.getToken && askAndKeep });
+  const transport = createTransport({ ...options, getToken: options.getToken && getAndRememberToken });
   const group = (id: string): string => `groups/${encodeURIComponent(id)}`;
   const write = (method: string, path: string, body: unknown): Promise<ChoicesEvent> =>
     transport.json(path, { method, body, signal: AbortSignal.timeout(WRITE_TIMEOUT_MS) });
@@ -146,7 +146,7 @@ function createGatewayStore(options: GatewayOptions): GatewayStore {
             handlers.error?.(error);
           } else if (wasOpen) grace = setTimeout(() => handlers.error?.(error), RECONNECT_GRACE_MS);
           if (wasOpen) return;
-          const explained = await explain(error, options.gateway);
+          const explained = await diagnoseFailure(error, options.gateway);
           if (!wasOpen) handlers.error?.(explained);
         },
       });
@@ -164,7 +164,7 @@ function createGatewayStore(options: GatewayOptions): GatewayStore {
   return store;
 }
 
-/** It never opens, so nothing else is asked of it. */
+/** A store that only reports an error. It never opens, so none of its other methods is called. */
 function failedStore(error: Error): ToolStore {
   return {
     subscribe(handlers) {

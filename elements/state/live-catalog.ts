@@ -35,7 +35,7 @@ export class LiveCatalog {
   mode: Mode | 'custom' = 'chat';
   warnAbove = 0;
   profile?: Catalog['profile'];
-  /** Those that are due and that no element has taken yet. */
+  /** Reminders that are due and that no element has shown yet. */
   readonly reminders: Reminder[] = [];
 
   #listeners = new Set<() => void>();
@@ -49,10 +49,10 @@ export class LiveCatalog {
   #chosenMode: Mode = 'chat';
   #unsaved: ChoiceChange[] = [];
   /** The tools whose switch may differ from what is saved. */
-  #predicted = new Set<LiveTool>();
+  #optimistic = new Set<LiveTool>();
   #writes: Promise<unknown> = Promise.resolve();
   /** Set while a load is under way. */
-  #heardWhileLoading?: ChoicesEvent[];
+  #eventsDuringLoad?: ChoicesEvent[];
   #loadAgain = false;
 
   constructor(store: ToolStore) {
@@ -67,18 +67,18 @@ export class LiveCatalog {
       catalog: () => this.#reload(),
       profiles: () => this.#reload(),
       ask: () => this.#reload(),
-      choices: (event) => this.#hear(event),
-      group: (info) => this.#hearStatus(info),
+      choices: (event) => this.#handleChoices(event),
+      group: (info) => this.#handleGroup(info),
       reminder: (reminder) => {
         this.reminders.push(reminder);
         this.#notify();
       },
-      error: (error) => this.#fail(error),
+      error: (error) => this.#setFailure(error),
     });
     this.findPageTools();
     return () => {
       this.#listeners.delete(listener);
-      // Not at once: an element that is being moved comes straight back.
+      // Deferred, because an element that is moved disconnects and reconnects in the same task.
       setTimeout(() => {
         if (this.#listeners.size) return;
         this.#subscription?.close();
@@ -89,7 +89,7 @@ export class LiveCatalog {
     };
   }
 
-  /** Cuts short the wait for the next try. */
+  /** Reconnects at once, if it is waiting to. */
   retry(): void {
     this.#subscription?.retry();
   }
@@ -101,7 +101,8 @@ export class LiveCatalog {
     if (!context || this.#siteRequested) return;
     this.#siteRequested = true;
     const module = await import('./site-tools.js').catch(() => undefined);
-    if (module && this.#subscription) this.#site ??= new module.SiteTools(context, this.store, () => this.#arrange());
+    if (module && this.#subscription)
+      this.#site ??= new module.SiteTools(context, this.store, () => this.#rebuildGroups());
     this.#siteRequested = !!this.#site;
   }
 
@@ -115,19 +116,20 @@ export class LiveCatalog {
   /** Shows a change at once. When `save` rejects, so does this, and the switches move back. */
   async change(change: ChoiceChange, save: (store: ToolStore) => Promise<ChoicesEvent>): Promise<void> {
     this.#unsaved.push(change);
-    this.#predict();
-    // One at a time, so that quick changes arrive in the order they were made.
+    this.#applyUnsaved();
+    // One at a time, so that quick changes arrive in the order they were made. A promise chain, because
+    // `Semaphore` would take most of the bytes that the picker has left.
     const saving = this.#writes.then(() => save(this.store));
     this.#writes = saving.catch(() => {});
     try {
-      this.#hear(await saving);
+      this.#handleChoices(await saving);
     } finally {
       this.#unsaved.shift();
-      this.#predict();
+      this.#applyUnsaved();
     }
   }
 
-  #fail(error: Error): void {
+  #setFailure(error: Error): void {
     this.failure = error;
     this.#notify();
   }
@@ -138,22 +140,22 @@ export class LiveCatalog {
   }
 
   async #load(): Promise<void> {
-    this.#loadAgain = !!this.#heardWhileLoading;
+    this.#loadAgain = !!this.#eventsDuringLoad;
     if (this.#loadAgain || !this.#subscription) return;
-    const heard: ChoicesEvent[] = [];
-    this.#heardWhileLoading = heard;
+    const events: ChoicesEvent[] = [];
+    this.#eventsDuringLoad = events;
     try {
-      this.#take(await this.store.listTools());
+      this.#setCatalog(await this.store.listTools());
     } catch (error) {
-      this.#fail(error as Error);
+      this.#setFailure(error as Error);
       setTimeout(() => this.failure === error && this.#reload(), RELOAD_AFTER_FAILURE_MS);
     }
-    this.#heardWhileLoading = undefined;
-    for (const event of heard) this.#hear(event);
-    if (this.#loadAgain && !this.#heardWhileLoading) await this.#load();
+    this.#eventsDuringLoad = undefined;
+    for (const event of events) this.#handleChoices(event);
+    if (this.#loadAgain && !this.#eventsDuringLoad) await this.#load();
   }
 
-  #take(catalog: Catalog): void {
+  #setCatalog(catalog: Catalog): void {
     const shown = catalog.tools.filter((tool) => tool.context === undefined);
     this.#listed = {
       groups: new Map(catalog.groups.map((group) => [group.id, group])),
@@ -164,10 +166,10 @@ export class LiveCatalog {
     this.warnAbove = catalog.warnAbove;
     this.profile = catalog.profile;
     this.failure = undefined;
-    this.#arrange();
+    this.#rebuildGroups();
   }
 
-  #arrange(): void {
+  #rebuildGroups(): void {
     if (!this.#listed) return;
     const { groups, tools } = this.#listed;
     const site = this.#site?.list(tools);
@@ -183,10 +185,10 @@ export class LiveCatalog {
     this.builtins = this.#tools.filter((tool) => tool.source === 'builtin');
     this.totals = undefined;
     this.#buildIndex();
-    this.#predict();
+    this.#applyUnsaved();
   }
 
-  /** Until it is there, and if it never comes, a search reads every tool. */
+  /** Until the index is built, or if its module fails to load, a search reads every tool. */
   async #buildIndex(): Promise<void> {
     const { groups } = this;
     this.#index = undefined;
@@ -195,36 +197,36 @@ export class LiveCatalog {
     if (groups === this.groups) this.#index = module?.createSearchIndex(groups);
   }
 
-  #hear(event: ChoicesEvent): void {
-    for (const tool of this.#site?.handleChoices(event) ?? []) this.#predicted.add(tool);
-    this.#heardWhileLoading?.push(event);
+  #handleChoices(event: ChoicesEvent): void {
+    for (const tool of this.#site?.handleChoices(event) ?? []) this.#optimistic.add(tool);
+    this.#eventsDuringLoad?.push(event);
     if (event.revision > this.#revision) {
       for (const [name, enabled] of Object.entries(event.tools)) {
         const tool = this.#listed?.tools.get(name);
         if (!tool) continue;
         tool.saved = enabled;
-        this.#predicted.add(tool);
+        this.#optimistic.add(tool);
       }
-      if (event.revision > this.#revision + 1 && !this.#heardWhileLoading) this.#reload();
+      if (event.revision > this.#revision + 1 && !this.#eventsDuringLoad) this.#reload();
       this.#revision = event.revision;
       this.#chosenMode = event.chosenMode;
     }
-    this.#predict();
+    this.#applyUnsaved();
   }
 
-  #hearStatus(info: Group): void {
+  #handleGroup(info: Group): void {
     const group = this.groupsById.get(info.id);
-    if (!group || this.#heardWhileLoading) return void this.#load();
+    if (!group || this.#eventsDuringLoad) return void this.#load();
     this.#listed?.groups.set(info.id, info);
     group.info = info;
     group.version = {};
     this.#notify();
   }
 
-  /** Lays the unsaved changes over what is saved. A change says all there is to know of the tools that it touches. */
-  #predict(): void {
-    const wanted = new Map([...this.#predicted].map((tool) => [tool, tool.saved]));
-    this.#predicted.clear();
+  /** Applies the unsaved changes on top of the saved state. A change alone decides each tool that it touches. */
+  #applyUnsaved(): void {
+    const wanted = new Map([...this.#optimistic].map((tool) => [tool, tool.saved]));
+    this.#optimistic.clear();
     let mode = this.#chosenMode;
     for (const change of this.#unsaved) {
       const choices = applyChange({ ...NO_CHOICES, mode }, change);
@@ -234,7 +236,7 @@ export class LiveCatalog {
         : (change.set ?? []).flatMap((row) => this.groupsById.get(row.group)?.byOriginalName.get(row.tool) ?? []);
       for (const tool of touched) {
         wanted.set(tool, tool.locked ? tool.saved : isEnabled(tool, choices));
-        this.#predicted.add(tool);
+        this.#optimistic.add(tool);
       }
     }
     let moved = false;

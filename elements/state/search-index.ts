@@ -35,7 +35,7 @@ export function createSearchIndex(groups: readonly ToolGroup[]): (query: string)
     return offset;
   });
 
-  function findHolding(part: string): Int32Array {
+  function findContaining(part: string): Int32Array {
     const found = new Int32Array(blocks);
     let word = 0;
     for (let at = vocabulary.indexOf(part); at >= 0; at = vocabulary.indexOf(part, wordEnds[word])) {
@@ -50,11 +50,11 @@ export function createSearchIndex(groups: readonly ToolGroup[]): (query: string)
   }
 
   // One letter is in most words, so it costs most, and every word of a query starts as one.
-  const letters = new Map([...'abcdefghijklmnopqrstuvwxyz'].map((letter) => [letter, findHolding(letter)]));
+  const letters = new Map([...'abcdefghijklmnopqrstuvwxyz'].map((letter) => [letter, findContaining(letter)]));
   const parts = new Map<string, Int32Array>();
 
-  function toolsHolding(part: string): Int32Array {
-    const found = letters.get(part) ?? parts.get(part) ?? findHolding(part);
+  function toolsContaining(part: string): Int32Array {
+    const found = letters.get(part) ?? parts.get(part) ?? findContaining(part);
     if (parts.size >= KEPT_PARTS) parts.clear();
     parts.set(part, found);
     return found;
@@ -87,12 +87,12 @@ export function createSearchIndex(groups: readonly ToolGroup[]): (query: string)
     const folded = foldText(query);
     let found = new Int32Array(blocks).fill(-1);
     for (const part of new Set(folded.match(WORD))) {
-      const holding = toolsHolding(part);
-      found = found.map((bits, block) => bits & (holding[block] as number));
+      const containing = toolsContaining(part);
+      found = found.map((bits, block) => bits & (containing[block] as number));
     }
-    // The index knows words, and not what stands between them.
+    // The index has only words, so a query with punctuation is checked against the tools' text.
     if (PUNCTUATION.test(folded)) return collect(found, createMatcher(query));
-    // Most keystrokes finish a word and find the same tools. The same answer spares the elements their sums.
+    // Most keystrokes finish a word and find the same tools. Returning the same object saves a render.
     if (!last?.found.every((bits, block) => bits === found[block])) last = { found, matches: collect(found) };
     return last.matches;
   };

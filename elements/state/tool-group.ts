@@ -4,7 +4,7 @@ import type { CatalogTool, Group } from '../../core/wire.js';
 /** The picker's headings, in order, by the key of their string. The last is for every other kind of source. */
 export const SECTIONS = ['webmcp', 'builtin', 'mcp', 'otherSources'] as const;
 
-/** A tool as it is shown: `enabled` runs ahead of the store. */
+/** A tool as it is shown: `enabled` includes changes that are not saved yet. */
 export interface LiveTool extends CatalogTool {
   /** What the store last confirmed. */
   saved: boolean;

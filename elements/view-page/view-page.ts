@@ -23,8 +23,8 @@ async function openLink(): Promise<ViewLink> {
   if (query.get('conserve') !== 'true' || !globalThis.SharedWorker) return own;
   const caller = await transport.json<CallerInfo>('me').catch(() => undefined);
   if (!caller) return own;
-  const seat = { gateway: gateway.href, session, caller: caller.fingerprint };
-  return { ...own, watch: (handlers) => watchThroughWorker({ seat, getToken, currentPath, own }, handlers) };
+  const key = { gateway: gateway.href, session, caller: caller.fingerprint };
+  return { ...own, watch: (handlers) => watchThroughWorker({ key, getToken, currentPath, own }, handlers) };
 }
 
 const link = { ...(await openLink()), picker: { gateway: gateway.href, getToken } };

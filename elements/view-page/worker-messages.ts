@@ -1,8 +1,8 @@
-// What tabs and their shared worker say to each other.
+// What tabs and their shared worker post to each other.
 import type { ViewPatch, ViewSnapshot } from '../../core/view-wire.js';
 
 /** What tabs must have in common to share a connection. It is the worker's name, as JSON. */
-export interface Seat {
+export interface ConnectionKey {
   gateway: string;
   session: string;
   /** The user's fingerprint. */

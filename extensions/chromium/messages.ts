@@ -4,7 +4,7 @@ import type { JsonObject } from 'toolbay/client';
 /** From the worker to its content script, which answers a `run` with a tool's result. */
 export type Job = { id: string; run: string; args: JsonObject } | { cancel: string };
 
-/** All that a tab may say unasked: a DOM event from the page, passed on as a message. It carries nothing. */
+/** The only message that a tab may start: a DOM event from the page, passed on as a message. It carries nothing. */
 export const TOOLS_CHANGED = 'toolbay:tools-changed';
 
 /** From one of the extension's own pages: wake up, and look at everything again. */
@@ -14,7 +14,7 @@ export const REFRESH = 'refresh';
 export const HAS_CONTENT_SCRIPT = 'toolbay.content';
 export const WEBMCP_HOST = 'toolbay.webmcp';
 
-/** Lives in the page's own world, so all that it returns is the page's word. Values travel as JSON text. */
+/** Lives in the page's own world, so the page controls all that it returns. Values are JSON text. */
 export interface WebMcpHost {
   list(): Promise<string>;
   run(id: string, name: string, args: string): Promise<string>;

@@ -33,7 +33,7 @@ const ENGINES: readonly (ResultLayout & { page: RegExp })[] = [
 ];
 
 /** For any other engine: headings that are links. */
-export const USUAL_LAYOUT: ResultLayout = {
+export const DEFAULT_LAYOUT: ResultLayout = {
   title: 'a :is(h2, h3), :is(h2, h3):has(a)',
   box: 'li, article',
   snippet: 'p',

@@ -1,6 +1,6 @@
 // What the worker tells the extension's pages. It lasts until the browser closes, and no content script can read it.
 
-export type LinkStatus =
+export type ConnectionStatus =
   { state: 'connecting' } | { state: 'connected'; user: string } | { state: 'failed'; message: string; code?: string };
 
 /** The active tab's site, when it has WebMCP tools. */
@@ -12,7 +12,7 @@ export interface SiteStatus {
 }
 
 export interface Status {
-  link: LinkStatus;
+  link: ConnectionStatus;
   site: SiteStatus | null;
 }
 

@@ -16,7 +16,7 @@ export async function pollFor<Found>(
 }
 
 /** Rejects with `message` when `work` takes longer. */
-export function within<Value>(ms: number, message: string, work: Promise<Value>): Promise<Value> {
+export function withTimeout<Value>(ms: number, message: string, work: Promise<Value>): Promise<Value> {
   return new Promise((resolve, reject) => {
     const timer = setTimeout(() => reject(new Error(message)), ms);
     work.then(resolve, reject).finally(() => clearTimeout(timer));

@@ -33,9 +33,9 @@ export class Peer {
     private readonly methods: Methods,
   ) {}
 
-  async ask<Answer>(method: string, argument?: unknown, signal?: AbortSignal): Promise<Answer> {
+  async request<Answer>(method: string, argument?: unknown, signal?: AbortSignal): Promise<Answer> {
     signal?.throwIfAborted();
-    // Not a count: a page that reloads would start it again, and take an answer that was meant for its last self.
+    // Random, because a counter restarts when the page reloads, and an old response could then match a new request.
     const id = crypto.randomUUID();
     const cancel = (): void => {
       this.#waiting.get(id)?.reject(signal?.reason);
@@ -53,15 +53,15 @@ export class Peer {
     }
   }
 
-  /** Asks without caring for the answer. */
-  tell(method: string, argument?: unknown): void {
-    this.ask(method, argument).catch(() => {});
+  /** Sends a request and ignores its response. */
+  notify(method: string, argument?: unknown): void {
+    this.request(method, argument).catch(() => {});
   }
 
   /** Ignores messages that are not a peer's: a page may post its own. */
   receive(data: unknown): void {
     const message = Object(data) as Message;
-    if (message.toolbay === 'ask') void this.#answer(message.id, message.method, message.argument);
+    if (message.toolbay === 'ask') void this.#handleRequest(message.id, message.method, message.argument);
     else if (message.toolbay === 'cancel') this.#running.get(message.id)?.abort();
     else if (message.toolbay === 'answer') {
       const waiting = this.#waiting.get(message.id);
@@ -70,12 +70,12 @@ export class Peer {
     }
   }
 
-  /** The other side has gone, so nothing that it was asked will be answered. */
-  abandon(reason: Error): void {
+  /** For when the other side has gone, and will not answer. */
+  rejectPending(reason: Error): void {
     for (const { reject } of this.#waiting.values()) reject(reason);
   }
 
-  async #answer(id: string, method: string, argument: unknown): Promise<void> {
+  async #handleRequest(id: string, method: string, argument: unknown): Promise<void> {
     const running = new AbortController();
     this.#running.set(id, running);
     try {

@@ -64,7 +64,7 @@ export class SharedFolder {
     this.write(SWITCHES, names);
   }
 
-  /** Hears of a change to the tools or their switches, until the returned function is called. */
+  /** Calls `listener` at each change to the tools or their switches, until the returned function is called. */
   watch(listener: () => void): () => void {
     const files = [TOOLS, SWITCHES].map((file) => join(this.path, file));
     // Node also reports, once, a file that has never existed.

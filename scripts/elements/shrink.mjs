@@ -3,7 +3,7 @@
 import { readFileSync } from 'node:fs';
 import { transformSync } from 'esbuild';
 
-/** The theme's private properties. The bundles are built apart and meet in one page, so all use this one list. */
+/** The theme's private properties. The bundles are built separately and load into one page, so all use this one list. */
 const TOKENS = readFileSync(new URL('../../elements/theme/tokens.ts', import.meta.url), 'utf8');
 const PRIVATE_PROPERTIES = [...new Set(TOKENS.match(/--_[a-z-]+/g))];
 

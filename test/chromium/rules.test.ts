@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { findRefusal, toWebAddress } from '../../extensions/chromium/worker/addresses.js';
 import { cluster } from '../../extensions/chromium/worker/clusters.js';
-import { findRefusal, toWebAddress } from '../../extensions/chromium/worker/reach.js';
 
 const SEEDED = { seed: 10, numRuns: 200 };
 

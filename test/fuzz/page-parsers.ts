@@ -112,8 +112,8 @@ export const PAGE_PARSERS: Target[] = [
     samples: jsonTexts,
     longest: 1_000_000,
     read: readJson,
-    check(text, { value, fault }) {
-      if (!fault || fault[0] === 'formSyntax') assert.deepEqual(value, nativeJson(text));
+    check(text, { value, message }) {
+      if (!message || message[0] === 'formSyntax') assert.deepEqual(value, nativeJson(text));
     },
   },
   {

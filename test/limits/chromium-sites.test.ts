@@ -27,7 +27,7 @@ function startBrowsing() {
     scripting.executeScript = async ({ func, args }) => [
       { documentId: tab.url, result: runInNewContext(`(${func})`, page)(...args) },
     ];
-    await sites.look();
+    await sites.refresh();
     return shown;
   };
 }

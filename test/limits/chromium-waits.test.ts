@@ -1,6 +1,6 @@
 // How long the Chromium extension waits for a page and for its gateway.
 import { describe, expect, vi } from 'vitest';
-import { Link } from '../../extensions/chromium/worker/link.js';
+import { GatewayConnection } from '../../extensions/chromium/worker/gateway-connection.js';
 import { gate } from '../agent/stage.js';
 import { tryBothSides } from './both-sides.js';
 import { call, GATEWAY, standIn, tabOf } from './chromium-stand-in.js';
@@ -68,7 +68,7 @@ describe('the gateway', () =>
         const network = {};
         const { asked } = holdBack(network, 'fetch');
         vi.stubGlobal('fetch', network.fetch);
-        const link = new Link({ gateway: GATEWAY, token: 'a', sites: [] }, {});
+        const link = new GatewayConnection({ gateway: GATEWAY, token: 'a', sites: [] }, {});
         await asked;
         await goToMillisecond(n);
         const badge = action.setBadgeText.mock.lastCall[0].text;

@@ -22,18 +22,18 @@ describe('what is shown as fields', () => {
 });
 
 describe('what is checked', () => {
-  const schemaFault = (schema) => JSON.stringify(stateOf(schema).schemaFault);
+  const schemaError = (schema) => JSON.stringify(stateOf(schema).schemaError);
   tryBothSides([
     [
       'arguments in fields',
       1_000_000,
       (n) => {
         const value = paddedTo(n, (a) => ({ a }));
-        return JSON.stringify(stateOf({ properties: { a: TEXT } }, value).problems[0]?.fault);
+        return JSON.stringify(stateOf({ properties: { a: TEXT } }, value).problems[0]?.message);
       },
     ],
-    ['a schema', 1_000_000, (n) => schemaFault(paddedTo(n, (description) => ({ description })))],
-    ['its levels', 64, (n) => schemaFault(nested(n - 1, (a) => ({ a }), {}))],
+    ['a schema', 1_000_000, (n) => schemaError(paddedTo(n, (description) => ({ description })))],
+    ['its levels', 64, (n) => schemaError(nested(n - 1, (a) => ({ a }), {}))],
     [
       'references that are followed',
       20_000,

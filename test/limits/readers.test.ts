@@ -109,7 +109,7 @@ describe('what a page reads', () => {
     return run(createBrowserStorage({ prefix: ':', storage }), { action: 'set', ...args });
   }
   const ask = (method, params) => thrownBy(() => answerApp({ offer: () => true }, method, params));
-  const formFault = (text) => readJson(text).fault?.[1].limit.toString();
+  const formFault = (text) => readJson(text).message?.[1].limit.toString();
   const paste = (text) =>
     parseServers(text).then(
       () => undefined,

@@ -91,7 +91,7 @@ describe("the viewer's page", () => {
     const page = new Peer((message) => link.receive(message), { call: () => answer.opened });
     const refusal = thrownBy(() => link.call({ name: 'a', arguments: {} }, signal));
     await goToMillisecond(loadsIn);
-    await page.ask('loaded');
+    await page.request('loaded');
     await vi.advanceTimersByTimeAsync(0);
     await goToMillisecond(answersIn);
     answer.open();

@@ -5,13 +5,13 @@ import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { z } from 'zod';
-import { countFields, type Draft, Drafter, shownChildren } from '../../elements/components/tool-form/draft.js';
+import { countFields, type Draft, DraftBuilder, shownChildren } from '../../elements/components/tool-form/draft.js';
 import { FormState, schemaText } from '../../elements/components/tool-form/form-state.js';
 import { LIMITS } from '../../elements/components/tool-form/limits.js';
 import { PYDANTIC, SEARCH } from '../../elements/components/tool-form/test-support/schemas.js';
 
 const stateOf = (schema: unknown, value?) => new FormState(schemaText(schema), value);
-const faults = (state: FormState) => state.problems.map(({ path, fault }) => `${path.join('.')} ${fault[0]}`);
+const messages = (state: FormState) => state.problems.map(({ path, message }) => `${path.join('.')} ${message[0]}`);
 const flat = (draft: Draft): Draft[] => [draft, ...shownChildren(draft).flatMap(flat)];
 const jsonFields = (state: FormState) => flat(state.root).filter(({ kind }) => kind === 'json');
 
@@ -41,9 +41,9 @@ const ZOD_VALUE = {
 
 /** Adds one item to each list, opens each object and types something in each empty field. */
 function fillIn(state: FormState, draft = state.root): void {
-  const drafter = new Drafter(state.shapes);
-  if (draft.kind === 'list' && !draft.children.length) drafter.addItem(draft);
-  if (draft.kind === 'object') drafter.open(draft);
+  const builder = new DraftBuilder(state.shapes);
+  if (draft.kind === 'list' && !draft.children.length) builder.addItem(draft);
+  if (draft.kind === 'object') builder.open(draft);
   if (draft.kind === 'text') draft.text ||= 'text';
   if (draft.kind === 'number') draft.text ||= '1';
   if (draft.kind === 'choice' && draft.chosen < 0) draft.chosen = 0;
@@ -67,7 +67,12 @@ describe('a form from a schema', () => {
       const state = stateOf(tool.inputSchema);
       fillIn(state);
       state.check();
-      expect([tool.name, state.schemaFault, jsonFields(state), faults(state)]).toEqual([tool.name, undefined, [], []]);
+      expect([tool.name, state.schemaError, jsonFields(state), messages(state)]).toEqual([
+        tool.name,
+        undefined,
+        [],
+        [],
+      ]);
       expect(Object.keys(state.value ?? {})).toEqual(Object.keys(tool.inputSchema.properties ?? {}));
     }
   });
@@ -77,17 +82,17 @@ describe('a form from a schema', () => {
     (target) => {
       const schema = z.toJSONSchema(Zod, { target });
       const state = stateOf(schema, ZOD_VALUE);
-      expect([state.value, jsonFields(state), faults(state)]).toEqual([ZOD_VALUE, [], []]);
+      expect([state.value, jsonFields(state), messages(state)]).toEqual([ZOD_VALUE, [], []]);
       const tree = { name: 'a', children: [{}] };
-      expect(faults(stateOf(schema, { ...ZOD_VALUE, email: 'a', id: 0, shape: { is: 'box' }, tree, more: 1 }))).toEqual(
-        [
-          'email formFormat',
-          'id formAbove',
-          'shape.w formRequired',
-          'tree.children.0.name formRequired',
-          'more formNotAllowed',
-        ],
-      );
+      expect(
+        messages(stateOf(schema, { ...ZOD_VALUE, email: 'a', id: 0, shape: { is: 'box' }, tree, more: 1 })),
+      ).toEqual([
+        'email formFormat',
+        'id formAbove',
+        'shape.w formRequired',
+        'tree.children.0.name formRequired',
+        'more formNotAllowed',
+      ]);
     },
   );
 
@@ -124,10 +129,10 @@ describe('a form from a schema', () => {
 
   it('checks rules that span fields', () => {
     const properties = { a: { type: 'string' }, b: { type: 'string' } };
-    expect(faults(stateOf({ properties, dependentRequired: { a: ['b'] } }, { a: 'x' }))).toEqual(['b formRequired']);
+    expect(messages(stateOf({ properties, dependentRequired: { a: ['b'] } }, { a: 'x' }))).toEqual(['b formRequired']);
     const either = { properties, anyOf: [{ required: ['a'] }, { required: ['b'] }] };
-    expect(stateOf(either).problems[0].fault).toEqual(['formNotChoice', { choices: 'a, b' }]);
-    expect(faults(stateOf(either, { b: 'x' }))).toEqual([]);
+    expect(stateOf(either).problems[0].message).toEqual(['formNotChoice', { choices: 'a, b' }]);
+    expect(messages(stateOf(either, { b: 'x' }))).toEqual([]);
   });
 
   it('joins allOf, and leaves to the server a pattern or a reference that it cannot use', () => {
@@ -141,7 +146,7 @@ describe('a form from a schema', () => {
       { a: 'b', far: 1 },
     );
     expect(state.root.children.map(({ kind }) => kind)).toEqual(['text', 'json']);
-    expect(faults(state)).toEqual(['a formMinLength']);
+    expect(messages(state)).toEqual(['a formMinLength']);
   });
 
   it('opens for any JSON given as a schema', () => {
@@ -197,13 +202,13 @@ describe('a form’s limits', () => {
   it('refuses JSON that is too long or too deep, and keeps it', () => {
     const state = stateOf(SEARCH);
     state.show('json');
-    for (const [text, fault] of [
+    for (const [text, message] of [
       ['['.repeat(100_000), 'formTooDeep'],
       [`"${'x'.repeat(LIMITS.characters)}"`, 'formTooLong'],
     ]) {
       state.json = text;
       state.check();
-      expect([faults(state), state.show('form'), state.json === text]).toEqual([[` ${fault}`], false, true]);
+      expect([messages(state), state.show('form'), state.json === text]).toEqual([[` ${message}`], false, true]);
     }
   });
 
@@ -212,7 +217,7 @@ describe('a form’s limits', () => {
     loop.properties = { loop };
     for (const schema of [loop, { description: 'x'.repeat(LIMITS.characters) }]) {
       const state = stateOf(schema, { a: 1 });
-      expect([state.schemaFault?.[0], state.value]).toEqual(['formSchemaTooLarge', { a: 1 }]);
+      expect([state.schemaError?.[0], state.value]).toEqual(['formSchemaTooLarge', { a: 1 }]);
     }
   });
 });

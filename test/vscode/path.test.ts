@@ -54,7 +54,7 @@ async function startWindow(name: string, { folders = [], pid = process.ppid } = 
   });
   port1.on('message', (message) => link.receive(message));
   port2.on('message', (message) => page.receive(message));
-  await page.ask('loaded');
+  await page.request('loaded');
 
   const tools = windowTools({ call: (call, signal) => link.call(call, signal) }, pageTools);
   const window = await openWindow({ shared, tools, firstPort: takenPort, folders });
@@ -188,7 +188,7 @@ test('a running call ends when it is cancelled, or its page reloads, or its view
   const caller = new AbortController();
   await interrupt(() => caller.abort(), caller.signal);
   await expect.poll(() => waiting[0].aborted).toBe(true);
-  expect(await interrupt(() => page.tell('loaded'))).toContain('loaded again');
+  expect(await interrupt(() => page.notify('loaded'))).toContain('loaded again');
   expect(await interrupt(dispose)).toContain('The call may have run');
   const closed = link.call({ name: 'web_wait', arguments: {} }, never);
   link.close();

@@ -1,12 +1,12 @@
 import type { Client, Group } from 'toolbay/client';
 import type { ToolStore } from 'toolbay/elements';
-import { problem, withServer } from '../posed-stores.js';
+import { problem, withServer } from '../fake-stores.js';
 import { GATEWAY, type Section } from '../section.js';
 
 const MARKUP = `<mcp-sign-in gateway="${GATEWAY}" server="Calendar"></mcp-sign-in>`;
 
-function posed(standing: Pick<Group, 'status' | 'error' | 'account'>): ToolStore & Partial<Client> {
-  const refuse = (): Promise<never> => Promise.reject(problem(404, 'not_found', 'This server is only posed.'));
+function fake(standing: Pick<Group, 'status' | 'error' | 'account'>): ToolStore & Partial<Client> {
+  const refuse = (): Promise<never> => Promise.reject(problem(404, 'not_found', 'This server is only a sample.'));
   return {
     ...(withServer({ title: 'Calendar', ...standing }) as ToolStore & Partial<Client>),
     callTool: refuse,
@@ -16,7 +16,7 @@ function posed(standing: Pick<Group, 'status' | 'error' | 'account'>): ToolStore
   };
 }
 
-const needs = (error: string, account: Group['account']) => () => posed({ status: 'unauthorized', error, account });
+const needs = (error: string, account: Group['account']) => () => fake({ status: 'unauthorized', error, account });
 
 export const ACCOUNT_SECTIONS: Section[] = [
   {
@@ -41,7 +41,7 @@ export const ACCOUNT_SECTIONS: Section[] = [
       {
         title: 'Signed in',
         markup: MARKUP,
-        store: () => posed({ status: 'ready', account: { kind: 'oauth', signedIn: true } }),
+        store: () => fake({ status: 'ready', account: { kind: 'oauth', signedIn: true } }),
       },
     ],
   },

@@ -1,6 +1,6 @@
 import type { ActivityCounts, ActivityFilter, Client, RecordedCall } from 'toolbay/client';
 import type { ToolStore } from 'toolbay/elements';
-import { failing, problem, sample } from '../posed-stores.js';
+import { failing, problem, sample } from '../fake-stores.js';
 import { GATEWAY, type Section } from '../section.js';
 
 const MARKUP = `<tool-activity gateway="${GATEWAY}" page-size="6"></tool-activity>`;
@@ -24,7 +24,7 @@ const CALLS = Array.from({ length: 300 }, (_, n): RecordedCall => {
 });
 
 /** A client's methods for the record, with no gateway behind them. */
-function posed(
+function fake(
   calls: RecordedCall[],
   facts: Partial<ActivityCounts> = {},
   store = sample(),
@@ -33,7 +33,7 @@ function posed(
     calls
       .filter((call) => call.tool.includes(tool) && call.client.includes(client))
       .filter((call) => (user ?? call.user) === call.user && (outcome ?? call.outcome) === call.outcome);
-  const onlyPosed = (): Promise<never> => Promise.reject(problem(404, 'not_found', 'These calls are only posed.'));
+  const refuse = (): Promise<never> => Promise.reject(problem(404, 'not_found', 'These calls are only samples.'));
   return {
     ...(store as ToolStore & Partial<Client>),
     async listActivity({ limit = 100, before = '0', ...filter } = {}) {
@@ -60,8 +60,8 @@ function posed(
       queueMicrotask(() => open?.());
       return { close() {}, retry() {} };
     },
-    exportActivity: onlyPosed,
-    callTool: onlyPosed,
+    exportActivity: refuse,
+    callTool: refuse,
   };
 }
 
@@ -70,10 +70,10 @@ export const ACTIVITY_SECTIONS: Section[] = [
     title: '<tool-activity>',
     summary: 'The record of calls, live, with filters and exports.',
     states: [
-      { title: 'An admin’s view', markup: MARKUP, store: () => posed(CALLS, { reach: 'all' }), wide: true },
-      { title: 'After an outage', markup: MARKUP, store: () => posed(CALLS.slice(0, 2), { reach: 'all', lost: 1200 }) },
-      { title: 'No calls', markup: MARKUP, store: () => posed([]) },
-      { title: 'Offline', markup: MARKUP, store: () => posed([], {}, failing(problem(0, 'unreachable'))) },
+      { title: 'An admin’s view', markup: MARKUP, store: () => fake(CALLS, { reach: 'all' }), wide: true },
+      { title: 'After an outage', markup: MARKUP, store: () => fake(CALLS.slice(0, 2), { reach: 'all', lost: 1200 }) },
+      { title: 'No calls', markup: MARKUP, store: () => fake([]) },
+      { title: 'Offline', markup: MARKUP, store: () => fake([], {}, failing(problem(0, 'unreachable'))) },
     ],
   },
 ];

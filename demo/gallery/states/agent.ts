@@ -48,7 +48,7 @@ const TRACE: TraceSnapshot = {
     { server: 'gateway', status: 'ready', latencyMs: 6 },
   ],
 };
-const pose = (element: HTMLElement): unknown => Object.assign(element, { trace: TRACE });
+const setTrace = (element: HTMLElement): unknown => Object.assign(element, { trace: TRACE });
 
 export const AGENT_SECTIONS: Section[] = [
   {
@@ -76,10 +76,10 @@ export const AGENT_SECTIONS: Section[] = [
   },
   {
     title: '<mcp-debug>',
-    summary: 'What an agent has sent and received. These show a posed trace.',
+    summary: 'What an agent has sent and received. These show a sample trace.',
     states: [
-      { title: 'Messages', markup: '<mcp-debug for="my-agent"></mcp-debug>', setup: pose, wide: true },
-      { title: 'Statistics', markup: '<mcp-debug for="my-agent" view="statistics"></mcp-debug>', setup: pose },
+      { title: 'Messages', markup: '<mcp-debug for="my-agent"></mcp-debug>', setup: setTrace, wide: true },
+      { title: 'Statistics', markup: '<mcp-debug for="my-agent" view="statistics"></mcp-debug>', setup: setTrace },
       { title: 'Nothing yet', markup: '<mcp-debug for="my-agent"></mcp-debug>' },
     ],
   },

@@ -1,6 +1,6 @@
 import type { Approval, Client } from 'toolbay/client';
 import type { ToolStore } from 'toolbay/elements';
-import { problem, sample } from '../posed-stores.js';
+import { problem, sample } from '../fake-stores.js';
 import { GATEWAY, type Section, type State } from '../section.js';
 
 const MARKUP = `<tool-approval gateway="${GATEWAY}" inline></tool-approval>`;
@@ -29,13 +29,13 @@ const REFUND: Approval = {
 };
 
 /** A client's approval methods, with no gateway behind them. */
-function posed(title: string, list: () => Promise<Approval[]>): State {
+function fake(title: string, list: () => Promise<Approval[]>): State {
   const answered = new Set<string>();
   const store = (): ToolStore & Partial<Client> => ({
     ...(sample() as ToolStore & Partial<Client>),
     listApprovals: async () => (await list()).filter(({ id }) => !answered.has(id)),
     answerApproval: async (id) => void answered.add(id),
-    callTool: () => Promise.reject(problem(404, 'not_found', 'These calls are only posed.')),
+    callTool: () => Promise.reject(problem(404, 'not_found', 'These calls are only samples.')),
   });
   return { title, markup: MARKUP, store };
 }
@@ -45,14 +45,14 @@ export const APPROVAL_SECTIONS: Section[] = [
     title: '<tool-approval>',
     summary: 'Asks the user about a call that waits. Without “inline” it floats in a corner of the page.',
     states: [
-      posed('Two calls waiting', async () => [WRITE, REFUND]),
-      posed('A policy’s reason, and invisible characters', async () => [REFUND]),
+      fake('Two calls waiting', async () => [WRITE, REFUND]),
+      fake('A policy’s reason, and invisible characters', async () => [REFUND]),
       {
         title: 'A request of the page’s own',
         markup: `<tool-approval request='{"id": "1", "tool": {"name": "empty_cart"}, "arguments": {}, "requester": {"via": "page"}, "offersAlways": true}'></tool-approval>`,
       },
-      posed('Nothing waiting', async () => []),
-      posed('Not allowed', () => Promise.reject(problem(403, 'missing_scope', 'This needs the scope "approve".'))),
+      fake('Nothing waiting', async () => []),
+      fake('Not allowed', () => Promise.reject(problem(403, 'missing_scope', 'This needs the scope "approve".'))),
     ],
   },
 ];

@@ -32,7 +32,7 @@ const APP = `<!doctype html><html lang="en"><title>Watering</title>
 </script>`;
 
 /** A host with no server behind it. Only the sandbox comes from the gateway. */
-function posed(title: string, read: () => Promise<object>): State {
+function fake(title: string, read: () => Promise<object>): State {
   const store = { options: { gateway: `${GATEWAY}/` } };
   const host = { store, readResource: async () => ({ contents: [await read()] }) };
   const result = { content: [], structuredContent: { moisture: 0.22 } };
@@ -46,10 +46,10 @@ export const APP_SECTIONS: Section[] = [
     title: '<mcp-app>',
     summary: 'A tool’s own interface, in a sandboxed frame.',
     states: [
-      posed('An app', resource({})),
-      posed('One that uses the network', resource({ csp: { connectDomains: ['https://weather.example'] } })),
-      posed('Loading', () => new Promise(() => {})),
-      posed('Its server is down', () => Promise.reject(new Error('The server refused the connection.'))),
+      fake('An app', resource({})),
+      fake('One that uses the network', resource({ csp: { connectDomains: ['https://weather.example'] } })),
+      fake('Loading', () => new Promise(() => {})),
+      fake('Its server is down', () => Promise.reject(new Error('The server refused the connection.'))),
     ],
   },
 ];

@@ -1,4 +1,4 @@
-import { only, SAMPLE_TOOLS } from '../posed-stores.js';
+import { only, SAMPLE_TOOLS } from '../fake-stores.js';
 import { GATEWAY, type Section } from '../section.js';
 import { THEMES } from '../themes.js';
 import { press } from './press.js';

@@ -1,6 +1,6 @@
 import type { Client, ToolChange, ToolVersion } from 'toolbay/client';
 import type { ToolStore } from 'toolbay/elements';
-import { failing, problem, sample } from '../posed-stores.js';
+import { failing, problem, sample } from '../fake-stores.js';
 import { GATEWAY, type Section } from '../section.js';
 import { press } from './press.js';
 
@@ -36,7 +36,7 @@ const SMUGGLING: ToolVersion = {
 };
 
 /** A client's methods for changes, with no gateway behind them. */
-function posed(state: Partial<ToolChange>, more: Partial<Client> = {}, store = sample()): ToolStore & Partial<Client> {
+function fake(state: Partial<ToolChange>, more: Partial<Client> = {}, store = sample()): ToolStore & Partial<Client> {
   let change: ToolChange = { name: NAME, group: 'mcp:docs', held: false, present: KNOWN, ...state };
   return {
     ...(store as ToolStore & Partial<Client>),
@@ -45,7 +45,7 @@ function posed(state: Partial<ToolChange>, more: Partial<Client> = {}, store = s
       change = { ...change, change: undefined };
       return { accepted: [NAME] };
     },
-    callTool: () => Promise.reject(problem(404, 'not_found', 'This change is only posed.')),
+    callTool: () => Promise.reject(problem(404, 'not_found', 'This change is only a sample.')),
     ...more,
   };
 }
@@ -63,17 +63,17 @@ export const CHANGE_SECTIONS: Section[] = [
     title: '<tool-change>',
     summary: 'Shows how a tool differs from what its user knows of it, and takes their acceptance.',
     states: [
-      { title: 'Changed', markup: MARKUP, store: () => posed(changedTo(REWORDED)) },
-      { title: 'Held, with invisible text', markup: MARKUP, store: () => posed(changedTo(SMUGGLING, true)) },
-      { title: 'New', markup: MARKUP, store: () => posed({ change: 'new' }) },
+      { title: 'Changed', markup: MARKUP, store: () => fake(changedTo(REWORDED)) },
+      { title: 'Held, with invisible text', markup: MARKUP, store: () => fake(changedTo(SMUGGLING, true)) },
+      { title: 'New', markup: MARKUP, store: () => fake({ change: 'new' }) },
       {
         title: 'Not allowed',
         markup: MARKUP,
-        store: () => posed(changedTo({ ...KNOWN, title: 'Search' }), { acceptChanges: unscoped }),
+        store: () => fake(changedTo({ ...KNOWN, title: 'Search' }), { acceptChanges: unscoped }),
         setup: press('.primary'),
       },
-      { title: 'Unchanged', markup: MARKUP, store: () => posed({}) },
-      { title: 'Offline', markup: MARKUP, store: () => posed({}, {}, failing(problem(0, 'unreachable'))) },
+      { title: 'Unchanged', markup: MARKUP, store: () => fake({}) },
+      { title: 'Offline', markup: MARKUP, store: () => fake({}, {}, failing(problem(0, 'unreachable'))) },
     ],
   },
 ];

@@ -1,5 +1,5 @@
 import type { Strings, ToolStore } from 'toolbay/elements';
-import { failing, large, loading, only, problem, refusing, SAMPLE_TOOLS, sample, withServer } from '../posed-stores.js';
+import { failing, large, loading, only, problem, refusing, SAMPLE_TOOLS, sample, withServer } from '../fake-stores.js';
 import { GATEWAY, type Section, type State } from '../section.js';
 import { press } from './press.js';
 
@@ -28,15 +28,15 @@ const server = (title: string, group: Parameters<typeof withServer>[0]): State =
 
 function reminding(): ToolStore & { remind?(): void } {
   const store = sample();
-  const posed: ReturnType<typeof reminding> = {
+  const fake: ReturnType<typeof reminding> = {
     ...store,
     subscribe(handlers) {
-      posed.remind = () =>
+      fake.remind = () =>
         handlers.reminder?.({ id: '1', message: 'Water the ferns.', dueAt: new Date().toISOString() });
       return store.subscribe(handlers);
     },
   };
-  return posed;
+  return fake;
 }
 
 export const PICKER_SECTIONS: Section[] = [

@@ -1,6 +1,6 @@
 import type { Client, ProfileInfo } from 'toolbay/client';
 import type { ToolStore } from 'toolbay/elements';
-import { problem, sample } from '../posed-stores.js';
+import { problem, sample } from '../fake-stores.js';
 import { GATEWAY, type Section } from '../section.js';
 import { press } from './press.js';
 
@@ -13,8 +13,8 @@ const PROFILES: ProfileInfo[] = [
 ];
 
 /** A client's profile methods, with no gateway behind them. */
-function posed(active: string | null, pinned = false): ToolStore & Partial<Client> {
-  const refuse = (): Promise<never> => Promise.reject(problem(409, 'conflict', 'These profiles are only posed.'));
+function fake(active: string | null, pinned = false): ToolStore & Partial<Client> {
+  const refuse = (): Promise<never> => Promise.reject(problem(409, 'conflict', 'These profiles are only samples.'));
   let name = active;
   return {
     ...(sample() as ToolStore & Partial<Client>),
@@ -37,13 +37,13 @@ export const PROFILE_SECTIONS: Section[] = [
     title: '<tool-profiles>',
     summary: 'Chooses a profile, and saves the present switches under a name.',
     states: [
-      { title: 'No profile', markup: MARKUP, store: () => posed(null) },
-      { title: 'One’s own', markup: MARKUP, store: () => posed('Coding') },
-      { title: 'Shared', markup: MARKUP, store: () => posed('Read only') },
-      { title: 'Pinned', markup: MARKUP, store: () => posed('Coding', true) },
-      { title: 'Saving', markup: MARKUP, store: () => posed(null), setup: press('.save') },
-      { title: 'Refused', markup: MARKUP, store: () => posed(null), setup: press('.save', 'form .primary') },
-      { title: 'Deleting', markup: MARKUP, store: () => posed('Coding'), setup: press('.menu .danger') },
+      { title: 'No profile', markup: MARKUP, store: () => fake(null) },
+      { title: 'One’s own', markup: MARKUP, store: () => fake('Coding') },
+      { title: 'Shared', markup: MARKUP, store: () => fake('Read only') },
+      { title: 'Pinned', markup: MARKUP, store: () => fake('Coding', true) },
+      { title: 'Saving', markup: MARKUP, store: () => fake(null), setup: press('.save') },
+      { title: 'Refused', markup: MARKUP, store: () => fake(null), setup: press('.save', 'form .primary') },
+      { title: 'Deleting', markup: MARKUP, store: () => fake('Coding'), setup: press('.menu .danger') },
     ],
   },
 ];

@@ -1,6 +1,6 @@
 import type { CallOptions, Client, ToolDetail, ToolResult } from 'toolbay/client';
 import type { ToolCall, ToolForm, ToolStore } from 'toolbay/elements';
-import { failing, loading, only, problem, SAMPLE_TOOLS } from '../posed-stores.js';
+import { failing, loading, only, problem, SAMPLE_TOOLS } from '../fake-stores.js';
 import { GATEWAY, type Section, type State } from '../section.js';
 import {
   longLog,
@@ -42,7 +42,7 @@ async function countSlowly({ signal, onProgress }: CallOptions): Promise<ToolRes
 }
 
 /** A client's tool methods over the sample tools. Nothing is connected to. */
-function posed(store = only(SAMPLE_TOOLS)): ToolStore & Partial<Client> {
+function fake(store = only(SAMPLE_TOOLS)): ToolStore & Partial<Client> {
   return {
     ...(store as ToolStore & Partial<Client>),
     async getTool(name) {
@@ -64,18 +64,18 @@ export const RUNNING_SECTIONS: Section[] = [
     summary: 'Choose a tool, read about it and try it. Running a real tool needs the scope “call”.',
     states: [
       {
-        title: 'A tool, with a posed answer',
+        title: 'A tool, with a sample answer',
         markup: inspector(' tool="search_pages"'),
-        store: posed,
+        store: fake,
         wide: true,
       },
       { title: 'Live, on the demo’s gateway', markup: inspector(' tool="warehouse__list_low_stock"'), wide: true },
-      { title: 'Switched off', markup: inspector(' tool="navigateTo" no-list'), store: posed },
-      { title: 'Locked', markup: inspector(' tool="executeScript" no-list'), store: posed },
-      { title: 'No longer listed', markup: inspector(' tool="docs__export" no-list'), store: posed },
-      { title: 'Nothing chosen', markup: inspector(), store: posed },
-      { title: 'Loading', markup: inspector(), store: () => posed(loading()) },
-      { title: 'Offline', markup: inspector(), store: () => posed(failing(problem(0, 'unreachable'))) },
+      { title: 'Switched off', markup: inspector(' tool="navigateTo" no-list'), store: fake },
+      { title: 'Locked', markup: inspector(' tool="executeScript" no-list'), store: fake },
+      { title: 'No longer listed', markup: inspector(' tool="docs__export" no-list'), store: fake },
+      { title: 'Nothing chosen', markup: inspector(), store: fake },
+      { title: 'Loading', markup: inspector(), store: () => fake(loading()) },
+      { title: 'Offline', markup: inspector(), store: () => fake(failing(problem(0, 'unreachable'))) },
     ],
   },
   {

@@ -1,6 +1,6 @@
 import type { Client, ServerInfo, ServerInput } from 'toolbay/client';
 import type { ToolStore } from 'toolbay/elements';
-import { failing, problem, sample } from '../posed-stores.js';
+import { failing, problem, sample } from '../fake-stores.js';
 import { GATEWAY, type Section } from '../section.js';
 
 const MARKUP = `<mcp-servers gateway="${GATEWAY}"></mcp-servers>`;
@@ -32,7 +32,7 @@ const SERVERS = [
 ];
 
 /** A client's server methods over a list in memory. Nothing is connected to. */
-function posed(initial: ServerInfo[], store = sample()): ToolStore & Partial<Client> {
+function fake(initial: ServerInfo[], store = sample()): ToolStore & Partial<Client> {
   let servers = initial;
   return {
     ...(store as ToolStore & Partial<Client>),
@@ -45,7 +45,7 @@ function posed(initial: ServerInfo[], store = sample()): ToolStore & Partial<Cli
     async removeServer(id) {
       servers = servers.filter((other) => other.id !== id);
     },
-    callTool: () => Promise.reject(problem(404, 'not_found', 'These servers are only posed.')),
+    callTool: () => Promise.reject(problem(404, 'not_found', 'These servers are only samples.')),
   };
 }
 
@@ -54,10 +54,10 @@ export const SERVER_SECTIONS: Section[] = [
     title: '<mcp-servers>',
     summary: 'Lists, adds, reconnects and removes a user’s servers. Paste a URL or a config snippet.',
     states: [
-      { title: 'Every status', markup: MARKUP, store: () => posed(SERVERS), wide: true },
-      { title: 'No servers', markup: MARKUP, store: () => posed([]) },
-      { title: 'Read-only', markup: MARKUP.replace('><', ' readonly><'), store: () => posed(SERVERS.slice(0, 3)) },
-      { title: 'Offline', markup: MARKUP, store: () => posed([], failing(problem(0, 'unreachable'))) },
+      { title: 'Every status', markup: MARKUP, store: () => fake(SERVERS), wide: true },
+      { title: 'No servers', markup: MARKUP, store: () => fake([]) },
+      { title: 'Read-only', markup: MARKUP.replace('><', ' readonly><'), store: () => fake(SERVERS.slice(0, 3)) },
+      { title: 'Offline', markup: MARKUP, store: () => fake([], failing(problem(0, 'unreachable'))) },
     ],
   },
 ];

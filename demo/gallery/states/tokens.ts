@@ -1,6 +1,6 @@
 import type { Client, TokenInfo, TokenInput } from 'toolbay/client';
 import type { ToolStore } from 'toolbay/elements';
-import { failing, problem, sample } from '../posed-stores.js';
+import { failing, problem, sample } from '../fake-stores.js';
 import { GATEWAY, type Section } from '../section.js';
 import { press } from './press.js';
 
@@ -20,14 +20,14 @@ const TOKENS = [
 ];
 
 /** A client's token methods, with no gateway behind them. */
-function posed(tokens: TokenInfo[], more: Partial<Client> = {}, store = sample()): ToolStore & Partial<Client> {
+function fake(tokens: TokenInfo[], more: Partial<Client> = {}, store = sample()): ToolStore & Partial<Client> {
   return {
     ...(store as ToolStore & Partial<Client>),
     listTokens: async () => tokens,
     listProfiles: async () => ({ profiles: [{ name: 'Coding', owner: 'user' }] }),
     createToken: async (input = {}) => ({ ...token(input), token: 'tbay_only-a-sample-that-opens-nothing' }),
     revokeToken: async () => {},
-    callTool: () => Promise.reject(problem(404, 'not_found', 'These tokens are only posed.')),
+    callTool: () => Promise.reject(problem(404, 'not_found', 'These tokens are only samples.')),
     ...more,
   };
 }
@@ -39,11 +39,11 @@ export const TOKEN_SECTIONS: Section[] = [
     title: '<personal-tokens>',
     summary: 'Lists, creates and revokes the tokens that a user gives to MCP clients and scripts.',
     states: [
-      { title: 'Current, lasting and expired', markup: MARKUP, store: () => posed(TOKENS), wide: true },
-      { title: 'No tokens', markup: MARKUP, store: () => posed([]) },
-      { title: 'Just created', markup: MARKUP, store: () => posed([]), setup: press('form button') },
-      { title: 'Not allowed', markup: MARKUP, store: () => posed([], { listTokens: unscoped }) },
-      { title: 'Offline', markup: MARKUP, store: () => posed([], {}, failing(problem(0, 'unreachable'))) },
+      { title: 'Current, lasting and expired', markup: MARKUP, store: () => fake(TOKENS), wide: true },
+      { title: 'No tokens', markup: MARKUP, store: () => fake([]) },
+      { title: 'Just created', markup: MARKUP, store: () => fake([]), setup: press('form button') },
+      { title: 'Not allowed', markup: MARKUP, store: () => fake([], { listTokens: unscoped }) },
+      { title: 'Offline', markup: MARKUP, store: () => fake([], {}, failing(problem(0, 'unreachable'))) },
     ],
   },
 ];

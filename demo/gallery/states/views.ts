@@ -1,5 +1,5 @@
 import type { ViewElement, ViewHandlers, ViewLink, ViewNode, ViewSnapshot } from 'toolbay/client';
-import { problem, sample } from '../posed-stores.js';
+import { problem, sample } from '../fake-stores.js';
 import { GATEWAY, type Section, type State } from '../section.js';
 
 const MARKUP = `<tool-view gateway="${GATEWAY}"></tool-view>`;
@@ -35,9 +35,9 @@ const ROUND: Partial<ViewSnapshot> = {
 };
 
 /** A session that keeps what is entered, with no Lua behind it. */
-function posed(title: string, shown: Partial<ViewSnapshot>, failure?: Error): State {
+function fake(title: string, shown: Partial<ViewSnapshot>, failure?: Error): State {
   function setup(view: HTMLElement): void {
-    const life = 'posed';
+    const life = 'sample';
     let revision = 0;
     let watcher: ViewHandlers | undefined;
     const link: ViewLink = {
@@ -65,14 +65,14 @@ export const VIEW_SECTIONS: Section[] = [
     title: '<tool-view>',
     summary: 'Shows what the user’s assistant built with the ui_* tools, live.',
     states: [
-      posed('An app', ROUND),
-      posed('Several apps', {
+      fake('An app', ROUND),
+      fake('Several apps', {
         ...ROUND,
         apps: [...(ROUND.apps ?? []), { path: '/stock', title: 'Stock', variable: 1 }],
       }),
-      posed('Nothing built yet', {}),
-      posed('Stopped', { life: '', stopped: 'nothing used it for an hour' }),
-      posed('Offline', ROUND, problem(0, 'unreachable')),
+      fake('Nothing built yet', {}),
+      fake('Stopped', { life: '', stopped: 'nothing used it for an hour' }),
+      fake('Offline', ROUND, problem(0, 'unreachable')),
     ],
   },
 ];

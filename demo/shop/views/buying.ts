@@ -3,7 +3,7 @@ import { repeat } from 'lit/directives/repeat.js';
 import { type Cart, lastOrder, placeOrder, readCart, setQuantity } from '../cart.js';
 import { drawPlant } from '../drawings.js';
 import { MAX_TEXT_LENGTH } from '../limits.js';
-import { deadEnd, dollars, onSubmit, picture } from './parts.js';
+import { dollars, emptyPage, onSubmit, picture } from './parts.js';
 
 function summary({ lines, delivery, total }: Cart): TemplateResult {
   return html`<dl class="facts">
@@ -34,7 +34,7 @@ function cartLine({ product, quantity }: Cart['lines'][number]): TemplateResult 
 
 export function cartPage(): TemplateResult {
   const cart = readCart();
-  if (cart.count === 0) return deadEnd('Your cart is empty', 'Something green would fix that.');
+  if (cart.count === 0) return emptyPage('Your cart is empty', 'Something green would fix that.');
   return html`<h1>Your cart</h1>
     <div class="columns">
       <ul class="lines">${repeat(cart.lines, ({ product }) => product.id, cartLine)}</ul>
@@ -73,7 +73,7 @@ export function checkoutPage(): TemplateResult {
 
 export function orderPage(): TemplateResult {
   const order = lastOrder();
-  if (!order) return deadEnd('No order yet', 'Your receipt will be here.');
+  if (!order) return emptyPage('No order yet', 'Your receipt will be here.');
   return html`<section class="notice">
     ${drawPlant('money-plant')}
     <h1>Thank you, ${order.name}</h1>

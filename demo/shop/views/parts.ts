@@ -22,7 +22,7 @@ export function addButton(product: Product, style: 'quiet' | 'solid'): TemplateR
 }
 
 /** A page with nothing to show, and the way back. */
-export function deadEnd(title: string, advice: string): TemplateResult {
+export function emptyPage(title: string, advice: string): TemplateResult {
   return html`<section class="notice">
     ${drawPlant('candle-cactus')}
     <h1>${title}</h1>

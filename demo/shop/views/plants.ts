@@ -2,7 +2,7 @@ import { html, type TemplateResult } from 'lit';
 import { drawPlant } from '../drawings.js';
 import { FREE_DELIVERY_FROM, findProduct, type Product, searchProducts } from '../products.js';
 import { type Route, searchLink } from '../routes.js';
-import { addButton, deadEnd, dollars, picture } from './parts.js';
+import { addButton, dollars, emptyPage, picture } from './parts.js';
 
 const FILTERS = ['Low light', 'Bright shade', 'Full sun', 'Pet safe'];
 
@@ -26,7 +26,7 @@ function card(product: Product): TemplateResult {
 
 export function frontPage({ query }: Route): TemplateResult {
   const products = searchProducts(query);
-  if (products.length === 0) return deadEnd(`Nothing matches “${query}”`, 'Try “fern”, “low light” or “pet safe”.');
+  if (products.length === 0) return emptyPage(`Nothing matches “${query}”`, 'Try “fern”, “low light” or “pet safe”.');
   const chip = (label: string, search: string): TemplateResult =>
     html`<a href=${searchLink(search)} aria-current=${search.toLowerCase() === query.toLowerCase()}>${label}</a>`;
   return html`${query ? html`<h1>Results for “${query}”</h1>` : hero}
@@ -39,7 +39,7 @@ export function frontPage({ query }: Route): TemplateResult {
 
 export function productPage({ id }: Route): TemplateResult {
   const product = findProduct(id);
-  if (!product) return deadEnd('We do not grow that one', 'It may have been renamed.');
+  if (!product) return emptyPage('We do not grow that one', 'It may have been renamed.');
   return html`<article class="product">
     ${picture(product)}
     <div>

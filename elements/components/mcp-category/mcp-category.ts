@@ -44,9 +44,9 @@ export class McpCategory extends LitElement {
 
   protected override render(): unknown {
     return this.#group.render(({ info: { status, error, warnings = [], account } }) => {
-      // The rest is for the operator, who finds it in <mcp-servers>.
+      // Only the first line is shown. <mcp-servers> shows the whole message.
       const note = (error ?? warnings[0])?.split('\n', 1)[0];
-      // It stays while a key is being tried.
+      // The sign-in form stays while a key is being tried.
       this.#offersSignIn =
         !!(account && this.server) && (status === 'unauthorized' || (status === 'connecting' && this.#offersSignIn));
       if (this.#offersSignIn) import('../mcp-sign-in/index.js');

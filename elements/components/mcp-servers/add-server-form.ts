@@ -14,7 +14,7 @@ export class AddServerForm {
   readonly #t: Translate;
   readonly #onAdded: (names: string[]) => void;
   #url?: string;
-  #faults: string[] = [];
+  #errors: string[] = [];
   #busy = false;
   /** So that a second try at a snippet of several servers skips those that went in. */
   #added = new Set<string>();
@@ -42,15 +42,15 @@ export class AddServerForm {
           spellcheck="false"
           autocapitalize="off"
           placeholder="https://example.com/mcp"
-          aria-describedby="source-hint faults"
-          aria-invalid=${this.#faults.length > 0}
-          @input=${this.#onInput}
-          @keydown=${this.#onKey}
+          aria-describedby="source-hint errors"
+          aria-invalid=${this.#errors.length > 0}
+          @input=${this.#handleInput}
+          @keydown=${this.#handleKeydown}
         ></textarea>
         <p class="small" id="source-hint">${t('serverSourceHint')}</p>
       </div>
       ${this.#url ? this.#details(this.#url) : nothing}
-      <div class="danger" id="faults" role="alert">${this.#faults.map((fault) => html`<p>${fault}</p>`)}</div>
+      <div class="danger" id="errors" role="alert">${this.#errors.map((error) => html`<p>${error}</p>`)}</div>
       <button class="button primary" aria-disabled=${this.#busy}>${t(this.#busy ? 'serverAdding' : 'serverAdd')}</button>
     </form>`;
   }
@@ -71,21 +71,21 @@ export class AddServerForm {
     </div>`;
   }
 
-  readonly #onInput = (event: Event): void => {
+  readonly #handleInput = (event: Event): void => {
     const text = (event.target as HTMLTextAreaElement).value.trim();
     this.#url = isHttpUrl(text) ? text : undefined;
-    this.#faults = [];
+    this.#errors = [];
     this.#host.requestUpdate();
   };
 
   /** A URL has one line, so Enter sends it. */
-  readonly #onKey = (event: KeyboardEvent): void => {
+  readonly #handleKeydown = (event: KeyboardEvent): void => {
     if (event.key !== 'Enter' || event.isComposing || !(this.#url || event.ctrlKey || event.metaKey)) return;
     event.preventDefault();
     (event.target as HTMLTextAreaElement).form?.requestSubmit();
   };
 
-  async #read(form: HTMLFormElement): Promise<ServerInput[]> {
+  async #readServers(form: HTMLFormElement): Promise<ServerInput[]> {
     const fields = new FormData(form);
     const [name, key] = ['name', 'key'].map((field) => String(fields.get(field) ?? '').trim());
     const headers = key ? { Authorization: `Bearer ${key.replace(/^Bearer\s+/i, '')}` } : undefined;
@@ -94,14 +94,14 @@ export class AddServerForm {
   }
 
   async #submit(client: Client, form: HTMLFormElement): Promise<void> {
-    const faults: string[] = [];
+    const errors: string[] = [];
     const names: string[] = [];
     let cancelled = false;
     this.#busy = true;
-    this.#faults = [];
+    this.#errors = [];
     this.#host.requestUpdate();
-    const servers = await this.#read(form).catch((error: Error) => {
-      faults.push(error instanceof SnippetError ? this.#t(error.key, error.values) : error.message);
+    const servers = await this.#readServers(form).catch((error: Error) => {
+      errors.push(error instanceof SnippetError ? this.#t(error.key, error.values) : error.message);
       return [];
     });
     for (const server of servers) {
@@ -117,16 +117,16 @@ export class AddServerForm {
         this.#added.add(JSON.stringify(server));
         names.push(server.id);
       } catch (error) {
-        faults.push(this.#t('serverRefused', { name: server.id, reason: (error as Error).message }));
+        errors.push(this.#t('serverRefused', { name: server.id, reason: (error as Error).message }));
       }
     }
-    if (!faults.length && !cancelled) {
+    if (!errors.length && !cancelled) {
       form.reset();
       this.#url = undefined;
       this.#added.clear();
     }
     this.#busy = false;
-    this.#faults = faults;
+    this.#errors = errors;
     form.querySelector('textarea')?.focus();
     this.#host.requestUpdate();
     if (names.length) this.#onAdded(names);

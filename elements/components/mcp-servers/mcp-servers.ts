@@ -41,16 +41,16 @@ export class McpServers extends ConnectedElement {
 
   readonly #toolbay = new ToolbayController(this, { ...PICKER_STRINGS, ...SERVER_STRINGS }, { provide: true });
   readonly #form = new AddServerForm(this, this.#toolbay.t, (names) =>
-    this.#report(this.#toolbay.t('serverAdded', { names: names.join(', ') })),
+    this.#announceAndReload(this.#toolbay.t('serverAdded', { names: names.join(', ') })),
   );
   #client?: Client;
   #servers?: ServerInfo[];
   /** What the catalog was when the list was last asked for. */
   #loadedFor: unknown[] = [];
   #loading?: AbortController;
-  #loadFault?: string;
-  #fault?: string;
-  #news = '';
+  #loadError?: string;
+  #error?: string;
+  #announcement = '';
   #confirming?: string;
   #busy = new Set<string>();
 
@@ -69,16 +69,16 @@ export class McpServers extends ConnectedElement {
       this.#loading?.abort();
       this.#client = client;
       this.#loadedFor = [];
-      this.#servers = this.#fault = this.#loadFault = undefined;
-      this.#news = '';
+      this.#servers = this.#error = this.#loadError = undefined;
+      this.#announcement = '';
     }
-    const fault = this.#fault ?? (this.#toolbay.catalog?.failure ? undefined : this.#loadFault);
+    const error = this.#error ?? (this.#toolbay.catalog?.failure ? undefined : this.#loadError);
     return html`<div class="panel" part="panel" tabindex="-1">
       ${failureNotice(this.#toolbay)}
-      ${fault ? html`<div class="notice danger" part="notice" role="alert"><span>${fault}</span></div>` : nothing}
+      ${error ? html`<div class="notice danger" part="notice" role="alert"><span>${error}</span></div>` : nothing}
       ${this.#list()}
       ${client && this.#servers && !this.readonly ? this.#form.render(client) : nothing}
-      <p class="unseen" role="status">${this.#news}</p>
+      <p class="unseen" role="status">${this.#announcement}</p>
     </div>`;
   }
 
@@ -87,7 +87,7 @@ export class McpServers extends ConnectedElement {
     const servers = this.#servers;
     const empty = (message: unknown): TemplateResult => html`<p class="empty">${message}</p>`;
     if (!this.#client) return empty(t('serversNeedGateway'));
-    if (!servers) return catalog?.failure || this.#loadFault ? nothing : empty(t('serversLoading'));
+    if (!servers) return catalog?.failure || this.#loadError ? nothing : empty(t('serversLoading'));
     if (!servers.length) return empty(html`<slot name="empty">${t('serversNone')}</slot>`);
     return html`<ul>${repeat(
       servers,
@@ -100,7 +100,7 @@ export class McpServers extends ConnectedElement {
     const { t } = this.#toolbay;
     const { title, status, error, warnings = [], url, owner, tools } = server;
     const place = url ?? t(owner === 'config' ? 'serverOfConfig' : 'serverShared');
-    // A sign-in goes to the server that the id stands for, and a shared one may hide the user's own.
+    // A shared server hides the user's own server with the same id, and signing in goes to the shared one.
     const isHidden = this.#servers?.find(({ id }) => id === server.id) !== server;
     const hasAccount = server.account && !isHidden && !this.readonly;
     const note = (text: string, tone: string): TemplateResult =>
@@ -127,14 +127,14 @@ export class McpServers extends ConnectedElement {
       return html`<div class="actions" role="group" aria-label=${t('serverConfirm', { title })}>
         <span>${t('serverConfirm', { title })}</span>
         <button class="button danger" aria-disabled=${busy} @click=${() => this.#remove(server)}>${t('serverRemove')}</button>
-        <button class="button" data-focus=${id} @click=${() => this.#confirm(id, false)}>${t('serverKeep')}</button>
+        <button class="button" data-focus=${id} @click=${() => this.#setConfirming(id, false)}>${t('serverKeep')}</button>
       </div>`;
     }
     return html`<div class="actions">
       <button class="button" ?hidden=${status === 'disabled'} aria-disabled=${busy} aria-label=${t('serverReconnectLabel', { title })} @click=${() => this.#reconnect(server)}>
         ${t('serverReconnect')}
       </button>
-      <button class="button" ?hidden=${!editable} data-focus=${id} aria-label=${t('serverRemoveLabel', { title })} @click=${() => this.#confirm(id, true)}>
+      <button class="button" ?hidden=${!editable} data-focus=${id} aria-label=${t('serverRemoveLabel', { title })} @click=${() => this.#setConfirming(id, true)}>
         ${t('serverRemove')}
       </button>
     </div>`;
@@ -146,19 +146,19 @@ export class McpServers extends ConnectedElement {
     const { signal } = this.#loading;
     try {
       this.#servers = await this.#client?.listServers({ signal });
-      this.#loadFault = undefined;
+      this.#loadError = undefined;
     } catch (error) {
-      if (!signal.aborted) this.#loadFault = describeFailure(error as Error, this.#toolbay.t);
+      if (!signal.aborted) this.#loadError = describeFailure(error as Error, this.#toolbay.t);
     }
     this.requestUpdate();
   }
 
-  #report(news: string): void {
-    this.#news = news;
+  #announceAndReload(announcement: string): void {
+    this.#announcement = announcement;
     this.#load();
   }
 
-  async #confirm(id: string, asking: boolean): Promise<void> {
+  async #setConfirming(id: string, asking: boolean): Promise<void> {
     this.#confirming = asking ? id : undefined;
     this.requestUpdate();
     await this.updateComplete;
@@ -167,32 +167,32 @@ export class McpServers extends ConnectedElement {
 
   #reconnect(server: ServerInfo): void {
     if (this.#busy.has(server.id) || !emit(this, 'server-reconnect', { server })) return;
-    this.#act(server, async (client) => {
+    this.#runAction(server, async (client) => {
       await client.reconnectServer(server.id);
-      this.#report('');
+      this.#announceAndReload('');
     });
   }
 
   #remove(server: ServerInfo): void {
     if (this.#busy.has(server.id)) return;
-    if (!emit(this, 'server-remove', { server })) return void this.#confirm(server.id, false);
-    this.#act(server, async (client) => {
+    if (!emit(this, 'server-remove', { server })) return void this.#setConfirming(server.id, false);
+    this.#runAction(server, async (client) => {
       await client.removeServer(server.id);
       this.#confirming = undefined;
       // The focused button goes with its row.
       this.renderRoot.querySelector<HTMLElement>('.panel')?.focus({ preventScroll: true });
-      this.#report(this.#toolbay.t('serverRemoved', { title: server.title }));
+      this.#announceAndReload(this.#toolbay.t('serverRemoved', { title: server.title }));
     });
   }
 
-  async #act({ id }: ServerInfo, action: (client: Client) => Promise<void>): Promise<void> {
-    this.#fault = undefined;
+  async #runAction({ id }: ServerInfo, action: (client: Client) => Promise<void>): Promise<void> {
+    this.#error = undefined;
     this.#busy.add(id);
     this.requestUpdate();
     try {
       if (this.#client) await action(this.#client);
     } catch (error) {
-      this.#fault = (error as Error).message;
+      this.#error = (error as Error).message;
     }
     this.#busy.delete(id);
     this.requestUpdate();

@@ -5,7 +5,7 @@ import type { SERVER_STRINGS } from './strings.js';
 
 const MAX_LENGTH = 100_000;
 const URL_KEYS = ['url', 'serverUrl', 'httpUrl'];
-const SAY_NOTHING = ['www', 'mcp', 'api'];
+const GENERIC_HOST_LABELS = ['www', 'mcp', 'api'];
 
 /** What is wrong with the text, as a string's key, so that it can be said in the page's language. */
 export class SnippetError extends Error {
@@ -27,7 +27,7 @@ export function isHttpUrl(text: unknown): text is string {
 export function suggestName(url: string): string {
   const { hostname, port } = new URL(url);
   if (/^(localhost|[\d.]+|\[.*\])$/.test(hostname)) return port ? `server-${port}` : 'server';
-  return hostname.split('.').find((label) => label && !SAY_NOTHING.includes(label)) ?? 'server';
+  return hostname.split('.').find((label) => label && !GENERIC_HOST_LABELS.includes(label)) ?? 'server';
 }
 
 const isEntry = (value: unknown): value is JsonObject =>

@@ -84,7 +84,7 @@ export const styles = css`
     gap: 0.8em;
     margin-top: 0.8em;
   }
-  #faults p {
+  #errors p {
     margin-top: 0.6em;
   }
 `;

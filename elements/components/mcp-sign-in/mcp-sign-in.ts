@@ -13,7 +13,7 @@ import { clientOf } from '../../state/client-of.js';
 import { PICKER_STRINGS } from '../../strings/picker-strings.js';
 import { baseStyles } from '../../theme/base-styles.js';
 import { formStyles } from '../../theme/form-styles.js';
-import { leadPopup, openPopup } from './popup.js';
+import { navigatePopup, openPopup } from './popup.js';
 import { ACCOUNT_STRINGS } from './strings.js';
 import { styles } from './styles.js';
 
@@ -38,13 +38,13 @@ export class McpSignIn extends ConnectedElement {
   @property({ type: Boolean, reflect: true }) compact = false;
 
   readonly #toolbay = new ToolbayController(this, { ...PICKER_STRINGS, ...ACCOUNT_STRINGS });
-  /** Whose sign-in, to which server, the fields below are about. */
-  #subject: unknown[] = [];
+  /** The catalog and server that the fields below belong to. */
+  #stateFor: unknown[] = [];
   #asksForKey = false;
   #isBusy = false;
   #popup?: Window;
-  #fault?: string;
-  /** The tree that it stood in when the user last used it. */
+  #error?: string;
+  /** The root that it was in when the user last used it. */
   #usedIn?: Node;
 
   get #group(): Group | undefined {
@@ -66,11 +66,11 @@ export class McpSignIn extends ConnectedElement {
 
   protected override render(): TemplateResult {
     const { catalog, t } = this.#toolbay;
-    if (this.#subject[0] !== catalog || this.#subject[1] !== this.server) {
+    if (this.#stateFor[0] !== catalog || this.#stateFor[1] !== this.server) {
       // A key that was typed for one server must not be sent to another.
-      this.#subject = [catalog, this.server];
+      this.#stateFor = [catalog, this.server];
       this.#asksForKey = false;
-      this.#fault = this.#popup = undefined;
+      this.#error = this.#popup = undefined;
     }
     const group = this.#group;
     const [note, tone] = this.#note(group);
@@ -92,13 +92,13 @@ export class McpSignIn extends ConnectedElement {
 
   #note(group: Group | undefined): [text: string, tone?: string] {
     const { catalog, t } = this.#toolbay;
-    if (this.#fault) return [this.#fault, 'danger'];
+    if (this.#error) return [this.#error, 'danger'];
     if (!catalog) return [t('noGateway')];
     if (catalog.failure && !(group && this.compact)) return [describeFailure(catalog.failure, t), 'warning'];
     if (!group) return [catalog.totals ? t('accountNoServer', { server: this.server }) : t('connecting')];
     const { status, error, account } = group;
     if (this.#popup && status === 'unauthorized') return [t('accountWaiting')];
-    // Not having signed in yet is no fault.
+    // Not having signed in yet is not an error.
     if (error && status === 'unauthorized' && account?.signedIn === false) return [error];
     if (error && (status === 'unauthorized' || !this.compact))
       return [error.split('\n', 1)[0] as string, toneOf(status)];
@@ -112,7 +112,7 @@ export class McpSignIn extends ConnectedElement {
     const { title, status, account } = group;
     const isNeeded = status === 'unauthorized';
     const isIn = account?.signedIn && !isNeeded;
-    // One button takes both parts, so that focus stays on it.
+    // One button both signs in and signs out, so that focus stays on it.
     return html`<button
         class="button ${isNeeded ? 'primary' : ''}"
         data-stop
@@ -128,10 +128,10 @@ export class McpSignIn extends ConnectedElement {
   #keyForm({ account }: Group): TemplateResult {
     const { t } = this.#toolbay;
     const url = /^https?:/i.test(account?.url ?? '') ? account?.url : undefined;
-    return html`<form class="field" part="form" @submit=${this.#saveKey} @keydown=${this.#keepKey}>
+    return html`<form class="field" part="form" @submit=${this.#handleSubmit} @keydown=${this.#handleKeydown}>
       <label for="key"><bdi>${account?.label ?? t('accountKey')}</bdi></label>
       <div class="line">
-        <input id="key" type="password" autocomplete="off" required aria-describedby="note hint" aria-invalid=${!!this.#fault} />
+        <input id="key" type="password" autocomplete="off" required aria-describedby="note hint" aria-invalid=${!!this.#error} />
         <button class="button primary" aria-disabled=${this.#isBusy}>${t('accountSave')}</button>
         <button class="button" type="button" @click=${() => this.#askForKey(false)}>${t('accountCancel')}</button>
       </div>
@@ -142,13 +142,13 @@ export class McpSignIn extends ConnectedElement {
   }
 
   /** In the picker, typing would otherwise go to the search. */
-  readonly #keepKey = (event: KeyboardEvent): void => {
+  readonly #handleKeydown = (event: KeyboardEvent): void => {
     if (event.key !== 'Escape' && event.key !== 'Tab') event.stopPropagation();
   };
 
-  async #askForKey(asks: boolean, fault?: string): Promise<void> {
+  async #askForKey(asks: boolean, error?: string): Promise<void> {
     this.#asksForKey = asks;
-    this.#fault = fault;
+    this.#error = error;
     await this.#focus(asks ? 'input' : 'button');
   }
 
@@ -163,11 +163,11 @@ export class McpSignIn extends ConnectedElement {
     if (this.#popup?.closed === false) return void this.#popup.focus();
     if (!emit(this, 'server-sign-in', { server: this.server, group })) return;
     if (group.account?.kind === 'key') return void this.#askForKey(true);
-    this.#act(async (client) => {
+    this.#runAction(async (client) => {
       const popup = openPopup();
       if (!popup) throw new Error(this.#toolbay.t('accountBlocked'));
       try {
-        const closed = leadPopup(popup, await client.beginSignIn(this.server));
+        const closed = navigatePopup(popup, await client.beginSignIn(this.server));
         this.#popup = popup;
         closed.then(() => {
           if (this.#popup === popup) this.#popup = undefined;
@@ -181,10 +181,10 @@ export class McpSignIn extends ConnectedElement {
     });
   }
 
-  readonly #saveKey = (event: SubmitEvent): void => {
+  readonly #handleSubmit = (event: SubmitEvent): void => {
     event.preventDefault();
     const { value } = this.renderRoot.querySelector('input') as HTMLInputElement;
-    this.#act(async (client) => {
+    this.#runAction(async (client) => {
       const { status, error } = await client.setCredential(this.server, value);
       await (status === 'unauthorized' ? this.#askForKey(true, error) : this.#askForKey(false));
     });
@@ -192,21 +192,21 @@ export class McpSignIn extends ConnectedElement {
 
   #signOut(group: Group): void {
     if (this.#isBusy || !emit(this, 'server-sign-out', { server: this.server, group })) return;
-    this.#act(async (client) => {
+    this.#runAction(async (client) => {
       await client.removeCredential(this.server);
       await this.#focus('button');
     });
   }
 
-  async #act(action: (client: Client) => Promise<void>): Promise<void> {
+  async #runAction(action: (client: Client) => Promise<void>): Promise<void> {
     const client = this.#client;
     if (this.#isBusy || !client) return;
     this.#usedIn = this.getRootNode();
     this.#isBusy = true;
-    this.#fault = undefined;
+    this.#error = undefined;
     this.requestUpdate();
     await action(client).catch((error: Error) => {
-      this.#fault = error.message;
+      this.#error = error.message;
     });
     this.#isBusy = false;
     this.requestUpdate();

@@ -2,7 +2,7 @@ import type { SignInStart } from '../../../core/wire.js';
 
 const WIDTH = 520;
 const HEIGHT = 700;
-const LOOK_EVERY_MS = 400;
+const POLL_MS = 400;
 
 /** Must be called during the click: later, a browser blocks it. */
 export function openPopup(): Window | null {
@@ -15,16 +15,16 @@ export function openPopup(): Window | null {
  * Sends the popup to the gateway, and hands it the ticket when it asks. Only there can that become a cookie, since a
  * browser refuses the gateway's cookies to a page on another site. Resolves when the popup has closed.
  */
-export function leadPopup(popup: Window, { url, ticket }: SignInStart): Promise<void> {
+export function navigatePopup(popup: Window, { url, ticket }: SignInStart): Promise<void> {
   const gateway = new URL(url).origin;
   const listening = new AbortController();
-  const handOver = ({ source, origin, data }: MessageEvent): void => {
+  const handleMessage = ({ source, origin, data }: MessageEvent): void => {
     if (source !== popup || origin !== gateway || data?.toolbayTicket !== null) return;
     // Once, or a browser that keeps no cookies would ask for ever.
     listening.abort();
     popup.postMessage({ toolbayTicket: ticket }, gateway);
   };
-  addEventListener('message', handOver, listening);
+  addEventListener('message', handleMessage, listening);
   popup.location.replace(url);
   return new Promise((resolve) => {
     const timer = setInterval(() => {
@@ -32,6 +32,6 @@ export function leadPopup(popup: Window, { url, ticket }: SignInStart): Promise<
       clearInterval(timer);
       listening.abort();
       resolve();
-    }, LOOK_EVERY_MS);
+    }, POLL_MS);
   });
 }

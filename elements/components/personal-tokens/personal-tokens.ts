@@ -16,16 +16,16 @@ import { TOKEN_STRINGS } from './strings.js';
 import { styles } from './styles.js';
 import { readTokenForm, SCOPE_LABELS, tokenFields } from './token-form.js';
 
-/** All that belongs to one user, so that none of it outlasts them, not even a late answer. */
+/** One user's state. It is replaced when the user changes, so a late response cannot reach the next user. */
 interface Account {
   readonly client?: Client;
   tokens?: TokenInfo[];
   profiles?: ProfileInfo[];
-  isAsked?: boolean;
+  isRequested?: boolean;
   isBusy?: boolean;
-  loadFault?: string;
-  fault?: string;
-  news?: string;
+  loadError?: string;
+  error?: string;
+  announcement?: string;
   confirming?: string;
   created?: CreatedToken;
   isCopied?: boolean;
@@ -58,22 +58,22 @@ export class PersonalTokens extends ConnectedElement {
     const { catalog } = this.#toolbay;
     const account = this.#account;
     // The list is read again when a lost connection is back.
-    if (catalog?.failure) account.isAsked = false;
-    else if (catalog?.totals && !account.isAsked) this.#load(account);
+    if (catalog?.failure) account.isRequested = false;
+    else if (catalog?.totals && !account.isRequested) this.#load(account);
   }
 
   protected override render(): TemplateResult {
     const { catalog } = this.#toolbay;
     const client = clientOf(catalog?.store);
     if (client !== this.#account.client) this.#account = { client };
-    const { tokens, created, fault, loadFault, news } = this.#account;
+    const { tokens, created, error, loadError, announcement } = this.#account;
     return html`<div class="panel" part="panel" tabindex="-1">
       ${failureNotice(this.#toolbay)}
-      ${loadFault && !catalog?.failure ? this.#alert(loadFault, () => this.#load(this.#account)) : nothing}
+      ${loadError && !catalog?.failure ? this.#alert(loadError, () => this.#load(this.#account)) : nothing}
       ${this.#list()}
-      ${fault ? this.#alert(fault) : nothing}
+      ${error ? this.#alert(error) : nothing}
       ${created ? this.#secret(created) : tokens ? this.#form() : nothing}
-      <p class="unseen" role="status">${news}</p>
+      <p class="unseen" role="status">${announcement}</p>
     </div>`;
   }
 
@@ -86,7 +86,7 @@ export class PersonalTokens extends ConnectedElement {
 
   #list(): unknown {
     const { catalog, t } = this.#toolbay;
-    const { client, tokens, loadFault } = this.#account;
+    const { client, tokens, loadError } = this.#account;
     if (tokens?.length) {
       return html`<ul>${repeat(
         tokens,
@@ -95,7 +95,7 @@ export class PersonalTokens extends ConnectedElement {
       )}</ul>`;
     }
     if (tokens) return html`<p class="empty"><slot name="empty">${t('accessNone')}</slot></p>`;
-    if (catalog?.failure || loadFault) return nothing;
+    if (catalog?.failure || loadError) return nothing;
     return html`<p class="empty">${t(client ? 'accessLoading' : 'accessNeedsGateway')}</p>`;
   }
 
@@ -105,24 +105,24 @@ export class PersonalTokens extends ConnectedElement {
     const name = this.#nameOf(token);
     const isExpired = expiresAt !== undefined && Date.parse(expiresAt) <= Date.now();
     const end = expiresAt
-      ? t(isExpired ? 'accessExpiredOn' : 'accessExpiresOn', { date: this.#day(expiresAt) })
+      ? t(isExpired ? 'accessExpiredOn' : 'accessExpiresOn', { date: this.#formatDate(expiresAt) })
       : t('accessLasting');
     const actions =
       this.#account.confirming === id
         ? html`<div class="actions" role="group" aria-label=${t('accessConfirm', { name })}>
             <span>${t('accessConfirm', { name })}</span>
             <button class="button danger" aria-disabled=${!!this.#account.isBusy} @click=${() => this.#revoke(token)}>${t('accessRevoke')}</button>
-            <button class="button" data-focus=${id} @click=${() => this.#confirm(id, false)}>${t('accessKeep')}</button>
+            <button class="button" data-focus=${id} @click=${() => this.#setConfirming(id, false)}>${t('accessKeep')}</button>
           </div>`
         : html`<div class="actions">
-            <button class="button" data-focus=${id} aria-label=${t('accessRevokeLabel', { name })} @click=${() => this.#confirm(id, true)}>${t('accessRevoke')}</button>
+            <button class="button" data-focus=${id} aria-label=${t('accessRevokeLabel', { name })} @click=${() => this.#setConfirming(id, true)}>${t('accessRevoke')}</button>
           </div>`;
     return html`<li part="token">
       <div class="about">
         <bdi class="title" part="title">${name}</bdi>
         <p class="small">${scopes.map((scope) => (scope in SCOPE_LABELS ? t(SCOPE_LABELS[scope]) : scope)).join(' · ')}</p>
         ${profile === undefined ? nothing : html`<p class="small">${t('accessBoundTo', { name: profile })}</p>`}
-        <p class="small">${t('accessCreatedOn', { date: this.#day(createdAt) })} · <span class="end ${isExpired ? 'warning' : ''}">${end}</span></p>
+        <p class="small">${t('accessCreatedOn', { date: this.#formatDate(createdAt) })} · <span class="end ${isExpired ? 'warning' : ''}">${end}</span></p>
       </div>
       ${actions}
     </li>`;
@@ -131,7 +131,7 @@ export class PersonalTokens extends ConnectedElement {
   #form(): TemplateResult {
     const { t } = this.#toolbay;
     const isCreating = !!this.#account.isBusy && !this.#account.confirming;
-    return html`<form class="foot" part="form" @submit=${this.#create} @focusin=${this.#refreshProfiles}>
+    return html`<form class="foot" part="form" @submit=${this.#handleSubmit} @focusin=${this.#refreshProfiles}>
       ${tokenFields(t, this.scopes.split(/[\s,]+/), this.#account.profiles)}
       <button class="button primary" aria-disabled=${isCreating}>${t(isCreating ? 'accessCreating' : 'accessCreate')}</button>
     </form>`;
@@ -139,7 +139,8 @@ export class PersonalTokens extends ConnectedElement {
 
   #secret(created: CreatedToken): TemplateResult {
     const { t } = this.#toolbay;
-    const done = (): Promise<void> => this.#show({ created: undefined, fault: undefined, news: '' }, '#name');
+    const done = (): Promise<void> =>
+      this.#setState({ created: undefined, error: undefined, announcement: '' }, '#name');
     return html`<div class="foot" part="secret">
       <p class="title">${t('accessCreated', { name: this.#nameOf(created) })}</p>
       <div class="field">
@@ -158,7 +159,7 @@ export class PersonalTokens extends ConnectedElement {
     return name || this.#toolbay.t('accessUnnamed', { id });
   }
 
-  #day(time: string): string {
+  #formatDate(time: string): string {
     const format = (lang: string): string => new Date(time).toLocaleDateString(lang, { dateStyle: 'medium' });
     try {
       return format(this.#toolbay.lang);
@@ -168,36 +169,36 @@ export class PersonalTokens extends ConnectedElement {
     }
   }
 
-  async #show(change: Partial<Account>, focus?: string): Promise<void> {
+  async #setState(change: Partial<Account>, focus?: string): Promise<void> {
     Object.assign(this.#account, change);
     this.requestUpdate();
     await this.updateComplete;
     if (focus) this.renderRoot.querySelector<HTMLElement>(focus)?.focus();
   }
 
-  #confirm(id: string, asking: boolean): void {
-    this.#show({ confirming: asking ? id : undefined }, `[data-focus="${CSS.escape(id)}"]`);
+  #setConfirming(id: string, asking: boolean): void {
+    this.#setState({ confirming: asking ? id : undefined }, `[data-focus="${CSS.escape(id)}"]`);
   }
 
   async #copy({ token }: CreatedToken): Promise<void> {
     const { t } = this.#toolbay;
     try {
       await navigator.clipboard.writeText(token);
-      this.#show({ isCopied: true, fault: undefined, news: t('accessCopied') });
+      this.#setState({ isCopied: true, error: undefined, announcement: t('accessCopied') });
     } catch {
-      this.#show({ fault: t('accessCopyByHand') }, '#secret');
+      this.#setState({ error: t('accessCopyByHand') }, '#secret');
     }
   }
 
   async #load(account: Account): Promise<void> {
-    account.isAsked = true;
+    account.isRequested = true;
     try {
       const [tokens, listed] = await Promise.all([account.client?.listTokens(), account.client?.listProfiles()]);
       account.tokens = tokens;
       account.profiles = listed?.profiles;
-      account.loadFault = undefined;
+      account.loadError = undefined;
     } catch (error) {
-      account.loadFault = describeFailure(error as Error, this.#toolbay.t);
+      account.loadError = describeFailure(error as Error, this.#toolbay.t);
     }
     this.requestUpdate();
   }
@@ -208,33 +209,33 @@ export class PersonalTokens extends ConnectedElement {
     const account = this.#account;
     const listed = await account.client?.listProfiles().catch(() => undefined);
     const chosen = this.renderRoot.querySelector<HTMLSelectElement>('#profile')?.value;
-    // A choice that lost its option would become "any profile" unseen. Kept, it is refused with the reason.
+    // If the chosen profile is gone, keep the old list: the select would silently fall back to "any profile".
     if (!listed || (chosen && !listed.profiles.some(({ name }) => name === chosen))) return;
     account.profiles = listed.profiles;
     this.requestUpdate();
   }
 
-  #create(event: SubmitEvent): void {
+  #handleSubmit(event: SubmitEvent): void {
     const { t } = this.#toolbay;
     event.preventDefault();
     const input = readTokenForm(event.target as HTMLFormElement);
-    if (!input.scopes?.length) return void this.#show({ fault: t('accessNoScope') }, '[name=scope]');
+    if (!input.scopes?.length) return void this.#setState({ error: t('accessNoScope') }, '[name=scope]');
     if (this.#account.isBusy || !emit(this, 'token-create', { token: input })) return;
     this.#account.confirming = undefined;
-    this.#act('#secret', async (client, { tokens = [] }) => {
+    this.#runAction('#secret', async (client, { tokens = [] }) => {
       const created = await client.createToken(input);
       const { token: _secret, ...info } = created;
-      const news = t('accessCreated', { name: this.#nameOf(info) });
-      return { created, news, isCopied: false, tokens: [...tokens, info] };
+      const announcement = t('accessCreated', { name: this.#nameOf(info) });
+      return { created, announcement, isCopied: false, tokens: [...tokens, info] };
     });
   }
 
   #revoke(token: TokenInfo): void {
     const { id } = token;
     if (this.#account.isBusy) return;
-    if (!emit(this, 'token-revoke', { token })) return void this.#confirm(id, false);
+    if (!emit(this, 'token-revoke', { token })) return void this.#setConfirming(id, false);
     // The focused button goes with its row.
-    this.#act('.panel', async (client, account) => {
+    this.#runAction('.panel', async (client, account) => {
       await client.revokeToken(id).catch((error: { code?: string }) => {
         // It was revoked somewhere else.
         if (error.code !== 'not_found') throw error;
@@ -243,18 +244,21 @@ export class PersonalTokens extends ConnectedElement {
         tokens: account.tokens?.filter((other) => other.id !== id),
         created: account.created?.id === id ? undefined : account.created,
         confirming: undefined,
-        news: this.#toolbay.t('accessRevoked', { name: this.#nameOf(token) }),
+        announcement: this.#toolbay.t('accessRevoked', { name: this.#nameOf(token) }),
       };
     });
   }
 
-  async #act(focus: string, action: (client: Client, account: Account) => Promise<Partial<Account>>): Promise<void> {
+  async #runAction(
+    focus: string,
+    action: (client: Client, account: Account) => Promise<Partial<Account>>,
+  ): Promise<void> {
     const account = this.#account;
     if (!account.client) return;
-    this.#show({ isBusy: true, fault: undefined });
+    this.#setState({ isBusy: true, error: undefined });
     const change = await action(account.client, account).catch(
-      (error: Error): Partial<Account> => ({ fault: error.message }),
+      (error: Error): Partial<Account> => ({ error: error.message }),
     );
-    if (account === this.#account) this.#show({ ...change, isBusy: false }, change.fault ? undefined : focus);
+    if (account === this.#account) this.#setState({ ...change, isBusy: false }, change.error ? undefined : focus);
   }
 }

@@ -10,8 +10,8 @@ type Translate = ToolbayController<typeof TOKEN_STRINGS>['t'];
 
 const DAY_MS = 86_400_000;
 const LIFETIMES = [7, 30, 90, 365];
-const USUAL_LIFETIME = 90;
-const USUAL_SCOPES: readonly Scope[] = ['read', 'call'];
+const DEFAULT_LIFETIME = 90;
+const DEFAULT_SCOPES: readonly Scope[] = ['read', 'call'];
 
 export const SCOPE_LABELS = {
   read: 'accessToRead',
@@ -62,7 +62,7 @@ export function tokenFields(
         <select id="days" name="days">
           ${LIFETIMES.map(
             (count) =>
-              html`<option value=${count} ?selected=${count === USUAL_LIFETIME}>${t('accessDays', { count })}</option>`,
+              html`<option value=${count} ?selected=${count === DEFAULT_LIFETIME}>${t('accessDays', { count })}</option>`,
           )}
           <option value="">${t('accessNever')}</option>
         </select>
@@ -73,7 +73,7 @@ export function tokenFields(
       <legend>${t('accessScopes')}</legend>
       ${scopes.map(
         (scope) =>
-          html`<label><input type="checkbox" name="scope" value=${scope} ?checked=${USUAL_SCOPES.includes(scope)} />${t(SCOPE_LABELS[scope])}</label>`,
+          html`<label><input type="checkbox" name="scope" value=${scope} ?checked=${DEFAULT_SCOPES.includes(scope)} />${t(SCOPE_LABELS[scope])}</label>`,
       )}
     </fieldset>`;
 }

@@ -22,7 +22,7 @@ export interface CountedTurn {
 }
 
 const count = (value: unknown): number => (Number.isFinite(value) ? Math.max(0, value as number) : 0);
-const aboutOf = ({ estimated }: Usage): string => (estimated ? '~' : '');
+const estimateMark = ({ estimated }: Usage): string => (estimated ? '~' : '');
 
 /**
  * What a conversation has cost in tokens: the total, which opens to a row for each turn.
@@ -72,7 +72,7 @@ export class TokenUsage extends LitElement {
       },
     }));
     const sum = turns.reduce<Usage>((before, { usage }) => addUsage(before, usage), { input: 0, output: 0 });
-    const about = aboutOf(sum);
+    const about = estimateMark(sum);
     if (this.compact) {
       return html`<p class="small" part="total">${t('usageSplit', { about, input: sum.input, output: sum.output })}</p>`;
     }
@@ -106,7 +106,7 @@ export class TokenUsage extends LitElement {
     const { t } = this.#toolbay;
     const row = (label: string, usage: Usage): TemplateResult => {
       const cell = (tokens: number): unknown =>
-        html`<td>${t('usageNumber', { about: aboutOf(usage), count: tokens })}</td>`;
+        html`<td>${t('usageNumber', { about: estimateMark(usage), count: tokens })}</td>`;
       return html`<tr><th scope="row" class="clip"><bdi>${label}</bdi></th>${cell(usage.input)}${cell(usage.output)}</tr>`;
     };
     return html`<div class="rows" part="table" tabindex="0" role="group" aria-label=${t('usageCaption')}>

@@ -5,7 +5,7 @@ import { OUTCOME_LABELS, timeFormat } from './wording.js';
 
 const HEIGHT = 100;
 /** One failure among thousands of calls must still show. */
-const LEAST_HEIGHT = 4;
+const MIN_HEIGHT = 4;
 
 const sumOf = (counts: OutcomeCounts): number => CALL_OUTCOMES.reduce((sum, outcome) => sum + counts[outcome], 0);
 
@@ -20,10 +20,10 @@ export function chart({ steps, totals }: ActivityCounts, t: Translate, lang: str
     t('activityCount', { outcome: t(OUTCOME_LABELS[outcome]), count: counts[outcome] });
   const bars = steps.map((step, index) => {
     const outcomes = outcomesIn(step);
-    const room = HEIGHT - LEAST_HEIGHT * outcomes.length;
+    const room = HEIGHT - MIN_HEIGHT * outcomes.length;
     let top = HEIGHT;
     const parts = outcomes.map((outcome) => {
-      const height = LEAST_HEIGHT + (room * step[outcome]) / most;
+      const height = MIN_HEIGHT + (room * step[outcome]) / most;
       top -= height;
       return svg`<rect class=${outcome} x=${index + 0.12} width="0.76" y=${top} height=${height} />`;
     });

@@ -3,13 +3,13 @@ import type { ActivityClient } from '../../client/activity.js';
 import type { Subscription } from '../../client/event-stream.js';
 import { Refresher } from './refresher.js';
 
-export interface Question {
-  /** Asked for each request, since "the last hour" moves. */
+export interface FeedQuery {
+  /** Called for each request, since "the last hour" moves. */
   filter(): ActivityFilter;
   pageSize(): number;
 }
 
-/** What one user is shown of the record, so that none of it outlasts them, not even a late answer. */
+/** One user's view of the record. It is replaced when the user changes, so a late response cannot reach the next user. */
 export class Feed {
   readonly page: Refresher<ActivityPage>;
   readonly counts: Refresher<ActivityCounts>;
@@ -23,13 +23,13 @@ export class Feed {
 
   constructor(
     readonly client: ActivityClient,
-    question: Question,
+    query: FeedQuery,
     onChange: () => void,
   ) {
     this.#onChange = onChange;
-    const listed = () => ({ ...question.filter(), limit: question.pageSize(), before: this.cursors.at(-1) });
+    const listed = () => ({ ...query.filter(), limit: query.pageSize(), before: this.cursors.at(-1) });
     this.page = new Refresher((signal) => client.listActivity({ ...listed(), signal }), onChange);
-    this.counts = new Refresher((signal) => client.countActivity({ ...question.filter(), signal }), onChange);
+    this.counts = new Refresher((signal) => client.countActivity({ ...query.filter(), signal }), onChange);
   }
 
   /** From the first page. */
@@ -39,7 +39,7 @@ export class Feed {
     void this.counts.now();
   }
 
-  turn(direction: 'older' | 'newer'): void {
+  turnPage(direction: 'older' | 'newer'): void {
     const next = this.page.value?.next;
     if (direction === 'newer' ? this.cursors.length === 0 : !next || next === this.cursors.at(-1)) return;
     if (direction === 'newer') this.cursors.pop();
@@ -47,7 +47,7 @@ export class Feed {
     void this.page.now();
   }
 
-  /** A browser has few connections for each origin, so the stream is open only while someone can see its news. */
+  /** A browser has few connections for each origin, so the stream is open only while someone can see the element. */
   watch(isSeen: boolean): void {
     const isWanted = isSeen && !this.isPaused && this.cursors.length === 0;
     if (isWanted === (this.#stream !== undefined)) return;

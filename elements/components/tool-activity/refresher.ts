@@ -1,7 +1,7 @@
-const LEAST_REST_MS = 1000;
-/** A long record takes long to read, and a watcher must not keep the gateway at it all the time. */
-const REST_PER_LOAD = 5;
-const LONGEST_REST_MS = 60_000;
+const MIN_PAUSE_MS = 1000;
+/** The pause is this many times as long as the request took, so that a large record does not keep the gateway busy. */
+const PAUSE_PER_LOAD = 5;
+const MAX_PAUSE_MS = 60_000;
 
 /** Holds the latest answer of a request, and repeats it when asked, at a pace that the gateway can bear. */
 export class Refresher<Value> {
@@ -10,7 +10,7 @@ export class Refresher<Value> {
   readonly #load: (signal: AbortSignal) => Promise<Value>;
   readonly #onChange: () => void;
   #running?: AbortController;
-  #resting?: ReturnType<typeof setTimeout>;
+  #pause?: ReturnType<typeof setTimeout>;
   #isWanted = false;
 
   constructor(load: (signal: AbortSignal) => Promise<Value>, onChange: () => void) {
@@ -18,13 +18,13 @@ export class Refresher<Value> {
     this.#onChange = onChange;
   }
 
-  /** For news: after the request that is running, and its rest. */
+  /** Reloads after the running request and its pause. For events from the gateway. */
   soon(): void {
-    if (this.#running || this.#resting) this.#isWanted = true;
+    if (this.#running || this.#pause) this.#isWanted = true;
     else void this.now();
   }
 
-  /** For what the user did: in place of the request that is running. */
+  /** Cancels the running request and reloads. For the user's own actions. */
   async now(): Promise<void> {
     this.stop();
     const running = new AbortController();
@@ -37,16 +37,16 @@ export class Refresher<Value> {
     if (running.signal.aborted) return;
     Object.assign(this, answer);
     this.#running = undefined;
-    const rest = Math.min(LONGEST_REST_MS, Math.max(LEAST_REST_MS, (performance.now() - startedAt) * REST_PER_LOAD));
-    this.#resting = setTimeout(() => (this.#isWanted ? this.now() : this.stop()), rest);
+    const pause = Math.min(MAX_PAUSE_MS, Math.max(MIN_PAUSE_MS, (performance.now() - startedAt) * PAUSE_PER_LOAD));
+    this.#pause = setTimeout(() => (this.#isWanted ? this.now() : this.stop()), pause);
     this.#onChange();
   }
 
   stop(): void {
     this.#running?.abort();
-    clearTimeout(this.#resting);
+    clearTimeout(this.#pause);
     this.#running = undefined;
-    this.#resting = undefined;
+    this.#pause = undefined;
     this.#isWanted = false;
   }
 }

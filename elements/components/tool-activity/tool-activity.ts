@@ -23,7 +23,7 @@ import { table } from './table.js';
 import { OUTCOME_LABELS } from './wording.js';
 
 const HOUR_MS = 3_600_000;
-const TYPING_MS = 250;
+const DEBOUNCE_MS = 250;
 const PERIODS = {
   hour: { label: 'activityHour', ms: HOUR_MS },
   day: { label: 'activityDay', ms: 24 * HOUR_MS },
@@ -32,7 +32,7 @@ const PERIODS = {
   all: { label: 'activityAll', ms: Infinity },
 } as const;
 const FORMAT_NAMES: Record<ActivityFormat, string> = { csv: 'CSV', jsonl: 'JSON Lines' };
-const QUESTION = ['tool', 'client', 'user', 'outcome', 'period', 'pageSize'] as const;
+const QUERY_PROPERTIES = ['tool', 'client', 'user', 'outcome', 'period', 'pageSize'] as const;
 
 /**
  * The record of calls, live, with filters, a chart and exports. Users see their own calls, and admins those of their
@@ -68,10 +68,10 @@ export class ToolActivity extends ConnectedElement {
 
   readonly #toolbay = new ToolbayController(this, { ...PICKER_STRINGS, ...ACTIVITY_STRINGS });
   #feed?: Feed;
-  #isAsked = false;
+  #isLoaded = false;
   #isOnScreen = false;
   #observer?: IntersectionObserver;
-  #typing?: ReturnType<typeof setTimeout>;
+  #debounce?: ReturnType<typeof setTimeout>;
   #exporting?: ActivityFormat;
   #exportFailure?: Error;
   readonly #update = (): void => this.requestUpdate();
@@ -91,15 +91,15 @@ export class ToolActivity extends ConnectedElement {
     document.removeEventListener('visibilitychange', this.#update);
     this.#observer?.disconnect();
     this.#feed?.close();
-    this.#isAsked = false;
+    this.#isLoaded = false;
   }
 
   protected override updated(changed: PropertyValues): void {
     const { catalog } = this.#toolbay;
     const isReady = this.isConnected && !!catalog?.totals && !catalog.failure;
     // It is all read again when a lost connection is back.
-    if (isReady && (!this.#isAsked || QUESTION.some((name) => changed.has(name)))) this.#feed?.reload();
-    this.#isAsked = isReady;
+    if (isReady && (!this.#isLoaded || QUERY_PROPERTIES.some((name) => changed.has(name)))) this.#feed?.reload();
+    this.#isLoaded = isReady;
     this.#feed?.watch(isReady && this.#isOnScreen && !document.hidden && !!this.#feed.page.value);
   }
 
@@ -133,9 +133,9 @@ export class ToolActivity extends ConnectedElement {
     const client = clientOf(this.#toolbay.catalog?.store);
     if (client !== this.#feed?.client) {
       this.#feed?.close();
-      const question = { filter: () => this.#filter(), pageSize: () => this.pageSize };
-      this.#feed = client && new Feed(client, question, this.#update);
-      this.#isAsked = false;
+      const query = { filter: () => this.#filter(), pageSize: () => this.pageSize };
+      this.#feed = client && new Feed(client, query, this.#update);
+      this.#isLoaded = false;
       this.#exportFailure = undefined;
     }
     return this.#feed;
@@ -163,7 +163,7 @@ export class ToolActivity extends ConnectedElement {
     const { t } = this.#toolbay;
     const field = (name: 'tool' | 'client' | 'user', label: ActivityKey): TemplateResult =>
       html`<input type="search" name=${name} maxlength="128" autocomplete="off" spellcheck="false" aria-label=${t(label)}
-        placeholder=${t(label)} .value=${this[name] ?? ''} @input=${this.#typed} />`;
+        placeholder=${t(label)} .value=${this[name] ?? ''} @input=${this.#handleInput} />`;
     const choice = (name: 'outcome' | 'period', label: ActivityKey, options: [string, ActivityKey][]): TemplateResult =>
       html`<select aria-label=${t(label)} @change=${(event: Event) => Object.assign(this, { [name]: (event.target as HTMLSelectElement).value })}>
         ${options.map(([value, text]) => html`<option value=${value} .selected=${value === this[name]}>${t(text)}</option>`)}
@@ -179,11 +179,11 @@ export class ToolActivity extends ConnectedElement {
     </div>`;
   }
 
-  #typed(): void {
-    clearTimeout(this.#typing);
-    this.#typing = setTimeout(() => {
+  #handleInput(): void {
+    clearTimeout(this.#debounce);
+    this.#debounce = setTimeout(() => {
       for (const { name, value } of this.renderRoot.querySelectorAll('input')) Object.assign(this, { [name]: value });
-    }, TYPING_MS);
+    }, DEBOUNCE_MS);
   }
 
   #list(): unknown {
@@ -217,8 +217,8 @@ export class ToolActivity extends ConnectedElement {
       </p>
       <div>
         <button class="button" @click=${pause}>${t(feed.isPaused ? 'activityResume' : 'activityPause')}</button>
-        <button class="button" aria-disabled=${isFirst} @click=${() => feed.turn('newer')}>${t('activityNewer')}</button>
-        <button class="button" aria-disabled=${isLast} @click=${() => feed.turn('older')}>${t('activityOlder')}</button>
+        <button class="button" aria-disabled=${isFirst} @click=${() => feed.turnPage('newer')}>${t('activityNewer')}</button>
+        <button class="button" aria-disabled=${isLast} @click=${() => feed.turnPage('older')}>${t('activityOlder')}</button>
       </div>
       <div>${exportButton('csv')}${exportButton('jsonl')}</div>
     </div>`;

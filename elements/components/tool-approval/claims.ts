@@ -1,21 +1,21 @@
-// A chat shows the approvals of its own calls, and an inbox on the same page leaves those to it. They speak through
-// the document, because the two may come from different bundles.
+// A chat shows the approvals of its own calls, and an inbox on the same page leaves those to it. They use events
+// on the document, because the two may come from different bundles.
 import type { ReactiveController, ReactiveElement } from 'lit';
 import type { Approval } from '../../../core/approval-wire.js';
 
-const ASKED = 'toolbay-approval-claim';
-const CHANGED = 'toolbay-approval-claims-change';
+const QUERY_EVENT = 'toolbay-approval-claim';
+const CHANGE_EVENT = 'toolbay-approval-claims-change';
 
 export function claimApprovals(isShown: (approval: Approval) => boolean, signal: AbortSignal): void {
   const answer = (event: Event): void => {
     if (isShown((event as CustomEvent<Approval>).detail)) event.preventDefault();
   };
-  document.addEventListener(ASKED, answer, { signal });
+  document.addEventListener(QUERY_EVENT, answer, { signal });
   signal.addEventListener('abort', () => queueMicrotask(tellClaimsChanged));
 }
 
 export function tellClaimsChanged(): void {
-  document.dispatchEvent(new Event(CHANGED));
+  document.dispatchEvent(new Event(CHANGE_EVENT));
 }
 
 /** The inbox's side. */
@@ -28,14 +28,14 @@ export class Claims implements ReactiveController {
   }
 
   has(approval: Approval): boolean {
-    return !document.dispatchEvent(new CustomEvent(ASKED, { detail: approval, cancelable: true }));
+    return !document.dispatchEvent(new CustomEvent(QUERY_EVENT, { detail: approval, cancelable: true }));
   }
 
   hostConnected(): void {
-    document.addEventListener(CHANGED, this.#update);
+    document.addEventListener(CHANGE_EVENT, this.#update);
   }
 
   hostDisconnected(): void {
-    document.removeEventListener(CHANGED, this.#update);
+    document.removeEventListener(CHANGE_EVENT, this.#update);
   }
 }

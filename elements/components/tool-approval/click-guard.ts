@@ -5,19 +5,19 @@ const SETTLE_MS = 600;
 const WATCH_MS = 100;
 
 /** Where the layout puts an element. Scrolling does not change it. */
-function placeOf(element: HTMLElement | null): string {
+function positionOf(element: HTMLElement | null): string {
   let [x, y] = [0, 0];
   for (let at = element; at; at = at.offsetParent as HTMLElement | null) [x, y] = [x + at.offsetLeft, y + at.offsetTop];
   return element?.checkVisibility() ? `${x} ${y}` : '';
 }
 
-/** Lets a press count only if a person made it, and began it after the request had been in its place for a moment. */
+/** Lets a press count only if a person made it, and began it after the request had stayed in place for a moment. */
 export class ClickGuard implements ReactiveController {
   isReady = false;
   readonly #host: ReactiveElement;
   readonly #findButtons: () => HTMLElement | null;
   #subject?: unknown;
-  #place = '';
+  #position = '';
   #since = 0;
   /** The press that is under way, and the request that it may answer, if any. A screen reader clicks with no press. */
   #press?: { subject: unknown };
@@ -29,26 +29,26 @@ export class ClickGuard implements ReactiveController {
     host.addController(this);
   }
 
-  /** Says what the buttons now stand for. */
+  /** Sets the request that the buttons answer, and starts the wait again. */
   show(subject: unknown): void {
     if (subject === this.#subject) return;
     this.#subject = subject;
-    this.#place = '';
+    this.#position = '';
     this.isReady = false;
     clearInterval(this.#watcher);
-    if (subject !== undefined) this.#watcher = setInterval(() => this.#look(), WATCH_MS);
+    if (subject !== undefined) this.#watcher = setInterval(() => this.#checkPosition(), WATCH_MS);
   }
 
   /** For `pointerdown` and `keydown`. A key that is held down must not answer one request after another. */
   readonly begin = (event: Event): void => {
     if (event instanceof KeyboardEvent && event.key !== 'Enter' && event.key !== ' ') return;
-    this.#look();
-    const isFair = this.isReady && !(event as KeyboardEvent).repeat;
-    this.#press = { subject: isFair ? this.#subject : undefined };
+    this.#checkPosition();
+    const counts = this.isReady && !(event as KeyboardEvent).repeat;
+    this.#press = { subject: counts ? this.#subject : undefined };
   };
 
   accepts(click: MouseEvent): boolean {
-    this.#look();
+    this.#checkPosition();
     if (!click.isTrusted) return false;
     const press = this.#press;
     this.#press = undefined;
@@ -59,10 +59,10 @@ export class ClickGuard implements ReactiveController {
     this.show(undefined);
   }
 
-  #look(): void {
-    const place = document.hidden ? '' : placeOf(this.#findButtons());
-    if (place !== this.#place || place === '') this.#since = performance.now();
-    this.#place = place;
+  #checkPosition(): void {
+    const position = document.hidden ? '' : positionOf(this.#findButtons());
+    if (position !== this.#position || position === '') this.#since = performance.now();
+    this.#position = position;
     const isReady = performance.now() - this.#since >= SETTLE_MS;
     if (isReady !== this.isReady) this.#host.requestUpdate();
     this.isReady = isReady;

@@ -9,25 +9,25 @@ import type { APPROVAL_STRINGS } from './strings.js';
 
 type Translate = ToolbayController<typeof APPROVAL_STRINGS>['t'];
 
-const WAYS = { mcp: 'approvalViaMcp', rest: 'approvalViaRest', page: 'approvalViaPage' } as const;
+const VIA_LABELS = { mcp: 'approvalViaMcp', rest: 'approvalViaRest', page: 'approvalViaPage' } as const;
 
 function oneLine(text: string): string {
   return escapeUnseen(text.replace(/[ \t\r\n]+/g, ' '));
 }
 
 /** Each name is in a box of its own, so that none can pass for the words around it. */
-function drawRequester({ via, client, token }: Requester, t: Translate): TemplateResult {
+function renderRequester({ via, client, token }: Requester, t: Translate): TemplateResult {
   const named = (name?: string): unknown => (name ? html` <bdi class="name">${oneLine(name)}</bdi>` : nothing);
   return html`<dt>${t('approvalFrom')}</dt>
-    <dd>${via in WAYS ? t(WAYS[via]) : via}${named(client)}${token ? ` · ${t('approvalToken')}` : nothing}${named(token)}</dd>`;
+    <dd>${via in VIA_LABELS ? t(VIA_LABELS[via]) : via}${named(client)}${token ? ` · ${t('approvalToken')}` : nothing}${named(token)}</dd>`;
 }
 
-export function drawFacts({ tool, requester, reason }: Approval, t: Translate): TemplateResult {
+export function renderSummary({ tool, requester, reason }: Approval, t: Translate): TemplateResult {
   const known = [tool.title, tool.groupTitle].flatMap((text, at) =>
     text ? html`${at > 0 && tool.title ? ' · ' : nothing}<bdi>${oneLine(text)}</bdi>` : [],
   );
   return html`<dl>
-      ${requester ? drawRequester(requester, t) : nothing}
+      ${requester ? renderRequester(requester, t) : nothing}
       <dt>${t('approvalTool')}</dt>
       <dd>
         <code>${oneLine(tool.name)}</code>
@@ -38,7 +38,7 @@ export function drawFacts({ tool, requester, reason }: Approval, t: Translate): 
     ${reason ? html`<p class="reason" dir="auto">${reason}</p>` : nothing}`;
 }
 
-export function drawArguments({ parts, isEmpty, hasUnseen }: ShownArguments, isCut: boolean, t: Translate): unknown {
+export function renderArguments({ parts, isEmpty, hasUnseen }: ShownArguments, isCut: boolean, t: Translate): unknown {
   if (isEmpty) return html`<p class="label">${t('approvalNoArguments')}</p>`;
   return html`<p class="label">
       <span id="arguments">${t('approvalArguments')}</span>

@@ -23,7 +23,7 @@ function markEscapes(piece: string, at: number): unknown {
 }
 
 /** Each string is isolated, so that right-to-left letters in one cannot change the order of what is around it. */
-function drawString(token: string, pieces: readonly string[]): unknown {
+function renderString(token: string, pieces: readonly string[]): unknown {
   if (token.endsWith(':')) {
     return html`<bdi class="key" dir="ltr">${pieces.map(markEscapes)}</bdi>${': '}`;
   }
@@ -52,7 +52,7 @@ export function showArguments({ arguments: args, exactArguments }: Approval): Sh
       room -= pieces.length;
       if (pieces.length === 0 || room < 0) plain += token;
       else {
-        parts.push(plain, drawString(token, pieces));
+        parts.push(plain, renderString(token, pieces));
         plain = '';
       }
     }

@@ -14,7 +14,7 @@ import { formStyles } from '../../theme/form-styles.js';
 import { ALERT, CROSS, icon } from '../../theme/icons.js';
 import { Claims } from './claims.js';
 import { ClickGuard } from './click-guard.js';
-import { drawArguments, drawFacts, timeOf } from './request-view.js';
+import { renderArguments, renderSummary, timeOf } from './request-view.js';
 import { type ShownArguments, showArguments } from './shown-arguments.js';
 import { APPROVAL_STRINGS } from './strings.js';
 import { styles } from './styles.js';
@@ -23,7 +23,7 @@ import { WaitingCalls } from './waiting-calls.js';
 const SHIELD = 'M8 1.5 2.5 3.5v4c0 3.3 2.2 5.8 5.5 7 3.3-1.2 5.5-3.7 5.5-7v-4zM8 5v3.2m0 2.3v.01';
 const OUTCOMES = { once: 'approvalAllowedOnce', always: 'approvalAllowedAlways', deny: 'approvalDenied' } as const;
 
-/** The request that is shown, and all that is known of it alone. */
+/** The request that is shown, and its state. */
 interface Card {
   readonly approval: Approval;
   readonly shown: ShownArguments;
@@ -61,7 +61,7 @@ export class ToolApproval extends ConnectedElement {
   #followed?: ToolStore;
   #waiting?: WaitingCalls;
   #card?: Card;
-  #fault?: string;
+  #error?: string;
   #hadFocus = false;
   #focusCameFrom?: HTMLElement;
 
@@ -75,16 +75,16 @@ export class ToolApproval extends ConnectedElement {
     this.#hadFocus = this.#hasFocus;
     this.#follow(this.request || !this.isConnected ? undefined : catalog?.store);
     const approvals = this.#approvals;
-    const card = this.#turnTo(approvals[0]);
+    const card = this.#selectCard(approvals[0]);
     const isFloating = !this.inline && !this.request && !this.approval;
     this.toggleAttribute('data-floating', isFloating);
-    const content = card ? keyed(card, this.#request(card, approvals.length - 1)) : this.#notice(this.#fault);
-    const news = card && !card.decision ? t('approvalAnnounce', { tool: card.approval.tool.name }) : '';
-    return html`<p class="unseen" role="alert">${news}</p>
+    const content = card ? keyed(card, this.#request(card, approvals.length - 1)) : this.#notice(this.#error);
+    const announcement = card && !card.decision ? t('approvalAnnounce', { tool: card.approval.tool.name }) : '';
+    return html`<p class="unseen" role="alert">${announcement}</p>
       ${
-        card || this.#fault
+        card || this.#error
           ? html`<div class="panel" part="panel" popover=${isFloating ? 'manual' : nothing} tabindex="-1"
-              role="group" aria-label=${t('approvalHeading')} @focusin=${this.#noteFocus}>${content}</div>`
+              role="group" aria-label=${t('approvalHeading')} @focusin=${this.#handleFocusIn}>${content}</div>`
           : this.#idle()
       }`;
   }
@@ -118,12 +118,12 @@ export class ToolApproval extends ConnectedElement {
     const client = clientOf(store);
     this.#waiting?.close();
     this.#followed = store;
-    this.#fault = undefined;
+    this.#error = undefined;
     this.#waiting = store && client && new WaitingCalls(store, client, () => this.requestUpdate(), only);
   }
 
   /** The request that is shown stays until it ends, also if an older one turns up from another replica. */
-  #turnTo(first: Approval | undefined): Card | undefined {
+  #selectCard(first: Approval | undefined): Card | undefined {
     const shown = this.#card?.approval;
     const isSame = (other: Approval): boolean => other === shown || JSON.stringify(other) === JSON.stringify(shown);
     if (!shown || !this.#approvals.some((other) => other.id === shown.id && isSame(other))) {
@@ -150,8 +150,8 @@ export class ToolApproval extends ConnectedElement {
         ${icon(SHIELD)}<strong>${t('approvalHeading')}</strong>
         <span class="small">${asides.filter(Boolean).join(' · ')}</span>
       </div>
-      <div class="body">${drawFacts(approval, t)}${drawArguments(shown, isCut, t)}</div>
-      ${this.#notice(this.#fault)}
+      <div class="body">${renderSummary(approval, t)}${renderArguments(shown, isCut, t)}</div>
+      ${this.#notice(this.#error)}
       ${decision ? html`<p class="outcome ${decision === 'deny' ? 'danger' : 'success'}" role="status">${t(OUTCOMES[decision])}</p>` : this.#actions(card)}`;
   }
 
@@ -172,7 +172,7 @@ export class ToolApproval extends ConnectedElement {
   #notice(message: string | undefined): unknown {
     if (!message) return nothing;
     const dismiss = (): void => {
-      this.#fault = undefined;
+      this.#error = undefined;
       this.requestUpdate();
     };
     return html`<div class="notice danger" part="notice">
@@ -181,7 +181,7 @@ export class ToolApproval extends ConnectedElement {
     </div>`;
   }
 
-  #noteFocus({ relatedTarget }: FocusEvent): void {
+  #handleFocusIn({ relatedTarget }: FocusEvent): void {
     if (relatedTarget instanceof HTMLElement && !this.renderRoot.contains(relatedTarget))
       this.#focusCameFrom = relatedTarget;
   }
@@ -191,14 +191,14 @@ export class ToolApproval extends ConnectedElement {
     const { approval } = card;
     const waiting = this.#waiting;
     if (card !== this.#card || card.isBusy || !emit(this, 'approval-decision', { approval, decision })) return;
-    this.#fault = undefined;
+    this.#error = undefined;
     if (waiting) card.isBusy = true;
     else card.decision = decision;
     this.requestUpdate();
     await waiting?.answer(approval.id, decision).catch((error: Error & { code?: string }) => {
       if (waiting !== this.#waiting) return;
       const reason = describeFailure(error, t);
-      this.#fault = error.code === 'not_found' ? t('approvalGone') : t('approvalNotSent', { reason });
+      this.#error = error.code === 'not_found' ? t('approvalGone') : t('approvalNotSent', { reason });
       card.isBusy = false;
       this.requestUpdate();
     });

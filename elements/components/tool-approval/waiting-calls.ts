@@ -39,9 +39,9 @@ export class WaitingCalls {
     this.#store = store;
     this.#client = client;
     this.#onChange = onChange;
-    document.addEventListener('visibilitychange', () => this.#followVisibility(), this.#listening);
+    document.addEventListener('visibilitychange', () => this.#handleVisibilityChange(), this.#listening);
     this.#isPaused = true;
-    this.#followVisibility();
+    this.#handleVisibilityChange();
   }
 
   async answer(id: string, decision: Decision): Promise<void> {
@@ -58,7 +58,7 @@ export class WaitingCalls {
     this.#pause();
   }
 
-  #followVisibility(): void {
+  #handleVisibilityChange(): void {
     clearTimeout(this.#pauseTimer);
     if (document.hidden) this.#pauseTimer = setTimeout(() => this.#pause(), HIDDEN_GRACE_MS);
     else if (this.#isPaused) {

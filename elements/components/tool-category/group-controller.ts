@@ -31,7 +31,7 @@ export class GroupController {
   readonly #id: () => string;
   readonly #window: ListWindow<LiveTool>;
   /** The original name of the tool whose details are open, or `*` for the group's. */
-  #detailed?: string;
+  #openDetails?: string;
   #summary?: GroupSummary;
   #shown?: { tools: LiveTool[]; query: string };
 
@@ -92,7 +92,7 @@ export class GroupController {
         : status === 'ready'
           ? html`<p class="note small">${t('emptyGroup')}</p>`
           : nothing;
-    return html`<div class="group" part="group" role="group" aria-label=${title} @keydown=${this.#onKey}>
+    return html`<div class="group" part="group" role="group" aria-label=${title} @keydown=${this.#handleKeydown}>
       <div class="header" part="header">
         <button class="expander" data-stop aria-expanded=${expanded} @click=${() => view.expand(this.#id(), !expanded)}>
           ${icon(CHEVRON, 'chevron')}${before}<bdi class="clip title" part="title" title=${title}>${title}</bdi>${after}
@@ -148,10 +148,10 @@ export class GroupController {
 
   #detailsButton(subject: string, name: string, mark?: 'new' | 'changed' | 'asks' | false): TemplateResult {
     const { t } = this.toolbay;
-    const isOpen = this.#detailed === subject;
+    const isOpen = this.#openDetails === subject;
     const toggle = (event: Event): void => {
       event.stopPropagation();
-      this.#detailed = isOpen ? undefined : subject;
+      this.#openDetails = isOpen ? undefined : subject;
       this.#host.requestUpdate();
       import('../tool-details/index.js');
     };
@@ -160,7 +160,7 @@ export class GroupController {
   }
 
   #details(subject: string): unknown {
-    return this.#detailed === subject
+    return this.#openDetails === subject
       ? html`<tool-details group=${this.#id()} tool=${subject}></tool-details>`
       : nothing;
   }
@@ -186,7 +186,7 @@ export class GroupController {
     );
   }
 
-  readonly #onKey = (event: KeyboardEvent): void => {
+  readonly #handleKeydown = (event: KeyboardEvent): void => {
     const { view } = this.toolbay;
     const root = this.#host.renderRoot;
     // Slotted controls keep their keys.

@@ -21,7 +21,7 @@ const LABELS = {
 /** The unchanged lines that are shown on each side of a change. */
 const CONTEXT_LINES = 3;
 /** A longer run is one piece of text, which costs no elements. */
-const MOST_ROWS = 500;
+const MAX_ROWS = 500;
 
 function mark(kind: Run<unknown>['kind'], content: unknown, t: Translate): unknown {
   if (kind === 'same') return content;
@@ -38,7 +38,7 @@ function words({ kind, value }: Run<string>, t: Translate): unknown {
 }
 
 function rows(lines: readonly string[]): unknown {
-  return (lines.length > MOST_ROWS ? [lines.map((line) => line.trimStart()).join('\n')] : lines).map((line) => {
+  return (lines.length > MAX_ROWS ? [lines.map((line) => line.trimStart()).join('\n')] : lines).map((line) => {
     const text = line.replace(/^ +/, '');
     return html`<span class="row"><span class="indent">${line.slice(0, -text.length)}</span><span>${reveal(text)}</span></span>`;
   });

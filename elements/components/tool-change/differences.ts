@@ -2,7 +2,7 @@ import { type ChangeObject, diffArrays, diffWordsWithSpace } from 'diff';
 import { canonicalJson } from '../../../core/canonical-json.js';
 
 /** Past either, the whole of the old text is shown as removed and the whole of the new one as added. */
-const EFFORT = { maxEditLength: 2000, timeout: 500 };
+const DIFF_LIMITS = { maxEditLength: 2000, timeout: 500 };
 
 export interface Run<Value> {
   readonly kind: 'same' | 'removed' | 'added';
@@ -23,7 +23,7 @@ function toRuns<Value>(changes: ChangeObject<Value>[] | undefined, before: Value
 
 /** A reworded phrase is one removal and one addition, although its spaces stayed. */
 export function compareWords(before: string, after: string): Run<string>[] {
-  const runs = toRuns(diffWordsWithSpace(before, after, EFFORT), before, after);
+  const runs = toRuns(diffWordsWithSpace(before, after, DIFF_LIMITS), before, after);
   const joined: Run<string>[] = [];
   let removed = '';
   let added = '';
@@ -50,5 +50,5 @@ function linesOf(json: unknown): string[] {
 
 export function compareJson(before: unknown, after: unknown): Run<string[]>[] {
   const [old, present] = [linesOf(before), linesOf(after)];
-  return toRuns(diffArrays(old, present, EFFORT), old, present).filter(({ value }) => value.length > 0);
+  return toRuns(diffArrays(old, present, DIFF_LIMITS), old, present).filter(({ value }) => value.length > 0);
 }

@@ -17,7 +17,7 @@ import { comparison } from './comparison.js';
 import { CHANGE_STRINGS } from './strings.js';
 import { styles } from './styles.js';
 
-/** All that belongs to one user's look at one tool, so that no late answer lands on another's. */
+/** The state for one user and one tool. It is replaced when either changes, so a late response cannot reach the next. */
 interface Review {
   readonly client?: Client;
   readonly tool?: string;
@@ -27,8 +27,8 @@ interface Review {
   /** The catalog's groups at the last load. They are replaced whenever tools may have changed. */
   loadedFor?: unknown;
   loads: number;
-  loadFault?: string;
-  fault?: string;
+  loadError?: string;
+  error?: string;
   isBusy?: boolean;
   isAccepted?: boolean;
 }
@@ -71,34 +71,34 @@ export class ToolChangeElement extends ConnectedElement {
     const client = clientOf(catalog?.store);
     if (client !== this.#review.client || tool !== this.#review.tool) this.#review = { client, tool, loads: 0 };
     const review = this.#review;
-    const { shown, loadFault, isAccepted } = review;
+    const { shown, loadError, isAccepted } = review;
     return html`<div class="panel" part="panel" tabindex="-1">
       ${failureNotice(this.#toolbay)}
-      ${loadFault && !catalog?.failure ? this.#alert('danger', loadFault, [t('retry'), () => this.#load(review)]) : nothing}
-      ${shown?.change ? this.#change(shown) : this.#rest()}
+      ${loadError && !catalog?.failure ? this.#alert('danger', loadError, [t('retry'), () => this.#load(review)]) : nothing}
+      ${shown?.change ? this.#change(shown) : this.#emptyState()}
       <p class="unseen" role="status">${isAccepted ? t('diffAccepted') : ''}</p>
     </div>`;
   }
 
-  #rest(): unknown {
+  #emptyState(): unknown {
     const { catalog, t } = this.#toolbay;
-    const { client, tool, shown, loadFault, isAccepted } = this.#review;
+    const { client, tool, shown, loadError, isAccepted } = this.#review;
     if (shown) return html`<p class="empty">${t(isAccepted ? 'diffAccepted' : 'diffNone')}</p>`;
-    if (catalog?.failure || loadFault) return nothing;
+    if (catalog?.failure || loadError) return nothing;
     return html`<p class="empty">${t(client && tool ? 'diffLoading' : 'diffNeedsGateway')}</p>`;
   }
 
   #change(shown: ToolChange): TemplateResult {
     const { t, strings, lang } = this.#toolbay;
-    const { newer, fault, isBusy } = this.#review;
+    const { newer, error, isBusy } = this.#review;
     const { name, change, held, known, present } = shown;
-    const showNewer = (): Promise<void> => this.#show({ shown: newer, newer: undefined });
+    const showNewer = (): Promise<void> => this.#setStateAndFocus({ shown: newer, newer: undefined });
     return html`<div class="head" part="header">
         <bdi>${name}</bdi>
         <span class="mark ${change}" part="mark">${t(change === 'new' ? 'diffNew' : 'diffChanged')}</span>
       </div>
       ${guard([known?.fingerprint, present.fingerprint, strings, lang], () => comparison(shown, t))}
-      ${fault ? this.#alert('danger', fault) : nothing}
+      ${error ? this.#alert('danger', error) : nothing}
       <div class="foot" part="footer">
         <span class="small">${t(held ? 'diffHeld' : 'diffMarked')}</span>
         <button class="button primary" aria-label=${t('diffAcceptLabel', { name })} aria-disabled=${!!(isBusy || newer)}
@@ -115,7 +115,7 @@ export class ToolChangeElement extends ConnectedElement {
   }
 
   /** For a step that takes away the button that had the focus. */
-  async #show(change: Partial<Review>): Promise<void> {
+  async #setStateAndFocus(change: Partial<Review>): Promise<void> {
     Object.assign(this.#review, change);
     this.requestUpdate();
     await this.updateComplete;
@@ -128,11 +128,11 @@ export class ToolChangeElement extends ConnectedElement {
     const load = ++review.loads;
     const latest = await client.getChange(tool).catch((error: Error) => error);
     if (load !== review.loads) return;
-    if (latest instanceof Error) review.loadFault = describeFailure(latest, this.#toolbay.t);
+    if (latest instanceof Error) review.loadError = describeFailure(latest, this.#toolbay.t);
     else {
       const { shown } = review;
       const isAnother = shown?.change && latest.change && shown.present.fingerprint !== latest.present.fingerprint;
-      review.loadFault = undefined;
+      review.loadError = undefined;
       review.newer = isAnother ? latest : undefined;
       review.shown = isAnother ? shown : latest;
       review.isAccepted &&= !latest.change;
@@ -143,15 +143,15 @@ export class ToolChangeElement extends ConnectedElement {
   async #accept(change: ToolChange): Promise<void> {
     const review = this.#review;
     if (review.isBusy || review.newer || !emit(this, 'change-accept', { change })) return;
-    Object.assign(review, { isBusy: true, fault: undefined });
+    Object.assign(review, { isBusy: true, error: undefined });
     this.requestUpdate();
     try {
       await review.client?.acceptChanges([{ name: change.name, fingerprint: change.present.fingerprint }]);
       if (review !== this.#review) return;
-      this.#show({ isAccepted: true, shown: { ...change, change: undefined }, newer: undefined });
+      this.#setStateAndFocus({ isAccepted: true, shown: { ...change, change: undefined }, newer: undefined });
       emit(this, 'change-accepted', { change }, { cancelable: false });
     } catch (error) {
-      if ((error as GatewayError).code !== 'changed_again') review.fault = (error as Error).message;
+      if ((error as GatewayError).code !== 'changed_again') review.error = (error as Error).message;
     } finally {
       await this.#load(review);
       review.isBusy = false;

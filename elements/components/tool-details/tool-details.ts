@@ -38,12 +38,12 @@ export class ToolDetails extends LitElement {
 
   readonly #toolbay = new ToolbayController(this, { ...PICKER_STRINGS, ...DETAIL_STRINGS });
   #overview?: AskOverview;
-  /** The catalog's groups when the overview was last read. They are new at each load, as after any change of it. */
-  #readWith?: unknown;
+  /** The catalog's groups when the overview was last read. Each load of the catalog replaces them. */
+  #loadedFor?: unknown;
   /** What the box shows until the catalog has caught up. */
   #wanted?: boolean;
   #isBusy = false;
-  #fault?: string;
+  #error?: string;
 
   get #client(): Client | undefined {
     return clientOf(this.#toolbay.catalog?.store);
@@ -51,9 +51,9 @@ export class ToolDetails extends LitElement {
 
   protected override updated(): void {
     const groups = this.#toolbay.catalog?.groups;
-    if (groups === this.#readWith) return;
-    this.#readWith = groups;
-    void this.#read();
+    if (groups === this.#loadedFor) return;
+    this.#loadedFor = groups;
+    void this.#loadOverview();
   }
 
   protected override render(): unknown {
@@ -62,15 +62,15 @@ export class ToolDetails extends LitElement {
     const group = catalog.groupsById.get(this.group);
     const isGroup = this.tool === WHOLE_GROUP;
     const tool = group?.byOriginalName.get(this.tool);
-    const body = isGroup ? group && this.#ofGroup(group) : tool && this.#ofTool(tool);
-    // The row around it would take a click for its switch, and lend its tooltip.
+    const body = isGroup ? group && this.#groupDetails(group) : tool && this.#toolDetails(tool);
+    // Otherwise a click here would toggle the row around it, and the row's tooltip would show.
     return html`<div class="details ${isGroup ? 'group' : ''}" part="details" tabindex="-1" title=""
-      @click=${(event: Event) => event.stopPropagation()} @keydown=${this.#keepArrows}>
+      @click=${(event: Event) => event.stopPropagation()} @keydown=${this.#handleKeydown}>
       ${body ?? html`<p class="small">${t('detailsGone')}</p>`}
     </div>`;
   }
 
-  #ofTool({ name, description, ask, alwaysAllowed, change }: LiveTool): TemplateResult {
+  #toolDetails({ name, description, ask, alwaysAllowed, change }: LiveTool): TemplateResult {
     const { t } = this.#toolbay;
     if (change) import('../tool-change/index.js');
     // The agent asks about a page's own tools without being told to, so those can have a grant and no `ask`.
@@ -79,29 +79,29 @@ export class ToolDetails extends LitElement {
       : this.#overview?.grants.some(({ group, tool }) => group === this.group && tool === this.tool);
     return html`<code class="small"><bdi>${name}</bdi></code>
       ${description && !change ? html`<p class="description" tabindex="0" dir="auto">${description.slice(0, SHOWN_CHARACTERS)}</p>` : nothing}
-      ${this.#askBox(t('detailsAsk'), ask)}
-      ${isGranted ? this.#offer(t('detailsAlways'), t('detailsTakeBack'), () => this.#setAsk({ always: false })) : nothing}
-      ${this.#faultNote()} ${change ? html`<tool-change tool=${name}></tool-change>` : nothing}`;
+      ${this.#askCheckbox(t('detailsAsk'), ask)}
+      ${isGranted ? this.#actionRow(t('detailsAlways'), t('detailsTakeBack'), () => this.#setAsk({ always: false })) : nothing}
+      ${this.#errorNote()} ${change ? html`<tool-change tool=${name}></tool-change>` : nothing}`;
   }
 
-  #ofGroup({ info, tools }: ToolGroup): TemplateResult {
+  #groupDetails({ info, tools }: ToolGroup): TemplateResult {
     const { t } = this.#toolbay;
     const { enabled, total, tokens } = totalsOf(tools, 0);
     const marked = tools.filter(({ change }) => change);
     const added = marked.filter(({ change }) => change === 'new').length;
     const changed = marked.length - added;
-    const news = [changed && t('detailsChanged', { count: changed }), added && t('detailsNew', { count: added })];
+    const counts = [changed && t('detailsChanged', { count: changed }), added && t('detailsNew', { count: added })];
     // The gateway describes no group for a site that shares nothing.
     const overview = this.#overview;
     const ask = info.ask ?? (overview && groupAskOf(info.id, toAskSettings(overview), overview.rules));
     const acceptAll = (): Promise<void> => this.#send((client) => client.acceptChanges(marked));
     return html`<p class="small">${t('count', { enabled, count: total })}, ${t('tokens', { count: tokens })}</p>
-      ${this.#askBox(t('detailsAskGroup'), ask)}
-      ${marked.length ? this.#offer(news.filter(Boolean).join(' '), t('detailsAcceptAll'), acceptAll) : nothing}
-      ${this.#faultNote()}`;
+      ${this.#askCheckbox(t('detailsAskGroup'), ask)}
+      ${marked.length ? this.#actionRow(counts.filter(Boolean).join(' '), t('detailsAcceptAll'), acceptAll) : nothing}
+      ${this.#errorNote()}`;
   }
 
-  #askBox(label: string, source: AskSource | undefined): unknown {
+  #askCheckbox(label: string, source: AskSource | undefined): unknown {
     if (!this.#client) return nothing;
     const isFixed = source === 'policy';
     if (this.#wanted === !!source) this.#wanted = undefined;
@@ -112,7 +112,7 @@ export class ToolDetails extends LitElement {
       ${isFixed ? html`<p class="small">${this.#toolbay.t('detailsAskPolicy')}</p>` : nothing}`;
   }
 
-  #offer(text: string, action: string, act: () => Promise<void>): TemplateResult {
+  #actionRow(text: string, action: string, act: () => Promise<void>): TemplateResult {
     const press = (): void => {
       // The button is about to go.
       this.renderRoot.querySelector<HTMLElement>('.details')?.focus();
@@ -121,18 +121,18 @@ export class ToolDetails extends LitElement {
     return html`<p class="line"><span>${text}</span><button class="button" @click=${press}>${action}</button></p>`;
   }
 
-  #faultNote(): unknown {
-    return this.#fault ? html`<p class="small danger" role="alert">${this.#fault}</p>` : nothing;
+  #errorNote(): unknown {
+    return this.#error ? html`<p class="small danger" role="alert">${this.#error}</p>` : nothing;
   }
 
-  #keepArrows(event: KeyboardEvent): void {
+  #handleKeydown(event: KeyboardEvent): void {
     if (event.key.startsWith('Arrow')) event.stopPropagation();
   }
 
-  async #read(): Promise<void> {
-    const readWith = this.#readWith;
+  async #loadOverview(): Promise<void> {
+    const loadedFor = this.#loadedFor;
     const overview = await this.#client?.getAsk().catch(() => undefined);
-    if (readWith !== this.#readWith) return;
+    if (loadedFor !== this.#loadedFor) return;
     this.#overview = overview;
     this.requestUpdate();
   }
@@ -148,12 +148,12 @@ export class ToolDetails extends LitElement {
     const client = this.#client;
     if (!client || this.#isBusy) return;
     this.#isBusy = true;
-    this.#fault = undefined;
+    this.#error = undefined;
     try {
       await request(client);
     } catch (error) {
       this.#wanted = undefined;
-      this.#fault = describeFailure(error as Error, this.#toolbay.t);
+      this.#error = describeFailure(error as Error, this.#toolbay.t);
     }
     this.#isBusy = false;
     this.requestUpdate();

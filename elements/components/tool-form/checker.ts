@@ -52,7 +52,7 @@ export class Checker {
   readonly root: JsonObject;
   readonly #lookup: Record<string, Schema | boolean>;
 
-  /** Takes `schema` for its own, and throws when it cannot be read. */
+  /** Changes `schema` in place, and throws when it cannot be read. */
   constructor(schema: JsonObject) {
     relax(schema);
     this.root = schema;
@@ -64,7 +64,7 @@ export class Checker {
     return this.#lookup[(part as Schema).__absolute_ref__ ?? ''];
   }
 
-  /** Empty when the value fits, and also when that cannot be told: the server has the last word. */
+  /** Empty when the value fits, and also when it cannot be checked: the server checks it again. */
   errors(value: unknown, part: JsonObject = this.root): OutputUnit[] {
     let followed = 0;
     const lookup = new Proxy(this.#lookup, {

@@ -2,7 +2,7 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import { live } from 'lit/directives/live.js';
 import { CHEVRON, icon } from '../../theme/icons.js';
-import { type Draft, hasDefault, naturalBlank } from './draft.js';
+import { type Draft, emptyValue, hasDefault } from './draft.js';
 import type { FormText } from './strings.js';
 import { choiceName, looksLong, placeholderOf } from './wording.js';
 
@@ -28,7 +28,7 @@ export function textControl({ draft, id, name, describedBy, invalid, t, edit }: 
     edit(
       () => {
         draft.text = value;
-        draft.blank = kind === 'json' ? undefined : naturalBlank(draft);
+        draft.blank = kind === 'json' ? undefined : emptyValue(draft);
       },
       focus,
       caret,

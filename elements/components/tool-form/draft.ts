@@ -41,19 +41,19 @@ export const ownValue = (object: unknown, key: string): unknown =>
   isJsonObject(object) && Object.hasOwn(object, key) ? object[key] : undefined;
 
 /** What a field that the user has emptied stands for. Null, where leaving it out would be wrong or mean its default. */
-export function naturalBlank({ shape, required, kind }: Pick<Draft, 'shape' | 'required' | 'kind'>): unknown {
+export function emptyValue({ shape, required, kind }: Pick<Draft, 'shape' | 'required' | 'kind'>): unknown {
   if (shape.nullable && (required || hasDefault(shape))) return null;
   return kind === 'list' && (required || hasDefault(shape)) ? [] : undefined;
 }
 
-function holds({ kind, choices, branches }: Shape, value: unknown): boolean {
+function canHold({ kind, choices, branches }: Shape, value: unknown): boolean {
   if (kind === 'text') return typeof value === 'string';
   // Text that is no number stays in its field, to be put right there.
   if (kind === 'number')
     return typeof value === 'number' || (typeof value === 'string' && !!value.trim() && !isNumeric(value));
   if (kind === 'choice') return choices.some((choice) => sameJson(choice.value, value));
   if (kind === 'list') return Array.isArray(value) && value.length <= LIMITS.listItems;
-  if (kind === 'union') return branches.some((branch) => holds(branch, value));
+  if (kind === 'union') return branches.some((branch) => canHold(branch, value));
   return kind === 'json' || isJsonObject(value);
 }
 
@@ -68,7 +68,7 @@ export function countFields(draft: Draft): number {
 }
 
 /** Makes drafts, up to `room` fields in all. */
-export class Drafter {
+export class DraftBuilder {
   readonly #shapes: Shapes;
   #room: number;
 
@@ -78,11 +78,11 @@ export class Drafter {
   }
 
   /** A field that nobody has touched: it holds its default, and what is required of it is laid out. */
-  fresh(shape: Shape, place: Place): Draft {
-    if (hasDefault(shape)) return this.holding(shape, shape.schema.default, place);
-    const draft = this.holding(shape, undefined, place);
+  create(shape: Shape, place: Place): Draft {
+    if (hasDefault(shape)) return this.createWithValue(shape, shape.schema.default, place);
+    const draft = this.createWithValue(shape, undefined, place);
     if (!place.required) return draft;
-    draft.blank = naturalBlank(draft);
+    draft.blank = emptyValue(draft);
     if (draft.blank === null) return draft;
     if (draft.kind === 'choice' && shape.choices.length === 1) draft.chosen = 0;
     else if (shape.schema.type === 'boolean') draft.chosen = shape.choices.findIndex(({ value }) => value === false);
@@ -96,14 +96,14 @@ export class Drafter {
   }
 
   /** A field that holds exactly `value`. */
-  holding(shape: Shape, value: unknown, { required, depth, key = '' }: Place): Draft {
+  createWithValue(shape: Shape, value: unknown, { required, depth, key = '' }: Place): Draft {
     const draft: Draft = {
       ...{ kind: shape.kind, shape, required, depth, key },
       ...{ blank: undefined, text: '', chosen: -1, present: false, children: [], entries: [] },
     };
     this.#room--;
     const isEmpty = value === undefined || (value === null && shape.nullable && shape.kind !== 'choice');
-    if (shape.kind === 'json' || !this.#hasRoom(draft, value) || !(isEmpty || holds(shape, value))) {
+    if (shape.kind === 'json' || !this.#hasRoom(draft, value) || !(isEmpty || canHold(shape, value))) {
       return { ...draft, kind: 'json', text: writeJson(value) };
     }
     if (isEmpty) return { ...draft, blank: value };
@@ -115,23 +115,23 @@ export class Drafter {
       draft.chosen = shape.choices.findIndex((choice) => sameJson(choice.value, value));
     } else if (shape.kind === 'union') {
       draft.chosen = this.#bestBranch(shape, value);
-      draft.children[draft.chosen] = this.holding(shape.branches[draft.chosen] as Shape, value, {
+      draft.children[draft.chosen] = this.createWithValue(shape.branches[draft.chosen] as Shape, value, {
         required: true,
         depth,
         key,
       });
     } else if (Array.isArray(value)) {
       this.#room -= value.length;
-      draft.blank = value.length ? naturalBlank(draft) : [];
+      draft.blank = value.length ? emptyValue(draft) : [];
       draft.children = value.map((item, index) => {
         this.#room++;
         const itemShape = this.#shapes.item(shape, index) ?? this.#shapes.of(false);
-        return this.holding(itemShape, item ?? null, { required: true, depth: depth + 1 });
+        return this.createWithValue(itemShape, item ?? null, { required: true, depth: depth + 1 });
       });
     } else {
-      this.#layOut(
+      this.#addProperties(
         draft,
-        (child, place) => this.holding(child, ownValue(value, place.key), place),
+        (child, place) => this.createWithValue(child, ownValue(value, place.key), place),
         value as JsonObject,
       );
     }
@@ -140,26 +140,26 @@ export class Drafter {
 
   open(object: Draft): void {
     if (object.children.length || object.entries.length) object.present = true;
-    else this.#layOut(object, (child, place) => this.fresh(child, place));
+    else this.#addProperties(object, (child, place) => this.create(child, place));
   }
 
   choose(union: Draft, index: number): void {
     const branch = union.shape.branches[index];
     union.chosen = index;
-    if (branch) union.children[index] ??= this.fresh({ ...branch, nullable: false }, { ...union, required: true });
-    else union.blank = naturalBlank(union);
+    if (branch) union.children[index] ??= this.create({ ...branch, nullable: false }, { ...union, required: true });
+    else union.blank = emptyValue(union);
   }
 
   addItem(list: Draft): Draft | undefined {
     const shape = this.#shapes.item(list.shape, list.children.length);
     if (!shape || this.#room <= 0 || list.children.length >= LIMITS.listItems) return undefined;
-    const item = this.fresh(shape, { required: true, depth: list.depth + 1 });
+    const item = this.create(shape, { required: true, depth: list.depth + 1 });
     list.children.push(item);
     return item;
   }
 
   addEntry(object: Draft): Draft {
-    const entry = this.fresh(this.#shapes.entry(object.shape), { required: true, depth: object.depth + 1 });
+    const entry = this.create(this.#shapes.entry(object.shape), { required: true, depth: object.depth + 1 });
     entry.unnamed = true;
     object.entries.push(entry);
     return entry;
@@ -172,7 +172,7 @@ export class Drafter {
     return depth < LIMITS.fieldDepth && size <= this.#room;
   }
 
-  #layOut(object: Draft, make: (shape: Shape, place: Required<Place>) => Draft, value: JsonObject = {}): void {
+  #addProperties(object: Draft, make: (shape: Shape, place: Required<Place>) => Draft, value: JsonObject = {}): void {
     const { schema } = object.shape;
     const required = new Set(listOf(schema.required).filter((key) => typeof key === 'string'));
     const named = propertiesOf(schema);
@@ -193,7 +193,7 @@ export class Drafter {
   /** The branch that the value fits, or else the one that it comes closest to. */
   #bestBranch({ branches }: Shape, value: unknown): number {
     const distances = branches.map((branch) => {
-      if (!holds(branch, value)) return Number.POSITIVE_INFINITY;
+      if (!canHold(branch, value)) return Number.POSITIVE_INFINITY;
       const errors = this.#shapes.checker.errors(value, branch.schema);
       // A tag of another value, or another type, rules a branch out more surely than a missing field does.
       return errors.reduce((sum, { keyword }) => sum + (['const', 'enum', 'type'].includes(keyword) ? 100 : 1), 0);

@@ -3,7 +3,7 @@ import { live } from 'lit/directives/live.js';
 import { repeat } from 'lit/directives/repeat.js';
 import { CROSS, icon } from '../../theme/icons.js';
 import { type Control, checkboxControl, choiceControl, selectControl, suitsCheckbox, textControl } from './controls.js';
-import { type Draft, Drafter, naturalBlank, shownChildren } from './draft.js';
+import { type Draft, DraftBuilder, emptyValue, shownChildren } from './draft.js';
 import type { FormState } from './form-state.js';
 import { LIMITS } from './limits.js';
 import type { Problem } from './problems.js';
@@ -27,7 +27,7 @@ export interface FieldsHost {
 interface Naming {
   name: string;
   /** The name is for assistive technology only: what is around the field says it. */
-  quiet?: boolean;
+  hideLabel?: boolean;
   /** It is a union's branch, whose tag is already said by the choice of branch. */
   branch?: boolean;
   remove?: () => void;
@@ -45,26 +45,26 @@ export class Fields {
 
   root(name: string): unknown {
     const { root } = this.#host.state;
-    if (root.kind !== 'object') return this.#field(root, { name, quiet: true });
+    if (root.kind !== 'object') return this.#field(root, { name, hideLabel: true });
     const isEmpty = !shownChildren(root).length && !takesEntries(root);
     const empty = html`<p class="empty"><slot name="empty">${this.#host.t('formNoFields')}</slot></p>`;
     return html`${isEmpty ? empty : this.#properties(root, { name })}${this.#error(root)}`;
   }
 
-  #drafter(): Drafter {
-    return new Drafter(this.#host.state.shapes, this.#room);
+  #builder(): DraftBuilder {
+    return new DraftBuilder(this.#host.state.shapes, this.#room);
   }
 
   #field(draft: Draft, naming: Naming): TemplateResult {
     if (draft.kind === 'object' || draft.kind === 'list' || draft.kind === 'union') return this.#group(draft, naming);
-    const { name, quiet } = naming;
-    const control = this.#control(draft, quiet ? name : undefined);
-    const label = quiet ? nothing : html`<label part="label" for=${control.id}>${this.#title(draft, name)}</label>`;
-    const isCheckbox = !quiet && suitsCheckbox(draft);
+    const { name, hideLabel } = naming;
+    const control = this.#control(draft, hideLabel ? name : undefined);
+    const label = hideLabel ? nothing : html`<label part="label" for=${control.id}>${this.#title(draft, name)}</label>`;
+    const isCheckbox = !hideLabel && suitsCheckbox(draft);
     const input = (isCheckbox ? checkboxControl : draft.kind === 'choice' ? choiceControl : textControl)(control);
     const about = this.#description(draft);
     return html`<div class="field" part="field" @focusout=${() => this.#host.leave(draft)}>
-      ${isCheckbox ? html`<div class="check">${input}${label}</div>${about}` : html`${label}${about}<div class="row">${input}${this.#remover(naming)}</div>`}
+      ${isCheckbox ? html`<div class="check">${input}${label}</div>${about}` : html`${label}${about}<div class="row">${input}${this.#removeButton(naming)}</div>`}
       ${this.#error(draft)}
     </div>`;
   }
@@ -98,22 +98,22 @@ export class Fields {
     const id = idOf(draft);
     const { minLength, format, pattern } = draft.shape.schema;
     const mayBeEmpty =
-      problem.fault[0] === 'formRequired' && draft.kind === 'text' && !minLength && !format && !pattern;
+      problem.message[0] === 'formRequired' && draft.kind === 'text' && !minLength && !format && !pattern;
     const sendEmpty = (): void => edit(() => Object.assign(draft, { blank: '' }), id);
     return html`<p class="small danger error" part="error">
-      <span id="${id}${inKey ? '-key' : ''}-error">${t(...problem.fault)}</span>
+      <span id="${id}${inKey ? '-key' : ''}-error">${t(...problem.message)}</span>
       ${mayBeEmpty ? html`<button class="link" @click=${sendEmpty}>${t('formSendEmpty')}</button>` : nothing}
     </p>`;
   }
 
-  #remover({ name, remove }: Naming): unknown {
+  #removeButton({ name, remove }: Naming): unknown {
     if (!remove) return nothing;
     const label = this.#host.t('formRemove', { name });
     return html`<button class="icon-button" part="remove" aria-label=${label} title=${label} @click=${remove}>${icon(CROSS)}</button>`;
   }
 
   /** `add` returns the draft that should get the focus. */
-  #adder(
+  #addButton(
     draft: Draft,
     text: string,
     label: string,
@@ -132,24 +132,24 @@ export class Fields {
 
   #group(draft: Draft, naming: Naming): TemplateResult {
     const { edit, idOf } = this.#host;
-    const { name, quiet, branch } = naming;
+    const { name, hideLabel, branch } = naming;
     const { id, describedBy } = this.#control(draft);
     const isRemovable =
       draft.kind === 'object' && draft.present && !branch && (!draft.required || draft.shape.nullable);
     const close = (): void =>
-      edit(() => Object.assign(draft, { present: false, blank: naturalBlank(draft) }), `${idOf(draft)}-add`);
-    const remover = this.#remover({ name, remove: naming.remove ?? (isRemovable ? close : undefined) });
-    // An item that is an object is a card with its name on it; anything else in a list speaks for itself.
+      edit(() => Object.assign(draft, { present: false, blank: emptyValue(draft) }), `${idOf(draft)}-add`);
+    const removeButton = this.#removeButton({ name, remove: naming.remove ?? (isRemovable ? close : undefined) });
+    // An item that is an object is a card with its name on it; other items need no visible name.
     const isCard = draft.kind !== 'union' && !!naming.remove;
-    const isNamed = !quiet || isCard || remover !== nothing;
-    const heading = html`<div class="heading"><span part="label">${this.#title(draft, name)}</span>${remover}</div>`;
+    const isNamed = !hideLabel || isCard || removeButton !== nothing;
+    const heading = html`<div class="heading"><span part="label">${this.#title(draft, name)}</span>${removeButton}</div>`;
     const inside =
       draft.kind === 'union'
         ? this.#union(draft, name)
         : draft.kind === 'list'
           ? this.#list(draft, name)
           : this.#object(draft, naming);
-    const isIndented = draft.kind === 'object' && draft.present && !isCard && !quiet;
+    const isIndented = draft.kind === 'object' && draft.present && !isCard && !hideLabel;
     return html`<div class="field ${isCard ? 'card' : ''}" part="group" role="group" id=${draft.kind === 'union' ? nothing : id}
       aria-label=${name} aria-describedby=${describedBy ?? nothing}>
       ${isNamed ? heading : nothing}${this.#description(draft)}
@@ -161,8 +161,8 @@ export class Fields {
   #object(object: Draft, naming: Naming): unknown {
     if (object.present) return this.#properties(object, naming);
     const { t } = this.#host;
-    return this.#adder(object, t('formAdd'), t('formAddLabel', { name: naming.name }), () => {
-      this.#drafter().open(object);
+    return this.#addButton(object, t('formAdd'), t('formAddLabel', { name: naming.name }), () => {
+      this.#builder().open(object);
       return object;
     });
   }
@@ -172,10 +172,10 @@ export class Fields {
     const isTag = (child: Draft): boolean =>
       !!branch && child.shape.choices.length === 1 && child.chosen === 0 && !this.#problem(child);
     const named = object.children.filter((child) => !isTag(child));
-    const add = (): Draft => this.#drafter().addEntry(object);
+    const add = (): Draft => this.#builder().addEntry(object);
     return html`${repeat(named, idOf, (child) => this.#field(child, { name: textOf(child.shape.schema.title) ?? child.key }))}
       ${repeat(object.entries, idOf, (entry, index) => this.#entry(object, entry, index, name))}
-      ${takesEntries(object) ? this.#adder(object, t('formAddEntry'), t('formAddEntryLabel', { name }), add) : nothing}`;
+      ${takesEntries(object) ? this.#addButton(object, t('formAddEntry'), t('formAddEntryLabel', { name }), add) : nothing}`;
   }
 
   #entry(object: Draft, entry: Draft, index: number, owner: string): TemplateResult {
@@ -195,7 +195,7 @@ export class Fields {
           aria-describedby=${invalid ? `${id}-key-error` : nothing} .value=${live(entry.key)} @input=${rename} />
         ${this.#error(entry, true)}
       </div>
-      ${this.#field(entry, { name: t('formValueLabel', { name }), quiet: true })}${this.#remover({ name, remove })}
+      ${this.#field(entry, { name: t('formValueLabel', { name }), hideLabel: true })}${this.#removeButton({ name, remove })}
     </div>`;
   }
 
@@ -208,7 +208,7 @@ export class Fields {
         edit(
           () => {
             children.splice(index, 1);
-            list.blank = naturalBlank(list);
+            list.blank = emptyValue(list);
           },
           `${idOf(list)}-add`,
         );
@@ -216,26 +216,26 @@ export class Fields {
       const isFixed = index < tupleLength && index < children.length - 1;
       const title = index < tupleLength ? textOf(child.shape.schema.title) : undefined;
       const itemName = title ?? t('formItem', { name, index: index + 1 });
-      return this.#field(child, { name: itemName, quiet: !title, remove: isFixed ? undefined : remove });
+      return this.#field(child, { name: itemName, hideLabel: !title, remove: isFixed ? undefined : remove });
     };
     const mayGrow = !(children.length >= Number(shape.schema.maxItems)) && state.shapes.item(shape, children.length);
     const isFull = this.#room <= 0 || children.length >= LIMITS.listItems;
-    const add = (): Draft | undefined => this.#drafter().addItem(list);
+    const add = (): Draft | undefined => this.#builder().addItem(list);
     return html`${repeat(children, idOf, item)}
-      ${mayGrow ? this.#adder(list, t('formAddItem'), t('formAddItemLabel', { name }), add, isFull) : nothing}`;
+      ${mayGrow ? this.#addButton(list, t('formAddItem'), t('formAddItemLabel', { name }), add, isFull) : nothing}`;
   }
 
   #union(union: Draft, name: string): TemplateResult {
     const { t, state, idOf } = this.#host;
     const names = union.shape.branches.map((branch) => branchName(branch, state.shapes, t));
-    const isNull = union.chosen < 0 ? union.blank === null : naturalBlank(union) === null;
+    const isNull = union.chosen < 0 ? union.blank === null : emptyValue(union) === null;
     let none: string | undefined = t(isNull ? 'formNull' : union.required ? 'formChoose' : 'formNotSet');
     if (union.required && !isNull && union.chosen >= 0) none = undefined;
     const control = this.#control(union, t('formKind', { name }));
     const isConstant = (branch: Draft): boolean => branch.shape.choices.length === 1;
     const shown = shownChildren(union).filter((branch) => !isConstant(branch));
-    return html`${selectControl(control, names, (index) => this.#drafter().choose(union, index), none)}
-      ${repeat(shown, idOf, (branch) => html`<div class="indented">${this.#field(branch, { name, quiet: true, branch: true })}</div>`)}`;
+    return html`${selectControl(control, names, (index) => this.#builder().choose(union, index), none)}
+      ${repeat(shown, idOf, (branch) => html`<div class="indented">${this.#field(branch, { name, hideLabel: true, branch: true })}</div>`)}`;
   }
 }
 

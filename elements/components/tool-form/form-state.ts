@@ -1,11 +1,11 @@
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
 import { Checker } from './checker.js';
-import { countFields, type Draft, Drafter, valueIn } from './draft.js';
+import { countFields, type Draft, DraftBuilder, valueIn } from './draft.js';
 import { readJson, sameJson, writeJson } from './json-text.js';
 import { LIMITS } from './limits.js';
 import { findProblems, type Problem } from './problems.js';
 import { type Shape, Shapes } from './shape.js';
-import type { Fault } from './strings.js';
+import type { ErrorMessage } from './strings.js';
 
 export type FormView = 'form' | 'json';
 
@@ -25,7 +25,7 @@ export function schemaText(schema: unknown): string {
 export class FormState {
   readonly shapes: Shapes;
   /** Why the schema was set aside. */
-  readonly schemaFault?: Fault | string;
+  readonly schemaError?: ErrorMessage | string;
   view: FormView = 'form';
   root: Draft;
   /** The JSON view's text. */
@@ -40,18 +40,18 @@ export class FormState {
     const read = readJson(schema);
     let checker = new Checker(JSON.parse(ANY_OBJECT));
     // An integer too long to be exact is harmless as a bound.
-    if (read.fault && read.fault[0] !== 'formInexact') {
-      this.schemaFault = ['formSchemaTooLarge', { limit: LIMITS.characters, depth: LIMITS.jsonDepth }];
+    if (read.message && read.message[0] !== 'formInexact') {
+      this.schemaError = ['formSchemaTooLarge', { limit: LIMITS.characters, depth: LIMITS.jsonDepth }];
     } else {
       try {
         checker = new Checker({ type: 'object', ...JSON.parse(schema) });
       } catch (error) {
-        this.schemaFault = (error as Error).message;
+        this.schemaError = (error as Error).message;
       }
     }
     this.shapes = new Shapes(checker);
     this.#shape = this.shapes.of(checker.root);
-    this.root = value ? this.#holding(value) : new Drafter(this.shapes).fresh(this.#shape, ROOT);
+    this.root = value ? this.#createRoot(value) : new DraftBuilder(this.shapes).create(this.#shape, ROOT);
     this.check();
   }
 
@@ -62,15 +62,15 @@ export class FormState {
 
   /** Brings `value` and `problems` up to date after an edit. */
   check(): void {
-    const refuse = (fault: Fault): void => {
+    const refuse = (message: ErrorMessage): void => {
       this.value = undefined;
-      this.problems = [{ draft: this.root, path: [], fault, unreadable: true }];
+      this.problems = [{ draft: this.root, path: [], message, unreadable: true }];
     };
     let draft = this.root;
     if (this.view === 'json') {
-      const { value, fault } = readJson(this.json.trim() ? this.json : '{}');
-      if (fault || !isJsonObject(value)) return void refuse(fault ?? ['formNotObject']);
-      draft = this.#holding(value);
+      const { value, message } = readJson(this.json.trim() ? this.json : '{}');
+      if (message || !isJsonObject(value)) return void refuse(message ?? ['formNotObject']);
+      draft = this.#createRoot(value);
     }
     this.problems = findProblems(draft, this.shapes.checker);
     if (this.problems.some((problem) => problem.unreadable)) {
@@ -89,13 +89,13 @@ export class FormState {
     if (!this.value) return false;
     // A view whose value has not changed comes back as it was left: its layout, its other branches, its blank rows.
     if (view === 'json' && !sameJson(readJson(this.json).value, this.value)) this.json = writeJson(this.value);
-    if (view === 'form' && !sameJson(valueIn(this.root), this.value)) this.root = this.#holding(this.value);
+    if (view === 'form' && !sameJson(valueIn(this.root), this.value)) this.root = this.#createRoot(this.value);
     this.view = view;
     this.check();
     return true;
   }
 
-  #holding(value: JsonObject): Draft {
-    return new Drafter(this.shapes).holding(this.#shape, value, ROOT);
+  #createRoot(value: JsonObject): Draft {
+    return new DraftBuilder(this.shapes).createWithValue(this.#shape, value, ROOT);
   }
 }

@@ -1,6 +1,6 @@
 import { visit } from 'jsonc-parser';
 import { LIMITS } from './limits.js';
-import type { Fault } from './strings.js';
+import type { ErrorMessage } from './strings.js';
 
 /** False for a number that would be sent as another: an id of 19 digits, or one beyond a double's range. */
 export function isExact(text: string): boolean {
@@ -10,12 +10,12 @@ export function isExact(text: string): boolean {
 }
 
 /** Strict JSON. It also refuses what `JSON.parse` would change in silence: a repeated key, a rounded integer. */
-export function readJson(text: string): { value?: unknown; fault?: Fault } {
-  if (text.length > LIMITS.characters) return { fault: ['formTooLong', { limit: LIMITS.characters }] };
+export function readJson(text: string): { value?: unknown; message?: ErrorMessage } {
+  if (text.length > LIMITS.characters) return { message: ['formTooLong', { limit: LIMITS.characters }] };
   const open: Set<string>[] = [];
-  let fault: Fault | undefined;
-  const refuse = (found: Fault): never => {
-    fault = found;
+  let message: ErrorMessage | undefined;
+  const refuse = (found: ErrorMessage): never => {
+    message = found;
     throw new SyntaxError(found[0]);
   };
   const enter = (): void => {
@@ -43,7 +43,7 @@ export function readJson(text: string): { value?: unknown; fault?: Fault } {
     );
     return { value: JSON.parse(text) };
   } catch {
-    return { fault: fault ?? ['formSyntax', { line: 1, column: 1 }] };
+    return { message: message ?? ['formSyntax', { line: 1, column: 1 }] };
   }
 }
 

@@ -4,13 +4,13 @@ import { type Checker, FORMAT_EXAMPLES } from './checker.js';
 import { type Draft, isNumeric, shownChildren, valueIn } from './draft.js';
 import { isExact, readJson } from './json-text.js';
 import { listOf } from './shape.js';
-import type { Fault, FormKey } from './strings.js';
+import type { ErrorMessage, FormKey } from './strings.js';
 
 export interface Problem {
   draft: Draft;
   /** Keys and indexes from the top. */
   path: string[];
-  fault: Fault;
+  message: ErrorMessage;
   /** What was typed has no JSON form, so the other view could not hold it. */
   unreadable?: boolean;
   /** It concerns an entry's name, not its value. */
@@ -32,7 +32,7 @@ const BOUNDS = new Map<string, FormKey>([
 const WRAPPERS = /^(\$ref|allOf|if|dependentSchemas|(pattern|additional)?properties|(prefix|additional)?items)$/i;
 const LISTED_CHOICES = 10;
 
-function faultOf({ keyword, keywordLocation, error }: OutputUnit, { shape }: Draft): Fault {
+function messageOf({ keyword, keywordLocation, error }: OutputUnit, { shape }: Draft): ErrorMessage {
   const { schema, choices } = shape;
   // The wording below reads the field's own schema, so it suits only an error about that.
   if (keywordLocation !== `#/${keyword}`) return ['formMismatch', { reason: error }];
@@ -52,44 +52,44 @@ function faultOf({ keyword, keywordLocation, error }: OutputUnit, { shape }: Dra
   return ['formMismatch', { reason: error }];
 }
 
-function ownFault(draft: Draft, checker: Checker): Pick<Problem, 'fault' | 'unreadable'> | undefined {
+function ownProblem(draft: Draft, checker: Checker): Pick<Problem, 'message' | 'unreadable'> | undefined {
   const { kind, text, shape } = draft;
   if (kind === 'json' && text.trim()) {
-    const { fault } = readJson(text);
-    if (fault) return { fault, unreadable: true };
+    const { message } = readJson(text);
+    if (message) return { message, unreadable: true };
   }
   if (kind === 'number' && text.trim()) {
-    if (!isNumeric(text)) return { fault: ['formNotNumber'] };
-    if (!isExact(text.trim())) return { fault: ['formInexact'], unreadable: true };
+    if (!isNumeric(text)) return { message: ['formNotNumber'] };
+    if (!isExact(text.trim())) return { message: ['formInexact'], unreadable: true };
   }
-  // Their fields speak for them.
+  // Their problems are reported at their own fields.
   if ((kind === 'object' && draft.present) || (kind === 'union' && draft.chosen >= 0)) return undefined;
   const value = valueIn(draft);
-  if (value === undefined) return draft.required ? { fault: ['formRequired'] } : undefined;
+  if (value === undefined) return draft.required ? { message: ['formRequired'] } : undefined;
   if (kind === 'choice' || (value === null && shape.nullable)) return undefined;
   if (shape.kind === 'choice' && checker.errors(value, { enum: shape.choices.map((choice) => choice.value) }).length) {
     const listed = shape.choices.slice(0, LISTED_CHOICES).map((choice) => JSON.stringify(choice.value));
     return {
-      fault: ['formNotChoice', { choices: listed.join(', ') + (shape.choices.length > listed.length ? '…' : '') }],
+      message: ['formNotChoice', { choices: listed.join(', ') + (shape.choices.length > listed.length ? '…' : '') }],
     };
   }
   const { minItems, maxItems, uniqueItems } = shape.schema;
   const rules = kind === 'list' ? { minItems, maxItems, uniqueItems } : shape.schema;
   const error = checker.errors(value, rules).find(({ keyword }) => !WRAPPERS.test(keyword));
   if (!error) return undefined;
-  if (error.instanceLocation === '#') return { fault: faultOf(error, draft) };
-  return { fault: ['formMismatch', { reason: `${pathOf(error).join('.')}: ${error.error}` }] };
+  if (error.instanceLocation === '#') return { message: messageOf(error, draft) };
+  return { message: ['formMismatch', { reason: `${pathOf(error).join('.')}: ${error.error}` }] };
 }
 
 function fieldProblems(draft: Draft, path: string[], checker: Checker, found: Problem[]): Problem[] {
-  const own = ownFault(draft, checker);
+  const own = ownProblem(draft, checker);
   if (own) found.push({ draft, path, ...own });
   const taken = new Set<string>();
   for (const [index, child] of shownChildren(draft).entries()) {
     const childPath = draft.kind === 'union' ? path : [...path, draft.kind === 'list' ? String(index) : child.key];
     if (draft.kind === 'object' && (child.unnamed || taken.has(child.key))) {
-      const fault: Fault = child.unnamed ? ['formNoKey'] : ['formDuplicateKey', { key: child.key }];
-      found.push({ draft: child, path: childPath, fault, unreadable: true, inKey: true });
+      const message: ErrorMessage = child.unnamed ? ['formNoKey'] : ['formDuplicateKey', { key: child.key }];
+      found.push({ draft: child, path: childPath, message, unreadable: true, inKey: true });
     }
     taken.add(child.key);
     fieldProblems(child, childPath, checker, found);
@@ -121,13 +121,13 @@ export function findProblems(root: Draft, checker: Checker): Problem[] {
   const missing = /^Instance (?:has ".*" but )?does not have (?:required property )?"(.*)"\.$/s.exec(first.error)?.[1];
   const holder = draftAt(root, path);
   const field = holder.kind === 'object' ? holder.children.find(({ key }) => key === missing) : undefined;
-  if (field) return [{ draft: field, path: [...path, field.key], fault: ['formRequired'] }];
-  if (first.keyword === 'false') return [{ draft: holder, path, fault: ['formNotAllowed'] }];
+  if (field) return [{ draft: field, path: [...path, field.key], message: ['formRequired'] }];
+  if (first.keyword === 'false') return [{ draft: holder, path, message: ['formNotAllowed'] }];
   const needed = listOf(holder.shape.schema.anyOf ?? holder.shape.schema.oneOf).map((branch) =>
     listOf((branch as JsonObject | null)?.required).join(' + '),
   );
   if (/^(any|one)Of$/.test(first.keyword) && needed.length && needed.every(Boolean)) {
-    return [{ draft: holder, path, fault: ['formNotChoice', { choices: needed.join(', ') }] }];
+    return [{ draft: holder, path, message: ['formNotChoice', { choices: needed.join(', ') }] }];
   }
-  return [{ draft: holder, path, fault: ['formMismatch', { reason: first.error }] }];
+  return [{ draft: holder, path, message: ['formMismatch', { reason: first.error }] }];
 }

@@ -70,8 +70,8 @@ export const FORM_STRINGS = {
 
 export type FormKey = keyof typeof FORM_STRINGS;
 export type FormText = (key: FormKey, values?: Values) => string;
-/** A message that has not been put into words yet. */
-export type Fault = [key: FormKey, values?: Values];
+/** A string's key and its values, to be translated when it is shown. */
+export type ErrorMessage = [key: FormKey, values?: Values];
 
 declare module '../../strings/translate.js' {
   interface Strings extends StringsOf<typeof FORM_STRINGS> {}

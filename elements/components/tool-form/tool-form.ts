@@ -61,15 +61,15 @@ export class ToolForm extends LitElement {
   /** The value that the page gave, which a reset goes back to. */
   #given?: JsonObject;
   #view: FormView = 'form';
-  #left = new WeakSet<Draft>();
+  #blurred = new WeakSet<Draft>();
   #dirty = false;
-  #revealed = false;
-  #stuck = false;
-  #news = '';
+  #showsAllErrors = false;
+  #isViewChangeRefused = false;
+  #announcement = '';
 
   constructor() {
     super();
-    this.addEventListener('invalid', () => this.#reveal());
+    this.addEventListener('invalid', () => this.#showAllErrors());
   }
 
   /** The arguments, or undefined while what was typed is not JSON. Without one, fields start at their defaults. JSON as an attribute. */
@@ -110,7 +110,7 @@ export class ToolForm extends LitElement {
    * @readonly
    */
   get validity(): ValidityState {
-    this.#publish();
+    this.#syncInternals();
     return this.#internals.validity;
   }
 
@@ -131,8 +131,8 @@ export class ToolForm extends LitElement {
   /** Whether the arguments fit the schema. If not, it shows each error at its field and focuses the first. */
   reportValidity(): boolean {
     if (this.checkValidity()) return true;
-    this.#reveal();
-    this.updateComplete.then(() => this.#culprit()?.focus());
+    this.#showAllErrors();
+    this.updateComplete.then(() => this.#firstInvalidControl()?.focus());
     return false;
   }
 
@@ -169,32 +169,32 @@ export class ToolForm extends LitElement {
     this.#built = { state, schema, text };
     if (state === built?.state) return state;
     if (!state.show(this.#view)) this.#view = state.view;
-    this.#dirty = this.#revealed = this.#stuck = false;
-    this.#news = '';
+    this.#dirty = this.#showsAllErrors = this.#isViewChangeRefused = false;
+    this.#announcement = '';
     return state;
   }
 
   protected override updated(): void {
-    this.#publish();
+    this.#syncInternals();
   }
 
   protected override render(): TemplateResult {
     const { t } = this.#toolbay;
     const state = this.#state;
-    const { schemaFault } = state;
+    const { schemaError } = state;
     const notice = (text: string): TemplateResult =>
       html`<p class="notice warning" part="notice"><span>${text}</span></p>`;
     const viewButton = (view: FormView, text: string): TemplateResult =>
       html`<button part="view" aria-pressed=${state.view === view} @click=${() => this.#show(view)}>${text}</button>`;
-    return html`<fieldset aria-labelledby="title" ?disabled=${this.disabled || this.matches(':disabled')} @keydown=${this.#keydown}>
+    return html`<fieldset aria-labelledby="title" ?disabled=${this.disabled || this.matches(':disabled')} @keydown=${this.#handleKeydown}>
       <div class="header" part="header">
         <span id="title"><slot name="label">${t('formLabel')}</slot></span>
         <div class="views">${viewButton('form', t('formFields'))}${viewButton('json', t('formJson'))}</div>
       </div>
-      ${schemaFault ? notice(t('formUnchecked', { reason: typeof schemaFault === 'string' ? schemaFault : t(...schemaFault) })) : nothing}
+      ${schemaError ? notice(t('formUnchecked', { reason: typeof schemaError === 'string' ? schemaError : t(...schemaError) })) : nothing}
       <div class="fields body">${state.view === 'json' ? this.#json(state) : this.#fields(state)}</div>
-      ${this.#stuck ? notice(t('formFixFirst')) : nothing}
-      <p class="unseen" role="status">${this.#news}</p>
+      ${this.#isViewChangeRefused ? notice(t('formFixFirst')) : nothing}
+      <p class="unseen" role="status">${this.#announcement}</p>
     </fieldset>`;
   }
 
@@ -202,10 +202,10 @@ export class ToolForm extends LitElement {
     const { t } = this.#toolbay;
     const leave = (draft: Draft): void => {
       // Passing through an empty field is no mistake, and an error appearing would move what the pointer is about to press.
-      const problem = draft.text && !this.#left.has(draft) && state.problems.find((found) => found.draft === draft);
+      const problem = draft.text && !this.#blurred.has(draft) && state.problems.find((found) => found.draft === draft);
       if (!problem) return;
-      this.#left.add(draft);
-      this.#news = this.#describe(problem);
+      this.#blurred.add(draft);
+      this.#announcement = this.#describe(problem);
       this.requestUpdate();
     };
     return new Fields({
@@ -214,8 +214,8 @@ export class ToolForm extends LitElement {
       leave,
       problems: state.problems.filter(
         ({ draft }) =>
-          this.#revealed ||
-          this.#left.has(draft) ||
+          this.#showsAllErrors ||
+          this.#blurred.has(draft) ||
           (draft.kind === 'json' && draft.shape.kind !== 'json' && !!draft.text),
       ),
       idOf: (draft) => this.#idOf(draft),
@@ -225,7 +225,7 @@ export class ToolForm extends LitElement {
 
   #json(state: FormState): TemplateResult {
     const { t } = this.#toolbay;
-    const problems = this.#dirty || this.#revealed ? state.problems.slice(0, PROBLEMS_UNDER_JSON) : [];
+    const problems = this.#dirty || this.#showsAllErrors ? state.problems.slice(0, PROBLEMS_UNDER_JSON) : [];
     const input = (event: Event): Promise<void> =>
       this.#edit(() => {
         state.json = (event.target as HTMLTextAreaElement).value;
@@ -243,8 +243,8 @@ export class ToolForm extends LitElement {
     return this.#ids.get(draft) as string;
   }
 
-  #describe({ path, fault }: Problem): string {
-    const problem = this.#toolbay.t(...fault);
+  #describe({ path, message }: Problem): string {
+    const problem = this.#toolbay.t(...message);
     return path.length ? this.#toolbay.t('formProblemAt', { place: path.join('.'), problem }) : problem;
   }
 
@@ -254,7 +254,7 @@ export class ToolForm extends LitElement {
   }
 
   /** The control to put right first. */
-  #culprit(): HTMLElement | undefined {
+  #firstInvalidControl(): HTMLElement | undefined {
     const { problems, view } = this.#state;
     const problem = problems.find(({ unreadable }) => unreadable) ?? problems[0];
     const id = problem && view === 'form' ? `${this.#idOf(problem.draft)}${problem.inKey ? '-key' : ''}` : 'json';
@@ -262,12 +262,16 @@ export class ToolForm extends LitElement {
   }
 
   /** Tells the native form the value and the validity. */
-  #publish(): void {
+  #syncInternals(): void {
     const { value, problems } = this.#state;
-    const missing = problems[0]?.fault[0] === 'formRequired';
+    const missing = problems[0]?.message[0] === 'formRequired';
     const flags = problems.length ? { badInput: !value, valueMissing: missing, customError: !!value && !missing } : {};
     this.#internals.setFormValue(value ? JSON.stringify(value) : null);
-    this.#internals.setValidity(flags, this.validationMessage, problems.length ? this.#culprit() : undefined);
+    this.#internals.setValidity(
+      flags,
+      this.validationMessage,
+      problems.length ? this.#firstInvalidControl() : undefined,
+    );
   }
 
   async #edit(change: () => void, focus?: string, caret?: number): Promise<void> {
@@ -275,9 +279,9 @@ export class ToolForm extends LitElement {
     change();
     state.check();
     this.#dirty = true;
-    this.#stuck = false;
-    this.#news = '';
-    this.#publish();
+    this.#isViewChangeRefused = false;
+    this.#announcement = '';
+    this.#syncInternals();
     this.requestUpdate();
     emit(this, 'arguments-change', { value: state.value, valid: !state.problems.length }, { cancelable: false });
     if (!focus) return;
@@ -288,21 +292,21 @@ export class ToolForm extends LitElement {
     if (caret !== undefined && control instanceof HTMLTextAreaElement) control.setSelectionRange(caret, caret);
   }
 
-  #reveal(): void {
-    this.#revealed = true;
-    this.#news = this.#toolbay.t('formProblems', { count: this.#state.problems.length });
+  #showAllErrors(): void {
+    this.#showsAllErrors = true;
+    this.#announcement = this.#toolbay.t('formProblems', { count: this.#state.problems.length });
     this.requestUpdate();
   }
 
   #show(view: FormView): void {
     this.view = view;
-    this.#stuck = this.view !== view;
-    if (this.#stuck && !this.reportValidity()) this.#news = this.#toolbay.t('formFixFirst');
+    this.#isViewChangeRefused = this.view !== view;
+    if (this.#isViewChangeRefused && !this.reportValidity()) this.#announcement = this.#toolbay.t('formFixFirst');
     this.requestUpdate();
   }
 
   /** Enter submits the native form, as it does from a native field; in a text area it takes Ctrl or Cmd too. */
-  #keydown(event: KeyboardEvent): void {
+  #handleKeydown(event: KeyboardEvent): void {
     const submits = event.ctrlKey || event.metaKey || event.target instanceof HTMLInputElement;
     const { form } = this;
     if (event.key !== 'Enter' || event.isComposing || event.defaultPrevented || !submits || !form) return;

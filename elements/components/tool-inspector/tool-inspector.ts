@@ -22,10 +22,10 @@ import { formOfText } from '../tool-result/text-form.js';
 import { INSPECTOR_STRINGS } from './strings.js';
 import { styles } from './styles.js';
 import { ToolList } from './tool-list.js';
-import { Trial } from './trial.js';
+import { ToolRunner } from './tool-runner.js';
 
 /** How many tools keep their arguments and calls while the user looks at others. */
-const KEPT_TRIALS = 20;
+const KEPT_RUNNERS = 20;
 const HINTS = [
   { key: 'readOnlyHint', word: 'inspectorReadOnly', tone: 'success' },
   { key: 'destructiveHint', word: 'inspectorDestructive', tone: 'warning' },
@@ -79,7 +79,7 @@ export class ToolInspector extends ConnectedElement {
   });
   readonly #reading = new Reading(this, this.#toolbay.t);
   /** Least recently shown first. */
-  readonly #trials = new Map<string, Trial>();
+  readonly #runners = new Map<string, ToolRunner>();
   #client?: Client;
   #definitionOf?: unknown;
 
@@ -87,8 +87,8 @@ export class ToolInspector extends ConnectedElement {
     const client = clientOf(this.#toolbay.catalog?.store);
     if (client !== this.#client) {
       // Another user's arguments and results must not linger.
-      for (const trial of this.#trials.values()) trial.close();
-      this.#trials.clear();
+      for (const runner of this.#runners.values()) runner.close();
+      this.#runners.clear();
       this.#client = client;
     }
     super.update(changed);
@@ -108,13 +108,13 @@ export class ToolInspector extends ConnectedElement {
     return html`<div class="panel" part="panel">${failureNotice(this.#toolbay)}${refusalNotice(this.#toolbay)}${body}</div>`;
   }
 
-  #trialOf(name: string, client: Client): Trial {
-    const trials = this.#trials;
-    const trial = trials.get(name) ?? new Trial(this, client, name);
-    trials.delete(name);
-    for (const [old, { isRunning }] of trials) if (trials.size >= KEPT_TRIALS && !isRunning) trials.delete(old);
-    trials.set(name, trial);
-    return trial;
+  #runnerOf(name: string, client: Client): ToolRunner {
+    const runners = this.#runners;
+    const runner = runners.get(name) ?? new ToolRunner(this, client, name);
+    runners.delete(name);
+    for (const [old, { isRunning }] of runners) if (runners.size >= KEPT_RUNNERS && !isRunning) runners.delete(old);
+    runners.set(name, runner);
+    return runner;
   }
 
   #detail(client: Client): TemplateResult {
@@ -123,11 +123,11 @@ export class ToolInspector extends ConnectedElement {
     if (!name) return html`<p class="empty"><slot name="empty">${t('inspectorChoose')}</slot></p>`;
     const groups = catalog?.groups ?? [];
     const tool = groups.flatMap((group) => group.tools.find((listed) => listed.name === name) ?? [])[0];
-    const trial = this.#trialOf(name, client);
-    if (tool) trial.load(groups);
-    const { calls } = trial;
-    return html`${tool ? this.#about(tool, trial) : this.#notice(t('inspectorGone', { name }))}
-      ${tool ? this.#form(tool, trial) : nothing}
+    const runner = this.#runnerOf(name, client);
+    if (tool) runner.load(groups);
+    const { calls } = runner;
+    return html`${tool ? this.#about(tool, runner) : this.#notice(t('inspectorGone', { name }))}
+      ${tool ? this.#form(tool, runner) : nothing}
       <div class="calls" role="group" aria-label=${t('inspectorCalls')} ?hidden=${!calls.length}>
         ${repeat(
           calls,
@@ -148,12 +148,14 @@ export class ToolInspector extends ConnectedElement {
     </div>`;
   }
 
-  #about(tool: LiveTool, { detail }: Trial): TemplateResult {
+  #about(tool: LiveTool, { detail }: ToolRunner): TemplateResult {
     const { t } = this.#toolbay;
     const { title, originalName, name, description, tokens } = tool;
-    const said = detail?.annotations ?? {};
+    const annotations = detail?.annotations ?? {};
     // The other hints have a meaning only for a tool that writes.
-    const hints = HINTS.filter(({ key }) => said[key] === true && !(said.readOnlyHint && /^(destr|idem)/.test(key)));
+    const hints = HINTS.filter(
+      ({ key }) => annotations[key] === true && !(annotations.readOnlyHint && /^(destr|idem)/.test(key)),
+    );
     const prose = (): unknown =>
       formOfText(description, 'auto').kind === 'markdown'
         ? renderMarkdown(description)
@@ -177,29 +179,29 @@ export class ToolInspector extends ConnectedElement {
     </div>`;
   }
 
-  #form(tool: LiveTool, trial: Trial): TemplateResult {
+  #form(tool: LiveTool, runner: ToolRunner): TemplateResult {
     const { t } = this.#toolbay;
-    const { detail, failure, form, refused } = trial;
+    const { detail, failure, form, refused } = runner;
     if (!detail) {
       if (!failure) return html`<p class="small" role="status">${t('inspectorLoading')}</p>`;
       if (tool.source === 'webmcp' && (failure as GatewayError).status === 404)
         return this.#notice(t('inspectorPageOnly'));
-      return this.#notice(describeFailure(failure, t), t('retry'), () => trial.retry());
+      return this.#notice(describeFailure(failure, t), t('retry'), () => runner.retry());
     }
     const submit = (event: Event): void => {
       event.preventDefault();
-      if (tool.enabled) trial.run();
+      if (tool.enabled) runner.run();
     };
-    let hindrance: unknown = nothing;
-    if (tool.locked) hindrance = this.#notice(t('locked', { reason: tool.locked }));
+    let blocker: unknown = nothing;
+    if (tool.locked) blocker = this.#notice(t('locked', { reason: tool.locked }));
     else if (!tool.enabled)
-      hindrance = this.#notice(t('inspectorIsOff'), t('inspectorSwitchOn'), () => this.#switchOn(tool));
+      blocker = this.#notice(t('inspectorIsOff'), t('inspectorSwitchOn'), () => this.#switchOn(tool));
     return html`<form novalidate @submit=${submit}>
-      ${form}${hindrance}
+      ${form}${blocker}
       <div class="buttons">
         <button class="button primary" part="run" aria-disabled=${!tool.enabled}>${t('inspectorRun')}</button>
-        ${refused && tool.enabled && form.value ? html`<button class="button" type="button" @click=${() => trial.run(true)}>${t('inspectorRunAnyway')}</button>` : nothing}
-        <button class="button" type="button" @click=${() => trial.reset()}>${t('inspectorReset')}</button>
+        ${refused && tool.enabled && form.value ? html`<button class="button" type="button" @click=${() => runner.run(true)}>${t('inspectorRunAnyway')}</button>` : nothing}
+        <button class="button" type="button" @click=${() => runner.reset()}>${t('inspectorReset')}</button>
         <slot name="actions"></slot>
       </div>
     </form>`;

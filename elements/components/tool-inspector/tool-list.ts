@@ -58,7 +58,7 @@ export class ToolList implements ReactiveController {
         ${icon(LENS)}
         <input part="search" type="search" role="combobox" autocomplete="off" spellcheck="false" placeholder=${t('search')}
           aria-label=${t('search')} aria-controls="tools" aria-expanded=${shown.length > 0} aria-autocomplete="list"
-          aria-activedescendant=${this.#active < 0 ? nothing : `tool-${this.#active}`} .value=${query} @input=${this.#search} @keydown=${this.#keydown} />
+          aria-activedescendant=${this.#active < 0 ? nothing : `tool-${this.#active}`} .value=${query} @input=${this.#handleInput} @keydown=${this.#handleKeydown} />
       </div>
       <div id="tools" role="listbox" tabindex="-1" aria-label=${t('tools')} ?hidden=${!shown.length}>
         ${groups.filter(({ info }) => byGroup.has(info.id)).map(section)}
@@ -98,14 +98,14 @@ export class ToolList implements ReactiveController {
     </div>`;
   }
 
-  readonly #search = (event: Event): void => {
+  readonly #handleInput = (event: Event): void => {
     this.#query = (event.target as HTMLInputElement).value;
     this.#active = this.#query.trim() ? 0 : -1;
     this.#limit = PAGE;
     this.#host.requestUpdate();
   };
 
-  readonly #keydown = (event: KeyboardEvent): void => {
+  readonly #handleKeydown = (event: KeyboardEvent): void => {
     const active = this.#matches[this.#active];
     const step = { ArrowDown: 1, ArrowUp: -1, PageDown: 10, PageUp: -10 }[event.key];
     if (event.isComposing) return;

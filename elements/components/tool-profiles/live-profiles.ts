@@ -1,9 +1,10 @@
 import type { ProfileList } from '../../../core/profile-wire.js';
+import { Semaphore } from '../../../core/queue.js';
 import type { Client } from '../../client/create-client.js';
 
 const READ_TIMEOUT_MS = 20_000;
 
-/** One user's profiles as last read. It belongs to one client, so nothing of a user outlasts them. */
+/** One user's profiles as last read. It belongs to one client, and is replaced when the user changes. */
 export class LiveProfiles {
   list?: ProfileList;
   failure?: Error;
@@ -12,7 +13,8 @@ export class LiveProfiles {
 
   readonly client: Client;
   readonly #changed: () => void;
-  #queue: Promise<unknown> = Promise.resolve();
+  /** One request at a time, so that quick choices arrive in order, and no old list replaces a new one. */
+  readonly #requests = new Semaphore(1);
   #isReadWaiting = false;
 
   constructor(client: Client, changed: () => void) {
@@ -23,7 +25,7 @@ export class LiveProfiles {
   read(): void {
     if (this.#isReadWaiting) return;
     this.#isReadWaiting = true;
-    void this.#inTurn(() => {
+    void this.#requests.run(() => {
       this.#isReadWaiting = false;
       return this.#load();
     });
@@ -31,7 +33,7 @@ export class LiveProfiles {
 
   /** The list is read again whether or not the change was taken. */
   write(change: (client: Client) => Promise<unknown>): Promise<unknown> {
-    return this.#inTurn(() => change(this.client).finally(() => this.#load()));
+    return this.#requests.run(() => change(this.client).finally(() => this.#load()));
   }
 
   async activate(name: string): Promise<void> {
@@ -42,13 +44,6 @@ export class LiveProfiles {
       if (this.wanted === name) this.wanted = undefined;
       this.#changed();
     }
-  }
-
-  /** One at a time, so that quick choices arrive in the order they were made, and no old list replaces a new one. */
-  #inTurn(work: () => Promise<unknown>): Promise<unknown> {
-    const done = this.#queue.then(work);
-    this.#queue = done.catch(() => {});
-    return done;
   }
 
   async #load(): Promise<void> {

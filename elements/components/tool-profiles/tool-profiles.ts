@@ -27,8 +27,8 @@ interface Step {
   /** The profile that it is about, even if another becomes active meanwhile. */
   readonly name?: string;
   readonly isBusy?: boolean;
-  readonly fault?: string;
-  readonly news?: string;
+  readonly error?: string;
+  readonly announcement?: string;
 }
 
 /**
@@ -59,8 +59,8 @@ export class ToolProfiles extends ConnectedElement {
   );
   #profiles?: LiveProfiles;
   #step: Step = {};
-  /** The catalog's groups when the list was last read. They are new at each load, as after a change of profile. */
-  #readWith?: unknown;
+  /** The catalog's groups when the list was last read. Each load of the catalog replaces them. */
+  #loadedFor?: unknown;
 
   protected override updated(): void {
     const { catalog } = this.#toolbay;
@@ -68,8 +68,8 @@ export class ToolProfiles extends ConnectedElement {
     const chosen = this.#profiles?.wanted ?? this.#profiles?.list?.shown?.name ?? '';
     // Not a binding: the options come after it, and a refused choice must move back.
     if (select && select.value !== chosen) select.value = chosen;
-    if (!catalog?.totals || catalog.groups === this.#readWith) return;
-    this.#readWith = catalog.groups;
+    if (!catalog?.totals || catalog.groups === this.#loadedFor) return;
+    this.#loadedFor = catalog.groups;
     this.#profiles?.read();
   }
 
@@ -79,16 +79,16 @@ export class ToolProfiles extends ConnectedElement {
     if (client !== this.#profiles?.client) {
       this.#profiles = client && new LiveProfiles(client, () => this.requestUpdate());
       this.#step = {};
-      this.#readWith = undefined;
+      this.#loadedFor = undefined;
     }
     if (!this.#profiles) return nothing;
     const { list, failure } = this.#profiles;
-    const fault = this.#step.fault ?? (failure && !list && !catalog?.failure && describeFailure(failure, t));
-    // Inside a picker, the picker tells of the connection.
+    const error = this.#step.error ?? (failure && !list && !catalog?.failure && describeFailure(failure, t));
+    // Inside a picker, the picker shows connection errors.
     return html`${list ? this.#row(list) : failure || catalog?.failure ? nothing : this.#placeholder()}
       ${this.gateway || this.store ? failureNotice(this.#toolbay) : nothing}
-      ${fault ? html`<div class="notice danger" part="notice"><span id="fault" role="alert">${fault}</span></div>` : nothing}
-      <p class="unseen" role="status">${this.#step.news}</p>`;
+      ${error ? html`<div class="notice danger" part="notice"><span id="error" role="alert">${error}</span></div>` : nothing}
+      <p class="unseen" role="status">${this.#step.announcement}</p>`;
   }
 
   #row(list: ProfileList): TemplateResult {
@@ -116,12 +116,12 @@ export class ToolProfiles extends ConnectedElement {
     // The active one may be unlisted, or beyond the first page.
     const isListed = !shown || profiles.some(({ name }) => name === shown.name);
     const offered = isListed ? profiles : [...profiles, { name: shown.name, owner: 'user' as const }];
-    const startSaving = (): Promise<void> => this.#show({ kind: 'save' }, 'input');
-    return html`<div class="row" part="row" @keydown=${this.#onKey} @focusout=${this.#onFocusOut}>
+    const startSaving = (): Promise<void> => this.#setStep({ kind: 'save' }, 'input');
+    return html`<div class="row" part="row" @keydown=${this.#handleKeydown} @focusout=${this.#handleFocusOut}>
       <span class="chooser">
         ${icon(shown?.readOnly ? LOCK : BOOKMARK)}
         <select part="select" aria-label=${t('profileLabel')} title=${shown?.readOnly ? t('profileReadOnly') : nothing}
-          @focus=${() => this.#profiles?.read()} @change=${this.#choose}>
+          @focus=${() => this.#profiles?.read()} @change=${this.#handleChange}>
           <option value="">${t('profileNone')}</option>
           ${profileOptions(offered, { own: t('profileOwn'), shared: t('profileShared') })}
         </select>
@@ -139,24 +139,24 @@ export class ToolProfiles extends ConnectedElement {
   #menu(name: string): TemplateResult {
     const { t } = this.#toolbay;
     const isOpen = this.#step.kind === 'menu';
-    const toggle = (): Promise<void> => (isOpen ? this.#cancel() : this.#show({ kind: 'menu' }, '[role=menuitem]'));
+    const toggle = (): Promise<void> => (isOpen ? this.#cancel() : this.#setStep({ kind: 'menu' }, '[role=menuitem]'));
     // Safari moves no focus to a pressed button, so the menu would close before the click.
     const keepFocus = (event: Event): void => event.preventDefault();
     return html`<button class="icon-button more" aria-label=${t('profileMore', { name })} aria-haspopup="menu" aria-expanded=${isOpen}
         @mousedown=${keepFocus} @click=${toggle}>${icon(DOTS)}</button>
       <div class="menu" part="menu" role="menu" aria-label=${name} ?hidden=${!isOpen} @mousedown=${keepFocus}>
-        <button role="menuitem" tabindex="-1" @click=${() => this.#show({ kind: 'rename', name }, 'input')}>${t('profileRename')}</button>
-        <button role="menuitem" tabindex="-1" class="danger" @click=${() => this.#show({ kind: 'delete', name }, '.keep')}>${t('profileDelete')}</button>
+        <button role="menuitem" tabindex="-1" @click=${() => this.#setStep({ kind: 'rename', name }, 'input')}>${t('profileRename')}</button>
+        <button role="menuitem" tabindex="-1" class="danger" @click=${() => this.#setStep({ kind: 'delete', name }, '.keep')}>${t('profileDelete')}</button>
       </div>`;
   }
 
   #nameForm(renamed: string | undefined): TemplateResult {
     const { t } = this.#toolbay;
-    const { isBusy, fault } = this.#step;
+    const { isBusy, error } = this.#step;
     const label = t(renamed === undefined ? 'profileName' : 'profileNewName');
-    return html`<form class="row" part="row" @keydown=${this.#onKey} @submit=${(event: Event) => this.#submit(event, renamed)}>
+    return html`<form class="row" part="row" @keydown=${this.#handleKeydown} @submit=${(event: Event) => this.#handleSubmit(event, renamed)}>
       <input value=${renamed ?? ''} aria-label=${label} placeholder=${label} maxlength=${MAX_PROFILE_NAME_LENGTH} dir="auto"
-        autocomplete="off" enterkeyhint="done" aria-invalid=${!!fault} aria-describedby=${fault ? 'fault' : nothing} />
+        autocomplete="off" enterkeyhint="done" aria-invalid=${!!error} aria-describedby=${error ? 'error' : nothing} />
       <button class="button primary" aria-disabled=${!!isBusy}>${t('profileSave')}</button>
       <button type="button" class="icon-button" aria-label=${t('profileCancel')} @click=${this.#cancel}>${icon(CROSS)}</button>
     </form>`;
@@ -165,14 +165,14 @@ export class ToolProfiles extends ConnectedElement {
   #confirmation(name: string): TemplateResult {
     const { t } = this.#toolbay;
     const question = t('profileConfirm', { name });
-    return html`<div class="row" part="row" role="group" aria-label=${question} @keydown=${this.#onKey}>
+    return html`<div class="row" part="row" role="group" aria-label=${question} @keydown=${this.#handleKeydown}>
       <span class="text clip" title=${question}>${question}</span>
       <button class="button danger" aria-disabled=${!!this.#step.isBusy} @click=${() => this.#delete(name)}>${t('profileDelete')}</button>
       <button class="button keep" @click=${this.#cancel}>${t('profileKeep')}</button>
     </div>`;
   }
 
-  async #show(step: Step, focus?: string): Promise<void> {
+  async #setStep(step: Step, focus?: string): Promise<void> {
     this.#step = step;
     this.requestUpdate();
     await this.updateComplete;
@@ -183,10 +183,10 @@ export class ToolProfiles extends ConnectedElement {
   }
 
   #cancel(): Promise<void> {
-    return this.#show({}, this.#step.kind === 'save' ? '.save' : '.more');
+    return this.#setStep({}, this.#step.kind === 'save' ? '.save' : '.more');
   }
 
-  #onKey(event: KeyboardEvent): void {
+  #handleKeydown(event: KeyboardEvent): void {
     const { kind } = this.#step;
     const items = [...this.renderRoot.querySelectorAll<HTMLElement>('[role=menuitem]')];
     const other = items.find((item) => item !== event.target);
@@ -199,51 +199,51 @@ export class ToolProfiles extends ConnectedElement {
     event.stopPropagation();
   }
 
-  #onFocusOut({ target, relatedTarget }: FocusEvent): void {
+  #handleFocusOut({ target, relatedTarget }: FocusEvent): void {
     const isItem = (node: unknown): boolean => (node as Element | null)?.getAttribute('role') === 'menuitem';
-    if (this.#step.kind === 'menu' && isItem(target) && !isItem(relatedTarget)) this.#show({});
+    if (this.#step.kind === 'menu' && isItem(target) && !isItem(relatedTarget)) this.#setStep({});
   }
 
-  #choose(event: Event): void {
+  #handleChange(event: Event): void {
     const name = (event.target as HTMLSelectElement).value;
     const profiles = this.#profiles;
-    this.#show({});
+    this.#setStep({});
     if (!emit(this, 'profile-change', { name: name || null })) return;
     profiles?.activate(name).catch((error: Error) => {
-      if (profiles === this.#profiles) this.#show({ fault: describeFailure(error, this.#toolbay.t) });
+      if (profiles === this.#profiles) this.#setStep({ error: describeFailure(error, this.#toolbay.t) });
     });
   }
 
-  #submit(event: Event, renamed: string | undefined): void {
+  #handleSubmit(event: Event, renamed: string | undefined): void {
     const { t } = this.#toolbay;
     event.preventDefault();
     if (this.#step.isBusy) return;
     const name = toProfileName(this.renderRoot.querySelector('input')?.value.trim());
-    if (name === undefined) this.#show({ ...this.#step, fault: t('profileBadName') }, 'input');
+    if (name === undefined) this.#setStep({ ...this.#step, error: t('profileBadName') }, 'input');
     else if (renamed === undefined && emit(this, 'profile-save', { name })) {
-      this.#act((client) => client.saveProfile(name, { activate: true }), t('profileSaved', { name }));
+      this.#runAction((client) => client.saveProfile(name, { activate: true }), t('profileSaved', { name }));
     } else if (renamed !== undefined && renamed !== name && emit(this, 'profile-rename', { name: renamed, to: name })) {
-      this.#act((client) => client.renameProfile(renamed, name), t('profileRenamed', { name }));
+      this.#runAction((client) => client.renameProfile(renamed, name), t('profileRenamed', { name }));
     } else this.#cancel();
   }
 
   #delete(name: string): void {
     if (this.#step.isBusy) return;
     if (!emit(this, 'profile-delete', { name })) this.#cancel();
-    else this.#act((client) => client.deleteProfile(name), this.#toolbay.t('profileDeleted', { name }));
+    else this.#runAction((client) => client.deleteProfile(name), this.#toolbay.t('profileDeleted', { name }));
   }
 
-  async #act(change: (client: Client) => Promise<unknown>, news: string): Promise<void> {
+  async #runAction(change: (client: Client) => Promise<unknown>, announcement: string): Promise<void> {
     const { kind, name } = this.#step;
     const busy = { kind, name, isBusy: true };
-    this.#show(busy);
-    const fault = await this.#profiles?.write(change).then(
+    this.#setStep(busy);
+    const error = await this.#profiles?.write(change).then(
       () => undefined,
       (error: Error) => describeFailure(error, this.#toolbay.t),
     );
     // The user may have gone on to something else.
     if (this.#step !== busy) return;
-    if (fault) this.#show({ kind, name, fault }, kind === 'delete' ? '.keep' : 'input');
-    else this.#show({ news }, 'select');
+    if (error) this.#setStep({ kind, name, error }, kind === 'delete' ? '.keep' : 'input');
+    else this.#setStep({ announcement }, 'select');
   }
 }

@@ -27,8 +27,8 @@ export interface BlockView {
   place: string;
   format: TextFormat;
   lang: string;
-  /** Much text has come before it, so its Markdown waits to be asked for. */
-  crowded?: boolean;
+  /** Set when much text comes before it. Its Markdown is then rendered only on request. */
+  startsAsSource?: boolean;
 }
 
 function caption(value: unknown): string {
@@ -40,7 +40,7 @@ function action(label: string, path: string, act: () => void, pressed?: boolean)
   return html`<button class="icon-button" part="action" aria-label=${label} title=${label} aria-pressed=${pressed ?? nothing} @click=${act}>${icon(path)}</button>`;
 }
 
-/** Buttons beside what they act on. `text` is asked only when one is pressed. */
+/** Buttons beside what they act on. `text` is called only when one is pressed. */
 function withActions({ reading, place }: BlockView, body: unknown, text: () => string, more?: unknown): TemplateResult {
   const copied = reading.get<boolean | undefined>(`${place} copied`, () => undefined);
   const copy = async (): Promise<void> => {
@@ -52,9 +52,9 @@ function withActions({ reading, place }: BlockView, body: unknown, text: () => s
       reading.set(`${place} copied`, false);
     }
   };
-  const news = copied === undefined ? '' : reading.t(copied ? 'resultCopied' : 'resultNotCopied');
+  const announcement = copied === undefined ? '' : reading.t(copied ? 'resultCopied' : 'resultNotCopied');
   return html`<div class="with-actions">
-    <div class="body">${body}<p class=${copied === false ? 'small warning' : 'unseen'} role="status">${news}</p></div>
+    <div class="body">${body}<p class=${copied === false ? 'small warning' : 'unseen'} role="status">${announcement}</p></div>
     <div class="actions">${action(reading.t('resultCopy'), copied ? TICK : COPY, copy)}${more}</div>
   </div>`;
 }
@@ -66,7 +66,7 @@ export function dataBlock(view: BlockView, data: unknown): TemplateResult {
 function textBlock(view: BlockView, text: string, mimeType = '', uri = ''): TemplateResult {
   const { reading, place, format } = view;
   const form = reading.get(`${place} form`, () => formOfText(text, format, mimeType));
-  const asSource = reading.get(`${place} source`, () => form.kind === 'markdown' && !!view.crowded);
+  const asSource = reading.get(`${place} source`, () => form.kind === 'markdown' && !!view.startsAsSource);
   let body: unknown;
   if (form.kind === 'json' && !asSource) body = jsonTree(reading, place, form.data);
   else if (form.kind === 'markdown' && !asSource) body = pagedMarkdown(reading, place, text);
@@ -101,20 +101,20 @@ function binaryBlock({ reading, place, lang }: BlockView, data: string, mimeType
   const size = base64Size(data);
   const file = fileNameOf(uri, mimeType);
   const name = uri ? file : t(kind === 'image' ? 'resultImage' : kind ? 'resultAudio' : 'resultFile');
-  const fault = reading.get(`${place} fault`, (): 'resultNotShown' | 'resultDamaged' | undefined =>
+  const error = reading.get(`${place} error`, (): 'resultNotShown' | 'resultDamaged' | undefined =>
     kind && size > MAX_MEDIA_BYTES ? 'resultNotShown' : undefined,
   );
-  const fail = (): void => reading.set(`${place} fault`, 'resultNotShown');
+  const fail = (): void => reading.set(`${place} error`, 'resultNotShown');
   const save = (): void => {
     try {
       download(file, decodeBase64(data));
     } catch {
-      reading.set(`${place} fault`, 'resultDamaged');
+      reading.set(`${place} error`, 'resultDamaged');
     }
   };
   const source = (): string => reading.get(`${place} url`, () => `data:${mimeType};base64,${data}`);
   let body: unknown = nothing;
-  if (fault) body = html`<p class="small" role="status">${t(fault)}</p>`;
+  if (error) body = html`<p class="small" role="status">${t(error)}</p>`;
   else if (kind === 'image')
     body = html`<img part="image" alt=${name} decoding="async" src=${source()} @error=${fail} />`;
   else if (kind) body = html`<audio part="audio" controls aria-label=${name} src=${source()} @error=${fail}></audio>`;

@@ -1,7 +1,7 @@
 import type { ReactiveControllerHost } from 'lit';
 import type { ResultText } from './strings.js';
 
-/** What a reader has opened, switched or asked more of, by place. Only that much is rendered. */
+/** The view state of a result: what is expanded and how many pages are shown, by a key for each part. */
 export class Reading {
   readonly t: ResultText;
   readonly #host: ReactiveControllerHost;
@@ -12,26 +12,26 @@ export class Reading {
     this.t = t;
   }
 
-  /** `first` is asked once for each place. */
-  get<Value>(place: string, first: () => Value): Value {
-    if (!this.#state.has(place)) this.#state.set(place, first());
-    return this.#state.get(place) as Value;
+  /** `initial` is called once for each key. */
+  get<Value>(key: string, initial: () => Value): Value {
+    if (!this.#state.has(key)) this.#state.set(key, initial());
+    return this.#state.get(key) as Value;
   }
 
-  set(place: string, value: unknown): void {
-    if (this.#state.get(place) === value) return;
-    this.#state.set(place, value);
+  set(key: string, value: unknown): void {
+    if (this.#state.get(key) === value) return;
+    this.#state.set(key, value);
     this.#host.requestUpdate();
   }
 
   /** Shows more of something. The last press takes its button away, so the focus is left just before it. */
-  extend(place: string, value: number, event: Event, isLast: boolean): void {
+  extend(key: string, value: number, event: Event, isLast: boolean): void {
     const before = (event.currentTarget as Element).closest('.more')?.previousElementSibling;
     if (isLast && before instanceof HTMLElement) {
       before.tabIndex = -1;
       before.focus({ preventScroll: true });
     }
-    this.set(place, value);
+    this.set(key, value);
   }
 
   clear(): void {

@@ -63,8 +63,8 @@ export class ToolResultElement extends LitElement {
     let length = 0;
     const block = (item: unknown, index: number): unknown => {
       length += textLengthOf(item);
-      const crowded = length > MAX_MARKDOWN_LENGTH;
-      return html`<div part="block">${renderBlock({ ...view(`block ${index}`), crowded }, item)}</div>`;
+      const startsAsSource = length > MAX_MARKDOWN_LENGTH;
+      return html`<div part="block">${renderBlock({ ...view(`block ${index}`), startsAsSource }, item)}</div>`;
     };
     const tree = (): unknown => dataBlock(view('data'), data);
     // Servers repeat structured data as text, so beside other content it starts closed.

@@ -22,7 +22,7 @@ function asLuaKeeps(value: unknown): string {
   return canonicalJson(JSON.parse(JSON.stringify(value ?? [], flatten)));
 }
 
-/** A form control that shows a slot's value, and gives what the user made of it. */
+/** A form control that shows a slot's value, and reads the user's edits. */
 export class Control {
   /** Its edits that the session has not yet answered. While there are any, it keeps what the user put in it. */
   pending = 0;
@@ -44,7 +44,7 @@ export class Control {
     return type === 'number' || type === 'range' ? 'number' : 'text';
   }
 
-  /** Undefined when it has nothing to say. */
+  /** Undefined for a radio that is not checked, and for a form whose text is not JSON. */
   read(): unknown {
     const { kind } = this;
     const { value, checked, selectedOptions } = this.#field;

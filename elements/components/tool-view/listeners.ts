@@ -11,7 +11,7 @@ const CLICKABLE = 'button, input, select, textarea, summary, label, option';
 const STRUCTURAL = 'li, tr, td, th';
 
 /** Lets the keyboard do what a click does, for an element that is no button. */
-export function makeOperable(element: Element, role: 'button' | 'link'): void {
+export function makeKeyboardOperable(element: Element, role: 'button' | 'link'): void {
   if (element.matches(CLICKABLE) || element.hasAttribute('tabindex')) return;
   element.setAttribute('tabindex', '0');
   if (!element.matches(`${STRUCTURAL}, [role]`)) element.setAttribute('role', role);
@@ -43,20 +43,20 @@ export function listenForEdits(control: Control, address: Address, send: (entry:
 export function listenForAction(
   element: Element,
   event: ViewEvent,
-  isFirst: (happened: Event) => boolean,
+  isFirst: (domEvent: Event) => boolean,
   act: (value: unknown) => void,
 ): void {
   const key = KEYS[event];
   const isFormEdit = element.localName === 'tool-form' && (event === 'change' || event === 'input');
   const type = key ? 'keydown' : isFormEdit ? 'arguments-change' : event;
-  if (event === 'click') makeOperable(element, 'button');
+  if (event === 'click') makeKeyboardOperable(element, 'button');
   // It would submit the form around it as well.
   if (event === 'click' && element.matches('button:not([type])')) element.setAttribute('type', 'button');
-  element.addEventListener(type, (happened) => {
-    const { key: pressed, shiftKey, isComposing } = happened as KeyboardEvent;
-    if ((key && (pressed !== key || shiftKey || isComposing)) || !isFirst(happened)) return;
-    if (key) happened.preventDefault();
-    const { type: kind, checked, value } = happened.target as HTMLInputElement;
+  element.addEventListener(type, (domEvent) => {
+    const { key: pressed, shiftKey, isComposing } = domEvent as KeyboardEvent;
+    if ((key && (pressed !== key || shiftKey || isComposing)) || !isFirst(domEvent)) return;
+    if (key) domEvent.preventDefault();
+    const { type: kind, checked, value } = domEvent.target as HTMLInputElement;
     act(kind === 'checkbox' ? checked : typeof value === 'string' || isFormEdit ? value : undefined);
   });
 }

@@ -3,7 +3,7 @@ import type { GatewayError } from '../../client/gateway-error.js';
 import type { Control } from './control.js';
 
 const RETRY_MS = 2000;
-/** How long an answered input waits for its patch, which comes another way. */
+/** How long an answered input waits for its patch, which comes on the event stream. */
 const PATCH_WAIT_MS = 5000;
 
 export interface Entry {
@@ -13,7 +13,7 @@ export interface Entry {
   typedAfter?: string;
 }
 
-interface Surroundings {
+interface OutboxOptions {
   send(inputs: ViewInput[]): Promise<ViewReceipt>;
   revision(): number;
   /** Controls may show the session's values again. */
@@ -33,11 +33,11 @@ export class Outbox {
   #isRetrying = false;
   #hasDroppedAction = false;
 
-  constructor(private readonly around: Surroundings) {}
+  constructor(private readonly options: OutboxOptions) {}
 
   add(entry: Entry): void {
     const last = this.#queue.at(-1);
-    // Keys typed meanwhile travel as one edit. Ticks are events for the agent, and each is sent.
+    // Keys typed during a request are merged into one edit. Choices are events for the agent, so each is sent.
     if (entry.control && last?.control === entry.control && !entry.input.isChoice) {
       last.input = entry.input;
       if (entry.typedAfter === undefined) last.typedAfter = undefined;
@@ -45,12 +45,12 @@ export class Outbox {
       if (entry.control) entry.control.pending++;
       this.#queue.push(entry);
     }
-    // An edit and the action that it sets off leave together.
+    // An edit and the action that it triggers go in one request.
     queueMicrotask(() => this.#drain());
   }
 
   /** To be called when the page's copy of the session has moved on. */
-  noteRevision(): void {
+  handleRevision(): void {
     this.#onRevision?.();
   }
 
@@ -73,7 +73,7 @@ export class Outbox {
       const unsent = await this.#send(batch);
       for (const entry of batch) if (entry.control && !unsent.includes(entry)) entry.control.pending--;
       this.#queue.unshift(...unsent);
-      this.around.onSettled();
+      this.options.onSettled();
       if (unsent.length === 0) continue;
       await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
       if (this.#isLeft) this.close();
@@ -81,7 +81,7 @@ export class Outbox {
     this.#isSending = this.#afterAction = false;
   }
 
-  /** The user pressed Enter and typed on before the session emptied the field. The new keys are all that they meant. */
+  /** If the user pressed Enter and kept typing before the session emptied the field, keeps only the new keys. */
   #rebase(entry: Entry): void {
     const { control, typedAfter, input } = entry;
     const stored = control?.stored() ?? '';
@@ -95,30 +95,30 @@ export class Outbox {
   /** Resolves to the edits that are to be sent again. An action is not: it may have been done. */
   async #send(batch: Entry[]): Promise<Entry[]> {
     try {
-      const { revision, error } = await this.around.send(batch.map(({ input }) => input));
+      const { revision, error } = await this.options.send(batch.map(({ input }) => input));
       const hasAction = batch.some(({ input }) => input.event);
       this.#afterAction ||= hasAction;
-      if (error || hasAction || this.#isRetrying) this.around.onFailure(error ? new Error(error) : undefined);
+      if (error || hasAction || this.#isRetrying) this.options.onFailure(error ? new Error(error) : undefined);
       this.#isRetrying = this.#hasDroppedAction = false;
-      await this.#reach(revision);
+      await this.#waitForRevision(revision);
       return [];
     } catch (error) {
-      this.around.onFailure(error as Error);
+      this.options.onFailure(error as Error);
       const { status = 0 } = error as GatewayError;
-      const mayPass = status === 0 || status === 429 || status >= 500;
+      const isTransient = status === 0 || status === 429 || status >= 500;
       this.#hasDroppedAction ||= [...batch, ...this.#queue].some(({ control }) => !control);
-      this.#isRetrying = mayPass && !this.#hasDroppedAction;
+      this.#isRetrying = isTransient && !this.#hasDroppedAction;
       // Actions that were meant to follow these edits would come as a surprise later.
       this.#queue = this.#queue.filter(({ control }) => control);
-      return mayPass ? batch.filter(({ control }) => control) : [];
+      return isTransient ? batch.filter(({ control }) => control) : [];
     }
   }
 
-  #reach(revision: number): Promise<void> {
+  #waitForRevision(revision: number): Promise<void> {
     return new Promise((resolve) => {
       const timer = setTimeout(resolve, PATCH_WAIT_MS);
       this.#onRevision = () => {
-        if (this.around.revision() < revision) return;
+        if (this.options.revision() < revision) return;
         clearTimeout(timer);
         resolve();
       };

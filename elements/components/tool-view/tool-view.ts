@@ -14,9 +14,9 @@ import { PICKER_STRINGS } from '../../strings/picker-strings.js';
 import { baseStyles } from '../../theme/base-styles.js';
 import { ALERT, CROSS, icon } from '../../theme/icons.js';
 import { Outbox } from './outbox.js';
-import { Stage } from './stage.js';
 import { VIEW_STRINGS } from './strings.js';
 import { styles } from './styles.js';
+import { ViewRenderer } from './view-renderer.js';
 
 const WINDOW =
   'M3.5 2.5h9a1.5 1.5 0 0 1 1.5 1.5v8a1.5 1.5 0 0 1-1.5 1.5h-9A1.5 1.5 0 0 1 2 12V4a1.5 1.5 0 0 1 1.5-1.5zM2 5.5h12M4.5 8.5h4M4.5 10.75h7';
@@ -56,7 +56,7 @@ export class ToolView extends ConnectedElement {
     { ...PICKER_STRINGS, ...VIEW_STRINGS },
     { provide: true, watch: () => [] },
   );
-  #stage?: Stage;
+  #renderer?: ViewRenderer;
   /** What the connection was made from. */
   #source: unknown[] = [];
   #link?: ViewLink;
@@ -81,14 +81,17 @@ export class ToolView extends ConnectedElement {
   }
 
   protected override update(changed: PropertyValues<this>): void {
-    this.#stage ??= new Stage({ send: (entry) => this.#outbox?.add(entry), navigate: (path) => this.#navigate(path) });
+    this.#renderer ??= new ViewRenderer({
+      send: (entry) => this.#outbox?.add(entry),
+      navigate: (path) => this.#navigate(path),
+    });
     if (this.isConnected) this.#connect();
     if (changed.has('path')) this.#show();
     super.update(changed);
   }
 
   protected override updated(): void {
-    this.#stage?.grantFocus();
+    this.#renderer?.applyFocus();
     const detail = { path: this.path, title: this.#app?.title };
     const announced = JSON.stringify(detail);
     if (announced !== this.#announced) emit(this, 'view-change', detail, { cancelable: false });
@@ -102,9 +105,9 @@ export class ToolView extends ConnectedElement {
     this.#source = source;
     this.#subscription?.close();
     this.#link = this.link ?? client?.view?.(this.session || DEFAULT_VIEW_SESSION);
-    this.#take(undefined);
+    this.#handleSnapshot(undefined);
     this.#subscription = this.#link?.watch({
-      snapshot: (snapshot) => this.#take(snapshot),
+      snapshot: (snapshot) => this.#handleSnapshot(snapshot),
       patch: (patch) => {
         this.#state?.apply(patch);
         this.#show(patch);
@@ -117,7 +120,7 @@ export class ToolView extends ConnectedElement {
     });
   }
 
-  #take(snapshot: ViewSnapshot | undefined): void {
+  #handleSnapshot(snapshot: ViewSnapshot | undefined): void {
     const link = this.#link;
     if (snapshot?.life !== this.#state?.life) {
       this.#outbox?.close();
@@ -133,7 +136,7 @@ export class ToolView extends ConnectedElement {
     return new Outbox({
       send: (inputs) => link.send({ life, inputs }),
       revision: () => this.#state?.revision ?? 0,
-      onSettled: () => this.#stage?.syncControls(),
+      onSettled: () => this.#renderer?.syncControls(),
       onFailure: (error) => {
         if (this.#state?.life !== life) return;
         this.#failure = error;
@@ -143,8 +146,8 @@ export class ToolView extends ConnectedElement {
   }
 
   #show(patch?: ViewPatch): void {
-    this.#stage?.show(this.#state, this.#app?.variable, patch);
-    this.#outbox?.noteRevision();
+    this.#renderer?.show(this.#state, this.#app?.variable, patch);
+    this.#outbox?.handleRevision();
     this.requestUpdate();
   }
 
@@ -173,14 +176,14 @@ export class ToolView extends ConnectedElement {
       </div>`;
     return html`${this.#bar()}
       <div role="status">${offlineNotice}</div>
-      <div class="frame" part="panel" ?hidden=${!this.#app}>${this.#stage?.element}</div>
-      ${this.#app ? nothing : this.#blank()}
+      <div class="frame" part="panel" ?hidden=${!this.#app}>${this.#renderer?.element}</div>
+      ${this.#app ? nothing : this.#emptyState()}
       ${failureNotice}`;
   }
 
   /** Out of the view's reach, and closed at first, so that no click meant for the view can land on a switch. */
   #bar(): unknown {
-    const pickers = this.#stage?.pickers;
+    const pickers = this.#renderer?.pickers;
     if (!pickers?.size) return nothing;
     const { gateway, getToken } = this.link?.picker ?? {};
     const panel = html`<details>
@@ -193,7 +196,7 @@ export class ToolView extends ConnectedElement {
     </div>`;
   }
 
-  #blank(): unknown {
+  #emptyState(): unknown {
     const { t } = this.#toolbay;
     const state = this.#state;
     const help = (text: string): TemplateResult => html`<p class="help">${text}</p>`;

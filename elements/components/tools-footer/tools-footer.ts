@@ -22,7 +22,7 @@ export class ToolsFooter extends LitElement {
   readonly #toolbay = new ToolbayController(this, PICKER_STRINGS, {
     watch: (): unknown[] => [this.#toolbay.catalog?.totals],
   });
-  #explaining = false;
+  #showsCosts = false;
 
   protected override render(): unknown {
     const { catalog, t } = this.#toolbay;
@@ -36,17 +36,17 @@ export class ToolsFooter extends LitElement {
           ${tooMany ? html`<span class="small warning" part="warning">${icon(ALERT)}${t('tooMany')}</span>` : nothing}
         </p>
         <slot></slot>
-        <button class="icon-button" aria-label=${t('explain')} title=${t('explain')} aria-expanded=${this.#explaining} @click=${this.#explain}>
+        <button class="icon-button" aria-label=${t('explain')} title=${t('explain')} aria-expanded=${this.#showsCosts} @click=${this.#toggleCosts}>
           ${icon(INFO)}
         </button>
       </div>
-      ${this.#explaining ? html`<tool-costs exportparts="explanation"></tool-costs>` : nothing}
+      ${this.#showsCosts ? html`<tool-costs exportparts="explanation"></tool-costs>` : nothing}
     </div>`;
   }
 
-  #explain(): void {
+  #toggleCosts(): void {
     import('../tool-costs/index.js');
-    this.#explaining = !this.#explaining;
+    this.#showsCosts = !this.#showsCosts;
     this.requestUpdate();
   }
 }

@@ -97,7 +97,7 @@ export class ToolsPanel extends ConnectedElement {
       (group, index) => this.#item(group, groups[index - 1]),
       (group) => 1 + (view.isExpanded(group.info.id) ? (matches?.get(group) ?? group.tools).length : 0),
     );
-    return html`<div class="panel" part="panel" @keydown=${this.#onKey} @focusin=${() => catalog?.findPageTools()}>
+    return html`<div class="panel" part="panel" @keydown=${this.#handleKeydown} @focusin=${() => catalog?.findPageTools()}>
       <slot name="header"></slot>
       <div class="top">
         <tool-search exportparts=${FORWARDED_PARTS}></tool-search>
@@ -105,7 +105,7 @@ export class ToolsPanel extends ConnectedElement {
         ${this.#profiles()}
       </div>
       ${failureNotice(this.#toolbay)}
-      <div class="list" part="list" @scroll=${this.#onScroll}>${groups.length ? list : this.#empty()}</div>
+      <div class="list" part="list" @scroll=${this.#handleScroll}>${groups.length ? list : this.#empty()}</div>
       ${refusalNotice(this.#toolbay)}
       <tools-footer exportparts=${FORWARDED_PARTS} ?hidden=${!catalog?.totals}></tools-footer>
       <slot name="footer"></slot>
@@ -157,12 +157,12 @@ export class ToolsPanel extends ConnectedElement {
   /** The list, once it has scrolled. Touching `scrollTop` forces a layout, so a keystroke does so only if it must. */
   #scrolled?: Element;
 
-  #onScroll(event: Event): void {
+  #handleScroll(event: Event): void {
     const list = event.target as Element;
     this.#scrolled = list.scrollTop ? list : undefined;
   }
 
-  #onKey(event: KeyboardEvent): void {
+  #handleKeydown(event: KeyboardEvent): void {
     const { key } = event;
     const target = event.target as Element;
     if (!this.renderRoot.contains(target) || event.isComposing || event.altKey || event.ctrlKey || event.metaKey)

@@ -21,7 +21,7 @@ export class PopupController implements ReactiveController {
     host.addController(this);
   }
 
-  /** Above the trigger, a list that shrinks would pull the search field from under the user's eyes. */
+  /** Fixes the height of a popover above its trigger. Otherwise the search field would move as the list shrinks. */
   readonly holdHeight = (): void => {
     const dialog = this.#dialog;
     if (this.#isAbove && !this.isSheet) dialog.style.height ||= `${dialog.offsetHeight}px`;
@@ -70,7 +70,7 @@ export class PopupController implements ReactiveController {
 
     this.isSheet = phone.matches;
     if (this.isSheet) {
-      // The backdrop's clicks are the dialog's own.
+      // A click on the backdrop has the dialog as its target.
       listen(dialog, 'click', (event) => event.target === dialog && this.#requestClose());
       listen(dialog, 'close', () => {
         // The system's back gesture, which cannot be refused.

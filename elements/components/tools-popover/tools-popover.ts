@@ -54,7 +54,7 @@ export class ToolsPopover extends ConnectedElement {
   @property({ type: Boolean, reflect: true }) open = false;
 
   readonly #toolbay = new ToolbayController(this, PICKER_STRINGS, { provide: true });
-  readonly #popup = new PopupController(this, () => this.#request(false));
+  readonly #popup = new PopupController(this, () => this.#requestOpen(false));
   /** The panel is made at the first opening, and then kept, so that its groups stay as the user left them. */
   #wasOpened = false;
 
@@ -86,7 +86,7 @@ export class ToolsPopover extends ConnectedElement {
         aria-expanded=${this.open}
         aria-label=${this.querySelector('[slot=label]') ? nothing : warning ? t('triggerWarning', { label, warning }) : label}
         title=${warning || nothing}
-        @click=${() => this.#request(!this.open)}
+        @click=${() => this.#requestOpen(!this.open)}
       >
         <slot name="label" @slotchange=${() => this.requestUpdate()}>${icon(SLIDERS)}${t('tools')}</slot>
         <span class="count ${warning ? 'warning' : ''}" part="count" ?hidden=${!totals && !warning}>
@@ -96,7 +96,7 @@ export class ToolsPopover extends ConnectedElement {
       <dialog part="popup" popover="manual" tabindex="-1" aria-label=${t('tools')}>
         <div class="bar">
           ${t('tools')}
-          <button class="icon-button" aria-label=${t('close')} @click=${() => this.#request(false)}>${icon(CROSS)}</button>
+          <button class="icon-button" aria-label=${t('close')} @click=${() => this.#requestOpen(false)}>${icon(CROSS)}</button>
         </div>
         ${this.#wasOpened ? panel : nothing}
       </dialog>`;
@@ -115,7 +115,7 @@ export class ToolsPopover extends ConnectedElement {
     if (!this.#popup.isSheet || !matchMedia('(pointer: coarse)').matches) panel.focus({ preventScroll: true });
   }
 
-  #request(open: boolean): void {
+  #requestOpen(open: boolean): void {
     if (open !== this.open && emit(this, open ? 'tools-open' : 'tools-close', null)) this.open = open;
   }
 }

@@ -55,10 +55,10 @@ export class WebmcpSection extends LitElement {
   #favicon(): unknown {
     const address = document.querySelector<HTMLLinkElement>('link[rel~=icon]')?.href ?? '/favicon.ico';
     if (address === this.#brokenIcon || (this.origin ?? location.origin) !== location.origin) return icon(GLOBE);
-    const onError = (): void => {
+    const handleError = (): void => {
       this.#brokenIcon = address;
       this.requestUpdate();
     };
-    return html`<img part="favicon" alt="" src=${address} @error=${onError} />`;
+    return html`<img part="favicon" alt="" src=${address} @error=${handleError} />`;
   }
 }

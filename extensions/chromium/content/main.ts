@@ -4,7 +4,7 @@ import { HAS_CONTENT_SCRIPT, type Job } from '../messages.js';
 import { readSearchResults } from './search-results.js';
 import { readTranscript } from './transcript.js';
 
-function takeJobs(): void {
+function listenForJobs(): void {
   const tools = [...IN_PAGE_TOOLS, readSearchResults, readTranscript];
   const running = new Map<string, AbortController>();
   chrome.runtime.onMessage.addListener((job: Job, _sender, answer) => {
@@ -23,5 +23,5 @@ function takeJobs(): void {
 // Two calls that arrive together both inject it, and two listeners would click twice.
 if (!(Symbol.for(HAS_CONTENT_SCRIPT) in globalThis)) {
   Reflect.set(globalThis, Symbol.for(HAS_CONTENT_SCRIPT), true);
-  takeJobs();
+  listenForJobs();
 }

@@ -1,6 +1,6 @@
 import { createTool } from 'toolbay/page';
 import type { SearchResult } from '../messages.js';
-import { findLayout, type ResultLayout, USUAL_LAYOUT } from '../search-engines.js';
+import { DEFAULT_LAYOUT, findLayout, type ResultLayout } from '../search-engines.js';
 import { oneLine } from '../text.js';
 import { pollFor } from '../waiting.js';
 
@@ -50,7 +50,7 @@ export const readSearchResults = createTool({
   name: 'readSearchResults',
   description: 'Reads the results that this page shows.',
   async handler(_args, { signal }) {
-    const results = await pollFor(() => findResults(findLayout(location.href) ?? USUAL_LAYOUT), WAIT_MS, signal);
+    const results = await pollFor(() => findResults(findLayout(location.href) ?? DEFAULT_LAYOUT), WAIT_MS, signal);
     if (results) return { results };
     throw new Error(
       'The page shows no results that can be read. There may be none, or it may be asking for consent or a CAPTCHA. readPageContent shows what it says.',

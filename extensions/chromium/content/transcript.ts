@@ -19,7 +19,7 @@ interface Line {
 type Track = Video['tracks'][number];
 type Json3 = { events?: { tStartMs?: number; segs?: { utf8?: string }[] }[] };
 
-/** The language asked for, else the one that is spoken; what a person wrote before what a machine heard. */
+/** The language asked for, else the one that is spoken; written captions are preferred to automatic ones. */
 function chooseTrack(tracks: readonly Track[], language: string | undefined): Track | undefined {
   const wanted = (language ?? tracks.find(({ kind }) => kind === 'asr')?.languageCode)?.toLowerCase();
   const fitting = tracks.filter(
@@ -32,7 +32,7 @@ function chooseTrack(tracks: readonly Track[], language: string | undefined): Tr
   return fitting.find(({ kind }) => kind !== 'asr') ?? fitting[0];
 }
 
-/** Most tracks are empty without the proof that the player adds when it shows captions, so that is used if it has. */
+/** Most tracks are empty without the player's proof-of-origin token, so it is copied from the player's last caption request. */
 function addressOf(track: Track, video: Video): URL | undefined {
   const url = new URL(track.baseUrl, location.href);
   if (url.origin !== location.origin) return undefined;
@@ -84,7 +84,7 @@ async function readPanel(signal: AbortSignal): Promise<Line[]> {
   return [...document.querySelectorAll(SEGMENTS)].map(readSegment).filter(({ text }) => text);
 }
 
-function clockOf(seconds: number): string {
+function formatTime(seconds: number): string {
   const twoDigits = (value: number): string => String(Math.floor(value) % 60).padStart(2, '0');
   const minutes =
     seconds < 3600 ? Math.floor(seconds / 60) : `${Math.floor(seconds / 3600)}:${twoDigits(seconds / 60)}`;
@@ -97,13 +97,13 @@ function excerpt(lines: readonly Line[], fromSeconds: number, maxChars: number):
   let room = maxChars;
   let last: number | undefined;
   for (const { seconds, text } of lines.filter((line) => line.seconds >= fromSeconds)) {
-    const line = `[${clockOf(seconds)}] ${text}`;
+    const line = `[${formatTime(seconds)}] ${text}`;
     room -= line.length + 1;
     if (room < 0 && seconds > (last ?? seconds)) return [...shown, `[Cut. Pass fromSeconds ${seconds} for more.]`];
     shown.push(line);
     last = seconds;
   }
-  return shown.length > 0 ? shown : [`[Nothing is said after ${clockOf(fromSeconds)}.]`];
+  return shown.length > 0 ? shown : [`[Nothing is said after ${formatTime(fromSeconds)}.]`];
 }
 
 export const readTranscript = createTool<{ video: Video; language?: string; fromSeconds?: number; maxChars?: number }>({

@@ -1,9 +1,9 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import { saveSettings } from '../settings.js';
-import { linkWord } from './parts.js';
+import { connectionBadge } from './parts.js';
 import { type State, wakeWorker } from './state.js';
 
-const USUAL_GATEWAY = 'http://127.0.0.1:8420';
+const DEFAULT_GATEWAY = 'http://127.0.0.1:8420';
 const TOKEN_COMMAND = 'toolbay token create --user NAME --scope read switch call approve publish extension';
 
 /** People paste the address that they gave their MCP client, or leave the scheme out. */
@@ -18,7 +18,7 @@ async function save(event: SubmitEvent): Promise<void> {
   event.preventDefault();
   const fields = (event.target as HTMLFormElement).elements as unknown as Record<'gateway' | 'token', HTMLInputElement>;
   const gateway = readAddress(fields.gateway.value.trim());
-  fields.gateway.setCustomValidity(gateway ? '' : `Give an http or https address, such as ${USUAL_GATEWAY}.`);
+  fields.gateway.setCustomValidity(gateway ? '' : `Give an http or https address, such as ${DEFAULT_GATEWAY}.`);
   if (!gateway) return void fields.gateway.reportValidity();
   fields.gateway.value = gateway;
   await saveSettings({ gateway, token: fields.token.value.trim() });
@@ -50,7 +50,7 @@ export function connectionForm(state: State): TemplateResult {
   return html`<form class="card" aria-labelledby="gateway-title" @submit=${save}>
     <h2 id="gateway-title">Gateway</h2>
     <label for="gateway">Address</label>
-    <input id="gateway" required maxlength="2000" spellcheck="false" .value=${settings.gateway || USUAL_GATEWAY}
+    <input id="gateway" required maxlength="2000" spellcheck="false" .value=${settings.gateway || DEFAULT_GATEWAY}
       @input=${(event: Event) => (event.target as HTMLInputElement).setCustomValidity('')} />
     <label for="token">Token</label>
     <input id="token" type="password" autocomplete="off" pattern="\\s*[!-~]*\\s*" aria-describedby="token-help" .value=${settings.token} />
@@ -58,7 +58,7 @@ export function connectionForm(state: State): TemplateResult {
     <div class="actions">
       <button class="primary">Connect</button>
       ${settings.gateway ? html`<button type="button" @click=${() => saveSettings({ gateway: '', token: '' })}>Disconnect</button>` : nothing}
-      ${linkWord(state, user)}
+      ${connectionBadge(state, user)}
     </div>
     ${advice(state)}
   </form>`;

@@ -12,7 +12,7 @@ export function allowButton(permission: OptionalPermission): TemplateResult {
   return html`<button @click=${() => chrome.permissions.request({ permissions: [permission] })}>Allow ${permission}</button>`;
 }
 
-export function linkWord({ link, settings }: State, user?: string): TemplateResult {
+export function connectionBadge({ link, settings }: State, user?: string): TemplateResult {
   const state = settings.gateway ? link.state : 'failed';
   const words = { connecting: 'Connecting…', connected: 'Connected', failed: 'Not connected' };
   return html`<span class="status ${state}" role="status">${words[state]}${user ? html` as <bdi>${user}</bdi>` : nothing}</span>`;

@@ -3,7 +3,7 @@ import 'toolbay/elements/toolbay-provider';
 import 'toolbay/elements/tools-panel';
 import { html, nothing } from 'lit';
 import { setSiteShared } from '../settings.js';
-import { allowButton, linkWord, OPTIONAL_PERMISSIONS, openOptions, setUpNotice } from './parts.js';
+import { allowButton, connectionBadge, OPTIONAL_PERMISSIONS, openOptions, setUpNotice } from './parts.js';
 import { type State, showState } from './state.js';
 
 // Known beforehand, because the side panel opens only in direct answer to a click.
@@ -41,7 +41,7 @@ showState((state) => {
   const { gateway, token } = state.settings;
   return html`<header>
       <h1>Toolbay</h1>
-      ${linkWord(state)}
+      ${connectionBadge(state)}
       <button class="quiet" @click=${openAgent}>Side panel</button>
       <button class="quiet" @click=${openOptions}>Options</button>
     </header>

@@ -25,15 +25,15 @@ export function showState(view: (state: State) => unknown): void {
       })
       .catch(reportError);
   };
-  const lookAgain = (): void => {
+  const refresh = (): void => {
     wakeWorker();
     draw();
   };
   chrome.storage.onChanged.addListener(draw);
   onGrantsChanged(draw);
   // The user may be coming back from the browser's own settings.
-  addEventListener('focus', lookAgain);
+  addEventListener('focus', refresh);
   // The worker shows it as a notification.
   addEventListener('tools-reminder', (event) => event.preventDefault());
-  lookAgain();
+  refresh();
 }

@@ -1,7 +1,7 @@
 // Sorts pages into groups without a model: by a word that titles share across sites, and otherwise by site.
 
 /** Common in English titles, and no topic. Words of under four letters never count, unless in capitals or in CJK. */
-const EMPTY_WORDS = `about after also before best blog could does free from guide have here home index inbox into just latest
+const STOP_WORDS = `about after also before best blog could does free from guide have here home index inbox into just latest
   like login make more most need news official online over page pages results search should sign site some than that their
   them then there these they this untitled using website welcome were what when where which while will with without would your`;
 
@@ -20,7 +20,7 @@ function siteOf({ url = '' }: Page): string | undefined {
 }
 
 function findTopics<Member extends Page>(sites: ReadonlyMap<Member, string>): Cluster<Member>[] {
-  const empty = new Set(EMPTY_WORDS.split(/\s+/));
+  const empty = new Set(STOP_WORDS.split(/\s+/));
   const segmenter = new Intl.Segmenter(undefined, { granularity: 'word' });
   const byWord = new Map<string, Cluster<Member>>();
   for (const [page, site] of sites) {

@@ -3,7 +3,7 @@
 import { loadGrants, onGrantsChanged } from '../grants.js';
 import { REFRESH, TOOLS_CHANGED } from '../messages.js';
 import { loadSettings } from '../settings.js';
-import { Link } from './link.js';
+import { GatewayConnection } from './gateway-connection.js';
 import { forgetChosenWindow } from './tabs.js';
 
 const WAKE_ALARM = 'wake';
@@ -11,27 +11,27 @@ const WAKE_ALARM = 'wake';
 const WAKE_MINUTES = 0.5;
 
 function start(): void {
-  let link: Link | undefined;
+  let connection: GatewayConnection | undefined;
   let latest = Promise.resolve();
 
-  async function fitLink(): Promise<void> {
+  async function syncConnection(): Promise<void> {
     const [settings, grants] = await Promise.all([loadSettings(), loadGrants()]);
-    if (link?.isFor(settings)) return link.update(settings, grants);
-    link?.close();
-    link = settings.gateway ? new Link(settings, grants) : undefined;
-    void link?.sites.look();
-    if (link) await chrome.alarms.create(WAKE_ALARM, { periodInMinutes: WAKE_MINUTES });
+    if (connection?.isFor(settings)) return connection.update(settings, grants);
+    connection?.close();
+    connection = settings.gateway ? new GatewayConnection(settings, grants) : undefined;
+    void connection?.sites.refresh();
+    if (connection) await chrome.alarms.create(WAKE_ALARM, { periodInMinutes: WAKE_MINUTES });
     else await chrome.alarms.clear(WAKE_ALARM);
   }
 
   /** Also the only way to learn that "Allow user scripts" has changed, for which there is no event. */
   function refresh(): void {
-    latest = latest.then(fitLink).catch(reportError);
+    latest = latest.then(syncConnection).catch(reportError);
   }
 
   function followTab(): void {
     refresh();
-    void link?.sites.look();
+    void connection?.sites.refresh();
   }
 
   chrome.runtime.onInstalled.addListener(({ reason }) => {
@@ -49,14 +49,14 @@ function start(): void {
   chrome.windows.onRemoved.addListener(followTab);
   chrome.windows.onFocusChanged.addListener((id) => {
     if (id === chrome.windows.WINDOW_ID_NONE) return;
-    link?.noteFocus();
+    connection?.noteFocus();
     void forgetChosenWindow().then(followTab);
   });
   chrome.storage.session.onChanged.addListener(({ chosenWindow }) => chosenWindow && followTab());
   chrome.runtime.onMessage.addListener((message, sender) => {
-    if (message === TOOLS_CHANGED && sender.origin) link?.sites.noteChange(sender.origin);
+    if (message === TOOLS_CHANGED && sender.origin) connection?.sites.handleChange(sender.origin);
     if (message !== REFRESH || sender.origin !== location.origin) return;
-    link?.retry();
+    connection?.retry();
     followTab();
   });
   refresh();

@@ -1,11 +1,11 @@
 import type { JsonObject, ToolResult } from 'toolbay/client';
 import { HAS_CONTENT_SCRIPT, type Job } from '../messages.js';
 import { messageOf } from '../text.js';
-import { within } from '../waiting.js';
-import { findRefusal } from './reach.js';
+import { withTimeout } from '../waiting.js';
+import { findRefusal } from './addresses.js';
 import type { Tab } from './tabs.js';
 
-const REACH_MS = 10_000;
+const INJECT_MS = 10_000;
 const JOB_MS = 45_000;
 const STUCK = 'The page does not answer. It may be loading, busy, or showing a dialog that only the user can close.';
 
@@ -21,12 +21,12 @@ function explain(error: unknown): Error {
   return new Error(`The browser does not let extensions touch this page. (${message})`);
 }
 
-function reach<Value>(work: Promise<Value>): Promise<Value> {
+function withPlainErrors<Value>(work: Promise<Value>): Promise<Value> {
   return work.catch((error) => Promise.reject(explain(error)));
 }
 
 /**
- * One document that may be touched. Its address and origin are the browser's word, and everything is sent to that
+ * One document that may be touched. Its address and origin come from the browser, and everything is sent to that
  * document alone, so a tab that navigates meanwhile cannot put another site in its place.
  */
 export class OpenPage {
@@ -50,7 +50,7 @@ export class OpenPage {
       func: (key: string) => ({ url: location.href, origin, hasScript: Symbol.for(key) in globalThis }),
       args: [HAS_CONTENT_SCRIPT],
     });
-    const [{ documentId = '', result } = {}] = await within(REACH_MS, STUCK, reach(probe));
+    const [{ documentId = '', result } = {}] = await withTimeout(INJECT_MS, STUCK, withPlainErrors(probe));
     if (!result) throw new Error('The tab left the page just now. Try again.');
     check(result.url);
     return new OpenPage(tab, documentId, result.url, result.origin, result.hasScript);
@@ -60,18 +60,18 @@ export class OpenPage {
     return { tabId: this.tab.id, documentIds: [this.documentId] };
   }
 
-  /** `func` travels as text, so it can use nothing from around it. */
+  /** `func` is serialized, so it cannot use variables from outside it. */
   async evaluate<Args extends unknown[], Result>(
     world: 'MAIN' | 'ISOLATED',
     func: (...args: Args) => Result,
     ...args: Args
   ): Promise<Awaited<Result> | undefined> {
-    const [frame] = await reach(chrome.scripting.executeScript({ target: this.target, world, func, args }));
+    const [frame] = await withPlainErrors(chrome.scripting.executeScript({ target: this.target, world, func, args }));
     return (frame?.result ?? undefined) as Awaited<Result> | undefined;
   }
 
   async inject(world: 'MAIN' | 'ISOLATED', file: string): Promise<void> {
-    await reach(chrome.scripting.executeScript({ target: this.target, world, files: [file] }));
+    await withPlainErrors(chrome.scripting.executeScript({ target: this.target, world, files: [file] }));
   }
 
   /** Runs one of the content script's tools. */
@@ -79,9 +79,9 @@ export class OpenPage {
     const { documentId, tab } = this;
     const id = crypto.randomUUID();
     const send = (job: Job): Promise<ToolResult> => chrome.tabs.sendMessage(tab.id, job, { documentId });
-    if (!this.hasContentScript) await within(REACH_MS, STUCK, this.inject('ISOLATED', 'content.js'));
+    if (!this.hasContentScript) await withTimeout(INJECT_MS, STUCK, this.inject('ISOLATED', 'content.js'));
     signal.throwIfAborted();
     signal.addEventListener('abort', () => send({ cancel: id }).catch(() => {}));
-    return within(JOB_MS, STUCK, reach(send({ id, run: name, args })));
+    return withTimeout(JOB_MS, STUCK, withPlainErrors(send({ id, run: name, args })));
   }
 }

@@ -25,33 +25,33 @@ interface Listing {
   problem?: string;
 }
 
-/** Runs in the content script's world. Passes the page's word on, at most five times a second. */
+/** Runs in the content script's world. Relays the page's change event to the worker, at most five times a second. */
 function relayChanges(event: string): boolean {
   if (Symbol.for(event) in globalThis) return false;
   Reflect.set(globalThis, Symbol.for(event), true);
   let isDue = false;
-  const tell = async (): Promise<void> => {
+  const notify = async (): Promise<void> => {
     isDue = false;
     // The id goes when the extension is reloaded or removed.
     if (chrome.runtime?.id) await chrome.runtime.sendMessage(event).catch(() => {});
   };
   document.addEventListener(event, () => {
-    if (!isDue) setTimeout(tell, 200);
+    if (!isDue) setTimeout(notify, 200);
     isDue = true;
   });
   return true;
 }
 
-/** Runs in the page's world, and leaves nothing there. A page may load its polyfill late, so it looks on for 30 s. */
+/** Runs in the page's world, and leaves nothing there. A page may load its polyfill late, so it polls for 30 s. */
 function findWebMcp(hostKey: string, event: string, keepsLooking: boolean): 'hosted' | 'present' | 'absent' {
   const isThere = (): boolean => [document, navigator].some((holder) => Reflect.get(holder, 'modelContext')?.getTools);
   if (Symbol.for(hostKey) in globalThis) return 'hosted';
   if (isThere()) return 'present';
-  const look = (tries: number): void => {
+  const poll = (tries: number): void => {
     if (isThere()) document.dispatchEvent(new Event(event));
-    else if (tries > 0) setTimeout(() => look(tries - 1), 500);
+    else if (tries > 0) setTimeout(() => poll(tries - 1), 500);
   };
-  if (keepsLooking) look(60);
+  if (keepsLooking) poll(60);
   return 'absent';
 }
 
@@ -108,24 +108,24 @@ export class SiteTools {
   readonly #onSite: (site: ActiveSite | undefined) => void;
   /** By origin, the one seen longest ago first. */
   readonly #listings = new Map<string, Listing>();
-  #looks = 0;
+  #refreshCount = 0;
 
   constructor(gateway: string, onSite: (site: ActiveSite | undefined) => void) {
     this.#gateway = gateway;
     this.#onSite = onSite;
   }
 
-  /** `origin` is the browser's word for who said so. */
-  noteChange(origin: string): void {
+  /** `origin` is the sender's, as the browser reports it. */
+  handleChange(origin: string): void {
     const listing = this.#listings.get(origin);
     if (listing) listing.documentId = undefined;
-    void this.look();
+    void this.refresh();
   }
 
-  /** A later look overtakes an earlier one, so a page that hangs holds up no other. */
-  async look(): Promise<void> {
-    const look = ++this.#looks;
-    const isLatest = (): boolean => look === this.#looks;
+  /** Reads the active tab's tools. The latest refresh wins, so a page that hangs does not block the next. */
+  async refresh(): Promise<void> {
+    const count = ++this.#refreshCount;
+    const isLatest = (): boolean => count === this.#refreshCount;
     try {
       const tab = await findActiveTab();
       // At once, so that the last site's tools do not wait for this page to load.
@@ -144,7 +144,7 @@ export class SiteTools {
   }
 
   close(): void {
-    this.#looks++;
+    this.#refreshCount++;
   }
 
   #keep(origin: string, listing: Listing): void {

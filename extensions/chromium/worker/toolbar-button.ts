@@ -1,15 +1,15 @@
 import type { PageCall } from 'toolbay/page';
-import type { LinkStatus } from '../status.js';
+import type { ConnectionStatus } from '../status.js';
 
 /** A quick call would otherwise pass unseen. */
 const LINGER_MS = 2000;
 
-/** The badge and tooltip of the extension's button: calls that wait, a tool in use, a fault, or a site with tools to share. */
+/** The badge and tooltip of the extension's button: calls that wait, a tool in use, an error, or a site with tools to share. */
 export class ToolbarButton {
   readonly #running = new Set<string>();
   #inUse?: string;
   #linger?: ReturnType<typeof setTimeout>;
-  #fault?: string;
+  #error?: string;
   #offered = 0;
   #waiting = 0;
 
@@ -21,8 +21,8 @@ export class ToolbarButton {
     this.#showUse(title ?? name);
   }
 
-  showLink(link: LinkStatus | undefined): void {
-    this.#fault = link?.state === 'failed' ? link.message : undefined;
+  showConnection(link: ConnectionStatus | undefined): void {
+    this.#error = link?.state === 'failed' ? link.message : undefined;
     if (!link) this.#offered = 0;
     if (link?.state !== 'connected') this.#waiting = 0;
     this.#draw();
@@ -43,19 +43,19 @@ export class ToolbarButton {
     this.#draw();
   }
 
-  #look(): { text: string; color: string; words?: string } {
+  #badge(): { text: string; color: string; words?: string } {
     if (this.#waiting > 0) {
       const words = `${this.#waiting === 1 ? 'A call waits' : `${this.#waiting} calls wait`} for your approval.`;
       return { text: String(this.#waiting), color: '#9a5b00', words };
     }
     if (this.#inUse) return { text: '•••', color: '#2f5bd7', words: `In use: ${this.#inUse}` };
-    if (this.#fault) return { text: '!', color: '#b9252b', words: this.#fault };
+    if (this.#error) return { text: '!', color: '#b9252b', words: this.#error };
     if (this.#offered > 0) return { text: '+', color: '#565a62', words: 'This site has tools that you can share.' };
     return { text: '', color: '#565a62' };
   }
 
   #draw(): void {
-    const { text, color, words } = this.#look();
+    const { text, color, words } = this.#badge();
     void chrome.action.setBadgeText({ text });
     void chrome.action.setBadgeBackgroundColor({ color });
     void chrome.action.setTitle({ title: words ? `Toolbay\n${words}` : 'Toolbay' });

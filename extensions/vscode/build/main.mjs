@@ -5,7 +5,7 @@ import { writeNotices } from '../../../scripts/notices.mjs';
 import { bundleBridge, bundleHost, bundlePage, bundleServer, source, version } from './bundles.mjs';
 import { packVsix } from './vsix.mjs';
 
-// Vite would otherwise take the shell's word, and bundle Lit's development build.
+// Vite would otherwise use the shell's NODE_ENV, and bundle Lit's development build.
 process.env.NODE_ENV = 'production';
 
 const folder = source('dist/extension');

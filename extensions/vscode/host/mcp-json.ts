@@ -4,7 +4,7 @@ import { type Node, type ParseError, parseTree, printParseErrorCode } from 'json
 
 type Path = readonly string[];
 
-function fault(text: string, offset: number, cause: string): Error {
+function errorAt(text: string, offset: number, cause: string): Error {
   const lines = text.slice(0, offset).split(/\r\n?|\n/);
   return new Error(`line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}: ${cause}`);
 }
@@ -21,7 +21,7 @@ function parse(text: string): Node | undefined {
   }
   const [first] = errors;
   if (!first) return root;
-  throw fault(
+  throw errorAt(
     text,
     first.offset,
     printParseErrorCode(first.error)
@@ -41,7 +41,7 @@ function set(text: string, path: Path, value: unknown): string {
   if (!node) return `${text}${/(^\uFEFF?|[\r\n])$/.test(text) ? '' : newline}${layOut(nest(path), 0)}${newline}`;
   for (const [depth, key] of path.entries()) {
     if (node.type !== 'object') {
-      throw fault(text, node.offset, `${depth ? `"${path[depth - 1]}"` : 'the file'} must be an object in {braces}`);
+      throw errorAt(text, node.offset, `${depth ? `"${path[depth - 1]}"` : 'the file'} must be an object in {braces}`);
     }
     // Of a repeated key, the last counts.
     const child: Node | undefined = node.children?.findLast(({ children }) => children?.[0]?.value === key)

@@ -21,7 +21,7 @@ export class PageLink {
     this.#peer = new Peer(post, {
       loaded: () => {
         // Moving a panel to another window loads its page again.
-        this.#peer.abandon(new Error('The page was loaded again during the call. Read it to see where it is.'));
+        this.#peer.rejectPending(new Error('The page was loaded again during the call. Read it to see where it is.'));
         onLoaded();
       },
     });
@@ -33,20 +33,20 @@ export class PageLink {
 
   /** Resolves when the page can take calls. */
   whenLoaded(signal: AbortSignal): Promise<void> {
-    return this.#inTime(signal, () => this.#loaded);
+    return this.#withTimeout(signal, () => this.#loaded);
   }
 
   async call(call: Call, signal: AbortSignal): Promise<ToolResult> {
     await this.whenLoaded(signal);
-    return this.#inTime(signal, (limited) => this.#peer.ask('call', call, limited));
+    return this.#withTimeout(signal, (limited) => this.#peer.request('call', call, limited));
   }
 
   close(): void {
-    this.#peer.abandon(new Error('The viewer was closed during the call.'));
+    this.#peer.rejectPending(new Error('The viewer was closed during the call.'));
     this.#closing.abort(new Error('The viewer was closed during the call.'));
   }
 
-  async #inTime<T>(caller: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  async #withTimeout<T>(caller: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
     const clock = new AbortController();
     const late = `The viewer's page did not answer in ${this.timeoutMs / 1000} seconds. Close it and open it again.`;
     const timer = setTimeout(() => clock.abort(new Error(late)), this.timeoutMs);

@@ -25,7 +25,7 @@ export class PickerView implements WebviewViewProvider {
   resolveWebviewView(view: WebviewView): void {
     const { webview } = view;
     const peer: Peer = new Peer((message) => webview.postMessage(message), {
-      subscribe: () => this.#subscribe((name, data) => peer.tell('event', { name, data })),
+      subscribe: () => this.#subscribe((name, data) => peer.notify('event', { name, data })),
       listTools: () => this.store().listTools(),
       getGroup: (id: string) => this.store().getGroup(id),
       setGroup: ([id, enabled]: [string, boolean]) => this.store().setGroup(id, enabled),
@@ -33,7 +33,7 @@ export class PickerView implements WebviewViewProvider {
       setMode: (mode: Mode) => this.store().setMode(mode),
     });
     webview.onDidReceiveMessage((message) => peer.receive(message));
-    view.onDidDispose(() => this.#forget());
+    view.onDidDispose(() => this.#detach());
     this.#webview = webview;
     this.reload();
   }
@@ -46,10 +46,10 @@ export class PickerView implements WebviewViewProvider {
 
   dispose(): void {
     this.#registration.dispose();
-    this.#forget();
+    this.#detach();
   }
 
-  #forget(): void {
+  #detach(): void {
     this.#subscription?.close();
     this.#webview = undefined;
   }

@@ -10,7 +10,7 @@ export function createSwitchStore(shared: SharedFolder, tools: readonly ListedTo
   let queue: Promise<unknown> = Promise.resolve();
 
   /** One at a time, each after taking in what other windows have switched. */
-  function inTurn<T>(work: () => Promise<T>): Promise<T> {
+  function enqueue<T>(work: () => Promise<T>): Promise<T> {
     const done = queue.then(async () => {
       const { off } = shared;
       for (const { name, group, enabled } of (await local.listTools()).tools) {
@@ -23,7 +23,7 @@ export function createSwitchStore(shared: SharedFolder, tools: readonly ListedTo
   }
 
   function save(change: () => Promise<ChoicesEvent>): Promise<ChoicesEvent> {
-    return inTurn(async () => {
+    return enqueue(async () => {
       const event = await change();
       const on = local.enabledTools();
       // A window that runs another version may have tools that this one has not.
@@ -37,8 +37,8 @@ export function createSwitchStore(shared: SharedFolder, tools: readonly ListedTo
       queueMicrotask(() => handlers.open?.());
       return { retry() {}, close: shared.watch(() => handlers.catalog?.({})) };
     },
-    listTools: () => inTurn(local.listTools),
-    getGroup: (id) => inTurn(() => local.getGroup(id)),
+    listTools: () => enqueue(local.listTools),
+    getGroup: (id) => enqueue(() => local.getGroup(id)),
     setGroup: (id, enabled) => save(() => local.setGroup(id, enabled)),
     setGroupTools: (id, switches) => save(() => local.setGroupTools(id, switches)),
     setMode: (mode) => save(() => local.setMode(mode)),

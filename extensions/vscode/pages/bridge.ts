@@ -16,7 +16,7 @@ async function call(request: Call, signal: AbortSignal): Promise<ToolResult> {
 }
 
 const extension = connectToExtension({ call });
-addEventListener('load', () => extension.tell('loaded'));
+addEventListener('load', () => extension.notify('loaded'));
 
 // A page's own copy of `toolbay/page` would keep its handlers where these tools do not look.
 Object.assign(globalThis, { toolbay: { registerWebHandler } });

@@ -1,4 +1,4 @@
-// The stdio MCP server. It knows no tool: it lists what the extension wrote down, and passes calls to a window.
+// The stdio MCP server. It defines no tools: it lists those in the extension's shared folder, and passes calls to a window.
 import { type CallToolResult, type ListToolsResult, Server } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { SharedFolder } from '../shared-folder.js';

@@ -60,13 +60,15 @@ export class Windows {
 
   /** Focus comes last, so that a task does not change windows when its user does. */
   #bestFirst(): WindowRecord[] {
-    const merits: ((window: WindowRecord) => number)[] = [
+    const criteria: ((window: WindowRecord) => number)[] = [
       // A window starts its own agent's servers from its extension host.
       ({ pid }) => Number(pid === process.ppid),
       closeness,
       ({ id }) => Number(id === this.#lastUsed),
       ({ focusedAt }) => focusedAt,
     ];
-    return this.shared.findWindows().sort((a, b) => merits.map((merit) => merit(b) - merit(a)).find(Boolean) ?? 0);
+    return this.shared
+      .findWindows()
+      .sort((a, b) => criteria.map((criterion) => criterion(b) - criterion(a)).find(Boolean) ?? 0);
   }
 }

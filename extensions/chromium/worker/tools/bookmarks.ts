@@ -1,4 +1,5 @@
 import { createTool, type Tool } from 'toolbay/page';
+import { toWebAddress } from '../addresses.js';
 import {
   type BookmarkNode,
   descendantsOf,
@@ -7,10 +8,9 @@ import {
   getFolder,
   getRoot,
 } from '../bookmark-nodes.js';
-import { toWebAddress } from '../reach.js';
 import { findActiveTab, matching } from '../tabs.js';
-import { ADDRESS, BOOKMARK_ID, limitOf, OFFSET, READS, REARRANGES, TITLE, takes, WORDS } from './schemas.js';
-import { gateOn, type Surroundings } from './surroundings.js';
+import { ADDRESS, BOOKMARK_ID, limitOf, OFFSET, objectSchema, READS, REARRANGES, TITLE, WORDS } from './schemas.js';
+import { gateOn, type ToolSettings } from './tool-settings.js';
 
 const MAX_TREE_NODES = 1000;
 const DESTROYS = { ...REARRANGES, destructiveHint: true, idempotentHint: true };
@@ -50,8 +50,8 @@ function treeOf(top: BookmarkNode, depth: number, foldersOnly: boolean): object 
   };
 }
 
-export function createBookmarkTools(around: Surroundings): Tool[] {
-  const shared = { category: 'Bookmarks', gate: gateOn(around, 'bookmarks') };
+export function createBookmarkTools(settings: ToolSettings): Tool[] {
+  const shared = { category: 'Bookmarks', gate: gateOn(settings, 'bookmarks') };
 
   const createBookmark = createTool<{ url?: string; title?: string; folderId?: string }>({
     ...shared,
@@ -60,7 +60,7 @@ export function createBookmarkTools(around: Surroundings): Tool[] {
     description:
       'Bookmarks an address, or with no url the active tab. It goes in "Other bookmarks" unless a folderId is given.',
     annotations: REARRANGES,
-    inputSchema: takes({ url: ADDRESS, title: TITLE, folderId: BOOKMARK_ID }),
+    inputSchema: objectSchema({ url: ADDRESS, title: TITLE, folderId: BOOKMARK_ID }),
     async handler({ url: given, title, folderId }) {
       const tab = given === undefined ? await findActiveTab() : undefined;
       const url = toWebAddress(given ?? tab?.url ?? '');
@@ -77,7 +77,7 @@ export function createBookmarkTools(around: Surroundings): Tool[] {
     title: 'Search bookmarks',
     description: 'Finds bookmarks and folders.',
     annotations: READS,
-    inputSchema: takes({ query: WORDS, offset: OFFSET, limit: limitOf(50) }, 'query'),
+    inputSchema: objectSchema({ query: WORDS, offset: OFFSET, limit: limitOf(50) }, 'query'),
     handler: async ({ query, ...paging }) => pageOf(matching(descendantsOf(await getRoot()), query), paging),
   });
 
@@ -87,7 +87,7 @@ export function createBookmarkTools(around: Surroundings): Tool[] {
     title: 'List bookmarks',
     description: 'Lists what one folder holds, or with no folderId every bookmark, the newest first.',
     annotations: READS,
-    inputSchema: takes({ folderId: BOOKMARK_ID, offset: OFFSET, limit: limitOf(50) }),
+    inputSchema: objectSchema({ folderId: BOOKMARK_ID, offset: OFFSET, limit: limitOf(50) }),
     async handler({ folderId, ...paging }) {
       if (folderId !== undefined) return pageOf((await getFolder(folderId)).children ?? [], paging);
       const all = descendantsOf(await getRoot()).filter(({ url }) => url);
@@ -104,7 +104,7 @@ export function createBookmarkTools(around: Surroundings): Tool[] {
     title: 'Delete a bookmark',
     description: 'Deletes a bookmark or an empty folder, for good.',
     annotations: DESTROYS,
-    inputSchema: takes(
+    inputSchema: objectSchema(
       { id: BOOKMARK_ID, recursive: { type: 'boolean', description: 'Delete a folder with all that it holds.' } },
       'id',
     ),
@@ -125,7 +125,7 @@ export function createBookmarkTools(around: Surroundings): Tool[] {
     title: 'Change a bookmark',
     description: "Changes a bookmark's or a folder's title, changes a bookmark's address, or moves either to a folder.",
     annotations: DESTROYS,
-    inputSchema: takes({ id: BOOKMARK_ID, title: TITLE, url: ADDRESS, folderId: BOOKMARK_ID }, 'id'),
+    inputSchema: objectSchema({ id: BOOKMARK_ID, title: TITLE, url: ADDRESS, folderId: BOOKMARK_ID }, 'id'),
     async handler({ id, title, url: given, folderId }) {
       if ((title ?? given ?? folderId) === undefined) throw new Error('Give title, url or folderId.');
       const before = await getBookmark(id);
@@ -142,7 +142,7 @@ export function createBookmarkTools(around: Surroundings): Tool[] {
     title: 'See the bookmark tree',
     description: 'Gives the folders and bookmarks as a tree, with their ids.',
     annotations: READS,
-    inputSchema: takes({
+    inputSchema: objectSchema({
       folderId: BOOKMARK_ID,
       depth: { type: 'integer', minimum: 1, maximum: 20, description: 'Default 5.' },
       foldersOnly: { type: 'boolean' },

@@ -1,9 +1,9 @@
 import { createTool, type Tool } from 'toolbay/page';
 import { oneLine } from '../../text.js';
-import { toWebAddress } from '../reach.js';
+import { toWebAddress } from '../addresses.js';
 import { MAX_SHOWN_URL } from '../tabs.js';
-import { ADDRESS, limitOf, READS, takes, WORDS } from './schemas.js';
-import { gateOn, type Surroundings } from './surroundings.js';
+import { ADDRESS, limitOf, objectSchema, READS, WORDS } from './schemas.js';
+import { gateOn, type ToolSettings } from './tool-settings.js';
 
 const TIME = { type: 'string', maxLength: 40, description: "ISO 8601. Without an offset, in the user's time zone." };
 
@@ -19,15 +19,15 @@ function parseTime(name: string, text: string): number {
 
 const timeOf = (ms = 0): string => new Date(ms).toISOString();
 
-export function createHistoryTools(around: Surroundings): Tool[] {
-  const shared = { category: 'History', annotations: READS, gate: gateOn(around, 'history') };
+export function createHistoryTools(settings: ToolSettings): Tool[] {
+  const shared = { category: 'History', annotations: READS, gate: gateOn(settings, 'history') };
 
   const searchHistory = createTool<{ query?: string; since?: string; before?: string; limit?: number }>({
     ...shared,
     name: 'searchHistory',
     title: 'Search history',
     description: 'Finds pages that the user has visited, the latest first. With no query, lists them all.',
-    inputSchema: takes({ query: WORDS, since: TIME, before: TIME, limit: limitOf(25) }),
+    inputSchema: objectSchema({ query: WORDS, since: TIME, before: TIME, limit: limitOf(25) }),
     async handler({ query = '', since, before, limit = 25 }) {
       const found = await chrome.history.search({
         text: query,
@@ -51,7 +51,7 @@ export function createHistoryTools(around: Surroundings): Tool[] {
     name: 'getUrlVisits',
     title: 'List visits to a page',
     description: 'Tells when and how the user came to one exact address, the latest first.',
-    inputSchema: takes({ url: ADDRESS, limit: limitOf(25) }, 'url'),
+    inputSchema: objectSchema({ url: ADDRESS, limit: limitOf(25) }, 'url'),
     async handler({ url: given, limit = 25 }) {
       const url = toWebAddress(given).href;
       const all = (await chrome.history.getVisits({ url })).sort((a, b) => (b.visitTime ?? 0) - (a.visitTime ?? 0));

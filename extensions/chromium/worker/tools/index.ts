@@ -7,24 +7,24 @@ import { createOrganizeBookmarks } from './organize-bookmarks.js';
 import { createTakeScreenshot } from './screenshot.js';
 import { createScriptTool } from './script.js';
 import { createSearchTools } from './search.js';
-import type { Surroundings } from './surroundings.js';
 import { TAB_GROUP_TOOLS } from './tab-groups.js';
 import { TAB_TOOLS } from './tab-tools.js';
+import type { ToolSettings } from './tool-settings.js';
 import { createTranscriptTool } from './youtube.js';
 
 /** In the picker's order. The gateway knows the modes of these standard names. */
-export function createBrowserTools(around: Surroundings): Tool[] {
+export function createBrowserTools(settings: ToolSettings): Tool[] {
   return [
-    createNavigateTo(around),
+    createNavigateTo(settings),
     ...TAB_TOOLS,
     ...TAB_GROUP_TOOLS,
-    ...createPageTools(around),
-    createScriptTool(around),
-    createTakeScreenshot(around),
-    ...createSearchTools(around),
-    ...createHistoryTools(around),
-    ...createBookmarkTools(around),
-    createOrganizeBookmarks(around),
-    createTranscriptTool(around),
+    ...createPageTools(settings),
+    createScriptTool(settings),
+    createTakeScreenshot(settings),
+    ...createSearchTools(settings),
+    ...createHistoryTools(settings),
+    ...createBookmarkTools(settings),
+    createOrganizeBookmarks(settings),
+    createTranscriptTool(settings),
   ];
 }

@@ -1,9 +1,9 @@
 import { createTool, type Tool } from 'toolbay/page';
+import { findRefusal, toWebAddress } from '../addresses.js';
 import { OpenPage, PageNotLoaded } from '../open-page.js';
-import { findRefusal, toWebAddress } from '../reach.js';
 import { chooseWindow, describeTab, findActiveTab, isLoading, type Tab, untilLoaded } from '../tabs.js';
-import { ADDRESS, takes } from './schemas.js';
-import type { Surroundings } from './surroundings.js';
+import { ADDRESS, objectSchema } from './schemas.js';
+import type { ToolSettings } from './tool-settings.js';
 
 const NO_PAGE = 'That address opened no page. It may have started a download, or the user may have stopped it.';
 
@@ -42,7 +42,7 @@ export async function visit(
   return describeTab(tab);
 }
 
-export function createNavigateTo({ gateway }: Surroundings): Tool {
+export function createNavigateTo({ gateway }: ToolSettings): Tool {
   return createTool<{ url: string; newTab?: boolean }>({
     name: 'navigateTo',
     title: 'Go to an address',
@@ -50,7 +50,7 @@ export function createNavigateTo({ gateway }: Surroundings): Tool {
       'Opens an address and waits until it has loaded. Without newTab it replaces the active tab, and what is typed there is lost.',
     category: 'Tabs & Navigation',
     annotations: { readOnlyHint: false, destructiveHint: true, openWorldHint: true },
-    inputSchema: takes(
+    inputSchema: objectSchema(
       {
         url: { ...ADDRESS, description: '"https://…", or a "/path" of the active tab\'s site.' },
         newTab: { type: 'boolean' },

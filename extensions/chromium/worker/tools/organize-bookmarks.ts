@@ -1,8 +1,8 @@
 import { createTool, type Tool } from 'toolbay/page';
 import { type BookmarkNode, descendantsOf, describeBookmark, getFolder, getRoot } from '../bookmark-nodes.js';
 import { cluster } from '../clusters.js';
-import { BOOKMARK_ID, BY, DRY_RUN, REARRANGES, TITLE, takes } from './schemas.js';
-import { gateOn, type Surroundings } from './surroundings.js';
+import { BOOKMARK_ID, BY, DRY_RUN, objectSchema, REARRANGES, TITLE } from './schemas.js';
+import { gateOn, type ToolSettings } from './tool-settings.js';
 
 const MAX_TITLES = 1000;
 
@@ -42,7 +42,7 @@ function checkPlan(plan: PlannedFolder[], root: BookmarkNode): PlannedFolder[] {
   return plan;
 }
 
-/** Nobody can judge a plan by its ids. */
+/** The titles of a plan's bookmarks, by id, so that a dry run can be reviewed. */
 function titlesIn(plan: readonly PlannedFolder[], root: BookmarkNode): Record<string, string> {
   const ids = new Set(plan.flatMap(({ bookmarkIds }) => bookmarkIds).slice(0, MAX_TITLES));
   const planned = descendantsOf(root).filter(({ id }) => ids.has(id));
@@ -61,8 +61,8 @@ async function applyPlan(plan: readonly PlannedFolder[], parent: BookmarkNode): 
   return filled;
 }
 
-export function createOrganizeBookmarks(around: Surroundings): Tool {
-  const folder = takes(
+export function createOrganizeBookmarks(settings: ToolSettings): Tool {
+  const folder = objectSchema(
     { title: TITLE, bookmarkIds: { type: 'array', items: BOOKMARK_ID, maxItems: 10_000 } },
     'title',
     'bookmarkIds',
@@ -74,8 +74,8 @@ export function createOrganizeBookmarks(around: Surroundings): Tool {
       'Moves the loose bookmarks of one folder, by default "Other bookmarks", into subfolders. It deletes nothing.',
     category: 'Bookmarks',
     annotations: REARRANGES,
-    gate: gateOn(around, 'bookmarks'),
-    inputSchema: takes({
+    gate: gateOn(settings, 'bookmarks'),
+    inputSchema: objectSchema({
       folderId: BOOKMARK_ID,
       by: BY,
       folders: {

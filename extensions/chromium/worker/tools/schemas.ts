@@ -22,6 +22,6 @@ export function limitOf(usual: number): JsonObject {
   return { type: 'integer', minimum: 1, maximum: 1000, description: `Default ${usual}.` };
 }
 
-export function takes(properties: JsonObject, ...required: string[]): JsonObject {
+export function objectSchema(properties: JsonObject, ...required: string[]): JsonObject {
   return { type: 'object', properties, ...(required.length > 0 && { required }), additionalProperties: false };
 }

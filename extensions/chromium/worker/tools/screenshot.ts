@@ -1,10 +1,10 @@
 import { createTool, type Tool } from 'toolbay/page';
 import { messageOf } from '../../text.js';
-import { pollFor, within } from '../../waiting.js';
+import { pollFor, withTimeout } from '../../waiting.js';
 import type { OpenPage } from '../open-page.js';
 import { describeTab } from '../tabs.js';
 import { READS } from './schemas.js';
-import { openActivePage, type Surroundings } from './surroundings.js';
+import { openActivePage, type ToolSettings } from './tool-settings.js';
 
 /** Model APIs scale larger pictures down, or refuse them. */
 const MAX_EDGE = 2000;
@@ -31,12 +31,12 @@ async function shrink(dataUrl: string): Promise<string> {
 }
 
 /** The browser pictures whatever is in front, so a picture counts only if that is the same page before and after. */
-async function capture(around: Surroundings): Promise<{ page: OpenPage; dataUrl: string } | undefined> {
-  const page = await openActivePage(around);
+async function capture(settings: ToolSettings): Promise<{ page: OpenPage; dataUrl: string } | undefined> {
+  const page = await openActivePage(settings);
   try {
     const taking = chrome.tabs.captureVisibleTab(page.tab.windowId, { format: 'jpeg', quality: QUALITY });
-    const dataUrl = await within(WAIT_MS, 'it took too long', taking);
-    return (await openActivePage(around)).documentId === page.documentId ? { page, dataUrl } : undefined;
+    const dataUrl = await withTimeout(WAIT_MS, 'it took too long', taking);
+    return (await openActivePage(settings)).documentId === page.documentId ? { page, dataUrl } : undefined;
   } catch (error) {
     const why = messageOf(error);
     if (!/quota|readback failed/i.test(why))
@@ -45,7 +45,7 @@ async function capture(around: Surroundings): Promise<{ page: OpenPage; dataUrl:
   }
 }
 
-export function createTakeScreenshot(around: Surroundings): Tool {
+export function createTakeScreenshot(settings: ToolSettings): Tool {
   return createTool({
     name: 'takeScreenshot',
     title: 'Take a screenshot',
@@ -53,7 +53,7 @@ export function createTakeScreenshot(around: Surroundings): Tool {
     category: 'Page Content',
     annotations: READS,
     async handler(_args, { signal }) {
-      const taken = await pollFor(() => capture(around), WAIT_MS, signal);
+      const taken = await pollFor(() => capture(settings), WAIT_MS, signal);
       if (!taken)
         throw new Error('No picture could be taken: the tab is hidden or keeps changing, or too many were asked for.');
       const [, data] = (await shrink(taken.dataUrl)).split(',');

@@ -1,14 +1,14 @@
 // Manifest V3 lets an extension run code that it did not ship in one way only: as a user script.
 import { createExecuteScript, type Tool } from 'toolbay/page';
-import { isGatewayHost } from '../reach.js';
-import { openActivePage, type Surroundings } from './surroundings.js';
+import { isGatewayHost } from '../addresses.js';
+import { openActivePage, type ToolSettings } from './tool-settings.js';
 
 /** Far above what is shown of a result, and far below what a message can carry. */
 const MAX_RESULT = 1_000_000;
 
 type Outcome = { ran: true; text?: string; thrown?: string };
 
-/** Runs in the page. A result leaves it as text, since elements and maps would not survive the journey. */
+/** Runs in the page. The result is returned as text, because elements and maps cannot be serialized. */
 async function report(run: () => Promise<unknown>, maxLength: number): Promise<Outcome> {
   const plain = (_key: string, part: unknown): unknown => {
     if (part instanceof Element) return `<${part.localName}>`;
@@ -32,9 +32,9 @@ async function report(run: () => Promise<unknown>, maxLength: number): Promise<O
   }
 }
 
-async function evaluate(code: string, around: Surroundings): Promise<string | undefined> {
-  const page = await openActivePage(around);
-  if (isGatewayHost(new URL(page.url), around.gateway)) {
+async function evaluate(code: string, settings: ToolSettings): Promise<string | undefined> {
+  const page = await openActivePage(settings);
+  if (isGatewayHost(new URL(page.url), settings.gateway)) {
     throw "Scripts do not run on the gateway's own site, where they could flip the user's switches.";
   }
   const execute = async (source: string, world: 'MAIN' | 'USER_SCRIPT'): Promise<unknown> =>
@@ -52,12 +52,12 @@ async function evaluate(code: string, around: Surroundings): Promise<string | un
   return outcome.text;
 }
 
-export function createScriptTool(around: Surroundings): Tool {
+export function createScriptTool(settings: ToolSettings): Tool {
   const gate = (): string | undefined => {
-    if (!around.allowsScripts()) return "Allow scripts in the Toolbay extension's options.";
-    return around.isGranted('userScripts')
+    if (!settings.allowsScripts()) return "Allow scripts in the Toolbay extension's options.";
+    return settings.isGranted('userScripts')
       ? undefined
       : 'Turn on "Allow user scripts" in the extension\'s details page.';
   };
-  return { ...createExecuteScript({ allow: () => !gate(), evaluate: (code) => evaluate(code, around) }), gate };
+  return { ...createExecuteScript({ allow: () => !gate(), evaluate: (code) => evaluate(code, settings) }), gate };
 }

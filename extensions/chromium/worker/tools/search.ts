@@ -2,12 +2,12 @@ import { createTool, type Tool } from 'toolbay/page';
 import type { SearchResult } from '../../messages.js';
 import { findLayout } from '../../search-engines.js';
 import { oneLine } from '../../text.js';
+import { toWebAddress } from '../addresses.js';
 import { OpenPage } from '../open-page.js';
-import { toWebAddress } from '../reach.js';
 import { describeTab, findActiveTab, getTab, MAX_SHOWN_URL, type Tab, untilLoaded } from '../tabs.js';
 import { visit } from './navigate.js';
-import { OPENS, READS, takes } from './schemas.js';
-import type { Surroundings } from './surroundings.js';
+import { OPENS, objectSchema, READS } from './schemas.js';
+import type { ToolSettings } from './tool-settings.js';
 
 const category = 'Search';
 
@@ -33,7 +33,7 @@ function remember(tab: Tab): Promise<void> {
   return chrome.storage.session.set({ lastSearch: { tabId: tab.id, page: pageOf(tab) } satisfies LastSearch });
 }
 
-export function createSearchTools({ gateway }: Surroundings): Tool[] {
+export function createSearchTools({ gateway }: ToolSettings): Tool[] {
   async function readResults(signal: AbortSignal): Promise<{ tab: Tab; results: SearchResult[] }> {
     const tab = await findResultsTab();
     const answer = await (await OpenPage.in(tab, gateway)).run('readSearchResults', {}, signal);
@@ -48,7 +48,7 @@ export function createSearchTools({ gateway }: Surroundings): Tool[] {
     description: "Searches with the browser's default engine. Then getSearchResults reads what it found.",
     category,
     annotations: OPENS,
-    inputSchema: takes(
+    inputSchema: objectSchema(
       {
         query: { type: 'string', pattern: '\\S', maxLength: 2000 },
         newTab: { type: 'boolean', description: 'Default true.' },
@@ -75,7 +75,7 @@ export function createSearchTools({ gateway }: Surroundings): Tool[] {
       'Gives the rank, title, address and snippet of each result of the last search, or of the one in the active tab.',
     category,
     annotations: { ...READS, openWorldHint: true },
-    inputSchema: takes({ limit: { type: 'integer', minimum: 1, maximum: 100, description: 'Default 10.' } }),
+    inputSchema: objectSchema({ limit: { type: 'integer', minimum: 1, maximum: 100, description: 'Default 10.' } }),
     async handler({ limit = 10 }, { signal }) {
       const { tab, results } = await readResults(signal);
       const shown = results.slice(0, limit).map((result) => ({ ...result, url: oneLine(result.url, MAX_SHOWN_URL) }));
@@ -89,7 +89,7 @@ export function createSearchTools({ gateway }: Surroundings): Tool[] {
     description: 'Opens one of the results that getSearchResults gives, and waits until it has loaded.',
     category,
     annotations: OPENS,
-    inputSchema: takes(
+    inputSchema: objectSchema(
       {
         rank: { type: 'integer', minimum: 1, description: '1 is the first.' },
         newTab: { type: 'boolean', description: 'Default true, which keeps the results.' },

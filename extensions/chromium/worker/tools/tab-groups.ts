@@ -1,7 +1,7 @@
 import { createTool, type Tool } from 'toolbay/page';
 import { cluster } from '../clusters.js';
 import { describeTab, findActiveTab, getTab, listTabs, type Tab } from '../tabs.js';
-import { BY, DRY_RUN, ID, REARRANGES, TITLE, takes } from './schemas.js';
+import { BY, DRY_RUN, ID, objectSchema, REARRANGES, TITLE } from './schemas.js';
 
 const category = 'Tabs & Navigation';
 const COLORS = ['blue', 'green', 'orange', 'purple', 'cyan', 'pink', 'yellow', 'red', 'grey'] as const;
@@ -61,13 +61,13 @@ const applyTabGroups = createTool<{ groups: PlannedGroup[] }>({
     'Puts tabs into named groups. Tabs join a group that already has the title. Pinned tabs cannot be grouped.',
   category,
   annotations: { ...REARRANGES, idempotentHint: true },
-  inputSchema: takes(
+  inputSchema: objectSchema(
     {
       groups: {
         type: 'array',
         minItems: 1,
         maxItems: 100,
-        items: takes({ title: TITLE, color: { type: 'string', enum: COLORS }, tabIds: IDS }, 'title', 'tabIds'),
+        items: objectSchema({ title: TITLE, color: { type: 'string', enum: COLORS }, tabIds: IDS }, 'title', 'tabIds'),
       },
     },
     'groups',
@@ -81,7 +81,7 @@ const ungroupTabs = createTool<{ tabIds?: number[]; groupIds?: number[]; all?: b
   description: 'Takes tabs out of their groups, and leaves them open.',
   category,
   annotations: { ...REARRANGES, idempotentHint: true },
-  inputSchema: takes({
+  inputSchema: objectSchema({
     tabIds: IDS,
     groupIds: IDS,
     all: { type: 'boolean', description: 'Every group of the active window.' },
@@ -106,7 +106,7 @@ const organizeTabsByContext = createTool<{ by?: 'topic' | 'site'; dryRun?: boole
     "Groups the active window's tabs, but for those that are pinned or in a group. To use a plan of your own, call applyTabGroups.",
   category,
   annotations: REARRANGES,
-  inputSchema: takes({ by: BY, dryRun: DRY_RUN }),
+  inputSchema: objectSchema({ by: BY, dryRun: DRY_RUN }),
   async handler({ by, dryRun = false }) {
     const loose = await listTabs({ windowId: (await findActiveTab()).windowId, pinned: false, groupId: -1 });
     const clusters = cluster(loose, by);

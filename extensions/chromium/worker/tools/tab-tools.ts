@@ -1,7 +1,7 @@
 import { createTool, type Tool } from 'toolbay/page';
 import { oneLine } from '../../text.js';
 import { chooseWindow, describeTab, findActiveTab, getTab, isLoading, listTabs, matching, type Tab } from '../tabs.js';
-import { ID, limitOf, OFFSET, READS, REARRANGES, takes, WORDS } from './schemas.js';
+import { ID, limitOf, OFFSET, objectSchema, READS, REARRANGES, WORDS } from './schemas.js';
 
 const category = 'Tabs & Navigation';
 const MAX_CANDIDATES = 10;
@@ -20,7 +20,7 @@ const switchTabs = createTool<{ tabId?: number; query?: string }>({
   description: 'Brings a tab to the front, where the page tools work. Give its tabId, or a query that matches only it.',
   category,
   annotations: { ...REARRANGES, idempotentHint: true },
-  inputSchema: takes({ tabId: ID, query: WORDS }),
+  inputSchema: objectSchema({ tabId: ID, query: WORDS }),
   async handler({ tabId, query = '' }) {
     if (tabId === undefined && !query.trim()) throw new Error('Give tabId or query.');
     const tab = await (tabId === undefined ? findOnly(query) : getTab(tabId));
@@ -48,7 +48,7 @@ const getAllTabs = createTool<{ query?: string; offset?: number; limit?: number 
   description: 'Lists the open tabs of every window, and their groups.',
   category,
   annotations: READS,
-  inputSchema: takes({ query: WORDS, offset: OFFSET, limit: limitOf(200) }),
+  inputSchema: objectSchema({ query: WORDS, offset: OFFSET, limit: limitOf(200) }),
   async handler({ query, offset = 0, limit = 200 }) {
     const [all, groups, active] = await Promise.all([listTabs(), chrome.tabGroups.query({}), findActiveTab()]);
     const found = matching(all, query);

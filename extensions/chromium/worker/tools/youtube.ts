@@ -1,7 +1,7 @@
 import { createTool, type Tool } from 'toolbay/page';
 import type { Video } from '../../messages.js';
-import { READS, takes } from './schemas.js';
-import { openActivePage, type Surroundings } from './surroundings.js';
+import { objectSchema, READS } from './schemas.js';
+import { openActivePage, type ToolSettings } from './tool-settings.js';
 
 interface PlayerResponse {
   videoDetails?: { videoId?: string; title?: string };
@@ -33,14 +33,14 @@ function readPlayer(id: string): Video {
   };
 }
 
-export function createTranscriptTool(around: Surroundings): Tool {
+export function createTranscriptTool(settings: ToolSettings): Tool {
   return createTool({
     name: 'getYouTubeTranscript',
     title: "Read a video's transcript",
     description: 'Gives the transcript, with times, of the YouTube video that is open in the active tab.',
     category: 'Utilities',
     annotations: { ...READS, openWorldHint: true },
-    inputSchema: takes({
+    inputSchema: objectSchema({
       language: {
         type: 'string',
         minLength: 2,
@@ -51,7 +51,7 @@ export function createTranscriptTool(around: Surroundings): Tool {
       maxChars: { type: 'integer', minimum: 100, maximum: 200_000, description: 'Default 30000.' },
     }),
     async handler(args, { signal }) {
-      const page = await openActivePage(around);
+      const page = await openActivePage(settings);
       const id = videoIdOf(page.url);
       if (!id) throw new Error('The active tab shows no YouTube video. Open one with navigateTo or switchTabs.');
       const video = (await page.evaluate('MAIN', readPlayer, id)) ?? { tracks: [] };

@@ -12,7 +12,7 @@ const extension = connectToExtension({
 });
 
 function subscribe(): void {
-  extension.ask('subscribe').catch((error) => handlers.error?.(error));
+  extension.request('subscribe').catch((error) => handlers.error?.(error));
 }
 
 const store: ToolStore = {
@@ -26,11 +26,11 @@ const store: ToolStore = {
       },
     };
   },
-  listTools: () => extension.ask('listTools'),
-  getGroup: (id) => extension.ask('getGroup', id),
-  setGroup: (...args) => extension.ask('setGroup', args),
-  setGroupTools: (...args) => extension.ask('setGroupTools', args),
-  setMode: (mode) => extension.ask('setMode', mode),
+  listTools: () => extension.request('listTools'),
+  getGroup: (id) => extension.request('getGroup', id),
+  setGroup: (...args) => extension.request('setGroup', args),
+  setGroupTools: (...args) => extension.request('setGroupTools', args),
+  setMode: (mode) => extension.request('setMode', mode),
 };
 
 const strings = { signedOutHelp: 'The gateway needs a token. Run “Toolbay: Set Gateway Token”.' };

@@ -2,7 +2,7 @@ import { findAttributeFault, findTagFault, findValueFault, PICKER_TAGS, SVG_TAGS
 import type { ViewState } from '../../../core/view-state.js';
 import type { TextParts, ViewElement, ViewNode } from '../../../core/view-wire.js';
 import { Control } from './control.js';
-import { listenForAction, listenForEdits, makeOperable } from './listeners.js';
+import { listenForAction, listenForEdits, makeKeyboardOperable } from './listeners.js';
 import type { Entry } from './outbox.js';
 
 const SVG = 'http://www.w3.org/2000/svg';
@@ -23,28 +23,28 @@ function countControls(nodes: ViewNode[], expression: string | undefined): numbe
   return nodes.reduce((sum, node) => sum + within(node), 0);
 }
 
-/** What all the variables on one stage share. */
-export interface Scene {
+/** What all the variables of one renderer share. */
+export interface RenderContext {
   readonly state: ViewState;
-  readonly shown: Map<number, ShownVariable>;
+  readonly shown: Map<number, VariableView>;
   readonly root: ShadowRoot;
   send(entry: Entry): void;
-  /** Sends what a form's controls show and the session has not heard, such as defaults. */
+  /** Sends what a form's controls show and the session does not have yet, such as defaults. */
   flush(form: Element): void;
   isFirst(event: Event): boolean;
   navigate(path: string): void;
-  offerFocus(element: HTMLElement): void;
+  requestFocus(element: HTMLElement): void;
   syncControls(): void;
 }
 
 /** Where a slot's variables go: before a mark, which stays when there are none. */
 interface Place {
   readonly mark: Text;
-  children: ShownVariable[];
+  children: VariableView[];
 }
 
 /** One variable's nodes. They are made one by one from the allow-list, so no text is ever parsed as HTML. */
-export class ShownVariable {
+export class VariableView {
   readonly template: number;
   readonly controls: { control: Control; slot: number }[] = [];
   readonly pickers: string[] = [];
@@ -54,12 +54,12 @@ export class ShownVariable {
 
   constructor(
     readonly id: number,
-    private readonly scene: Scene,
-    private readonly parent?: ShownVariable,
+    private readonly context: RenderContext,
+    private readonly parent?: VariableView,
   ) {
-    const { variables, templates } = scene.state;
+    const { variables, templates } = context.state;
     this.template = variables.get(id)?.template ?? 0;
-    scene.shown.set(id, this);
+    context.shown.set(id, this);
     this.#tops = this.#build(templates.get(this.template)?.nodes ?? [], document.createDocumentFragment());
     this.update();
   }
@@ -76,16 +76,16 @@ export class ShownVariable {
 
   remove(): void {
     for (const node of this.nodes) node.remove();
-    this.#forget();
+    this.#unregister();
   }
 
-  #forget(): void {
-    this.scene.shown.delete(this.id);
-    for (const { children } of this.#places) for (const child of children) child.#forget();
+  #unregister(): void {
+    this.context.shown.delete(this.id);
+    for (const { children } of this.#places) for (const child of children) child.#unregister();
   }
 
   #value(slot: number): unknown {
-    return this.scene.state.variables.get(this.id)?.values[slot] ?? null;
+    return this.context.state.variables.get(this.id)?.values[slot] ?? null;
   }
 
   /** Calls `show` now, and whenever what `read` gives has changed. */
@@ -132,17 +132,17 @@ export class ShownVariable {
 
   /** Moves as little as it can, and never the variable that has the focus: a node that moves loses it. */
   #fill(place: Place, ids: number[]): void {
-    const { scene } = this;
+    const { context } = this;
     const wanted = new Set(ids);
-    const kept = new Map<number, ShownVariable>();
+    const kept = new Map<number, VariableView>();
     for (const child of place.children) {
       if (wanted.has(child.id)) kept.set(child.id, child);
       else child.remove();
     }
-    const active = scene.root.activeElement;
+    const active = context.root.activeElement;
     const focused = active && [...kept.values()].find(({ nodes }) => nodes.some((node) => node.contains(active)));
-    const fresh = ids.filter((id) => kept.has(id) || !scene.shown.has(id));
-    place.children = fresh.map((id) => kept.get(id) ?? new ShownVariable(id, scene, this));
+    const fresh = ids.filter((id) => kept.has(id) || !context.shown.has(id));
+    place.children = fresh.map((id) => kept.get(id) ?? new VariableView(id, context, this));
     let next: ChildNode = place.mark;
     for (const child of place.children.toReversed()) {
       const { nodes } = child;
@@ -153,11 +153,11 @@ export class ShownVariable {
 
   #element(source: ViewElement): Element | undefined {
     const { tag, attributes, classes, actions, value, children } = source;
-    const { scene, id: variable } = this;
+    const { context, id: variable } = this;
     if (PICKER_TAGS.has(tag)) this.pickers.push(tag);
     if (PICKER_TAGS.has(tag) || findTagFault(tag)) return undefined;
     const element = SVG_TAGS.has(tag) ? document.createElementNS(SVG, tag) : document.createElement(tag);
-    LAZY_ELEMENTS.get(tag)?.().then(scene.syncControls, reportError);
+    LAZY_ELEMENTS.get(tag)?.().then(context.syncControls, reportError);
     if (element.matches('form, input, select, textarea')) element.setAttribute('autocomplete', 'off');
 
     for (const [name, parts] of attributes) {
@@ -178,12 +178,12 @@ export class ShownVariable {
       // The arrow keys move among radios of one name.
       const isRadio = attributes.some(([name, [type]]) => name === 'type' && type === 'radio');
       if (isRadio) element.setAttribute('name', `${this.#groupOf(source)} ${expression}`);
-      listenForEdits(control, { variable, slot }, scene.send);
+      listenForEdits(control, { variable, slot }, context.send);
     }
     for (const [event, slot] of actions) {
-      listenForAction(element, event, scene.isFirst, (value) => {
-        if (event === 'submit') scene.flush(element);
-        scene.send({ input: { variable, slot, event, value } });
+      listenForAction(element, event, context.isFirst, (value) => {
+        if (event === 'submit') context.flush(element);
+        context.send({ input: { variable, slot, event, value } });
       });
     }
     this.#build(children, element);
@@ -196,7 +196,7 @@ export class ShownVariable {
       ([name, parts]) => name === 'value' && parts.some((part) => typeof part === 'number'),
     );
     const isRow =
-      isBound && countControls(this.scene.state.templates.get(this.template)?.nodes ?? [], value?.[1]) === 1;
+      isBound && countControls(this.context.state.templates.get(this.template)?.nodes ?? [], value?.[1]) === 1;
     return (isRow && this.parent ? this.parent : this).id;
   }
 
@@ -212,14 +212,14 @@ export class ShownVariable {
     };
     if (name === 'href') {
       // With no real address, there is nothing for the browser to open or fetch.
-      makeOperable(element, 'link');
-      element.addEventListener('click', () => this.scene.navigate(read() ?? '/'));
+      makeKeyboardOperable(element, 'link');
+      element.addEventListener('click', () => this.context.navigate(read() ?? '/'));
       return;
     }
     this.#follow(read, (text) => {
       // A page's policy may forbid the attribute, but not this.
       if (name === 'style') element.style.cssText = text ?? '';
-      else if (name === 'autofocus') text === null || this.scene.offerFocus(element as HTMLElement);
+      else if (name === 'autofocus') text === null || this.context.requestFocus(element as HTMLElement);
       else if (text === null) element.removeAttribute(name);
       else element.setAttribute(name, text);
       // Once the user has touched a control, its attribute no longer says what it shows.

@@ -3,7 +3,7 @@ import { oneLine } from '../text.js';
 
 const LOOPBACK = /^(localhost|.+\.localhost|127(\.\d+){3}|\[::1\]|0\.0\.0\.0)\.?$/;
 
-/** This machine goes by many names, and a gateway on it answers to several. */
+/** All loopback names count as one host, because a local gateway answers to several of them. */
 export function isGatewayHost(url: URL, gateway: string): boolean {
   const own = new URL(gateway);
   const hostOf = ({ hostname }: URL): string => (LOOPBACK.test(hostname) ? 'localhost' : hostname.replace(/\.$/, ''));

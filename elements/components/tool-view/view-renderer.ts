@@ -3,7 +3,7 @@ import type { ViewState } from '../../../core/view-state.js';
 import type { ViewPatch } from '../../../core/view-wire.js';
 import type { Control } from './control.js';
 import type { Entry } from './outbox.js';
-import { type Scene, ShownVariable } from './shown-variable.js';
+import { type RenderContext, VariableView } from './variable-view.js';
 
 /** Every way in which a link is followed. */
 const LINK_EVENTS = ['click', 'auxclick', 'contextmenu', 'dragstart'];
@@ -14,7 +14,7 @@ interface Listeners {
 }
 
 /** `<tool-result>` makes links of its own from Markdown. A download is of what it already holds. */
-function keepInside(event: Event): void {
+function preventNavigation(event: Event): void {
   const leaves = (target: EventTarget): boolean =>
     target instanceof HTMLAnchorElement && /^(?!blob:)./.test(target.href);
   if (event.composedPath().some(leaves)) event.preventDefault();
@@ -24,18 +24,18 @@ const inPageOrder = (a: Control, b: Control): number =>
   a.element.compareDocumentPosition(b.element) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1;
 
 /** Shows one app in a shadow root of its own, where its styles reach nothing else. */
-export class Stage {
+export class ViewRenderer {
   readonly element = document.createElement('div');
   readonly #root = this.element.attachShadow({ mode: 'open' });
   #sheets = new Map<string, CSSStyleSheet>();
-  #scene?: Scene & { state: ViewState };
-  #top?: ShownVariable;
+  #context?: RenderContext & { state: ViewState };
+  #top?: VariableView;
   #actedOn?: Event;
   #wantsFocus?: HTMLElement;
 
   constructor(private readonly listeners: Listeners) {
     this.#root.addEventListener('submit', (event) => event.preventDefault(), true);
-    for (const type of LINK_EVENTS) this.#root.addEventListener(type, keepInside, true);
+    for (const type of LINK_EVENTS) this.#root.addEventListener(type, preventNavigation, true);
   }
 
   /** The tags of the picker that the app asks for. */
@@ -43,8 +43,8 @@ export class Stage {
     return new Set(this.#shown.flatMap(({ pickers }) => pickers));
   }
 
-  get #shown(): ShownVariable[] {
-    return [...(this.#scene?.shown.values() ?? [])];
+  get #shown(): VariableView[] {
+    return [...(this.#context?.shown.values() ?? [])];
   }
 
   get #controls(): Control[] {
@@ -53,17 +53,17 @@ export class Stage {
 
   /** Shows a variable, or nothing. With a patch, only what that names is looked at again. */
   show(state: ViewState | undefined, variable: number | undefined, patch?: ViewPatch): void {
-    const refocus = patch?.templates && this.#noteFocus();
-    const scene = this.#scene;
-    if (state && scene?.state.life === state.life && this.#top?.id === variable) {
-      scene.state = state;
+    const refocus = patch?.templates && this.#saveFocus();
+    const context = this.#context;
+    if (state && context?.state.life === state.life && this.#top?.id === variable) {
+      context.state = state;
       const changed = patch
         ? [...(patch.values ?? []), ...(patch.splices ?? [])].map(([id]) => id)
-        : scene.shown.keys();
-      for (const id of new Set(changed)) scene.shown.get(id)?.update();
+        : context.shown.keys();
+      for (const id of new Set(changed)) context.shown.get(id)?.update();
     } else {
-      this.#scene = state && this.#createScene(state);
-      this.#top = this.#scene && variable !== undefined ? new ShownVariable(variable, this.#scene) : undefined;
+      this.#context = state && this.#createContext(state);
+      this.#top = this.#context && variable !== undefined ? new VariableView(variable, this.#context) : undefined;
       this.#root.replaceChildren(...(this.#top?.nodes ?? []));
     }
     this.#style();
@@ -77,7 +77,7 @@ export class Stage {
   };
 
   /** A view may move the focus within itself, but never takes it from the page around it. */
-  grantFocus(): void {
+  applyFocus(): void {
     const wanted = this.#wantsFocus;
     this.#wantsFocus = undefined;
     const active = this.#root.activeElement;
@@ -85,7 +85,7 @@ export class Stage {
     if (isFree) wanted?.focus({ preventScroll: !active });
   }
 
-  #createScene(state: ViewState): Scene {
+  #createContext(state: ViewState): RenderContext {
     const { send, navigate } = this.listeners;
     return {
       state,
@@ -108,14 +108,14 @@ export class Stage {
         this.#actedOn = event;
         return isFirst;
       },
-      offerFocus: (element) => {
+      requestFocus: (element) => {
         this.#wantsFocus ??= element;
       },
     };
   }
 
   /** A view that is defined again is built again. Returns what puts the caret back, in the control of that binding. */
-  #noteFocus(): (() => void) | undefined {
+  #saveFocus(): (() => void) | undefined {
     const focused = this.#controls.find(({ element }) => element === this.#root.activeElement);
     if (!focused) return undefined;
     const alike = (): Control[] =>
@@ -123,17 +123,17 @@ export class Stage {
     const position = alike().indexOf(focused);
     const { selectionStart, selectionEnd } = focused.element as HTMLInputElement;
     return () => {
-      const heir = alike()[position]?.element as HTMLInputElement | undefined;
-      if (focused.element.isConnected || !heir) return;
-      heir.focus({ preventScroll: true });
-      if (typeof selectionStart === 'number' && typeof heir.selectionStart === 'number') {
-        heir.setSelectionRange(selectionStart, selectionEnd);
+      const replacement = alike()[position]?.element as HTMLInputElement | undefined;
+      if (focused.element.isConnected || !replacement) return;
+      replacement.focus({ preventScroll: true });
+      if (typeof selectionStart === 'number' && typeof replacement.selectionStart === 'number') {
+        replacement.setSelectionRange(selectionStart, selectionEnd);
       }
     };
   }
 
   #style(): void {
-    const state = this.#scene?.state;
+    const state = this.#context?.state;
     const templates = new Set(this.#shown.map(({ template }) => template));
     const texts = [state?.theme, ...[...templates].map((id) => state?.templates.get(id)?.css)];
     const sheets = new Map<string, CSSStyleSheet>();

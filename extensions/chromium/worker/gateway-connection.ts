@@ -2,9 +2,9 @@ import { createClient, type GatewayError, type Reminder } from 'toolbay/client';
 import { connectExtension, type ExtensionConnection, type PageCall, type Tool } from 'toolbay/page';
 import type { Grants } from '../grants.js';
 import type { Settings } from '../settings.js';
-import { type LinkStatus, saveStatus } from '../status.js';
+import { type ConnectionStatus, saveStatus } from '../status.js';
 import { oneLine } from '../text.js';
-import { within } from '../waiting.js';
+import { withTimeout } from '../waiting.js';
 import { type ActiveSite, SiteTools } from './site-tools.js';
 import { ToolbarButton } from './toolbar-button.js';
 import { createBrowserTools } from './tools/index.js';
@@ -16,10 +16,10 @@ const MAX_NAMES_SHOWN = 1000;
 const FIRST_ANSWER_MS = 10_000;
 
 const fetchGateway: typeof fetch = (url, init) => {
-  // Whoever's cookies the browser holds, it is the token that says whose browser this is.
+  // No cookies are sent, so that only the token identifies the user.
   const answer = fetch(url, { ...init, credentials: 'omit' });
   // Each try to connect starts here, and a server that never answers should not leave the user looking at "Connecting…".
-  return String(url).endsWith('/api/me') ? within(FIRST_ANSWER_MS, 'No answer.', answer) : answer;
+  return String(url).endsWith('/api/me') ? withTimeout(FIRST_ANSWER_MS, 'No answer.', answer) : answer;
 };
 
 function notify({ id, message }: Reminder): void {
@@ -28,7 +28,7 @@ function notify({ id, message }: Reminder): void {
 }
 
 /** This browser's connection to one gateway, with one token. */
-export class Link {
+export class GatewayConnection {
   readonly sites: SiteTools;
   readonly #button = new ToolbarButton();
   readonly #tools: readonly Tool[];
@@ -41,8 +41,8 @@ export class Link {
   #settings: Settings;
   #grants: Grants;
   #site?: ActiveSite;
-  /** What the gateway last said against a shared site's tools. */
-  #objection?: { origin: string; text?: string };
+  /** The gateway's latest warning or error about a shared site's tools. */
+  #siteWarning?: { origin: string; text?: string };
   #isClosed = false;
 
   constructor(settings: Settings, grants: Grants) {
@@ -67,8 +67,8 @@ export class Link {
       events: { reminder: notify, approval: () => this.#waiting.count() },
       showCall: (call: PageCall) => this.#button.showCall(call),
       onListed: ({ user, warnings }, site) =>
-        site ? this.#object(site, warnings[0]) : this.#setStatus({ state: 'connected', user }),
-      onError: (error, site) => this.#fail(error, site),
+        site ? this.#setSiteWarning(site, warnings[0]) : this.#setStatus({ state: 'connected', user }),
+      onError: (error, site) => this.#handleError(error, site),
     });
   }
 
@@ -97,7 +97,7 @@ export class Link {
     this.sites.close();
     this.#waiting.stop();
     this.#connection.close();
-    this.#button.showLink(undefined);
+    this.#button.showConnection(undefined);
     saveStatus({ site: null });
   }
 
@@ -106,32 +106,32 @@ export class Link {
     const isShared = site !== undefined && this.#settings.sites.includes(site.origin);
     this.#connection.setSites(isShared ? [site] : []);
     this.#button.showOffer(site && !isShared ? site.tools.length : 0);
-    if (!isShared) this.#objection = undefined;
+    if (!isShared) this.#siteWarning = undefined;
     this.#showSite();
   }
 
-  #object(origin: string, text: string | undefined): void {
+  #setSiteWarning(origin: string, text: string | undefined): void {
     if (origin !== this.#site?.origin) return;
-    this.#objection = { origin, text };
+    this.#siteWarning = { origin, text };
     this.#showSite();
   }
 
   #showSite(): void {
     const { origin, tools = [], problem: own } = this.#site ?? {};
-    const problem = own ?? (this.#objection?.origin === origin ? this.#objection?.text : undefined);
+    const problem = own ?? (this.#siteWarning?.origin === origin ? this.#siteWarning?.text : undefined);
     const names = tools.slice(0, MAX_NAMES_SHOWN).map(({ name }) => oneLine(name, 60));
     saveStatus({ site: origin ? { origin, tools: names, problem } : null });
   }
 
-  #fail({ message, code }: Error & Partial<GatewayError>, site: string | undefined): void {
+  #handleError({ message, code }: Error & Partial<GatewayError>, site: string | undefined): void {
     if (site === undefined) this.#setStatus({ state: 'failed', message, code });
-    else this.#object(site, message);
+    else this.#setSiteWarning(site, message);
   }
 
-  #setStatus(link: LinkStatus): void {
+  #setStatus(link: ConnectionStatus): void {
     if (this.#isClosed) return;
     saveStatus({ link });
-    this.#button.showLink(link);
+    this.#button.showConnection(link);
     if (link.state === 'connected') void this.#waiting.count();
   }
 }

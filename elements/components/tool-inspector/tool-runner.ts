@@ -7,8 +7,8 @@ import type { ToolForm } from '../tool-form/tool-form.js';
 /** For each tool. Calls that are still running are kept beyond it. */
 const KEPT_CALLS = 10;
 
-/** One tool as the user tries it. It owns its form and its cards, so they are as they were after a look at another tool. */
-export class Trial {
+/** Runs one tool. It owns the form and the cards, so they keep their state while another tool is shown. */
+export class ToolRunner {
   readonly form: ToolForm = document.createElement('tool-form');
   /** Newest first. */
   calls: ToolCall[] = [];
@@ -54,7 +54,7 @@ export class Trial {
       this.detail = detail;
       this.failure = undefined;
       this.form.schema = detail.inputSchema;
-      // A server may change a schema under the user's hands.
+      // The schema may change while the user is typing, so put back what they typed.
       if (typed) this.form.value = typed;
     } catch (error) {
       if (!signal.aborted) this.failure = error as Error;
