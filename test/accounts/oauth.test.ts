@@ -1,5 +1,5 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { Slot } from '../../gateway/sources/servers/accounts/records.js';
+import { VaultRecord } from '../../gateway/sources/servers/accounts/records.js';
 import { ServerAccounts } from '../../gateway/sources/servers/accounts/server-accounts.js';
 import { gatewayWith, hostedWith, rest, signedIn } from '../api/rest.js';
 import { sandbox } from '../cli/sandbox.js';
@@ -155,8 +155,8 @@ describe('a refreshed token that the store could not take', () => {
     const ada = await signedIn(gateway, 'ada');
     await signIn(ada, 'mail', server, 'ann');
     await ada.catalog();
-    const writing = vi.spyOn(Slot.prototype, 'write').mockRejectedValue(new Error('The disk is full.'));
-    const entering = vi.spyOn(ServerAccounts.prototype, 'enter');
+    const writing = vi.spyOn(VaultRecord.prototype, 'write').mockRejectedValue(new Error('The disk is full.'));
+    const entering = vi.spyOn(ServerAccounts.prototype, 'accountFor');
     onTestFinished(() => void [writing, entering].map((spy) => spy.mockRestore()));
     server.expireTokens();
     expect((await ada.call('mail__whoami')).status).not.toBe(200);

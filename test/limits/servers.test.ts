@@ -3,9 +3,9 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { describe, onTestFinished, vi } from 'vitest';
 import { createOAuthFetch } from '../../gateway/sources/servers/accounts/oauth/oauth-fetch.js';
-import { Backoff } from '../../gateway/sources/servers/backoff.js';
-import { PendingCalls } from '../../gateway/sources/servers/pending-calls.js';
+import { RetryTimer } from '../../gateway/sources/servers/connection/retry-timer.js';
 import { createRedactor } from '../../gateway/sources/servers/redaction.js';
+import { PendingCalls } from '../../gateway/sources/servers/session/pending-calls.js';
 import { HttpClient } from '../../gateway/sources/servers/transports/http-client.js';
 import { endProcessTree } from '../../gateway/sources/servers/transports/process-tree.js';
 import { StdioTransport } from '../../gateway/sources/servers/transports/stdio.js';
@@ -97,13 +97,13 @@ describe('a failed server', () => {
     const chance = vi.spyOn(Math, 'random').mockReturnValue(random);
     onTestFinished(() => chance.mockRestore());
     const retry = vi.fn();
-    const backoff = new Backoff(retry);
+    const backoff = new RetryTimer(retry);
     for (let count = 1; count < failures; count++) {
       backoff.noteFailure();
       await pass(MINUTE);
     }
     if (wellMs !== undefined) {
-      backoff.noteWell();
+      backoff.noteSuccess();
       await pass(wellMs);
     }
     retry.mockClear();
@@ -131,7 +131,7 @@ describe('a shared session', () =>
         calls.noteAbandoned(callOf('bob'));
         calls.add(callOf('ada'));
         await goToMillisecond(n);
-        return calls.tie(undefined, {}, true) && 'put to the caller';
+        return calls.findRelated(undefined, {}, true) && 'put to the caller';
       },
       'put to the caller',
     ],

@@ -6,10 +6,9 @@ import { EXTENSION, PAGE_LIMITS, type PageTool, type TabReport } from '../../../
 import { GatewayError, quote } from '../../kernel/errors.js';
 import { stringifyJson } from '../../protocol/json.js';
 import type { Reply } from '../../protocol/messages.js';
-import { findEntryFault } from '../servers/entry-checks.js';
+import { capWarnings, findEntryFault } from '../servers/entry-checks.js';
 import { BUILTIN, type CheckedTab, type Publisher } from './tab.js';
 
-const MAX_WARNINGS = 10;
 const MAX_NOTE_LENGTH = 1000;
 const MAX_CATEGORY_LENGTH = 100;
 
@@ -51,7 +50,7 @@ const toolResult = z.object({
   isError: z.boolean().optional(),
 });
 
-/** Keeps only what a plain result has, so that a page cannot start a task or put questions to the client. */
+/** Keeps only what a plain result has, so that a page cannot start a task or send requests to the client. */
 export function checkResult(result: unknown): Reply | GatewayError {
   const { data, error } = toolResult.safeParse(result);
   if (data) return { result: data };
@@ -84,19 +83,10 @@ function keepValid(offered: readonly PageTool[], areBuiltin: boolean, warnings: 
     else if (kept.has(tool.name)) warnings.push(`${label} is listed twice; the first is used.`);
     else {
       const { name, title, description, inputSchema, annotations, locked, context, category, modes } = tool;
-      kept.set(name, {
-        name,
-        title,
-        description,
-        inputSchema,
-        annotations,
-        locked,
-        context,
-        ...(areBuiltin && { category, modes }),
-      });
+      const extras = areBuiltin && { category, modes };
+      kept.set(name, { name, title, description, inputSchema, annotations, locked, context, ...extras });
     }
   }
-  if (warnings.length > MAX_WARNINGS) warnings.push(`And ${warnings.splice(MAX_WARNINGS).length} more.`);
   return [...kept.values()];
 }
 
@@ -113,7 +103,7 @@ export function checkOriginHeader(header: string | undefined): string {
   throw new GatewayError('origin_refused', "A page's requests must carry its http(s) origin in the Origin header.");
 }
 
-/** A site speaks only for itself. An extension says which site a tab shows. */
+/** A site may report only its own pages. An extension says which site a tab shows. */
 function findSite(origin: string, { builtin, url }: TabReport): string {
   const stated = webAddress(url)?.origin;
   if (origin !== EXTENSION) {
@@ -137,16 +127,7 @@ export function checkReport({ user, origin }: Publisher, report: TabReport): Che
   const warnings: string[] = [];
   const tools = keepValid(report.tools, site === BUILTIN, warnings);
   const { tab: id, focusedAt } = report;
-  return {
-    user,
-    origin,
-    id,
-    site,
-    url: webAddress(report.url)?.href ?? '',
-    favicon: webAddress(report.favicon)?.href,
-    focusedAt,
-    tools,
-    warnings,
-    bytes,
-  };
+  const url = webAddress(report.url)?.href ?? '';
+  const favicon = webAddress(report.favicon)?.href;
+  return { user, origin, id, site, url, favicon, focusedAt, tools, warnings: capWarnings(warnings), bytes };
 }

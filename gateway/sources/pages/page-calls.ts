@@ -9,23 +9,23 @@ import { objectAt, type Reply } from '../../protocol/messages.js';
 import type { Runtime } from '../../runtime.js';
 import type { CallContext } from '../source.js';
 import { checkResult } from './checks.js';
-import type { Connections } from './connections.js';
+import type { PageConnections } from './page-connections.js';
 import { BUILTIN, type CallMessage, HANDOVER_MS, isSamePublisher, type Publisher, type Tab } from './tab.js';
 import { PAGE_ANSWERED } from './topics.js';
 
 const RESEND_MS = 1000;
-/** A call that makes its page navigate has its answer racing the news that the page has gone. */
-const LAST_WORD_MS = 300;
+/** When a call makes its page navigate, the answer may arrive just after the news that the page has gone. */
+const LATE_ANSWER_MS = 300;
 
 interface PageCall {
   readonly id: string;
   tab: Tab;
-  /** What the tab must hear: the call, and later perhaps its cancellation. */
-  notice: { event: 'call' | 'cancel'; data: string };
+  /** The event that the tab must receive: the call, and later perhaps its cancellation. */
+  pending: { event: 'call' | 'cancel'; data: string };
   /** Absent once the caller has had an answer. */
   waiting?: {
     readonly context: CallContext;
-    readonly silence: NodeJS.Timeout;
+    readonly timeout: NodeJS.Timeout;
     resolve(reply: Reply): void;
     reject(error: GatewayError): void;
   };
@@ -36,18 +36,18 @@ function nameOf({ site }: Tab): string {
 }
 
 /**
- * The calls that this replica's callers have made into pages. A call belongs to one tab for good. It is sent again
+ * The calls that this replica's callers have made into pages. A call never moves to another tab. It is sent again
  * when it may have been lost with a stream, which is safe because a tab runs each id once.
  */
 export class PageCalls {
   private readonly byId = new InFlight<string, PageCall>();
 
   constructor(
-    private readonly runtime: Runtime,
-    private readonly connections: Connections,
+    private readonly runtime: Pick<Runtime, 'config' | 'bus'>,
+    private readonly connections: PageConnections,
   ) {
     runtime.bus.subscribe(PAGE_ANSWERED, ({ messages, ...publisher }) => {
-      for (const message of messages) this.take(publisher, message);
+      for (const message of messages) this.handleMessage(publisher, message);
     });
   }
 
@@ -60,37 +60,37 @@ export class PageCalls {
       name: String(params.name),
       arguments: objectAt(params, 'arguments'),
     };
-    const call: PageCall = { id, tab, notice: { event: 'call', data: stringifyJson(sent) } };
+    const call: PageCall = { id, tab, pending: { event: 'call', data: stringifyJson(sent) } };
     return new Promise((resolve, reject) => {
-      const silence = setTimeout(() => {
+      const timeout = setTimeout(() => {
         const message = `${nameOf(tab)} gave no answer for ${describeDuration(callTimeoutMs)}.`;
         this.abandon(call, new GatewayError('upstream_timeout', message));
       }, callTimeoutMs);
-      call.waiting = { context, silence, resolve, reject };
+      call.waiting = { context, timeout, resolve, reject };
       this.byId.set(id, call);
       context.cancellation.onCancel(() => this.abandon(call, new GatewayError('cancelled', 'The call was cancelled.')));
       if (call.waiting) void this.deliver(call);
     });
   }
 
-  /** Takes a page's progress and results, and passes on those for calls that other replicas wait for. */
-  async hear({ user, origin }: Publisher, heard: readonly CallMessage[]): Promise<void> {
-    const messages = heard.filter((message) => !this.take({ user, origin }, message));
+  /** Handles a page's progress and results, and passes on those for calls that other replicas wait for. */
+  async handleMessages({ user, origin }: Publisher, received: readonly CallMessage[]): Promise<void> {
+    const messages = received.filter((message) => !this.handleMessage({ user, origin }, message));
     if (messages.length > 0) await this.runtime.bus.publish(PAGE_ANSWERED, { user, origin, messages });
   }
 
-  follow(tab: Tab): void {
+  handleTabMoved(tab: Tab): void {
     for (const call of this.callsOf(tab)) {
       call.tab = tab;
       void this.deliver(call);
     }
   }
 
-  failFor(tab: Tab): void {
+  handleTabRemoved(tab: Tab): void {
     const went = tab.site === BUILTIN ? 'stopped' : 'closed or left the page';
     const message = `${nameOf(tab)} ${went} before it answered. The tool may have run.`;
     for (const call of this.callsOf(tab)) {
-      setTimeout(() => this.abandon(call, new GatewayError('upstream_failed', message)), LAST_WORD_MS);
+      setTimeout(() => this.abandon(call, new GatewayError('upstream_failed', message)), LATE_ANSWER_MS);
     }
   }
 
@@ -99,14 +99,14 @@ export class PageCalls {
   }
 
   /** Returns whether the call is one of this replica's. */
-  private take(publisher: Publisher, message: CallMessage): boolean {
+  private handleMessage(publisher: Publisher, message: CallMessage): boolean {
     const call = this.byId.get(message.call);
     if (!call || !isSamePublisher(call.tab, publisher)) return false;
     if ('result' in message) {
       this.byId.delete(call.id);
       this.settle(call, checkResult(message.result));
     } else {
-      call.waiting?.silence.refresh();
+      call.waiting?.timeout.refresh();
       call.waiting?.context.progress({ ...message.progress });
     }
     return true;
@@ -115,29 +115,29 @@ export class PageCalls {
   private settle(call: PageCall, outcome: Reply | GatewayError): void {
     const { waiting } = call;
     call.waiting = undefined;
-    clearTimeout(waiting?.silence);
+    clearTimeout(waiting?.timeout);
     if (outcome instanceof GatewayError) waiting?.reject(outcome);
     else waiting?.resolve(outcome);
   }
 
-  /** The call is kept for a while, so that a tab which is between two streams still hears that it is over. */
+  /** The call is kept for a while, so that a tab which is between two streams still gets the cancellation. */
   private abandon(call: PageCall, error: GatewayError): void {
     if (!call.waiting) return;
     this.settle(call, error);
     const sent: PageEvents['cancel'] = { id: call.id, tab: call.tab.id };
-    call.notice = { event: 'cancel', data: JSON.stringify(sent) };
+    call.pending = { event: 'cancel', data: JSON.stringify(sent) };
     setTimeout(() => this.byId.delete(call.id), HANDOVER_MS).unref();
     void this.deliver(call);
   }
 
   private async deliver(call: PageCall): Promise<void> {
-    const { tab, notice } = call;
-    const outcome = await this.connections.send({ connection: tab.connection, ...notice }).catch(() => undefined);
+    const { tab, pending } = call;
+    const outcome = await this.connections.send({ connection: tab.connection, ...pending }).catch(() => undefined);
     if (outcome === 'behind') {
       const message = `${nameOf(tab)} has stopped reading its calls. It may be busy or frozen.`;
       this.abandon(call, new GatewayError('upstream_failed', message));
     } else if (!outcome) {
-      const isStillDue = (): boolean => this.byId.has(call.id) && call.tab === tab && call.notice === notice;
+      const isStillDue = (): boolean => this.byId.has(call.id) && call.tab === tab && call.pending === pending;
       setTimeout(() => isStillDue() && this.deliver(call), RESEND_MS).unref();
     }
   }

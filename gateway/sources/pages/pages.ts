@@ -1,33 +1,32 @@
 import type { PageMessage, TabReport } from '../../../core/page-wire.js';
-import type { Runtime } from '../../runtime.js';
 import type { Owner } from '../owner.js';
 import type { SourceProvider } from '../provider.js';
 import type { Source, SourceEvents } from '../source.js';
 import { checkReport } from './checks.js';
-import { Connections, type PageStream } from './connections.js';
-import { Directory } from './directory.js';
 import { PageCalls } from './page-calls.js';
+import { PageConnections, type PageStream } from './page-connections.js';
 import type { Publisher } from './tab.js';
+import { type PagesRuntime, TabDirectory } from './tab-directory.js';
 import { TAB_LEFT } from './topics.js';
 
 /** Users' open pages, as sources. */
 export class Pages implements SourceProvider {
   readonly kind = 'webmcp';
-  private readonly directory: Directory;
-  private readonly connections: Connections;
+  private readonly directory: TabDirectory;
+  private readonly connections: PageConnections;
   private readonly calls: PageCalls;
 
   constructor(
-    private readonly runtime: Runtime,
+    private readonly runtime: PagesRuntime,
     events: SourceEvents,
   ) {
-    this.directory = new Directory(runtime, {
+    this.directory = new TabDirectory(runtime, {
       runInTab: (tab, params, context) => this.calls.run(tab, params, context),
-      toolsChanged: (user) => events.listsChanged({ user }, ['tools']),
-      moved: (tab) => this.calls.follow(tab),
-      removed: (tab) => this.calls.failFor(tab),
+      onToolsChanged: (user) => events.listsChanged({ user }, ['tools']),
+      onMoved: (tab) => this.calls.handleTabMoved(tab),
+      onRemoved: (tab) => this.calls.handleTabRemoved(tab),
     });
-    this.connections = new Connections(runtime, this.directory);
+    this.connections = new PageConnections(runtime, this.directory);
     this.calls = new PageCalls(runtime, this.connections);
   }
 
@@ -43,19 +42,17 @@ export class Pages implements SourceProvider {
     this.connections.open(publisher, stream);
   }
 
-  /** Resolves to what was left out of the tab's tools. */
+  /** Resolves to warnings about the tools that were left out. */
   async report(publisher: Publisher, connection: string, report: TabReport): Promise<readonly string[]> {
     const tab = checkReport(publisher, report);
     await this.connections.attach(connection, tab);
     return tab.warnings;
   }
 
-  /** Answers come first, because a tab that leaves sends its last ones with its goodbye. */
+  /** Answers come first, because a tab that leaves sends its last ones together with `left`. */
   async hear({ user, origin }: Publisher, messages: readonly PageMessage[]): Promise<void> {
-    await this.calls.hear(
-      { user, origin },
-      messages.filter((message) => 'call' in message),
-    );
+    const answers = messages.filter((message) => 'call' in message);
+    await this.calls.handleMessages({ user, origin }, answers);
     for (const message of messages) {
       if ('left' in message) await this.runtime.bus.publish(TAB_LEFT, { user, origin, tab: message.left });
     }

@@ -22,10 +22,10 @@ export interface CheckedTab extends Publisher {
 
 /** A tab as every replica knows it. It is replaced, never changed. */
 export interface Tab extends CheckedTab {
-  /** The stream that reaches it, and the replica which holds that stream. */
+  /** The stream that reaches it, and the replica which has that stream. */
   readonly connection: string;
   readonly replica: string;
-  /** Tells which of two replicas' accounts of it is the later. */
+  /** When two replicas have reported the same tab, the higher version wins. */
   readonly version: number;
 }
 
@@ -41,19 +41,6 @@ export const BUILTIN = 'builtin';
 /** A site and an extension may choose the same id. */
 export function keyOf({ origin }: Publisher, id: string): string {
   return `${origin} ${id}`;
-}
-
-/** Each tool once, with the tab last focused among those that have it. `tabs` are sorted `byLatestFocus`. */
-export function findAnswering(tabs: readonly Tab[]): Map<unknown, { tab: Tab; tool: PageTool }> {
-  const answering = new Map<unknown, { tab: Tab; tool: PageTool }>();
-  for (const tab of tabs) {
-    for (const tool of tab.tools) if (!answering.has(tool.name)) answering.set(tool.name, { tab, tool });
-  }
-  return answering;
-}
-
-export function byLatestFocus(a: Tab, b: Tab): number {
-  return b.focusedAt - a.focusedAt || (a.id < b.id ? 1 : -1);
 }
 
 export function isSamePublisher(a: Publisher, b: Publisher): boolean {

@@ -2,11 +2,11 @@ import { defineQuestion, defineTopic } from '../../kernel/bus.js';
 import type { CallMessage, CheckedTab, Publisher, Tab, TabAddress } from './tab.js';
 
 export interface PagesMessage {
-  /** The replica that holds these tabs' streams. */
+  /** The replica that has these tabs' streams. */
   replica: string;
   tabs: Tab[];
   gone: TabAddress[];
-  /** Set when that replica holds no other tabs. */
+  /** Set when that replica has no other tabs. */
   isWhole?: boolean;
 }
 
@@ -30,7 +30,7 @@ export const PAGES_WANTED = defineTopic<{ replica: string }>('pagesWanted');
 export const TAB_LEFT = defineTopic<Publisher & { tab: string }>('tabLeft');
 /** A page's progress and results, for the replicas that wait for them. */
 export const PAGE_ANSWERED = defineTopic<Publisher & { messages: CallMessage[] }>('pageAnswered');
-/** The replica that holds the page's stream answers this and the next. */
+/** The replica that has the page's stream answers these two. */
 export const ATTACH_TAB = defineQuestion<TabAttachment, AttachOutcome>('attachTab');
 export const SEND_TO_PAGE = defineQuestion<PageEvent, SendOutcome>('sendToPage');
-export const HOLDS_PAGES = defineQuestion<{ replica: string }, true>('holdsPages');
+export const HAS_PAGES = defineQuestion<{ replica: string }, true>('holdsPages');

@@ -1,19 +1,29 @@
 import { matchesPattern } from '../../../core/patterns.js';
 import type { Group, ServerProcess } from '../../../core/wire.js';
-import type { ClientCopy } from './client-copy.js';
+import type { ConnectedClient } from '../connected-client.js';
+
+/** What a server needs of a `ClientCopy`. */
+interface Copy {
+  readonly name: string;
+  readonly client: ConnectedClient;
+  readonly processes: ServerProcess[];
+  describe(): Group;
+  reconnect(): Promise<void>;
+  reloadCredential(user: string): Promise<void>;
+}
 
 /** The copies that connected clients have of one server. */
-export class ClientCopies extends Set<ClientCopy> {
+export class ClientCopies extends Set<Copy> {
   get processes(): ServerProcess[] {
     return [...this].flatMap(({ processes }) => processes);
   }
 
   /** Those of one user's clients, or of all. */
-  of(user: string | undefined): ClientCopy[] {
+  of(user?: string): Copy[] {
     return [...this].filter(({ client }) => user === undefined || client.user === user);
   }
 
-  /** Why the user's windows that lack the whole server lack it. */
+  /** One sentence for each of the user's windows whose rules deny the whole server. */
   denialsFor(user: string): string[] {
     const denials = this.of(user).flatMap(({ name, client: { window, rules } }) =>
       rules
@@ -26,7 +36,7 @@ export class ClientCopies extends Set<ClientCopy> {
     return [...new Set(denials)];
   }
 
-  /** A server that fails in one of the user's windows is not well, whatever it does elsewhere. */
+  /** A failure in any of the user's windows is shown as the server's status, even if it works elsewhere. */
   failureFor(user: string): Pick<Group, 'status' | 'error'> | undefined {
     for (const copy of this.of(user)) {
       const { status, error } = copy.describe();

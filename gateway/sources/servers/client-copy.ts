@@ -4,29 +4,23 @@ import type { ServerConfig } from '../../config/types.js';
 import type { ListKind } from '../../protocol/revisions.js';
 import type { ConnectedClient } from '../connected-client.js';
 import type { CallContext, Offering } from '../source.js';
-import type { ListingPart } from './listing.js';
-import { ServerSource, type ServerSurroundings } from './server-source.js';
-import { NO_STORAGE } from './stored-listing.js';
-import { WindowListing } from './window-listing.js';
+import type { ListingPart } from './lists/listing.js';
+import type { ServerDependencies } from './server-dependencies.js';
+import { ServerSource } from './server-source.js';
 
 /**
- * One client's own process or session of a server that has `"session": "client"`. `common` is the same server as the
- * console shows it. A window's copy has lists of its own, because its folder and variables are. Any other client starts
- * the server just as the gateway would, so it has the common lists until its process runs.
+ * One client's own process or session of a server that has `"session": "client"`. The console shows `original`.
+ * A window's copy has its own lists, because it has its own folder and variables. Any other client starts the server
+ * just as the gateway would, so it uses the original's lists until its own process runs.
  */
 export class ClientCopy extends ServerSource {
   constructor(
-    readonly common: ServerSource,
+    readonly original: ServerSource,
     config: ServerConfig,
     readonly client: ConnectedClient,
-    surroundings: ServerSurroundings,
+    dependencies: ServerDependencies,
   ) {
-    const { window } = client;
-    super(common.name, config, common.owner, surroundings, {
-      client,
-      isOnDemand: config.type === 'stdio' || !window,
-      storage: window ? new WindowListing(surroundings.runtime, common.storeKey, config, window) : NO_STORAGE,
-    });
+    super(original.name, config, original.owner, { ...dependencies, client });
   }
 
   override get processes(): ServerProcess[] {
@@ -35,10 +29,10 @@ export class ClientCopy extends ServerSource {
   }
 
   override async start(): Promise<void> {
-    const { common, config } = this;
-    if (config.disabled) return;
-    common.copies.add(this);
-    if (config.problem) return this.setStatus('error', config.problem);
+    const { disabled, problem } = this.config;
+    if (disabled) return;
+    this.original.copies.add(this);
+    if (problem) return this.status.setConfigProblem(problem);
     await super.start();
     for (const [kind, part] of this.lists.parts) this.showInConsole(kind, part);
   }
@@ -46,51 +40,51 @@ export class ClientCopy extends ServerSource {
   override firstListingFor(caller: Caller, waitMs?: number): Promise<unknown> | undefined {
     if (this.client.window) return super.firstListingFor(caller, waitMs);
     const ofAccount = (): Promise<unknown> | undefined => this.accounts?.firstListingFor(caller);
-    return this.common.firstListingFor(caller)?.then(ofAccount) ?? ofAccount();
+    return this.original.firstListingFor(caller)?.then(ofAccount) ?? ofAccount();
   }
 
   override offering(user?: string, org?: string): Offering {
     const hasOwn =
       this.client.window || this.lists.hasTools || (user !== undefined && this.accounts?.accountOf(user, org));
-    return hasOwn ? super.offering(user, org) : this.common.offering();
+    return hasOwn ? super.offering(user, org) : this.original.offering();
   }
 
   override startFor(context: CallContext): Promise<void> {
-    // The common lists may have been stored long ago, and only the gateway's own process may renew them for everyone.
-    if (!this.client.window) this.common.beginListing();
+    // The original's lists may have been stored long ago, and only its own process may renew them for everyone.
+    if (!this.client.window) this.original.beginListing();
     return super.startFor(context);
   }
 
-  /** A window's process holds that window's state, so it stays for as long as the window does. */
-  override stopWhatIsUnusedSince(time: number): void {
-    if (!this.client.window || !this.main.current) super.stopWhatIsUnusedSince(time);
+  /** A window's process holds that window's state, so it runs for as long as the window is open. */
+  override disconnectIdle(since: number): void {
+    if (!this.client.window || !this.pool.main.session) super.disconnectIdle(since);
   }
 
-  /** Ends its process, unless a call is running, and any retries. */
+  /** Ends its process and any retries, unless a call is running. */
   stopProcess(): void {
-    if (this.config.type === 'stdio' && !this.isInUse) this.main.rest();
+    if (this.config.type === 'stdio' && !this.isInUse) this.pool.main.disconnect();
   }
 
-  override close(atOnce: boolean): Promise<void> {
-    if (this.common.copies.delete(this) && this.error) this.announceStatus();
-    return super.close(atOnce);
+  override close(force: boolean): Promise<void> {
+    if (this.original.copies.delete(this) && this.status.error) this.reportStatus();
+    return super.close(force);
+  }
+
+  override reportStatus(): void {
+    this.original.reportStatus({ user: this.client.user });
   }
 
   protected override get shownName(): string {
     return this.client.nameOf(this.name, this.config);
   }
 
-  protected override takeShared(kind: ListKind, part: ListingPart): void {
-    super.takeShared(kind, part);
+  protected override handleList(kind: ListKind, part: ListingPart): void {
+    super.handleList(kind, part);
     this.showInConsole(kind, part);
   }
 
-  protected override announceStatus(): void {
-    this.common.announceStatusTo({ user: this.client.user });
-  }
-
   private showInConsole(kind: ListKind, part: ListingPart): void {
-    if (this.client.window)
-      this.surroundings.runtime.inBackground("Taking a window's lists", this.common.adopt(kind, part));
+    if (!this.client.window) return;
+    this.dependencies.runtime.inBackground("Using a window's lists", this.original.handleWindowList(kind, part));
   }
 }

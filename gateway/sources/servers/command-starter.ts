@@ -1,42 +1,44 @@
 import type { McpClient } from '../source.js';
-import type { Link } from './link.js';
-import type { Session } from './session.js';
+import type { ServerConnection } from './connection/server-connection.js';
+import type { UpstreamSession } from './session/upstream-session.js';
 
-/** Starts a server's command for a first call, and holds the call until the process is as it would be directly. */
+/** Starts a command for a first call. The call waits until the process has listed its tools and received its roots. */
 export class CommandStarter {
   /** The client whose call is starting the process, if the process is that client's alone and the client has roots. */
   rootsClient?: McpClient;
-  private readonly ready = new WeakSet<Session>();
-  private readonly starting = new Map<Link, Promise<void>>();
+  private readonly ready = new WeakSet<UpstreamSession>();
+  private readonly starting = new Map<ServerConnection, Promise<void>>();
 
-  /** `main` is the link that reads the lists. */
-  constructor(private readonly main: Link) {}
+  /** `main` is the connection that reads the lists. */
+  constructor(private readonly main: ServerConnection) {}
 
-  isReady(link: Link): boolean {
-    return link.current !== undefined && this.ready.has(link.current);
+  isReady({ session }: ServerConnection): boolean {
+    return session !== undefined && this.ready.has(session);
   }
 
-  /** `owner` is the caller, if the process is theirs alone. */
-  start(link: Link, owner: McpClient | undefined): Promise<void> {
-    const starting = this.starting.get(link) ?? this.open(link, owner).finally(() => this.starting.delete(link));
-    this.starting.set(link, starting);
+  /** `soleClient` is the caller, if the process is theirs alone. */
+  start(connection: ServerConnection, soleClient: McpClient | undefined): Promise<void> {
+    const starting =
+      this.starting.get(connection) ??
+      this.open(connection, soleClient).finally(() => this.starting.delete(connection));
+    this.starting.set(connection, starting);
     return starting;
   }
 
-  private async open(link: Link, owner: McpClient | undefined): Promise<void> {
+  private async open(connection: ServerConnection, soleClient: McpClient | undefined): Promise<void> {
     const { main } = this;
     // The stored tools may be those of an earlier version, and a call must be checked against the one that it reaches.
-    const listed = link === main || main.hasListed ? undefined : main.openAndList().catch(() => {});
-    this.rootsClient = owner?.capabilities.roots === undefined ? undefined : owner;
+    const listed = connection === main || main.hasListed ? undefined : main.openAndList().catch(() => {});
+    this.rootsClient = soleClient?.capabilities.roots === undefined ? undefined : soleClient;
     try {
-      link.noteWanted();
-      let session = await link.openAndList();
+      connection.claim();
+      let session = await connection.openAndList();
       // A process that was started for a list may have asked for roots before the client could be reached.
-      if (!(await session.takeInRoots()) && this.rootsClient) {
-        link.rest();
-        link.noteWanted();
-        session = await link.openAndList();
-        await session.takeInRoots();
+      if (!(await session.waitForRoots()) && this.rootsClient) {
+        connection.disconnect();
+        connection.claim();
+        session = await connection.openAndList();
+        await session.waitForRoots();
       }
       await listed;
       this.ready.add(session);

@@ -5,6 +5,7 @@ import { LongNumber } from '../../protocol/json.js';
 import { findOutputSchemaFault } from './output-schemas.js';
 
 export const MAX_NAME_LENGTH = 1000;
+const MAX_WARNINGS = 10;
 
 /** Returns the fault in a value, as the end of a sentence that starts with the value's place. */
 type Check = (value: unknown) => string | undefined;
@@ -114,4 +115,9 @@ export type ListField = keyof typeof CHECKS;
 export function findEntryFault(field: ListField, entry: unknown): string | undefined {
   const fault = CHECKS[field](entry as JsonObject);
   return fault?.startsWith('.') ? fault.slice(1) : fault && `it${fault}`;
+}
+
+export function capWarnings(warnings: string[]): string[] {
+  const more = warnings.length - MAX_WARNINGS;
+  return more > 0 ? [...warnings.slice(0, MAX_WARNINGS), `And ${more} more.`] : warnings;
 }

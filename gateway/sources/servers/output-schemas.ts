@@ -24,21 +24,21 @@ function* schemasIn(schema: unknown): Generator<JsonObject> {
   if (!isJsonObject(schema)) return;
   yield schema;
   for (const [key, value] of Object.entries(schema)) {
-    const held = SCHEMA_MAPS.has(key) ? Object.values(value ?? {}) : SCHEMA_HOLDERS.has(key) ? [value].flat() : [];
-    for (const child of held) yield* schemasIn(child);
+    const children = SCHEMA_MAPS.has(key) ? Object.values(value ?? {}) : SCHEMA_HOLDERS.has(key) ? [value].flat() : [];
+    for (const child of children) yield* schemasIn(child);
   }
 }
 
-/** The last step of a reference or an id, which is the same whether it is written relative or absolute. */
-function lastStep(reference: string): string {
+/** The last segment of a reference or an id, which is the same whether it is written relative or absolute. */
+function lastSegment(reference: string): string {
   return reference.replace(/#(\/.*)?$/s, '').replace(/^.*[/#]/s, '');
 }
 
 /** The draft-07 keyword, which holds schemas and lists of names. */
 function findDependenciesFault({ dependencies = {} }: JsonObject, root: unknown): string | undefined {
   if (!isJsonObject(dependencies)) return ' has dependencies that are not an object';
-  const schemas = Object.values(dependencies).filter((held) => !Array.isArray(held));
-  return schemas.map((held) => findSchemaFault(held, ' has a fault in dependencies', root)).find(Boolean);
+  const schemas = Object.values(dependencies).filter((child) => !Array.isArray(child));
+  return schemas.map((child) => findSchemaFault(child, ' has a fault in dependencies', root)).find(Boolean);
 }
 
 function findCompileFault(schema: JsonObject, targets: ReadonlySet<string>): string | undefined {
@@ -52,7 +52,7 @@ function findCompileFault(schema: JsonObject, targets: ReadonlySet<string>): str
   if (foreign) return ` has ${foreign}, which is not JSON Schema`;
   if ('$anchor' in schema && !ANCHOR.test(asText(schema.$anchor))) return ' has an $anchor that is not a plain name';
   const { $ref } = schema;
-  return typeof $ref === 'string' && !targets.has(lastStep($ref))
+  return typeof $ref === 'string' && !targets.has(lastSegment($ref))
     ? ` refers to ${$ref}, which it does not hold`
     : undefined;
 }
@@ -65,7 +65,7 @@ export function findOutputSchemaFault(outputSchema: unknown): string | undefined
   const schemas = [...schemasIn(plain)];
   const targets = new Set(['']);
   for (const { $id, $anchor } of schemas) {
-    for (const name of [$id, $anchor]) if (typeof name === 'string') targets.add(lastStep(name));
+    for (const name of [$id, $anchor]) if (typeof name === 'string') targets.add(lastSegment(name));
   }
   return schemas
     .map((schema) => findCompileFault(schema, targets) ?? findDependenciesFault(schema, plain))

@@ -33,13 +33,13 @@ function secretsOf(config: ServerConfig): string[] {
 function formsOf(secret: string): string[] {
   // "Authorization: Bearer abc" may come back as "abc".
   const credential = secret.replace(/^(?:[\w-]+: *)?(?:\S+ +)?/, '');
-  // A trip through bytes mends a lone surrogate, which cannot be percent-encoded.
+  // Going through a Buffer replaces a lone surrogate, which cannot be percent-encoded.
   return [secret, credential, ...secret.split(/\r?\n/), ...passwordsIn(secret)]
     .filter((part) => part.length >= MIN_SECRET_LENGTH)
     .flatMap((part) => [part, JSON.stringify(part).slice(1, -1), percentEncode(Buffer.from(part).toString())]);
 }
 
-/** A server's own words may repeat what it was configured with, or inherited. This masks that, and keeps them short. */
+/** A server's messages may repeat secrets from its config or environment. This masks them, and limits the length. */
 export function createRedactor(config: ServerConfig, inherited: Record<string, string> = {}): (text: string) => string {
   const inheritedSecrets = Object.entries(inherited).flatMap(([name, value]) =>
     (isSecretName(name) && !isAbsolute(value)) || looksGenerated(value) ? [value] : passwordsIn(value),

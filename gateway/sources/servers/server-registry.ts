@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { KeyedMutex } from '../../../core/queue.js';
 import type { ServerConfig } from '../../config/types.js';
 import { MESSAGES_MISSED } from '../../kernel/bus.js';
 import { LIST_KINDS } from '../../protocol/revisions.js';
@@ -10,71 +11,71 @@ import { CONFIG_OWNER, EVERYONE, type Owner, userOwner } from '../owner.js';
 import type { SourceProvider } from '../provider.js';
 import type { McpClient, SourceEvents } from '../source.js';
 import { ClientCopy } from './client-copy.js';
+import { Draining } from './draining.js';
+import type { ServerRuntime } from './server-dependencies.js';
 import { ServerSource } from './server-source.js';
 import { CREDENTIAL_CHANGED, SERVERS_CHANGED } from './topics.js';
 import { HttpClient } from './transports/http-client.js';
 
 const FORBIDDEN = 'Your administrator does not let you have servers of your own.';
 
-/** One owner's running servers, or those of the config that one client has to itself. */
-interface Shelf {
+/** One owner's running servers, or one client's copies of the config's servers. */
+interface ServerSet {
   readonly key: string;
   readonly client?: ConnectedClient;
   readonly owner: Owner;
   servers: ReadonlyMap<string, ServerSource>;
   /** The policy forbids its user to have servers. They are listed, so that they can be removed, but do not run. */
   isForbidden: boolean;
-  /** Loads run one after another, so that the last change wins. */
+  /** The latest load. */
   loaded: Promise<void>;
 }
 
 const keyOfClient = ({ id }: ConnectedClient): string => `client:${id}`;
 
-/** Every running server. A user's or an org's servers run only while someone who sees them is about. */
+/** Every running server. A user's or an org's servers run only while a user who sees them is active. */
 export class ServerRegistry implements SourceProvider {
   readonly kind = 'mcp';
   /** Set by the MCP endpoint, which knows who is connected. */
   findRootsClient: (user: string) => McpClient | undefined = () => undefined;
-  private readonly shelves = new Map<string, Shelf>();
-  private readonly leaving = new Set<ServerSource>();
+  private readonly sets = new Map<string, ServerSet>();
+  /** A set's loads run one after another, so that the last change wins. */
+  private readonly loads = new KeyedMutex();
+  private readonly draining: Draining;
   private readonly openClient = new HttpClient(false);
   private readonly guardedClient = new HttpClient(true);
   private isClosed = false;
 
   constructor(
-    private readonly runtime: Runtime,
+    private readonly runtime: ServerRuntime & Pick<Runtime, 'readWindowSetup'>,
     private readonly events: SourceEvents,
   ) {
+    this.draining = new Draining(runtime);
     runtime.bus.subscribe(SERVERS_CHANGED, async ({ owner, reconnect }) => {
-      const shelf = this.shelves.get(owner);
-      if (reconnect !== undefined) void shelf?.servers.get(reconnect)?.reconnect();
-      else if (shelf) await this.reload(shelf);
+      const set = this.sets.get(owner);
+      if (reconnect !== undefined) void set?.servers.get(reconnect)?.reconnect();
+      else if (set) await this.reload(set);
     });
     runtime.bus.subscribe(CREDENTIAL_CHANGED, async ({ user, server: key }) => {
       const [owner, name] = JSON.parse(key) as [string, string];
-      const shelf = this.shelves.get(owner);
-      // One that is only starting may have read the store too early.
-      await shelf?.loaded.catch(() => {});
-      const server = shelf?.servers.get(name);
-      for (const each of server ? [server, ...server.copies] : []) {
-        each.accounts?.reload(user);
-        await each.findAccounts();
-      }
+      const set = this.sets.get(owner);
+      // A server that is still starting may have read the store before the change.
+      await set?.loaded.catch(() => {});
+      await set?.servers.get(name)?.reloadCredential(user);
     });
     runtime.bus.subscribe(USER_CHANGED, async ({ user }) => {
-      for (const { servers } of this.shelves.values())
-        for (const { accounts } of servers.values()) accounts?.reload(user);
-      const shelf = this.shelves.get(userOwner(user).key);
-      if (shelf) await this.reload(shelf);
+      for (const { servers } of this.sets.values()) for (const { accounts } of servers.values()) accounts?.reload(user);
+      const set = this.sets.get(userOwner(user).key);
+      if (set) await this.reload(set);
     });
     runtime.bus.subscribe(MESSAGES_MISSED, () =>
-      rereadEach(this.shelves.values(), async (shelf) => {
-        // One that was let go of meanwhile must not start its servers again.
-        if (this.shelves.get(shelf.key) !== shelf) return;
-        await this.reload(shelf);
-        for (const server of shelf.servers.values()) {
+      rereadEach(this.sets.values(), async (set) => {
+        // A set that was removed meanwhile must not start its servers again.
+        if (this.sets.get(set.key) !== set) return;
+        await this.reload(set);
+        for (const server of set.servers.values()) {
           server.accounts?.markStale();
-          await server.findAccounts();
+          await server.detectAccounts();
         }
       }),
     );
@@ -85,7 +86,7 @@ export class ServerRegistry implements SourceProvider {
     return !this.runtime.config.local && !this.runtime.config.allowPrivateAddresses;
   }
 
-  /** The client for all that a server of this owner leads to. */
+  /** The HTTP client for this owner's servers and their OAuth providers. */
   clientFor(owner: string): HttpClient {
     return owner !== CONFIG_OWNER.key && this.guardsAddresses ? this.guardedClient : this.openClient;
   }
@@ -96,55 +97,44 @@ export class ServerRegistry implements SourceProvider {
 
   /** Starts an owner's servers, unless they are running. */
   load(owner: Owner, isForbidden = false): Promise<void> {
-    const running = this.shelves.get(owner.key);
-    if (running) return running.loaded.catch(() => this.reload(running));
-    const shelf: Shelf = { key: owner.key, owner, isForbidden, servers: new Map(), loaded: Promise.resolve() };
-    this.shelves.set(owner.key, shelf);
-    return this.reload(shelf);
+    const running = this.sets.get(owner.key);
+    return running
+      ? running.loaded.catch(() => this.reload(running))
+      : this.add({ key: owner.key, owner, isForbidden });
   }
 
   /** Makes a client's own copies of the servers that have `"session": "client"`. It starts no process. */
   loadClient(client: ConnectedClient): Promise<void> {
-    const key = keyOfClient(client);
-    const shelf: Shelf = {
-      key,
-      client,
-      owner: CONFIG_OWNER,
-      isForbidden: false,
-      servers: new Map(),
-      loaded: Promise.resolve(),
-    };
-    this.shelves.set(key, shelf);
-    return this.reload(shelf);
+    return this.add({ key: keyOfClient(client), client, owner: CONFIG_OWNER, isForbidden: false });
   }
 
   /** Its calls in flight are cut off, as they would be if it had started the servers itself. */
   unloadClient(client: ConnectedClient): void {
-    const shelf = this.shelves.get(keyOfClient(client));
-    this.shelves.delete(keyOfClient(client));
-    for (const server of shelf?.servers.values() ?? []) this.stop(server, { atOnce: true });
+    const set = this.sets.get(keyOfClient(client));
+    this.sets.delete(keyOfClient(client));
+    for (const server of set?.servers.values() ?? []) this.draining.add(server, true);
   }
 
   isBusyFor(client: ConnectedClient): boolean {
-    return [...(this.shelves.get(keyOfClient(client))?.servers.values() ?? [])].some(({ isInUse }) => isInUse);
+    return [...(this.sets.get(keyOfClient(client))?.servers.values() ?? [])].some(({ isInUse }) => isInUse);
   }
 
   copyFor(client: ConnectedClient, name: string): ServerSource | undefined {
-    return this.shelves.get(keyOfClient(client))?.servers.get(name);
+    return this.sets.get(keyOfClient(client))?.servers.get(name);
   }
 
-  /** Stops or starts a user's own servers, as the policy has come to forbid or allow them. */
+  /** Stops or starts a user's own servers, after a change of the policy. */
   async setForbidden(user: string, isForbidden: boolean): Promise<void> {
-    const shelf = this.shelves.get(userOwner(user).key);
-    if (!shelf || shelf.isForbidden === isForbidden) return;
-    shelf.isForbidden = isForbidden;
-    await this.reload(shelf);
+    const set = this.sets.get(userOwner(user).key);
+    if (!set || set.isForbidden === isForbidden) return;
+    set.isForbidden = isForbidden;
+    await this.reload(set);
   }
 
   /** Brings the config's servers in line with the config, touching only those that changed. */
   async reloadConfig(): Promise<void> {
-    await this.reload(this.shelves.get(CONFIG_OWNER.key) as Shelf);
-    await Promise.all([...this.shelves.values()].map((shelf) => shelf.client && this.reload(shelf)));
+    await this.reload(this.sets.get(CONFIG_OWNER.key) as ServerSet);
+    await Promise.all([...this.sets.values()].map((set) => set.client && this.reload(set)));
   }
 
   sourcesOf(owner: Owner): ServerSource[] {
@@ -153,39 +143,44 @@ export class ServerRegistry implements SourceProvider {
 
   /** Disabled ones too. */
   serversOf(owner: Owner): ServerSource[] {
-    return [...(this.shelves.get(owner.key)?.servers.values() ?? [])];
+    return [...(this.sets.get(owner.key)?.servers.values() ?? [])];
   }
 
-  /** Stops the servers of users and orgs that are not in `present`, and closes users' idle sessions. */
-  sweep(present: ReadonlySet<string>): void {
+  /** Stops the servers of users and orgs that are not in `active`, and closes users' idle sessions. */
+  sweep(active: ReadonlySet<string>): void {
     const idleSince = Date.now() - this.runtime.config.limits.upstreamIdleMs;
-    for (const [key, { owner, servers }] of this.shelves) {
-      const isNeeded = owner === CONFIG_OWNER || owner === EVERYONE || present.has(key);
-      if (!isNeeded) this.shelves.delete(key);
+    for (const [key, { owner, servers }] of this.sets) {
+      const isNeeded = owner === CONFIG_OWNER || owner === EVERYONE || active.has(key);
+      if (!isNeeded) this.sets.delete(key);
       for (const server of servers.values()) {
-        server.accounts?.sweep(present, idleSince);
-        if (isNeeded) server.stopWhatIsUnusedSince(idleSince);
-        else this.stop(server);
+        server.accounts?.sweep(active, idleSince);
+        if (isNeeded) server.disconnectIdle(idleSince);
+        else this.draining.add(server);
       }
     }
   }
 
   async close(): Promise<void> {
     this.isClosed = true;
-    await Promise.allSettled([...this.shelves.values()].map(({ loaded }) => loaded));
-    const running = [...this.shelves.values()].flatMap(({ servers }) => [...servers.values()]);
-    await Promise.allSettled([...running, ...this.leaving].map((server) => server.close(true)));
+    await Promise.allSettled([...this.sets.values()].map(({ loaded }) => loaded));
+    const running = [...this.sets.values()].flatMap(({ servers }) => [...servers.values()]);
+    await this.draining.closeAll(true, running).catch(() => {});
     this.openClient.close();
     this.guardedClient.close();
   }
 
-  private reload(shelf: Shelf): Promise<void> {
-    const run = (): Promise<void> => this.reconcile(shelf);
-    shelf.loaded = shelf.loaded.then(run, run);
-    return shelf.loaded;
+  private add(fields: Omit<ServerSet, 'servers' | 'loaded'>): Promise<void> {
+    const set: ServerSet = { ...fields, servers: new Map(), loaded: Promise.resolve() };
+    this.sets.set(set.key, set);
+    return this.reload(set);
   }
 
-  private async configsOf({ owner, isForbidden, client }: Shelf): Promise<[string, ServerConfig][]> {
+  private reload(set: ServerSet): Promise<void> {
+    set.loaded = this.loads.run(set.key, () => this.reconcile(set));
+    return set.loaded;
+  }
+
+  private async configsOf({ owner, isForbidden, client }: ServerSet): Promise<[string, ServerConfig][]> {
     if (client) return this.configsOfClient(client);
     if (owner === CONFIG_OWNER) return Object.entries(this.runtime.config.mcpServers);
     const stored = await this.runtime.store.servers.list(owner.key);
@@ -200,19 +195,20 @@ export class ServerRegistry implements SourceProvider {
       client.rules = rules;
       this.eventsFor(client).listsChanged(CONFIG_OWNER, LIST_KINDS);
     }
-    return client.choose(servers).filter(([name, { session }]) => session === 'client' && this.commonOf(name));
+    return client.choose(servers).filter(([name, { session }]) => session === 'client' && this.originalOf(name));
   }
 
-  private async reconcile(shelf: Shelf): Promise<void> {
-    const { owner, client, servers: before } = shelf;
-    const configs = await this.configsOf(shelf);
+  /** Starts and stops servers until the set matches its configs. */
+  private async reconcile(set: ServerSet): Promise<void> {
+    const { owner, client, servers: before } = set;
+    const configs = await this.configsOf(set);
     if (this.isClosed) return;
     const after = new Map<string, ServerSource>();
     for (const [name, config] of configs) {
       const running = before.get(name);
-      const isStale = running instanceof ClientCopy && running.common !== this.commonOf(name);
+      const isStale = running instanceof ClientCopy && running.original !== this.originalOf(name);
       const isSame = running && !isStale && isDeepStrictEqual(running.config, config);
-      after.set(name, isSame ? running : this.create(name, config, shelf));
+      after.set(name, isSame ? running : this.create(name, config, set));
     }
     const gone = [...before.values()].filter((server) => after.get(server.name) !== server);
     const fresh = [...after.values()].filter((server) => before.get(server.name) !== server);
@@ -220,18 +216,22 @@ export class ServerRegistry implements SourceProvider {
     const failure = (await Promise.allSettled(fresh.map((server) => server.start()))).find(
       (outcome) => outcome.status === 'rejected',
     );
-    if (failure || this.shelves.get(shelf.key) !== shelf) {
-      for (const server of fresh) this.stop(server);
+    if (failure || this.sets.get(set.key) !== set) {
+      for (const server of fresh) this.draining.add(server);
       if (failure) throw failure.reason;
       return;
     }
-    shelf.servers = after;
-    for (const server of gone) this.stop(server, { forget: !client && !after.has(server.name) });
+    set.servers = after;
+    for (const server of gone) {
+      this.draining.add(server);
+      if (client || after.has(server.name)) continue;
+      this.runtime.inBackground("Forgetting a server's lists", this.runtime.store.listings.remove(server.storeKey));
+    }
     if (gone.length + fresh.length > 0) this.eventsFor(client).listsChanged(owner, LIST_KINDS);
   }
 
-  private commonOf(name: string): ServerSource | undefined {
-    return this.shelves.get(CONFIG_OWNER.key)?.servers.get(name);
+  private originalOf(name: string): ServerSource | undefined {
+    return this.sets.get(CONFIG_OWNER.key)?.servers.get(name);
   }
 
   /** What changes in a client's own copy concerns that client alone. */
@@ -244,26 +244,16 @@ export class ServerRegistry implements SourceProvider {
     };
   }
 
-  private create(name: string, config: ServerConfig, { owner, client }: Shelf): ServerSource {
-    const surroundings = {
+  private create(name: string, config: ServerConfig, { owner, client }: ServerSet): ServerSource {
+    const dependencies = {
       runtime: this.runtime,
       events: this.eventsFor(client),
-      client: this.clientFor(owner.key),
+      http: this.clientFor(owner.key),
       findRootsClient: (user: string) => (client ? client.findRootsClient() : this.findRootsClient(user)),
     };
-    const common = client && this.commonOf(name);
-    return common
-      ? new ClientCopy(common, config, client, surroundings)
-      : new ServerSource(name, config, owner, surroundings);
-  }
-
-  private stop(server: ServerSource, { forget = false, atOnce = false } = {}): void {
-    const { runtime } = this;
-    this.leaving.add(server);
-    runtime.inBackground(
-      'Stopping a server',
-      server.close(atOnce).finally(() => this.leaving.delete(server)),
-    );
-    if (forget) runtime.inBackground("Forgetting a server's lists", runtime.store.listings.remove(server.storeKey));
+    const original = client && this.originalOf(name);
+    return original
+      ? new ClientCopy(original, config, client, dependencies)
+      : new ServerSource(name, config, owner, dependencies);
   }
 }

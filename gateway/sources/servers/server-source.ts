@@ -2,182 +2,138 @@ import { serverGroupId } from '../../../core/groups.js';
 import type { JsonObject } from '../../../core/json.js';
 import { serverToolName } from '../../../core/names.js';
 import type { Caller } from '../../../core/scopes.js';
-import type { Group, GroupStatus, ServerProcess } from '../../../core/wire.js';
-import { LOCAL_USER } from '../../auth/principal.js';
+import type { Group, ServerProcess } from '../../../core/wire.js';
 import type { ServerConfig } from '../../config/types.js';
 import { GatewayError } from '../../kernel/errors.js';
 import { objectAt, type Reply } from '../../protocol/messages.js';
 import type { ListKind } from '../../protocol/revisions.js';
-import type { Runtime } from '../../runtime.js';
 import { Baseline, serverSourceKey } from '../baseline.js';
-import type { ConnectedClient } from '../connected-client.js';
 import type { OfferedTool } from '../offered-tool.js';
 import type { Owner } from '../owner.js';
 import { RANKS } from '../ranks.js';
-import type {
-  Audience,
-  CallContext,
-  Calling,
-  McpClient,
-  Offering,
-  ResourceListener,
-  Source,
-  SourceEvents,
-} from '../source.js';
+import type { Audience, CallContext, Calling, Offering, ResourceListener, Source } from '../source.js';
 import { type AccountServer, toAccountServer } from './accounts/account-server.js';
 import { asksForAccount } from './accounts/challenge.js';
-import { Slot } from './accounts/records.js';
+import { VaultRecord } from './accounts/records.js';
 import { ServerAccounts } from './accounts/server-accounts.js';
 import { ClientCopies } from './client-copies.js';
-import { CommandStarter } from './command-starter.js';
-import { waitWhileConnecting } from './connecting.js';
-import { Connector } from './connector.js';
-import { KnownLists } from './known-lists.js';
-import { Link, type LinkHooks } from './link.js';
-import type { ListingPart } from './listing.js';
+import { ConnectionPool } from './connection-pool.js';
+import { ListCache } from './lists/list-cache.js';
+import type { ListingPart } from './lists/listing.js';
+import { listingStorageFor } from './lists/listing-storage.js';
 import { createRedactor } from './redaction.js';
-import { Seats } from './seats.js';
-import { type ListingStorage, placeOfListing, StoredListing } from './stored-listing.js';
-import type { HttpClient } from './transports/http-client.js';
+import type { ServerDependencies } from './server-dependencies.js';
+import { ServerStatus } from './server-status.js';
 
-export interface ServerSurroundings {
-  readonly runtime: Runtime;
-  readonly events: SourceEvents;
-  readonly client: HttpClient;
-  findRootsClient(user: string): McpClient | undefined;
-}
-
-/** How a server is run, where that differs for one client's own copy of it. */
-interface Setup {
-  readonly client?: ConnectedClient;
-  /** Whether it is left alone until someone needs it. */
-  readonly isOnDemand: boolean;
-  readonly storage: ListingStorage;
-}
-
-const storeKeyOf = (owner: Owner, name: string): string => JSON.stringify([owner.key, name]);
-
-/** One MCP server: how it stands, and which link and which lists are each user's. */
+/** One MCP server as a source. It puts together the server's status, lists, connections and users' accounts. */
 export class ServerSource implements Source {
   readonly id: string;
   readonly kind = 'mcp';
   readonly rank: number;
   readonly startsOff: boolean;
   readonly hasDefaultsByTool: boolean;
+  readonly storeKey: string;
   /** Set if users can have accounts of their own with it. */
   readonly accountServer: AccountServer | undefined;
-  /** Set once any of them has, or has to. */
+  /** Set once a user has an account with it, or needs one. */
   accounts?: ServerAccounts;
-  /** With `"session": "client"`, the sources that clients have of this server. */
+  /** With `"session": "client"`, the copies that clients have of this server. */
   readonly copies = new ClientCopies();
-  protected status: GroupStatus = 'connecting';
-  protected error?: string;
-  protected readonly lists: KnownLists;
-  protected readonly main: Link;
-  private readonly seats: Seats;
-  private readonly connector: Connector;
-  /** Set for a command. */
-  private readonly starter?: CommandStarter;
+  protected readonly status: ServerStatus;
+  protected readonly lists: ListCache;
+  protected readonly pool: ConnectionPool;
+  /** It is connected to only when someone needs it. */
+  private readonly isOnDemand: boolean;
   private readonly redact: (text: string) => string;
-  /** The only user who can reach it, if there is only one. */
-  private readonly soleUser: string | undefined;
-  private isClosed = false;
   private hasBegunListing = false;
 
   constructor(
     readonly name: string,
     readonly config: ServerConfig,
     readonly owner: Owner,
-    protected readonly surroundings: ServerSurroundings,
-    private readonly setup: Setup = {
-      isOnDemand: config.type === 'stdio',
-      storage: new StoredListing(surroundings.runtime, storeKeyOf(owner, name), placeOfListing(config)),
-    },
+    protected readonly dependencies: ServerDependencies,
   ) {
-    const { runtime, events, client } = surroundings;
+    const { runtime, client } = dependencies;
     this.id = serverGroupId(name);
     this.rank = RANKS[owner.kind];
     this.startsOff = config.default !== undefined && config.default !== 'on';
     this.hasDefaultsByTool = Array.isArray(config.default);
-    this.connector = new Connector(runtime, config, client, setup.client);
+    this.storeKey = JSON.stringify([owner.key, name]);
+    this.isOnDemand = config.type === 'stdio' || (client !== undefined && !client.window);
+    this.redact = createRedactor(config, client?.window?.env);
+    this.status = new ServerStatus(runtime.log, name, () => this.reportStatus());
+    const storage = listingStorageFor(runtime, this.storeKey, config, client);
     const baseline = new Baseline(runtime, serverSourceKey(owner.key, name, config), owner.user, config.onToolChange);
-    this.lists = new KnownLists(runtime, this.id, config, setup.storage, baseline);
-    this.seats = new Seats(runtime, this.lists, {
-      createLink: (user, listed) => this.createLink(user, { isMain: false, listed, failed: () => this.main.check() }),
-      listsChanged: (user, kinds) => events.listsChanged({ user }, kinds),
+    this.lists = new ListCache(runtime, this.id, config, storage, baseline);
+    this.pool = new ConnectionPool(dependencies, config, owner, this.lists, {
+      isOnDemand: this.isOnDemand,
+      onList: (kind, part) => this.handleList(kind, part),
+      onFailure: (error) => this.handleFailure(error),
+      needsSignIn: (error) => this.needsSignIn(error),
     });
-    this.redact = createRedactor(config, setup.client?.window?.env);
-    this.soleUser = setup.client?.user ?? (runtime.config.local ? LOCAL_USER : owner.user);
-    this.accountServer = toAccountServer(surroundings, owner, name, config);
-    if (this.accountServer?.needsSignIn || this.accountServer?.namesUser) this.openAccounts();
-    this.main = this.createLink(this.soleUser, {
-      isMain: true,
-      isOnDemand: this.setup.isOnDemand,
-      baseline,
-      listed: (kind, part) => this.takeShared(kind, part),
-      failed: (error) => this.takeFailure(error),
-      waitsForUser: (error) => this.wantsSignIn(error),
-    });
-    if (config.type === 'stdio') this.starter = new CommandStarter(this.main);
-  }
-
-  get storeKey(): string {
-    return storeKeyOf(this.owner, this.name);
+    this.accountServer = toAccountServer(dependencies, owner, name, config);
+    if (this.accountServer?.needsSignIn || this.accountServer?.hasUserHeaders) this.enableAccounts();
   }
 
   get isInUse(): boolean {
-    return this.main.isInUse;
+    return this.pool.main.isInUse;
   }
 
   /** Its own, and those of its copies. */
   get processes(): ServerProcess[] {
-    const pids = [this.main, ...this.seats.links].flatMap(({ current }) => current?.pid ?? []);
-    return [...pids.map((pid) => ({ pid })), ...this.copies.processes];
+    return [...this.pool.pids.map((pid) => ({ pid })), ...this.copies.processes];
   }
 
-  /** Loads what the server offered last time. A remote server is then connected to, and a command only if it is new. */
+  /** Loads the stored lists. Then it connects to a remote server, but starts a command only if it was never listed. */
   async start(): Promise<void> {
-    const { config } = this;
+    const { config, status, isOnDemand } = this;
     if (config.disabled) return;
-    // What the gateway lacks for a server of each client's own, a window may have.
-    if (config.problem && config.session !== 'client') return this.setStatus('error', config.problem);
-    await this.findAccounts();
-    if (this.accountServer?.namesUser) return this.setStatus('ready');
+    // With `"session": "client"`, a window may have a variable that the gateway lacks.
+    if (config.problem && config.session !== 'client') return status.setConfigProblem(config.problem);
+    await this.detectAccounts();
+    if (this.accountServer?.hasUserHeaders) return status.set('ready');
     await this.lists.load();
-    if (this.lists.hasTools && (this.setup.isOnDemand || config.problem)) this.setStatus('ready');
-    else if (config.problem) this.setStatus('error', config.problem);
-    else if (!this.setup.isOnDemand || (config.session !== 'client' && config.default !== 'off')) this.beginListing();
+    if (this.lists.hasTools && (isOnDemand || config.problem)) status.set('ready');
+    else if (config.problem) status.setConfigProblem(config.problem);
+    else if (!isOnDemand || (config.session !== 'client' && config.default !== 'off')) this.beginListing();
   }
 
-  /** Reads whether it has come to have accounts, as it may have on another replica. */
-  async findAccounts(): Promise<void> {
+  /** Checks in the store whether the server has accounts. Another replica may have found that out. */
+  async detectAccounts(): Promise<void> {
     const server = this.accountServer;
-    const record = server?.kind && (await new Slot(server.runtime, server.place, 'server').read());
-    if (record) this.openAccounts().challenge ??= record.value.challenge;
+    const record = server?.kind && (await new VaultRecord(server.runtime, server.ref, 'server').read());
+    if (record) this.enableAccounts().challenge ??= record.value.challenge;
+  }
+
+  async reloadCredential(user: string): Promise<void> {
+    this.accounts?.reload(user);
+    await this.detectAccounts();
+    for (const copy of this.copies.of()) await copy.reloadCredential(user);
+  }
+
+  /** Reads the lists, unless that has been begun since the gateway started. */
+  beginListing(): void {
+    if (this.hasBegunListing || this.config.problem || this.config.disabled) return;
+    this.hasBegunListing = true;
+    this.lists.trackFirstRead(this.pool.main.refresh(), this.dependencies.client?.window?.waitMs);
   }
 
   firstListingFor(caller: Caller, waitMs?: number): Promise<unknown> | undefined {
-    if (this.setup.isOnDemand && !this.lists.hasTools) this.beginListing();
-    const firstListing = this.lists.firstListing(waitMs);
-    if (!firstListing || this.accounts?.accountOf(caller.user, caller.org))
-      return this.accounts?.firstListingFor(caller);
-    return firstListing.then(() => this.accounts?.firstListingFor(caller));
+    if (this.isOnDemand && !this.lists.hasTools) this.beginListing();
+    const shared = this.lists.firstListing(waitMs);
+    if (!shared || this.accounts?.accountOf(caller.user, caller.org)) return this.accounts?.firstListingFor(caller);
+    return shared.then(() => this.accounts?.firstListingFor(caller));
   }
 
   describe(caller?: Caller): Group {
     const warnings = [...this.lists.warnings.map(this.redact), ...(caller ? this.copies.denialsFor(caller.user) : [])];
-    const { id } = this;
-    const { status, error } = (caller && this.copies.failureFor(caller.user)) ?? {
-      status: this.status,
-      error: this.error,
-    };
-    const title = this.config.title ?? this.shownName;
     const shared: Group = {
-      id,
+      id: this.id,
       source: 'mcp',
-      title,
-      status,
-      error,
+      title: this.config.title ?? this.shownName,
+      status: this.status.state,
+      error: this.status.error,
+      ...(caller && this.copies.failureFor(caller.user)),
       warnings: warnings.length > 0 ? warnings : undefined,
     };
     return caller && this.accounts ? this.accounts.describe(caller, shared) : shared;
@@ -185,7 +141,7 @@ export class ServerSource implements Source {
 
   offering(user?: string, org?: string): Offering {
     if (user === undefined) return this.lists.offering;
-    return this.accounts?.accountOf(user, org)?.offering ?? this.seats.offeringFor(user);
+    return this.accounts?.accountOf(user, org)?.lists.offering ?? this.pool.users.offeringFor(user);
   }
 
   wantedName(originalName: string): string {
@@ -193,206 +149,143 @@ export class ServerSource implements Source {
   }
 
   needsStartFor({ user }: Caller): boolean {
-    return this.config.problem !== undefined || this.starter?.isReady(this.linkOf(user)) === false;
+    return this.config.problem !== undefined || this.pool.needsCommandStart(user);
   }
 
-  async startFor({ caller, client, cancellation }: CallContext): Promise<void> {
+  async startFor(context: CallContext): Promise<void> {
     const { problem } = this.config;
-    try {
-      if (problem) throw new GatewayError('upstream_unreachable', problem);
-      const starting = this.starter?.start(this.linkOf(caller.user), this.setup.client && client);
-      if (starting) await waitWhileConnecting(starting, cancellation, this.timeoutMs);
-    } catch (error) {
-      throw this.explain(error);
-    }
+    if (problem) throw this.forCaller(new GatewayError('upstream_unreachable', problem));
+    await this.pool.startCommand(context).catch((error: unknown) => Promise.reject(this.forCaller(error)));
   }
 
   async request(method: string, params: JsonObject, context: CallContext, tool?: OfferedTool): Promise<Reply> {
-    const { timeoutMs } = this;
+    const { pool } = this;
     if (this.needsStartFor(context.caller)) await this.startFor(context);
-    const account = this.accounts && (await this.accounts.enter(context));
+    const account = this.accounts && (await this.accounts.accountFor(context));
     try {
-      const link = account?.link ?? this.linkOf(context.caller.user);
-      if (!link.current) await link.waitForSession(context.cancellation, timeoutMs);
-      // Until a first session shows whether the server keeps any, it is not known which link is the user's.
-      const own = link === this.main ? this.linkOf(context.caller.user) : link;
-      if (!own.current && own !== link) await own.waitForSession(context.cancellation, timeoutMs);
+      let connection = account?.connection ?? pool.connectionOf(context.caller.user);
+      if (!connection.session) connection = await pool.open(connection, context);
       const needsTask = objectAt(tool?.definition, 'execution').taskSupport === 'required' && !params.task;
-      const reply = await own.request(method, params, {
-        context,
-        timeoutMs,
-        headerParams: tool?.headerParams,
-        needsTask,
-      });
-      this.accounts?.noteAnswered(context.caller);
+      const options = { context, timeoutMs: pool.timeoutMs, headerParams: tool?.headerParams, needsTask };
+      const reply = await connection.request(method, params, options);
+      this.accounts?.handleAnswered(context.caller);
       return reply;
     } catch (error) {
-      if (asksForAccount(this.accountServer, error)) this.openAccounts();
-      throw (await this.accounts?.explain(error, context, account)) ?? this.explain(error, account);
+      if (asksForAccount(this.accountServer, error)) this.enableAccounts();
+      throw (await this.accounts?.toSignInError(error, context, account)) ?? this.forCaller(error, account?.redact);
     }
   }
 
   /** The stored list may lack a tool that the command has by now. */
   listAgainFor(name: string): Promise<unknown> | undefined {
-    const isUnconfirmed = this.starter && this.status === 'ready' && !this.main.hasListed && !this.config.problem;
-    return isUnconfirmed && name.startsWith(this.wantedName('')) ? this.main.openAndList().catch(() => {}) : undefined;
+    const { main } = this.pool;
+    const { type, problem } = this.config;
+    const isUnconfirmed = type === 'stdio' && this.status.state === 'ready' && !main.hasListed && !problem;
+    return isUnconfirmed && name.startsWith(this.wantedName('')) ? main.openAndList().catch(() => {}) : undefined;
   }
 
   explainMissing(name: string, calling: Calling): GatewayError | undefined {
     const { user, org } = calling.caller;
     if (this.config.prefix === false || !name.startsWith(this.wantedName(''))) return undefined;
-    return this.accounts?.accountOf(user, org)?.offering.tools.length ? undefined : this.accounts?.refusalFor(calling);
+    const hasOwnTools = this.accounts?.accountOf(user, org)?.lists.offering.tools.length;
+    return hasOwnTools ? undefined : this.accounts?.signInErrorFor(calling);
   }
 
-  watchResource(
-    { user, org }: Caller,
-    uri: string,
-    listener: ResourceListener,
-  ): { reply: Promise<Reply>; stop(): void } {
+  watchResource(caller: Caller, uri: string, listener: ResourceListener): { reply: Promise<Reply>; stop(): void } {
     const { problem } = this.config;
     if (problem) return { reply: Promise.reject(new GatewayError('upstream_unreachable', problem)), stop: () => {} };
-    const account = this.accounts?.accountOf(user, org);
-    const { reply, stop } = (account?.link ?? this.linkOf(user, true)).watchResource(uri, listener);
-    return { stop, reply: reply.catch((error: unknown) => Promise.reject(this.explain(error, account))) };
+    const account = this.accounts?.accountOf(caller.user, caller.org);
+    const connection = account?.connection ?? this.pool.connectionOf(caller.user, true);
+    const { reply, stop } = connection.watchResource(uri, listener);
+    return { stop, reply: reply.catch((error: unknown) => Promise.reject(this.forCaller(error, account?.redact))) };
   }
 
   rootsChanged(user: string): void {
     for (const account of this.accounts?.accountsOf(user) ?? []) account.rootsChanged();
-    (user === this.soleUser ? this.main : this.seats.find(user))?.current?.rootsChanged();
+    this.pool.rootsChanged(user);
   }
 
   revalidate({ user, org }: Caller): void {
-    if (this.accounts?.claimSecondLook()) void this.main.refresh();
-    if (this.setup.isOnDemand && this.status === 'error' && !this.config.problem) this.main.retry();
-    (this.accounts?.accountOf(user, org) ?? this.main).revalidate();
+    const { main } = this.pool;
+    if (this.accounts?.claimAnonymousRecheck()) void main.refresh();
+    if (this.isOnDemand && this.status.state === 'error' && !this.config.problem) main.retry();
+    (this.accounts?.accountOf(user, org) ?? main).revalidate();
   }
 
-  /** With a user, only what is theirs alone is started afresh, unless the server is down anyway. */
-  reconnect(user?: string): Promise<void> {
+  /** With a user, only their own connections are restarted, unless the server is down anyway. */
+  async reconnect(user?: string): Promise<void> {
+    const { pool, status } = this;
     for (const copy of this.copies.of(user)) void copy.reconnect();
-    if (this.config.disabled || this.config.problem) return Promise.resolve();
+    if (this.config.disabled || this.config.problem) return;
     // Its copies read the lists for it.
-    if (this.setup.isOnDemand && this.copies.size > 0 && !this.main.current) return Promise.resolve();
+    if (this.isOnDemand && this.copies.size > 0 && !pool.main.session) return;
     for (const account of this.accounts?.accountsOf(user) ?? []) void account.reconnect();
-    for (const seated of user === undefined ? this.seats.users : [user]) this.seats.vacate(seated);
-    if (this.accountServer?.namesUser) return Promise.resolve();
-    const isUp = this.status === 'ready' || this.accounts?.refusesStrangers;
-    if (user !== undefined && user !== this.soleUser && isUp) return Promise.resolve();
-    this.setStatus('connecting');
-    return this.main.reconnect();
+    pool.users.remove(user);
+    if (this.accountServer?.hasUserHeaders) return;
+    const isUp = status.state === 'ready' || status.refusesAnonymous;
+    if (user !== undefined && user !== pool.soleUser && isUp) return;
+    status.set('connecting');
+    await pool.main.reconnect();
   }
 
-  stopWhatIsUnusedSince(time: number): void {
-    this.seats.vacateUnusedSince(time);
-    if (this.setup.isOnDemand) this.main.restIfUnusedSince(time);
+  disconnectIdle(since: number): void {
+    const { main, users } = this.pool;
+    users.removeIdle(since);
+    if (this.isOnDemand && main.isIdleSince(since)) main.disconnect();
   }
 
-  /** Calls in flight may finish, unless `atOnce`. */
-  async close(atOnce: boolean): Promise<void> {
-    this.isClosed = true;
-    this.surroundings.runtime.inBackground("Storing a server's lists", this.lists.close());
-    await Promise.all([this.main.close(atOnce), this.seats.close(atOnce), this.accounts?.close(atOnce)]);
+  /** Waits for the calls in flight, or with `force` cuts them off. */
+  async close(force: boolean): Promise<void> {
+    this.dependencies.runtime.inBackground("Storing a server's lists", this.lists.close());
+    await Promise.all([this.pool.close(force), this.accounts?.close(force)]);
   }
 
-  /** Reads the lists, unless that has been begun since the gateway started. */
-  beginListing(): void {
-    if (this.hasBegunListing || this.config.problem || this.config.disabled) return;
-    this.hasBegunListing = true;
-    this.lists.expect(this.main.refresh(), this.setup.client?.window?.waitMs);
-  }
-
-  /** Takes what a window was offered, so that the console can show it with no process of its own. */
-  async adopt(kind: ListKind, part: ListingPart): Promise<void> {
+  /** Uses a list that a window's copy has read, so that the console can show it without starting a process. */
+  async handleWindowList(kind: ListKind, part: ListingPart): Promise<void> {
+    const { sessions } = this.pool.main;
     if (kind === 'tools') await this.lists.baseline.settle(part.entries);
-    if (!this.main.current && !this.isClosed) this.takeShared(kind, part);
+    if (!sessions.current && !sessions.isClosed) this.handleList(kind, part);
   }
 
-  announceStatusTo(audience: Audience): void {
-    this.surroundings.events.statusChanged(audience, this);
+  reportStatus(audience: Audience = this.owner): void {
+    this.dependencies.events.statusChanged(audience, this);
   }
 
-  /** The console has every project's servers side by side, so one that windows have copies of goes by its id there. */
+  /** The console shows every project's servers side by side, so one that windows have copies of goes by its id there. */
   protected get shownName(): string {
     return this.config.session === 'client' ? this.name : (this.config.alias ?? this.name);
   }
 
-  protected announceStatus(): void {
-    this.announceStatusTo(this.owner);
+  protected handleList(kind: ListKind, part: ListingPart): void {
+    const { runtime, events } = this.dependencies;
+    if (this.lists.update(kind, part)) {
+      this.pool.users.handleSharedList(kind, part);
+      for (const warning of part.warnings) runtime.log('warn', this.redact(warning), { server: this.name });
+      events.listsChanged({ ...this.owner, exceptWindows: this.config.session === 'client' }, [kind]);
+    }
+    if (kind === 'tools') this.status.set('ready');
   }
 
-  private get timeoutMs(): number {
-    return this.config.timeoutMs ?? this.surroundings.runtime.config.limits.callTimeoutMs;
+  private handleFailure(error: GatewayError): void {
+    if (this.needsSignIn(error)) {
+      this.enableAccounts().handleAnonymousFailure(error);
+      this.status.set('unauthorized');
+    } else this.status.setFailure(error, this.redact);
   }
 
-  private openAccounts(): ServerAccounts {
-    this.accounts ??= new ServerAccounts(this.accountServer as AccountServer, this, this.surroundings);
-    return this.accounts;
-  }
-
-  /** A server that is known to need an account has many ways of turning a stranger away. */
-  private wantsSignIn(error: GatewayError): boolean {
+  /** If the config says that users sign in, any failure counts: servers refuse an anonymous request in many ways. */
+  private needsSignIn(error: GatewayError): boolean {
     return this.accountServer?.needsSignIn || asksForAccount(this.accountServer, error);
   }
 
-  private takeFailure(error: GatewayError): void {
-    if (this.wantsSignIn(error)) {
-      this.openAccounts().noteRefusal(error);
-      this.setStatus('unauthorized');
-      return;
-    }
-    const { cause } = error.extras;
-    const status = error.code === 'upstream_unauthorized' ? 'unauthorized' : 'error';
-    this.setStatus(status, this.redact(error.message), typeof cause === 'string' ? this.redact(cause) : undefined);
+  private enableAccounts(): ServerAccounts {
+    this.accounts ??= new ServerAccounts(this.accountServer as AccountServer, this, this.status, this.dependencies);
+    return this.accounts;
   }
 
-  private explain(error: unknown, { redact }: { redact(text: string): string } = { redact: this.redact }): unknown {
+  /** Names the server in an error, and masks secrets. */
+  private forCaller(error: unknown, redact = this.redact): unknown {
     if (!(error instanceof GatewayError) || error.code === 'cancelled') return error;
     return new GatewayError(error.code, `${this.config.title ?? this.name}: ${redact(error.message)}`);
-  }
-
-  /** Users share the main link when the operator says so, or when the server keeps no session to be kept apart. */
-  private linkOf(user: string, assumeSessions = false): Link {
-    const { session } = this.config;
-    // A closed link opens nothing, whereas a new seat would start a session that nobody ends.
-    if (this.soleUser !== undefined || session === 'shared' || this.isClosed) return this.main;
-    const isStateless = this.main.current?.isStateless ?? !assumeSessions;
-    return this.seats.find(user) ?? (session === undefined && isStateless ? this.main : this.seats.add(user));
-  }
-
-  private createLink(
-    user: string | undefined,
-    hooks: Pick<LinkHooks, 'isMain' | 'isOnDemand' | 'baseline' | 'listed' | 'failed' | 'waitsForUser'>,
-  ): Link {
-    const { runtime, findRootsClient } = this.surroundings;
-    return new Link(runtime, this.connector, {
-      ...hooks,
-      owner: user,
-      findRootsClient: () => this.starter?.rootsClient ?? (user === undefined ? undefined : findRootsClient(user)),
-    });
-  }
-
-  protected takeShared(kind: ListKind, part: ListingPart): void {
-    if (this.lists.take(kind, part)) {
-      this.seats.dropCopiesOf(kind, part);
-      for (const warning of part.warnings) {
-        this.surroundings.runtime.log('warn', this.redact(warning), { server: this.name });
-      }
-      this.surroundings.events.listsChanged({ ...this.owner, exceptWindows: this.config.session === 'client' }, [kind]);
-    }
-    if (kind === 'tools') this.setStatus('ready');
-  }
-
-  /** `error` is shown as it is, so a server's own words must have been redacted. `output` is for the log alone. */
-  protected setStatus(status: GroupStatus, error?: string, output?: string): void {
-    if (status === this.status && error === this.error) return;
-    const { runtime } = this.surroundings;
-    // A problem in the config is logged when the config is read, with its place.
-    if (error && error !== this.config.problem)
-      runtime.log('warn', 'A server is not available', { server: this.name, error, output });
-    else if (this.error && status === 'ready') runtime.log('info', 'A server is back', { server: this.name });
-    this.status = status;
-    this.error = error;
-    if (this.accounts) this.accounts.refusesStrangers = status === 'unauthorized' && !error;
-    this.announceStatus();
   }
 }

@@ -1,57 +1,56 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { RemoteServerConfig, ServerConfig } from '../../../config/types.js';
 import type { Runtime } from '../../../runtime.js';
 import { CONFIG_OWNER, type Owner } from '../../owner.js';
+import type { ServerDependencies, ServerRuntime } from '../server-dependencies.js';
 import type { Sender } from '../transports/http-client.js';
-import { namesUser } from './user-headers.js';
+import { hasUserHeaders } from './user-headers.js';
 
-/** Which server something stored belongs to. */
-export interface ServerPlace {
+/** Identifies the server that a stored record belongs to. */
+export interface ServerRef {
   /** Its owner's name in the store. */
   readonly owner: string;
   readonly name: string;
-  /** A digest of where it is. What was stored under another one is not this server's. */
+  /** A digest of its URL. A record that was stored for another address is ignored. */
   readonly address: string;
 }
 
-/** A remote server, as far as its users' accounts go. */
+/** What the accounts code needs to know of a remote server. */
 export interface AccountServer {
-  readonly runtime: Runtime;
-  /** Guarded, if the server was added through the API. */
-  readonly client: Sender;
+  readonly runtime: ServerRuntime;
+  readonly http: Sender;
   readonly config: RemoteServerConfig;
-  readonly place: ServerPlace;
+  readonly ref: ServerRef;
+  readonly place: ServerRef;
   readonly title: string;
   /** How a user signs in, if one can. */
   readonly kind: 'oauth' | 'key' | undefined;
   /** Its config says that every user signs in. */
   readonly needsSignIn: boolean;
   /** Its configured headers name the user, so nothing is sent to it but on a user's behalf. */
-  readonly namesUser: boolean;
+  readonly hasUserHeaders: boolean;
 }
 
 export function signInKind({ apiKey, oauth, headers = {}, url }: RemoteServerConfig): AccountServer['kind'] {
   if (apiKey) return 'key';
   if (oauth !== undefined) return oauth ? 'oauth' : undefined;
-  // Then a 401 is about the operator's credential, and no user can mend it.
+  // Then a 401 is about the operator's credential, and no user can fix it.
   const hasCredential = Object.keys(headers).some((name) => /^authorization$/i.test(name)) || /\/\/[^/?#]*@/.test(url);
   return hasCredential ? undefined : 'oauth';
 }
 
 function addressOf({ url, instance }: RemoteServerConfig): string {
-  return createHash('sha256')
-    .update(JSON.stringify([url, instance]))
-    .digest('base64');
+  return hash('sha256', JSON.stringify([url, instance]), 'base64');
 }
 
-export function placeOf(owner: Owner, name: string, config: RemoteServerConfig): ServerPlace {
+export function placeOf(owner: Owner, name: string, config: RemoteServerConfig): ServerRef {
   return { owner: owner.key, name, address: addressOf(config) };
 }
 
-/** Asks the store, since this replica may not be running the server. */
-export async function isStillThere(
-  { config, store }: Runtime,
-  { owner, name, address }: ServerPlace,
+/** Whether the server still exists at that address. It asks the store, since this replica may not be running it. */
+export async function isSameServer(
+  { config, store }: Pick<Runtime, 'config' | 'store'>,
+  { owner, name, address }: ServerRef,
 ): Promise<boolean> {
   const now =
     owner === CONFIG_OWNER.key
@@ -62,23 +61,24 @@ export async function isStillThere(
 
 /** Undefined for a server that cannot tell its users apart. */
 export function toAccountServer(
-  { runtime, client }: Pick<AccountServer, 'runtime' | 'client'>,
+  { runtime, http }: ServerDependencies,
   owner: Owner,
   name: string,
   config: ServerConfig,
 ): AccountServer | undefined {
   if (config.type === 'stdio' || config.disabled || config.problem) return undefined;
   const kind = signInKind(config);
-  const isPersonal = owner === CONFIG_OWNER && namesUser(config.headers);
+  const isPersonal = owner === CONFIG_OWNER && hasUserHeaders(config.headers);
   if (!kind && !isPersonal) return undefined;
   return {
     runtime,
-    client,
+    http,
     config,
     kind,
+    ref: placeOf(owner, name, config),
     place: placeOf(owner, name, config),
     title: config.title ?? name,
     needsSignIn: Boolean(config.apiKey || config.oauth),
-    namesUser: isPersonal,
+    hasUserHeaders: isPersonal,
   };
 }

@@ -4,35 +4,36 @@ import type { GroupStatus } from '../../../../core/wire.js';
 import type { GatewayError } from '../../../kernel/errors.js';
 import type { ListKind } from '../../../protocol/revisions.js';
 import { Baseline, serverSourceKey } from '../../baseline.js';
-import type { McpClient, Offering } from '../../source.js';
-import { Connector } from '../connector.js';
-import { KnownLists } from '../known-lists.js';
-import { Link } from '../link.js';
+import type { McpClient } from '../../source.js';
+import { ServerConnection } from '../connection/server-connection.js';
+import { Draining } from '../draining.js';
+import { ListCache } from '../lists/list-cache.js';
+import { StoredListing } from '../lists/stored-listing.js';
 import { createRedactor } from '../redaction.js';
-import { placeOfListing, StoredListing } from '../stored-listing.js';
-import { CHECK_HEADERS } from '../transports/http-failures.js';
+import { Connector } from '../session/connector.js';
+import { CHECK_HEADERS_ADVICE } from '../transports/http-failures.js';
 import type { AccountServer } from './account-server.js';
+import { AuthenticatedSender } from './authenticated-sender.js';
 import { type Credential, listingKey } from './records.js';
-import { SignedSender } from './signed-sender.js';
-import { TokenKeeper } from './token-keeper.js';
+import { TokenRefresher } from './token-refresher.js';
 import { fillUserHeaders } from './user-headers.js';
 
 export interface AccountHooks {
-  listsChanged(kinds: readonly ListKind[]): void;
-  statusChanged(): void;
+  onListsChanged(kinds: readonly ListKind[]): void;
+  onStatusChanged(): void;
   /** A call or a list failed. */
-  failed(error: GatewayError): void;
+  onFailure(error: GatewayError): void;
   findRootsClient(): McpClient | undefined;
 }
 
-/** What a user has with a server under one credential. None of it outlives that credential. */
+/** One user's connection, lists and status with a server, under one credential. A new credential gets a new one. */
 export class Account {
   status: GroupStatus = 'connecting';
   failure?: GatewayError;
-  readonly keeper: TokenKeeper | undefined;
-  private readonly lists: KnownLists;
-  private open?: Link;
-  private readonly leaving = new Set<Link>();
+  readonly tokens: TokenRefresher | undefined;
+  readonly lists: ListCache;
+  private opened?: ServerConnection;
+  private readonly draining: Draining;
   private readonly connector: Connector;
 
   /** There is no credential where configured headers alone say who the user is. */
@@ -42,97 +43,79 @@ export class Account {
     credential: Credential | undefined,
     private readonly hooks: AccountHooks,
   ) {
-    const { runtime, config, place } = server;
-    const headers = server.namesUser ? fillUserHeaders(config.headers, caller) : {};
-    this.keeper = credential && new TokenKeeper(server, caller.user, credential);
-    this.connector = new Connector(runtime, config, new SignedSender(server, headers, this.keeper));
-    const variant = [place.address, credential?.id, server.namesUser ? caller.org : undefined];
-    const stored = new StoredListing(runtime, listingKey(place, caller.user), [...placeOfListing(config), ...variant]);
-    const source = serverSourceKey(place.owner, place.name, config, caller);
-    // The user's own, and the same for each credential, so that a server gains nothing by ending a sign-in.
+    const { runtime, config, ref } = server;
+    const headers = server.hasUserHeaders ? fillUserHeaders(config.headers, caller) : {};
+    this.tokens = credential && new TokenRefresher(server, caller.user, credential);
+    this.connector = new Connector(runtime, config, new AuthenticatedSender(server, headers, this.tokens));
+    this.draining = new Draining(runtime);
+    const identity = [config.url, ref.address, credential?.id, server.hasUserHeaders ? caller.org : undefined];
+    const stored = new StoredListing(runtime, listingKey(ref, caller.user), identity);
+    const source = serverSourceKey(ref.owner, ref.name, config, caller);
+    // The user keeps one baseline across credentials, so that a server cannot reset it by ending a sign-in.
     const baseline = new Baseline(runtime, source, caller.user, config.onToolChange);
-    this.lists = new KnownLists(runtime, serverGroupId(place.name), config, stored, baseline);
+    this.lists = new ListCache(runtime, serverGroupId(ref.name), config, stored, baseline);
   }
 
   /** The user's own, whether or not the server keeps sessions. It is opened when it is needed. */
-  get link(): Link {
-    this.open ??= this.createLink();
-    return this.open;
-  }
-
-  get offering(): Offering {
-    return this.lists.offering;
-  }
-
-  get firstListing(): Promise<unknown> | undefined {
-    return this.lists.firstListing();
-  }
-
-  get warnings(): string[] {
-    return this.lists.warnings.map(this.redact);
+  get connection(): ServerConnection {
+    this.opened ??= this.createConnection();
+    return this.opened;
   }
 
   /** Loads what the server offered this account last time, and connects in the background. */
   async start(): Promise<void> {
     await this.lists.load();
-    this.lists.expect(this.link.refresh());
+    this.lists.trackFirstRead(this.connection.refresh());
   }
 
-  /** Makes a server's words fit to show to this user. */
+  /** Masks the config's secrets and this user's token in a server's message. */
   readonly redact = (text: string): string => {
     const { config } = this.server;
-    const token = this.keeper?.credential.token;
+    const token = this.tokens?.credential.token;
     if (!token) return createRedactor(config)(text);
     const mask = createRedactor({ ...config, secrets: [...(config.secrets ?? []), token] });
-    return mask(text).replace(CHECK_HEADERS, ' Check what your account is allowed.');
+    return mask(text).replace(CHECK_HEADERS_ADVICE, ' Check what your account is allowed.');
   };
 
   rootsChanged(): void {
-    this.open?.current?.rootsChanged();
+    this.opened?.session?.rootsChanged();
   }
 
   revalidate(): void {
-    if (this.open) this.open.revalidate();
-    else void this.link.refresh();
+    if (this.opened) this.opened.revalidate();
+    else void this.connection.refresh();
   }
 
   reconnect(): Promise<void> {
     this.setStatus('connecting');
-    return this.link.reconnect();
+    return this.connection.reconnect();
   }
 
-  /** Ends the session, and keeps the lists. */
-  restIfUnusedSince(time: number): void {
-    const link = this.open;
-    if (link?.isInUse) link.usedAt = Date.now();
-    if (!link || link.usedAt >= time) return;
-    this.open = undefined;
-    this.leaving.add(link);
-    const closed = link.close(false).finally(() => this.leaving.delete(link));
-    this.server.runtime.inBackground("Closing a user's session with a server", closed);
+  disconnectIdle(since: number): void {
+    if (!this.opened?.isIdleSince(since)) return;
+    this.draining.add(this.opened);
+    this.opened = undefined;
   }
 
-  /** Calls in flight may finish, unless `atOnce`. */
-  async close(atOnce: boolean, keepsLists: boolean): Promise<void> {
-    const links = [this.link, ...this.leaving];
-    await Promise.all([this.lists.close(keepsLists), this.keeper?.close(), ...links.map((link) => link.close(atOnce))]);
+  async close(force: boolean): Promise<void> {
+    await Promise.all([this.lists.close(), this.tokens?.close(), this.draining.closeAll(force, [this.connection])]);
   }
 
-  private createLink(): Link {
-    return new Link(this.server.runtime, this.connector, {
-      owner: this.caller.user,
+  private createConnection(): ServerConnection {
+    return new ServerConnection(this.server.runtime, this.connector, {
+      soleUser: this.caller.user,
       isMain: true,
       baseline: this.lists.baseline,
       findRootsClient: this.hooks.findRootsClient,
-      listed: (kind, part) => {
-        if (this.lists.take(kind, part)) this.hooks.listsChanged([kind]);
+      onList: (kind, part) => {
+        if (this.lists.update(kind, part)) this.hooks.onListsChanged([kind]);
         if (kind === 'tools') this.setStatus('ready');
       },
-      failed: (error) => {
-        this.hooks.failed(error);
+      onFailure: (error) => {
+        this.hooks.onFailure(error);
         this.setStatus(error.code === 'upstream_unauthorized' ? 'unauthorized' : 'error', error);
       },
-      waitsForUser: ({ code }) => code === 'upstream_unauthorized',
+      needsSignIn: ({ code }) => code === 'upstream_unauthorized',
     });
   }
 
@@ -140,6 +123,6 @@ export class Account {
     if (status === this.status && failure?.message === this.failure?.message) return;
     this.status = status;
     this.failure = failure;
-    this.hooks.statusChanged();
+    this.hooks.onStatusChanged();
   }
 }

@@ -14,7 +14,7 @@ export function isUnauthenticated(error: unknown): error is HttpStatusError {
   return error instanceof HttpStatusError && error.httpStatus === 401;
 }
 
-/** Whether a refusal of someone with no credential is theirs to mend, rather than a fault in the operator's own key. */
+/** Whether a 401 to an anonymous request asks for a user's sign-in, rather than rejecting the operator's own key. */
 export function asksForAccount(server: AccountServer | undefined, error: unknown): error is HttpStatusError {
   if (!server?.kind || !isUnauthenticated(error)) return false;
   const { headers = {}, url } = server.config;
@@ -22,7 +22,7 @@ export function asksForAccount(server: AccountServer | undefined, error: unknown
   return !hasKey || server.needsSignIn || challengeParam(error.challenge, 'resource_metadata') !== undefined;
 }
 
-/** The scope that a refusal asks for, if that is what it is about. */
+/** The scope that an `insufficient_scope` error asks for. */
 export function scopeAskedBy(error: unknown): string | undefined {
   const challenge = error instanceof HttpStatusError && error.httpStatus === 403 ? error.challenge : undefined;
   return challengeParam(challenge, 'error') === 'insufficient_scope' ? challengeParam(challenge, 'scope') : undefined;

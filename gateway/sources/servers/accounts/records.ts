@@ -6,9 +6,9 @@ import type { JsonObject } from '../../../../core/json.js';
 import type { Runtime } from '../../../runtime.js';
 import { userOwner } from '../../owner.js';
 import { CREDENTIAL_CHANGED } from '../topics.js';
-import type { ServerPlace } from './account-server.js';
+import type { ServerRef } from './account-server.js';
 
-/** Who gives a user's tokens, to which client, and for what. */
+/** The OAuth provider that issues a user's tokens, with the client, resource and scope that they are for. */
 export interface Authority {
   readonly metadata: AuthorizationServerMetadata;
   readonly client: OAuthClientInformationMixed;
@@ -32,40 +32,43 @@ export interface Credential extends Tokens {
 }
 
 interface Records {
-  /** A user's. */
+  /** Per user. */
   credential: Credential;
-  /** A user's: the sign-in that they began last. */
+  /** Per user: the sign-in that they began last. */
   'sign-in': { state: string };
-  /** The server's: someone has an account with it, or it has asked for one, with this `WWW-Authenticate`. */
+  /** Per server. It exists once a user has an account, or the server has asked for one with this `WWW-Authenticate`. */
   server: { challenge?: string };
-  /** The server's: the client that the gateway is to it. */
+  /** Per server: the gateway's OAuth client at the server's provider. */
   client: { issuer: string; client: OAuthClientInformationMixed; redirectUri?: string; registeredAt?: number };
 }
 
+export type WithStore = Pick<Runtime, 'store'>;
+export type WithStoreAndBus = Pick<Runtime, 'store' | 'bus'>;
+
 /** One record about one server. One that was written for another address reads as absent. */
-export class Slot<Kind extends keyof Records> {
+export class VaultRecord<Kind extends keyof Records> {
   private readonly owner: string;
   private readonly key: string;
 
-  /** Without a user, the record is the server's own, and goes when its owner does. */
+  /** Without a user, the record is the server's own, and is deleted with the server's owner. */
   constructor(
-    private readonly runtime: Runtime,
-    private readonly place: ServerPlace,
+    private readonly runtime: WithStore,
+    private readonly ref: ServerRef,
     kind: Kind,
     user?: string,
   ) {
-    this.owner = user === undefined ? place.owner : userOwner(user).key;
-    this.key = JSON.stringify([kind, place.owner, place.name]);
+    this.owner = user === undefined ? ref.owner : userOwner(user).key;
+    this.key = JSON.stringify([kind, ref.owner, ref.name]);
   }
 
   async read(): Promise<{ value: Records[Kind]; version: number } | undefined> {
     const entry = await this.runtime.store.vault.read(this.owner, this.key);
-    if (entry?.value.address !== this.place.address) return undefined;
+    if (entry?.value.address !== this.ref.address) return undefined;
     return { value: entry.value as unknown as Records[Kind], version: entry.version };
   }
 
   write(value: Records[Kind], options?: { expiresAt?: number; ifVersion?: number }): Promise<boolean> {
-    const bound: JsonObject = { ...value, address: this.place.address };
+    const bound: JsonObject = { ...value, address: this.ref.address };
     return this.runtime.store.vault.write(this.owner, this.key, bound, options);
   }
 
@@ -78,55 +81,59 @@ export class Slot<Kind extends keyof Records> {
   }
 }
 
-export function listingKey({ owner, name }: ServerPlace, user: string): string {
+export function listingKey({ owner, name }: ServerRef, user: string): string {
   return JSON.stringify([userOwner(user).key, owner, name]);
 }
 
-/** Every replica reads the user's credential, and the server's own record, again. */
-export function announce({ bus }: Runtime, { owner, name }: ServerPlace, user: string): Promise<void> {
+/** Makes every replica reread the user's credential and the server's own record. */
+export function publishCredentialChange(
+  { bus }: Pick<Runtime, 'bus'>,
+  { owner, name }: ServerRef,
+  user: string,
+): Promise<void> {
   return bus.publish(CREDENTIAL_CHANGED, { user, server: JSON.stringify([owner, name]) });
 }
 
-/** From now on, every replica looks for its users' credentials before it calls this server. */
-export async function markServer(runtime: Runtime, place: ServerPlace, challenge?: string): Promise<void> {
-  const slot = new Slot(runtime, place, 'server');
-  if (challenge !== undefined || !(await slot.read())) await slot.write({ challenge });
+/** Once this record exists, every replica looks for its users' credentials before it calls this server. */
+export async function saveServerRecord(runtime: WithStore, ref: ServerRef, challenge?: string): Promise<void> {
+  const record = new VaultRecord(runtime, ref, 'server');
+  if (challenge !== undefined || !(await record.read())) await record.write({ challenge });
 }
 
 export async function saveCredential(
-  runtime: Runtime,
-  place: ServerPlace,
+  runtime: WithStoreAndBus,
+  ref: ServerRef,
   user: string,
   credential: Omit<Credential, 'id'>,
 ): Promise<void> {
-  await markServer(runtime, place);
-  await new Slot(runtime, place, 'sign-in', user).remove();
-  await new Slot(runtime, place, 'credential', user).write({ ...credential, id: randomUUID() });
-  await announce(runtime, place, user);
+  await saveServerRecord(runtime, ref);
+  await new VaultRecord(runtime, ref, 'sign-in', user).remove();
+  await new VaultRecord(runtime, ref, 'credential', user).write({ ...credential, id: randomUUID() });
+  await publishCredentialChange(runtime, ref, user);
 }
 
-/** Also ends a sign-in that is under way. Resolves to the credential that there was. */
+/** Also ends a sign-in that is under way. Resolves to the credential that was removed. */
 export async function dropCredential(
-  runtime: Runtime,
-  place: ServerPlace,
+  runtime: WithStoreAndBus,
+  ref: ServerRef,
   user: string,
 ): Promise<Credential | undefined> {
-  const slot = new Slot(runtime, place, 'credential', user);
-  await new Slot(runtime, place, 'sign-in', user).remove();
+  const record = new VaultRecord(runtime, ref, 'credential', user);
+  await new VaultRecord(runtime, ref, 'sign-in', user).remove();
   // After any refresh, so that the tokens handed back are the last ones.
-  const dropped = await slot.withLock(async () => {
-    const entry = await slot.read();
-    await slot.remove();
+  const dropped = await record.withLock(async () => {
+    const entry = await record.read();
+    await record.remove();
     return entry?.value;
   });
-  await announce(runtime, place, user);
-  await runtime.store.listings.remove(listingKey(place, user));
+  await publishCredentialChange(runtime, ref, user);
+  await runtime.store.listings.remove(listingKey(ref, user));
   return dropped;
 }
 
 /** For a server that was removed. */
-export async function forgetServer(runtime: Runtime, place: ServerPlace, user: string): Promise<void> {
-  await dropCredential(runtime, place, user);
-  await new Slot(runtime, place, 'server').remove();
-  await new Slot(runtime, place, 'client').remove();
+export async function forgetServer(runtime: WithStoreAndBus, ref: ServerRef, user: string): Promise<void> {
+  await dropCredential(runtime, ref, user);
+  await new VaultRecord(runtime, ref, 'server').remove();
+  await new VaultRecord(runtime, ref, 'client').remove();
 }

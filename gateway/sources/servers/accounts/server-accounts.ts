@@ -2,202 +2,197 @@ import type { Caller } from '../../../../core/scopes.js';
 import type { Group } from '../../../../core/wire.js';
 import { GatewayError } from '../../../kernel/errors.js';
 import { userOwner } from '../../owner.js';
-import type { Calling, McpClient, Source, SourceEvents } from '../../source.js';
+import type { Calling, Source } from '../../source.js';
+import { Draining } from '../draining.js';
+import type { ServerDependencies } from '../server-dependencies.js';
+import type { ServerStatus } from '../server-status.js';
 import type { Account } from './account.js';
 import type { AccountServer } from './account-server.js';
+import { AccountState } from './account-state.js';
 import { asksForAccount, isUnauthenticated, scopeAskedBy } from './challenge.js';
-import { announce, markServer } from './records.js';
-import { askToSignIn, describeAccount, describeOwn, signInNeeded, whyCredentialFails } from './standing.js';
-import { namesOrg } from './user-headers.js';
-import { Visitor } from './visitor.js';
+import { publishCredentialChange, saveServerRecord } from './records.js';
+import { hasOrgHeaders } from './user-headers.js';
 
-const NOBODY = '';
-const ASK_AGAIN_AFTER_MS = 5 * 60_000;
+const NO_USER = '';
+const ANONYMOUS_RECHECK_MS = 5 * 60_000;
 
-interface Surroundings {
-  readonly events: SourceEvents;
-  findRootsClient(user: string): McpClient | undefined;
-}
-
-/** The accounts that users have with one server. A server that has never needed one has none of this. */
+/** The accounts that users have with one server. It is created only for a server that has needed one. */
 export class ServerAccounts {
-  /** The `WWW-Authenticate` of its 401, once it has answered one. It may be empty. */
+  /** The `WWW-Authenticate` of the server's 401, once it has sent one. It may be empty. */
   challenge?: string;
-  /** It refuses even to list its tools to nobody. */
-  refusesStrangers = false;
-  /** By user, and then by org where the headers name it. */
-  private readonly visitors = new Map<string, Map<string | undefined, Visitor>>();
-  private readonly leaving = new Set<Visitor>();
+  /** By user, and then by org if the configured headers include it. */
+  private readonly states = new Map<string, Map<string | undefined, AccountState>>();
+  private readonly draining: Draining;
   private readonly isByOrg: boolean;
   private isClosed = false;
-  private askedAt = Date.now();
+  private recheckedAt = Date.now();
 
   constructor(
     private readonly server: AccountServer,
     private readonly source: Source,
-    private readonly surroundings: Surroundings,
+    private readonly status: ServerStatus,
+    private readonly dependencies: Pick<ServerDependencies, 'events' | 'findRootsClient'>,
   ) {
-    this.isByOrg = server.namesUser && namesOrg(server.config.headers);
+    this.draining = new Draining(server.runtime);
+    this.isByOrg = server.hasUserHeaders && hasOrgHeaders(server.config.headers);
   }
 
-  /** Loads nothing. */
+  /** Looks only in memory. */
   accountOf(user: string, org: string | undefined): Account | undefined {
-    return this.visitors.get(user)?.get(this.isByOrg ? org : undefined)?.account;
+    return this.states.get(user)?.get(this.isByOrg ? org : undefined)?.account;
   }
 
   accountsOf(user?: string): Account[] {
-    return this.visitorsOf(user).flatMap(({ account }) => account ?? []);
+    return this.statesOf(user).flatMap(({ account }) => account ?? []);
   }
 
-  /** Set until the caller's account has been read, and has been listed or waited for long enough. */
+  /** A promise to wait on, until the caller's account has been loaded and listed, or waited for long enough. */
   firstListingFor(caller: Caller): Promise<unknown> | undefined {
-    const visitor = this.visit(caller);
-    return visitor.load()?.then(() => visitor.account?.firstListing) ?? visitor.account?.firstListing;
+    const state = this.stateOf(caller);
+    return state.load()?.then(() => state.account?.lists.firstListing()) ?? state.account?.lists.firstListing();
   }
 
-  /** `shared` is how the server stands for someone with no account. */
+  /** `shared` describes the server for someone with no account. */
   describe(caller: Caller, shared: Group): Group {
-    const { server } = this;
-    const visitor = this.visit(caller);
-    visitor.loadInBackground();
-    if (!visitor.isLoaded) return { ...shared, status: 'connecting', error: undefined };
-    const why = this.whySignIn(visitor);
-    const isOffered = server.needsSignIn || this.challenge !== undefined || visitor.credential !== undefined;
+    const { kind, needsSignIn, config } = this.server;
+    const state = this.stateOf(caller);
+    state.loadInBackground();
+    if (!state.isLoaded) return { ...shared, status: 'connecting', error: undefined };
+    const reason = state.signInReason(this.status.refusesAnonymous);
+    const signedIn = state.credential !== undefined;
+    const offersSignIn = needsSignIn || this.challenge !== undefined || signedIn;
+    const { label, url } = typeof config.apiKey === 'object' ? config.apiKey : {};
     return {
       ...shared,
-      ...describeOwn(visitor),
-      ...(why && { status: 'unauthorized', error: why }),
-      account: isOffered ? describeAccount(server, visitor) : undefined,
+      ...state.describe(),
+      ...(reason && { status: 'unauthorized', error: reason }),
+      account: kind && offersSignIn ? { kind, signedIn, label, url } : undefined,
     };
   }
 
-  /** The account that a request goes out under, if any. Rejects when the user is known to need a sign-in first. */
-  async enter(context: Calling): Promise<Account | undefined> {
-    const visitor = this.visit(context.caller);
-    await visitor.load();
-    const { credential } = visitor;
-    const isMissing = credential ? credential.token === undefined : this.server.needsSignIn;
-    if (isMissing) throw signInNeeded(this.server, this.whySignIn(visitor) as string, context);
-    if (!visitor.account && this.server.namesUser)
-      throw new GatewayError('unavailable', 'The server is being stopped.');
-    return visitor.account;
+  /** The account to send a request under, if any. Rejects when the user is known to need a sign-in first. */
+  async accountFor(calling: Calling): Promise<Account | undefined> {
+    const state = this.stateOf(calling.caller);
+    await state.load();
+    const { credential, account } = state;
+    const lacksToken = credential ? credential.token === undefined : this.server.needsSignIn;
+    if (lacksToken) throw this.signInErrorFor(calling, state);
+    if (!account && this.server.hasUserHeaders) throw new GatewayError('unavailable', 'The server is being stopped.');
+    return account;
   }
 
-  /** The refusal that a caller who has to sign in would get. */
-  refusalFor(context: Calling): GatewayError | undefined {
-    const why = this.whySignIn(this.visit(context.caller));
-    return why ? signInNeeded(this.server, why, context) : undefined;
+  /**
+   * The error for a caller who has to sign in. Its link names only the server, and the page finds out who opens it. So
+   * someone who is handed another's link signs in for themselves, and a token that may only call gains nothing by it.
+   */
+  signInErrorFor(calling: Calling, state = this.stateOf(calling.caller)): GatewayError | undefined {
+    const reason = state.signInReason(this.status.refusesAnonymous);
+    if (!reason) return undefined;
+    const { runtime, ref, title } = this.server;
+    const gatewayUrl = calling.gatewayUrl?.() ?? runtime.config.publicUrl;
+    const page = runtime.config.signInPage ?? (gatewayUrl && `${gatewayUrl}/`);
+    const link = page ? new URL(page) : undefined;
+    link?.searchParams.set('sign-in', ref.name);
+    const where = link ? `at ${link} and` : 'in Toolbay, and';
+    const message = `${title}: ${reason} Sign in ${where} then try again. Nothing was run.`;
+    return new GatewayError('sign_in_needed', message, { fields: { server: ref.name, signInUrl: link?.href } });
   }
 
-  noteAnswered(caller: Caller): void {
-    this.visit(caller).noteRefused(false);
-  }
-
-  /** A request's failure as a call for a sign-in, if one would mend it. */
-  async explain(error: unknown, context: Calling, account: Account | undefined): Promise<GatewayError | undefined> {
-    const visitor = this.visit(context.caller);
+  /** If a sign-in would fix a request's failure, records that, and returns the error that asks for one. */
+  async toSignInError(error: unknown, calling: Calling, account?: Account): Promise<GatewayError | undefined> {
+    const state = this.stateOf(calling.caller);
     const scope = scopeAskedBy(error);
-    const keeper = account?.keeper;
-    if (scope && keeper?.credential.authority) await keeper.wantScope(scope);
-    else if (!keeper && asksForAccount(this.server, error)) await this.noteChallenge(error.challenge);
-    else if (!keeper || !isUnauthenticated(error)) return undefined;
-    await visitor.load();
-    if (!scope && account === visitor.account) visitor.noteRefused(true);
-    return this.refusalFor(context);
+    const tokens = account?.tokens;
+    if (scope && tokens?.credential.authority) await tokens.addWantedScope(scope);
+    else if (!tokens && asksForAccount(this.server, error)) await this.saveChallenge(error.challenge);
+    else if (!tokens || !isUnauthenticated(error)) return undefined;
+    await state.load();
+    if (!scope && account === state.account) state.setRefused(true);
+    return this.signInErrorFor(calling);
   }
 
-  /** Whether it is time to see if a server that refused strangers still does. The caller then asks it. */
-  claimSecondLook(): boolean {
-    if (!this.refusesStrangers || Date.now() - this.askedAt < ASK_AGAIN_AFTER_MS) return false;
-    this.askedAt = Date.now();
-    return true;
+  handleAnswered(caller: Caller): void {
+    this.stateOf(caller).setRefused(false);
   }
 
-  /** Takes in the failure of a request that carried no credential. */
-  noteRefusal(error: GatewayError): void {
+  handleAnonymousFailure(error: GatewayError): void {
     if (!asksForAccount(this.server, error)) return;
-    this.server.runtime.inBackground('Noting that a server needs a sign-in', this.noteChallenge(error.challenge));
+    this.server.runtime.inBackground('Noting that a server needs a sign-in', this.saveChallenge(error.challenge));
+  }
+
+  /** True once every few minutes for a server that refuses anonymous requests: it is time to see if it still does. */
+  claimAnonymousRecheck(): boolean {
+    if (!this.status.refusesAnonymous || Date.now() - this.recheckedAt < ANONYMOUS_RECHECK_MS) return false;
+    this.recheckedAt = Date.now();
+    return true;
   }
 
   /** Reads a user's credential again, and tells them what changed. */
   reload(user: string): void {
-    for (const visitor of this.visitorsOf(user)) {
-      visitor.markStale();
-      visitor.loadInBackground();
+    for (const state of this.statesOf(user)) {
+      state.markStale();
+      state.loadInBackground();
     }
   }
 
   /** Each user's credential is read again when it is next needed. */
   markStale(): void {
-    for (const visitor of this.visitorsOf()) visitor.markStale();
+    for (const state of this.statesOf()) state.markStale();
   }
 
-  /** Lets go of users who are not in `present`, once their tokens are saved, and ends sessions that have not been used. */
-  sweep(present: ReadonlySet<string>, idleSince: number): void {
-    for (const [user, byOrg] of this.visitors) {
-      const isSaving = this.accountsOf(user).some(({ keeper }) => keeper?.hasUnsaved);
-      const isPresent = isSaving || present.has(userOwner(user).key);
-      if (!isPresent) this.visitors.delete(user);
-      for (const visitor of byOrg.values()) {
-        if (isPresent) visitor.account?.restIfUnusedSince(idleSince);
-        else this.seeOff(visitor);
+  /** Forgets the users who are not in `active`, once their tokens are saved, and closes the others' idle sessions. */
+  sweep(active: ReadonlySet<string>, idleSince: number): void {
+    for (const [user, byOrg] of this.states) {
+      const isKept = active.has(userOwner(user).key) || this.accountsOf(user).some(({ tokens }) => tokens?.hasUnsaved);
+      if (!isKept) this.states.delete(user);
+      for (const state of byOrg.values()) {
+        if (isKept) state.account?.disconnectIdle(idleSince);
+        else this.draining.add(state);
       }
     }
   }
 
-  async close(atOnce: boolean): Promise<void> {
+  close(force: boolean): Promise<void> {
     this.isClosed = true;
-    await Promise.all([...this.visitorsOf(), ...this.leaving].map((visitor) => visitor.close(atOnce)));
+    return this.draining.closeAll(force, this.statesOf());
   }
 
-  /** The other replicas hear of it too, because the sign-in may begin on any of them. */
-  private async noteChallenge(challenge = ''): Promise<void> {
+  /** The other replicas are told too, because the sign-in may begin on any of them. */
+  private async saveChallenge(challenge = ''): Promise<void> {
+    const { runtime, ref } = this.server;
     const isFirst = this.challenge === undefined;
     if (challenge === this.challenge) return;
     this.challenge = challenge;
-    await markServer(this.server.runtime, this.server.place, challenge);
-    if (isFirst) await announce(this.server.runtime, this.server.place, NOBODY);
+    await saveServerRecord(runtime, ref, challenge);
+    if (isFirst) await publishCredentialChange(runtime, ref, NO_USER);
   }
 
-  private whySignIn(visitor: Visitor): string | undefined {
-    const { server } = this;
-    if (!server.kind) return undefined;
-    if (visitor.credential) return whyCredentialFails(visitor);
-    const isRefused = visitor.account ? asksForAccount(server, visitor.account.failure) : this.refusesStrangers;
-    return server.needsSignIn || isRefused || visitor.wasRefused ? askToSignIn(server) : undefined;
-  }
-
-  private visitorsOf(user?: string): Visitor[] {
-    const chosen = user === undefined ? [...this.visitors.values()] : [this.visitors.get(user)];
+  private statesOf(user?: string): AccountState[] {
+    const chosen = user === undefined ? [...this.states.values()] : [this.states.get(user)];
     return chosen.flatMap((byOrg) => [...(byOrg?.values() ?? [])]);
   }
 
-  private visit(caller: Caller): Visitor {
+  /** Creates it if needed. */
+  private stateOf(caller: Caller): AccountState {
     const { user } = caller;
     const org = this.isByOrg ? caller.org : undefined;
-    const known = this.visitors.get(user)?.get(org);
+    const known = this.states.get(user)?.get(org);
     if (known) return known;
-    const { events, findRootsClient } = this.surroundings;
-    const visitor: Visitor = new Visitor(
+    const { events, findRootsClient } = this.dependencies;
+    const state: AccountState = new AccountState(
       this.server,
       { user, org },
       {
-        listsChanged: (kinds) => events.listsChanged({ user }, kinds),
-        statusChanged: () => events.statusChanged({ user }, this.source),
+        onListsChanged: (kinds) => events.listsChanged({ user }, kinds),
+        onStatusChanged: () => events.statusChanged({ user }, this.source),
         findRootsClient: () => findRootsClient(user),
-        failed: (error) => {
-          if (!visitor.credential) this.noteRefusal(error);
+        onFailure: (error) => {
+          if (!state.credential) this.handleAnonymousFailure(error);
         },
       },
     );
-    this.visitors.set(user, (this.visitors.get(user) ?? new Map()).set(org, visitor));
-    if (this.isClosed) this.seeOff(visitor);
-    return visitor;
-  }
-
-  private seeOff(visitor: Visitor): void {
-    this.leaving.add(visitor);
-    const closed = visitor.close(false).finally(() => this.leaving.delete(visitor));
-    this.server.runtime.inBackground("Closing a user's session with a server", closed);
+    this.states.set(user, (this.states.get(user) ?? new Map()).set(org, state));
+    if (this.isClosed) this.draining.add(state);
+    return state;
   }
 }

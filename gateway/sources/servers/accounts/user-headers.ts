@@ -3,16 +3,16 @@ import type { RemoteServerConfig } from '../../../config/types.js';
 
 const PLACEHOLDER = /\$\{user\.(id|org)\}/g;
 
-export function namesUser(headers: Record<string, string> = {}): boolean {
+export function hasUserHeaders(headers: Record<string, string> = {}): boolean {
   return Object.values(headers).some((value) => value.search(PLACEHOLDER) >= 0);
 }
 
-export function namesOrg(headers: Record<string, string> = {}): boolean {
+export function hasOrgHeaders(headers: Record<string, string> = {}): boolean {
   return Object.values(headers).some((value) => value.includes('${user.org}'));
 }
 
-/** No id can end the value that it stands in, and no two ids look alike. The usual ones are left as they are. */
-function asHeaderText(id: string): string {
+/** Percent-encodes unusual characters, so that an id cannot break out of its header value or collide with another. */
+function encodeForHeader(id: string): string {
   return id.replace(/[^\w.~@|:+/-]+/g, (run) => Buffer.from(run).toString('hex').toUpperCase().replace(/../g, '%$&'));
 }
 
@@ -22,7 +22,7 @@ export function fillUserHeaders(
   { user, org = '' }: Caller,
 ): Record<string, string> {
   const fill = (value: string): string =>
-    value.replace(PLACEHOLDER, (_, field) => asHeaderText(field === 'id' ? user : org));
+    value.replace(PLACEHOLDER, (_, field) => encodeForHeader(field === 'id' ? user : org));
   return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), fill(value)]));
 }
 

@@ -1,6 +1,6 @@
 import type { ClientWindow } from '../../../config/client-window.js';
 
-/** What a program needs to find its way about a machine. The rest may be the gateway's or another server's secrets. */
+/** The variables that programs need in order to run. The rest may be the gateway's or another server's secrets. */
 const INHERITED = new RegExp(
   `^(?:${[
     'PATH|HOME|USER|LOGNAME|SHELL|TERM|TZ|LANG|LANGUAGE|LC_\\w+|TMPDIR|TEMP|TMP|XDG_\\w+',

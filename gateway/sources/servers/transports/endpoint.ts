@@ -1,14 +1,15 @@
-import type { GatewayError } from '../../../kernel/errors.js';
-import type { Abort, HttpRequest, Sender } from './http-client.js';
+import { isSuccess } from './http-bodies.js';
+import type { HttpRequest, Sender } from './http-client.js';
+import { explainStatus } from './http-failures.js';
 import type { HttpResponse } from './http-response.js';
 
 /** Where a remote server is, and what every request to it carries. */
 export interface Endpoint {
-  readonly client: Sender;
+  readonly http: Sender;
   readonly url: URL;
   readonly headers: Record<string, string>;
   readonly privateHeaders: Record<string, string>;
-  /** The largest message to take from it. */
+  /** The largest message to accept from it. */
   readonly maxBytes: number;
 }
 
@@ -18,18 +19,19 @@ export const STREAM_HEADERS = { accept: 'text/event-stream' };
 /** How long a message that needs no answer may take to be accepted. */
 const POST_TIMEOUT_MS = 10_000;
 
-/** Sends a request whose response's body does not matter, and resolves once that has a status. */
-export function sendForStatus(
-  client: Sender,
-  request: HttpRequest,
-  timeoutMs: number = POST_TIMEOUT_MS,
-): Promise<HttpResponse> {
-  return new Promise((resolve, reject: (error: GatewayError) => void) => {
+export function lowerCaseNames(headers: Record<string, string> = {}): Record<string, string> {
+  return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
+}
+
+/** Sends a request and ignores the response's body. Rejects unless the status is a success. */
+export function sendForStatus(http: Sender, request: HttpRequest, timeoutMs = POST_TIMEOUT_MS): Promise<void> {
+  return new Promise((resolve, reject) => {
     const onResponse = (response: HttpResponse): void => {
       response.discard(() => clearTimeout(timer));
-      resolve(response);
+      if (isSuccess(response)) resolve();
+      else reject(explainStatus(response));
     };
-    const abort: Abort = client.send(request, onResponse, (error) => {
+    const abort = http.send(request, onResponse, (error) => {
       clearTimeout(timer);
       reject(error);
     });

@@ -48,7 +48,7 @@ export class HttpExchange implements Dispatcher.DispatchHandler {
     this.response?.end();
   }
 
-  /** Reports in a later turn, so that nobody hears of a failure while still sending or aborting. */
+  /** Reports asynchronously, so that no callback runs while its owner is still in `send` or `abort`. */
   onError(error: unknown): void {
     if (this.isOver) return;
     this.isOver = true;

@@ -19,7 +19,7 @@ const NETWORK_CAUSES: Record<string, string> = {
   UND_ERR_INVALID_ARG: 'A configured header, or a character in one, is not allowed.',
 };
 
-/** Says it by the error's code alone: its message may hold an address that users are not to know. */
+/** Uses only the error's code, because its message may hold an address that users must not learn. */
 export function explainNetworkError(error: unknown): GatewayError {
   if (error instanceof GatewayError) {
     return error.code === 'address_refused' ? new GatewayError('upstream_unreachable', error.message) : error;
@@ -30,7 +30,7 @@ export function explainNetworkError(error: unknown): GatewayError {
   return new GatewayError('upstream_unreachable', NETWORK_CAUSES[code] ?? `${other} (${code}).`);
 }
 
-/** The server answered, with a status that is no success. */
+/** The server answered, with a status other than 2xx. */
 export class HttpStatusError extends GatewayError {
   constructor(
     readonly httpStatus: number,
@@ -43,10 +43,10 @@ export class HttpStatusError extends GatewayError {
   }
 }
 
-export const CHECK_HEADERS = ' Check the credentials in its headers.';
+export const CHECK_HEADERS_ADVICE = ' Check the credentials in its headers.';
 
 function adviceFor(status: number): string {
-  if (status === 401 || status === 403) return CHECK_HEADERS;
+  if (status === 401 || status === 403) return CHECK_HEADERS_ADVICE;
   if (status === 404 || status === 405) return ' Check that the URL is its MCP endpoint.';
   if (status === 508) return ' It leads back to this gateway, so it is not followed.';
   return status >= 300 && status < 400 ? ' Use the URL that it redirects to.' : '';

@@ -19,7 +19,7 @@ function parseHeaders(raw: readonly Buffer[]): Map<string, string> {
   return headers;
 }
 
-/** A server's response. Whoever gets one reads or destroys it before the event loop turns. */
+/** A server's response. There is no backpressure, so it must be read or destroyed at once. */
 export class HttpResponse {
   /** By name, in lower case. */
   readonly headers: ReadonlyMap<string, string>;
@@ -42,7 +42,7 @@ export class HttpResponse {
     if (this.ending) reader.onEnd(this.ending.error);
   }
 
-  /** Reads the body to no purpose but that its connection can be used again. */
+  /** Reads and ignores the body, so that the connection can be reused. */
   discard(onEnd: () => void): void {
     this.read({ onData() {}, onEnd });
   }

@@ -2,11 +2,11 @@ import { GatewayError } from '../../../kernel/errors.js';
 import { stringifyJson } from '../../../protocol/json.js';
 import type { Message } from '../../../protocol/messages.js';
 import { type Endpoint, POST_HEADERS, STREAM_HEADERS, sendForStatus } from './endpoint.js';
+import { saysSessionIsUnknown } from './error-responses.js';
 import { isEventStream, isMessageEvent, isSuccess, readEvents, readText } from './http-bodies.js';
 import type { Abort, HttpRequest } from './http-client.js';
 import { explainStatus } from './http-failures.js';
 import type { HttpResponse } from './http-response.js';
-import { saysSessionIsUnknown } from './refusals.js';
 import { deliver, type OutgoingRequest, SessionExpired, type Transport, type TransportEvents } from './transport.js';
 
 /** The HTTP+SSE transport of 2024-11-05: one stream carries all that the server says, and names where to post. */
@@ -22,16 +22,16 @@ export class HttpSseTransport implements Transport {
     private readonly endpoint: Endpoint,
     private readonly events: TransportEvents,
   ) {
-    const { client, url, headers, privateHeaders } = endpoint;
-    let found: (postUrl: URL) => void;
-    // If the stream ends first this stays pending, and `closed` fails whatever waits.
+    const { http, url, headers, privateHeaders } = endpoint;
+    let resolvePostUrl: (postUrl: URL) => void;
+    // If the stream ends first this stays pending, and `onClosed` fails whatever waits.
     this.postUrl = new Promise((resolve) => {
-      found = resolve;
+      resolvePostUrl = resolve;
     });
-    this.abortStream = client.send(
+    this.abortStream = http.send(
       { method: 'GET', url, privateHeaders, headers: { ...headers, ...STREAM_HEADERS } },
-      (response) => this.read(response, found),
-      events.closed,
+      (response) => this.read(response, resolvePostUrl),
+      events.onClosed,
     );
   }
 
@@ -39,7 +39,7 @@ export class HttpSseTransport implements Transport {
     const { id } = request;
     const fail = (error: GatewayError): void => {
       this.posts.delete(id);
-      this.events.ended(id, error);
+      this.events.onEnded(id, error);
     };
     const onResponse = (response: HttpResponse): void => {
       if (isSuccess(response)) return void response.discard(() => this.posts.delete(id));
@@ -49,7 +49,7 @@ export class HttpSseTransport implements Transport {
     };
     void this.postUrl.then((url) => {
       // Some servers hold the POST open until the call is done, so only the call's own timeout applies.
-      if (!this.isClosed) this.posts.set(id, this.endpoint.client.send(this.describe(url, request), onResponse, fail));
+      if (!this.isClosed) this.posts.set(id, this.endpoint.http.send(this.toRequest(url, request), onResponse, fail));
     });
   }
 
@@ -58,8 +58,7 @@ export class HttpSseTransport implements Transport {
   }
 
   async post(message: Message): Promise<void> {
-    const response = await sendForStatus(this.endpoint.client, this.describe(await this.postUrl, message));
-    if (!isSuccess(response)) throw explainStatus(response);
+    await sendForStatus(this.endpoint.http, this.toRequest(await this.postUrl, message));
   }
 
   async close(): Promise<void> {
@@ -68,23 +67,18 @@ export class HttpSseTransport implements Transport {
     for (const abort of this.posts.values()) abort();
   }
 
-  private describe(url: URL, message: Message): HttpRequest {
+  private toRequest(url: URL, message: Message): HttpRequest {
     const { headers, privateHeaders } = this.endpoint;
-    return {
-      method: 'POST',
-      url,
-      privateHeaders,
-      headers: { ...headers, ...POST_HEADERS },
-      body: stringifyJson(message),
-    };
+    const body = stringifyJson(message);
+    return { method: 'POST', url, privateHeaders, headers: { ...headers, ...POST_HEADERS }, body };
   }
 
-  private read(response: HttpResponse, found: (postUrl: URL) => void): void {
+  private read(response: HttpResponse, resolvePostUrl: (postUrl: URL) => void): void {
     const { url, maxBytes } = this.endpoint;
     if (!isSuccess(response) || !isEventStream(response)) {
       response.destroy();
       const notMcp = new GatewayError('upstream_failed', "The server's answer is not MCP. Check its URL.");
-      this.events.closed(isSuccess(response) ? notMcp : explainStatus(response));
+      this.events.onClosed(isSuccess(response) ? notMcp : explainStatus(response));
       return;
     }
     readEvents(response, maxBytes, {
@@ -93,12 +87,12 @@ export class HttpSseTransport implements Transport {
         if (event.event !== 'endpoint') return;
         const postUrl = URL.canParse(event.data, url.href) ? new URL(event.data, url) : undefined;
         // The configured headers go with each message, so the server may not send them elsewhere.
-        if (postUrl?.origin === url.origin) found(postUrl);
+        if (postUrl?.origin === url.origin) resolvePostUrl(postUrl);
         else
-          this.events.closed(new GatewayError('upstream_failed', 'The server asked for messages at another origin.'));
+          this.events.onClosed(new GatewayError('upstream_failed', 'The server asked for messages at another origin.'));
       },
       onEnd: (error) =>
-        this.events.closed(error ?? new GatewayError('upstream_unreachable', 'The server closed its stream.')),
+        this.events.onClosed(error ?? new GatewayError('upstream_unreachable', 'The server closed its stream.')),
     });
   }
 }

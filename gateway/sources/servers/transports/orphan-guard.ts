@@ -4,8 +4,8 @@ import { spawn } from 'node:child_process';
 const SCRIPT = 'read line || { sleep 1; kill -s TERM -- "-$1" && sleep 2 && kill -s KILL -- "-$1"; }';
 
 /**
- * Ends a command's process group if the gateway is killed, which leaves it no time to do so itself. Returns what calls
- * that off. On Windows the system does this, because Node puts its children in a job that ends with it.
+ * Ends a command's process group if the gateway is killed, which leaves it no time to do so itself. Returns a function
+ * that cancels this. On Windows the system does this, because Node puts its children in a job that ends with it.
  */
 export function guardAgainstOrphan(group: number): () => void {
   if (process.platform === 'win32') return () => {};

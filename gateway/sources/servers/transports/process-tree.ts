@@ -65,8 +65,8 @@ export async function endProcessTree(child: ChildProcess, exited: Promise<void>)
     return;
   }
   const groups = new Set([pid]);
-  // Each look also finds what has been started since the last.
-  const anyIsLeft = (): Promise<boolean> =>
+  // Each check also finds what has been started since the last.
+  const isAnyRunning = (): Promise<boolean> =>
     listProcesses().then(
       (processes) => {
         addGroupsUnder(groups, processes);
@@ -74,14 +74,14 @@ export async function endProcessTree(child: ChildProcess, exited: Promise<void>)
       },
       () => true,
     );
-  if (!(await anyIsLeft())) return;
+  if (!(await isAnyRunning())) return;
   child.stdin?.end();
   await settlesWithin(exited, AFTER_END_OF_INPUT_MS);
   for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
-    if (!(await anyIsLeft())) return;
+    if (!(await isAnyRunning())) return;
     signalGroups(groups, signal);
     for (const deadline = Date.now() + AFTER_SIGTERM_MS; Date.now() < deadline; await sleep(POLL_MS)) {
-      if (!(await anyIsLeft())) return;
+      if (!(await isAnyRunning())) return;
     }
   }
 }

@@ -5,10 +5,10 @@ import { stripVTControlCharacters } from 'node:util';
 import spawn from 'cross-spawn';
 import type { CommandServerConfig } from '../../../config/types.js';
 import { GatewayError } from '../../../kernel/errors.js';
+import { LineReader } from '../../../kernel/line-reader.js';
 import { settlesWithin } from '../../../kernel/timing.js';
 import { stringifyJson } from '../../../protocol/json.js';
 import type { Message } from '../../../protocol/messages.js';
-import { LineReader } from './line-reader.js';
 import { guardAgainstOrphan } from './orphan-guard.js';
 import { endProcessTree } from './process-tree.js';
 import { deliver, type OutgoingRequest, oversized, type Transport, type TransportEvents } from './transport.js';
@@ -60,20 +60,20 @@ export class StdioTransport implements Transport {
     this.exited = new Promise((resolve) => {
       child.on('error', (error) => {
         resolve();
-        events.closed(new GatewayError('upstream_unreachable', explainSpawnError(error, config)));
+        events.onClosed(new GatewayError('upstream_unreachable', explainSpawnError(error, config)));
       });
       child.once('exit', async (code, signal) => {
         resolve();
         await settlesWithin(pipesClosed, LAST_OUTPUT_WAIT_MS);
         const how = signal ? `was ended by ${signal}` : `exited with code ${code}`;
-        events.closed(new GatewayError('upstream_unreachable', `The command ${how}.`));
+        events.onClosed(new GatewayError('upstream_unreachable', `The command ${how}.`));
       });
     });
     // A process that could not be made has no pipes, and says why through `error`.
     if (child.pid === undefined) return;
     this.releaseGuard = guardAgainstOrphan(child.pid);
     this.readMessages();
-    child.stderr.setEncoding('utf8').on('data', (text: string) => this.remember(text));
+    child.stderr.setEncoding('utf8').on('data', (text: string) => this.keepOutput(text));
     // Writing to a command that has died fails; its exit says why.
     child.stdin.on('error', () => {});
   }
@@ -84,7 +84,7 @@ export class StdioTransport implements Transport {
 
   request(request: OutgoingRequest): void {
     if (this.write(request)) return;
-    this.events.ended(request.id, new GatewayError('upstream_failed', 'The command has stopped reading its input.'));
+    this.events.onEnded(request.id, new GatewayError('upstream_failed', 'The command has stopped reading its input.'));
   }
 
   async post(message: Message): Promise<void> {
@@ -113,12 +113,12 @@ export class StdioTransport implements Transport {
   private readMessages(): void {
     const { stdout } = this.child;
     let strayLines = 0;
-    const takeLine = (line: string): void => {
+    const handleLine = (line: string): void => {
       if (STARTS_AS_JSON.test(line) && deliver(this.events, line)) return;
       strayLines++;
-      this.remember(`${line}\n`);
+      this.keepOutput(`${line}\n`);
     };
-    const lines = new LineReader(this.settings.maxBytes, takeLine, (head, tail) => this.refuseLongLine(head, tail));
+    const lines = new LineReader(this.settings.maxBytes, handleLine, (head, tail) => this.refuseLongLine(head, tail));
     stdout.on('data', (chunk: Buffer) => {
       strayLines = 0;
       lines.feed(chunk);
@@ -132,7 +132,7 @@ export class StdioTransport implements Transport {
     const { stdin, pid } = this.child;
     if (pid === undefined) return true;
     if (stdin.writableLength > this.settings.maxBytes) return false;
-    // Messages of one turn of the event loop go out in one system call.
+    // Messages of one iteration of the event loop go out in one system call.
     if (stdin.writableCorked === 0) {
       stdin.cork();
       setImmediate(() => stdin.uncork());
@@ -142,13 +142,13 @@ export class StdioTransport implements Transport {
   }
 
   /** Keeps the end of stderr, and of whatever else on stdout was no message. */
-  private remember(text: string): void {
+  private keepOutput(text: string): void {
     this.isOutputCut ||= this.output.length + text.length > KEPT_OUTPUT_CHARACTERS;
     this.output = (this.output + text.slice(-KEPT_OUTPUT_CHARACTERS)).slice(-KEPT_OUTPUT_CHARACTERS);
   }
 
   private refuseLongLine(head: string, tail: string): void {
     const id = (ID_FIRST.exec(head) ?? ID_LAST.exec(tail))?.[1];
-    if (id !== undefined) this.events.ended(Number(id), oversized(this.settings.maxBytes));
+    if (id !== undefined) this.events.onEnded(Number(id), oversized(this.settings.maxBytes));
   }
 }

@@ -5,17 +5,18 @@ import { stringifyJson } from '../../../protocol/json.js';
 import type { Notification, Response } from '../../../protocol/messages.js';
 import { traceHeaders } from '../../../protocol/trace-context.js';
 import { type Endpoint, POST_HEADERS, STREAM_HEADERS, sendForStatus } from './endpoint.js';
+import { errorResponseIn, saysSessionIsUnknown } from './error-responses.js';
 import { isEventStream, isMessageEvent, isSuccess, readEvents, readText } from './http-bodies.js';
 import type { Abort, HttpRequest } from './http-client.js';
 import { explainStatus } from './http-failures.js';
 import type { HttpResponse } from './http-response.js';
-import { errorResponseIn, saysSessionIsUnknown } from './refusals.js';
 import { deliver, type OutgoingRequest, SessionExpired, type Transport, type TransportEvents } from './transport.js';
 
 const DEFAULT_RESUME_MS = 500;
-const GOODBYE_TIMEOUT_MS = 1000;
+/** How long a server gets to confirm the end of a session, or to close a stream that it has answered on. */
+const CLOSE_TIMEOUT_MS = 1000;
 
-/** Streamable HTTP, of both kinds: each request is a POST, answered with JSON or with a stream of events. */
+/** Streamable HTTP, modern or legacy: each request is a POST, answered with JSON or with a stream of events. */
 export class StreamableHttpTransport implements Transport {
   readonly hasStreamPerRequest = true;
   private readonly exchanges = new InFlight<number, Abort>();
@@ -45,21 +46,12 @@ export class StreamableHttpTransport implements Transport {
       if (isSuccess(response) && isEventStream(response)) this.readStream(id, response);
       else this.readWhole(id, response);
     };
-    this.exchange(
-      id,
-      this.describe(
-        'POST',
-        Object.assign(merge(POST_HEADERS, headers), traceHeaders(request.params)),
-        stringifyJson(request),
-      ),
-      onResponse,
-    );
+    const allHeaders = Object.assign(merge(POST_HEADERS, headers), traceHeaders(request.params));
+    this.exchange(id, this.toRequest('POST', allHeaders, stringifyJson(request)), onResponse);
   }
 
   async post(message: Notification | Response): Promise<void> {
-    const request = this.describe('POST', POST_HEADERS, stringifyJson(message));
-    const response = await sendForStatus(this.endpoint.client, request);
-    if (!isSuccess(response)) throw explainStatus(response);
+    await sendForStatus(this.endpoint.http, this.toRequest('POST', POST_HEADERS, stringifyJson(message)));
   }
 
   abandon(id: number): void {
@@ -69,7 +61,7 @@ export class StreamableHttpTransport implements Transport {
   }
 
   listen(onOpen: () => void): Promise<boolean> {
-    const { client, maxBytes } = this.endpoint;
+    const { http, maxBytes } = this.endpoint;
     return new Promise((resolve) => {
       const onResponse = (response: HttpResponse): void => {
         if (!isSuccess(response) || !isEventStream(response)) {
@@ -84,7 +76,7 @@ export class StreamableHttpTransport implements Transport {
           onEnd: () => resolve(true),
         });
       };
-      this.stopListening = client.send(this.describe('GET', STREAM_HEADERS), onResponse, () => resolve(true));
+      this.stopListening = http.send(this.toRequest('GET', STREAM_HEADERS), onResponse, () => resolve(true));
     });
   }
 
@@ -92,43 +84,41 @@ export class StreamableHttpTransport implements Transport {
     this.stopListening?.();
     for (const id of this.exchanges.keys()) this.abandon(id);
     if (this.isStateless) return;
-    // A server that does not hear this lets the session expire by itself.
-    await sendForStatus(this.endpoint.client, this.describe('DELETE', {}), GOODBYE_TIMEOUT_MS).catch(() => {});
+    // A server that does not get this lets the session expire by itself.
+    await sendForStatus(this.endpoint.http, this.toRequest('DELETE', {}), CLOSE_TIMEOUT_MS).catch(() => {});
   }
 
-  private describe(method: HttpRequest['method'], headers: Record<string, string>, body?: string): HttpRequest {
+  private toRequest(method: HttpRequest['method'], headers: Record<string, string>, body?: string): HttpRequest {
     const { url, privateHeaders } = this.endpoint;
     return { method, url, privateHeaders, headers: merge(this.sessionHeaders, headers), body };
   }
 
   private exchange(id: number, request: HttpRequest, onResponse: (response: HttpResponse) => void): void {
-    this.exchanges.set(
-      id,
-      this.endpoint.client.send(request, onResponse, (error) => this.end(id, error)),
-    );
+    const abort = this.endpoint.http.send(request, onResponse, (error) => this.end(id, error));
+    this.exchanges.set(id, abort);
   }
 
   private end(id: number, error?: GatewayError): void {
-    if (this.exchanges.delete(id)) this.events.ended(id, error);
+    if (this.exchanges.delete(id)) this.events.onEnded(id, error);
   }
 
   private readWhole(id: number, response: HttpResponse): void {
     const onText = (text: string): void => {
-      if (!isSuccess(response)) this.end(id, this.readRefusal(id, response, text));
+      if (!isSuccess(response)) this.end(id, this.readError(id, response, text));
       else if (deliver(this.events, text, id)) this.end(id);
-      // Some servers accept a request, and answer it on their standing stream.
+      // Some servers accept a request, and answer it on their GET stream.
       else if (response.statusCode === 202) this.exchanges.delete(id);
       else this.end(id, new GatewayError('upstream_failed', "The server's answer is not MCP. Check its URL."));
     };
     readText(response, this.endpoint.maxBytes, onText, (error) => this.end(id, error));
   }
 
-  private readRefusal(id: number, response: HttpResponse, text: string): GatewayError {
+  private readError(id: number, response: HttpResponse, text: string): GatewayError {
     if (!this.isStateless && saysSessionIsUnknown(id, response.statusCode, text)) return new SessionExpired();
     const answer = errorResponseIn(text);
     const refusal = explainStatus(response, answer?.error);
     // A modern server sends its ordinary JSON-RPC errors under HTTP statuses too.
-    if (answer?.id === id && refusal.code !== 'upstream_unauthorized') this.events.received(answer, id);
+    if (answer?.id === id && refusal.code !== 'upstream_unauthorized') this.events.onMessage(answer, id);
     return refusal;
   }
 
@@ -137,19 +127,19 @@ export class StreamableHttpTransport implements Transport {
     let waitMs = resumeMs;
     let isAnswered = false;
     let lingering: NodeJS.Timeout | undefined;
-    const watcher: TransportEvents = {
+    const events: TransportEvents = {
       ...this.events,
-      received: (message) => {
+      onMessage: (message) => {
         isAnswered ||= message.method === undefined && Number(message.id ?? id) === id;
-        this.events.received(message, id);
+        this.events.onMessage(message, id);
       },
     };
     readEvents(response, this.endpoint.maxBytes, {
       onEvent: (event) => {
         lastEventId = event.id || lastEventId;
-        if (isMessageEvent(event)) deliver(watcher, event.data);
+        if (isMessageEvent(event)) deliver(events, event.data);
         // A server that leaves the stream open after its answer would hold the connection for ever.
-        if (isAnswered) lingering ??= setTimeout(() => this.abandon(id), GOODBYE_TIMEOUT_MS).unref();
+        if (isAnswered) lingering ??= setTimeout(() => this.abandon(id), CLOSE_TIMEOUT_MS).unref();
       },
       onRetry: (ms) => {
         waitMs = ms;
@@ -165,7 +155,7 @@ export class StreamableHttpTransport implements Transport {
 
   /** A server that numbers its events may close a stream early. Asking for the rest does not repeat the call. */
   private resume(id: number, lastEventId: string, waitMs: number): void {
-    const request = this.describe('GET', { ...STREAM_HEADERS, 'last-event-id': lastEventId });
+    const request = this.toRequest('GET', { ...STREAM_HEADERS, 'last-event-id': lastEventId });
     const onResponse = (response: HttpResponse): void => {
       if (isSuccess(response) && isEventStream(response)) this.readStream(id, response, lastEventId, waitMs);
       else {

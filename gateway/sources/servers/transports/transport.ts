@@ -6,12 +6,12 @@ import { isMessage, type Message, type Notification, type Request, type Response
 export type OutgoingRequest = Request & { id: number };
 
 export interface TransportEvents {
-  /** `via` is the request on whose own response it came, where the transport can tell. */
-  received(message: Message, via?: number): void;
-  /** No more will come for a request. Without an error, that is a fault only if it is still unanswered. */
-  ended(id: number, error?: GatewayError): void;
+  /** `via` is the id of the request in whose HTTP response the message came, if any. */
+  onMessage(message: Message, via?: number): void;
+  /** A request's response has ended. Without an error, that is a failure only if no answer came. */
+  onEnded(id: number, error?: GatewayError): void;
   /** The connection is gone for good. */
-  closed(error: GatewayError): void;
+  onClosed(error: GatewayError): void;
 }
 
 /** Carries JSON-RPC messages to and from one server, without looking into them. */
@@ -30,7 +30,7 @@ export interface Transport {
   useVersion?(version: string): void;
   /** Where messages outside requests need a stream: opens it. Resolves when it ends, to whether there is one. */
   listen?(onOpen: () => void): Promise<boolean>;
-  /** What else the server has said that might explain a failure. */
+  /** The end of a command's stderr, which may explain a failure. */
   lastOutput?(): string;
   close(): Promise<void>;
 }
@@ -49,7 +49,7 @@ export function oversized(maxBytes: number): GatewayError {
   );
 }
 
-/** Hands on the messages in a server's text. False when it holds none. */
+/** Parses a server's text and passes on its messages. Returns false if there are none. */
 export function deliver(events: TransportEvents, text: string, via?: number): boolean {
   let value: unknown;
   try {
@@ -63,7 +63,7 @@ export function deliver(events: TransportEvents, text: string, via?: number): bo
   for (const message of Array.isArray(value) ? value : [value]) {
     if (isMessage(message)) {
       found = true;
-      events.received(message, via);
+      events.onMessage(message, via);
     } else endUnreadable(events, message, "The server's answer is not a valid JSON-RPC response.");
   }
   return found;
@@ -73,5 +73,5 @@ export function deliver(events: TransportEvents, text: string, via?: number): bo
 function endUnreadable(events: TransportEvents, value: unknown, cause: string): void {
   const { jsonrpc, id, method } = (value ?? {}) as Record<string, unknown>;
   if (jsonrpc === undefined || typeof id !== 'number' || method !== undefined) return;
-  events.ended(id, new GatewayError('upstream_failed', cause));
+  events.onEnded(id, new GatewayError('upstream_failed', cause));
 }

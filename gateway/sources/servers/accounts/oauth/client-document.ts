@@ -2,7 +2,7 @@ import type { OAuthClientMetadata } from '@modelcontextprotocol/client';
 
 const AUTH_METHODS = ['none', 'client_secret_basic', 'client_secret_post'];
 
-/** How the gateway describes itself to providers. `methods` are those that a provider takes at its token endpoint. */
+/** How the gateway describes itself to providers. `methods` are those that a provider accepts at its token endpoint. */
 export function describeClient(gatewayUrl: string, methods: readonly string[] = ['none']): OAuthClientMetadata {
   return {
     client_name: 'Toolbay',

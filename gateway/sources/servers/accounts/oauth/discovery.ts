@@ -23,13 +23,13 @@ export function isSecure(address: string): boolean {
   return protocol === 'https:' || (protocol === 'http:' && /^(?:localhost|127\.0\.0\.1|\[::1\])$/.test(hostname));
 }
 
-const unfit = (cause: string): GatewayError => new GatewayError('upstream_failed', cause);
+const unusable = (cause: string): GatewayError => new GatewayError('upstream_failed', cause);
 
 function checkProvider(metadata: AuthorizationServerMetadata): void {
   const { authorization_endpoint: page, token_endpoint: tokens, registration_endpoint: registration } = metadata;
-  if (![page, tokens, registration ?? tokens].every(isSecure)) throw unfit('Its provider does not use HTTPS.');
+  if (![page, tokens, registration ?? tokens].every(isSecure)) throw unusable('Its provider does not use HTTPS.');
   if (!metadata.code_challenge_methods_supported?.includes('S256')) {
-    throw unfit('Its provider does not offer PKCE with S256, which MCP requires.');
+    throw unusable('Its provider does not offer PKCE with S256, which MCP requires.');
   }
 }
 
@@ -67,7 +67,7 @@ export async function discover(
   challenge: string | undefined,
   fetchFn: FetchLike,
 ): Promise<Discovered | undefined> {
-  // A query may hold a key, which is not the provider's to see.
+  // A query may hold a key, which the provider must not see.
   const { origin, pathname } = new URL(config.url);
   const own = origin + (pathname === '/' ? '' : pathname);
   const named = challengeParam(challenge, 'resource_metadata');
@@ -80,19 +80,19 @@ export async function discover(
   );
   const resource = described?.resource ?? own;
   if (!checkResourceAllowed({ requestedResource: own, configuredResource: resource })) {
-    throw unfit('The server asks for a token that is meant for another address.');
+    throw unusable('The server asks for a token that is meant for another address.');
   }
   const offered = described?.authorization_servers ?? [];
   const issuer = (typeof config.oauth === 'object' && config.oauth.issuer) || (offered[0] ?? origin);
   if (!isSecure(issuer)) {
     if (offered.length === 0) return undefined;
-    throw unfit('Its provider does not use HTTPS.');
+    throw unusable('Its provider does not use HTTPS.');
   }
   const metadata = await readMetadata(issuer, fetchFn).catch((error: unknown) => {
     // Many servers answer every path with a page.
     if (issuer !== origin || described || error instanceof TypeError) throw error;
   });
-  if (!metadata && offered.length > 0) throw unfit(`Its provider ${quote(issuer)} publishes no OAuth metadata.`);
+  if (!metadata && offered.length > 0) throw unusable(`Its provider ${quote(issuer)} publishes no OAuth metadata.`);
   if (!metadata) return undefined;
   checkProvider(metadata);
   return { metadata, resource, scope: challengeParam(challenge, 'scope') || described?.scopes_supported?.join(' ') };

@@ -1,17 +1,17 @@
 // Sign-ins that are under way. They are in the store, because each step may reach another replica.
-import { createHash, timingSafeEqual } from 'node:crypto';
+import { hash, timingSafeEqual } from 'node:crypto';
 import type { JsonObject } from '../../../../../core/json.js';
 import type { Runtime } from '../../../../runtime.js';
-import { isStillThere, type ServerPlace } from '../account-server.js';
-import { type Authority, Slot } from '../records.js';
+import { isSameServer, type ServerRef } from '../account-server.js';
+import { type Authority, VaultRecord, type WithStore } from '../records.js';
 
 export const FLOW_LIFETIME_MS = 10 * 60_000;
-/** A state is found without knowing whose it is. It holds no user's id, because the provider sees it. */
+/** The vault owner of all flows. A flow is found by its `state` alone, which has no user id: the provider sees it. */
 const FLOWS = 'sign-ins';
 
 export interface Flow {
   readonly user: string;
-  readonly place: ServerPlace;
+  readonly place: ServerRef;
   readonly title: string;
   readonly authority: Authority;
   readonly authorizationUrl: string;
@@ -24,36 +24,40 @@ export interface Flow {
 }
 
 export function digestOf(ticket: string): string {
-  return createHash('sha256').update(ticket).digest('base64');
+  return hash('sha256', ticket, 'base64');
 }
 
 export function isTicketOf(flow: Flow, ticket: string | undefined): boolean {
   return ticket !== undefined && timingSafeEqual(Buffer.from(digestOf(ticket)), Buffer.from(flow.ticketDigest));
 }
 
-/** A user has one for each server: this ends the one before. */
-export async function saveFlow(runtime: Runtime, state: string, flow: Flow): Promise<void> {
+/** A user has one flow for each server, so this ends the previous one. */
+export async function saveFlow(runtime: WithStore, state: string, flow: Flow): Promise<void> {
   const { vault } = runtime.store;
-  const slot = new Slot(runtime, flow.place, 'sign-in', flow.user);
+  const record = new VaultRecord(runtime, flow.place, 'sign-in', flow.user);
   const expiresAt = Date.now() + FLOW_LIFETIME_MS;
-  const before = await slot.read();
+  const before = await record.read();
   await vault.write(FLOWS, state, { ...flow } as JsonObject, { expiresAt });
-  await slot.write({ state }, { expiresAt });
+  await record.write({ state }, { expiresAt });
   if (before) await vault.remove(FLOWS, before.value.state);
 }
 
-export async function readFlow({ store }: Runtime, state: string): Promise<Flow | undefined> {
+export async function readFlow({ store }: WithStore, state: string): Promise<Flow | undefined> {
   return (await store.vault.read(FLOWS, state))?.value as Flow | undefined;
 }
 
-/** Works once. */
-export async function takeFlow({ store }: Runtime, state: string): Promise<Flow | undefined> {
+/** Reads and removes a flow, so that it can be finished only once. */
+export async function takeFlow({ store }: WithStore, state: string): Promise<Flow | undefined> {
   return (await store.vault.take(FLOWS, state))?.value as Flow | undefined;
 }
 
 /** False once its user has signed out or begun again, or has been disabled or deleted, or its server has moved. */
-export async function isStillWanted(runtime: Runtime, state: string, { place, user }: Flow): Promise<boolean> {
-  const latest = await new Slot(runtime, place, 'sign-in', user).read();
+export async function isStillValid(
+  runtime: Pick<Runtime, 'config' | 'store'>,
+  state: string,
+  { place: ref, user }: Flow,
+): Promise<boolean> {
+  const latest = await new VaultRecord(runtime, ref, 'sign-in', user).read();
   if (latest?.value.state !== state || (await runtime.store.users.find(user))?.disabled) return false;
-  return isStillThere(runtime, place);
+  return isSameServer(runtime, ref);
 }

@@ -13,22 +13,19 @@ function toResponse({ statusCode, headers }: HttpResponse, text: string): Respon
   const status = statusCode >= 200 && statusCode <= 599 ? statusCode : 502;
   const location = headers.get('location');
   const hasBody = ![204, 205, 304].includes(status);
-  return new Response(hasBody ? text : null, {
-    status,
-    headers: location ? { location } : {},
-  });
+  return new Response(hasBody ? text : null, { status, headers: location ? { location } : {} });
 }
 
 /**
  * A `fetch` for the SDK's OAuth functions, over a server's own client and so behind the same address guard. It follows
  * no redirect: the SDK follows those within an origin, each through here again.
  */
-export function createOAuthFetch(client: Sender, connectTimeoutMs: number): FetchLike {
+export function createOAuthFetch(http: Sender, connectTimeoutMs: number): FetchLike {
   const timeoutMs = Math.min(LONGEST_WAIT_MS, connectTimeoutMs);
   return (address, init = {}) =>
     new Promise((resolve, reject) => {
       const url = new URL(address);
-      // The SDK passes over any failure but a TypeError, and would go on to guess other addresses.
+      // The SDK ignores any failure but a TypeError, and would go on to guess other addresses.
       const fail = (cause: GatewayError): void => {
         clearTimeout(timer);
         reject(new TypeError('The request failed.', { cause }));
@@ -46,7 +43,7 @@ export function createOAuthFetch(client: Sender, connectTimeoutMs: number): Fetc
         readText(response, MAX_BYTES, onText, (error) => fail(error.code === 'upstream_failed' ? tooLarge : error));
       };
       const headers = Object.fromEntries(new Headers(init.headers));
-      const abort = client.send(
+      const abort = http.send(
         {
           url,
           method: init.method === 'POST' ? 'POST' : 'GET',

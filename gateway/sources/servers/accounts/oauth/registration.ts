@@ -5,18 +5,18 @@ import {
   registerClient,
 } from '@modelcontextprotocol/client';
 import { GatewayError, quote } from '../../../../kernel/errors.js';
-import type { Runtime } from '../../../../runtime.js';
-import type { AccountServer, ServerPlace } from '../account-server.js';
-import { Slot } from '../records.js';
+import type { AccountServer, ServerRef } from '../account-server.js';
+import { VaultRecord, type WithStore } from '../records.js';
 import { callbackUrl, clientDocumentUrl, describeClient } from './client-document.js';
 
-const YOUNG_MS = 60_000;
+/** A retry does not replace a client that was registered less than this long ago. */
+const MIN_CLIENT_AGE_MS = 60_000;
 
 export interface ClientRequest {
   readonly metadata: AuthorizationServerMetadata;
   readonly gatewayUrl: string;
   readonly fetchFn: FetchLike;
-  /** The user's last try never came back. A provider that has forgotten a client says so only on its own page. */
+  /** The user's last sign-in was never finished. A provider that has forgotten a client says so only on its own page. */
   readonly isRetry: boolean;
 }
 
@@ -26,11 +26,11 @@ export function configuredClient({ config: { oauth } }: AccountServer): OAuthCli
 }
 
 /** A configured client belongs to the provider that it was first used with, whatever the server names later. */
-async function pin({ runtime, place, config }: AccountServer, client_id: string, issuer: string): Promise<void> {
+async function pinIssuer({ runtime, ref, config }: AccountServer, client_id: string, issuer: string): Promise<void> {
   if (typeof config.oauth === 'object' && config.oauth.issuer) return;
-  const slot = new Slot(runtime, place, 'client');
-  const known = (await slot.read())?.value;
-  if (known?.client.client_id !== client_id) await slot.write({ issuer, client: { client_id } });
+  const record = new VaultRecord(runtime, ref, 'client');
+  const known = (await record.read())?.value;
+  if (known?.client.client_id !== client_id) await record.write({ issuer, client: { client_id } });
   else if (known.issuer !== issuer) {
     const advice = 'If that is right, name it in the server\'s "oauth.issuer".';
     throw new GatewayError('upstream_failed', `The server now names another provider, ${quote(issuer)}. ${advice}`);
@@ -41,27 +41,27 @@ function register(server: AccountServer, request: ClientRequest): Promise<OAuthC
   const { metadata, gatewayUrl, fetchFn, isRetry } = request;
   const { issuer, token_endpoint_auth_methods_supported: methods } = metadata;
   const redirectUri = callbackUrl(gatewayUrl);
-  const slot = new Slot(server.runtime, server.place, 'client');
-  return slot.withLock(async () => {
-    const known = (await slot.read())?.value;
+  const record = new VaultRecord(server.runtime, server.ref, 'client');
+  return record.withLock(async () => {
+    const known = (await record.read())?.value;
     if (known?.issuer === issuer && known.redirectUri === redirectUri) {
       const hasExpired = (known.client.client_secret_expires_at || Infinity) * 1000 < Date.now();
-      if (!hasExpired && (!isRetry || Date.now() - (known.registeredAt ?? 0) < YOUNG_MS)) return known.client;
+      if (!hasExpired && (!isRetry || Date.now() - (known.registeredAt ?? 0) < MIN_CLIENT_AGE_MS)) return known.client;
     }
     const clientMetadata = describeClient(gatewayUrl, methods);
     const client = await registerClient(issuer, { metadata, clientMetadata, fetchFn });
-    await slot.write({ issuer, client, redirectUri, registeredAt: Date.now() });
+    await record.write({ issuer, client, redirectUri, registeredAt: Date.now() });
     return client;
   });
 }
 
-/** The client that the gateway is to a provider: the configured one, its metadata document, or one that it registers. */
+/** The gateway's OAuth client at a provider: the configured one, its metadata document, or one that it registers. */
 export async function findClient(server: AccountServer, request: ClientRequest): Promise<OAuthClientInformationMixed> {
   const { metadata } = request;
   const { oauth } = server.config;
   const configured = configuredClient(server);
   if (configured) {
-    await pin(server, configured.client_id, metadata.issuer);
+    await pinIssuer(server, configured.client_id, metadata.issuer);
     return configured;
   }
   const { publicUrl } = server.runtime.config;
@@ -77,8 +77,8 @@ export async function findClient(server: AccountServer, request: ClientRequest):
 }
 
 /** For a client that its provider no longer knows. */
-export async function forgetClient(runtime: Runtime, place: ServerPlace, clientId: string): Promise<void> {
-  const slot = new Slot(runtime, place, 'client');
-  const known = await slot.read();
-  if (known?.value.registeredAt && known.value.client.client_id === clientId) await slot.remove(known.version);
+export async function forgetClient(runtime: WithStore, ref: ServerRef, clientId: string): Promise<void> {
+  const record = new VaultRecord(runtime, ref, 'client');
+  const known = await record.read();
+  if (known?.value.registeredAt && known.value.client.client_id === clientId) await record.remove(known.version);
 }

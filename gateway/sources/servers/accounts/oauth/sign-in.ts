@@ -9,11 +9,11 @@ import type { Runtime } from '../../../../runtime.js';
 import type { Sender } from '../../transports/http-client.js';
 import type { AccountServer } from '../account-server.js';
 import { joinScopes } from '../challenge.js';
-import { Slot, saveCredential, type Tokens } from '../records.js';
+import { saveCredential, type Tokens, VaultRecord } from '../records.js';
 import { callbackUrl } from './client-document.js';
 import { type Discovered, discover } from './discovery.js';
 import { describeCode, explainOAuthFailure } from './failures.js';
-import { digestOf, type Flow, isStillWanted, saveFlow } from './flows.js';
+import { digestOf, type Flow, isStillValid, saveFlow } from './flows.js';
 import { createOAuthFetch } from './oauth-fetch.js';
 import { findClient, forgetClient } from './registration.js';
 import { isUnknownClient, toTokens } from './tokens.js';
@@ -31,7 +31,7 @@ const randomSecret = (): string => randomBytes(32).toString('base64url');
 async function chooseScope(server: AccountServer, user: string, found: Discovered): Promise<string | undefined> {
   const { oauth } = server.config;
   const usual = (typeof oauth === 'object' ? oauth.scopes?.join(' ') : undefined) ?? found.scope;
-  const before = (await new Slot(server.runtime, server.place, 'credential', user).read())?.value;
+  const before = (await new VaultRecord(server.runtime, server.ref, 'credential', user).read())?.value;
   const scope = joinScopes(usual, before?.authority?.scope, before?.wantedScope);
   // Some providers give a refresh token only to those who ask.
   return scope && found.metadata.scopes_supported?.includes('offline_access')
@@ -39,20 +39,20 @@ async function chooseScope(server: AccountServer, user: string, found: Discovere
     : scope;
 }
 
-/** The state names the sign-in. The ticket is for the browser that is to finish it, and must stay out of every URL. */
+/** The state identifies the sign-in. The ticket is for the browser that is to finish it, and must stay out of every URL. */
 export async function beginSignIn(
   server: AccountServer,
   { user, gatewayUrl, page, challenge }: SignInRequest,
 ): Promise<{ state: string; ticket: string }> {
-  const { runtime, place, title } = server;
-  const fetchFn = createOAuthFetch(server.client, runtime.config.limits.connectTimeoutMs);
+  const { runtime, ref, title } = server;
+  const fetchFn = createOAuthFetch(server.http, runtime.config.limits.connectTimeoutMs);
   const explain = (error: unknown): never => {
     throw explainOAuthFailure(`Signing in to ${title}`, error);
   };
   const found = await discover(server, challenge, fetchFn).catch(explain);
   if (!found) throw new GatewayError('key_needed', `${title} does not offer OAuth. Give it a key or a token instead.`);
   const { metadata, resource } = found;
-  const isRetry = (await new Slot(runtime, place, 'sign-in', user).read()) !== undefined;
+  const isRetry = (await new VaultRecord(runtime, ref, 'sign-in', user).read()) !== undefined;
   const client = await findClient(server, { metadata, gatewayUrl, fetchFn, isRetry }).catch(explain);
   const scope = await chooseScope(server, user, found);
   const state = randomSecret();
@@ -67,7 +67,7 @@ export async function beginSignIn(
   }).catch(explain);
   await saveFlow(runtime, state, {
     user,
-    place,
+    place: ref,
     title,
     page,
     gatewayUrl,
@@ -79,12 +79,17 @@ export async function beginSignIn(
   return { state, ticket };
 }
 
-async function redeem(runtime: Runtime, client: Sender, flow: Flow, answer: URLSearchParams): Promise<Tokens> {
+async function exchangeCode(
+  runtime: Pick<Runtime, 'config'>,
+  http: Sender,
+  flow: Flow,
+  answer: URLSearchParams,
+): Promise<Tokens> {
   const { metadata, resource, client: clientInformation } = flow.authority;
   const iss = answer.get('iss') ?? undefined;
   const authorizationCode = answer.get('code');
   const issParameterSupported = metadata.authorization_response_iss_parameter_supported === true;
-  // Before even an error is believed.
+  // The issuer is checked first, even when the answer is an error.
   validateAuthorizationResponseIssuer({ iss, expectedIssuer: metadata.issuer, issParameterSupported });
   if (!authorizationCode) {
     const code = describeCode(answer.get('error'));
@@ -101,25 +106,25 @@ async function redeem(runtime: Runtime, client: Sender, flow: Flow, answer: URLS
     resource,
     codeVerifier: flow.codeVerifier,
     redirectUri: callbackUrl(flow.gatewayUrl),
-    fetchFn: createOAuthFetch(client, runtime.config.limits.connectTimeoutMs),
+    fetchFn: createOAuthFetch(http, runtime.config.limits.connectTimeoutMs),
   });
   return toTokens(tokens);
 }
 
 /** `answer` is the query that the provider sent the browser back with. That browser must have shown the ticket. */
 export async function finishSignIn(
-  runtime: Runtime,
-  client: Sender,
+  runtime: Pick<Runtime, 'config' | 'store' | 'bus'>,
+  http: Sender,
   flow: Flow,
   answer: URLSearchParams,
 ): Promise<void> {
-  const { place, user, authority } = flow;
-  const tokens = await redeem(runtime, client, flow, answer).catch(async (error: unknown) => {
-    if (isUnknownClient(error)) await forgetClient(runtime, place, authority.client.client_id);
+  const { place: ref, user, authority } = flow;
+  const tokens = await exchangeCode(runtime, http, flow, answer).catch(async (error: unknown) => {
+    if (isUnknownClient(error)) await forgetClient(runtime, ref, authority.client.client_id);
     throw explainOAuthFailure(`Signing in to ${flow.title}`, error);
   });
-  if (!(await isStillWanted(runtime, answer.get('state') ?? '', flow))) {
+  if (!(await isStillValid(runtime, answer.get('state') ?? '', flow))) {
     throw new GatewayError('conflict', 'This sign-in was called off. Start it again.');
   }
-  await saveCredential(runtime, place, user, { ...tokens, authority });
+  await saveCredential(runtime, ref, user, { ...tokens, authority });
 }

@@ -13,7 +13,7 @@ import { createOAuthFetch } from './oauth-fetch.js';
 import { configuredClient, forgetClient } from './registration.js';
 
 const REFRESH_AHEAD_MS = 30_000;
-const RUN_OUT: Tokens = { token: undefined, refreshToken: undefined, refreshAt: undefined };
+const NO_TOKENS: Tokens = { token: undefined, refreshToken: undefined, refreshAt: undefined };
 
 export function toTokens({ access_token: token, refresh_token: refreshToken, expires_in }: OAuthTokens): Tokens {
   if (!/^[!-~]+$/.test(token)) throw new GatewayError('upstream_failed', "The provider's token does not fit a header.");
@@ -34,27 +34,27 @@ function clientOf(server: AccountServer, { client }: Authority): Authority['clie
 
 /** Resolves to no tokens when the provider has ended the sign-in. Rejects when another try may work. */
 export async function refreshTokens(server: AccountServer, { authority, refreshToken }: Credential): Promise<Tokens> {
-  if (!authority || !refreshToken) return RUN_OUT;
-  const { runtime, place } = server;
+  if (!authority || !refreshToken) return NO_TOKENS;
+  const { runtime, ref } = server;
   const { metadata, resource, client } = authority;
   const clientInformation = clientOf(server, authority);
-  const fetchFn = createOAuthFetch(server.client, runtime.config.limits.connectTimeoutMs);
+  const fetchFn = createOAuthFetch(server.http, runtime.config.limits.connectTimeoutMs);
   try {
     return toTokens(
       await refreshAuthorization(metadata.issuer, { metadata, clientInformation, refreshToken, resource, fetchFn }),
     );
   } catch (error) {
-    // A slip in a configured secret is the operator's to mend, and must not sign everyone out.
+    // A wrong secret in the config is for the operator to fix, and must not sign everyone out.
     const isClientGone = isUnknownClient(error) && clientInformation === client;
-    if (isClientGone) await forgetClient(runtime, place, client.client_id);
+    if (isClientGone) await forgetClient(runtime, ref, client.client_id);
     const isGrantGone =
       error instanceof OAuthError && /^(?:invalid_(?:grant|token)|bad_refresh_token)$/.test(error.code);
-    if (isClientGone || isGrantGone) return RUN_OUT;
+    if (isClientGone || isGrantGone) return NO_TOKENS;
     throw explainOAuthFailure('Renewing your sign-in', error);
   }
 }
 
-/** Tells the provider that a sign-in is over, if it takes that (RFC 7009). Never rejects. */
+/** Tells the provider that a sign-in is over, if it supports that (RFC 7009). Never rejects. */
 export async function revokeTokens(
   server: AccountServer,
   { authority, token, refreshToken }: Credential,
@@ -71,6 +71,6 @@ export async function revokeTokens(
     headers.authorization = `Basic ${Buffer.from(`${client_id}:${client_secret}`).toString('base64')}`;
   } else body.set('client_id', client_id);
   if (method === 'client_secret_post') body.set('client_secret', client_secret);
-  const fetchFn = createOAuthFetch(server.client, server.runtime.config.limits.connectTimeoutMs);
+  const fetchFn = createOAuthFetch(server.http, server.runtime.config.limits.connectTimeoutMs);
   await fetchFn(endpoint, { method: 'POST', headers, body }).catch(() => {});
 }

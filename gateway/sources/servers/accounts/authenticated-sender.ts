@@ -1,0 +1,54 @@
+import { GatewayError, messageOf } from '../../../kernel/errors.js';
+import type { Abort, HttpRequest, Sender } from '../transports/http-client.js';
+import { HttpStatusError } from '../transports/http-failures.js';
+import type { HttpResponse } from '../transports/http-response.js';
+import type { AccountServer } from './account-server.js';
+import type { TokenRefresher } from './token-refresher.js';
+import { credentialHeader } from './user-headers.js';
+
+/** Adds one user's credential to requests. A 401 means that the request did not run, so it is sent once more, with a new token. */
+export class AuthenticatedSender implements Sender {
+  constructor(
+    private readonly server: AccountServer,
+    private readonly userHeaders: Record<string, string>,
+    private readonly tokens: TokenRefresher | undefined,
+  ) {}
+
+  send(
+    request: HttpRequest,
+    onResponse: (response: HttpResponse) => void,
+    onError: (error: GatewayError) => void,
+  ): Abort {
+    const { server, tokens } = this;
+    const privateHeaders = { ...request.privateHeaders, ...this.userHeaders };
+    if (!tokens) return server.http.send({ ...request, privateHeaders }, onResponse, onError);
+
+    let isAborted = false;
+    let abort: Abort | undefined;
+    const attempt = (token: string): Promise<HttpResponse> =>
+      new Promise((resolve, reject) => {
+        if (isAborted) return reject(new GatewayError('upstream_unreachable', 'The request was given up.'));
+        const withToken = { ...privateHeaders, ...credentialHeader(server.config, token) };
+        abort = server.http.send({ ...request, privateHeaders: withToken }, resolve, reject);
+      });
+    const exchange = async (): Promise<HttpResponse> => {
+      const token = await tokens.current();
+      if (token === undefined) throw new HttpStatusError(401, 'The sign-in has run out.');
+      const first = await attempt(token);
+      if (first.statusCode !== 401) return first;
+      first.destroy();
+      const replacement = await tokens.replace(token);
+      if (replacement === undefined) throw new HttpStatusError(401, 'The server refused the credential.');
+      const second = await attempt(replacement);
+      if (second.statusCode === 401) tokens.noteReplacementRefused();
+      return second;
+    };
+    exchange().then(onResponse, (error: unknown) =>
+      onError(error instanceof GatewayError ? error : new GatewayError('upstream_failed', messageOf(error))),
+    );
+    return () => {
+      isAborted = true;
+      abort?.();
+    };
+  }
+}

@@ -1,0 +1,103 @@
+import { LOCAL_USER } from '../../auth/principal.js';
+import type { ServerConfig } from '../../config/types.js';
+import { GatewayError } from '../../kernel/errors.js';
+import { settlesWithin } from '../../kernel/timing.js';
+import type { Cancellation } from '../cancellation.js';
+import type { Owner } from '../owner.js';
+import type { CallContext } from '../source.js';
+import { CommandStarter } from './command-starter.js';
+import { type ConnectionOptions, ServerConnection } from './connection/server-connection.js';
+import type { ListCache } from './lists/list-cache.js';
+import type { ServerDependencies } from './server-dependencies.js';
+import { Connector } from './session/connector.js';
+import { UserSessions } from './user-sessions.js';
+
+type Listeners = Omit<ConnectionOptions, 'soleUser' | 'findRootsClient' | 'isMain' | 'baseline'>;
+
+/** The caller may cancel or time out first. The connecting then goes on without them. */
+function waitWhileConnecting(work: Promise<unknown>, cancellation: Cancellation, timeoutMs: number): Promise<unknown> {
+  return new Promise((resolve, reject) => {
+    work.then(resolve, reject);
+    cancellation.onCancel(() => reject(new GatewayError('cancelled', 'The call was cancelled.')));
+    void settlesWithin(work, timeoutMs).then((inTime) => {
+      if (!inTime) reject(new GatewayError('upstream_timeout', 'The server is still being connected to.'));
+    });
+  });
+}
+
+/** A server's connections, but for those of accounts. It decides which one a user's requests go over. */
+export class ConnectionPool {
+  /** It reads the shared lists, and serves the users who need no session of their own. */
+  readonly main: ServerConnection;
+  readonly users: UserSessions;
+  /** The only user who can reach the server, if there is only one. */
+  readonly soleUser: string | undefined;
+  /** Set for a command. */
+  private readonly starter?: CommandStarter;
+
+  constructor(
+    private readonly dependencies: ServerDependencies,
+    private readonly config: ServerConfig,
+    owner: Owner,
+    lists: ListCache,
+    mainListeners: Listeners,
+  ) {
+    const { runtime, events, http, client, findRootsClient } = dependencies;
+    const connector = new Connector(runtime, config, http, client);
+    const connect = (user: string | undefined, options: Listeners & { isMain: boolean }): ServerConnection =>
+      new ServerConnection(runtime, connector, {
+        ...options,
+        soleUser: user,
+        baseline: options.isMain ? lists.baseline : undefined,
+        findRootsClient: () => this.starter?.rootsClient ?? (user === undefined ? undefined : findRootsClient(user)),
+      });
+    this.soleUser = client?.user ?? (runtime.config.local ? LOCAL_USER : owner.user);
+    this.main = connect(this.soleUser, { ...mainListeners, isMain: true });
+    this.users = new UserSessions(runtime, events, lists, (user, onList) =>
+      connect(user, { isMain: false, onList, onFailure: () => this.main.checkHealth() }),
+    );
+    if (config.type === 'stdio') this.starter = new CommandStarter(this.main);
+  }
+
+  get pids(): number[] {
+    return [this.main, ...this.users.connections].flatMap(({ session }) => session?.channel.transport.pid ?? []);
+  }
+
+  get timeoutMs(): number {
+    return this.config.timeoutMs ?? this.dependencies.runtime.config.limits.callTimeoutMs;
+  }
+
+  /** Users share the main connection if the config says so, or if the server keeps no state that must be kept apart. */
+  connectionOf(user: string, assumeStateful = false): ServerConnection {
+    const { main, users, config } = this;
+    // After `close`, a new connection would open a session that nobody ends. The closed main one opens nothing.
+    if (this.soleUser !== undefined || config.session === 'shared' || main.sessions.isClosed) return main;
+    const isStateless = main.session?.channel.transport.isStateless ?? !assumeStateful;
+    return users.find(user) ?? (config.session === undefined && isStateless ? main : users.add(user));
+  }
+
+  /** Opens a session for a caller, and resolves to the connection that they are to use. */
+  async open(connection: ServerConnection, context: CallContext): Promise<ServerConnection> {
+    await waitWhileConnecting(connection.sessions.ensureOpen(), context.cancellation, this.timeoutMs);
+    // Only a first session shows whether the server keeps state, and so whether the user needs one of their own.
+    const own = connection === this.main ? this.connectionOf(context.caller.user) : connection;
+    return own === connection || own.session ? own : this.open(own, context);
+  }
+
+  needsCommandStart(user: string): boolean {
+    return this.starter?.isReady(this.connectionOf(user)) === false;
+  }
+
+  async startCommand({ caller, client, cancellation }: CallContext): Promise<void> {
+    const starting = this.starter?.start(this.connectionOf(caller.user), this.dependencies.client && client);
+    if (starting) await waitWhileConnecting(starting, cancellation, this.timeoutMs);
+  }
+
+  rootsChanged(user: string): void {
+    (user === this.soleUser ? this.main : this.users.find(user))?.session?.rootsChanged();
+  }
+
+  async close(force: boolean): Promise<void> {
+    await Promise.all([this.main.close(force), this.users.close(force)]);
+  }
+}

@@ -1,0 +1,220 @@
+import type { JsonObject } from '../../../../core/json.js';
+import { GatewayError, messageOf } from '../../../kernel/errors.js';
+import type { Reply } from '../../../protocol/messages.js';
+import { LIST_KINDS, type ListKind } from '../../../protocol/revisions.js';
+import type { Runtime } from '../../../runtime.js';
+import type { Baseline } from '../../baseline.js';
+import type { ResourceListener } from '../../source.js';
+import { type ListingPart, readListing } from '../lists/listing.js';
+import type { ChannelAudience } from '../session/channel.js';
+import type { Connector } from '../session/connector.js';
+import type { SessionRequestOptions, UpstreamSession } from '../session/upstream-session.js';
+import { ListRefresher } from './list-refresher.js';
+import { ResourceSubscriptions } from './resource-subscriptions.js';
+import { RetryTimer } from './retry-timer.js';
+import { SessionHolder } from './session-holder.js';
+
+/** How long a session opened only for its lists is kept: tools may be added just after a start, and a call may follow. */
+const UNCLAIMED_SESSION_MS = 3000;
+/** Each attempt costs a process. After this many, only a list or a call tries again. */
+const ON_DEMAND_RETRIES = 3;
+
+export interface ConnectionOptions extends ChannelAudience {
+  /** A main connection lists in every new session and always reconnects. A user's does so only when it has to. */
+  readonly isMain: boolean;
+  /** Its session is opened for the first request, and is closed soon if it was opened only to read the lists. */
+  readonly isOnDemand?: boolean;
+  /** It is settled before tools are passed to `onList`. */
+  readonly baseline?: Baseline;
+  onList(kind: ListKind, part: ListingPart): void;
+  onFailure(error: GatewayError): void;
+  /** Whether only a sign-in can fix a failure, so that retrying is useless. */
+  needsSignIn?(error: GatewayError): boolean;
+}
+
+/** A lasting connection to a server, made of one session after another. It keeps the lists fresh and retries failures. */
+export class ServerConnection {
+  readonly sessions: SessionHolder;
+  hasListed = false;
+  private readonly lists = new ListRefresher((kind) => this.readList(kind));
+  private readonly subscriptions: ResourceSubscriptions;
+  private readonly retries: RetryTimer;
+  /** Resolves when the current session's tools have been read, or could not be. */
+  private toolsRead?: Promise<void>;
+  private resolveToolsRead?: () => void;
+  private usedAt = Date.now();
+  /** Whether a caller has used the current session, or is about to. */
+  private isClaimed = false;
+  private unclaimedTimer?: NodeJS.Timeout;
+
+  constructor(
+    private readonly runtime: Pick<Runtime, 'config' | 'inBackground'>,
+    connector: Connector,
+    private readonly options: ConnectionOptions,
+  ) {
+    this.retries = new RetryTimer(() => void this.refresh(), options.isOnDemand ? ON_DEMAND_RETRIES : Infinity);
+    this.sessions = new SessionHolder(runtime, connector, {
+      soleUser: options.soleUser,
+      findRootsClient: options.findRootsClient,
+      onListsChanged: (kinds) => void this.refresh(kinds),
+      onResourceUpdated: (params) => this.subscriptions.handleUpdate(params),
+      onOpened: () => this.handleOpened(),
+      onDropped: () => this.handleDropped(),
+      onFailure: (cause) => this.handleFailure(cause),
+    });
+    this.subscriptions = new ResourceSubscriptions(runtime, this.sessions);
+  }
+
+  get session(): UpstreamSession | undefined {
+    return this.sessions.current;
+  }
+
+  get isInUse(): boolean {
+    return this.sessions.opening !== undefined || this.session?.channel.isBusy === true || !this.subscriptions.isEmpty;
+  }
+
+  /** Asking while it is in use counts as a use. */
+  isIdleSince(time: number): boolean {
+    if (this.isInUse) this.usedAt = Date.now();
+    return !this.isInUse && this.usedAt < time;
+  }
+
+  /** Keeps the session open for a caller who is about to use it. */
+  claim(): void {
+    this.usedAt = Date.now();
+    this.isClaimed = true;
+  }
+
+  /** Opens the session, and resolves when its tools have been read. */
+  async openAndList(): Promise<UpstreamSession> {
+    const session = await this.sessions.ensureOpen();
+    await this.toolsRead;
+    return session;
+  }
+
+  async request(method: string, params: JsonObject, options: SessionRequestOptions): Promise<Reply> {
+    this.claim();
+    try {
+      return await this.sessions.use((session) => session.request(method, params, options));
+    } catch (error) {
+      if ((error as GatewayError).code !== 'cancelled') this.checkHealth();
+      throw error;
+    }
+  }
+
+  watchResource(uri: string, listener: ResourceListener): { reply: Promise<Reply>; stop(): void } {
+    const stop = (): void => {
+      this.usedAt = Date.now();
+      this.subscriptions.remove(uri, listener);
+    };
+    return { reply: this.subscriptions.add(uri, listener), stop };
+  }
+
+  /** Lists the tools, to find out whether the server is down or only one call went wrong. */
+  checkHealth(): void {
+    if (this.session && !this.retries.isWaiting) this.lists.refreshIfIdle('tools');
+  }
+
+  /** Tries a server that is down once more, unless a retry is scheduled or has just been made. */
+  retry(): void {
+    if (!this.session && !this.retries.isWaiting && !this.sessions.isClosed) this.lists.refreshIfOld('tools');
+  }
+
+  /** Resolves when the lists have been read or could not be. Never rejects. */
+  async refresh(kinds: readonly ListKind[] = LIST_KINDS): Promise<void> {
+    if (!this.sessions.isClosed) await this.lists.refresh(kinds);
+  }
+
+  /** Rereads the lists that failed, or whose changes the server does not announce, unless they were read recently. */
+  revalidate(): void {
+    const { session } = this;
+    if (!session || this.retries.isWaiting) return;
+    for (const kind of LIST_KINDS) {
+      const mayBeStale = !session.announcesChanges(kind) || this.lists.hasFailed(kind);
+      if (mayBeStale && (kind === 'tools' || session.offers(kind))) this.lists.refreshIfOld(kind);
+    }
+  }
+
+  /** Ends the session and any retries. The next request opens another session. */
+  disconnect(): void {
+    this.retries.reset();
+    this.sessions.drop();
+  }
+
+  reconnect(): Promise<void> {
+    this.disconnect();
+    return this.refresh();
+  }
+
+  close(force: boolean): Promise<void> {
+    this.retries.reset();
+    return this.sessions.close(force);
+  }
+
+  private handleOpened(): void {
+    const { isMain, isOnDemand } = this.options;
+    if (isMain) {
+      this.toolsRead = new Promise((resolve) => {
+        this.resolveToolsRead = resolve;
+      });
+    }
+    if (isMain || this.hasListed) void this.refresh();
+    if (isOnDemand) this.dropUnlessClaimed();
+    this.subscriptions.handleOpened();
+  }
+
+  private handleDropped(): void {
+    this.isClaimed = false;
+    clearTimeout(this.unclaimedTimer);
+    this.resolveToolsRead?.();
+  }
+
+  private handleFailure(cause: unknown): GatewayError {
+    const error = cause instanceof GatewayError ? cause : new GatewayError('upstream_failed', messageOf(cause));
+    if (this.sessions.isClosed) return error;
+    this.options.onFailure(error);
+    if (this.options.needsSignIn?.(error)) this.retries.reset();
+    else if (this.options.isMain || !this.subscriptions.isEmpty) this.retries.noteFailure();
+    return error;
+  }
+
+  private dropUnlessClaimed(): void {
+    this.unclaimedTimer = setTimeout(() => {
+      if (this.isClaimed || !this.subscriptions.isEmpty) return;
+      if (this.lists.isReading) this.dropUnlessClaimed();
+      else this.sessions.drop();
+    }, UNCLAIMED_SESSION_MS).unref();
+  }
+
+  /** Resolves to whether it worked. */
+  private async readList(kind: ListKind): Promise<boolean> {
+    const { sessions } = this;
+    let session = await sessions.ensureOpen().catch(() => undefined);
+    if (!session) return false;
+    try {
+      const part = await sessions.use((current) => {
+        session = current;
+        this.lists.noteStarted(kind);
+        return readListing(current, this.runtime.config.limits, kind);
+      });
+      if (kind === 'tools' && !sessions.isClosed) await this.options.baseline?.settle(part.entries);
+      if (sessions.isClosed) return false;
+      this.hasListed = true;
+      if (kind === 'tools') this.retries.noteSuccess();
+      this.options.onList(kind, part);
+      return true;
+    } catch (error) {
+      // The failure of a session that was replaced meanwhile says nothing about the server. The new one lists again.
+      if (session !== this.session) return true;
+      if (kind !== 'tools') return false;
+      // A session holds a user's state, so it is kept through a network fault, and while it may be working on a call.
+      const { code } = this.handleFailure(error);
+      const { transport, isBusy, hasGoneSilent } = session.channel;
+      const isWorthKeeping = !transport.isStateless && (code === 'upstream_unreachable' || code === 'upstream_error');
+      if (!isWorthKeeping && (!isBusy || hasGoneSilent)) sessions.drop(session);
+      return false;
+    } finally {
+      if (kind === 'tools' && session === this.session) this.resolveToolsRead?.();
+    }
+  }
+}

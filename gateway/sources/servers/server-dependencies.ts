@@ -1,0 +1,17 @@
+import type { Runtime } from '../../runtime.js';
+import type { ConnectedClient } from '../connected-client.js';
+import type { McpClient, SourceEvents } from '../source.js';
+import type { Sender } from './transports/http-client.js';
+
+export type ServerRuntime = Pick<Runtime, 'config' | 'store' | 'bus' | 'log' | 'instanceId' | 'inBackground'>;
+
+/** What the registry gives each server. */
+export interface ServerDependencies {
+  readonly runtime: ServerRuntime;
+  readonly events: SourceEvents;
+  /** It reaches only public addresses if the server was added through the API. */
+  readonly http: Sender;
+  /** Set for a client's own copy of a server. */
+  readonly client?: ConnectedClient;
+  findRootsClient(user: string): McpClient | undefined;
+}

@@ -1,1 +1,0 @@
-export { LineReader } from '../../../kernel/line-reader.js';
