@@ -59,6 +59,7 @@ export class PageCalls {
       tab: tab.id,
       name: String(params.name),
       arguments: objectAt(params, 'arguments'),
+      fingerprint: context.approvedFingerprint,
     };
     const call: PageCall = { id, tab, pending: { event: 'call', data: stringifyJson(sent) } };
     return new Promise((resolve, reject) => {
