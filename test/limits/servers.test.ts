@@ -182,7 +182,7 @@ describe('a command', () => {
       async (n) => {
         const output = times(n, (at) => `line ${at}`).join('\n');
         const config = { command: process.execPath, args: ['-e', `console.error(${JSON.stringify(output)})`] };
-        const transport = new StdioTransport(config, { maxBytes: MIB, via: '' }, { closed() {} });
+        const transport = new StdioTransport(config, { maxBytes: MIB, via: '' }, { onClosed() {} });
         await until(() => transport.lastOutput().endsWith(`line ${n - 1}`));
         await transport.close();
         return transport.lastOutput() === output ? undefined : `From ${transport.lastOutput()}`;
