@@ -9,17 +9,17 @@ export interface ToolRule {
   enabled: boolean;
   /** Shown on the locked switch. */
   reason?: string;
-  /** It holds only for callers with one of these roles. */
+  /** It applies only for callers with one of these roles. */
   roles?: string[];
-  /** It does not hold for callers with one of these roles. */
+  /** It does not apply to callers with one of these roles. */
   exceptRoles?: string[];
 }
 
 /** Makes tools ask before they run, whatever their users chose. */
 export interface AskRule extends Omit<ToolRule, 'enabled'> {
-  /** Patterns for original names that it spares. */
+  /** Patterns for original names that it does not apply to. */
   exceptTools?: string[];
-  /** Spares tools that are marked `readOnlyHint`, if they are built in or from one of the policy's `trustedServers`. */
+  /** Leaves out tools that are marked `readOnlyHint`, if they are built in or from one of the policy's `trustedServers`. */
   unlessReadOnly?: boolean;
   /** `false` forbids "always allow". */
   always?: boolean;
@@ -29,11 +29,11 @@ export interface AskRule extends Omit<ToolRule, 'enabled'> {
 
 /** What an operator, or an org's admin, decides for users. */
 export interface Policy {
-  /** The roles that see a server, by a pattern for its id. A server that no pattern fits is seen by all. */
+  /** The roles that see a server or an app's own source, by a pattern for its id. A server that no pattern fits is seen by all. */
   servers?: Record<string, string[]>;
-  /** The first rule that fits a tool decides. */
+  /** The first rule that applies to a tool wins. */
   tools?: ToolRule[];
-  /** Every rule that fits a tool counts. */
+  /** Every rule that applies to a tool counts. */
   ask?: AskRule[];
   /** Patterns for the ids of servers whose annotations this policy's `ask` rules believe. */
   trustedServers?: string[];
@@ -41,8 +41,8 @@ export interface Policy {
   userServers?: boolean | string[];
 }
 
-function hasAny(held: readonly string[], wanted: readonly string[]): boolean {
-  return wanted.some((role) => held.includes(role));
+function hasAny(roles: readonly string[], wanted: readonly string[]): boolean {
+  return wanted.some((role) => roles.includes(role));
 }
 
 export function holdsFor(rule: Pick<ToolRule, 'roles' | 'exceptRoles'>, roles: readonly string[]): boolean {

@@ -1,14 +1,6 @@
 // What the routes under `/api/profiles` carry.
-import type { ChoiceRow, Mode } from './wire.js';
 
-/** The profile whose switches a catalog shows. A catalog without one shows the user's unnamed switches. */
-export interface ShownProfile {
-  name: string;
-  /** The request or its token names the profile, so it does not follow the active one. */
-  pinned: boolean;
-  /** It is a shared one: every switch is refused with `read_only_profile`. */
-  readOnly: boolean;
-}
+import type { ChoiceRow, Mode, ShownProfile } from './wire.js';
 
 export interface ProfileInfo {
   name: string;

@@ -4,7 +4,6 @@ import type { ApprovalEvent, AskEvent, AskSource, AskState } from './approval-wi
 import type { ToolChangeKind } from './change-wire.js';
 import type { JsonObject } from './json.js';
 import type { ToolRule } from './policy.js';
-import type { ShownProfile } from './profile-wire.js';
 import type { Scope } from './scopes.js';
 
 /** The kind of a source, which is the first part of its group's id. An app that embeds the gateway can add kinds. */
@@ -310,4 +309,13 @@ export interface UserInfo {
   disabled: boolean;
   /** When they last used the gateway, to the hour. Absent before their first sign-in. */
   seenAt?: string;
+}
+
+/** The profile whose switches a catalog shows. A catalog without one shows the user's unnamed switches. */
+export interface ShownProfile {
+  name: string;
+  /** The request or its token names the profile, so it does not follow the active one. */
+  pinned: boolean;
+  /** It is a shared one: every switch is refused with `read_only_profile`. */
+  readOnly: boolean;
 }

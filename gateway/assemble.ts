@@ -1,4 +1,5 @@
 // The one place where the gateway's parts are made and joined. Its three lists are the places to plug in.
+
 import type { Tool } from '../core/create-tool.js';
 import { Access } from './auth/access.js';
 import type { Authenticate } from './auth/authenticate.js';
@@ -34,8 +35,10 @@ import { RequestGuard } from './http/request-guard.js';
 import { Streams } from './http/streams.js';
 import { McpEndpoint } from './mcp/endpoint.js';
 import type { Runtime } from './runtime.js';
-import { createBuiltinProvider } from './sources/builtin/builtin-source.js';
+import { createBuiltinProvider } from './sources/builtin/builtin-provider.js';
 import { loadPacks } from './sources/builtin/packs.js';
+import { ProviderAdapter } from './sources/custom/provider-adapter.js';
+import type { CustomProvider } from './sources/custom/types.js';
 import { Pages } from './sources/pages/pages.js';
 import { ServerRegistry } from './sources/servers/server-registry.js';
 
@@ -45,6 +48,8 @@ export interface Extensions {
   tools?: readonly Tool[];
   /** Run around every tool call, the first outermost, and before those of `hookModules`. */
   hooks?: readonly Hook[];
+  /** Kinds of source of your own, whose tools may change and may differ by user. */
+  sources?: readonly CustomProvider[];
   /** Says who a request is from, in place of a token. */
   authenticate?: Authenticate;
 }
@@ -65,7 +70,7 @@ export interface Parts {
 
 export async function assemble(runtime: Runtime, extensions: Extensions): Promise<Parts> {
   const { config, store } = runtime;
-  const hooks = [...(extensions.hooks ?? []), ...(await loadHooks([]))];
+  const hooks = [...(extensions.hooks ?? []), ...(await loadHooks(config.hookModules))];
   const access = new Access(runtime, extensions.authenticate);
   const streams = new Streams(runtime);
   const running = new RunningCalls(new CallLimits(runtime));
@@ -113,6 +118,7 @@ export async function assemble(runtime: Runtime, extensions: Extensions): Promis
       createBuiltinProvider(runtime, await loadPacks(config, { reminders, ui }), extensions.tools ?? []),
       servers,
       pages,
+      ...(extensions.sources ?? []).map((provider) => new ProviderAdapter(runtime, catalog, provider)),
     ]);
   } catch (error) {
     await Promise.allSettled([catalog, ...features].map(async (part) => part.close?.()));

@@ -1,6 +1,7 @@
 import type { Hono } from 'hono';
 import { type ConfigOptions, normaliseOptions } from './config/normalise.js';
 import { type GatewayExtras, openGateway } from './open-gateway.js';
+import { checkProviders } from './sources/custom/checks.js';
 
 /** The config's keys, and what only a program can give. */
 export interface GatewayOptions extends ConfigOptions, GatewayExtras {}
@@ -12,9 +13,14 @@ export interface Gateway {
   close(): Promise<void>;
 }
 
-/** Starts a gateway. It resolves at once; servers connect in the background. */
+/**
+ * Starts a gateway. It does not wait for servers, which connect in the background.
+ *
+ * @example
+ * const { app, close } = await createGateway({ auth: { secret }, mcpServers: { docs: { url } } });
+ */
 export async function createGateway(options: GatewayOptions): Promise<Gateway> {
-  const { tools, hooks, authenticate, log, ...rest } = options ?? {};
+  const { tools, hooks, sources = [], authenticate, log, ...rest } = options ?? {};
   if (authenticate !== undefined && typeof authenticate !== 'function') {
     throw new TypeError('createGateway: authenticate must be a function of the request.');
   }
@@ -29,6 +35,12 @@ export async function createGateway(options: GatewayOptions): Promise<Gateway> {
       'createGateway: say who may call, with auth: { secret } or { issuer, audience }, authenticate(request), or local: true.',
     );
   }
-  const { app, close } = await openGateway(normaliseOptions(rest), { tools, hooks, authenticate, log });
+  const { app, close } = await openGateway(normaliseOptions(rest, checkProviders(sources)), {
+    tools,
+    hooks,
+    sources,
+    authenticate,
+    log,
+  });
   return { app, close };
 }

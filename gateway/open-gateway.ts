@@ -15,6 +15,7 @@ import { openStore } from './store/open-store.js';
 /** What is built from these at the start cannot be changed under running calls. */
 const RESTART_KEYS = [
   'builtins',
+  'hookModules',
   'reports',
   'search',
   'memory',

@@ -23,7 +23,7 @@ import { toolRoutes } from './routes/tools.js';
 const MAX_REPORTED_FAULTS = 5;
 
 export interface ApiOptions {
-  readonly runtime: Runtime;
+  readonly runtime: Pick<Runtime, 'config' | 'store' | 'bus' | 'log'>;
   readonly guard: RequestGuard;
   readonly streams: Streams;
   readonly catalog: Catalog;

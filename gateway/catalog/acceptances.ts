@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ToolChangeKind } from '../../core/change-wire.js';
+import { KeyedMutex } from '../../core/queue.js';
 import { MESSAGES_MISSED } from '../kernel/bus.js';
-import { KeyedMutex } from '../kernel/keyed-mutex.js';
 import { LIST_KINDS } from '../protocol/revisions.js';
 import type { Runtime } from '../runtime.js';
 import type { OfferedTool } from '../sources/offered-tool.js';
@@ -14,7 +14,7 @@ import { TOOLS_ACCEPTED } from './topics.js';
 /** By source, and then by original name. */
 type Accepted = ReadonlyMap<string, ReadonlyMap<string, string>>;
 
-/** What one user has accepted, or what admins have for everyone. Most users have accepted nothing, and hold nothing. */
+/** What one user has accepted, or what admins have for everyone. Most users have accepted nothing, and take no memory here. */
 export class Acceptances {
   isRead = false;
   accepted?: Accepted;
@@ -35,14 +35,14 @@ export class Acceptances {
   }
 }
 
-/** The acceptances of the users who are about, kept as the store has them. */
+/** The acceptances of active users, kept as the store has them. */
 export class AcceptanceRegistry {
   private readonly everyones = new Acceptances();
   private readonly byUser = new Map([[ALL_USERS, this.everyones]]);
-  private readonly turns = new KeyedMutex();
+  private readonly reads = new KeyedMutex();
 
   constructor(
-    private readonly runtime: Runtime,
+    private readonly runtime: Pick<Runtime, 'store' | 'bus'>,
     private readonly events: SourceEvents,
   ) {
     runtime.bus.subscribe(TOOLS_ACCEPTED, ({ user }) => this.reread(user));
@@ -57,15 +57,15 @@ export class AcceptanceRegistry {
     return acceptances;
   }
 
-  keepOnly(present: ReadonlyMap<string, unknown>): void {
-    for (const user of this.byUser.keys()) if (user !== ALL_USERS && !present.has(user)) this.byUser.delete(user);
+  keepOnly(active: ReadonlyMap<string, unknown>): void {
+    for (const user of this.byUser.keys()) if (user !== ALL_USERS && !active.has(user)) this.byUser.delete(user);
   }
 
   /** Reads run one after another, so that the last change wins. */
   private async reread(user: string): Promise<void> {
     const acceptances = this.byUser.get(user);
     if (!acceptances) return;
-    await this.turns.take(user, async () => {
+    await this.reads.run(user, async () => {
       const rows = await this.runtime.store.knownTools.listAccepted(user);
       const { accepted: before, isRead } = acceptances;
       const accepted = new Map<string, Map<string, string>>();

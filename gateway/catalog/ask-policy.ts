@@ -6,16 +6,9 @@ import { objectAt } from '../protocol/messages.js';
 import type { OfferedTool } from '../sources/offered-tool.js';
 import { RANKS } from '../sources/ranks.js';
 import type { Source } from '../sources/source.js';
-import type { Inventory } from './inventory.js';
 import type { Entry } from './name-index.js';
 
-/** A user's extension can add tools to a category of the operator's, so the group does not tell. */
-function isOperatorsBuiltin(entry: Entry<OfferedTool>, { parent, tools }: Inventory): boolean {
-  if (!entry.section.source.traits?.isTrusted) return false;
-  return parent ? isOperatorsBuiltin(entry, parent) : tools.find(entry.name)?.item === entry.item;
-}
-
-/** What the policies make ask, for callers of one org and one set of roles. */
+/** Which tools the policies make ask first, for callers of one org and one set of roles. */
 export class AskPolicy {
   readonly rules: readonly AskRule[];
   private readonly found = new WeakMap<OfferedTool, Demand | undefined>();
@@ -28,13 +21,15 @@ export class AskPolicy {
     this.rules = policies.flatMap(({ ask = [] }) => ask).filter((rule) => holdsFor(rule, roles));
   }
 
-  demandFor(entry: Entry<OfferedTool>, inventory: Inventory): Demand | undefined {
+  /** `isOperators` says whether the operator provides the tool. */
+  requirementFor(entry: Entry<OfferedTool>, isOperators: () => boolean): Demand | undefined {
     if (this.rules.length === 0) return undefined;
     const tool = entry.item;
     if (!this.found.has(tool)) {
       const saysReadOnly = objectAt(tool.definition, 'annotations').readOnlyHint === true;
       const isKnownReadOnly = (rule: AskRule): boolean =>
-        saysReadOnly && (isOperatorsBuiltin(entry, inventory) || this.believes(rule, entry.section.source));
+        saysReadOnly &&
+        ((entry.section.source.traits?.isTrusted && isOperators()) || this.believes(rule, entry.section.source));
       this.found.set(tool, demandOf(this.rules, tool, isKnownReadOnly));
     }
     return this.found.get(tool);

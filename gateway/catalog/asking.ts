@@ -16,18 +16,19 @@ import type { ToolEntry, View } from './view.js';
 const MAX_SETTINGS = 10_000;
 
 function rulesOf(view: View): readonly AskRule[] {
-  return view.inventory.ruling?.asking.rules ?? [];
+  return view.inventory.policy?.asking.rules ?? [];
 }
 
-export function demandFor(view: View, entry: ToolEntry): Demand | undefined {
-  return view.inventory.ruling?.asking.demandFor(entry, view.inventory);
+export function requirementFor(view: View, entry: ToolEntry): Demand | undefined {
+  const { inventory } = view;
+  return inventory.policy?.asking.requirementFor(entry, () => inventory.isOperators(entry));
 }
 
 export function askStateFor(view: View, entry: ToolEntry): AskState {
-  return askStateOf(entry.item, view.asks.settings, demandFor(view, entry));
+  return askStateOf(entry.item, view.asks.settings, requirementFor(view, entry));
 }
 
-/** A server that is hidden from the caller keeps its rules to itself. */
+/** The rules for a source that is hidden from the caller are not revealed. */
 export function groupAskFor(view: View, group: string): AskSource | undefined {
   const isSeen = view.source(group) !== undefined || parseGroupId(group)?.source === 'webmcp';
   return groupAskOf(group, view.asks.settings, isSeen ? rulesOf(view) : []);
@@ -63,10 +64,10 @@ export async function commitAskChange(
 
 function refuseAgainstPolicy(view: View, { group, tool = WHOLE_GROUP, ask, always }: AskChange): void {
   const entry = view.inventory.tools.section(group)?.entries.find(({ item }) => item.originalName === tool);
-  const demand = entry && demandFor(view, entry);
-  const isFixed = tool === WHOLE_GROUP ? groupAskFor(view, group) === 'policy' : demand !== undefined;
-  if ((ask === false && isFixed) || (always && !offersAlways(demand))) {
-    const reason = demand?.reason ?? 'Your administrator has set it to.';
+  const requirement = entry && requirementFor(view, entry);
+  const isFixed = tool === WHOLE_GROUP ? groupAskFor(view, group) === 'policy' : requirement !== undefined;
+  if ((ask === false && isFixed) || (always && !offersAlways(requirement))) {
+    const reason = requirement?.reason ?? 'Your administrator has set it to.';
     throw new GatewayError('locked', `${entry?.name ?? group} has to ask first. ${reason}`);
   }
 }

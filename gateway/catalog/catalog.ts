@@ -7,6 +7,7 @@ import type { Config } from '../config/types.js';
 import { finishAll, MESSAGES_MISSED } from '../kernel/bus.js';
 import { LIST_KINDS, type ListKind } from '../protocol/revisions.js';
 import type { Runtime } from '../runtime.js';
+import type { ConnectedClient } from '../sources/connected-client.js';
 import { CONFIG_OWNER, EVERYONE, type Owner, orgOwner, privateOwnersOf, userOwner } from '../sources/owner.js';
 import type { SourceProvider } from '../sources/provider.js';
 import type { Audience, Source, SourceEvents } from '../sources/source.js';
@@ -15,7 +16,7 @@ import { USER_CHANGED } from '../store/topics.js';
 import { AcceptanceRegistry } from './acceptances.js';
 import { Inventory } from './inventory.js';
 import { Policies } from './policies.js';
-import type { Slot } from './profiles/profile-cache.js';
+import type { CachedProfile } from './profiles/profile-cache.js';
 import { SharedProfiles } from './profiles/shared-profiles.js';
 import { mayBeLink, rememberLink } from './resources.js';
 import { ASK_CHANGED, CHOICES_CHANGED, PROFILES_CHANGED, WHO_LINKED } from './topics.js';
@@ -26,7 +27,7 @@ const LONGEST_SWEEP_MS = 60_000;
 /** A change to one of these keys changes what users see. */
 const LIST_KEYS = ['maxNameLength', 'warnAbove', 'onToolChange', 'policy'] as const;
 
-function standpointOf({ org, roles = [] }: Caller): string {
+function inventoryKeyOf({ org, roles = [] }: Caller): string {
   return org === undefined && roles.length === 0 ? '' : JSON.stringify([org, roles]);
 }
 
@@ -39,7 +40,7 @@ interface CatalogEvents {
   sweep: [idleSince: number];
 }
 
-/** All sources, and the users who are looking at them. */
+/** All providers' sources, and a view of them for each caller. */
 export class Catalog implements SourceEvents {
   readonly events = new EventEmitter<CatalogEvents>();
   readonly sharedProfiles: SharedProfiles;
@@ -49,21 +50,21 @@ export class Catalog implements SourceEvents {
   private readonly common: Inventory;
   private readonly orgs = new Map<string, Inventory>();
   private readonly users = new Map<string, UserState>();
-  /** Callers whose servers are being loaded, and who have no inventory yet to show that they are about. */
-  private readonly arriving = new Map<Promise<View>, Caller>();
+  /** Callers whose sources are being loaded. They have no inventory yet, but must not be swept. */
+  private readonly loading = new Map<Promise<View>, Caller>();
   private readonly sweeper: NodeJS.Timeout;
 
-  constructor(private readonly runtime: Runtime) {
+  constructor(private readonly runtime: Pick<Runtime, 'config' | 'store' | 'bus' | 'inBackground'>) {
     this.policies = new Policies(runtime, (org) => this.rulesChanged(org));
     this.sharedProfiles = new SharedProfiles(runtime, (org) => this.sharedProfilesChanged(org));
     this.acceptances = new AcceptanceRegistry(runtime, this);
     this.common = new Inventory(runtime, () => [CONFIG_OWNER, EVERYONE].flatMap((owner) => this.sourcesOf(owner)));
     runtime.bus.subscribe(CHOICES_CHANGED, async (message) => {
-      await this.users.get(message.user)?.accept(message);
+      await this.users.get(message.user)?.applyChoices(message);
       this.events.emit('switchesChanged', message.user);
     });
     runtime.bus.subscribe(PROFILES_CHANGED, async (message) => {
-      await this.users.get(message.user)?.acceptProfiles(message);
+      await this.users.get(message.user)?.applyProfiles(message);
       this.events.emit('switchesChanged', message.user);
     });
     runtime.bus.subscribe(USER_CHANGED, ({ user }) => this.users.get(user)?.reread());
@@ -90,9 +91,8 @@ export class Catalog implements SourceEvents {
     if (!isDeepStrictEqual(before.sharedProfiles, config.sharedProfiles)) this.sharedProfiles.reloadConfig();
   }
 
-  /** The views of the user's open streams. */
-  watchedViewsOf(user: string): View[] {
-    return [...(this.users.get(user)?.watchers ?? [])].map(({ view }) => view);
+  hasOpenStream(client: ConnectedClient): boolean {
+    return [...(this.users.get(client.user)?.watchers ?? [])].some(({ view }) => view.connectedClient === client);
   }
 
   /** Synchronous for a user who is already in memory, as on nearly every request. `profile` pins one. */
@@ -101,13 +101,13 @@ export class Catalog implements SourceEvents {
     const { bus } = this.runtime;
     if (bus.isBehind) return bus.caughtUp().then(() => this.view(caller, contexts, profile));
     const state = this.users.get(caller.user);
-    const inventory = state?.inventories.get(standpointOf(caller));
+    const inventory = state?.inventories.get(inventoryKeyOf(caller));
     const isOrgKnown = this.policies.isKnown(caller.org) && this.sharedProfiles.isKnown(caller.org);
     if (!state || !inventory || !state.isCurrent || !state.asks.isKnown || !isOrgKnown)
-      return this.arrive(caller, contexts, profile);
+      return this.loadView(caller, contexts, profile);
     state.usedAt = Date.now();
     if (profile === undefined) return new View(caller, contexts, inventory, state, this.sharedProfiles);
-    const pinTo = (pin: Slot): View => {
+    const pinTo = (pin: CachedProfile): View => {
       if (!pin.exists && !this.sharedProfiles.find(caller.org, profile)) throw unknownProfile(profile);
       return new View(caller, contexts, inventory, state, this.sharedProfiles, pin);
     };
@@ -129,7 +129,7 @@ export class Catalog implements SourceEvents {
       for (const inventory of this.users.get(user)?.inventories.values() ?? []) inventory.noteChange();
     else (org === undefined ? this.common : this.orgs.get(org))?.noteChange();
 
-    this.tell(audience, { kind: 'lists', lists: kinds });
+    this.notify(audience, { kind: 'lists', lists: kinds });
   }
 
   /** An org's policy has changed, or (without one) the config's policy or naming. */
@@ -140,12 +140,12 @@ export class Catalog implements SourceEvents {
     );
     this.runtime.inBackground(
       "Applying a policy to users' servers",
-      rereadEach(affected, (state) => this.reviewServersOf(state)),
+      rereadEach(affected, (state) => this.applyServerPolicy(state)),
     );
   }
 
   statusChanged(audience: Audience, source: Source): void {
-    this.tell(audience, { kind: 'status', source });
+    this.notify(audience, { kind: 'status', source });
   }
 
   async close(): Promise<void> {
@@ -162,15 +162,15 @@ export class Catalog implements SourceEvents {
   }
 
   private sharedProfilesChanged(org?: string): void {
-    for (const state of this.users.values()) state.review();
-    this.tell({ org }, { kind: 'profiles' });
+    for (const state of this.users.values()) state.notifyReplaced();
+    this.notify({ org }, { kind: 'profiles' });
   }
 
-  private arrive(caller: Principal, contexts: readonly string[], profile: string | undefined): Promise<View> {
-    const loading = this.load(caller, contexts);
-    this.arriving.set(loading, caller);
-    const arrived = loading.finally(() => this.arriving.delete(loading));
-    return profile === undefined ? arrived : arrived.then(() => this.view(caller, contexts, profile));
+  private loadView(caller: Principal, contexts: readonly string[], profile: string | undefined): Promise<View> {
+    const load = this.load(caller, contexts);
+    this.loading.set(load, caller);
+    const loaded = load.finally(() => this.loading.delete(load));
+    return profile === undefined ? loaded : loaded.then(() => this.view(caller, contexts, profile));
   }
 
   private async load(caller: Principal, contexts: readonly string[]): Promise<View> {
@@ -180,7 +180,7 @@ export class Catalog implements SourceEvents {
     state.usedAt = Date.now();
     await Promise.all([state.load(), this.policies.load(org), this.sharedProfiles.load(org), this.readAsks(user)]);
     const acceptances = await this.acceptances.load(user);
-    const isForbidden = !this.policies.rulingFor(caller).mayAddServers;
+    const isForbidden = !this.policies.resolve(caller).mayAddServers;
     await Promise.all(
       privateOwnersOf(caller).flatMap((owner) =>
         this.providers.map((provider) => provider.load?.(owner, isForbidden && owner.kind === 'user')),
@@ -188,18 +188,18 @@ export class Catalog implements SourceEvents {
     );
     const parent = org === undefined ? this.common : this.inventoryOf(org);
     const kinds = this.providers.map(({ kind }) => kind);
-    const viewer = { user, org, acceptances, kinds, findRuling: () => this.policies.rulingFor({ org, roles }) };
+    const scope = { user, org, acceptances, kinds, resolvePolicy: () => this.policies.resolve({ org, roles }) };
     const ownSources = (): Source[] => this.sourcesOf(userOwner(user));
     const inventory =
-      state.inventories.get(standpointOf(caller)) ?? new Inventory(this.runtime, ownSources, parent, viewer);
-    state.inventories.set(standpointOf(caller), inventory);
-    await this.reviewServersOf(state);
+      state.inventories.get(inventoryKeyOf(caller)) ?? new Inventory(this.runtime, ownSources, parent, scope);
+    state.inventories.set(inventoryKeyOf(caller), inventory);
+    await this.applyServerPolicy(state);
     return new View(caller, contexts, inventory, state, this.sharedProfiles);
   }
 
-  /** A user's own servers run if any credential that they have come with allows it. */
-  private async reviewServersOf({ user, inventories }: UserState): Promise<void> {
-    const isForbidden = ![...inventories.values()].some(({ ruling }) => ruling?.mayAddServers);
+  /** A user's own servers run if any credential that they have used allows it. */
+  private async applyServerPolicy({ user, inventories }: UserState): Promise<void> {
+    const isForbidden = ![...inventories.values()].some(({ policy }) => policy?.mayAddServers);
     await Promise.all(this.providers.map((provider) => provider.setForbidden?.(user, isForbidden)));
   }
 
@@ -210,29 +210,29 @@ export class Catalog implements SourceEvents {
     return inventory;
   }
 
-  private tell(audience: Audience, change: CatalogChange): void {
+  private notify(audience: Audience, change: CatalogChange): void {
     if (audience.user !== undefined) this.users.get(audience.user)?.notify(change, { ...audience, org: undefined });
     else for (const state of this.users.values()) state.notify(change, audience);
   }
 
-  /** Lets go of users who have left, with their servers and sessions. */
+  /** Releases users who have no open stream and no recent request, with their servers and sessions. */
   private sweep(): void {
     const idleSince = Date.now() - this.runtime.config.limits.upstreamIdleMs;
-    const present = new Set([...this.arriving.values()].flatMap(privateOwnersOf).map(({ key }) => key));
+    const active = new Set([...this.loading.values()].flatMap(privateOwnersOf).map(({ key }) => key));
     for (const [user, state] of this.users) {
       if (state.watchers.size === 0 && state.usedAt < idleSince) this.users.delete(user);
       else
         for (const { org } of state.inventories.values())
-          for (const { key } of privateOwnersOf({ user, org })) present.add(key);
+          for (const { key } of privateOwnersOf({ user, org })) active.add(key);
     }
     this.events.emit('sweep', idleSince);
     this.acceptances.keepOnly(this.users);
     for (const org of this.orgs.keys()) {
-      if (present.has(orgOwner(org).key)) continue;
+      if (active.has(orgOwner(org).key)) continue;
       this.orgs.delete(org);
       this.policies.forget(org);
       this.sharedProfiles.forget(org);
     }
-    for (const provider of this.providers) provider.sweep?.(present);
+    for (const provider of this.providers) provider.sweep?.(active);
   }
 }

@@ -57,7 +57,7 @@ function describeTool(view: View, { name, item, section }: ToolEntry): CatalogTo
   };
 }
 
-/** Every switch pays for this, so it describes none of what may be thousands of tools, and keeps nothing. */
+/** Runs for every change of a switch, over what may be thousands of tools, so it builds no descriptions. */
 function* switchesOf(view: View): Iterable<Pick<CatalogTool, 'enabled' | 'tokens'>> {
   for (const { entries } of view.inventory.tools.sections) {
     for (const { item } of entries)
@@ -123,9 +123,9 @@ export function describeGroup(view: View, id: string): GroupDetail {
   const section = view.inventory.tools.section(id);
   const tools = listedEntries(view, section ? [section] : []).map((entry) => describeTool(view, entry));
   const choices = rowsOf(id, view.choices.groups.get(id));
-  // A server that is hidden from the caller keeps its rules to itself.
+  // The rules for a source that is hidden from the caller are not revealed.
   const isSeen = section !== undefined || parseGroupId(id)?.source === 'webmcp';
-  const rules = (view.inventory.ruling?.rules ?? [])
+  const rules = (view.inventory.policy?.rules ?? [])
     .filter(({ group = '*' }) => isSeen && matchesPattern(group, id))
     .map((rule) => ({ tools: rule.tools, enabled: rule.enabled, reason: rule.reason }));
   return { ...findGroup(view, id), ask: groupAskFor(view, id), revision: view.revision, tools, choices, rules };

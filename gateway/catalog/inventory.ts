@@ -4,22 +4,22 @@ import type { Runtime } from '../runtime.js';
 import type { OfferedTool } from '../sources/offered-tool.js';
 import type { Offering, Prompt, Source } from '../sources/source.js';
 import type { Acceptances } from './acceptances.js';
-import { NameIndex } from './name-index.js';
+import { type Entry, NameIndex } from './name-index.js';
 import type { ResolvedPolicy } from './policies.js';
 import { ResourceIndex } from './resource-index.js';
 
 /** The user whose inventory it is, as one credential describes them. */
-interface Viewer {
+interface UserScope {
   readonly user: string;
   readonly org: string | undefined;
   readonly acceptances: Acceptances;
   /** The kinds of source that this gateway has. */
   readonly kinds: readonly string[];
-  findRuling(): ResolvedPolicy;
+  resolvePolicy(): ResolvedPolicy;
 }
 
 /** How one client's inventory differs from its user's. */
-export interface ClientLens {
+export interface ClientOverlay {
   /** Its sources, given the user's. */
   select(sources: readonly Source[]): Source[];
   /** What its own settings forbid in those sources. */
@@ -29,7 +29,7 @@ export interface ClientLens {
 }
 
 /** A value that is worked out again only when its inventory has changed. */
-class Derived<Value> {
+class Memo<Value> {
   private value?: Value;
   private version = -1;
 
@@ -43,41 +43,41 @@ class Derived<Value> {
 }
 
 /**
- * What everyone, one org, one user or one of their clients can see, before any choice. Each adds to the one before it, and with nothing
- * to add shares its indexes.
+ * The sources and names that everyone, one org, one user or one of their clients can see, before any switch. Each
+ * inventory adds to its parent, and shares the parent's indexes when it has nothing to add.
  */
 export class Inventory {
   private changes = 0;
-  private readonly derivedRuling = new Derived<ResolvedPolicy>();
-  private readonly derivedSources = new Derived<readonly Source[]>();
-  private readonly derivedTools = new Derived<NameIndex<OfferedTool>>();
-  private readonly derivedPrompts = new Derived<NameIndex<Prompt>>();
-  private readonly derivedResources = new Derived<ResourceIndex>();
+  private readonly derivedPolicy = new Memo<ResolvedPolicy>();
+  private readonly derivedSources = new Memo<readonly Source[]>();
+  private readonly derivedTools = new Memo<NameIndex<OfferedTool>>();
+  private readonly derivedPrompts = new Memo<NameIndex<Prompt>>();
+  private readonly derivedResources = new Memo<ResourceIndex>();
 
   constructor(
-    private readonly runtime: Runtime,
+    private readonly runtime: Pick<Runtime, 'config'>,
     private readonly ownSources: () => readonly Source[],
     readonly parent?: Inventory,
-    private readonly viewer?: Viewer,
-    private readonly lens?: ClientLens,
+    private readonly scope?: UserScope,
+    private readonly overlay?: ClientOverlay,
   ) {}
 
   /** The inventory of one of this user's clients. */
-  through(lens: ClientLens): Inventory {
-    return new Inventory(this.runtime, () => [], this, this.viewer, lens);
+  forClient(overlay: ClientOverlay): Inventory {
+    return new Inventory(this.runtime, () => [], this, this.scope, overlay);
   }
 
   get org(): string | undefined {
-    return this.viewer?.org;
+    return this.scope?.org;
   }
 
   get kinds(): readonly string[] {
-    return this.viewer?.kinds ?? [];
+    return this.scope?.kinds ?? [];
   }
 
   /** Only a user's inventory has one. */
-  get ruling(): ResolvedPolicy | undefined {
-    return this.viewer && this.derivedRuling.at(this.version, this.findRuling);
+  get policy(): ResolvedPolicy | undefined {
+    return this.scope && this.derivedPolicy.at(this.version, this.resolvePolicy);
   }
 
   /** Grows whenever anything in it may have changed. */
@@ -89,9 +89,9 @@ export class Inventory {
   get sources(): readonly Source[] {
     return this.derivedSources.at(this.version, () => {
       const inherited = this.parent?.sources ?? [];
-      if (this.lens) return this.lens.select(inherited);
+      if (this.overlay) return this.overlay.select(inherited);
       const own = this.ownSources();
-      const isSeen = (source: Source): boolean => this.ruling?.sees(source) ?? true;
+      const isSeen = (source: Source): boolean => this.policy?.sees(source) ?? true;
       if (own.length === 0 && inherited.every(isSeen)) return inherited;
       const byId = new Map<string, Source>();
       for (const source of [...inherited, ...own].filter(isSeen)) {
@@ -128,25 +128,30 @@ export class Inventory {
     return this.derivedResources.at(this.version, () => {
       const offerings = this.sources.map((source) => ({
         source,
-        offering: source.offering(this.viewer?.user, this.org),
+        offering: source.offering(this.scope?.user, this.org),
       }));
       const inherited = this.parent?.resources;
-      return inherited?.holds(offerings) ? inherited : new ResourceIndex(offerings);
+      return inherited?.isBuiltFrom(offerings) ? inherited : new ResourceIndex(offerings);
     });
   }
 
-  /** How a tool stands against what the user knows of it. */
-  changeOf(tool: OfferedTool): ToolChangeKind | undefined {
-    return this.viewer?.acceptances.changeOf(tool);
+  /** Whether every user is offered this very tool. The group does not tell: a user's extension can add to a category. */
+  isOperators(entry: Entry<OfferedTool>): boolean {
+    return this.parent ? this.parent.isOperators(entry) : this.tools.find(entry.name)?.item === entry.item;
   }
 
-  /** Asked on every call. Where changes are only marked, it compares nothing. */
+  /** Whether a tool is new or has changed since the user last accepted it. */
+  changeOf(tool: OfferedTool): ToolChangeKind | undefined {
+    return this.scope?.acceptances.changeOf(tool);
+  }
+
+  /** Whether a changed tool is off until it is accepted. Every call asks, so it compares only where changes are held. */
   isHeld(tool: OfferedTool): boolean {
     return tool.baseline?.holds === true && this.changeOf(tool) !== undefined;
   }
 
   /** Why a tool is held, if it is. */
-  holdOn(tool: OfferedTool): string | undefined {
+  whyHeld(tool: OfferedTool): string | undefined {
     if (!this.isHeld(tool)) return undefined;
     return `${this.changeOf(tool) === 'new' ? 'New' : 'Changed'}, and held until it is accepted in Toolbay.`;
   }
@@ -155,10 +160,10 @@ export class Inventory {
     this.changes++;
   }
 
-  private readonly findRuling = (): ResolvedPolicy => {
-    const ruling = (this.viewer as Viewer).findRuling();
-    const ofClient = this.lens?.policyFor(this.sources);
-    return ofClient ? ruling.tightenedBy(ofClient) : ruling;
+  private readonly resolvePolicy = (): ResolvedPolicy => {
+    const policy = (this.scope as UserScope).resolvePolicy();
+    const ofClient = this.overlay?.policyFor(this.sources);
+    return ofClient ? policy.tightenedBy(ofClient) : policy;
   };
 
   private index<Item>(
@@ -168,13 +173,13 @@ export class Inventory {
     previous: NameIndex<Item> | undefined,
   ): NameIndex<Item> {
     const { maxNameLength } = this.runtime.config;
-    const parent = this.lens?.hasOwnNames() ? undefined : inherited;
+    const parent = this.overlay?.hasOwnNames() ? undefined : inherited;
     const lists = this.sources.map((source) => ({
       source,
-      items: itemsOf(source.offering(this.viewer?.user, this.org)),
+      items: itemsOf(source.offering(this.scope?.user, this.org)),
     }));
-    if (parent?.holds(lists)) return parent;
-    if (previous && previous.parent === parent && previous.maxLength === maxNameLength && previous.holds(lists))
+    if (parent?.isBuiltFrom(lists)) return parent;
+    if (previous && previous.parent === parent && previous.maxLength === maxNameLength && previous.isBuiltFrom(lists))
       return previous;
     return new NameIndex(lists, originalNameOf, maxNameLength, parent);
   }

@@ -60,8 +60,7 @@ export class NameIndex<Item> {
     return this.byGroup.get(group);
   }
 
-  /** Whether it was made from exactly these lists. */
-  holds(lists: readonly SourceList<Item>[]): boolean {
+  isBuiltFrom(lists: readonly SourceList<Item>[]): boolean {
     const { sections } = this;
     const isSame = ({ source, items }: SourceList<Item>, at: number): boolean =>
       sections[at]?.source === source && sections[at].items === items;

@@ -15,7 +15,7 @@ test('an org that is forgotten during a read gets the policy that is in force by
     () => {},
   );
   await policies.load('acme');
-  expect(policies.rulingFor({ org: 'acme' }).mayAddServers).toBe(true);
+  expect(policies.resolve({ org: 'acme' }).mayAddServers).toBe(true);
 
   duringRead = () => policies.forget('acme');
   await handlers.policyChanged({ org: 'acme' });
@@ -24,5 +24,5 @@ test('an org that is forgotten during a read gets the policy that is in force by
   await handlers.policyChanged({ org: 'acme' });
 
   await policies.load('acme');
-  expect(policies.rulingFor({ org: 'acme' }).mayAddServers).toBe(false);
+  expect(policies.resolve({ org: 'acme' }).mayAddServers).toBe(false);
 });

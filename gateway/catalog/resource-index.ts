@@ -28,9 +28,9 @@ export function filesOfSkill(skill: JsonObject): string[] {
   return [skill, ...(Array.isArray(skill.resources) ? skill.resources : [])].map(({ uri }) => uri);
 }
 
-/** Who keeps each key: the one source of the lowest rank that claims it, else (null) nobody. */
+/** The source that owns each key: the one of the lowest rank that claims it. Null when several of that rank do. */
 class Claims {
-  readonly keepers = new Map<string, Source | null>();
+  readonly owners = new Map<string, Source | null>();
   private readonly firstClaimants = new Map<string, Source>();
 
   /** Sources claim in the order of their rank. */
@@ -38,8 +38,8 @@ class Claims {
     const first = this.firstClaimants.get(key);
     if (!first) {
       this.firstClaimants.set(key, source);
-      this.keepers.set(key, source);
-    } else if (first !== source && first.rank === source.rank) this.keepers.set(key, null);
+      this.owners.set(key, source);
+    } else if (first !== source && first.rank === source.rank) this.owners.set(key, null);
   }
 }
 
@@ -62,36 +62,36 @@ export class ResourceIndex {
       }
       for (const uri of offering.skills?.flatMap(filesOfSkill) ?? []) this.uris.add(uri, source);
     }
-    const rankOf = (pattern: string): number => this.patterns.keepers.get(pattern)?.rank ?? 0;
-    this.orderedPatterns = [...this.patterns.keepers.keys()].sort(
+    const rankOf = (pattern: string): number => this.patterns.owners.get(pattern)?.rank ?? 0;
+    this.orderedPatterns = [...this.patterns.owners.keys()].sort(
       (a, b) => rankOf(a) - rankOf(b) || b.length - a.length,
     );
     this.patternsCost = this.orderedPatterns.reduce((sum, { length }) => sum + COST_PER_TEMPLATE + length, 0);
   }
 
-  holds(offerings: readonly SourceOffering[]): boolean {
+  isBuiltFrom(offerings: readonly SourceOffering[]): boolean {
     const isSame = ({ source, offering }: SourceOffering, at: number): boolean =>
       this.offerings[at]?.source === source && this.offerings[at].offering === offering;
     return offerings.length === this.offerings.length && offerings.every(isSame);
   }
 
-  /** Null when several claim it and none keeps it; undefined when none claims it. */
-  keeperOfListed(uri: string): Source | null | undefined {
-    return this.uris.keepers.get(uri);
+  /** Null when several claim it and none owns it; undefined when none claims it. */
+  sourceOfListed(uri: string): Source | null | undefined {
+    return this.uris.owners.get(uri);
   }
 
-  keeperOfTemplate(template: string): Source | null | undefined {
-    return this.patterns.keepers.get(patternOf(template));
+  sourceOfTemplate(template: string): Source | null | undefined {
+    return this.patterns.owners.get(patternOf(template));
   }
 
-  /** What `keeperByTemplate` may cost, in characters read. */
+  /** What `sourceByTemplate` may cost, in characters read. */
   costOfMatching(uri: string): number {
     return uri.length > LONGEST_MATCHED_URI ? 0 : this.patternsCost + this.orderedPatterns.length * uri.length;
   }
 
-  keeperByTemplate(uri: string): Source | null | undefined {
+  sourceByTemplate(uri: string): Source | null | undefined {
     if (uri.length > LONGEST_MATCHED_URI) return undefined;
     const pattern = this.orderedPatterns.find((candidate) => matchesPattern(candidate, uri));
-    return pattern === undefined ? undefined : this.patterns.keepers.get(pattern);
+    return pattern === undefined ? undefined : this.patterns.owners.get(pattern);
   }
 }

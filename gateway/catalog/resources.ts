@@ -1,5 +1,5 @@
 // A URI stays as its server wrote it, unless it would then lead to another server. Such a one is qualified.
-import { parseGroupId, serverGroupId } from '../../core/groups.js';
+import { serverGroupId } from '../../core/groups.js';
 import type { Resource, ResourceTemplate, Source } from '../sources/source.js';
 import type { View } from './view.js';
 
@@ -18,14 +18,15 @@ export interface Route {
 /** The server's name is not in the host, which clients may normalise. A view keeps its scheme, which hosts check. */
 export function qualify(source: Source, uri: string): string {
   const start = uri.startsWith('ui://') ? 'ui://toolbay/' : 'toolbay:';
-  return `${start}${encodeURIComponent(parseGroupId(source.id)?.key ?? '')}/${uri}`;
+  return `${start}${encodeURIComponent(source.id.replace(/^mcp:/, ''))}/${uri}`;
 }
 
 function unqualify(view: View, qualified: string): Route | undefined {
   const [, server, uri] = QUALIFIED.exec(qualified) ?? [];
   if (server === undefined || uri === undefined) return undefined;
   try {
-    const source = view.source(serverGroupId(decodeURIComponent(server)));
+    const name = decodeURIComponent(server);
+    const source = view.source(serverGroupId(name)) ?? view.source(name);
     return source && { source, uri };
   } catch {
     return undefined;
@@ -36,7 +37,7 @@ export function listResources(view: View): Resource[] {
   const index = view.inventory.resources;
   return index.offerings.flatMap(({ source, offering: { resources } }) =>
     (resources.length > 0 && view.isOn(source) ? resources : []).map((resource) =>
-      index.keeperOfListed(resource.uri) === source ? resource : { ...resource, uri: qualify(source, resource.uri) },
+      index.sourceOfListed(resource.uri) === source ? resource : { ...resource, uri: qualify(source, resource.uri) },
     ),
   );
 }
@@ -46,7 +47,7 @@ export function listTemplates(view: View): ResourceTemplate[] {
   return index.offerings.flatMap(({ source, offering: { templates } }) =>
     (templates.length > 0 && view.isOn(source) ? templates : []).map((template) => {
       const { uriTemplate } = template;
-      const isKept = index.keeperOfTemplate(uriTemplate) === source;
+      const isKept = index.sourceOfTemplate(uriTemplate) === source;
       return isKept ? template : { ...template, uriTemplate: qualify(source, uriTemplate) };
     }),
   );
@@ -55,17 +56,17 @@ export function listTemplates(view: View): ResourceTemplate[] {
 /** Null when several servers claim the URI; undefined when none does. */
 function claimantOf(view: View, uri: string): Source | null | undefined {
   const index = view.inventory.resources;
-  const listed = index.keeperOfListed(uri);
+  const listed = index.sourceOfListed(uri);
   const linked = view.source(view.links.get(uri) ?? '');
-  return listed ?? linked ?? (listed === null ? null : index.keeperByTemplate(uri));
+  return listed ?? linked ?? (listed === null ? null : index.sourceByTemplate(uri));
 }
 
 function findRoute(view: View, uri: string): Route | undefined {
-  const qualified = view.inventory.resources.keeperOfListed(uri) ? undefined : unqualify(view, uri);
+  const qualified = view.inventory.resources.sourceOfListed(uri) ? undefined : unqualify(view, uri);
   if (qualified) return qualified;
   const claimant = claimantOf(view, uri);
   if (claimant !== undefined) return claimant ? { source: claimant, uri } : undefined;
-  // An unknown URI is never shown around: it goes to a server only if no other could be meant.
+  // An unknown URI may be private, so it goes to a server only if no other could be meant.
   const [only, another] = view.inventory.resources.offerings.filter(({ offering }) => offering.hasResources);
   return only && !another ? { source: only.source, uri } : undefined;
 }
@@ -78,7 +79,7 @@ export function routeResource(view: View, uri: string): Route | undefined {
 
 /** The same for a template, as named in a request for completion. */
 export function routeTemplate(view: View, template: string): Route | undefined {
-  const source = view.inventory.resources.keeperOfTemplate(template);
+  const source = view.inventory.resources.sourceOfTemplate(template);
   return source && view.isOn(source) ? { source, uri: template } : routeResource(view, template);
 }
 
@@ -101,7 +102,7 @@ export function createUriExposer(view: View, source: Source): (uri: string) => s
   return (uri) => {
     if (!source.offering(view.caller.user, view.caller.org).hasResources) return uri;
     const index = view.inventory.resources;
-    const listed = index.keeperOfListed(uri);
+    const listed = index.sourceOfListed(uri);
     if (listed !== undefined) return listed === source ? uri : qualify(source, uri);
     cost += index.costOfMatching(uri);
     // That form is right whoever claims the URI.

@@ -33,7 +33,7 @@ export function profilesAreFull(maxRows: number): GatewayError {
 
 /** Changes the switches that the view shows. Resolves when the change is durable and in force. */
 export async function commit(
-  runtime: Runtime,
+  runtime: Pick<Runtime, 'config' | 'store' | 'bus'>,
   view: View,
   change: ChoiceChange,
   ifRevision?: number,
@@ -64,7 +64,7 @@ export async function commit(
 }
 
 export async function switchTools(
-  runtime: Runtime,
+  runtime: Pick<Runtime, 'config' | 'store' | 'bus'>,
   view: View,
   states: Record<string, boolean>,
 ): Promise<ChoicesEvent> {
@@ -73,13 +73,18 @@ export async function switchTools(
   return commit(runtime, view, { set });
 }
 
-export function switchGroup(runtime: Runtime, view: View, group: string, enabled: boolean): Promise<ChoicesEvent> {
+export function switchGroup(
+  runtime: Pick<Runtime, 'config' | 'store' | 'bus'>,
+  view: View,
+  group: string,
+  enabled: boolean,
+): Promise<ChoicesEvent> {
   return commit(runtime, view, groupChange(findGroup(view, group).id, enabled));
 }
 
 /** By original name, so that it works for tools and groups that the gateway has not seen. */
 export function switchWithinGroup(
-  runtime: Runtime,
+  runtime: Pick<Runtime, 'config' | 'store' | 'bus'>,
   view: View,
   group: string,
   states: Record<string, boolean>,

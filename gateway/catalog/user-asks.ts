@@ -1,5 +1,6 @@
 import type { AskList } from '../../core/approval-wire.js';
 import { type AskSettings, toAskSettings } from '../../core/ask.js';
+import { Semaphore } from '../../core/queue.js';
 import { userOwner } from '../sources/owner.js';
 import type { Vault } from '../store/store.js';
 
@@ -28,7 +29,7 @@ export async function editAskList(vault: Vault, user: string, edit: (list: AskLi
 export class UserAsks {
   settings: AskSettings = NO_SETTINGS;
   private version = UNKNOWN;
-  private reading?: Promise<unknown>;
+  private readonly reads = new Semaphore(1);
   private watchers?: Set<(group?: string) => void>;
 
   /** False until they have been read, and after a failed read. The user's requests wait until they are. */
@@ -38,7 +39,7 @@ export class UserAsks {
 
   /** Reads run one after another, so that the last change wins. `group` is the one that changed, if that is known. */
   read(vault: Vault, user: string, group?: string): Promise<void> {
-    const read = async (): Promise<void> => {
+    return this.reads.run(async () => {
       const before = this.version;
       const { list, version } = await readAskList(vault, user).catch((error: unknown) => {
         this.version = UNKNOWN;
@@ -47,13 +48,10 @@ export class UserAsks {
       this.version = version;
       if (version !== before) this.settings = version === ABSENT ? NO_SETTINGS : toAskSettings(list);
       if (version !== before || group !== undefined) for (const notify of this.watchers ?? []) notify(group);
-    };
-    const done = this.reading?.then(read, read) ?? read();
-    this.reading = done;
-    return done;
+    });
   }
 
-  /** Returns what stops the watching. */
+  /** Returns a function that stops watching. */
   watch(notify: (group?: string) => void): () => void {
     this.watchers ??= new Set();
     this.watchers.add(notify);

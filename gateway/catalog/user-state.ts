@@ -1,17 +1,19 @@
 import { isDeepStrictEqual } from 'node:util';
 import { applyChange, type Choices, NO_CHOICES } from '../../core/choices.js';
+import { Semaphore } from '../../core/queue.js';
+import type { Caller } from '../../core/scopes.js';
 import type { ChoiceChange } from '../../core/wire.js';
 import type { ListKind } from '../protocol/revisions.js';
+import type { ConnectedClient } from '../sources/connected-client.js';
 import type { Audience, Source } from '../sources/source.js';
 import type { ProfileStore } from '../store/profile-store.js';
 import type { Inventory } from './inventory.js';
-import { ProfileCache, Slot } from './profiles/profile-cache.js';
+import { CachedProfile, ProfileCache } from './profiles/profile-cache.js';
 import type { SwitchSet } from './profiles/switch-set.js';
 import type { ChoicesMessage, ProfilesMessage } from './topics.js';
 import { UserAsks } from './user-asks.js';
-import type { View } from './view.js';
 
-/** Lists change in bursts, as when many servers connect. A watcher hears of a burst once. */
+/** Lists change in bursts, as when many servers connect. A watcher is notified once for each burst. */
 const BURST_MS = 15;
 
 /** Something that changed for one user. */
@@ -24,8 +26,16 @@ export type CatalogChange =
   | { readonly kind: 'status'; readonly source: Source }
   | { readonly kind: 'lists'; readonly lists: readonly ListKind[] };
 
-export interface Watcher {
-  readonly view: View;
+/** The view of an open stream. */
+interface WatchedView {
+  readonly caller: Caller;
+  readonly connectedClient?: ConnectedClient;
+  readonly shown: SwitchSet;
+  followToken(ids: readonly string[], pin: CachedProfile): void;
+}
+
+interface Watcher {
+  readonly view: WatchedView;
   notify(change: CatalogChange): void;
   /** The set that it was last told of, and what its switches were then. */
   shown: SwitchSet;
@@ -34,10 +44,10 @@ export interface Watcher {
   burst?: Set<ListKind>;
 }
 
-/** What is kept in memory of a user who is about. */
+/** What is kept in memory of an active user. */
 export class UserState {
-  readonly unnamed = new Slot('');
-  /** What callers follow who name no profile. */
+  readonly unnamed = new CachedProfile('');
+  /** The set for callers who name no profile. */
   active = this.unnamed;
   /** One count for all of the user's profiles. */
   revision = -1;
@@ -51,7 +61,7 @@ export class UserState {
   /** The group that last pointed the user at each URI which no list settles. */
   readonly links = new Map<string, string>();
   private profiles?: ProfileCache;
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly mutex = new Semaphore(1);
 
   constructor(
     readonly user: string,
@@ -59,69 +69,69 @@ export class UserState {
   ) {}
 
   load(): Promise<void> {
-    return this.inTurn(async () => {
+    return this.mutex.run(async () => {
       if (!this.isCurrent) await this.readAll();
     });
   }
 
   /** Undefined unless it is in memory. */
-  findProfile(name: string): Slot | undefined {
-    const slot = this.profiles?.find(name);
-    return slot && slot.readAt >= 0 ? slot : undefined;
+  findProfile(name: string): CachedProfile | undefined {
+    const cached = this.profiles?.find(name);
+    return cached && cached.readAt >= 0 ? cached : undefined;
   }
 
-  async loadProfile(name: string): Promise<Slot> {
-    const slot = this.slotOf(name);
-    await this.inTurn(async () => {
-      if (slot.readAt < 0) await this.read([slot], false);
+  async loadProfile(name: string): Promise<CachedProfile> {
+    const cached = this.cachedProfile(name);
+    await this.mutex.run(async () => {
+      if (cached.readAt < 0) await this.read([cached], false);
     });
-    return slot;
+    return cached;
   }
 
-  /** Takes in a change that the store has committed, and tells those who see that profile. */
-  accept({ revision, change, profile }: ChoicesMessage): Promise<void> {
-    return this.inTurn(async () => {
+  /** Applies a change that the store has committed, and notifies the watchers of that profile. */
+  applyChoices({ revision, change, profile }: ChoicesMessage): Promise<void> {
+    return this.mutex.run(async () => {
       if (revision <= this.revision) return;
       if (!this.isNext(revision)) return this.readAll();
       this.revision = revision;
-      const slot = profile === '' ? this.unnamed : this.findProfile(profile);
-      if (!slot) return;
+      const cached = profile === '' ? this.unnamed : this.findProfile(profile);
+      if (!cached) return;
       // One that was read a moment ago may hold this change already, and later ones.
-      if (slot.readAt < revision) slot.choices = applyChange(slot.choices, change);
+      if (cached.readAt < revision) cached.choices = applyChange(cached.choices, change);
       for (const watcher of this.watchers) {
-        if (watcher.shown !== slot) continue;
+        if (watcher.shown !== cached) continue;
         const before = watcher.choices;
-        watcher.choices = slot.choices;
+        watcher.choices = cached.choices;
         watcher.notify({ kind: 'choices', change, before });
       }
     });
   }
 
-  /** Takes in that profiles were saved, renamed, deleted or made active. */
-  acceptProfiles({ revision, names, isListed, rebound }: ProfilesMessage): Promise<void> {
-    return this.inTurn(async () => {
-      const slots = names.flatMap((name) => this.profiles?.find(name) ?? []);
+  /** Applies a change to the user's profiles: one was saved, renamed, deleted or made active. */
+  applyProfiles({ revision, names, isListed, rebound }: ProfilesMessage): Promise<void> {
+    return this.mutex.run(async () => {
+      const entries = names.flatMap((name) => this.profiles?.find(name) ?? []);
       if (rebound) {
-        const pin = this.slotOf(rebound.to);
+        const pin = this.cachedProfile(rebound.to);
         await this.read([pin], false);
         for (const { view } of this.watchers) view.followToken(rebound.tokens, pin);
       }
-      if (revision <= this.revision) return this.review();
+      if (revision <= this.revision) return this.notifyReplaced();
       if (!this.isNext(revision)) return this.readAll();
       this.isCurrent = false;
       // Any later revision has a message of its own on the way.
-      await this.catchUp(slots, revision);
+      await this.catchUp(entries, revision);
       if (isListed) this.notify({ kind: 'profiles' });
     });
   }
 
-  /** For when the store may have changed without a word of what changed. */
+  /** Reads everything again, for when the store may have changed and no message says how. */
   reread(): Promise<void> {
-    return this.inTurn(() => this.readAll(false));
+    return this.mutex.run(() => this.readAll(false));
   }
 
-  /** Tells each watcher whose switches are no longer those that it was last told of. */
-  review(): void {
+  /** Notifies each watcher whose switches differ from those that it last saw. */
+  notifyReplaced(): void {
     for (const watcher of this.watchers) {
       const { shown } = watcher.view;
       const before = watcher.choices;
@@ -155,7 +165,7 @@ export class UserState {
     return this.isCurrent && revision === this.revision + 1;
   }
 
-  private slotOf(name: string): Slot {
+  private cachedProfile(name: string): CachedProfile {
     if (name === '') return this.unnamed;
     this.profiles ??= new ProfileCache();
     return this.profiles.find(name) ?? this.profiles.add(name);
@@ -163,37 +173,31 @@ export class UserState {
 
   private async readAll(areKnownOld = true): Promise<void> {
     const before = this.revision;
-    const slots = [this.unnamed, ...(this.profiles?.all() ?? [])];
+    const entries = [this.unnamed, ...(this.profiles?.all() ?? [])];
     if (areKnownOld) this.isCurrent = false;
-    await this.catchUp(slots);
+    await this.catchUp(entries);
     if (this.revision !== before) this.notify({ kind: 'profiles' });
   }
 
-  private async catchUp(slots: readonly Slot[], revision?: number): Promise<void> {
-    const stored = await this.read(slots, true);
+  private async catchUp(entries: readonly CachedProfile[], revision?: number): Promise<void> {
+    const stored = await this.read(entries, true);
     this.revision = revision ?? stored;
     this.isCurrent = true;
-    this.review();
+    this.notifyReplaced();
   }
 
   /** Resolves to the stored revision. */
-  private async read(slots: readonly Slot[], withActive: boolean): Promise<number> {
-    const names = slots.map(({ name }) => name);
+  private async read(entries: readonly CachedProfile[], withActive: boolean): Promise<number> {
+    const names = entries.map(({ name }) => name);
     const { revision, active, sets } = await this.store.read(this.user, names, withActive);
-    if (withActive) this.active = this.slotOf(active);
-    for (const slot of new Set(withActive ? [...slots, this.active] : slots)) {
-      const stored = sets.get(slot.name);
+    if (withActive) this.active = this.cachedProfile(active);
+    for (const cached of new Set(withActive ? [...entries, this.active] : entries)) {
+      const stored = sets.get(cached.name);
       const choices = stored ? applyChange(NO_CHOICES, { mode: stored.mode, set: stored.choices }) : NO_CHOICES;
-      if (!isDeepStrictEqual(choices, slot.choices)) slot.choices = choices;
-      slot.exists = stored !== undefined;
-      slot.readAt = revision;
+      if (!isDeepStrictEqual(choices, cached.choices)) cached.choices = choices;
+      cached.exists = stored !== undefined;
+      cached.readAt = revision;
     }
     return revision;
-  }
-
-  private inTurn(work: () => Promise<unknown>): Promise<void> {
-    const done = this.queue.then(work, work) as Promise<void>;
-    this.queue = done;
-    return done;
   }
 }

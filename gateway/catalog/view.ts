@@ -2,7 +2,8 @@ import { type Choices, WHOLE_GROUP } from '../../core/choices.js';
 import { isEnabled } from '../../core/enablement.js';
 import { matchesPattern } from '../../core/patterns.js';
 import { findRule, reasonOf } from '../../core/policy.js';
-import type { ShownProfile } from '../../core/profile-wire.js';
+import type {} from '../../core/profile-wire.js';
+import type { ShownProfile } from '../../core/wire.js';
 import type { Principal } from '../auth/principal.js';
 import { settlesWithin } from '../kernel/timing.js';
 import type { ConnectedClient } from '../sources/connected-client.js';
@@ -10,7 +11,7 @@ import type { OfferedTool } from '../sources/offered-tool.js';
 import type { Source } from '../sources/source.js';
 import type { Inventory } from './inventory.js';
 import type { Entry } from './name-index.js';
-import type { Slot } from './profiles/profile-cache.js';
+import type { CachedProfile } from './profiles/profile-cache.js';
 import type { SharedProfiles } from './profiles/shared-profiles.js';
 import { NOTHING_ON, type SwitchSet } from './profiles/switch-set.js';
 import type { UserAsks } from './user-asks.js';
@@ -18,7 +19,7 @@ import type { CatalogChange, UserState } from './user-state.js';
 
 export type ToolEntry = Entry<OfferedTool>;
 
-/** One caller's catalog: sources × choices. It is live, so each question is answered as things stand. */
+/** One caller's catalog: the sources that they see, with their switches. It is live, not a snapshot. */
 export class View {
   /** Whether its MCP client is given `find_tools` and `call_tool` in place of the list. */
   isSearching = false;
@@ -29,7 +30,7 @@ export class View {
     readonly inventory: Inventory,
     private readonly state: UserState,
     private readonly shared: SharedProfiles,
-    private pin?: Slot,
+    private pin?: CachedProfile,
     /** Set when the caller is an MCP client that has servers of its own. */
     readonly connectedClient?: ConnectedClient,
   ) {}
@@ -41,15 +42,15 @@ export class View {
 
   /** The switches that this caller sees. A shared profile hides the user's own of that name. */
   get shown(): SwitchSet {
-    const slot = this.pin ?? this.state.active;
-    if (slot === this.state.unnamed) return slot;
+    const cached = this.pin ?? this.state.active;
+    if (cached === this.state.unnamed) return cached;
     const { org } = this.caller;
-    const shared = this.shared.find(org, slot.name);
+    const shared = this.shared.find(org, cached.name);
     if (shared) return shared;
     const isKnown = this.shared.isKnown(org);
-    if (isKnown && slot.exists) return slot;
-    // Only an active profile that is no longer published gives way. A pin never leads anywhere else.
-    return isKnown && !this.pin ? this.state.unnamed : { name: slot.name, owner: 'user', choices: NOTHING_ON };
+    if (isKnown && cached.exists) return cached;
+    // If the active profile is gone, the unnamed switches apply. If a pinned one is gone, nothing is on: it never falls back.
+    return isKnown && !this.pin ? this.state.unnamed : { name: cached.name, owner: 'user', choices: NOTHING_ON };
   }
 
   get unnamed(): SwitchSet {
@@ -98,14 +99,14 @@ export class View {
 
   /** What the policy, or a hold, forces the tool to be, if anything. */
   forcedState(tool: OfferedTool): boolean | undefined {
-    // A policy that forces a tool on speaks of the tool as it was known.
-    return this.inventory.isHeld(tool) ? false : this.inventory.ruling?.ruleFor(tool)?.enabled;
+    // A rule that forces a tool on was written for the tool as it was, so a hold comes first.
+    return this.inventory.isHeld(tool) ? false : this.inventory.policy?.ruleFor(tool)?.enabled;
   }
 
   /** Why its switch cannot move: the policy's reason, or what its gate is waiting for. */
   lockOf(tool: OfferedTool): string | undefined {
-    const rule = this.inventory.ruling?.ruleFor(tool);
-    const hold = rule?.enabled === false ? undefined : this.inventory.holdOn(tool);
+    const rule = this.inventory.policy?.ruleFor(tool);
+    const hold = rule?.enabled === false ? undefined : this.inventory.whyHeld(tool);
     return hold ?? (rule ? reasonOf(rule) : tool.gate?.(this.caller));
   }
 
@@ -130,27 +131,27 @@ export class View {
     const tools = this.inventory.tools.section(source.id)?.items ?? [];
     if (tools.length > 0) return tools.some((tool) => this.isEnabled(tool, choices));
     const whole = { group: source.id, originalName: WHOLE_GROUP, startsOff: source.startsOff };
-    return isEnabled(whole, choices, { forced: findRule(this.inventory.ruling?.rules ?? [], whole)?.enabled });
+    return isEnabled(whole, choices, { forced: findRule(this.inventory.policy?.rules ?? [], whole)?.enabled });
   }
 
   /** Whether any of a source's tools could be on, also one that is not known yet. */
   private mayBeOn(source: Source): boolean {
     const whole = { group: source.id, originalName: WHOLE_GROUP };
-    const rules = this.inventory.ruling?.rules.filter(({ group = '*' }) => matchesPattern(group, source.id)) ?? [];
+    const rules = this.inventory.policy?.rules.filter(({ group = '*' }) => matchesPattern(group, source.id)) ?? [];
     const first = rules.find((rule) => rule.enabled || findRule([rule], whole));
     if (first) return first.enabled;
     for (const enabled of this.choices.groups.get(source.id)?.values() ?? []) if (enabled) return true;
     return isEnabled({ ...whole, startsOff: source.startsOff && !source.hasDefaultsByTool }, this.choices);
   }
 
-  /** Has a source listed that never was, unless it is off, for then no MCP client needs its process. */
+  /** Starts a source's first listing, unless the source is off: then no MCP client needs its process. */
   listIfOn(source: Source): Promise<unknown> | undefined {
     return this.mayBeOn(source) ? this.firstListingsOf([source])[0] : undefined;
   }
 
   /**
-   * Resolves when no source is still worth waiting for, and has stale lists read again in the background. The picker
-   * needs `all` of them, for it shows the tools that are off too.
+   * Waits for the sources' first lists, up to their time limit, and refreshes stale lists in the background. The picker
+   * needs `all` of them, because it shows the tools that are off too.
    */
   async settle(which: 'all' | 'on' = 'all'): Promise<void> {
     const sources = this.sourcesToList(which);
@@ -164,7 +165,7 @@ export class View {
     if (!this.inventory.tools.sections.some(({ items }) => items.length > 0)) await Promise.race(waiting);
   }
 
-  /** Looks for something, and if it is not there, once more as each new server's first list arrives. */
+  /** Calls `find`, and again each time that a source's first list arrives, until it finds something or none is left. */
   async lookUp<Found>(find: () => Found | undefined): Promise<Found | undefined> {
     for (;;) {
       const found = find();
@@ -175,12 +176,12 @@ export class View {
   }
 
   /** These tokens have followed their profile to a new name, and so do the streams that they opened. */
-  followToken(ids: readonly string[], pin: Slot): void {
+  followToken(ids: readonly string[], pin: CachedProfile): void {
     const { token } = this.caller;
     if (token && ids.includes(token.id)) this.pin = pin;
   }
 
-  /** Returns what stops the watching. */
+  /** Returns a function that stops watching. */
   watch(notify: (change: CatalogChange) => void): () => void {
     const watcher = { view: this, notify, shown: this.shown, choices: this.choices };
     this.state.watchers.add(watcher);

@@ -32,7 +32,7 @@ export function readChoices(view: View): Response {
 }
 
 export async function replaceChoices(
-  runtime: Runtime,
+  runtime: Pick<Runtime, 'config' | 'store' | 'bus'>,
   { c, view, body }: RouteInput<z.infer<typeof choicesToStore>, unknown>,
 ): Promise<Response> {
   const change = { clear: 'all', set: body.choices, mode: body.mode };

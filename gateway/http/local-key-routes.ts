@@ -12,7 +12,12 @@ import type { Runtime } from '../runtime.js';
 import type { RequestGuard } from './request-guard.js';
 
 /** The open routes of a gateway that has a key. */
-export function addLocalRoutes(app: Hono, guard: RequestGuard, runtime: Runtime, key: LocalKey): void {
+export function addLocalRoutes(
+  app: Hono,
+  guard: RequestGuard,
+  runtime: Pick<Runtime, 'config' | 'store' | 'bus' | 'log' | 'instanceId' | 'inBackground'>,
+  key: LocalKey,
+): void {
   app.get(
     '/oauth/console',
     guard.open((c) => c.json({ local: true, keyed: true, home: signedInUrlOf(runtime) }, 200, UNCACHED)),

@@ -47,7 +47,7 @@ export class RequestGuard {
   private readonly readers: StalledReaders;
 
   constructor(
-    private readonly runtime: Runtime,
+    private readonly runtime: Pick<Runtime, 'config' | 'store' | 'bus' | 'log' | 'instanceId' | 'inBackground'>,
     private readonly access: Access,
     private readonly streams: Streams,
     private readonly observers: readonly RequestObserver[] = [],

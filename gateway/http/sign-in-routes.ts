@@ -7,7 +7,12 @@ import { addLocalRoutes } from './local-key-routes.js';
 import type { RequestGuard } from './request-guard.js';
 
 /** The open routes that say where to sign in. */
-export function addSignInRoutes(app: Hono, guard: RequestGuard, runtime: Runtime, access: Access): void {
+export function addSignInRoutes(
+  app: Hono,
+  guard: RequestGuard,
+  runtime: Pick<Runtime, 'config' | 'store' | 'bus' | 'log' | 'instanceId' | 'inBackground' | 'localKey'>,
+  access: Access,
+): void {
   const serveMetadata = guard.open((c) => resourceMetadata(c, runtime.config));
   // Any path before /mcp is taken, so that a proxy can pass on the root's well-known address for a sub-path.
   app.on(['GET', 'OPTIONS'], `${METADATA_PATH}/*`, (c, next) => {

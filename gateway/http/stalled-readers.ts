@@ -23,7 +23,7 @@ export class StalledReaders {
   private readonly watched = new Map<Socket, { taken: number; beats: number }>();
   readonly stop: () => void;
 
-  constructor(runtime: Runtime) {
+  constructor(runtime: Pick<Runtime, 'config'>) {
     this.stop = repeat(
       () => runtime.config.limits.heartbeatMs,
       () => this.beat(),

@@ -16,7 +16,7 @@ export class Streams {
   usedAt = 0;
   private readonly stopBeating: () => void;
 
-  constructor(private readonly runtime: Runtime) {
+  constructor(private readonly runtime: Pick<Runtime, 'config'>) {
     this.stopBeating = repeat(
       () => runtime.config.limits.heartbeatMs,
       () => this.beat(),

@@ -28,7 +28,7 @@ export function listSkills(view: View): JsonObject[] {
   const index = view.inventory.resources;
   return index.offerings.flatMap(({ source, offering: { skills } }) =>
     (skills && view.isOn(source) ? skills : []).map((skill) =>
-      filesOfSkill(skill).every((uri) => index.keeperOfListed(uri) === source) ? skill : qualifySkill(source, skill),
+      filesOfSkill(skill).every((uri) => index.sourceOfListed(uri) === source) ? skill : qualifySkill(source, skill),
     ),
   );
 }
@@ -37,7 +37,7 @@ export function listSkills(view: View): JsonObject[] {
 function routeFolder(view: View, uri: string): Route | undefined {
   const steps = uri.split('/', MAX_FOLDER_DEPTH);
   for (; steps.length > 0; steps.pop()) {
-    const source = view.inventory.resources.keeperOfListed(steps.join('/') + MANIFEST);
+    const source = view.inventory.resources.sourceOfListed(steps.join('/') + MANIFEST);
     if (source) return view.isOn(source) ? { source, uri } : undefined;
   }
   return routeResource(view, uri);

@@ -78,7 +78,7 @@ export class ToolList {
     const { viewUri } = piece;
     // Whether another server claims the same view depends on the user's servers, so that form is not kept.
     const { source } = entry.section;
-    const keeper = viewUri === undefined ? undefined : view.inventory.resources.keeperOfListed(viewUri);
+    const keeper = viewUri === undefined ? undefined : view.inventory.resources.sourceOfListed(viewUri);
     const isClaimed = viewUri !== undefined && keeper !== undefined && keeper !== source;
     if (!isClaimed && description === undefined) return piece;
     const definition = { ...entry.item.definition, name: entry.name, ...(description && { description }) };

@@ -31,7 +31,7 @@ export class Baseline implements BaselineKey {
   private settling?: Promise<void>;
 
   constructor(
-    private readonly runtime: Runtime,
+    private readonly runtime: Pick<Runtime, 'config' | 'store'>,
     readonly source: string,
     readonly user = ALL_USERS,
     private readonly rule?: ToolChangeRule,

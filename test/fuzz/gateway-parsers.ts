@@ -211,7 +211,7 @@ export const GATEWAY_PARSERS: Target[] = [
     read(uriTemplate) {
       const offering = { resources: [], templates: [{ uriTemplate }] };
       const index = new ResourceIndex([{ source: { rank: 1 }, offering }]);
-      return index.keeperByTemplate(uriTemplate.replace(/\{[^{}]*\}/g, 'a/b'));
+      return index.sourceByTemplate(uriTemplate.replace(/\{[^{}]*\}/g, 'a/b'));
     },
     check: (_template, keeper) => assert.deepEqual(keeper, { rank: 1 }),
   },

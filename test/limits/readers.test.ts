@@ -77,7 +77,7 @@ describe('what the gateway reads', () => {
         const index = new ResourceIndex([
           { source: {}, offering: { resources: [], templates: [{ uriTemplate: '{a}' }] } },
         ]);
-        return index.keeperByTemplate(x(n)) ? undefined : 'unclaimed';
+        return index.sourceByTemplate(x(n)) ? undefined : 'unclaimed';
       },
       'unclaimed',
     ],

@@ -1,7 +1,8 @@
 import { html, nothing, type TemplateResult } from 'lit';
 import { property } from 'lit/decorators.js';
 import { MAX_PROFILE_NAME_LENGTH, toProfileName } from '../../../core/profile-names.js';
-import type { ProfileList, ShownProfile } from '../../../core/profile-wire.js';
+import type { ProfileList } from '../../../core/profile-wire.js';
+import type { ShownProfile } from '../../../core/wire.js';
 import type { Client } from '../../client/create-client.js';
 import { ConnectedElement } from '../../connected-element.js';
 import { ToolbayController } from '../../controllers/toolbay-controller.js';

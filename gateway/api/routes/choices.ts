@@ -42,7 +42,7 @@ function groupIdFrom(view: View, segment: string): string {
   return segment.replace(/^(webmcp:[a-z][a-z+.-]*:)\/(?!\/)/, '$1//');
 }
 
-export const choiceRoutes = (runtime: Runtime): Route[] => [
+export const choiceRoutes = (runtime: Pick<Runtime, 'config' | 'store' | 'bus'>): Route[] => [
   route({
     method: 'get',
     path: '/groups/{id}',

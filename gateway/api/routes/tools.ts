@@ -12,7 +12,7 @@ const catalog = summary
   .extend({ warnAbove: z.int(), groups: z.array(group), tools: z.array(catalogTool) })
   .meta({ id: 'Catalog' }) satisfies z.ZodType<Catalog>;
 
-export const toolRoutes = (runtime: Runtime): Route[] => [
+export const toolRoutes = (runtime: Pick<Runtime, 'config' | 'store' | 'bus'>): Route[] => [
   route({
     method: 'get',
     path: '/tools',

@@ -4,8 +4,8 @@ import type { SwitchSet } from './switch-set.js';
 /** How many of a user's profiles stay in memory though no request or stream holds them. */
 const KEPT = 64;
 
-/** What is known of one of a user's own sets of switches. A name that has no profile has a slot too. */
-export class Slot implements SwitchSet {
+/** What is known of one of a user's own sets of switches. A name that has no profile has an entry too. */
+export class CachedProfile implements SwitchSet {
   readonly owner = 'user';
   choices: Choices = NO_CHOICES;
   exists = false;
@@ -20,23 +20,23 @@ export class Slot implements SwitchSet {
  * here, and so is kept current, for exactly as long as that view lives.
  */
 export class ProfileCache {
-  private readonly slots = new Map<string, WeakRef<Slot>>();
-  private readonly newest: Slot[] = [];
+  private readonly entries = new Map<string, WeakRef<CachedProfile>>();
+  private readonly newest: CachedProfile[] = [];
   private added = 0;
 
-  find(name: string): Slot | undefined {
-    return this.slots.get(name)?.deref();
+  find(name: string): CachedProfile | undefined {
+    return this.entries.get(name)?.deref();
   }
 
-  add(name: string): Slot {
-    const slot = new Slot(name);
-    this.slots.set(name, new WeakRef(slot));
-    this.newest[this.added++ % KEPT] = slot;
-    if (this.added % KEPT === 0) for (const [key, held] of this.slots) if (!held.deref()) this.slots.delete(key);
-    return slot;
+  add(name: string): CachedProfile {
+    const cached = new CachedProfile(name);
+    this.entries.set(name, new WeakRef(cached));
+    this.newest[this.added++ % KEPT] = cached;
+    if (this.added % KEPT === 0) for (const [key, ref] of this.entries) if (!ref.deref()) this.entries.delete(key);
+    return cached;
   }
 
-  all(): Slot[] {
-    return [...this.slots.values()].flatMap((held) => held.deref() ?? []);
+  all(): CachedProfile[] {
+    return [...this.entries.values()].flatMap((ref) => ref.deref() ?? []);
   }
 }

@@ -4,7 +4,11 @@ import type { ServerRegistry } from '../../sources/servers/server-registry.js';
 import type { Feature } from '../feature.js';
 
 /** Users' own sign-ins and keys for servers. */
-export function createAccounts(runtime: Runtime, registry: ServerRegistry, running: RunningCalls): Feature {
+export function createAccounts(
+  runtime: Pick<Runtime, 'config' | 'store' | 'bus' | 'log' | 'instanceId' | 'inBackground'>,
+  registry: ServerRegistry,
+  running: RunningCalls,
+): Feature {
   return {
     loadApi: async () => (await import('./routes.js')).createApi(runtime, running),
     mount(app, guard) {

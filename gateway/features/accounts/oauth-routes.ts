@@ -35,14 +35,21 @@ function mayHandOverTicket(page: string, config: Config): boolean {
 }
 
 /** A page on another origin cannot set the gateway's cookie, so it hands the ticket to its popup, which can. */
-async function start(c: Context, runtime: Runtime): Promise<Response> {
+async function start(
+  c: Context,
+  runtime: Pick<Runtime, 'config' | 'store' | 'bus' | 'log' | 'instanceId' | 'inBackground'>,
+): Promise<Response> {
   const [flow, state] = await flowOf(c, (wanted) => readFlow(runtime, wanted));
   if (hasTicket(c, flow, state)) return leavingPage(flow.title, flow.authorizationUrl);
   if (!flow.page || !mayHandOverTicket(flow.page, runtime.config)) throw new GatewayError('forbidden', ANOTHER_BROWSER);
   return ticketPage(flow.title, { page: flow.page, ...ticketCookie(flow.gatewayUrl, state) }, ANOTHER_BROWSER);
 }
 
-async function callback(c: Context, runtime: Runtime, registry: ServerRegistry): Promise<Response> {
+async function callback(
+  c: Context,
+  runtime: Pick<Runtime, 'config' | 'store' | 'bus' | 'log' | 'instanceId' | 'inBackground'>,
+  registry: ServerRegistry,
+): Promise<Response> {
   const [flow, state] = await flowOf(c, (wanted) => takeFlow(runtime, wanted));
   if (!hasTicket(c, flow, state)) throw new GatewayError('forbidden', ANOTHER_BROWSER);
   const { finishSignIn } = await import('../../sources/servers/accounts/oauth/sign-in.js');
@@ -56,7 +63,7 @@ async function callback(c: Context, runtime: Runtime, registry: ServerRegistry):
 export async function answerOAuth(
   step: 'start' | 'callback' | 'client.json',
   c: Context,
-  runtime: Runtime,
+  runtime: Pick<Runtime, 'config' | 'store' | 'bus' | 'log' | 'instanceId' | 'inBackground'>,
   registry: ServerRegistry,
 ): Promise<Response> {
   const { config, log } = runtime;

@@ -35,7 +35,10 @@ function find({ view, id }: RouteInput): { source: ServerSource; server: Account
   throw new GatewayError('conflict', `The server ${quote(id)} does not take its users' own accounts.`);
 }
 
-async function signIn(runtime: Runtime, input: RouteInput): Promise<Response> {
+async function signIn(
+  runtime: Pick<Runtime, 'config' | 'store' | 'bus' | 'log' | 'instanceId' | 'inBackground'>,
+  input: RouteInput,
+): Promise<Response> {
   const { c, principal } = input;
   const { source, server } = find(input);
   if (server.kind === 'key') throw new GatewayError('key_needed', `${server.title} takes a key, not a sign-in.`);
@@ -54,7 +57,11 @@ async function signIn(runtime: Runtime, input: RouteInput): Promise<Response> {
   return json(start, 200, { 'cache-control': 'no-store', 'set-cookie': `${name}=${ticket}; ${attributes}; HttpOnly` });
 }
 
-async function setCredential(runtime: Runtime, input: RouteInput, token: string): Promise<Group> {
+async function setCredential(
+  runtime: Pick<Runtime, 'config' | 'store' | 'bus' | 'log' | 'instanceId' | 'inBackground'>,
+  input: RouteInput,
+  token: string,
+): Promise<Group> {
   const { principal } = input;
   const { source, server } = find(input);
   await saveCredential(runtime, server.place, principal.user, { token });
@@ -62,7 +69,10 @@ async function setCredential(runtime: Runtime, input: RouteInput, token: string)
   return describeSource(input.view, source);
 }
 
-async function signOut(runtime: Runtime, input: RouteInput): Promise<void> {
+async function signOut(
+  runtime: Pick<Runtime, 'config' | 'store' | 'bus' | 'log' | 'instanceId' | 'inBackground'>,
+  input: RouteInput,
+): Promise<void> {
   const { principal } = input;
   const { server } = find(input);
   const dropped = await dropCredential(runtime, server.place, principal.user);
@@ -72,7 +82,10 @@ async function signOut(runtime: Runtime, input: RouteInput): Promise<void> {
 }
 
 /** Signing in and giving a key make requests to a server, so they count as calls. */
-export function createApi(runtime: Runtime, running: RunningCalls): FeatureApi {
+export function createApi(
+  runtime: Pick<Runtime, 'config' | 'store' | 'bus' | 'log' | 'instanceId' | 'inBackground'>,
+  running: RunningCalls,
+): FeatureApi {
   const routes = [
     route({
       method: 'post',

@@ -3,6 +3,10 @@ import type { Runtime } from '../../runtime.js';
 import type { Feature } from '../feature.js';
 
 /** Users and orgs' policies. A user's export has a part from each of `features`. */
-export function createAdmin(runtime: Runtime, catalog: Catalog, features: readonly Feature[]): Feature {
+export function createAdmin(
+  runtime: Pick<Runtime, 'config' | 'store' | 'bus'>,
+  catalog: Catalog,
+  features: readonly Feature[],
+): Feature {
   return { loadApi: async () => (await import('./routes.js')).createApi(runtime, catalog, features) };
 }

@@ -47,7 +47,11 @@ const policy = z
   })
   .meta({ id: 'Policy' }) satisfies z.ZodType<Policy>;
 
-export async function createApi(runtime: Runtime, catalog: Catalog, features: readonly Feature[]): Promise<FeatureApi> {
+export async function createApi(
+  runtime: Pick<Runtime, 'config' | 'store' | 'bus'>,
+  catalog: Catalog,
+  features: readonly Feature[],
+): Promise<FeatureApi> {
   const admin = ({ principal }: RouteInput): Administration => new Administration(runtime, catalog, principal);
   const apis = await Promise.all(features.map((feature) => feature.loadApi?.()));
   const routes = [

@@ -2,7 +2,7 @@ import { type Requester, SHOWS_APPROVAL_META } from '../../../core/approval-wire
 import { isSameTool, mustWait, offersAlways } from '../../../core/ask.js';
 import { toolChangedMessage } from '../../../core/refusals.js';
 import { type Call, type CallStep, type Next, needsInput, type Target } from '../../calls/call.js';
-import { askStateFor, demandFor } from '../../catalog/asking.js';
+import { askStateFor, requirementFor } from '../../catalog/asking.js';
 import type { ToolEntry } from '../../catalog/view.js';
 import { MESSAGES_MISSED } from '../../kernel/bus.js';
 import { GatewayError } from '../../kernel/errors.js';
@@ -12,12 +12,12 @@ import type { Runtime } from '../../runtime.js';
 import { userOwner } from '../../sources/owner.js';
 import type { CallContext } from '../../sources/source.js';
 import { extendContext } from '../../sources/source.js';
+import { type ApprovalRecord, ApprovalStore, digestOf } from './approval-store.js';
 import { questionFor } from './elicitation.js';
 import { Inbox } from './inbox.js';
-import { type ApprovalRecord, digestOf, Records } from './records.js';
 import { denied, stillPending, unusable } from './refusals.js';
 import { APPROVAL_CHANGED } from './topics.js';
-import { Wait } from './wait.js';
+import { ApprovalWait } from './wait.js';
 
 const MAX_ARGUMENT_BYTES = 1024 * 1024;
 const MAX_NAME_LENGTH = 100;
@@ -51,10 +51,10 @@ function digestOfCall({ entry: { item }, params, context }: PendingCall, ...more
 /** Holds the calls that have to be approved until the user answers. */
 export class Approvals {
   readonly inbox: Inbox;
-  private readonly waits = new Map<string, Wait>();
+  private readonly waits = new Map<string, ApprovalWait>();
   private stopped?: GatewayError;
 
-  constructor(private readonly runtime: Runtime) {
+  constructor(private readonly runtime: Pick<Runtime, 'config' | 'store' | 'bus' | 'inBackground'>) {
     this.inbox = new Inbox(runtime);
     runtime.bus.subscribe(APPROVAL_CHANGED, ({ id, status }) => {
       if (status !== 'pending') this.waits.get(id)?.wake();
@@ -109,10 +109,10 @@ export class Approvals {
     const { view, entry, context } = pending;
     const { user } = view.caller;
     const url = this.pageFor(context);
-    const records = new Records(runtime, user);
+    const records = new ApprovalStore(runtime, user);
     const record = await records.add(this.draft(pending, runtime.config.limits.approvalWaitMs));
-    const mayAnswer = demandFor(view, entry)?.elicit !== false;
-    const wait = new Wait({
+    const mayAnswer = requirementFor(view, entry)?.elicit !== false;
+    const wait = new ApprovalWait({
       runtime,
       records,
       record,
@@ -137,7 +137,7 @@ export class Approvals {
   /** For a caller that does not wait: its first request leaves a record, and a later one claims it. */
   private async redeem(pending: PendingCall): Promise<void> {
     const { view, entry, context } = pending;
-    const records = new Records(this.runtime, view.caller.user);
+    const records = new ApprovalStore(this.runtime, view.caller.user);
     const claimant = digestOfCall(pending);
     const { approvalKeepMs } = this.runtime.config.limits;
     const id =
@@ -183,7 +183,7 @@ export class Approvals {
       throw new GatewayError('too_large', `${entry.name} asks first, so its arguments may be 1 MiB at most.`);
     }
     const { group, originalName, fingerprint, definition } = entry.item;
-    const demand = demandFor(view, entry);
+    const requirement = requirementFor(view, entry);
     const createdAt = Date.now();
     return {
       tool: {
@@ -197,8 +197,8 @@ export class Approvals {
       fingerprint,
       argumentsJson,
       requester: requesterOf(context),
-      reason: demand?.reason,
-      offersAlways: offersAlways(demand),
+      reason: requirement?.reason,
+      offersAlways: offersAlways(requirement),
       status: 'pending',
       createdAt,
       expiresAt: createdAt + lifeMs,

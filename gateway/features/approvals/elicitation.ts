@@ -5,7 +5,7 @@ import { canAnswer } from '../../protocol/capabilities.js';
 import { objectAt } from '../../protocol/messages.js';
 import type { Cancellation } from '../../sources/cancellation.js';
 import type { McpClient } from '../../sources/source.js';
-import type { ApprovalRecord } from './records.js';
+import type { ApprovalRecord } from './approval-store.js';
 
 const METHOD = 'elicitation/create';
 /** Nobody can check more than this in a client's dialog, and what is approved must be shown whole. */

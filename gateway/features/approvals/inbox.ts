@@ -4,24 +4,26 @@ import { MESSAGES_MISSED } from '../../kernel/bus.js';
 import { GatewayError, quote } from '../../kernel/errors.js';
 import type { Runtime } from '../../runtime.js';
 import { rereadEach } from '../../store/rereading.js';
-import { describeApproval, Records } from './records.js';
+import { ApprovalStore, describeApproval } from './approval-store.js';
 import { APPROVAL_CHANGED, SHOWS_APPROVALS } from './topics.js';
 
-type Page = (event: ApprovalEvent) => void;
+type Listener = (event: ApprovalEvent) => void;
 
 /** The user's side of approvals: the pages that show them, and the answers that come from there. */
 export class Inbox {
-  /** By user, each stream and whether it shows approvals or only hears of them. */
-  private readonly pages = new Map<string, Map<Page, boolean>>();
+  /** By user, each stream and whether it shows approvals or is only notified of them. */
+  private readonly pages = new Map<string, Map<Listener, boolean>>();
 
-  constructor(private readonly runtime: Runtime) {
-    runtime.bus.subscribe(APPROVAL_CHANGED, ({ user, ...event }) => this.tell(user, event));
-    runtime.bus.subscribe(MESSAGES_MISSED, () => runtime.inBackground('Announcing approvals again', this.repeat()));
+  constructor(private readonly runtime: Pick<Runtime, 'config' | 'store' | 'bus' | 'inBackground'>) {
+    runtime.bus.subscribe(APPROVAL_CHANGED, ({ user, ...event }) => this.notify(user, event));
+    runtime.bus.subscribe(MESSAGES_MISSED, () =>
+      runtime.inBackground('Announcing approvals again', this.notifyAgain()),
+    );
     runtime.bus.answer(SHOWS_APPROVALS, ({ user }) => this.isOpenHere(user) || undefined);
   }
 
-  /** Tells a stream of approvals, and counts it as an open page if it `shows` them. Returns what to do when it closes. */
-  attend(user: string, page: Page, shows: boolean): () => void {
+  /** Notifies a stream of approvals, and counts it as an open page if it `shows` them. Returns what to do when it closes. */
+  subscribe(user: string, page: Listener, shows: boolean): () => void {
     const pages = this.pages.get(user) ?? new Map();
     this.pages.set(user, pages.set(page, shows));
     return () => {
@@ -36,13 +38,13 @@ export class Inbox {
   }
 
   async list(user: string): Promise<Approval[]> {
-    const stored = await new Records(this.runtime, user).list();
+    const stored = await new ApprovalStore(this.runtime, user).list();
     return stored.filter(({ record }) => record.status === 'pending').map(({ record }) => describeApproval(record));
   }
 
   /** The first answer counts, on whichever replica it arrives. */
   async decide(user: string, id: string, decision: Decision): Promise<void> {
-    const records = new Records(this.runtime, user);
+    const records = new ApprovalStore(this.runtime, user);
     const stored = await records.find(id);
     const gone = `No call is waiting as ${quote(id)}. It was answered or cancelled, or ran out of time.`;
     if (stored?.record.status !== 'pending') throw new GatewayError('not_found', gone);
@@ -66,13 +68,13 @@ export class Inbox {
   }
 
   /** A page that missed a call would still count as open, and nobody would be asked. */
-  private repeat(): Promise<void> {
+  private notifyAgain(): Promise<void> {
     return rereadEach(this.pages.keys(), async (user) => {
-      for (const { id } of await this.list(user)) this.tell(user, { id, status: 'pending' });
+      for (const { id } of await this.list(user)) this.notify(user, { id, status: 'pending' });
     });
   }
 
-  private tell(user: string, event: ApprovalEvent): void {
+  private notify(user: string, event: ApprovalEvent): void {
     for (const page of this.pages.get(user)?.keys() ?? []) page(event);
   }
 }

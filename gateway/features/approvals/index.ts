@@ -6,7 +6,9 @@ import type { Feature } from '../feature.js';
 import { Approvals } from './approvals.js';
 
 /** Tools that ask first, and the calls that wait for the user's answer. */
-export function createApprovals(runtime: Runtime): Feature & { step: CallStep } {
+export function createApprovals(
+  runtime: Pick<Runtime, 'config' | 'store' | 'bus' | 'inBackground'>,
+): Feature & { step: CallStep } {
   const approvals = new Approvals(runtime);
   const { inbox, step } = approvals;
   return {
@@ -19,7 +21,7 @@ export function createApprovals(runtime: Runtime): Feature & { step: CallStep } 
       );
       const wanted = c.req.query('approvals');
       if ((wanted !== 'true' && wanted !== 'watch') || !scopes.includes('approve')) return stopAsks;
-      const stopApprovals = inbox.attend(user, (event) => send('approval', event), wanted === 'true');
+      const stopApprovals = inbox.subscribe(user, (event) => send('approval', event), wanted === 'true');
       return () => {
         stopAsks();
         stopApprovals();

@@ -3,7 +3,7 @@
 import type { PendingApproval } from '../../../core/approval-wire.js';
 import { deniedMessage, invalidApprovalMessage } from '../../../core/refusals.js';
 import { GatewayError } from '../../kernel/errors.js';
-import type { ApprovalRecord } from './records.js';
+import type { ApprovalRecord } from './approval-store.js';
 
 export function denied(tool: string): GatewayError {
   return new GatewayError('approval_denied', deniedMessage(tool), { fields: { tool } });

@@ -5,16 +5,16 @@ import type { Runtime } from '../../runtime.js';
 import { Cancellation } from '../../sources/cancellation.js';
 import type { CallContext } from '../../sources/source.js';
 import { extendContext } from '../../sources/source.js';
+import type { ApprovalRecord, ApprovalStore } from './approval-store.js';
 import { elicit } from './elicitation.js';
-import type { ApprovalRecord, Records } from './records.js';
 import { denied, unanswered } from './refusals.js';
 
 /** Progress has to grow, so a wait counts in steps that stay below whatever the tool will report. */
 const STEP = 2 ** -20;
 
-export interface Waiting {
-  readonly runtime: Runtime;
-  readonly records: Records;
+export interface WaitOptions {
+  readonly runtime: Pick<Runtime, 'config' | 'inBackground'>;
+  readonly records: ApprovalStore;
   readonly record: ApprovalRecord;
   readonly context: CallContext;
   /** Where the user answers. */
@@ -26,10 +26,10 @@ export interface Waiting {
   recheck(): Promise<unknown>;
 }
 
-/** One call's wait for its answer. It goes by what the store says; the bus only tells it when to look. */
-export class Wait {
+/** One call's wait for its answer. The store holds the answer; the bus only says when to read it. */
+export class ApprovalWait {
   /** Ends with the wait, and so withdraws a question that the client still has open. */
-  private readonly over = new Cancellation();
+  private readonly ended = new Cancellation();
   private reported = 0;
   private isSeen = false;
   private isElicited = false;
@@ -37,11 +37,11 @@ export class Wait {
   private isWoken = false;
   private endPause?: () => void;
 
-  constructor(private readonly waiting: Waiting) {}
+  constructor(private readonly options: WaitOptions) {}
 
   /** The call's context, in which the tool's own progress follows on from the wait's, also if it starts at 0. */
   get contextAfter(): CallContext {
-    const { context } = this.waiting;
+    const { context } = this.options;
     const progress = (update: JsonObject): void =>
       context.progress(update.progress === 0 ? { ...update, progress: ++this.reported * STEP } : update);
     return extendContext(context, { progress });
@@ -59,28 +59,28 @@ export class Wait {
 
   /** Resolves once the call is approved, and has claimed its approval. */
   async run(): Promise<void> {
-    const { runtime, records, record, context } = this.waiting;
+    const { runtime, records, record, context } = this.options;
     context.cancellation.onCancel(() => this.fail(new GatewayError('cancelled', 'The call was cancelled.')));
     try {
-      while (!(await this.takeAnswer())) await this.remind();
+      while (!(await this.checkAnswer())) await this.remind();
       this.report({ message: 'Approved.' });
     } catch (error) {
       runtime.inBackground('Withdrawing an approval', records.withdraw(record.id));
       throw error;
     } finally {
-      this.over.cancel();
+      this.ended.cancel();
     }
   }
 
   /** A client that times out first never reads where to approve, so a call that nobody sees gives up sooner. */
   private get deadline(): number {
-    const { record, runtime } = this.waiting;
+    const { record, runtime } = this.options;
     const unseen = record.createdAt + runtime.config.limits.approvalUnseenMs;
     return this.isSeen ? record.expiresAt : Math.min(record.expiresAt, unseen);
   }
 
-  private async takeAnswer(): Promise<boolean> {
-    const { records, record, url, recheck } = this.waiting;
+  private async checkAnswer(): Promise<boolean> {
+    const { records, record, url, recheck } = this.options;
     this.isWoken = false;
     const stored = this.failure ? undefined : await records.find(record.id);
     if (this.failure) throw this.failure;
@@ -88,27 +88,27 @@ export class Wait {
     if (stored.record.status === 'denied') throw denied(record.tool.name);
     if (stored.record.status === 'allowed') return records.claim(stored);
     await recheck();
-    this.isSeen = (await this.findSomeone()) || this.isSeen;
+    this.isSeen = (await this.isUserAsked()) || this.isSeen;
     // Claimed, so that the user is never told "allowed" about a call that has given up.
     if (Date.now() >= this.deadline && (await records.claim(stored))) throw unanswered(record.tool.name, url);
     return false;
   }
 
-  /** Whether the user has the question before them. The client is asked as soon as no page shows it. */
-  private async findSomeone(): Promise<boolean> {
-    const { question, context, isPageOpen } = this.waiting;
+  /** Whether the user can see the question. The client is asked as soon as no page shows it. */
+  private async isUserAsked(): Promise<boolean> {
+    const { question, context, isPageOpen } = this.options;
     if (await isPageOpen()) return true;
     if (this.isElicited || !question || !context.client) return false;
     this.isElicited = true;
-    this.hear(elicit(context.client, question, this.over)).catch((error: unknown) => this.fail(error));
+    this.storeElicited(elicit(context.client, question, this.ended)).catch((error: unknown) => this.fail(error));
     return true;
   }
 
   /** The client's answer goes through the store too, so that it cannot overrule one that came first. */
-  private async hear(asked: ReturnType<typeof elicit>): Promise<void> {
-    const { records, record, url } = this.waiting;
+  private async storeElicited(asked: ReturnType<typeof elicit>): Promise<void> {
+    const { records, record, url } = this.options;
     const answer = await asked;
-    if (this.over.isCancelled || answer === 'sent') return;
+    if (this.ended.isCancelled || answer === 'sent') return;
     if (answer === 'failed') this.isSeen = false;
     const stored = answer === 'failed' ? undefined : await records.find(record.id);
     if (stored?.record.status === 'pending') {
@@ -122,9 +122,9 @@ export class Wait {
   }
 
   private async remind(): Promise<void> {
-    const { runtime, record, url } = this.waiting;
+    const { runtime, record, url } = this.options;
     if (this.isWoken) return;
-    const message = `Waiting for the user to approve ${record.tool.name}${url ? ` at ${url}` : ''}`;
+    const message = `WaitOptions for the user to approve ${record.tool.name}${url ? ` at ${url}` : ''}`;
     this.report({ message, _meta: { [APPROVAL_META]: record.id } });
     const ms = Math.min(runtime.config.limits.heartbeatMs, this.deadline - Date.now());
     let timer: NodeJS.Timeout | undefined;
@@ -136,6 +136,6 @@ export class Wait {
   }
 
   private report(update: JsonObject): void {
-    this.waiting.context.progress({ progress: ++this.reported * STEP, ...update });
+    this.options.context.progress({ progress: ++this.reported * STEP, ...update });
   }
 }

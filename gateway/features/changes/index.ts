@@ -2,7 +2,7 @@ import type { Runtime } from '../../runtime.js';
 import type { Feature } from '../feature.js';
 
 /** Reviewing and accepting tools that are new or have changed. */
-export function createChanges(runtime: Runtime): Feature {
+export function createChanges(runtime: Pick<Runtime, 'store' | 'bus'>): Feature {
   const { knownTools } = runtime.store;
   return {
     loadApi: async () => (await import('./routes.js')).createApi(runtime),

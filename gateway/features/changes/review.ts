@@ -37,7 +37,7 @@ export function listChanges({ inventory }: View, group?: string): ToolChangeList
 }
 
 async function findKnown(
-  { store }: Runtime,
+  { store }: Pick<Runtime, 'store' | 'bus'>,
   user: string,
   baseline: Baseline,
   tool: string,
@@ -51,7 +51,11 @@ async function findKnown(
   return known && { ...(parseJson(known.definition) as WatchedFields), fingerprint: known.fingerprint };
 }
 
-export async function showChange(runtime: Runtime, view: View, name: string): Promise<ToolChange> {
+export async function showChange(
+  runtime: Pick<Runtime, 'store' | 'bus'>,
+  view: View,
+  name: string,
+): Promise<ToolChange> {
   const { item } = await requireTool(view, name);
   const { baseline, group, originalName, fingerprint } = item;
   const change = view.inventory.changeOf(item);
@@ -74,7 +78,11 @@ function requireInCharge({ caller }: View, { name, item, section: { source, item
 }
 
 /** Accepts all of them or none. Resolves when that is durable and in force on every replica. */
-export async function acceptChanges(runtime: Runtime, view: View, acceptance: Acceptance): Promise<Accepted> {
+export async function acceptChanges(
+  runtime: Pick<Runtime, 'store' | 'bus'>,
+  view: View,
+  acceptance: Acceptance,
+): Promise<Accepted> {
   const { tools, everyone = false } = acceptance;
   const rows: AcceptedTool[] = [];
   const accepted: string[] = [];

@@ -27,7 +27,7 @@ const exported = {
   baselines: z.array(sourceKey).describe('The sites, own servers and accounts whose first tools are kept'),
 };
 
-export function createApi(runtime: Runtime): FeatureApi {
+export function createApi(runtime: Pick<Runtime, 'store' | 'bus'>): FeatureApi {
   const routes = [
     route({
       method: 'get',

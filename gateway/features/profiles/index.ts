@@ -4,7 +4,7 @@ import type { Feature } from '../feature.js';
 import { exportProfiles } from './export.js';
 
 /** Saving, renaming and sharing sets of switches. The catalog decides which set a caller sees. */
-export function createProfiles(runtime: Runtime, catalog: Catalog): Feature {
+export function createProfiles(runtime: Pick<Runtime, 'config' | 'store' | 'bus'>, catalog: Catalog): Feature {
   return {
     loadApi: async () => (await import('./routes.js')).createApi(runtime, catalog),
     exportUser: (user) => exportProfiles(runtime.store.profiles, user),

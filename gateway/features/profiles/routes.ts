@@ -56,7 +56,7 @@ const exported = {
   profiles: z.array(choiceList.omit({ revision: true }).extend({ name: z.string(), unlisted: z.boolean() })),
 };
 
-export function createApi(runtime: Runtime, catalog: Catalog): FeatureApi {
+export function createApi(runtime: Pick<Runtime, 'config' | 'store' | 'bus'>, catalog: Catalog): FeatureApi {
   const profilesOf = ({ principal }: RouteInput): UserProfiles => new UserProfiles(runtime, catalog, principal);
   const routes = [
     route({

@@ -26,7 +26,7 @@ function nameIsTaken(name: string): GatewayError {
 /** What one caller can do with profiles. Each change is durable and in force when it resolves. */
 export class UserProfiles {
   constructor(
-    private readonly runtime: Runtime,
+    private readonly runtime: Pick<Runtime, 'config' | 'store' | 'bus'>,
     private readonly catalog: Catalog,
     private readonly caller: Principal,
   ) {}

@@ -12,7 +12,12 @@ import type { Feature } from '../feature.js';
  * Ends the streams, calls and model requests of revoked tokens, and of users who have been disabled or deleted, on
  * whichever replica that was done, and the streams of keys that the OpenID provider has withdrawn.
  */
-export function createRevocation(runtime: Runtime, access: Access, streams: Streams, calls: RunningCalls): Feature {
+export function createRevocation(
+  runtime: Pick<Runtime, 'config' | 'store' | 'bus' | 'inBackground'>,
+  access: Access,
+  streams: Streams,
+  calls: RunningCalls,
+): Feature {
   const { bus, store } = runtime;
   const present = (): Principal[] => [...streams.principals, ...calls.callers];
 

@@ -1,9 +1,9 @@
 import { parseGroupId } from '../../../core/groups.js';
+import { KeyedMutex } from '../../../core/queue.js';
 import type { RunningCalls } from '../../calls/running-calls.js';
 import type { Section } from '../../catalog/name-index.js';
 import type { ToolEntry, View } from '../../catalog/view.js';
 import { GatewayError } from '../../kernel/errors.js';
-import { KeyedMutex } from '../../kernel/keyed-mutex.js';
 import { objectAt } from '../../protocol/messages.js';
 import type { OfferedTool } from '../../sources/offered-tool.js';
 import type { Candidates, Ranking } from './ranking.js';
@@ -31,8 +31,8 @@ function candidatesIn(view: View, { source, items, entries }: Section<OfferedToo
 /** Finds the tools for a task among those that a caller has on. */
 export class ToolSearch {
   private ranking?: Promise<Ranking>;
-  /** A user's searches run one after another, so that many at once take no more of each turn than one. */
-  private readonly turns = new KeyedMutex();
+  /** A user's searches run one after another, so that many at once slow other users no more than one does. */
+  private readonly searches = new KeyedMutex();
 
   constructor(private readonly running: RunningCalls) {}
 
@@ -42,7 +42,7 @@ export class ToolSearch {
       throw new GatewayError('malformed', `"query" must say what to do, in at most ${MAX_QUERY_LENGTH} characters.`);
     if (!Number.isInteger(limit) || limit < 1 || limit > MAX_RESULTS)
       throw new GatewayError('malformed', `"limit" must be a whole number from 1 to ${MAX_RESULTS}.`);
-    return this.running.track(view, () => this.turns.take(view.caller.user, () => this.search(view, query, limit)));
+    return this.running.track(view, () => this.searches.run(view.caller.user, () => this.search(view, query, limit)));
   }
 
   private async search(view: View, query: string, limit: number): Promise<ToolEntry[]> {

@@ -53,7 +53,7 @@ function describe(caller: Caller, server: ServerSource): ServerInfo {
 /** What callers may see of the servers and do to them. */
 export class AddedServers {
   constructor(
-    private readonly runtime: Runtime,
+    private readonly runtime: Pick<Runtime, 'config' | 'store' | 'bus' | 'log' | 'instanceId' | 'inBackground'>,
     private readonly registry: ServerRegistry,
     private readonly view: View,
   ) {}
@@ -117,7 +117,7 @@ export class AddedServers {
   private visibleTo(caller: Caller): ServerSource[] {
     return [CONFIG_OWNER, EVERYONE, ...privateOwnersOf(caller)]
       .flatMap((owner) => this.registry.serversOf(owner))
-      .filter((server) => mayEdit(caller, server.owner) || this.view.inventory.ruling?.sees(server));
+      .filter((server) => mayEdit(caller, server.owner) || this.view.inventory.policy?.sees(server));
   }
 
   /** The caller's own comes first, so that one which a shared server has come to hide can still be removed. */
@@ -138,7 +138,7 @@ export class AddedServers {
   }
 
   private requireOwnServers(): void {
-    if (this.view.inventory.ruling?.mayAddServers) return;
+    if (this.view.inventory.policy?.mayAddServers) return;
     throw new GatewayError('forbidden', 'Your administrator does not let you add servers or change them.');
   }
 

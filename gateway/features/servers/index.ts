@@ -5,7 +5,10 @@ import type { Feature } from '../feature.js';
 import { exportServer } from './export.js';
 
 /** Adding, changing and removing servers through the API. `sources/servers` runs them. */
-export function createServers(runtime: Runtime, registry: ServerRegistry): Feature {
+export function createServers(
+  runtime: Pick<Runtime, 'config' | 'store' | 'bus' | 'log' | 'instanceId' | 'inBackground'>,
+  registry: ServerRegistry,
+): Feature {
   return {
     loadApi: async () => (await import('./routes.js')).createApi(runtime, registry),
     exportUser: async (user) => ({

@@ -100,7 +100,10 @@ const storedServer = z.object({
   disabled: z.boolean(),
 }) satisfies z.ZodType<StoredServer>;
 
-export function createApi(runtime: Runtime, registry: ServerRegistry): FeatureApi {
+export function createApi(
+  runtime: Pick<Runtime, 'config' | 'store' | 'bus' | 'log' | 'instanceId' | 'inBackground'>,
+  registry: ServerRegistry,
+): FeatureApi {
   const servers = ({ view }: RouteInput): AddedServers => new AddedServers(runtime, registry, view);
   const routes = [
     route({

@@ -23,7 +23,7 @@ const tokenInfo = z
   })
   .meta({ id: 'Token' }) satisfies z.ZodType<TokenInfo>;
 
-export function createApi(runtime: Runtime, catalog: Catalog): FeatureApi {
+export function createApi(runtime: Pick<Runtime, 'store' | 'localKey'>, catalog: Catalog): FeatureApi {
   const routes = [
     route({
       method: 'get',

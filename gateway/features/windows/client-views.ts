@@ -1,5 +1,5 @@
 import type { Catalog } from '../../catalog/catalog.js';
-import type { ClientLens, Inventory } from '../../catalog/inventory.js';
+import type { ClientOverlay, Inventory } from '../../catalog/inventory.js';
 import type { View } from '../../catalog/view.js';
 import type { Config } from '../../config/types.js';
 import type { Runtime } from '../../runtime.js';
@@ -11,7 +11,7 @@ import { ServerSource } from '../../sources/servers/server-source.js';
 import type { Source } from '../../sources/source.js';
 import { policyOfWindow } from './window-policy.js';
 
-interface Known {
+interface ClientState {
   readonly client: ConnectedClient;
   /** By the user's inventory, of which there is one for each set of roles. */
   readonly inventories: Map<Inventory, Inventory>;
@@ -23,11 +23,11 @@ interface Known {
 
 /** What each connected MCP client is offered: its project's servers, and its own copy of those that it does not share. */
 export class ClientViews {
-  private readonly byId = new Map<string, Known>();
+  private readonly byId = new Map<string, ClientState>();
   private checked?: { servers: Config['mcpServers']; areNeeded: boolean };
 
   constructor(
-    private readonly runtime: Runtime,
+    private readonly runtime: Pick<Runtime, 'config'>,
     private readonly registry: ServerRegistry,
     private readonly catalog: Catalog,
   ) {
@@ -62,7 +62,7 @@ export class ClientViews {
   }
 
   add(client: ConnectedClient): ConnectedClient {
-    const known: Known = { client, inventories: new Map() };
+    const known: ClientState = { client, inventories: new Map() };
     this.byId.set(client.id, known);
     known.loading = this.registry.loadClient(client).then(() => {
       known.loading = undefined;
@@ -81,12 +81,12 @@ export class ClientViews {
     for (const inventory of known.inventories.values()) inventory.noteChange();
   }
 
-  /** Synchronous but for a client's first request. */
+  /** Synchronous except for a client's first request. */
   viewFor(client: ConnectedClient, view: View): View | Promise<View> {
     const known = this.byId.get(client.id);
     if (known?.loading) return known.loading.then(() => this.viewFor(client, view));
     client.usedAt = Date.now();
-    const inventory = known?.inventories.get(view.inventory) ?? view.inventory.through(this.lensOf(client));
+    const inventory = known?.inventories.get(view.inventory) ?? view.inventory.forClient(this.overlayFor(client));
     known?.inventories.set(view.inventory, inventory);
     const own = view.forClient(client, inventory);
     if (known) known.view = own;
@@ -108,16 +108,15 @@ export class ClientViews {
     for (const inventory of this.byId.get(id)?.inventories.values() ?? []) inventory.noteChange();
   }
 
-  /** Lets go of clients that have no window, no session in memory and no recent request. */
+  /** Releases clients that have no window, no session in memory and no recent request. */
   private sweep(idleSince: number): void {
     for (const { client } of this.byId.values()) {
       if (client.window || client.usedAt >= idleSince || this.registry.isBusyFor(client)) continue;
-      if (!this.catalog.watchedViewsOf(client.user).some((view) => view.connectedClient === client))
-        this.remove(client.id);
+      if (!this.catalog.hasOpenStream(client)) this.remove(client.id);
     }
   }
 
-  private lensOf(client: ConnectedClient): ClientLens {
+  private overlayFor(client: ConnectedClient): ClientOverlay {
     const { registry } = this;
     return {
       select(sources) {

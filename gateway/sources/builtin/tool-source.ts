@@ -1,7 +1,7 @@
 import { modesOf } from '../../../core/builtin-modes.js';
 import type { Tool } from '../../../core/create-tool.js';
-import { builtinGroupId, DEFAULT_CATEGORY } from '../../../core/groups.js';
 import type { JsonObject } from '../../../core/json.js';
+import { serverToolName } from '../../../core/names.js';
 import type { Caller } from '../../../core/scopes.js';
 import type { Group } from '../../../core/wire.js';
 import { GatewayError, messageOf, quote } from '../../kernel/errors.js';
@@ -10,27 +10,40 @@ import { withPlainNumbers } from '../../protocol/json.js';
 import { errorReply, objectAt, type Reply, RPC_CODES } from '../../protocol/messages.js';
 import type { Runtime } from '../../runtime.js';
 import { OfferedTool } from '../offered-tool.js';
-import { CONFIG_OWNER } from '../owner.js';
-import type { SourceProvider } from '../provider.js';
-import { RANKS } from '../ranks.js';
-import { BUILTIN_TRAITS, type CallContext, EMPTY_OFFERING, type Offering, type Source } from '../source.js';
-import { adoptTool, type PackCallContext, type PackTool } from './pack-tool.js';
-import type { Pack, PackResource } from './packs.js';
+import { type CallContext, EMPTY_OFFERING, type Offering, type Source, type SourceTraits } from '../source.js';
+import type { PackCallContext, PackTool } from './pack-tool.js';
+import type { PackResource } from './packs.js';
 
-/** The built-in tools of one category. */
-class BuiltinSource implements Source {
-  readonly kind = 'builtin';
-  readonly traits = BUILTIN_TRAITS;
-  readonly rank = RANKS.builtin;
+export interface ToolSourceOptions extends Pick<Source, 'id' | 'kind' | 'rank' | 'traits' | 'startsOff'> {
+  readonly title: string;
+  /** Why it does not work now. */
+  readonly error?: string;
+  /** Its tools are called `{prefix}__{name}`, or without a prefix by their own names. */
+  readonly prefix?: string;
+  readonly tools: readonly PackTool[];
+  readonly resources?: readonly PackResource[];
+}
+
+/** A group of `createTool` tools, which run in the gateway's process. */
+export class ToolSource implements Source {
+  readonly id: string;
+  readonly kind: string;
+  readonly rank: number;
+  readonly traits?: SourceTraits;
+  readonly startsOff?: boolean;
   private readonly offered: Offering;
   private readonly byName: ReadonlyMap<unknown, PackTool>;
 
   constructor(
-    private readonly runtime: Runtime,
-    readonly id: string,
-    private readonly tools: readonly PackTool[],
-    private readonly resources: readonly PackResource[],
+    private readonly runtime: Pick<Runtime, 'config' | 'log'>,
+    private readonly options: ToolSourceOptions,
   ) {
+    const { tools, resources = [] } = options;
+    this.id = options.id;
+    this.kind = options.kind;
+    this.rank = options.rank;
+    this.traits = options.traits;
+    this.startsOff = options.startsOff;
     this.byName = new Map(tools.map((tool) => [tool.name, tool]));
     this.offered = {
       ...EMPTY_OFFERING,
@@ -40,7 +53,8 @@ class BuiltinSource implements Source {
   }
 
   describe(): Group {
-    return { id: this.id, source: 'builtin', title: this.tools[0]?.category ?? DEFAULT_CATEGORY, status: 'ready' };
+    const { id, kind, title, error } = this.options;
+    return { id, source: kind, title, status: error === undefined ? 'ready' : 'error', error };
   }
 
   offering(): Offering {
@@ -48,7 +62,8 @@ class BuiltinSource implements Source {
   }
 
   wantedName(originalName: string): string {
-    return originalName;
+    const { prefix } = this.options;
+    return prefix === undefined ? originalName : serverToolName(prefix, originalName);
   }
 
   request(method: string, params: JsonObject, context: CallContext): Promise<Reply> {
@@ -66,7 +81,7 @@ class BuiltinSource implements Source {
       timer = setTimeout(() => giveUp(new GatewayError('upstream_timeout', silent)), callTimeoutMs);
       context.cancellation.onCancel(() => giveUp(new GatewayError('cancelled', 'The call was cancelled.')));
       if (controller.signal.aborted) return;
-      const told: PackCallContext = {
+      const toolContext: PackCallContext = {
         caller: context.caller,
         gatewayUrl: () => context.gatewayUrl?.(),
         user: context.caller.user,
@@ -78,7 +93,7 @@ class BuiltinSource implements Source {
           if (timer) context.progress({ ...update });
         },
       };
-      const run = tool.run(withPlainNumbers(objectAt(params, 'arguments')), told);
+      const run = tool.run(withPlainNumbers(objectAt(params, 'arguments')), toolContext);
       run.then((result) => resolve({ result }), reject);
     }).finally(() => {
       clearTimeout(timer);
@@ -88,7 +103,7 @@ class BuiltinSource implements Source {
 
   private async read(method: string, uri: unknown): Promise<Reply> {
     if (method !== 'resources/read') return errorReply(RPC_CODES.methodNotFound, `Method not found: ${quote(method)}`);
-    const resource = this.resources.find(({ listing }) => listing.uri === uri);
+    const resource = this.options.resources?.find(({ listing }) => listing.uri === uri);
     if (!resource) throw new GatewayError('not_found', `There is no resource ${quote(uri)}.`);
     return { result: { contents: [{ uri, mimeType: resource.listing.mimeType, text: await resource.read() }] } };
   }
@@ -97,10 +112,11 @@ class BuiltinSource implements Source {
     const { name, title, description, inputSchema, annotations, context } = tool;
     const gate = tool.gate && ((caller: Caller) => this.askGate(tool, caller));
     const definition = { name, title, description, inputSchema, annotations };
-    return new OfferedTool(this.id, definition, { modes: modesOf(tool), context, gate });
+    const modes = this.traits?.hasModes && modesOf(tool);
+    return new OfferedTool(this.id, definition, { modes, startsOff: this.startsOff, context, gate });
   }
 
-  /** A gate that fails, or answers with anything but text or nothing, stays shut. */
+  /** A gate that fails, or answers with anything but text or nothing, keeps its tool locked. */
   private askGate(tool: Tool, { user, org, roles }: Caller): string | undefined {
     try {
       const reason: unknown = tool.gate?.({ user, org, roles }) ?? undefined;
@@ -111,21 +127,4 @@ class BuiltinSource implements Source {
       return 'It could not be checked whether this tool may be used.';
     }
   }
-}
-
-export function createBuiltinProvider(runtime: Runtime, packs: readonly Pack[], own: readonly Tool[]): SourceProvider {
-  const resources = packs.flatMap((pack) => pack.resources ?? []);
-  const names = new Set<string>();
-  const byGroup = new Map<string, PackTool[]>();
-  for (const tool of [...packs.flatMap((pack) => pack.tools), ...own.map(adoptTool)]) {
-    if (names.has(tool.name)) throw new TypeError(`Two built-in tools are called "${tool.name}". Rename one.`);
-    names.add(tool.name);
-    const id = builtinGroupId(tool.category ?? DEFAULT_CATEGORY);
-    if (!byGroup.get(id)?.push(tool)) byGroup.set(id, [tool]);
-  }
-  const sources = [...byGroup].map(([id, members]) => {
-    const listed = resources.filter(({ category }) => builtinGroupId(category) === id);
-    return new BuiltinSource(runtime, id, members, listed);
-  });
-  return { kind: 'builtin', sourcesOf: (owner) => (owner === CONFIG_OWNER ? sources : []) };
 }

@@ -10,7 +10,7 @@ import { APPROVAL_CHANGED } from './topics.js';
 const PREFIX = 'approval:';
 const ID = /^[\da-f-]{36}$/;
 
-/** A held call, as it is stored. It is in the vault because arguments may hold secrets. */
+/** A call that waits for approval, as it is stored. It is in the vault because arguments may hold secrets. */
 export type ApprovalRecord = Pick<Approval, 'id' | 'requester' | 'reason' | 'offersAlways'> & {
   tool: Approval['tool'] & { group: string };
   originalName: string;
@@ -36,7 +36,7 @@ function inKeyOrder(value: unknown): unknown {
   return Object.fromEntries(keys.map((key) => [key, inKeyOrder(value[key])]));
 }
 
-/** Blind to the order of keys, which a backend's storage may not keep. Unlike in a schema, every list's order counts. */
+/** Ignores the order of keys, which a backend's storage may not keep. Unlike in a schema, every list's order counts. */
 export function digestOf(...facts: unknown[]): string {
   return createHash('sha256')
     .update(stringifyJson(inKeyOrder(facts)))
@@ -58,12 +58,12 @@ export function describeApproval(record: ApprovalRecord): Approval {
   };
 }
 
-/** One user's held calls. Each step is conditional on the version that was read, so of two who race, one wins. */
-export class Records {
+/** One user's waiting calls. Each step is conditional on the version that was read, so of two who race, one wins. */
+export class ApprovalStore {
   private readonly owner: string;
 
   constructor(
-    private readonly runtime: Runtime,
+    private readonly runtime: Pick<Runtime, 'config' | 'store' | 'bus' | 'inBackground'>,
     private readonly user: string,
   ) {
     this.owner = userOwner(user).key;
@@ -121,13 +121,13 @@ export class Records {
     this.announce({ id, status: 'ended' });
   }
 
-  /** The store has the truth, and those who wait look at it again by themselves, so nobody waits for this. */
+  /** Not awaited: waiting calls also poll the store, so a lost message only delays them. */
   announce(event: ApprovalEvent): void {
     const published = this.runtime.bus.publish(APPROVAL_CHANGED, { user: this.user, ...event });
     this.runtime.inBackground('Announcing an approval', published);
   }
 
-  /** Denials that no backend came back for must not use up the user's places. */
+  /** Denials that no backend came back for must not count against the user's limit. */
   private async dropDenied(): Promise<boolean> {
     const denied = (await this.list()).find(({ record }) => record.status === 'denied' && record.claimant);
     return denied !== undefined && this.claim(denied);
