@@ -31,7 +31,7 @@ test('a hook changes arguments and results on /mcp, through call_tool and over R
   const expected = '{"N":1,"SEEN":TRUE}';
   for (const revision of KINDS) {
     const client = await connectOfficial(revision);
-    expect(textOf(await client.callTool({ name: 'a__echo', arguments: { n: 1 } }))).toBe(expected);
+    expect(textOf(await client.request('tools/call', { name: 'a__echo', arguments: { n: 1 } }))).toBe(expected);
   }
   const searching = await api.mcp('?tools=search');
   expect(textOf(await searching.call('call_tool', { name: 'a__echo', arguments: { n: 1 } }))).toBe(expected);
@@ -65,7 +65,7 @@ test('hooks nest in their order, those of hookModules last', async () => {
   const folder = mkdtempSync(join(tmpdir(), 'toolbay-hooks-'));
   onTestFinished(() => rmSync(folder, { recursive: true }));
   const mark = (name) => async (call, next) => says(textOf(await next({ way: call.arguments.way + name })) + name);
-  const file = join(folder, 'third #1.mjs');
+  const file = join(folder, 'third.mjs');
   writeFileSync(file, "export default (call, next) => next({ way: call.arguments.way + '3' });");
   const { api } = await withHooks([mark('1'), mark('2')], echo(), { hookModules: [file] });
   expect(textOf((await api.call('a__echo', { way: '' })).body)).toBe('{"way":"123"}21');
@@ -176,8 +176,8 @@ test('a hook that never answers is cancelled with its call, and frees its place'
 });
 
 test('a hook that answers without waiting for the tool cancels it', async () => {
-  let started;
-  const running = new Promise((resolve) => (started = resolve));
+  const started = vi.fn();
+  const running = new Promise((resolve) => started.mockImplementation(resolve));
   const slow = builtin('slow', { handler: (_, { signal }) => new Promise(() => started(signal)) });
   const hook = (_, next) => Promise.race([next(), running.then(() => says('Too slow.'))]);
   const api = rest((await gatewayWith({ tools: [slow], hooks: [hook] })).url);

@@ -100,12 +100,12 @@ test("a user's own sources reach that user alone, who is told when they change",
 });
 
 test('after a failed list the last one stays, until the provider is asked again by itself', async () => {
-  let answer;
+  const answer = vi.fn();
   const list = vi
     .fn()
     .mockReturnValueOnce([source('a')])
     .mockRejectedValueOnce(new Error('The wiki is down.'));
-  list.mockImplementation(() => new Promise((resolve) => (answer = resolve)));
+  list.mockImplementation(() => new Promise((resolve) => answer.mockImplementation(resolve)));
   const provider = watched({ list, close: vi.fn() });
   const gateway = await startGateway({ sources: [provider] });
   const api = rest(gateway.url);
