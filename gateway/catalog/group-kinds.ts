@@ -4,8 +4,7 @@ import type { View } from './view.js';
 
 /** `group` is a group's id, or a pattern for one. */
 export function hasKnownKind({ inventory }: View, group: string): boolean {
-  const [kind = ''] = group.split(/[:*]/, 1);
-  return group.startsWith('*') || inventory.kinds.includes(kind);
+  return group.startsWith('*') || inventory.kinds.includes(/^([^:*]*)[:*]/.exec(group)?.[1] ?? '');
 }
 
 export function describeKinds({ inventory }: View): string {

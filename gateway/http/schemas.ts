@@ -35,10 +35,6 @@ export const groupId = storable(500).refine(
   (id) => parseGroupId(id),
   'Must start with a kind, such as builtin:, mcp: or webmcp:',
 );
-export const groupPattern = storable(500).regex(
-  /^(?:\*|[a-z][a-z\d-]*[:*])/,
-  'Must start with * or a kind, such as builtin:, mcp: or webmcp:',
-);
 export const profileName = z.string().refine((name) => toProfileName(name), `Must be ${PROFILE_NAME_RULE}`);
 export const shownProfile = z
   .object({

@@ -31,7 +31,7 @@ test('a hook changes arguments and results on /mcp, through call_tool and over R
   const expected = '{"N":1,"SEEN":TRUE}';
   for (const revision of KINDS) {
     const client = await connectOfficial(revision);
-    expect(textOf(await client.request('tools/call', { name: 'a__echo', arguments: { n: 1 } }))).toBe(expected);
+    expect(textOf(await client.sdk.callTool({ name: 'a__echo', arguments: { n: 1 } }))).toBe(expected);
   }
   const searching = await api.mcp('?tools=search');
   expect(textOf(await searching.call('call_tool', { name: 'a__echo', arguments: { n: 1 } }))).toBe(expected);

@@ -64,7 +64,7 @@ async function setCredential(
 ): Promise<Group> {
   const { principal } = input;
   const { source, server } = find(input);
-  await saveCredential(runtime, server.place, principal.user, { token });
+  await saveCredential(runtime, server.ref, principal.user, { token });
   await source.firstListingFor(principal);
   return describeSource(input.view, source);
 }
@@ -75,7 +75,7 @@ async function signOut(
 ): Promise<void> {
   const { principal } = input;
   const { server } = find(input);
-  const dropped = await dropCredential(runtime, server.place, principal.user);
+  const dropped = await dropCredential(runtime, server.ref, principal.user);
   if (!dropped?.authority) return;
   const { revokeTokens } = await import('../../sources/servers/accounts/oauth/tokens.js');
   runtime.inBackground('Revoking a token', revokeTokens(server, dropped));

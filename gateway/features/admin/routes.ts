@@ -7,20 +7,18 @@ import { commit } from '../../catalog/switches.js';
 import { choiceList, choicesToStore, IF_MATCH, readChoices, replaceChoices } from '../../http/choices.js';
 import { pinnedProfileOf } from '../../http/pinned-profile.js';
 import { type RouteInput, route } from '../../http/route.js';
-import { choicesEvent, dictionary, groupPattern, storable } from '../../http/schemas.js';
+import { askRule, MAX_RULES, names, toolRule } from '../../http/rule-schemas.js';
+import { choicesEvent, dictionary, storable } from '../../http/schemas.js';
 import type { Runtime } from '../../runtime.js';
-import { askRule } from '../approvals/routes.js';
 import type { Feature, FeatureApi } from '../feature.js';
 import { Administration } from './administration.js';
 
 const DEFAULT_PAGE = 100;
-const MAX_RULES = 200;
 
 const user = z
   .object({ id: z.string(), org: z.string().optional(), disabled: z.boolean(), seenAt: z.string().optional() })
   .meta({ id: 'User' }) satisfies z.ZodType<UserInfo>;
 
-const names = z.array(storable(200)).max(MAX_RULES);
 const policy = z
   .strictObject({
     servers: dictionary(storable(200), names)
@@ -28,20 +26,11 @@ const policy = z
       .optional()
       .describe("The roles that see a server, by a pattern for the server's id"),
     tools: z
-      .array(
-        z.strictObject({
-          group: groupPattern.optional(),
-          tools: names.optional().describe('Patterns for original names'),
-          enabled: z.boolean(),
-          reason: storable(500).optional(),
-          roles: names.optional(),
-          exceptRoles: names.optional(),
-        }),
-      )
+      .array(toolRule)
       .max(MAX_RULES)
       .optional()
-      .describe('Tools forced on or off. The first rule that fits decides'),
-    ask: z.array(askRule).max(MAX_RULES).optional().describe('Tools that ask first. Every rule that fits counts'),
+      .describe('Tools forced on or off. The first rule that applies wins'),
+    ask: z.array(askRule).max(MAX_RULES).optional().describe('Tools that ask first. Every rule that applies counts'),
     trustedServers: names.optional().describe('Patterns for the servers whose annotations "ask" believes'),
     userServers: z.union([z.boolean(), names]).optional().describe('Whether users may add servers, or which roles may'),
   })

@@ -1,37 +1,12 @@
 import * as z from 'zod';
 import type * as Wire from '../../../core/approval-wire.js';
-import type { AskRule } from '../../../core/policy.js';
 import { changeAsking, describeAskList } from '../../catalog/asking.js';
 import { route } from '../../http/route.js';
-import {
-  askSource,
-  askState,
-  contextQuery,
-  groupId,
-  groupPattern,
-  jsonObject,
-  originalName,
-  storable,
-} from '../../http/schemas.js';
+import { askRule } from '../../http/rule-schemas.js';
+import { askSource, askState, contextQuery, groupId, jsonObject, originalName, storable } from '../../http/schemas.js';
 import type { Runtime } from '../../runtime.js';
 import type { FeatureApi } from '../feature.js';
 import type { Inbox } from './inbox.js';
-
-const names = z.array(storable(200)).max(200);
-
-export const askRule = z
-  .strictObject({
-    group: groupPattern.optional(),
-    tools: names.optional().describe('Patterns for original names'),
-    exceptTools: names.optional(),
-    unlessReadOnly: z.boolean().optional().describe('Spares what a trusted server marks read-only'),
-    always: z.boolean().optional().describe('false forbids "always allow"'),
-    elicit: z.boolean().optional().describe("false takes no answer from the caller's own client"),
-    reason: storable(500).optional(),
-    roles: names.optional(),
-    exceptRoles: names.optional(),
-  })
-  .meta({ id: 'AskRule' }) satisfies z.ZodType<AskRule>;
 
 export const askList = z.object({
   asks: z.array(z.object({ group: z.string(), tool: z.string(), ask: z.boolean() })),
