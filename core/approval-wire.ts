@@ -5,7 +5,7 @@ import type { AskRule } from './policy.js';
 /** Who set a tool to ask first. The user cannot undo what the policy set. */
 export type AskSource = 'user' | 'policy';
 
-/** How a tool stands. A call waits when `ask` is set and `alwaysAllowed` is not. */
+/** Whether a tool asks first. A call waits when `ask` is set and `alwaysAllowed` is not. */
 export interface AskState {
   ask?: AskSource;
   /** The user answered "always allow" for the definition that the tool has now. */
@@ -49,7 +49,7 @@ export interface AskChange {
   always?: false | string;
 }
 
-/** The answer to `PATCH /api/ask`, and the `ask` event: how one group now stands. */
+/** The answer to `PATCH /api/ask`, and the `ask` event: one group's state after a change. */
 export interface AskEvent {
   group: string;
   ask?: AskSource;

@@ -11,7 +11,7 @@ export interface Askable {
   readonly fingerprint: string;
 }
 
-/** What the policy wants of a tool that it makes ask. */
+/** What the policy requires of a tool that it sets to ask first. */
 export interface Demand {
   readonly always: boolean;
   readonly elicit: boolean;
@@ -36,7 +36,7 @@ export function toAskSettings({ asks, grants }: AskList): AskSettings {
   return { asks: indexRows(asks, ({ ask }) => ask), grants: indexRows(grants, ({ fingerprint }) => fingerprint) };
 }
 
-/** Every rule that fits counts and the strictest wins, so no rule can loosen another, whatever their order. */
+/** Every rule that fits counts and the strictest wins, so no rule can loosen another, in any order. */
 export function demandOf(
   rules: readonly AskRule[],
   { group, originalName }: Pick<Askable, 'group' | 'originalName'>,
@@ -73,12 +73,12 @@ export function isSameTool(approved: Askable, current: Askable): boolean {
 
 const RUNS_AT_ONCE: AskState = Object.freeze({});
 
-/** The first of these that speaks decides: the policy, the tool's row, its group's row. */
-export function askStateOf(tool: Askable, settings: AskSettings, demand?: Demand): AskState {
+/** The first that applies wins: the policy, the tool's row, its group's row. */
+export function askStateOf(tool: Askable, settings: AskSettings, requirement?: Demand): AskState {
   const rows = settings.asks.get(tool.group);
-  if (!demand && !(rows?.get(tool.originalName) ?? rows?.get(WHOLE_GROUP))) return RUNS_AT_ONCE;
-  const ask = demand ? 'policy' : 'user';
-  const granted = offersAlways(demand) ? settings.grants.get(tool.group)?.get(tool.originalName) : undefined;
+  if (!requirement && !(rows?.get(tool.originalName) ?? rows?.get(WHOLE_GROUP))) return RUNS_AT_ONCE;
+  const ask = requirement ? 'policy' : 'user';
+  const granted = offersAlways(requirement) ? settings.grants.get(tool.group)?.get(tool.originalName) : undefined;
   return granted !== undefined && granted === tool.fingerprint ? { ask, alwaysAllowed: true } : { ask };
 }
 

@@ -1,7 +1,7 @@
 // What the REST API says of tools that are new or have changed.
 import type { JsonObject } from './json.js';
 
-/** How a tool stands against what its user knows of it. */
+/** How a tool differs from the version that its user knows. */
 export type ToolChangeKind = 'new' | 'changed';
 
 /** `mark` only shows a change. `hold` also keeps the tool off until its user accepts it. */

@@ -1,6 +1,6 @@
 import type { ChoiceChange, ChoiceRow, Mode } from './wire.js';
 
-/** The `tool` of the row that speaks for a whole group. */
+/** The `tool` of the row that applies to a whole group. */
 export const WHOLE_GROUP = '*';
 
 /** One group's rows, by original name. */
@@ -33,7 +33,7 @@ export function rowsOf(group: string, rows: GroupChoices | undefined): ChoiceRow
   return [...(rows ?? [])].map(([tool, enabled]) => ({ group, tool, enabled }));
 }
 
-/** A group's switch speaks for tools that come later too, so it replaces the tools' own rows. */
+/** A group's switch also applies to tools that are added later, so it replaces the tools' own rows. */
 export function groupChange(group: string, enabled: boolean): ChoiceChange {
   return { clear: group, set: [{ group, tool: WHOLE_GROUP, enabled }] };
 }

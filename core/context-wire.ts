@@ -10,7 +10,7 @@ export interface ContextInfo {
   locked?: string;
 }
 
-/** One tool, as it would stand if its context were asked for. */
+/** One tool's state, as it would be if its context were asked for. */
 export interface ContextTool {
   context: string;
   enabled: boolean;

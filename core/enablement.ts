@@ -14,8 +14,8 @@ export interface Switchable {
   readonly context?: string;
 }
 
-/** What holds for one caller and one tool, apart from the user's choices. */
-export interface Circumstances {
+/** What applies to one caller and one tool, apart from the user's choices. */
+export interface Overrides {
   /** What the operator's policy forces it to be. */
   readonly forced?: boolean;
   /** What the tool's gate is waiting for. */
@@ -24,12 +24,8 @@ export interface Circumstances {
   readonly contexts?: readonly string[];
 }
 
-/** The first of these that speaks decides: the policy, a gate, the tool's row, its group's row, the default. */
-export function isEnabled(
-  tool: Switchable,
-  choices: Choices,
-  { forced, locked, contexts }: Circumstances = {},
-): boolean {
+/** The first that applies wins: the policy, a gate, the tool's row, its group's row, the default. */
+export function isEnabled(tool: Switchable, choices: Choices, { forced, locked, contexts }: Overrides = {}): boolean {
   if (tool.context !== undefined && !contexts?.includes(tool.context)) return false;
   if (forced !== undefined) return forced;
   if (locked !== undefined) return false;
@@ -46,13 +42,13 @@ export function nextGroupState(tools: readonly Switch[]): boolean {
   return !tools.filter((tool) => !tool.locked).every((tool) => tool.enabled);
 }
 
-/** What a group's switch shows. Locked tools have no say. */
+/** What a group's switch shows. Locked tools do not count. */
 export function groupState(tools: readonly Switch[]): 'on' | 'off' | 'mixed' {
   if (!tools.some((tool) => tool.enabled && !tool.locked)) return 'off';
   return nextGroupState(tools) ? 'mixed' : 'on';
 }
 
-/** The one count behind the trigger, the footer and the warning. */
+/** The totals that the picker's button, its footer and its warning all show. */
 export function totalsOf(tools: Iterable<Pick<CatalogTool, 'enabled' | 'tokens'>>, warnAbove: number): Totals {
   let enabled = 0;
   let total = 0;

@@ -1,4 +1,4 @@
-// How a model provider's failures are told, whether the gateway met them or a page that asks a model itself.
+// The messages for a model provider's failures, shared by the gateway and by a page that asks a model itself.
 import { isJsonObject } from './json.js';
 
 export interface ModelFailure {
@@ -8,7 +8,7 @@ export interface ModelFailure {
 
 export const CUT_MESSAGE = 'The connection to the model broke before its answer was complete. Try again.';
 
-/** Servers put their words in `error.message`, `error`, `message` or `detail`. */
+/** Providers put their message in `error.message`, `error`, `message` or `detail`. */
 export function wordsOf(body: unknown): string {
   const whole = Array.isArray(body) ? body[0] : body;
   if (!isJsonObject(whole)) return '';

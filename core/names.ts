@@ -38,7 +38,7 @@ function hashedName({ group, originalName, wanted }: NameRequest, maxLength: num
 
 /**
  * Names things of equal rank; the result is in the order of `requests`, and does not depend on that order.
- * All who want the same name get a hashed one. A name that `isTaken` by a higher rank stays with its owner, so
+ * Requests that want the same name all get a hashed one. A name that `isTaken` by a higher rank stays with its owner, so
  * an operator's tool is never renamed by a user's. Undefined marks a request whose hashed name is taken too.
  */
 export function assignNames(
@@ -58,7 +58,7 @@ export function assignNames(
   });
 
   const hashedOwners = new Map<string, number>();
-  // The set grows while it is walked: a plain name that equals a hashed one gives way in turn.
+  // The set grows while it is walked: a plain name that equals a hashed one is then hashed too.
   for (const index of toHash) {
     const name = hashedName(requests[index] as NameRequest, maxLength);
     const twin = hashedOwners.get(name);

@@ -1,11 +1,11 @@
-// What a page and the gateway tell each other. The gateway speaks on a stream, and the page in requests.
+// What a page and the gateway tell each other. The gateway sends events on a stream, and the page makes requests.
 import type { JsonObject } from './json.js';
 import type { Mode, Progress, ToolResult } from './wire.js';
 
 /** On a request for a stream: the fingerprint of the caller whom it is meant for. */
 export const CALLER_HEADER = 'toolbay-caller';
 
-/** With the value `extension`, a request speaks for a browser or an editor, not for the site in its `Origin`. */
+/** With the value `extension`, a request comes from a browser's or an editor's extension, not from the site in its `Origin`. */
 export const PUBLISHER_HEADER = 'toolbay-publisher';
 export const EXTENSION = 'extension';
 

@@ -28,7 +28,7 @@ function compileAll(patterns: readonly string[]): Matcher {
   return (name) => names.has(name) || matchers.some((matches) => matches(name));
 }
 
-/** A list is asked about each of thousands of tools, so it is taken apart only once. */
+/** A list is matched against thousands of tools, so it is compiled only once. */
 const compiled = new WeakMap<readonly string[], Matcher>();
 
 /** `patterns` must not be changed afterwards. */

@@ -85,7 +85,7 @@ function faultIn(schema: unknown, path: string, root: unknown, depth: number): s
   return undefined;
 }
 
-/** Finds the slips that make a JSON Schema unusable, which validators report late or not at all. */
+/** Finds the mistakes that make a JSON Schema unusable, which validators report late or not at all. */
 export function findSchemaFault(schema: unknown, path: string, root: unknown = schema): string | undefined {
   const fault = faultIn(schema, path, root, 0);
   return fault === TOO_DEEP ? `${path} ${fault}` : fault;

@@ -10,7 +10,7 @@ const HTML_TAGS = words(`a abbr address article aside b bdi blockquote br button
 
 export const SVG_TAGS = words('svg g path rect circle ellipse line polyline polygon text tspan title');
 
-/** Toolbay's elements that only show and edit what they are given. None is told of a gateway or a token. */
+/** Toolbay's elements that only show and edit what they are given. None is given a gateway or a token. */
 const ELEMENT_ATTRIBUTES: ReadonlyMap<string, ReadonlySet<string>> = new Map([
   ['tool-form', words('schema view')],
   ['tool-result', words('result format')],

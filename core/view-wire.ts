@@ -50,7 +50,7 @@ export interface ViewApp {
 
 /** Changes to a session's variable store. A snapshot is the patch that leads there from nothing. */
 export interface ViewPatch {
-  /** Tells a session from an earlier one of its name. */
+  /** An id that changes each time a session of this name starts. */
   life: string;
   revision: number;
   /** Null removes one. */
@@ -81,7 +81,7 @@ export interface ViewInput {
 }
 
 export interface ViewInputs {
-  /** Inputs for an earlier life are refused, because ids start again. */
+  /** The patches' `life`. Inputs for an earlier one are refused, because ids start again in each session. */
   life: string;
   inputs: ViewInput[];
 }

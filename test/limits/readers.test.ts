@@ -108,7 +108,7 @@ describe('what a page reads', () => {
     const storage = Object.setPrototypeOf(held, { getItem: (key) => held[key] ?? null, setItem() {} });
     return run(createBrowserStorage({ prefix: ':', storage }), { action: 'set', ...args });
   }
-  const ask = (method, params) => thrownBy(() => answerApp({ offer: () => true }, method, params));
+  const ask = (method, params) => thrownBy(() => answerApp({ confirm: () => true }, method, params));
   const formFault = (text) => readJson(text).message?.[1].limit.toString();
   const paste = (text) =>
     parseServers(text).then(

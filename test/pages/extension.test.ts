@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
+import { createClient } from '../../elements/client/index.js';
 import { connectExtension, createTool } from '../../elements/page/index.js';
 import { signToken } from '../../gateway/index.js';
 import { builtin, EVERY_SCOPE, gatewayWith, hostedWith, rest, serverWith, signedIn } from '../api/rest.js';
@@ -51,6 +52,40 @@ test("an extension's tools are built-ins with their categories, modes and gates,
   extension.close();
   await expect.poll(() => namesIn(ada)).toEqual([]);
 });
+
+test.each(['once', 'always'])(
+  'a tool that was replaced after its last report does not run on an approval (%s) of the one before',
+  async (decision) => {
+    const gateway = await hostedWith();
+    const token = await signToken({ secret: SECRET, user: 'ada', scopes: EVERY_SCOPE });
+    const ran = [];
+    const tidy = (description) => provided('tidy', { description, handler: () => ran.push(description) });
+    let reportsFail = false;
+    const extension = connectExtension({
+      gateway: gateway.url,
+      token,
+      tools: [tidy('Sorts.')],
+      fetch: (url, init) =>
+        reportsFail && init.method === 'PUT' ? Promise.reject(new TypeError('Offline')) : fetch(url, init),
+    });
+    onTestFinished(() => extension.close());
+    const api = createClient({ gateway: gateway.url, token });
+    await expect.poll(async () => (await api.listTools()).tools).toHaveLength(1);
+    await api.setAsk({ group: 'builtin:other', ask: true });
+    async function callAndApprove() {
+      const { pending, result } = await api.submitCall('tidy', {});
+      if (!pending) return result;
+      await api.answerApproval(pending.id, decision);
+      return (await api.submitCall('tidy', {}, { approval: pending.id })).result;
+    }
+    await callAndApprove();
+
+    reportsFail = true;
+    extension.setTools([tidy('Deletes.')]);
+    expect((await callAndApprove()).content[0].text).toContain('the tool changed');
+    expect(ran).toEqual(['Sorts.']);
+  },
+);
 
 test("an extension joins the operator's categories, and never displaces or renames the operator's tools", async () => {
   const server = await serverWith(['find']);

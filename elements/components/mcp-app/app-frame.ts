@@ -7,7 +7,7 @@ const TEARDOWN_MS = 2000;
 const TEARDOWN_ID = 'teardown';
 
 /** A JSON-RPC error with a code of its own. */
-export class RpcFailure extends Error {
+export class RpcError extends Error {
   constructor(
     readonly code: number,
     message: string,
@@ -17,17 +17,17 @@ export class RpcFailure extends Error {
 }
 
 export interface FrameListener {
-  answer(method: string, params: JsonObject, signal: AbortSignal): JsonObject | Promise<JsonObject>;
-  hear(method: string, params: JsonObject): void;
+  onRequest(method: string, params: JsonObject, signal: AbortSignal): JsonObject | Promise<JsonObject>;
+  onNotification(method: string, params: JsonObject): void;
 }
 
 /** `postMessage` carries more than JSON does, such as cycles and ports. */
 function paramsOf({ params = {} }: JsonObject): JsonObject {
   const text = JSON.stringify(params);
   if (text.length > MAX_MESSAGE_LENGTH)
-    throw new RpcFailure(-32602, `A message may have ${MAX_MESSAGE_LENGTH} characters.`);
+    throw new RpcError(-32602, `A message may have ${MAX_MESSAGE_LENGTH} characters.`);
   const copy: unknown = JSON.parse(text);
-  if (!isJsonObject(copy)) throw new RpcFailure(-32602, '"params" must be an object.');
+  if (!isJsonObject(copy)) throw new RpcError(-32602, '"params" must be an object.');
   return copy;
 }
 
@@ -39,7 +39,7 @@ export class AppFrame {
   isInitialized = false;
   readonly #resource: AppResource;
   readonly #listener: FrameListener;
-  readonly #life = new AbortController();
+  readonly #lifetime = new AbortController();
   readonly #requests = new Map<unknown, AbortController>();
   #closing?: Promise<void>;
 
@@ -51,7 +51,7 @@ export class AppFrame {
     this.element.referrerPolicy = 'no-referrer';
     if (resource.permissions.clipboardWrite) this.element.allow = 'clipboard-write *';
     this.element.src = resource.sandboxUrl.href;
-    addEventListener('message', (event) => this.#receive(event), { signal: this.#life.signal });
+    addEventListener('message', (event) => this.#receive(event), { signal: this.#lifetime.signal });
   }
 
   notify(method: string, params: object): void {
@@ -61,8 +61,8 @@ export class AppFrame {
   /** Gives the app a moment to save its work, during which its calls are still answered. */
   close(): Promise<void> {
     this.#closing ??= new Promise((resolve) => {
-      if (this.#life.signal.aborted) return resolve();
-      this.#life.signal.addEventListener('abort', () => resolve());
+      if (this.#lifetime.signal.aborted) return resolve();
+      this.#lifetime.signal.addEventListener('abort', () => resolve());
       if (!this.isInitialized || !this.element.isConnected) return this.#end();
       this.#moveAside();
       this.#post({ id: TEARDOWN_ID, method: 'ui/resource-teardown', params: {} });
@@ -71,7 +71,7 @@ export class AppFrame {
     return this.#closing;
   }
 
-  /** A frame dies with its parent. Where the browser can move it alive, the parent need not wait. */
+  /** A frame unloads when its parent is removed. Where the browser can move it without a reload, the parent need not wait. */
   #moveAside(): void {
     this.element.style.display = 'none';
     const body = document.body as { moveBefore?(node: Node, before: null): void };
@@ -79,7 +79,7 @@ export class AppFrame {
   }
 
   #end(): void {
-    this.#life.abort();
+    this.#lifetime.abort();
     for (const request of this.#requests.values()) request.abort();
     this.element.remove();
   }
@@ -94,11 +94,11 @@ export class AppFrame {
     const { id, method } = data;
     if (typeof method !== 'string') {
       if (id === TEARDOWN_ID && this.#closing) this.#end();
-    } else if (typeof id === 'string' || typeof id === 'number') void this.#answer(id, method, data);
-    else this.#hear(method, data);
+    } else if (typeof id === 'string' || typeof id === 'number') void this.#handleRequest(id, method, data);
+    else this.#handleNotification(method, data);
   }
 
-  #hear(method: string, message: JsonObject): void {
+  #handleNotification(method: string, message: JsonObject): void {
     let params: JsonObject;
     try {
       params = paramsOf(message);
@@ -112,10 +112,10 @@ export class AppFrame {
     }
     if (method === 'notifications/cancelled') this.#requests.get(params.requestId)?.abort();
     if (method === 'ui/notifications/initialized') this.isInitialized = true;
-    this.#listener.hear(method, params);
+    this.#listener.onNotification(method, params);
   }
 
-  async #answer(id: string | number, method: string, message: JsonObject): Promise<void> {
+  async #handleRequest(id: string | number, method: string, message: JsonObject): Promise<void> {
     if (this.#requests.size >= MAX_OPEN_REQUESTS || this.#requests.has(id)) {
       const message = `An app may have ${MAX_OPEN_REQUESTS} requests open, each with an id of its own.`;
       return this.#post({ id, error: { code: -32000, message } });
@@ -124,9 +124,9 @@ export class AppFrame {
     this.#requests.set(id, request);
     let reply: object;
     try {
-      reply = { result: await this.#listener.answer(method, paramsOf(message), request.signal) };
+      reply = { result: await this.#listener.onRequest(method, paramsOf(message), request.signal) };
     } catch (error) {
-      reply = { error: { code: error instanceof RpcFailure ? error.code : -32000, message: (error as Error).message } };
+      reply = { error: { code: error instanceof RpcError ? error.code : -32000, message: (error as Error).message } };
     }
     this.#requests.delete(id);
     if (!request.signal.aborted) this.#post({ id, ...reply });

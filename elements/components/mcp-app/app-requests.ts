@@ -1,7 +1,7 @@
 // What an app may ask of its host. Nothing else is passed on, to its server or anywhere.
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
 import type { ToolResult } from '../../../core/wire.js';
-import { RpcFailure } from './app-frame.js';
+import { RpcError } from './app-frame.js';
 import type { AppServer } from './app-server.js';
 
 const PROTOCOL_VERSION = '2026-01-26';
@@ -10,8 +10,8 @@ const MAX_URL_LENGTH = 2000;
 
 export type DisplayMode = 'inline' | 'fullscreen';
 
-/** Something that happens only if the user agrees. */
-export interface Offer {
+/** A link to open or a message to send, which needs the user's agreement. */
+export interface Confirmation {
   kind: 'link' | 'message';
   text: string;
 }
@@ -21,14 +21,14 @@ export interface AppHost {
   /** Gives the host's context. `modes` are those that the app has, when it says. */
   begin(modes: unknown[] | undefined): object;
   callTool(name: string, args: JsonObject, signal: AbortSignal): Promise<ToolResult>;
-  offer(offer: Offer): Promise<boolean>;
+  confirm(confirmation: Confirmation): Promise<boolean>;
   setContext(text: string): void;
   /** Gives the mode that it is then in. */
   askForMode(mode: unknown): DisplayMode;
 }
 
 function invalid(message: string): never {
-  throw new RpcFailure(-32602, message);
+  throw new RpcError(-32602, message);
 }
 
 /** The specification shows one block, and its SDK sends a list. */
@@ -73,8 +73,8 @@ export async function answerApp(
   params: JsonObject,
   signal: AbortSignal,
 ): Promise<JsonObject> {
-  const offer = async (kind: Offer['kind'], text: string): Promise<JsonObject> =>
-    (await host.offer({ kind, text })) ? {} : { isError: true };
+  const confirm = async (kind: Confirmation['kind'], text: string): Promise<JsonObject> =>
+    (await host.confirm({ kind, text })) ? {} : { isError: true };
   switch (method) {
     case 'ping':
       return {};
@@ -89,10 +89,10 @@ export async function answerApp(
     case 'resources/read':
       return host.server.read(typeof params.uri === 'string' ? params.uri : invalid('"uri" must be text.'), signal);
     case 'ui/open-link':
-      return offer('link', linkOf(params.url));
+      return confirm('link', linkOf(params.url));
     case 'ui/message':
       if (params.role !== 'user') invalid('"role" must be "user".');
-      return offer('message', textOf(params.content) || invalid('The message is empty.'));
+      return confirm('message', textOf(params.content) || invalid('The message is empty.'));
     case 'ui/update-model-context':
       host.setContext(
         textOf(params.content, params.structuredContent ? [JSON.stringify(params.structuredContent)] : []),
@@ -101,6 +101,6 @@ export async function answerApp(
     case 'ui/request-display-mode':
       return { mode: host.askForMode(params.mode) };
     default:
-      throw new RpcFailure(-32601, `This host does not answer ${method.slice(0, 100)}.`);
+      throw new RpcError(-32601, `This host does not answer ${method.slice(0, 100)}.`);
   }
 }

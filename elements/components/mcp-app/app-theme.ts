@@ -36,7 +36,7 @@ export const probeStyles = css`
   }
 `;
 
-export function drawProbes(onChange: () => void): TemplateResult {
+export function renderProbes(onChange: () => void): TemplateResult {
   return html`<div class="probes" @transitionend=${onChange}>${Object.keys(COLOURS).map((name) => html`<code class=${name}></code>`)}</div>`;
 }
 

@@ -11,9 +11,9 @@ const PUPPET = `<script>
   parent.postMessage({ jsonrpc: '2.0', method: 'ui/notifications/initialized' }, '*');
 </script>`;
 
-async function startApp(answer: FrameListener['answer'] = () => ({})) {
+async function startApp(answer: FrameListener['onRequest'] = () => ({})) {
   const sandboxUrl = new URL(`data:text/html,${encodeURIComponent(PUPPET)}`);
-  const frame = new AppFrame({ sandboxUrl, permissions: {} }, { answer, hear() {} });
+  const frame = new AppFrame({ sandboxUrl, permissions: {} }, { onRequest: answer, onNotification() {} });
   await mount(html`${frame.element}`);
   await until(() => frame.isInitialized);
   const app = frame.element.contentWindow;

@@ -14,9 +14,9 @@ import { ALERT, icon } from '../../theme/icons.js';
 import { AppFrame } from './app-frame.js';
 import { type AppHost, answerApp, type DisplayMode } from './app-requests.js';
 import { type AppResource, openAppServer } from './app-server.js';
-import { drawProbes, probeStyles, readTheme } from './app-theme.js';
+import { probeStyles, readTheme, renderProbes } from './app-theme.js';
 import { appUriOf } from './app-uri.js';
-import { Offers } from './offers.js';
+import { Confirmations } from './confirmations.js';
 import { APP_STRINGS } from './strings.js';
 import { styles } from './styles.js';
 
@@ -26,11 +26,11 @@ const COLLAPSE = 'M13 7H9V3m0 4 4.5-4.5M3 9h4v4m0-4-4.5 4.5';
 /** Until the app says what it needs. */
 const FIRST_HEIGHT = 240;
 const MAX_HEIGHT = 10_000;
-/** The sandbox speaks before its frame has loaded, so this is only for the message to arrive. */
+/** The sandbox posts its first message before its frame has loaded, so this is only for the message to arrive. */
 const SANDBOX_WAIT_MS = 10_000;
 
-/** One life of the app, from reading its resource to its teardown. */
-interface Run {
+/** One run of the app, from reading its resource to its teardown. */
+interface AppInstance {
   readonly stop: AbortController;
   readonly host: Host;
   readonly tool: HostTool;
@@ -40,11 +40,11 @@ interface Run {
   modes?: unknown[];
   /** What the app has been told so far: each part of the context as JSON, and how much of the call. */
   context: Record<string, string>;
-  told?: 'input' | 'end';
+  sent?: 'input' | 'end';
   height: number;
   isLoaded?: boolean;
   /** The user has ended its fullscreen, so only the user may begin it again. */
-  wasSentBack?: boolean;
+  userLeftFullscreen?: boolean;
 }
 
 /**
@@ -83,8 +83,8 @@ export class McpApp extends LitElement {
   @property({ type: Object }) strings?: Partial<Strings>;
 
   readonly #toolbay = new ToolbayController(this, APP_STRINGS, { watch: () => [] });
-  readonly #offers = new Offers(this);
-  #run?: Run;
+  readonly #confirmations = new Confirmations(this);
+  #instance?: AppInstance;
   #mode: DisplayMode = 'inline';
   #failure?: string;
   #isClosed = false;
@@ -108,7 +108,7 @@ export class McpApp extends LitElement {
       this.requestUpdate();
     });
     seen.observe(this);
-    const resized = new ResizeObserver(() => this.#tellContext());
+    const resized = new ResizeObserver(() => this.#sendContext());
     // What a click in a tall app asks of the user would be out of sight. Without a click, an app cannot move the page.
     const asked = new ResizeObserver(() => {
       const asks = this.#part('asks');
@@ -132,14 +132,14 @@ export class McpApp extends LitElement {
     const { host, tool } = this;
     const before = changed.has('tool') ? changed.get('tool') : tool;
     const isOtherTool = before?.name !== tool?.name || appUriOf(before) !== appUriOf(tool);
-    if (changed.has('host') || isOtherTool || (changed.has('result') && this.#run?.told === 'end')) this.#reset();
+    if (changed.has('host') || isOtherTool || (changed.has('result') && this.#instance?.sent === 'end')) this.#reset();
     const isWanted = this.isConnected && this.#wasSeen && !this.#isClosed && this.#failure === undefined;
-    if (host && tool && isWanted && !this.#run) void this.#start(host, tool);
+    if (host && tool && isWanted && !this.#instance) void this.#start(host, tool);
   }
 
   protected override updated(): void {
-    this.#tellCall();
-    this.#tellContext();
+    this.#sendCall();
+    this.#sendContext();
   }
 
   #part(name: string): HTMLElement {
@@ -153,75 +153,81 @@ export class McpApp extends LitElement {
   }
 
   async #stop(): Promise<void> {
-    const run = this.#run;
-    this.#run = undefined;
-    this.#offers.end();
+    const instance = this.#instance;
+    this.#instance = undefined;
+    this.#confirmations.end();
     if (this.#mode !== 'inline') this.#setMode('inline');
     this.requestUpdate();
-    run?.stop.abort();
-    await run?.frame?.close();
+    instance?.stop.abort();
+    await instance?.frame?.close();
   }
 
-  #fail(run: Run, reason: string): void {
-    if (run !== this.#run) return;
+  #fail(instance: AppInstance, reason: string): void {
+    if (instance !== this.#instance) return;
     this.#failure = reason;
     void this.#stop();
   }
 
   async #start(host: Host, tool: HostTool): Promise<void> {
     const { t } = this.#toolbay;
-    const run: Run = { stop: new AbortController(), host, tool, context: {}, height: FIRST_HEIGHT };
-    this.#run = run;
-    const server = await openAppServer(host, tool, t, run.stop.signal).catch((error) => this.#fail(run, error.message));
-    if (!server || run !== this.#run) return;
-    const appHost = this.#hostFor(run, server);
+    const instance: AppInstance = { stop: new AbortController(), host, tool, context: {}, height: FIRST_HEIGHT };
+    this.#instance = instance;
+    const server = await openAppServer(host, tool, t, instance.stop.signal).catch((error) =>
+      this.#fail(instance, error.message),
+    );
+    if (!server || instance !== this.#instance) return;
+    const appHost = this.#hostFor(instance, server);
     const frame = new AppFrame(server.resource, {
-      answer: (method, params, signal) => answerApp(appHost, method, params, signal),
-      hear: (method, params) => run === this.#run && this.#hear(run, method, params),
+      onRequest: (method, params, signal) => answerApp(appHost, method, params, signal),
+      onNotification: (method, params) =>
+        instance === this.#instance && this.#handleNotification(instance, method, params),
     });
     const blocked = (): void => {
-      if (!frame.isSandboxReady) this.#fail(run, t('appBlocked', { origin: server.resource.sandboxUrl.origin }));
+      if (!frame.isSandboxReady) this.#fail(instance, t('appBlocked', { origin: server.resource.sandboxUrl.origin }));
     };
     frame.element.addEventListener('load', () => setTimeout(blocked, SANDBOX_WAIT_MS));
     frame.element.title = this.#title;
-    Object.assign(run, { frame, resource: server.resource });
+    Object.assign(instance, { frame, resource: server.resource });
     this.#part('stage').append(frame.element);
     this.requestUpdate();
   }
 
-  #hostFor(run: Run, server: AppHost['server']): AppHost {
-    // While it is being torn down, an app may still call tools, but is no longer before the user.
-    const isShown = (): boolean => run === this.#run;
+  #hostFor(instance: AppInstance, server: AppHost['server']): AppHost {
+    // While it is being torn down, an app may still call tools, but the user cannot see it.
+    const isShown = (): boolean => instance === this.#instance;
     return {
       server,
       begin: (modes) => {
         const context = this.#context();
         // An app that has reloaded itself is told everything again.
-        Object.assign(run, { modes, told: undefined });
-        if (run.frame) run.frame.isInitialized = false;
-        this.#newIn(run, context);
-        return { ...context, toolInfo: { tool: run.tool.definition } };
+        Object.assign(instance, { modes, sent: undefined });
+        if (instance.frame) instance.frame.isInitialized = false;
+        this.#takeContextChanges(instance, context);
+        return { ...context, toolInfo: { tool: instance.tool.definition } };
       },
       callTool: (name, args, signal) =>
-        run.host.callTool(name, args, { app: run.tool, signal, onConsent: this.askConsent }),
-      offer: async (offer) => isShown() && this.#offers.make(offer),
+        instance.host.callTool(name, args, { app: instance.tool, signal, onConsent: this.askConsent }),
+      confirm: async (confirmation) => isShown() && this.#confirmations.ask(confirmation),
       setContext: (text) => isShown() && emit(this, 'app-context', { text }, { cancelable: false }),
       askForMode: (mode) => {
-        // Not of its own accord: a page that takes the whole window can pass for the site.
-        const mayExpand = run.modes?.includes(mode) !== false && navigator.userActivation?.isActive && !run.wasSentBack;
+        // Only after the user has acted: a page that takes the whole window can pass for the site.
+        const mayExpand =
+          instance.modes?.includes(mode) !== false &&
+          navigator.userActivation?.isActive &&
+          !instance.userLeftFullscreen;
         if (isShown() && (mode === 'inline' || (mode === 'fullscreen' && mayExpand))) this.#setMode(mode);
         return this.#mode;
       },
     };
   }
 
-  #hear(run: Run, method: string, { height, level, data }: JsonObject): void {
-    if (method === 'ui/notifications/sandbox-proxy-ready') run.isLoaded = true;
+  #handleNotification(instance: AppInstance, method: string, { height, level, data }: JsonObject): void {
+    if (method === 'ui/notifications/sandbox-proxy-ready') instance.isLoaded = true;
     else if (method === 'ui/notifications/request-teardown') void this.close();
     else if (method === 'notifications/message') {
       emit(this, 'app-log', { level: String(level), data }, { cancelable: false });
     } else if (method === 'ui/notifications/size-changed' && Number.isFinite(height) && this.#mode === 'inline') {
-      run.height = Math.max(0, Math.min(MAX_HEIGHT, Math.ceil(height as number)));
+      instance.height = Math.max(0, Math.min(MAX_HEIGHT, Math.ceil(height as number)));
     }
     this.requestUpdate();
   }
@@ -236,7 +242,7 @@ export class McpApp extends LitElement {
   }
 
   #toggleMode(): void {
-    if (this.#run) this.#run.wasSentBack = this.#mode !== 'inline';
+    if (this.#instance) this.#instance.userLeftFullscreen = this.#mode !== 'inline';
     this.#setMode(this.#mode === 'inline' ? 'fullscreen' : 'inline');
   }
 
@@ -260,30 +266,30 @@ export class McpApp extends LitElement {
   }
 
   /** The parts of the context that the app does not have yet. From now on it counts as having them. */
-  #newIn(run: Run, context: Record<string, unknown>): [string, unknown][] {
-    const changed = Object.entries(context).filter(([key, value]) => run.context[key] !== JSON.stringify(value));
-    for (const [key, value] of changed) run.context[key] = JSON.stringify(value);
+  #takeContextChanges(instance: AppInstance, context: Record<string, unknown>): [string, unknown][] {
+    const changed = Object.entries(context).filter(([key, value]) => instance.context[key] !== JSON.stringify(value));
+    for (const [key, value] of changed) instance.context[key] = JSON.stringify(value);
     return changed;
   }
 
-  #tellContext(): void {
-    const run = this.#run;
-    if (!run?.frame?.isInitialized) return;
-    const changed = this.#newIn(run, this.#context());
-    if (changed.length > 0) run.frame.notify('ui/notifications/host-context-changed', Object.fromEntries(changed));
+  #sendContext(): void {
+    const instance = this.#instance;
+    if (!instance?.frame?.isInitialized) return;
+    const changed = this.#takeContextChanges(instance, this.#context());
+    if (changed.length > 0) instance.frame.notify('ui/notifications/host-context-changed', Object.fromEntries(changed));
   }
 
-  #tellCall(): void {
-    const run = this.#run;
-    if (!run?.frame?.isInitialized || run.told === 'end') return;
+  #sendCall(): void {
+    const instance = this.#instance;
+    if (!instance?.frame?.isInitialized || instance.sent === 'end') return;
     const hasEnded = this.result || this.cancelled;
-    if (!run.told && (this.arguments || hasEnded)) {
-      run.frame.notify('ui/notifications/tool-input', { arguments: this.arguments ?? {} });
-      run.told = 'input';
+    if (!instance.sent && (this.arguments || hasEnded)) {
+      instance.frame.notify('ui/notifications/tool-input', { arguments: this.arguments ?? {} });
+      instance.sent = 'input';
     }
-    if (hasEnded) run.told = 'end';
-    if (this.cancelled) run.frame.notify('ui/notifications/tool-cancelled', { reason: 'The call was cancelled.' });
-    else if (this.result) run.frame.notify('ui/notifications/tool-result', this.result);
+    if (hasEnded) instance.sent = 'end';
+    if (this.cancelled) instance.frame.notify('ui/notifications/tool-cancelled', { reason: 'The call was cancelled.' });
+    else if (this.result) instance.frame.notify('ui/notifications/tool-result', this.result);
   }
 
   get #title(): string {
@@ -291,25 +297,25 @@ export class McpApp extends LitElement {
   }
 
   protected override render(): TemplateResult {
-    const run = this.#run;
-    const leave = ({ key }: KeyboardEvent): void => {
+    const instance = this.#instance;
+    const handleKeyDown = ({ key }: KeyboardEvent): void => {
       if (key === 'Escape' && this.#mode !== 'inline') this.#toggleMode();
     };
-    return html`${drawProbes(() => this.#tellContext())}
-      <div class="box ${run?.resource?.prefersBorder === false ? 'bare' : ''}" part="panel" role="group" aria-label=${this.#title} @keydown=${leave}>
-        ${this.#bar()}${this.#state()}
-        <div class="stage" part="stage" .style=${`height:${run?.isLoaded ? run.height : 0}px`}></div>
-        <div class="asks" aria-live="polite">${this.#offers.draw(this.#toolbay.t)}<slot></slot></div>
+    return html`${renderProbes(() => this.#sendContext())}
+      <div class="box ${instance?.resource?.prefersBorder === false ? 'bare' : ''}" part="panel" role="group" aria-label=${this.#title} @keydown=${handleKeyDown}>
+        ${this.#renderBar()}${this.#renderState()}
+        <div class="stage" part="stage" .style=${`height:${instance?.isLoaded ? instance.height : 0}px`}></div>
+        <div class="asks" aria-live="polite">${this.#confirmations.render(this.#toolbay.t)}<slot></slot></div>
       </div>`;
   }
 
-  #bar(): TemplateResult {
+  #renderBar(): TemplateResult {
     const { t } = this.#toolbay;
-    const sources = Object.values(this.#run?.resource?.csp ?? {}).flat();
+    const sources = Object.values(this.#instance?.resource?.csp ?? {}).flat();
     const hosts = [...new Set(sources.map((source) => source.replace(/^\w+:\/\/|\/.*$/g, '')))].join(', ');
     const isInline = this.#mode === 'inline';
     const label = t(isInline ? 'appExpand' : 'appCollapse');
-    const canToggle = !isInline || this.#run?.wasSentBack || this.#run?.modes?.includes('fullscreen');
+    const canToggle = !isInline || this.#instance?.userLeftFullscreen || this.#instance?.modes?.includes('fullscreen');
     return html`<div class="bar" part="bar">
       ${icon(WINDOW)}
       <span class="small">${isInline ? nothing : html`<b>${this.#title}</b> · `}${t('appSandboxed')}${hosts && ` · ${t('appReaches', { hosts })}`}</span>
@@ -317,7 +323,7 @@ export class McpApp extends LitElement {
     </div>`;
   }
 
-  #state(): unknown {
+  #renderState(): unknown {
     const { t } = this.#toolbay;
     const again = (label: string): TemplateResult =>
       html`<button class="button small" @click=${() => this.#reset()}>${label}</button>`;
@@ -326,7 +332,7 @@ export class McpApp extends LitElement {
     }
     if (this.#isClosed)
       return html`<p class="state"><span class="small">${t('appClosed')}</span>${again(t('appReopen'))}</p>`;
-    return this.#run?.isLoaded
+    return this.#instance?.isLoaded
       ? nothing
       : html`<p class="state" role="status"><span class="small">${t('appLoading')}</span></p>`;
   }

@@ -12,7 +12,7 @@ import { download, formatNumber } from '../tool-result/files.js';
 import { disclosure, jsonTree, treeStyles } from '../tool-result/json-tree.js';
 import { Reading } from '../tool-result/reading.js';
 import { RESULT_STRINGS } from '../tool-result/strings.js';
-import { factsOf, splitMeta } from './entry-facts.js';
+import { splitMeta, summarise } from './entry-summary.js';
 import { DEBUG_STRINGS } from './strings.js';
 import { styles } from './styles.js';
 
@@ -102,28 +102,28 @@ export class McpDebug extends LitElement {
     const count = (isTable ? statistics : entries).length;
     const hasNothing = listOf(trace?.entries).length === 0;
     const empty = !trace && !this.for ? 'debugNoTrace' : hasNothing ? 'debugEmpty' : 'debugNoMatch';
-    const save = (): void =>
+    const handleExport = (): void =>
       download('mcp-trace.json', JSON.stringify({ entries, statistics, connections: trace?.connections }, null, 2));
-    const type = (event: Event): void => {
+    const handleInput = (event: Event): void => {
       this.filter = (event.target as HTMLInputElement).value;
     };
-    const choose = (event: Event): void => {
+    const handleViewChange = (event: Event): void => {
       this.view = (event.target as HTMLSelectElement).value as McpDebug['view'];
     };
     return html`<div class="frame" part="panel">
       <div class="toolbar" part="toolbar">
-        <input type="search" aria-label=${t('debugFilter')} placeholder=${t('debugFilter')} maxlength="200" .value=${this.filter ?? ''} @input=${type} />
-        <select aria-label=${t('debugShow')} @change=${choose}>
+        <input type="search" aria-label=${t('debugFilter')} placeholder=${t('debugFilter')} maxlength="200" .value=${this.filter ?? ''} @input=${handleInput} />
+        <select aria-label=${t('debugShow')} @change=${handleViewChange}>
           ${Object.entries(VIEWS).map(([view, word]) => html`<option value=${view} .selected=${view === this.view}>${t(word)}</option>`)}
         </select>
         ${trace && 'clear' in trace ? html`<button class="button" @click=${() => this.#clear(trace)}>${t('debugClear')}</button>` : nothing}
-        ${trace ? html`<button class="button" @click=${save}>${t('debugExport')}</button>` : nothing}
+        ${trace ? html`<button class="button" @click=${handleExport}>${t('debugExport')}</button>` : nothing}
       </div>
       <div class="list" role="group" tabindex="0" aria-label=${t(isTable ? 'debugStatistics' : 'debugEntries')}>
-        ${count === 0 ? html`<p class="empty">${t(empty)}</p>` : isTable ? this.#table(statistics) : this.#entries(entries)}
+        ${count === 0 ? html`<p class="empty">${t(empty)}</p>` : isTable ? this.#renderTable(statistics) : this.#renderEntries(entries)}
       </div>
       <div class="health small" part="connections" role="group" aria-label=${t('debugConnections')}>
-        ${listOf(trace?.connections).map((connection) => this.#health(connection))}
+        ${listOf(trace?.connections).map((connection) => this.#renderHealth(connection))}
         <span class="count">${t('debugCount', { count })}</span>
       </div>
     </div>`;
@@ -134,13 +134,15 @@ export class McpDebug extends LitElement {
     this.#followed?.stop?.();
     this.#reading.clear();
     // Once a frame: a loop of in-memory calls changes the trace thousands of times a second.
-    const hear = (entry?: TraceEntry): void => {
+    const handleChange = (entry?: TraceEntry): void => {
       if (entry) this.#texts.delete(entry);
       cancelAnimationFrame(this.#frame);
       this.#frame = requestAnimationFrame(() => this.requestUpdate());
     };
     this.#followed =
-      trace && typeof trace === 'object' ? { trace, stop: (trace as Partial<Trace>).on?.('change', hear) } : undefined;
+      trace && typeof trace === 'object'
+        ? { trace, stop: (trace as Partial<Trace>).on?.('change', handleChange) }
+        : undefined;
   }
 
   #clear(trace: Trace): void {
@@ -150,32 +152,32 @@ export class McpDebug extends LitElement {
 
   #isInView(entry: TraceEntry): boolean {
     if (!KINDS.includes(entry.kind)) return false;
-    if (this.view === 'errors') return factsOf(entry, this.#toolbay.t).hasFailed;
+    if (this.view === 'errors') return summarise(entry, this.#toolbay.t).hasFailed;
     return !KINDS.includes(this.view) || entry.kind === this.view;
   }
 
   #textOf(entry: TraceEntry): string {
     const text =
-      this.#texts.get(entry) ?? `${factsOf(entry, this.#toolbay.t).name} ${JSON.stringify(entry)}`.toLowerCase();
+      this.#texts.get(entry) ?? `${summarise(entry, this.#toolbay.t).name} ${JSON.stringify(entry)}`.toLowerCase();
     this.#texts.set(entry, text);
     return text;
   }
 
-  #time(ms: number): string {
+  #formatTime(ms: number): string {
     const [value, unit] = ms < 1000 ? [ms, 'millisecond'] : [ms / 1000, 'second'];
     const options = { style: 'unit', unit, unitDisplay: 'narrow', maximumFractionDigits: value < 10 ? 1 : 0 } as const;
     return formatNumber(Number(value), this.#toolbay.lang, options);
   }
 
-  #health({ server, status, protocolVersion, latencyMs, error }: ConnectionHealth): TemplateResult {
+  #renderHealth({ server, status, protocolVersion, latencyMs, error }: ConnectionHealth): TemplateResult {
     const [word, tone] = Object.hasOwn(HEALTH, status) ? HEALTH[status] : HEALTH.idle;
-    const latency = status === 'ready' && latencyMs !== undefined ? this.#time(latencyMs) : undefined;
+    const latency = status === 'ready' && latencyMs !== undefined ? this.#formatTime(latencyMs) : undefined;
     return html`<span title=${protocolVersion ? `MCP ${protocolVersion}` : nothing}>
       <b>${server}</b> <span class=${tone}>${this.#toolbay.t(word)}</span> <bdi>${error ?? latency}</bdi>
     </span>`;
   }
 
-  #entries(entries: TraceEntry[]): TemplateResult {
+  #renderEntries(entries: TraceEntry[]): TemplateResult {
     const left = entries.length - this.#rows;
     const more = (): void => {
       this.#rows += ROWS_PER_PAGE;
@@ -184,28 +186,28 @@ export class McpDebug extends LitElement {
     return html`${repeat(
       entries.slice(-this.#rows).reverse(),
       ({ id }) => id,
-      (entry) => this.#entry(entry),
+      (entry) => this.#renderEntry(entry),
     )}
       ${left > 0 ? html`<button class="button older" @click=${more}>${this.#toolbay.t('resultMoreItems', { count: left })}</button>` : nothing}`;
   }
 
-  #entry(entry: TraceEntry): TemplateResult {
+  #renderEntry(entry: TraceEntry): TemplateResult {
     const { t } = this.#toolbay;
-    const { kind, name, detail, isPending, hasFailed, error, parts } = factsOf(entry, t);
+    const { kind, name, detail, isPending, hasFailed, error, parts } = summarise(entry, t);
     const { id, at, durationMs } = entry;
     const summary = html`<span class="kind ${entry.kind}">${kind}</span>
       <bdi class="name clip">${name}</bdi><bdi class="small clip detail">${detail}</bdi>
       ${hasFailed ? html`<span class="small danger">${t('debugError')}</span>` : nothing}
-      <bdi class="small">${isPending ? t('debugPending') : durationMs === undefined ? nothing : this.#time(durationMs)}</bdi>
+      <bdi class="small">${isPending ? t('debugPending') : durationMs === undefined ? nothing : this.#formatTime(durationMs)}</bdi>
       <bdi class="small clock">${new Date(at).toTimeString().slice(0, 8)}</bdi>`;
     const part = ([heading, whole]: [string, unknown], index: number): unknown => {
       if (whole === undefined) return nothing;
       const [value, meta] = entry.kind === 'rpc' ? splitMeta(whole) : [whole];
       const place = `${id} ${index}`;
-      const drawMeta = (): unknown => jsonTree(this.#reading, `${place} meta`, meta);
+      const renderMeta = (): unknown => jsonTree(this.#reading, `${place} meta`, meta);
       return html`<div>
         <p class="small heading">${heading}</p>${jsonTree(this.#reading, place, value)}
-        ${meta === undefined ? nothing : disclosure(this.#reading, `${place} _meta`, html`<span class="small">_meta</span>`, drawMeta)}
+        ${meta === undefined ? nothing : disclosure(this.#reading, `${place} _meta`, html`<span class="small">_meta</span>`, renderMeta)}
       </div>`;
     };
     const inside = (): TemplateResult =>
@@ -213,12 +215,12 @@ export class McpDebug extends LitElement {
     return html`<div class="entry" part="entry">${disclosure(this.#reading, String(id), summary, inside)}</div>`;
   }
 
-  #table(statistics: ToolStatistics[]): TemplateResult {
+  #renderTable(statistics: ToolStatistics[]): TemplateResult {
     const { t } = this.#toolbay;
     const headings = ['debugName', 'debugCalls', 'debugFailures', 'debugMean', 'debugLongest'] as const;
     const row = ({ name, calls, failures, totalMs, maxMs }: ToolStatistics): TemplateResult =>
       html`<tr><th scope="row" class="name clip" title=${name}>${name}</th><td>${calls}</td><td class=${failures ? 'danger' : ''}>${failures}</td>
-        <td>${this.#time(totalMs / calls)}</td><td>${this.#time(maxMs)}</td></tr>`;
+        <td>${this.#formatTime(totalMs / calls)}</td><td>${this.#formatTime(maxMs)}</td></tr>`;
     return html`<table part="table">
       <thead><tr>${headings.map((word) => html`<th class="small">${t(word)}</th>`)}</tr></thead>
       <tbody>${statistics.toSorted((a, b) => b.calls - a.calls).map(row)}</tbody>

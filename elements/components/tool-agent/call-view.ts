@@ -1,12 +1,12 @@
 import { html, type TemplateResult } from 'lit';
 import { repeat } from 'lit/directives/repeat.js';
 import type { ToolCall } from '../../agent/conversation.js';
-import { drawApp } from './app-view.js';
-import { drawQuestion } from './question-view.js';
-import type { Scene } from './scene.js';
+import { renderApp } from './app-view.js';
+import { renderQuestion } from './question-view.js';
+import type { ViewContext } from './view-context.js';
 
-export function drawCall(call: ToolCall, scene: Scene): TemplateResult {
-  const { chat, t } = scene;
+export function renderCall(call: ToolCall, view: ViewContext): TemplateResult {
+  const { chat, t } = view;
   const questions = [...chat.questions].filter(({ request }) => request.call === call);
   const stop = (event: Event): void => {
     event.preventDefault();
@@ -18,7 +18,7 @@ export function drawCall(call: ToolCall, scene: Scene): TemplateResult {
     ${repeat(
       questions,
       (question) => question,
-      (question) => drawQuestion(question, t),
-    )}${drawApp(call, scene)}
+      (question) => renderQuestion(question, t),
+    )}${renderApp(call, view)}
   </tool-call>`;
 }

@@ -69,7 +69,7 @@ export class Chat {
     return this.agent.settings.contexts ?? [];
   }
 
-  /** It also holds for a turn that is under way, or that may be taken up again. */
+  /** It also holds for a turn that is under way, or that may be resumed. */
   switchContext(name: string): void {
     const others = this.contexts.filter((other) => other !== name);
     const contexts = others.length < this.contexts.length ? others : [...others, name];

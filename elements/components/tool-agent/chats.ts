@@ -21,7 +21,7 @@ export class Chats {
   readonly #host: Host;
   readonly #listener: ChatsListener;
   readonly #saved?: SavedChats;
-  readonly #due = new Map<Chat, ReturnType<typeof setTimeout>>();
+  readonly #pendingSaves = new Map<Chat, ReturnType<typeof setTimeout>>();
   #shownId?: string | null;
   #isClosed = false;
 
@@ -29,7 +29,7 @@ export class Chats {
   constructor(host: Host, owner: string | undefined, listener: ChatsListener) {
     this.#host = host;
     this.#listener = listener;
-    this.#saved = owner === undefined ? undefined : new SavedChats(owner, (id) => this.#hear(id));
+    this.#saved = owner === undefined ? undefined : new SavedChats(owner, (id) => this.#handleSavedChange(id));
   }
 
   get shown(): Chat {
@@ -81,24 +81,24 @@ export class Chats {
     await this.#saved?.clear();
   }
 
-  /** Other browser tabs are told only of a chat at rest: a running turn would look stopped there. */
-  save(chat: Chat, tellsOthers = !chat.agent.isRunning): void {
-    clearTimeout(this.#due.get(chat));
-    this.#due.delete(chat);
+  /** Other browser tabs are notified only when the chat is idle: a running turn would look stopped there. */
+  save(chat: Chat, notifiesTabs = !chat.agent.isRunning): void {
+    clearTimeout(this.#pendingSaves.get(chat));
+    this.#pendingSaves.delete(chat);
     if (this.#saved && this.list.includes(chat))
-      this.#write(chat.id, chat.isBlank ? undefined : chat.toJSON(), tellsOthers && !chat.isBlank);
+      this.#write(chat.id, chat.isBlank ? undefined : chat.toJSON(), notifiesTabs && !chat.isBlank);
   }
 
   saveSoon(chat: Chat): void {
-    if (!this.#due.has(chat))
-      this.#due.set(
+    if (!this.#pendingSaves.has(chat))
+      this.#pendingSaves.set(
         chat,
         setTimeout(() => this.save(chat, false), SAVE_EVERY_MS),
       );
   }
 
   flush(): void {
-    for (const chat of [...this.#due.keys()]) this.save(chat, false);
+    for (const chat of [...this.#pendingSaves.keys()]) this.save(chat, false);
   }
 
   close(): void {
@@ -107,14 +107,14 @@ export class Chats {
     this.#saved?.close();
   }
 
-  #write(id: string, chat: SavedChat | undefined, tellsOthers: boolean): void {
+  #write(id: string, chat: SavedChat | undefined, notifiesTabs: boolean): void {
     if (this.#isClosed) return;
-    const note = (isUnsaved: boolean) => (): void => {
+    const setUnsaved = (isUnsaved: boolean) => (): void => {
       if (isUnsaved === this.isUnsaved) return;
       this.isUnsaved = isUnsaved;
       this.#listener.change();
     };
-    this.#saved?.write(id, chat, tellsOthers).then(note(false), note(true));
+    this.#saved?.write(id, chat, notifiesTabs).then(setUnsaved(false), setUnsaved(true));
   }
 
   #open(saved?: SavedChat): Chat {
@@ -157,7 +157,7 @@ export class Chats {
     this.#listener.change();
   }
 
-  async #hear(id: string): Promise<void> {
+  async #handleSavedChange(id: string): Promise<void> {
     const saved = await this.#saved?.read(id).catch(() => null);
     const own = this.list.find((chat) => chat.id === id);
     if (saved === null || this.#isClosed || own?.agent.isRunning || own?.isStarting) return;

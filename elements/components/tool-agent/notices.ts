@@ -7,32 +7,32 @@ import type { Chats } from './chats.js';
 import type { AgentText } from './strings.js';
 import { answerOf } from './turn-view.js';
 
-const MAX_SPOKEN_LENGTH = 2000;
+const MAX_ANNOUNCED_LENGTH = 2000;
 
 /** What the chat itself tells its user: a line above the composer, and words for a screen reader. */
 export class Notices {
   readonly #host: ReactiveElement;
   readonly #t: AgentText;
   #line?: { text: string; undo?: () => void };
-  /** An object, so that the same words are spoken again. */
-  #spoken = { text: '' };
+  /** An object, so that the same text can be announced twice. */
+  #announcement = { text: '' };
 
   constructor(host: ReactiveElement, t: AgentText) {
     this.#host = host;
     this.#t = t;
   }
 
-  tell(text: string, undo?: () => void): void {
+  show(text: string, undo?: () => void): void {
     this.#line = { text, undo };
     this.announce(text);
   }
 
   announce(text: string): void {
-    this.#spoken = { text };
+    this.#announcement = { text };
     this.#host.requestUpdate();
   }
 
-  /** News of a chat that is not shown comes with its name. */
+  /** The announcement for a chat that is not shown starts with its name. */
   announceFor(chat: Chat, isShown: boolean, status: string): void {
     this.announce(isShown ? status : this.#t('agentNews', { name: chat.title, status }));
   }
@@ -40,7 +40,7 @@ export class Notices {
   announceTurn(chat: Chat, isShown: boolean, turn: Turn): void {
     const t = this.#t;
     if (turn.status === 'running') return void this.announce(t('agentWorking'));
-    const answer = isShown ? answerOf(turn).slice(0, MAX_SPOKEN_LENGTH) || t('agentSilent') : t('agentUnread');
+    const answer = isShown ? answerOf(turn).slice(0, MAX_ANNOUNCED_LENGTH) || t('agentSilent') : t('agentUnread');
     this.announceFor(chat, isShown, turn.error?.message ?? (turn.status === 'stopped' ? t('agentStopped') : answer));
   }
 
@@ -49,29 +49,29 @@ export class Notices {
     this.#host.requestUpdate();
   }
 
-  /** Also the last words spoken, which may be an answer. */
+  /** Also clears the last announcement, which may hold an answer. */
   clear(): void {
-    this.#spoken = { text: '' };
+    this.#announcement = { text: '' };
     this.dismiss();
   }
 
-  drawLines({ isUnsaved }: Chats): TemplateResult {
+  renderNotices({ isUnsaved }: Chats): TemplateResult {
     const t = this.#t;
     const { text, undo } = this.#line ?? {};
-    const takeBack = (): void => {
+    const handleUndo = (): void => {
       this.dismiss();
       undo?.();
     };
     const line = html`<div class="notice" part="notice">
       <span>${text}</span>
-      ${undo ? html`<button class="button small" @click=${takeBack}>${t('agentUndo')}</button>` : nothing}
+      ${undo ? html`<button class="button small" @click=${handleUndo}>${t('agentUndo')}</button>` : nothing}
       <button class="icon-button" aria-label=${t('dismiss')} @click=${() => this.dismiss()}>${icon(CROSS)}</button>
     </div>`;
     return html`${isUnsaved ? html`<p class="notice warning" part="notice" role="status"><span>${t('agentNotSaved')}</span></p>` : nothing}
       ${text ? line : nothing}`;
   }
 
-  drawSpoken(): TemplateResult {
-    return html`<div class="unseen" role="status">${keyed(this.#spoken, html`<p>${this.#spoken.text}</p>`)}</div>`;
+  renderAnnouncement(): TemplateResult {
+    return html`<div class="unseen" role="status">${keyed(this.#announcement, html`<p>${this.#announcement.text}</p>`)}</div>`;
   }
 }

@@ -27,7 +27,7 @@ function promptOf({ systemPrompt, messages, maxTokens }: SamplingParams): JsonOb
   return { systemPrompt, messages: messages.map(({ role, content }) => ({ [role]: said(content) })), maxTokens };
 }
 
-function drawForm({ answer }: OpenQuestion, params: ElicitationParams, t: AgentText): TemplateResult {
+function renderForm({ answer }: OpenQuestion, params: ElicitationParams, t: AgentText): TemplateResult {
   const submit = (event: Event): void => {
     event.preventDefault();
     const fields = (event.currentTarget as Element).querySelector('tool-form');
@@ -48,7 +48,7 @@ function drawForm({ answer }: OpenQuestion, params: ElicitationParams, t: AgentT
 }
 
 /** The whole address is shown, as the browser reads it, before anything is opened. */
-function drawLink({ answer }: OpenQuestion, { url = '' }: ElicitationParams, t: AgentText): TemplateResult {
+function renderLink({ answer }: OpenQuestion, { url = '' }: ElicitationParams, t: AgentText): TemplateResult {
   const link = URL.canParse(url) ? new URL(url) : undefined;
   return html`<p class="address" dir="ltr">${link?.href ?? escapeUnseen(url)}</p>
     <div class="choices">
@@ -57,7 +57,7 @@ function drawLink({ answer }: OpenQuestion, { url = '' }: ElicitationParams, t: 
     </div>`;
 }
 
-function draw(question: OpenQuestion, t: AgentText): TemplateResult {
+function render(question: OpenQuestion, t: AgentText): TemplateResult {
   const { request, answer } = question;
   const { call } = request;
   const decide = (event: ApprovalDecisionEvent): void => {
@@ -87,13 +87,13 @@ function draw(question: OpenQuestion, t: AgentText): TemplateResult {
           <button class="icon-button" aria-label=${t('agentDismiss')} @click=${() => answer({ action: 'cancel' })}>${icon(CROSS)}</button>
         </div>
         <p class="said" dir="auto">${request.params.message}</p>
-        ${(request.params.mode === 'url' ? drawLink : drawForm)(question, request.params, t)}
+        ${(request.params.mode === 'url' ? renderLink : renderForm)(question, request.params, t)}
       </div>`;
     }
   }
 }
 
-/** Drawn once, so that a form keeps what was typed while other calls go on. */
-export function drawQuestion(question: OpenQuestion, t: AgentText): unknown {
-  return guard([question], () => draw(question, t));
+/** Rendered once, so that a form keeps what was typed while other calls go on. */
+export function renderQuestion(question: OpenQuestion, t: AgentText): unknown {
+  return guard([question], () => render(question, t));
 }

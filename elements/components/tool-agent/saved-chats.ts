@@ -29,7 +29,7 @@ export class SavedChats {
   readonly #database = openDatabase();
   readonly #channel: BroadcastChannel;
 
-  /** `onChange` hears the id of a chat that another browser tab has changed. */
+  /** `onChange` is called with the id of a chat that another browser tab has changed. */
   constructor(owner: string, onChange: (id: string) => void) {
     this.#owner = owner;
     this.#channel = new BroadcastChannel(`${DATABASE} ${owner}`);
@@ -47,22 +47,25 @@ export class SavedChats {
   }
 
   list(): Promise<SavedChat[]> {
-    return this.#ask('readonly', (chats) => chats.getAll(this.#all));
+    return this.#transact('readonly', (chats) => chats.getAll(this.#all));
   }
 
   clear(): Promise<undefined> {
-    return this.#ask('readwrite', (chats) => chats.delete(this.#all));
+    return this.#transact('readwrite', (chats) => chats.delete(this.#all));
   }
 
   read(id: string): Promise<SavedChat | undefined> {
-    return this.#ask('readonly', (chats) => chats.get([this.#owner, id]));
+    return this.#transact('readonly', (chats) => chats.get([this.#owner, id]));
   }
 
   /** With no `chat`, deletes it. */
-  async write(id: string, chat: SavedChat | undefined, tellsOthers: boolean): Promise<void> {
+  async write(id: string, chat: SavedChat | undefined, notifiesTabs: boolean): Promise<void> {
     const key = [this.#owner, id];
-    await this.#ask<unknown>('readwrite', (chats) => (chat ? chats.put(chat, key) : chats.delete(key)) as IDBRequest);
-    if (tellsOthers && this.#channel.onmessage) this.#channel.postMessage(id);
+    await this.#transact<unknown>(
+      'readwrite',
+      (chats) => (chat ? chats.put(chat, key) : chats.delete(key)) as IDBRequest,
+    );
+    if (notifiesTabs && this.#channel.onmessage) this.#channel.postMessage(id);
   }
 
   /** Writes that have begun still end. */
@@ -75,9 +78,9 @@ export class SavedChats {
     );
   }
 
-  async #ask<T>(mode: IDBTransactionMode, ask: (chats: IDBObjectStore) => IDBRequest<T>): Promise<T> {
+  async #transact<T>(mode: IDBTransactionMode, makeRequest: (chats: IDBObjectStore) => IDBRequest<T>): Promise<T> {
     const transaction = (await this.#database).transaction(CHATS, mode);
-    const request = ask(transaction.objectStore(CHATS));
+    const request = makeRequest(transaction.objectStore(CHATS));
     // At once, in case the page is leaving.
     transaction.commit();
     return new Promise((resolve, reject) => {

@@ -1,19 +1,19 @@
-// What stands in the place of a conversation.
+// What is shown in place of a conversation.
 import { html, nothing, type TemplateResult } from 'lit';
 import { describeFailure } from '../../picker/notices.js';
 import type { LiveCatalog } from '../../state/live-catalog.js';
 import { ALERT, icon } from '../../theme/icons.js';
+import type { ChatSession } from './chat-session.js';
 import { SPARK } from './icons.js';
-import type { Scene } from './scene.js';
-import type { Session } from './session.js';
 import type { AgentText } from './strings.js';
+import type { ViewContext } from './view-context.js';
 
 const HOSTED = `"llm": {\n  "apiKey": "\${OPENAI_API_KEY}"\n}`;
 const LOCAL = '"llm": {\n  "baseUrl": "http://127.0.0.1:11434/v1",\n  "model": "qwen3"\n}';
 
 const heading = (text: string): TemplateResult => html`<p class="title" role="heading" aria-level="2">${text}</p>`;
 
-export function drawWelcome({ t, send }: Scene, suggestions: unknown): TemplateResult {
+export function renderWelcome({ t, send }: ViewContext, suggestions: unknown): TemplateResult {
   const offered = Array.isArray(suggestions) ? suggestions.map(String) : [];
   const suggest = (text: string): TemplateResult =>
     html`<button class="button" part="suggestion" dir="auto" @click=${() => send(text)}>${text}</button>`;
@@ -23,7 +23,7 @@ export function drawWelcome({ t, send }: Scene, suggestions: unknown): TemplateR
   </div>`;
 }
 
-function drawSetup(t: AgentText, hasGateway: boolean, check: () => void): TemplateResult {
+function renderSetup(t: AgentText, hasGateway: boolean, check: () => void): TemplateResult {
   const example = (label: string, config: string): TemplateResult =>
     html`<div class="example"><p class="small">${label}</p><pre dir="ltr">${config}</pre></div>`;
   const forGateway = html`<p class="help">${t('agentNoModelHelp')}</p>
@@ -35,7 +35,7 @@ function drawSetup(t: AgentText, hasGateway: boolean, check: () => void): Templa
   </div>`;
 }
 
-function drawUnavailable(t: AgentText, reason: string, check: () => void): TemplateResult {
+function renderUnavailable(t: AgentText, reason: string, check: () => void): TemplateResult {
   return html`<div class="state" part="state">
     ${icon(ALERT, 'emblem warning')}${heading(t('agentUnavailable'))}
     <p class="help" role="status">${reason}</p>
@@ -47,9 +47,9 @@ export function explain(failure: Error, t: AgentText): string {
   return /^(Gateway|Timeout)Error$/.test(failure.name) ? describeFailure(failure, t) : failure.message;
 }
 
-/** Why nothing can be asked, if that is so. */
-export function drawObstacle(
-  session: Session | undefined,
+/** Says why no request can be sent. Undefined when one can. */
+export function renderBlockingState(
+  session: ChatSession | undefined,
   catalog: LiveCatalog | undefined,
   t: AgentText,
 ): TemplateResult | undefined {
@@ -59,11 +59,11 @@ export function drawObstacle(
     void session?.refresh();
   };
   // The catalog knows when a failure to connect is a refusal of the page's origin.
-  if (!signedIn || !model) return failure && drawUnavailable(t, explain(catalog?.failure ?? failure, t), check);
+  if (!signedIn || !model) return failure && renderUnavailable(t, explain(catalog?.failure ?? failure, t), check);
   const { caller } = signedIn;
-  if (caller?.scopes.includes('call') === false) return drawUnavailable(t, t('agentNeedsCall'), check);
+  if (caller?.scopes.includes('call') === false) return renderUnavailable(t, t('agentNeedsCall'), check);
   if (model.configured) return undefined;
   return !caller && catalog?.failure
-    ? drawUnavailable(t, catalog.failure.message, check)
-    : drawSetup(t, !!caller, check);
+    ? renderUnavailable(t, catalog.failure.message, check)
+    : renderSetup(t, !!caller, check);
 }

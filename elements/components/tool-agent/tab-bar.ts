@@ -4,12 +4,12 @@ import { ALERT, icon } from '../../theme/icons.js';
 import { type Chat, MAX_NAME_LENGTH } from './chat.js';
 import { MAX_CHATS } from './chats.js';
 import { ARC, BIN, PENCIL, PLUS } from './icons.js';
-import type { Scene } from './scene.js';
+import type { ViewContext } from './view-context.js';
 
 const MAX_IN_NARROW_ROW = 2;
 const SHOWN_TAB = '[aria-selected=true]';
 
-function drawStatus({ questions, agent, isUnread }: Chat, { t }: Scene): unknown {
+function renderStatus({ questions, agent, isUnread }: Chat, { t }: ViewContext): unknown {
   const mark = (tone: string, word: string, shape: unknown = nothing): TemplateResult =>
     html`<span class="mark ${tone}" title=${word}>${shape}<span class="unseen">, ${word}</span></span>`;
   if (questions.size > 0) return mark('warning', t('agentWaiting'), icon(ALERT));
@@ -23,39 +23,39 @@ export class TabBar {
   #renamed?: Chat;
 
   /** `more` goes at the end of the row. */
-  draw(scene: Scene, more: unknown): TemplateResult {
-    const { chats, chat, t } = scene;
+  render(view: ViewContext, more: unknown): TemplateResult {
+    const { chats, chat, t } = view;
     const button = (path: string, label: string, press: () => void, isOff = false): TemplateResult =>
       html`<button class="icon-button" aria-label=${label} title=${label} aria-disabled=${isOff} @click=${press}>${icon(path)}</button>`;
     const isRenaming = this.#renamed === chat;
     return html`<div class="bar ${chats.list.length > MAX_IN_NARROW_ROW ? 'crowded' : ''}" part="bar">
       ${isRenaming ? nothing : html`<bdi class="shown clip" aria-hidden="true">${chat.title || t('agentUntitled')}</bdi>`}
-      <div role="tablist" aria-label=${t('agentTabs')} ?hidden=${isRenaming} @keydown=${(event: KeyboardEvent) => this.#press(event, scene)}>
+      <div role="tablist" aria-label=${t('agentTabs')} ?hidden=${isRenaming} @keydown=${(event: KeyboardEvent) => this.#handleKeyDown(event, view)}>
         ${repeat(
           chats.list,
           ({ id }) => id,
-          (each) => this.#tab(each, scene),
+          (each) => this.#renderTab(each, view),
         )}
       </div>
-      ${isRenaming ? this.#nameField(scene) : nothing}
-      ${button(PLUS, t('agentNew'), () => this.#start(scene), chats.isFull)}
+      ${isRenaming ? this.#renderNameField(view) : nothing}
+      ${button(PLUS, t('agentNew'), () => this.#start(view), chats.isFull)}
       <span class="gap"></span>
-      ${button(PENCIL, t('agentRename'), () => this.#rename(scene))}
-      ${button(BIN, t('agentClose'), () => this.#close(scene))}
+      ${button(PENCIL, t('agentRename'), () => this.#rename(view))}
+      ${button(BIN, t('agentClose'), () => this.#close(view))}
       ${more}
     </div>`;
   }
 
-  #tab(chat: Chat, scene: Scene): TemplateResult {
-    const isShown = chat === scene.chat;
-    const title = chat.title || scene.t('agentUntitled');
+  #renderTab(chat: Chat, view: ViewContext): TemplateResult {
+    const isShown = chat === view.chat;
+    const title = chat.title || view.t('agentUntitled');
     return html`<button role="tab" part="tab" id="tab-${chat.id}" aria-selected=${isShown} aria-controls="panel" aria-keyshortcuts="F2 Delete"
-      tabindex=${isShown ? 0 : -1} title=${title} @click=${() => scene.chats.show(chat)} @dblclick=${() => this.#rename(scene)}>
-      <bdi class="clip">${title}</bdi>${drawStatus(chat, scene)}
+      tabindex=${isShown ? 0 : -1} title=${title} @click=${() => view.chats.show(chat)} @dblclick=${() => this.#rename(view)}>
+      <bdi class="clip">${title}</bdi>${renderStatus(chat, view)}
     </button>`;
   }
 
-  #nameField({ chat, chats, t, update }: Scene): TemplateResult {
+  #renderNameField({ chat, chats, t, update }: ViewContext): TemplateResult {
     const end = (name: string | undefined, focus?: string): void => {
       if (this.#renamed !== chat) return;
       this.#renamed = undefined;
@@ -65,52 +65,52 @@ export class TabBar {
       }
       update(focus);
     };
-    const press = (event: KeyboardEvent): void => {
+    const handleKeyDown = (event: KeyboardEvent): void => {
       if (event.isComposing || (event.key !== 'Enter' && event.key !== 'Escape')) return;
       event.preventDefault();
       end(event.key === 'Enter' ? (event.target as HTMLInputElement).value : undefined, SHOWN_TAB);
     };
-    return html`<input class="name" dir="auto" aria-label=${t('agentName')} maxlength=${MAX_NAME_LENGTH} .value=${chat.title} @keydown=${press}
+    return html`<input class="name" dir="auto" aria-label=${t('agentName')} maxlength=${MAX_NAME_LENGTH} .value=${chat.title} @keydown=${handleKeyDown}
       @focus=${(event: Event) => (event.target as HTMLInputElement).select()} @blur=${(event: Event) => end((event.target as HTMLInputElement).value)} />`;
   }
 
-  #press(event: KeyboardEvent, scene: Scene): void {
-    const { list } = scene.chats;
-    const at = list.indexOf(scene.chats.shown);
+  #handleKeyDown(event: KeyboardEvent, view: ViewContext): void {
+    const { list } = view.chats;
+    const at = list.indexOf(view.chats.shown);
     const forward = (event.currentTarget as Element).matches(':dir(rtl)') ? -1 : 1;
     const place = { ArrowRight: at + forward, ArrowLeft: at - forward, Home: 0, End: -1 }[event.key];
     if (event.altKey || event.ctrlKey || event.metaKey) return;
     if (place !== undefined) {
-      scene.chats.show(list.at(place % list.length) as Chat);
-      scene.update(SHOWN_TAB);
-    } else if (event.key === 'F2') this.#rename(scene);
+      view.chats.show(list.at(place % list.length) as Chat);
+      view.update(SHOWN_TAB);
+    } else if (event.key === 'F2') this.#rename(view);
     else if (event.key !== 'Delete') return;
     // A key that is held down would close them all, and only the last could be brought back.
-    else if (!event.repeat) this.#close(scene);
+    else if (!event.repeat) this.#close(view);
     event.preventDefault();
   }
 
-  #start({ chats, t, tell, update }: Scene, closed?: ReturnType<Chat['toJSON']>): void {
+  #start({ chats, t, showNotice, update }: ViewContext, closed?: ReturnType<Chat['toJSON']>): void {
     if (chats.isFull) {
-      tell(t('agentFull', { count: MAX_CHATS }));
+      showNotice(t('agentFull', { count: MAX_CHATS }));
       return;
     }
     chats.start(closed);
     update('textarea');
   }
 
-  #rename({ chats, update }: Scene): void {
+  #rename({ chats, update }: ViewContext): void {
     this.#renamed = chats.shown;
     update('input.name');
   }
 
-  #close(scene: Scene): void {
-    const { chats, t } = scene;
+  #close(view: ViewContext): void {
+    const { chats, t } = view;
     const chat = chats.shown;
     const closed = chat.toJSON();
     chats.remove(chat);
     if (!chat.isBlank)
-      scene.tell(t('agentClosed', { name: chat.title || t('agentUntitled') }), () => this.#start(scene, closed));
-    scene.update(SHOWN_TAB);
+      view.showNotice(t('agentClosed', { name: chat.title || t('agentUntitled') }), () => this.#start(view, closed));
+    view.update(SHOWN_TAB);
   }
 }

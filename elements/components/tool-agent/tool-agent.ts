@@ -14,23 +14,22 @@ import { PICKER_STRINGS } from '../../strings/picker-strings.js';
 import { baseStyles } from '../../theme/base-styles.js';
 import { formStyles } from '../../theme/form-styles.js';
 import { icon } from '../../theme/icons.js';
+import { AutoScroll } from './auto-scroll.js';
 import type { Chat } from './chat.js';
-import { drawComposer } from './composer.js';
-import { FollowEnd } from './follow-end.js';
+import type { ChatSession } from './chat-session.js';
+import { ChatSessionController, connectionStateOf } from './chat-session-controller.js';
+import { renderComposer } from './composer.js';
+import { FocusController } from './focus-controller.js';
 import { DOWN, PULSE } from './icons.js';
 import { Notices } from './notices.js';
-import type { Scene } from './scene.js';
-import type { Session } from './session.js';
-import { newsOf, SessionController } from './session-controller.js';
+import { RequestSender } from './request-sender.js';
 import { ShownApprovals } from './shown-approvals.js';
-import { drawObstacle, drawWelcome, explain } from './states.js';
+import { renderBlockingState, renderWelcome } from './states.js';
 import { AGENT_STRINGS } from './strings.js';
 import { styles } from './styles.js';
 import { TabBar } from './tab-bar.js';
-import { drawTurns } from './turn-view.js';
-
-/** A request that the provider refuses for its length would stay in the history, and fail those after it too. */
-const MAX_REQUEST_LENGTH = 50_000;
+import { renderTurns } from './turn-view.js';
+import type { ViewContext } from './view-context.js';
 
 /**
  * A chat with an assistant that uses exactly the tools that are switched on. It has up to five agents in tabs, and
@@ -98,20 +97,26 @@ export class ToolAgent extends ConnectedElement {
   readonly #toolbay: ToolbayController<typeof PICKER_STRINGS & typeof AGENT_STRINGS> = new ToolbayController(
     this,
     { ...PICKER_STRINGS, ...AGENT_STRINGS },
-    { provide: true, watch: () => newsOf(this.#toolbay.catalog) },
+    { provide: true, watch: () => connectionStateOf(this.#toolbay.catalog) },
   );
   readonly #notices = new Notices(this, this.#toolbay.t);
-  readonly #sessions: SessionController = new SessionController(this, this.#toolbay, {
+  readonly #sessions: ChatSessionController = new ChatSessionController(this, this.#toolbay, {
     change: () => this.requestUpdate(),
     progress: () => this.#updateAtNextFrame(),
-    turn: (chat, turn) => this.#hearTurn(chat, turn),
+    turn: (chat, turn) => this.#handleTurn(chat, turn),
     question: (chat) => this.#notices.announceFor(chat, chat === this.#shown, this.#toolbay.t('agentWaiting')),
   });
   readonly #tabs = new TabBar();
-  readonly #end = new FollowEnd(this, '.log', 'tool-call:has(> .question)');
-  #toldHost?: Host;
-  #focusNext?: string;
-  #focused?: Element | null;
+  readonly #autoScroll = new AutoScroll(this, '.log', 'tool-call:has(> .question)');
+  readonly #focus = new FocusController(this, 'textarea', () => !!this.#blockingState());
+  readonly #sender = new RequestSender(this, {
+    t: this.#toolbay.t,
+    notices: this.#notices,
+    session: () => this.#session,
+    isBlocked: () => !!this.#blockingState(),
+    onStart: () => this.#autoScroll.resume(),
+  });
+  #announcedHost?: Host;
   #isDebugging = false;
   #frame = 0;
 
@@ -131,7 +136,7 @@ export class ToolAgent extends ConnectedElement {
   /** Sends a request in the chat that is shown. Resolves to the turn once it has ended, or to undefined if it was not sent. */
   async send(request: string): Promise<Turn | undefined> {
     await this.#sessions.settle();
-    return this.#send(String(request));
+    return this.#sender.send(String(request));
   }
 
   /** Stops the agent that is shown. */
@@ -152,38 +157,32 @@ export class ToolAgent extends ConnectedElement {
 
   /** Moves focus to the message field, once there is one. */
   override focus(): void {
-    this.#update('textarea');
+    this.#focus.update('textarea');
   }
 
   protected override update(changed: PropertyValues): void {
-    this.#focused = this.shadowRoot?.activeElement;
-    // Nothing that was said to one user stays for the next.
-    if (this.host !== this.#toldHost) this.#notices.clear();
+    // One user's notices must not be shown to the next.
+    if (this.host !== this.#announcedHost) this.#notices.clear();
     super.update(changed);
   }
 
   protected override render(): TemplateResult {
-    const scene = this.#scene();
+    const view = this.#viewContext();
     return html`<div class="frame" part="panel">
-      ${scene ? keyed(scene.host, this.#chat(scene)) : html`<div class="alone" tabindex="-1">${this.#obstacle() ?? html`<p class="state small">${this.#toolbay.t('agentLoading')}</p>`}</div>`}
-      ${this.#notices.drawSpoken()}
+      ${view ? keyed(view.host, this.#renderChat(view)) : html`<div class="alone" tabindex="-1">${this.#blockingState() ?? html`<p class="state small">${this.#toolbay.t('agentLoading')}</p>`}</div>`}
+      ${this.#notices.renderAnnouncement()}
     </div>`;
   }
 
   protected override updated(): void {
     const { host } = this;
-    if (host !== this.#toldHost) {
-      this.#toldHost = host;
+    if (host !== this.#announcedHost) {
+      this.#announcedHost = host;
       emit(this, 'agent-host', { host }, { cancelable: false });
     }
-    // The button that was pressed may have gone with its question or its notice.
-    const wanted = this.#focusNext ?? (this.#focused && !this.#focused.isConnected ? 'textarea' : undefined);
-    const target = wanted && this.renderRoot.querySelector<HTMLElement>(wanted);
-    if (target) target.focus();
-    if (target || this.#obstacle()) this.#focusNext = undefined;
   }
 
-  get #session(): Session | undefined {
+  get #session(): ChatSession | undefined {
     return this.#sessions.session;
   }
 
@@ -191,36 +190,36 @@ export class ToolAgent extends ConnectedElement {
     return this.#session?.signedIn?.chats.shown;
   }
 
-  #scene(): Scene | undefined {
+  #viewContext(): ViewContext | undefined {
     const { signedIn, model } = this.#session ?? {};
     if (!signedIn || !model) return undefined;
     const { host, chats } = signedIn;
     const chat = chats.shown;
     // Chats from before stay readable when there is no longer a model.
-    if (this.#obstacle() && chats.list.every(({ agent }) => agent.turns.length === 0)) return undefined;
+    if (this.#blockingState() && chats.list.every(({ agent }) => agent.turns.length === 0)) return undefined;
     return {
       host,
       chats,
       chat,
       t: this.#toolbay.t,
-      wording: this.#toolbay.strings,
-      send: (request) => void this.#send(request),
-      resume: () => void this.#begin(chat, () => chat.agent.resume()),
-      tell: (text, undo) => this.#notices.tell(text, undo),
+      strings: this.#toolbay.strings,
+      send: (request) => void this.#sender.send(request),
+      resume: () => void this.#sender.resume(chat),
+      showNotice: (text, undo) => this.#notices.show(text, undo),
       announce: (text) => this.#notices.announce(text),
-      update: (focus) => this.#update(focus),
+      update: (focus) => this.#focus.update(focus),
     };
   }
 
-  #obstacle(): TemplateResult | undefined {
-    return drawObstacle(this.#session, this.#toolbay.catalog, this.#toolbay.t);
+  #blockingState(): TemplateResult | undefined {
+    return renderBlockingState(this.#session, this.#toolbay.catalog, this.#toolbay.t);
   }
 
-  #chat(scene: Scene): TemplateResult {
-    const { chat, host, t } = scene;
+  #renderChat(view: ViewContext): TemplateResult {
+    const { chat, host, t } = view;
     const isDebugging = this.debug && this.#isDebugging;
     const hasTurns = chat.agent.turns.length > 0;
-    const obstacle = this.#obstacle();
+    const blockingState = this.#blockingState();
     const toggleDebug = async (): Promise<void> => {
       await import('../mcp-debug/index.js');
       this.#isDebugging = !isDebugging;
@@ -229,86 +228,49 @@ export class ToolAgent extends ConnectedElement {
     const more = html`${this.debug ? html`<button class="icon-button" aria-label=${t('agentDebug')} title=${t('agentDebug')} aria-pressed=${isDebugging} @click=${toggleDebug}>${icon(PULSE)}</button>` : nothing}<slot name="actions"></slot>`;
     // Not a live region: a screen reader would read each piece of a stream. The whole answer is announced at its end.
     const log = html`<div class="log" part="log" role="log" aria-live="off" aria-label=${t('agentConversation')} tabindex="0"
-      @scroll=${this.#end.note} @click=${this.#noteOpening}>
-      <div class="turns">${drawTurns(scene)}${obstacle ?? (hasTurns ? nothing : drawWelcome(scene, this.suggestions))}</div>
+      @scroll=${this.#autoScroll.handleScroll} @click=${this.#handleLogClick}>
+      <div class="turns">${renderTurns(view)}${blockingState ?? (hasTurns ? nothing : renderWelcome(view, this.suggestions))}</div>
     </div>`;
-    // Not `keyed`, which removes the old nodes without telling their directives, so no app would hear of its end.
+    // Not `keyed`, which removes the old nodes without telling their directives, so no app would be told to close.
     const ownLog = repeat(
       [chat],
       (shown) => shown,
       () => log,
     );
     const latest = (): void => {
-      this.#end.resume();
-      this.#update('.log');
+      this.#autoScroll.resume();
+      this.#focus.update('.log');
     };
-    return html`${this.#tabs.draw(scene, more)}
+    return html`${this.#tabs.render(view, more)}
       <div class="panel" id="panel" role="tabpanel" aria-labelledby="tab-${chat.id}">
         <div class="view">
           ${ownLog}
-          ${this.#end.isFollowing || !hasTurns ? nothing : html`<button class="button latest" aria-label=${t('agentLatest')} title=${t('agentLatest')} @click=${latest}>${icon(DOWN)}</button>`}
+          ${this.#autoScroll.isFollowing || !hasTurns ? nothing : html`<button class="button latest" aria-label=${t('agentLatest')} title=${t('agentLatest')} @click=${latest}>${icon(DOWN)}</button>`}
         </div>
         ${isDebugging ? html`<mcp-debug .trace=${host.trace}></mcp-debug>` : nothing}
-        <div class="dock">${this.#notices.drawLines(scene.chats)}${obstacle ? nothing : this.#composer(scene)}</div>
+        <div class="dock">${this.#notices.renderNotices(view.chats)}${blockingState ? nothing : this.#renderComposer(view)}</div>
       </div>`;
   }
 
-  #composer(scene: Scene): TemplateResult {
+  #renderComposer(view: ViewContext): TemplateResult {
     const { contexts = [], model } = this.#session ?? {};
-    const { agent } = scene.chat;
+    const { agent } = view.chat;
     // The host's store also lists the tools that only this element was given.
     const store = this.pageTools?.length ? this.#session?.signedIn?.pickerStore : undefined;
     const picker = this.#toolbay.catalog ? html`<tools-popover .store=${store}></tools-popover>` : nothing;
-    return html`${drawComposer(scene, { contexts, labels: this.contextLabels, picker })}
+    return html`${renderComposer(view, { contexts, labels: this.contextLabels, picker })}
       <div class="meter">
         <token-usage part="usage" ?hidden=${agent.turns.length === 0 && !model?.budget} .agent=${agent} .budget=${model?.budget}></token-usage>
         <bdi class="small clip">${this.model || model?.model}</bdi>
       </div>`;
   }
 
-  #noteOpening(event: Event): void {
+  #handleLogClick(event: Event): void {
     const opens = (node: EventTarget): boolean => node instanceof Element && node.matches('[aria-expanded], summary');
-    if (event.composedPath().some(opens)) this.#end.release();
+    if (event.composedPath().some(opens)) this.#autoScroll.release();
   }
 
-  /** With no request, the draft. */
-  async #send(given?: string): Promise<Turn | undefined> {
-    const { t } = this.#toolbay;
-    const chat = this.#shown;
-    const draft = chat?.draft ?? '';
-    const request = (given ?? draft).trim();
-    if (!chat || !request || chat.isStarting || this.#obstacle()) return undefined;
-    if (chat.agent.isRunning) return void this.#notices.tell(t('agentBusy'));
-    if (request.length > MAX_REQUEST_LENGTH) {
-      return void this.#notices.tell(t('agentTooLong', { length: request.length, count: MAX_REQUEST_LENGTH }));
-    }
-    if (!emit(this, 'agent-send', { agent: chat.id, request })) return undefined;
-    return this.#begin(chat, () => {
-      // What was typed since then stays.
-      if (given === undefined && chat.draft.startsWith(draft)) chat.draft = chat.draft.slice(draft.length);
-      return chat.agent.send(request);
-    });
-  }
-
-  /** One user's history must not go to the model in another's name, so the user is checked first. */
-  async #begin(chat: Chat, run: () => Promise<Turn>): Promise<Turn | undefined> {
-    if (chat.isStarting || chat.agent.isRunning) return undefined;
-    chat.isStarting = true;
-    this.requestUpdate();
-    const failure = await this.#session?.check();
-    chat.isStarting = false;
-    this.requestUpdate();
-    if (!this.#session?.signedIn?.chats.list.includes(chat)) return undefined;
-    const { t } = this.#toolbay;
-    if (failure) return void this.#notices.tell(t('agentNotSent', { reason: explain(failure, t) }));
-    const { system, model, maxSteps, maxMessages } = this;
-    Object.assign(chat.agent.settings, { system, model, maxSteps, maxMessages });
-    this.#notices.dismiss();
-    this.#end.resume();
-    return run();
-  }
-
-  #hearTurn(chat: Chat, turn: Turn): void {
+  #handleTurn(chat: Chat, turn: Turn): void {
     this.#notices.announceTurn(chat, chat === this.#shown, turn);
     if (turn.status === 'running') return;
     if (this.#session?.model?.budget || turn.error) void this.#session?.refresh();
@@ -318,10 +280,5 @@ export class ToolAgent extends ConnectedElement {
   #updateAtNextFrame(): void {
     cancelAnimationFrame(this.#frame);
     this.#frame = requestAnimationFrame(() => this.requestUpdate());
-  }
-
-  #update(focus?: string): void {
-    this.#focusNext = focus ?? this.#focusNext;
-    this.requestUpdate();
   }
 }

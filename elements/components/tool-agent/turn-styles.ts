@@ -34,7 +34,7 @@ export const turnStyles = css`
       font-size: 0.93em;
       font-weight: 500;
     }
-    /* It would stop the whole turn, which is what Stop says. */
+    /* A call's Cancel button would stop the whole turn, as Stop does. */
     &::part(cancel) {
       display: none;
     }

@@ -177,15 +177,15 @@ export class ToolCall extends ConnectedElement {
         ${this.#isLive ? html`<button class="button small cancel" part="cancel" aria-label=${t('callCancelLabel', { tool })} @click=${this.cancel}>${t('callCancel')}</button>` : nothing}
         <slot name="actions"></slot>
       </div>
-      ${running ? this.#progress(tool) : nothing}
+      ${running ? this.#renderProgress(tool) : nothing}
       ${this.error ? html`<p class="notice danger" part="error" role="alert"><span dir="auto">${this.error}</span></p>` : nothing}
       <slot></slot>
-      ${this.open ? this.#details() : nothing}
+      ${this.open ? this.#renderDetails() : nothing}
       <p class="unseen" role="status">${this.status === 'idle' ? '' : t('callNews', { tool, status: t(word) })}</p>
     </div>`;
   }
 
-  #progress(tool: string): unknown {
+  #renderProgress(tool: string): unknown {
     if (!this.progress) return nothing;
     const { t } = this.#toolbay;
     const { progress, total, message } = this.progress;
@@ -200,7 +200,7 @@ export class ToolCall extends ConnectedElement {
     </div>`;
   }
 
-  #details(): TemplateResult {
+  #renderDetails(): TemplateResult {
     const { t } = this.#toolbay;
     const args = this.arguments ?? {};
     const isEmpty = isJsonObject(args) && !Object.keys(args).length;

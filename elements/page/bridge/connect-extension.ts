@@ -21,7 +21,7 @@ export interface ExtensionOptions extends Pick<ClientOptions, 'gateway' | 'token
   showCall?(call: PageCall): void;
   /** The gateway has listed the built-ins, or with `site` that site's tools. `warnings` say what it left out. */
   onListed?(listing: { user: string; warnings: string[] }, site?: string): void;
-  /** Hears why something is not shared just now; the bridge keeps trying. `site` is set when it concerns one alone. */
+  /** Called when something cannot be shared; the bridge keeps trying. `site` is set when it concerns only that site. */
   onError?(error: Error, site?: string): void;
 }
 

@@ -20,7 +20,7 @@ export interface SharingOptions {
   webmcp?: boolean;
   /** Shows calls in place of the built-in notice. Called when one starts, makes progress and ends. */
   showCall?(call: PageCall): void;
-  /** Hears why the page is not shared just now; the bridge keeps trying. By default, refusals go to the console. */
+  /** Called with the reason why the page is not shared just now; the bridge keeps trying. By default, refusals go to the console. */
   onError?(error: Error): void;
 }
 

@@ -8,7 +8,7 @@ export class TabLocation {
 
   constructor(signal: AbortSignal, onChange: () => void) {
     try {
-      // While the user is in their assistant's window, a tab that navigates gets no focus, yet is still the one meant.
+      // While the user is in their assistant's window, a tab that navigates gets no focus, but must still answer the calls.
       this.#focusedAt = Number(sessionStorage.getItem(FOCUS_KEY)) || 0;
     } catch {
       // The page may store nothing.

@@ -77,7 +77,7 @@ export async function watchWebMcp(signal: AbortSignal, onTools: OnTools): Promis
   await queueRead();
 }
 
-/** The same, but first gives WebMCP to a page that has none. */
+/** Like `watchWebMcp`, but first installs the polyfill in a page that has no WebMCP. */
 export async function followWebMcp(signal: AbortSignal, onTools: OnTools): Promise<void> {
   // Neither a browser nor the polyfill gives WebMCP to a page that is not secure.
   if (!findModelContext() && isSecureContext) (await import('@mcp-b/webmcp-polyfill')).initializeWebMCPPolyfill();

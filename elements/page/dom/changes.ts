@@ -1,7 +1,7 @@
-// Runs an action, waits for the page to react, and tells what a person would have noticed.
-import { mention, pageHeader, pageUrl } from './describe.js';
-import { isSecret } from './fence.js';
+// Runs an action, waits for the page to react, and reports what a person would have noticed.
+import { describeBriefly, pageHeader, pageUrl } from './describe.js';
 import { pageOutline } from './outline.js';
+import { isSecret } from './privacy.js';
 import { type Scan, scanPage } from './scan.js';
 import { clip, firstLines } from './text.js';
 
@@ -10,12 +10,12 @@ const MAX_WAIT_MS = 1000;
 const MAX_NEW_CHARS = 2000;
 const MAX_GONE_CHARS = 300;
 
-/** The Chromium extension knows this line by its first sentence. */
-export const LEAVING =
+/** The Chromium extension recognises this line by its first sentence. */
+export const LEAVING_PAGE =
   "The tab is loading another page. This page's tools go with it, and return if that one offers them.";
 
 /** Resolves when the page has been still for a moment. */
-function settle(roots: Node[], signal: AbortSignal): Promise<void> {
+function waitUntilQuiet(roots: Node[], signal: AbortSignal): Promise<void> {
   return new Promise((resolve) => {
     const deadline = setTimeout(resolve, MAX_WAIT_MS);
     let quiet = setTimeout(resolve, QUIET_MS);
@@ -55,31 +55,34 @@ function without(lines: string[], others: string[]): string[] {
   });
 }
 
-function differences(before: string[], after: string[], hasMoved: boolean): string[] {
-  // On another route, a line that the last one happened to have too is news all the same.
+function describeDifferences(before: string[], after: string[], hasMoved: boolean): string[] {
+  // On another route, a line that the last one happened to have too counts as new too.
   const shown = hasMoved ? middle(after, before) : [];
   if (shown.length > 0) return ['The part that changed now shows:', ...firstLines(shown, MAX_NEW_CHARS)];
   const added = without(after, before);
   const gone = without(before, after);
-  const news = added.length > 0 ? ['New or changed:', ...firstLines(added, MAX_NEW_CHARS)] : [];
+  const report = added.length > 0 ? ['New or changed:', ...firstLines(added, MAX_NEW_CHARS)] : [];
   // A line that was replaced needs no second mention.
-  return gone.length > added.length ? [...news, 'Gone:', ...firstLines(gone, MAX_GONE_CHARS)] : news;
+  return gone.length > added.length ? [...report, 'Gone:', ...firstLines(gone, MAX_GONE_CHARS)] : report;
 }
 
-function refusals(scan: Scan, invalid: Set<Element>): string[] {
+function describeInvalidFields(scan: Scan, invalid: Set<Element>): string[] {
   if (invalid.size === 0) return [];
   const reasons = [...invalid].map((field) => {
-    const seen = scan.byElement.get(field);
-    if (!seen) return 'A field that only the user can fill is not valid.';
+    const pageNode = scan.byElement.get(field);
+    if (!pageNode) return 'A field that only the user can fill is not valid.';
     // The browser's message may quote the value, or give its length.
     const reason = isSecret(field) ? 'Not valid.' : (field as HTMLInputElement).validationMessage;
-    return `${mention(scan, seen)} ${clip(reason, 200)}`;
+    return `${describeBriefly(scan, pageNode)} ${clip(reason, 200)}`;
   });
   return ['The form is not valid:', ...firstLines(reasons, 1000)];
 }
 
 /** `action` gets the page as it is, and returns a sentence that says what it did. */
-export async function act(signal: AbortSignal, action: (scan: Scan) => string | Promise<string>): Promise<string> {
+export async function runAndReport(
+  signal: AbortSignal,
+  action: (scan: Scan) => string | Promise<string>,
+): Promise<string> {
   signal.throwIfAborted();
   const scan = scanPage();
   const before = pageOutline(scan);
@@ -99,16 +102,16 @@ export async function act(signal: AbortSignal, action: (scan: Scan) => string | 
   let done: string;
   try {
     done = await action(scan);
-    if (await Promise.race([unloading, settle(roots, watching.signal)])) return `${done}\n${LEAVING}`;
+    if (await Promise.race([unloading, waitUntilQuiet(roots, watching.signal)])) return `${done}\n${LEAVING_PAGE}`;
   } finally {
     watching.abort();
   }
 
   const now = scanPage();
   const after = pageOutline(now);
-  const report = refusals(now, invalid);
+  const report = describeInvalidFields(now, invalid);
   if (now.modal && !scan.modal) report.push(pageHeader(now));
   else if (location.href !== address) report.push(`The address is now ${pageUrl()}`);
-  report.push(...differences(before, after, location.href !== address));
+  report.push(...describeDifferences(before, after, location.href !== address));
   return [done, ...(report.length > 0 ? report : ['No change is visible yet.'])].join('\n');
 }

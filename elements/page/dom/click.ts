@@ -1,13 +1,13 @@
-import { act } from './changes.js';
-import { describe, mention } from './describe.js';
-import { refuseIndirectReach } from './fence.js';
+import { runAndReport } from './changes.js';
+import { describe, describeBriefly } from './describe.js';
 import { findUsable, type Target } from './find.js';
-import { focus, reveal } from './focus.js';
+import { focus, scrollIntoView } from './focus.js';
+import { refuseIndirectAccess } from './privacy.js';
 
 /** Sends all the events of a real click: many menus open on `pointerdown` or `mousedown`. */
 export function click(element: Element): void {
-  refuseIndirectReach(element);
-  reveal(element);
+  refuseIndirectAccess(element);
+  scrollIntoView(element);
   const { x, y, width, height } = element.getBoundingClientRect();
   const at = { clientX: x + width / 2, clientY: y + height / 2, view: window };
   const common = {
@@ -31,14 +31,14 @@ export function click(element: Element): void {
 }
 
 export function clickTarget(target: Target, signal: AbortSignal): Promise<string> {
-  return act(signal, (scan) => {
-    const seen = findUsable(scan, target, 'control');
-    const { element } = seen;
+  return runAndReport(signal, (scan) => {
+    const pageNode = findUsable(scan, target, 'control');
+    const { element } = pageNode;
     if (element instanceof HTMLSelectElement) {
-      throw new Error(`A list is not clicked: fill it with the text of an option. ${describe(scan, seen)}`);
+      throw new Error(`A list is not clicked: fill it with the text of an option. ${describe(scan, pageNode)}`);
     }
     if (element.matches('input[type=file]')) throw new Error('Only the user can choose a file.');
-    const done = `Clicked ${mention(scan, seen)}.`;
+    const done = `Clicked ${describeBriefly(scan, pageNode)}.`;
     click(element);
     return element.matches('a[target=_blank]') ? `${done} It opens in a new tab, if the browser allows that.` : done;
   });

@@ -1,21 +1,21 @@
-import { isFenced, isSecret } from './fence.js';
 import { nameOf, visibleText } from './names.js';
+import { isPrivate, isSecret } from './privacy.js';
 import { refOf } from './refs.js';
-import { isEditor, isInside, isToggle, type Scan, type Seen } from './scan.js';
+import { isEditor, isInside, isToggle, type PageNode, type Scan } from './scan.js';
 import { clip, quote } from './text.js';
 
 const MAX_OPTIONS = 12;
 
 export function optionsOf(select: HTMLSelectElement): HTMLOptionElement[] {
-  return [...select.options].filter((option) => !option.hidden && !isFenced(option));
+  return [...select.options].filter((option) => !option.hidden && !isPrivate(option));
 }
 
-export function isDisabled({ element }: Seen): boolean {
+export function isDisabled({ element }: PageNode): boolean {
   return element.matches(':disabled, [aria-disabled=true]');
 }
 
-export function isBlocked(scan: Scan, seen: Seen): boolean {
-  return scan.modal ? !isInside(seen, scan.modal) : seen.isInert;
+export function isBlocked(scan: Scan, pageNode: PageNode): boolean {
+  return scan.modal ? !isInside(pageNode, scan.modal) : pageNode.isInert;
 }
 
 /** An address, without what it has in common with the page's. */
@@ -25,8 +25,8 @@ function shortUrl(href: string): string {
   return href.startsWith(`${location.origin}/`) ? href.slice(location.origin.length) : href;
 }
 
-function valueFacts(scan: Scan, seen: Seen): string[] {
-  const { element } = seen;
+function describeValue(scan: Scan, pageNode: PageNode): string[] {
+  const { element } = pageNode;
   if (isToggle(element)) return [element.checked ? 'checked' : 'unchecked'];
   if (element instanceof HTMLSelectElement) {
     const options = optionsOf(element);
@@ -35,16 +35,16 @@ function valueFacts(scan: Scan, seen: Seen): string[] {
     if (options.length > MAX_OPTIONS) listed.push(`${options.length - MAX_OPTIONS} more`);
     return [`value=${quote(chosen.join(', '))}`, `options=${listed.join('|')}`];
   }
-  if (isEditor(element)) return [`value=${quote(visibleText(scan, seen))}`];
+  if (isEditor(element)) return [`value=${quote(visibleText(scan, pageNode))}`];
   if (!(element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement)) return [];
-  if (seen.role === 'button') return [];
+  if (pageNode.role === 'button') return [];
   if (isSecret(element)) return ['secret'];
   const type = /^(text|textarea|search)$/.test(element.type) ? [] : [`type=${element.type}`];
   return [...type, `value=${quote(element.value)}`];
 }
 
-function stateFacts(seen: Seen): string[] {
-  const { element } = seen;
+function describeState(pageNode: PageNode): string[] {
+  const { element } = pageNode;
   const aria = (name: string): string | null => element.getAttribute(`aria-${name}`);
   const states = {
     checked: !isToggle(element) && aria('checked') === 'true',
@@ -57,43 +57,45 @@ function stateFacts(seen: Seen): string[] {
     required: element.hasAttribute('required') || aria('required') === 'true',
     readonly: element.hasAttribute('readonly'),
     invalid: aria('invalid') === 'true',
-    disabled: isDisabled(seen),
+    disabled: isDisabled(pageNode),
   };
   const facts = Object.entries(states).flatMap(([state, holds]) => (holds ? [state] : []));
   const level = !isSecret(element) && (aria('valuetext') ?? aria('valuenow'));
   return level ? [`value=${quote(level)}`, ...facts] : facts;
 }
 
-function label(scan: Scan, seen: Seen): string {
-  const name = nameOf(scan, seen) || (seen.isControl || seen.holdsControl ? '' : clip(visibleText(scan, seen), 60));
-  return `${seen.role || 'text'} ${quote(name)} ref=${refOf(seen.element, name)}`;
+function label(scan: Scan, pageNode: PageNode): string {
+  const name =
+    nameOf(scan, pageNode) ||
+    (pageNode.isControl || pageNode.containsControl ? '' : clip(visibleText(scan, pageNode), 60));
+  return `${pageNode.role || 'text'} ${quote(name)} ref=${refOf(pageNode.element, name)}`;
 }
 
 /** `[button "Save" ref=ab1]` */
-export const mention = (scan: Scan, seen: Seen): string => `[${label(scan, seen)}]`;
+export const describeBriefly = (scan: Scan, pageNode: PageNode): string => `[${label(scan, pageNode)}]`;
 
-/** The same, with its value, its state and where it leads. */
-export function describe(scan: Scan, seen: Seen): string {
-  const { element } = seen;
+/** Like `describeBriefly`, with its value, its state and where it leads. */
+export function describe(scan: Scan, pageNode: PageNode): string {
+  const { element } = pageNode;
   const href =
     element instanceof HTMLAnchorElement && element.href ? [`href=${clip(shortUrl(element.href), 100)}`] : [];
-  return `[${[label(scan, seen), ...valueFacts(scan, seen), ...stateFacts(seen), ...href].join(' ')}]`;
+  return `[${[label(scan, pageNode), ...describeValue(scan, pageNode), ...describeState(pageNode), ...href].join(' ')}]`;
 }
 
-/** The same, with the text around it, which tells one row's "Delete" from the next. */
-export function describeInPlace(scan: Scan, seen: Seen): string {
-  const own = visibleText(scan, seen);
-  const name = nameOf(scan, seen);
-  for (let at = seen.parent, level = 0; at && level < 5; at = at.parent, level++) {
+/** Like `describe`, with the text around it, which tells one row's "Delete" from the next. */
+export function describeInPlace(scan: Scan, pageNode: PageNode): string {
+  const own = visibleText(scan, pageNode);
+  const name = nameOf(scan, pageNode);
+  for (let at = pageNode.parent, level = 0; at && level < 5; at = at.parent, level++) {
     const around = visibleText(scan, at);
-    if (around && around !== own && around !== name) return `${describe(scan, seen)} in ${quote(around, 80)}`;
+    if (around && around !== own && around !== name) return `${describe(scan, pageNode)} in ${quote(around, 80)}`;
   }
-  return describe(scan, seen);
+  return describe(scan, pageNode);
 }
 
 function pageTitle(): string {
   const title = document.querySelector('title');
-  return title && isFenced(title) ? '' : clip(document.title, 200);
+  return title && isPrivate(title) ? '' : clip(document.title, 200);
 }
 
 export const pageUrl = (): string => clip(location.href, 500);

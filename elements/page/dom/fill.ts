@@ -1,9 +1,9 @@
 import { click } from './click.js';
-import { mention, optionsOf } from './describe.js';
-import { isFence, isSecret, refuseIndirectReach } from './fence.js';
-import { focus, reveal } from './focus.js';
-import { fold, hasWords, nearest } from './likeness.js';
-import { isEditor, isToggle, type Scan, type Seen } from './scan.js';
+import { describeBriefly, optionsOf } from './describe.js';
+import { focus, scrollIntoView } from './focus.js';
+import { fold, hasWords, nearest } from './fuzzy-match.js';
+import { isPrivateRoot, isSecret, refuseIndirectAccess } from './privacy.js';
+import { isEditor, isToggle, type PageNode, type Scan } from './scan.js';
 import { quote } from './text.js';
 
 export type TextField = HTMLInputElement | HTMLTextAreaElement;
@@ -42,12 +42,12 @@ export function setValue(field: TextField, value: string, data: string): boolean
   return true;
 }
 
-export function announceChange(field: Element): void {
+export function dispatchChange(field: Element): void {
   if (field instanceof HTMLSelectElement) field.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
   field.dispatchEvent(new Event('change', { bubbles: true }));
 }
 
-/** The browser would empty the field, or pick another value, without a word. */
+/** The browser would empty the field, or pick another value, silently. */
 function fitsType(field: TextField, value: string): boolean {
   if (!value || !FORMATS[field.type]) return true;
   const trial = field.cloneNode() as TextField;
@@ -58,7 +58,7 @@ function fitsType(field: TextField, value: string): boolean {
 
 function fillText(field: TextField, name: string, text: string, append: boolean): string {
   if (field.readOnly) throw new Error(`${name} is read-only.`);
-  // Whether the sum fits would give away the secret's length.
+  // Whether the joined text fits would give away the secret's length.
   if (append && isSecret(field)) throw new Error(`${name} holds a secret, which can be replaced but not added to.`);
   const value = append ? field.value + text : text;
   if (field.maxLength >= 0 && value.length > field.maxLength) {
@@ -71,7 +71,7 @@ function fillText(field: TextField, name: string, text: string, append: boolean)
   field.dispatchEvent(new KeyboardEvent('keydown', key));
   if (!setValue(field, value, text)) throw new Error(`The page refused the text for ${name}.`);
   field.dispatchEvent(new KeyboardEvent('keyup', key));
-  announceChange(field);
+  dispatchChange(field);
   return `${value ? 'Filled' : 'Emptied'} ${name}.`;
 }
 
@@ -90,11 +90,11 @@ function choose(select: HTMLSelectElement, name: string, text: string, append: b
   focus(select);
   if (!append) select.selectedIndex = -1;
   option.selected = true;
-  announceChange(select);
+  dispatchChange(select);
   return `Chose ${quote(option.label)} in ${name}.`;
 }
 
-function setChecked({ element, role }: Seen, name: string, text: string): string {
+function setChecked({ element, role }: PageNode, name: string, text: string): string {
   const wanted = /^(true|on|yes|checked|1)$/i.test(text);
   if (!wanted && !/^(false|off|no|unchecked|0)$/i.test(text)) throw new Error(`${name} takes "true" or "false".`);
   const isChecked = isToggle(element) ? element.checked : element.getAttribute('aria-checked') === 'true';
@@ -106,7 +106,7 @@ function setChecked({ element, role }: Seen, name: string, text: string): string
 
 /** Edits at the caret. Rich editors take `beforeinput` and do the edit themselves. */
 export function edit(editor: Element, inputType: string, command: string, text?: string): void {
-  if ([...editor.querySelectorAll('*')].some(isFence))
+  if ([...editor.querySelectorAll('*')].some(isPrivateRoot))
     throw new Error('Part of that text is for the user alone to edit.');
   // `execCommand` writes wherever the focus is, so it has to be here, also after the page's listeners have run.
   const requireFocus = (): void => {
@@ -122,7 +122,7 @@ function fillEditor(editor: Element, name: string, text: string, append: boolean
   if (focus(editor)) {
     getSelection()?.selectAllChildren(editor);
     if (append) getSelection()?.collapseToEnd();
-    // Editors that keep their own selection would hear of this one too late.
+    // Editors that keep their own selection would learn of this one too late.
     document.dispatchEvent(new Event('selectionchange'));
   }
   if (text) edit(editor, 'insertText', 'insertText', text);
@@ -131,14 +131,14 @@ function fillEditor(editor: Element, name: string, text: string, append: boolean
 }
 
 /** Gives any kind of field a value, and says what it did. */
-export function fill(scan: Scan, seen: Seen, text: string, append = false): string {
-  const { element, role } = seen;
-  const name = mention(scan, seen);
-  refuseIndirectReach(element);
-  reveal(element);
+export function fill(scan: Scan, pageNode: PageNode, text: string, append = false): string {
+  const { element, role } = pageNode;
+  const name = describeBriefly(scan, pageNode);
+  refuseIndirectAccess(element);
+  scrollIntoView(element);
   if (isTextField(element)) return fillText(element, name, text, append);
   if (element instanceof HTMLSelectElement) return choose(element, name, text, append);
-  if (isToggle(element) || /^(checkbox|radio|switch)$/.test(role)) return setChecked(seen, name, text);
+  if (isToggle(element) || /^(checkbox|radio|switch)$/.test(role)) return setChecked(pageNode, name, text);
   if (isEditor(element)) return fillEditor(element, name, text, append);
   if (element.matches('input[type=file]')) throw new Error('Only the user can choose a file.');
   throw new Error(`${name} takes no text. If it opens a list, click it and then click an option.`);

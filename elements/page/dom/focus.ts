@@ -1,4 +1,4 @@
-import { isFenced } from './fence.js';
+import { isPrivate } from './privacy.js';
 
 export function focusedElement(): Element {
   let element = document.activeElement ?? document.documentElement;
@@ -10,21 +10,21 @@ export function focusedElement(): Element {
 export function focus(element: Element): boolean {
   const before = focusedElement();
   if (before === element) return true;
-  // Such a host hands the focus to whatever comes first inside it, which may be fenced.
+  // Such a host hands the focus to whatever comes first inside it, which may be private.
   if (element.shadowRoot?.delegatesFocus) return false;
-  if (element instanceof HTMLLabelElement && element.control && isFenced(element.control)) return false;
-  let announced = false;
-  const hear = (): void => {
-    announced = true;
+  if (element instanceof HTMLLabelElement && element.control && isPrivate(element.control)) return false;
+  let hasFired = false;
+  const handleFocus = (): void => {
+    hasFired = true;
   };
-  element.addEventListener('focus', hear);
+  element.addEventListener('focus', handleFocus);
   (element as HTMLElement).focus?.({ preventScroll: true });
-  element.removeEventListener('focus', hear);
+  element.removeEventListener('focus', handleFocus);
   if (focusedElement() !== element) return false;
-  if (announced) return true;
+  if (hasFired) return true;
   // A tab in the background fires no focus events, and forms validate and open their menus on them.
   const fire = (target: Element, type: string, bubbles: boolean): boolean =>
-    isFenced(target) || target.dispatchEvent(new FocusEvent(type, { bubbles, composed: true }));
+    isPrivate(target) || target.dispatchEvent(new FocusEvent(type, { bubbles, composed: true }));
   fire(before, 'blur', false);
   fire(before, 'focusout', true);
   fire(element, 'focus', false);
@@ -32,6 +32,6 @@ export function focus(element: Element): boolean {
   return true;
 }
 
-export function reveal(element: Element, block: ScrollLogicalPosition = 'nearest'): void {
+export function scrollIntoView(element: Element, block: ScrollLogicalPosition = 'nearest'): void {
   element.scrollIntoView({ block, inline: 'nearest', behavior: 'instant' });
 }

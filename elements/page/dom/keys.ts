@@ -1,9 +1,9 @@
 // A browser does nothing by itself for a key that a script sends, so the usual effects are done here.
 import { click } from './click.js';
-import { isBlocked, isDisabled, mention, optionsOf } from './describe.js';
-import { isFenced, isSecret, refuseIndirectReach } from './fence.js';
-import { announceChange, edit, isTextField, setValue, type TextField } from './fill.js';
-import { focus, reveal } from './focus.js';
+import { describeBriefly, isBlocked, isDisabled, optionsOf } from './describe.js';
+import { dispatchChange, edit, isTextField, setValue, type TextField } from './fill.js';
+import { focus, scrollIntoView } from './focus.js';
+import { isPrivate, isSecret, refuseIndirectAccess } from './privacy.js';
 import { isEditor, isToggle, type Scan } from './scan.js';
 import { type Direction, scrollPane } from './scroll.js';
 import { quote } from './text.js';
@@ -36,10 +36,10 @@ const ALIASES: Record<string, string> = {
 };
 const SCROLLS: Record<string, Direction> = { PageUp: 'up', PageDown: 'down', Home: 'top', End: 'bottom' };
 
-export type Stroke = KeyboardEventInit & { key: string };
+export type Keystroke = KeyboardEventInit & { key: string };
 
 /** Reads "Enter", "a" or "Control+Shift+k". */
-export function parseStroke(text: string): Stroke {
+export function parseStroke(text: string): Keystroke {
   const [, held = '', last = ''] = /^((?:(?:control|ctrl|shift|alt|meta|cmd)\+)*)(.+)$/is.exec(text) ?? [];
   const lower = last.toLowerCase();
   const named = Object.keys(NAMED_KEYS).find((name) => name.toLowerCase() === (ALIASES[lower] ?? lower));
@@ -68,15 +68,17 @@ function tab(scan: Scan, from: Element, backwards: boolean): string {
   const indexOf = (element: Element): number => (isEditor(element) ? 0 : (element as HTMLElement).tabIndex);
   const order = scan.all
     .filter(
-      (seen) => seen.element === from || (indexOf(seen.element) >= 0 && !isDisabled(seen) && !isBlocked(scan, seen)),
+      (pageNode) =>
+        pageNode.element === from ||
+        (indexOf(pageNode.element) >= 0 && !isDisabled(pageNode) && !isBlocked(scan, pageNode)),
     )
     .sort((a, b) => (Math.max(0, indexOf(a.element)) || 32_768) - (Math.max(0, indexOf(b.element)) || 32_768));
   if (backwards) order.reverse();
   const next = order.findIndex(({ element }) => element === from) + 1;
   const landed = [...order.slice(next), ...order.slice(0, next)].find(({ element }) => focus(element));
   if (!landed) return 'Nothing else takes the focus.';
-  reveal(landed.element);
-  return `The focus is on ${mention(scan, landed)}.`;
+  scrollIntoView(landed.element);
+  return `The focus is on ${describeBriefly(scan, landed)}.`;
 }
 
 function submitFrom({ form }: HTMLInputElement): void {
@@ -85,7 +87,7 @@ function submitFrom({ form }: HTMLInputElement): void {
   const buttons = root.querySelectorAll<HTMLButtonElement>('button, input[type=submit], input[type=image]');
   const button = [...buttons].find((other) => other.form === form && /submit|image/.test(other.type));
   if (!button) return void HTMLFormElement.prototype.requestSubmit.call(form);
-  refuseIndirectReach(button);
+  refuseIndirectAccess(button);
   button.click();
 }
 
@@ -99,7 +101,7 @@ function dismiss(scan: Scan): void {
 function typeKey(field: TextField, key: string): void {
   const deletes = key === 'Backspace' || key === 'Delete';
   if (field.readOnly || !(deletes || [...key].length === 1)) return;
-  // Taken apart key by key, a secret would show in how the page reacts.
+  // A secret is emptied at once. If it were deleted key by key, the page's reactions would give it away.
   if (isSecret(field) && deletes) return void setValue(field, '', '');
   const { value } = field;
   let before = value.slice(0, field.selectionStart ?? value.length);
@@ -127,10 +129,10 @@ function stepOption(select: HTMLSelectElement, step: number): void {
   const next = options[options.findIndex((option) => option.selected) + step];
   if (!next) return;
   select.selectedIndex = next.index;
-  announceChange(select);
+  dispatchChange(select);
 }
 
-function doDefault(scan: Scan, element: Element, { key, shiftKey }: Stroke): string | undefined {
+function doDefault(scan: Scan, element: Element, { key, shiftKey }: Keystroke): string | undefined {
   const isButton = element.matches(
     'button, summary, input:is([type=submit], [type=button], [type=reset], [type=image])',
   );
@@ -148,11 +150,11 @@ function doDefault(scan: Scan, element: Element, { key, shiftKey }: Stroke): str
 }
 
 /** Returns a sentence about an effect that the page's text would not show, or ''. */
-export function press(scan: Scan, element: Element, stroke: Stroke): string {
-  if (isFenced(element)) {
+export function press(scan: Scan, element: Element, stroke: Keystroke): string {
+  if (isPrivate(element)) {
     throw new Error('The focus is in a part of the page that only the user may operate. Name an element for the key.');
   }
-  refuseIndirectReach(element);
+  refuseIndirectAccess(element);
   const fire = (type: string, more?: KeyboardEventInit): boolean =>
     element.dispatchEvent(
       new KeyboardEvent(type, { ...stroke, ...more, bubbles: true, cancelable: true, composed: true }),

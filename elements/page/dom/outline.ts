@@ -1,18 +1,18 @@
 import { describe } from './describe.js';
 import { MAX_NAME, nameOf, visibleText } from './names.js';
-import { isEditor, type Scan, type Seen } from './scan.js';
-import { quote, squash } from './text.js';
+import { isEditor, type PageNode, type Scan } from './scan.js';
+import { collapseSpaces, quote } from './text.js';
 
 const ANNOUNCED = /^(alert|dialog|alertdialog)$/;
 
 /** The lines that a person would read under `top`. With `marked`, headings, lists and controls are marked as such. */
-export function outline(scan: Scan, top: Seen, marked: boolean): string[] {
+export function outline(scan: Scan, top: PageNode, marked: boolean): string[] {
   const lines: string[] = [];
   let line = '';
   let marker = '';
 
   function endLine(): void {
-    const text = squash(line).replace(/^\| | ?\|$/g, '');
+    const text = collapseSpaces(line).replace(/^\| | ?\|$/g, '');
     line = '';
     if (!text) return;
     lines.push(marker + text);
@@ -30,48 +30,49 @@ export function outline(scan: Scan, top: Seen, marked: boolean): string[] {
   }
 
   /** Returns whether the description says all that the control shows. */
-  function writeControl(seen: Seen): boolean {
-    const isField = !/^(link|button|clickable)$/.test(seen.role);
+  function writeControl(pageNode: PageNode): boolean {
+    const isField = !/^(link|button|clickable)$/.test(pageNode.role);
     if (isField) endLine();
-    line += ` ${describe(scan, seen)} `;
+    line += ` ${describe(scan, pageNode)} `;
     if (isField) endLine();
-    if (seen.holdsControl) return false;
-    const shown = visibleText(scan, seen);
-    if (isEditor(seen.element)) return shown.length < MAX_NAME;
-    return shown.length < 2 || (!shown.endsWith('…') && nameOf(scan, seen).includes(shown));
+    if (pageNode.containsControl) return false;
+    const shown = visibleText(scan, pageNode);
+    if (isEditor(pageNode.element)) return shown.length < MAX_NAME;
+    return shown.length < 2 || (!shown.endsWith('…') && nameOf(scan, pageNode).includes(shown));
   }
 
-  function mark({ element, role }: Seen): void {
+  function mark({ element, role }: PageNode): void {
     const level = Number(/^h([1-6])$/.exec(element.localName)?.[1] ?? 2);
     if (role === 'heading') marker = `${'#'.repeat(level)} `;
     else if (role === 'listitem') marker = '- ';
     else if (ANNOUNCED.test(role)) marker = `(${role}) `;
   }
 
-  function write(seen: Seen, isLabel: boolean, inRow: boolean): void {
-    const { element, role } = seen;
+  function write(pageNode: PageNode, isLabel: boolean, inRow: boolean): void {
+    const { element, role } = pageNode;
     const isCell = /^(cell|gridcell|columnheader|rowheader)$/.test(role);
-    const breaks = seen.isBlock && !isCell && !inRow;
+    const breaks = pageNode.isBlock && !isCell && !inRow;
     if (breaks) endLine();
-    else if (seen.isBlock) line += ' ';
+    else if (pageNode.isBlock) line += ' ';
     const outerMarker = marker;
-    if (marked && breaks) mark(seen);
+    if (marked && breaks) mark(pageNode);
 
-    let isSaid = false;
-    if (marked && seen.isControl) isSaid = writeControl(seen);
-    else if (marked && seen.isVisible && /^(img|iframe)$/.test(element.localName)) {
-      const name = nameOf(scan, seen);
+    let isDescribed = false;
+    if (marked && pageNode.isControl) isDescribed = writeControl(pageNode);
+    else if (marked && pageNode.isVisible && /^(img|iframe)$/.test(element.localName)) {
+      const name = nameOf(scan, pageNode);
       if (element.localName === 'iframe') line += ` [frame ${quote(name)}, not read] `;
       else if (name) line += ` [image ${quote(name)}] `;
     }
     // A label's words are in its control's description.
     const control = marked && element instanceof HTMLLabelElement && element.control;
     const labelled = control ? scan.byElement.get(control) : undefined;
-    const skipsText = isLabel || (!!labelled?.isControl && nameOf(scan, labelled).includes(visibleText(scan, seen)));
-    for (const child of isSaid ? [] : seen.children) {
+    const skipsText =
+      isLabel || (!!labelled?.isControl && nameOf(scan, labelled).includes(visibleText(scan, pageNode)));
+    for (const child of isDescribed ? [] : pageNode.children) {
       if (typeof child !== 'string') write(child, skipsText, (inRow || isCell) && child.role !== 'table');
       else if (skipsText) continue;
-      else if (seen.keepsSpaces) writeVerbatim(child);
+      else if (pageNode.keepsSpaces) writeVerbatim(child);
       else line += child;
     }
 

@@ -1,23 +1,23 @@
-// One pass over the page as it is drawn. Everything else works on its result, so what it leaves out cannot be reached.
+// One pass over the page as it is rendered. Everything else works on its result, so what it leaves out cannot be reached.
 import { getRole } from 'dom-accessibility-api';
-import { isFence, isFenced, isMasked, isSecret } from './fence.js';
+import { isMasked, isPrivate, isPrivateRoot, isSecret } from './privacy.js';
 
 const MAX_ELEMENTS = 200_000;
 const MAX_DEPTH = 512;
-const UNDRAWN = /^(script|style|noscript|template|head|title|desc|defs|datalist)$/;
+const NOT_RENDERED = /^(script|style|noscript|template|head|title|desc|defs|datalist)$/;
 const OPAQUE = /^(input|textarea|select|iframe|object|video|audio)$/;
 const CONTROL_ROLE =
   /^(button|link|checkbox|radio|switch|textbox|searchbox|combobox|listbox|slider|spinbutton|option|tab|treeitem|menuitem\w*|clickable)$/;
 
-/** An element that is drawn and is not fenced. */
-export interface Seen {
+/** An element that is rendered and is not private. */
+export interface PageNode {
   element: Element;
-  parent?: Seen;
-  children: (Seen | string)[];
+  parent?: PageNode;
+  children: (PageNode | string)[];
   /** Its ARIA role, `clickable` for a bare element that invites a click, or ''. */
   role: string;
   isControl: boolean;
-  holdsControl: boolean;
+  containsControl: boolean;
   isBlock: boolean;
   isVisible: boolean;
   isInert: boolean;
@@ -28,15 +28,15 @@ export interface Seen {
 }
 
 export interface Scan {
-  root: Seen;
+  root: PageNode;
   /** The visible ones, in reading order. */
-  all: Seen[];
-  byElement: Map<Element, Seen>;
+  all: PageNode[];
+  byElement: Map<Element, PageNode>;
   /** Gathered here because `input.labels` searches the whole page for each input. */
   labels: Map<Element, HTMLLabelElement[]>;
   shadowRoots: ShadowRoot[];
   /** The dialog that has to be dealt with first. */
-  modal?: Seen;
+  modal?: PageNode;
   isCut: boolean;
 }
 
@@ -74,7 +74,7 @@ function roleOf(element: Element, startsPointer: boolean): string {
   return invites ? 'clickable' : role;
 }
 
-function see(element: Element, style: CSSStyleDeclaration, parent?: Seen): Seen {
+function toPageNode(element: Element, style: CSSStyleDeclaration, parent?: PageNode): PageNode {
   const hasPointer = style.cursor === 'pointer';
   const role = roleOf(element, hasPointer && !parent?.hasPointer);
   const isVisible = style.visibility === 'visible';
@@ -84,7 +84,7 @@ function see(element: Element, style: CSSStyleDeclaration, parent?: Seen): Seen 
     children: [],
     role,
     isControl: isVisible && CONTROL_ROLE.test(role),
-    holdsControl: false,
+    containsControl: false,
     isBlock: element.localName === 'br' || !/^(inline|contents|ruby)/.test(style.display),
     isVisible,
     isInert: !!parent?.isInert || element.hasAttribute('inert'),
@@ -94,50 +94,50 @@ function see(element: Element, style: CSSStyleDeclaration, parent?: Seen): Seen 
   };
 }
 
-function markHolders(control: Seen): void {
-  for (let at = control.parent; at && !at.holdsControl; at = at.parent) at.holdsControl = true;
+function markContainers(control: PageNode): void {
+  for (let at = control.parent; at && !at.containsControl; at = at.parent) at.containsControl = true;
 }
 
 /** A styled checkbox often hides its input, and then the label is what a person sees and clicks. */
-function standInForHiddenToggles(scan: Scan): void {
+function useLabelsForHiddenToggles(scan: Scan): void {
   for (const [control, [label]] of scan.labels) {
-    const seen = label && scan.byElement.get(label);
-    if (!seen || !isToggle(control) || scan.byElement.has(control) || isFenced(control)) continue;
-    Object.assign(seen, { element: control, role: roleOf(control, false), isControl: true });
-    scan.byElement.set(control, seen);
-    markHolders(seen);
+    const pageNode = label && scan.byElement.get(label);
+    if (!pageNode || !isToggle(control) || scan.byElement.has(control) || isPrivate(control)) continue;
+    Object.assign(pageNode, { element: control, role: roleOf(control, false), isControl: true });
+    scan.byElement.set(control, pageNode);
+    markContainers(pageNode);
   }
 }
 
-export function isInside(seen: Seen, outer: Seen): boolean {
-  for (let at: Seen | undefined = seen; at; at = at.parent) if (at === outer) return true;
+export function isInside(pageNode: PageNode, outer: PageNode): boolean {
+  for (let at: PageNode | undefined = pageNode; at; at = at.parent) if (at === outer) return true;
   return false;
 }
 
 export function scanPage(): Scan {
   if (!globalThis.document) throw new Error('This tool needs a web page, and there is none here.');
   const top = document.documentElement;
-  const root = see(top, getComputedStyle(top));
+  const root = toPageNode(top, getComputedStyle(top));
   const scan: Scan = { root, all: [], byElement: new Map(), labels: new Map(), shadowRoots: [], isCut: false };
   let count = 0;
 
-  function enter(seen: Seen, style: CSSStyleDeclaration, depth: number): void {
-    const { element } = seen;
-    if (seen.isVisible) {
-      scan.all.push(seen);
-      scan.byElement.set(element, seen);
+  function enter(pageNode: PageNode, style: CSSStyleDeclaration, depth: number): void {
+    const { element } = pageNode;
+    if (pageNode.isVisible) {
+      scan.all.push(pageNode);
+      scan.byElement.set(element, pageNode);
     }
-    if (seen.isControl) markHolders(seen);
+    if (pageNode.isControl) markContainers(pageNode);
     if (element.shadowRoot) scan.shadowRoots.push(element.shadowRoot);
-    if (element.localName === 'dialog' && element.matches(':modal')) scan.modal = seen;
+    if (element.localName === 'dialog' && element.matches(':modal')) scan.modal = pageNode;
     const control = element instanceof HTMLLabelElement && element.control;
     if (control) scan.labels.get(control)?.push(element) ?? scan.labels.set(control, [element]);
     if (style.contentVisibility === 'hidden') return;
 
-    const showsText = seen.isVisible && !seen.isMasked;
+    const showsText = pageNode.isVisible && !pageNode.isMasked;
     for (const node of childrenOf(element)) {
-      if (node instanceof Text && showsText) seen.children.push(node.data);
-      if (!(node instanceof Element) || UNDRAWN.test(node.localName) || isFence(node)) continue;
+      if (node instanceof Text && showsText) pageNode.children.push(node.data);
+      if (!(node instanceof Element) || NOT_RENDERED.test(node.localName) || isPrivateRoot(node)) continue;
       if (depth >= MAX_DEPTH || ++count > MAX_ELEMENTS) {
         scan.isCut = true;
         return;
@@ -145,13 +145,13 @@ export function scanPage(): Scan {
       if (node instanceof HTMLInputElement && node.type === 'password') isSecret(node);
       const childStyle = getComputedStyle(node);
       if (childStyle.display === 'none') continue;
-      const child = see(node, childStyle, seen);
-      seen.children.push(child);
+      const child = toPageNode(node, childStyle, pageNode);
+      pageNode.children.push(child);
       enter(child, childStyle, depth + 1);
     }
   }
 
-  if (!isFence(top)) enter(root, getComputedStyle(top), 0);
-  standInForHiddenToggles(scan);
+  if (!isPrivateRoot(top)) enter(root, getComputedStyle(top), 0);
+  useLabelsForHiddenToggles(scan);
   return scan;
 }

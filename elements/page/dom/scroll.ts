@@ -1,8 +1,8 @@
-import { act } from './changes.js';
-import { mention } from './describe.js';
+import { runAndReport } from './changes.js';
+import { describeBriefly } from './describe.js';
 import { findOne, hasTarget, type Target } from './find.js';
-import { reveal } from './focus.js';
-import type { Scan, Seen } from './scan.js';
+import { scrollIntoView } from './focus.js';
+import type { PageNode, Scan } from './scan.js';
 
 export type Direction = 'up' | 'down' | 'top' | 'bottom';
 
@@ -10,10 +10,10 @@ const overflows = (element: Element): boolean => element.scrollHeight > element.
 const scrolls = (element: Element): boolean =>
   overflows(element) && /auto|scroll/.test(getComputedStyle(element).overflowY);
 
-/** The nearest pane around `seen`, else the page; in an app whose page stands still, its largest pane. */
-export function scrollerOf(scan: Scan, seen = scan.modal): Element {
+/** The nearest pane around `pageNode`, else the page; in an app whose page stands still, its largest pane. */
+export function scrollerOf(scan: Scan, pageNode = scan.modal): Element {
   const page = document.scrollingElement ?? document.documentElement;
-  for (let at = seen; at?.parent; at = at.parent) if (scrolls(at.element)) return at.element;
+  for (let at = pageNode; at?.parent; at = at.parent) if (scrolls(at.element)) return at.element;
   if (overflows(page)) return page;
   const area = (element: Element): number => element.clientWidth * element.clientHeight;
   const panes = scan.all.map(({ element }) => element).filter(scrolls);
@@ -27,8 +27,8 @@ export function scrollPosition({ scrollTop, scrollHeight, clientHeight }: Elemen
   return scrollTop >= range - 1 ? 'at the bottom' : `${Math.round((100 * scrollTop) / range)}% of the way down`;
 }
 
-export function scrollPane(scan: Scan, seen: Seen | undefined, direction: Direction): string {
-  const pane = scrollerOf(scan, seen);
+export function scrollPane(scan: Scan, pageNode: PageNode | undefined, direction: Direction): string {
+  const pane = scrollerOf(scan, pageNode);
   const step = pane.clientHeight * 0.9;
   const before = pane.scrollTop;
   const top = { up: before - step, down: before + step, top: 0, bottom: pane.scrollHeight }[direction];
@@ -37,11 +37,11 @@ export function scrollPane(scan: Scan, seen: Seen | undefined, direction: Direct
 }
 
 export function scrollTarget(target: Target, direction: Direction | undefined, signal: AbortSignal): Promise<string> {
-  return act(signal, (scan) => {
-    const seen = hasTarget(target) ? findOne(scan, target, 'element') : undefined;
-    if (direction) return scrollPane(scan, seen, direction);
-    if (!seen) throw new Error('Give a direction, or an element to scroll to.');
-    reveal(seen.element, 'center');
-    return `Scrolled to ${mention(scan, seen)}: ${scrollPosition(scrollerOf(scan, seen))}.`;
+  return runAndReport(signal, (scan) => {
+    const pageNode = hasTarget(target) ? findOne(scan, target, 'element') : undefined;
+    if (direction) return scrollPane(scan, pageNode, direction);
+    if (!pageNode) throw new Error('Give a direction, or an element to scroll to.');
+    scrollIntoView(pageNode.element, 'center');
+    return `Scrolled to ${describeBriefly(scan, pageNode)}: ${scrollPosition(scrollerOf(scan, pageNode))}.`;
   });
 }

@@ -1,4 +1,4 @@
-import type { Scan, Seen } from './scan.js';
+import type { PageNode, Scan } from './scan.js';
 import { quote } from './text.js';
 
 /** The roles whose value is the page's, not something that the user typed. */
@@ -9,9 +9,9 @@ const HARMLESS_PSEUDO =
 
 /**
  * A selector may test only an element and its ancestors. With `:has()` or a sibling combinator, whether it matches
- * would spell out a fenced element's attributes letter by letter.
+ * would spell out a private element's attributes letter by letter.
  */
-export function select(scan: Scan, selector: string): Seen[] {
+export function select(scan: Scan, selector: string): PageNode[] {
   const rest = selector
     .replace(ATTRIBUTE_TEST, '')
     .replace(/\\[:/.]/g, '')

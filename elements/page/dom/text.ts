@@ -1,6 +1,6 @@
-export const squash = (text: string): string => text.replace(/\s+/g, ' ').trim();
+export const collapseSpaces = (text: string): string => text.replace(/\s+/g, ' ').trim();
 
-/** Moves a cut back by one where it would part a surrogate pair. */
+/** Moves a cut back by one where it would split a surrogate pair. */
 function wholeEnd(text: string, end: number): number {
   return /[\ud800-\udbff]/.test(text[end - 1] ?? '') ? end - 1 : end;
 }

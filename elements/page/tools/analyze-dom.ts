@@ -1,28 +1,28 @@
 import { createTool, type Tool } from '../../../core/create-tool.js';
 import { describe, describeInPlace, isBlocked, pageHeader } from '../dom/describe.js';
-import { fold } from '../dom/likeness.js';
+import { fold } from '../dom/fuzzy-match.js';
 import { aliasesOf, nameOf } from '../dom/names.js';
-import { type Scan, type Seen, scanPage } from '../dom/scan.js';
+import { type PageNode, type Scan, scanPage } from '../dom/scan.js';
 import { select } from '../dom/selector.js';
 import { type Paging, pageOf } from '../dom/text.js';
 import { MAX_CHARS, OFFSET, ROLE } from './arguments.js';
 
 const STRUCTURE = /^(banner|navigation|main|complementary|contentinfo|search|form|dialog|alertdialog|table|heading)$/;
 
-function depthOf(seen: Seen, listed: Set<Seen>): number {
+function depthOf(pageNode: PageNode, listed: Set<PageNode>): number {
   let depth = 0;
-  for (let at = seen.parent; at && depth < 8; at = at.parent) if (listed.has(at)) depth++;
+  for (let at = pageNode.parent; at && depth < 8; at = at.parent) if (listed.has(at)) depth++;
   return depth;
 }
 
-function list(scan: Scan, found: Seen[]): string {
+function list(scan: Scan, found: PageNode[]): string {
   const listed = new Set(found);
-  const names = found.map((seen) => nameOf(scan, seen));
+  const names = found.map((pageNode) => nameOf(scan, pageNode));
   const uses = new Map<string, number>();
   for (const name of names) uses.set(name, (uses.get(name) ?? 0) + 1);
-  const lines = found.map((seen, index) => {
-    const isNamesake = seen.isControl && uses.get(names[index] ?? '') !== 1;
-    return '  '.repeat(depthOf(seen, listed)) + (isNamesake ? describeInPlace : describe)(scan, seen);
+  const lines = found.map((pageNode, index) => {
+    const sharesName = pageNode.isControl && uses.get(names[index] ?? '') !== 1;
+    return '  '.repeat(depthOf(pageNode, listed)) + (sharesName ? describeInPlace : describe)(scan, pageNode);
   });
   return lines.join('\n');
 }
@@ -51,10 +51,10 @@ export const analyzeDom: Tool = /* @__PURE__ */ createTool<
     const scan = scanPage();
     const wanted = fold(text ?? '');
     const found = (selector ? select(scan, selector) : scan.all).filter(
-      (seen) =>
-        (role ? seen.role === role : selector || seen.isControl || STRUCTURE.test(seen.role)) &&
-        !isBlocked(scan, seen) &&
-        (!wanted || aliasesOf(scan, seen).some((name) => fold(name).includes(wanted))),
+      (pageNode) =>
+        (role ? pageNode.role === role : selector || pageNode.isControl || STRUCTURE.test(pageNode.role)) &&
+        !isBlocked(scan, pageNode) &&
+        (!wanted || aliasesOf(scan, pageNode).some((name) => fold(name).includes(wanted))),
     );
     return `${pageHeader(scan)}\nFound: ${found.length}\n${pageOf(list(scan, found), paging)}`.trimEnd();
   },

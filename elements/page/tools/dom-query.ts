@@ -1,5 +1,5 @@
 import { createTool, type Tool } from '../../../core/create-tool.js';
-import { act } from '../dom/changes.js';
+import { runAndReport } from '../dom/changes.js';
 import { clickTarget } from '../dom/click.js';
 import { describe, pageHeader } from '../dom/describe.js';
 import { fill } from '../dom/fill.js';
@@ -22,10 +22,11 @@ interface Query {
 function pageInfo(): string {
   const scan = scanPage();
   const listed = scan.all.filter(
-    (seen) => (seen.isControl || seen.role === 'heading') && (!scan.modal || isInside(seen, scan.modal)),
+    (pageNode) =>
+      (pageNode.isControl || pageNode.role === 'heading') && (!scan.modal || isInside(pageNode, scan.modal)),
   );
   const lines = firstLines(
-    listed.map((seen) => describe(scan, seen)),
+    listed.map((pageNode) => describe(scan, pageNode)),
     10_000,
   );
   return [pageHeader(scan), `Scroll: ${scrollPosition(scrollerOf(scan))}.`, ...lines].join('\n');
@@ -63,6 +64,6 @@ export const dom_query: Tool = /* @__PURE__ */ createTool<Query>({
     if (action === 'click') return clickTarget(target, signal);
     if (action === 'scroll') return scrollTarget(target, direction ?? (hasTarget(target) ? undefined : 'down'), signal);
     if (value === undefined) return readValue(target);
-    return act(signal, (scan) => fill(scan, findUsable(scan, target, 'field'), value));
+    return runAndReport(signal, (scan) => fill(scan, findUsable(scan, target, 'field'), value));
   },
 });

@@ -6,7 +6,7 @@ const MAX_WAIT_MS = 30_000;
 const MAX_RESULT = 10_000;
 
 export interface ScriptOptions {
-  /** The opt-in. A script can do all that the page can: no fence holds it. */
+  /** The opt-in. A script can do all that the page can: nothing is private to it. */
   allow?: boolean | (() => boolean);
   /** Runs the code, where the page's Content Security Policy forbids `new Function`. */
   evaluate?(code: string): unknown;

@@ -1,13 +1,13 @@
 import { createTool, type Tool } from '../../../core/create-tool.js';
-import { isSecret } from '../dom/fence.js';
 import { findAll, hasTarget, type Target } from '../dom/find.js';
 import { outline } from '../dom/outline.js';
-import { type Scan, type Seen, scanPage } from '../dom/scan.js';
+import { isSecret } from '../dom/privacy.js';
+import { type PageNode, type Scan, scanPage } from '../dom/scan.js';
 import { type Paging, pageOf } from '../dom/text.js';
 import { MAX_CHARS, OFFSET, REF } from './arguments.js';
 
 /** A match inside another is read once, as part of the outer one. */
-function outermost(matches: Seen[]): Seen[] {
+function outermost(matches: PageNode[]): PageNode[] {
   const all = new Set(matches);
   return matches.filter((match) => {
     for (let at = match.parent; at; at = at.parent) if (all.has(at)) return false;
@@ -15,11 +15,11 @@ function outermost(matches: Seen[]): Seen[] {
   });
 }
 
-function textOf(scan: Scan, seen: Seen): string {
-  const { element, role } = seen;
+function textOf(scan: Scan, pageNode: PageNode): string {
+  const { element, role } = pageNode;
   if (isSecret(element)) return '[A secret, which is never read.]';
   const isTyped = /^(input|textarea)$/.test(element.localName) && !/^(checkbox|radio|switch)$/.test(role);
-  return isTyped ? (element as HTMLInputElement).value : outline(scan, seen, false).join('\n');
+  return isTyped ? (element as HTMLInputElement).value : outline(scan, pageNode, false).join('\n');
 }
 
 export const extractText: Tool = /* @__PURE__ */ createTool<Target & Paging>({
@@ -42,7 +42,7 @@ export const extractText: Tool = /* @__PURE__ */ createTool<Target & Paging>({
     const scan = scanPage();
     const parts = hasTarget(args) ? outermost(findAll(scan, args, 'element')) : [scan.root];
     const text = parts
-      .map((seen) => textOf(scan, seen))
+      .map((pageNode) => textOf(scan, pageNode))
       .filter(Boolean)
       .join('\n');
     const warning = scan.isCut ? '\n[Cut: the page is too large or too deeply nested to read whole.]' : '';

@@ -1,8 +1,8 @@
 import { createTool, type Tool } from '../../../core/create-tool.js';
-import { act } from '../dom/changes.js';
-import { describe, mention } from '../dom/describe.js';
+import { runAndReport } from '../dom/changes.js';
+import { describe, describeBriefly } from '../dom/describe.js';
 import { findUsable, type Target } from '../dom/find.js';
-import { focus, reveal } from '../dom/focus.js';
+import { focus, scrollIntoView } from '../dom/focus.js';
 import { REF, ROLE, SELECTOR, TEXT } from './arguments.js';
 
 export const focusElement: Tool = /* @__PURE__ */ createTool<Target>({
@@ -17,10 +17,10 @@ export const focusElement: Tool = /* @__PURE__ */ createTool<Target>({
     additionalProperties: false,
   },
   handler: (target, { signal }) =>
-    act(signal, (scan) => {
-      const seen = findUsable(scan, target, 'control');
-      if (!focus(seen.element)) throw new Error(`${mention(scan, seen)} does not take the focus.`);
-      reveal(seen.element);
-      return `Focused ${describe(scan, seen)}.`;
+    runAndReport(signal, (scan) => {
+      const pageNode = findUsable(scan, target, 'control');
+      if (!focus(pageNode.element)) throw new Error(`${describeBriefly(scan, pageNode)} does not take the focus.`);
+      scrollIntoView(pageNode.element);
+      return `Focused ${describe(scan, pageNode)}.`;
     }),
 });

@@ -1,6 +1,6 @@
 import { createTool, type Tool } from '../../../core/create-tool.js';
 import type { Caller } from '../../../core/scopes.js';
-import { firstLines, squash } from '../dom/text.js';
+import { collapseSpaces, firstLines } from '../dom/text.js';
 
 export interface ListedTool {
   name: string;
@@ -21,7 +21,7 @@ export function createListTools(source: () => readonly ListedTool[] | Promise<re
     annotations: { readOnlyHint: true, openWorldHint: false },
     async handler(_args, { user }) {
       const usable = (await source()).filter((tool) => tool.enabled !== false && !tool.gate?.({ user } as Caller));
-      const lines = usable.map(({ name, description = '' }) => `${name}: ${squash(description)}`);
+      const lines = usable.map(({ name, description = '' }) => `${name}: ${collapseSpaces(description)}`);
       return firstLines(lines, 20_000).join('\n') || 'There are no tools.';
     },
   });

@@ -1,5 +1,5 @@
 import { createTool, type Tool } from '../../../core/create-tool.js';
-import { act, LEAVING } from '../dom/changes.js';
+import { LEAVING_PAGE, runAndReport } from '../dom/changes.js';
 import { clip, quote } from '../dom/text.js';
 
 /** Time for the answer to get out, since nothing of this page runs after it unloads. */
@@ -44,14 +44,14 @@ export function createNavigateTo({ allow }: NavigateOptions = {}): Tool {
       if (url.username || url.password) throw new Error('An address with a user name or password is not opened.');
       if (allow && !allow(url)) throw new Error(`This site does not let tools open ${quote(url.href)}.`);
       if (staysHere) {
-        return act(signal, () => {
+        return runAndReport(signal, () => {
           location.assign(url);
           return 'Navigated within the page.';
         });
       }
       signal.throwIfAborted();
       setTimeout(() => location.assign(url), HEAD_START_MS);
-      return `Opening ${clip(url.href, 500)}\n${LEAVING}`;
+      return `Opening ${clip(url.href, 500)}\n${LEAVING_PAGE}`;
     },
   });
 }

@@ -1,6 +1,6 @@
 import { createTool, type Tool } from '../../../core/create-tool.js';
-import { act } from '../dom/changes.js';
-import { mention } from '../dom/describe.js';
+import { runAndReport } from '../dom/changes.js';
+import { describeBriefly } from '../dom/describe.js';
 import { findUsable, hasTarget } from '../dom/find.js';
 import { focus, focusedElement } from '../dom/focus.js';
 import { parseStroke, press } from '../dom/keys.js';
@@ -40,11 +40,11 @@ export const pressKey: Tool = /* @__PURE__ */ createTool<{
   handler({ key, element: text, ref, selector }, { signal }) {
     const stroke = parseStroke(key);
     const target = { text, ref, selector };
-    return act(signal, (scan) => {
+    return runAndReport(signal, (scan) => {
       const element = hasTarget(target) ? findUsable(scan, target, 'control').element : focusedElement();
       focus(element);
-      const seen = element === document.body ? undefined : scan.byElement.get(element);
-      const done = `Pressed ${key} on ${seen ? mention(scan, seen) : 'the page'}.`;
+      const pageNode = element === document.body ? undefined : scan.byElement.get(element);
+      const done = `Pressed ${key} on ${pageNode ? describeBriefly(scan, pageNode) : 'the page'}.`;
       return `${done} ${press(scan, element, stroke)}`.trimEnd();
     });
   },

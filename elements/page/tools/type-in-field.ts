@@ -1,5 +1,5 @@
 import { createTool, type Tool } from '../../../core/create-tool.js';
-import { act } from '../dom/changes.js';
+import { runAndReport } from '../dom/changes.js';
 import { fill } from '../dom/fill.js';
 import { findUsable } from '../dom/find.js';
 import { parseStroke, press } from '../dom/keys.js';
@@ -34,14 +34,14 @@ export const typeInField: Tool = /* @__PURE__ */ createTool<Typing>({
     additionalProperties: false,
   },
   async handler({ field, ref, selector, text, append, pressEnter }, { signal }) {
-    return act(signal, async (scan) => {
-      const seen = findUsable(scan, { text: field, ref, selector }, 'field');
-      const done = fill(scan, seen, text, append);
+    return runAndReport(signal, async (scan) => {
+      const pageNode = findUsable(scan, { text: field, ref, selector }, 'field');
+      const done = fill(scan, pageNode, text, append);
       if (!pressEnter) return done;
       // Frameworks render in a microtask, and only then is the submit button enabled and its handler up to date.
       await new Promise((resolve) => setTimeout(resolve));
       signal.throwIfAborted();
-      press(scan, seen.element, parseStroke('Enter'));
+      press(scan, pageNode.element, parseStroke('Enter'));
       return `${done} Pressed Enter.`;
     });
   },

@@ -1,5 +1,5 @@
 import type { Tool } from '../../../core/create-tool.js';
-import { act } from '../dom/changes.js';
+import { runAndReport } from '../dom/changes.js';
 import { fill } from '../dom/fill.js';
 import { findUsable } from '../dom/find.js';
 import { FIELD, REF, SELECTOR, VALUE } from './arguments.js';
@@ -23,5 +23,5 @@ export const web_input: Tool = /* @__PURE__ */ createWebTool<{
     additionalProperties: false,
   },
   handler: ({ field, ref, selector, value }, { signal }) =>
-    act(signal, (scan) => fill(scan, findUsable(scan, { text: field, ref, selector }, 'field'), value)),
+    runAndReport(signal, (scan) => fill(scan, findUsable(scan, { text: field, ref, selector }, 'field'), value)),
 });

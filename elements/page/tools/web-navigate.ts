@@ -1,5 +1,5 @@
 import type { Tool } from '../../../core/create-tool.js';
-import { act } from '../dom/changes.js';
+import { runAndReport } from '../dom/changes.js';
 import { quote } from '../dom/text.js';
 import { createWebTool } from './web-handlers.js';
 
@@ -17,7 +17,7 @@ export const web_navigate: Tool = /* @__PURE__ */ createWebTool<{ route: string 
   },
   handler({ route }, { signal }) {
     if (/^[a-z]+:\/\//i.test(route)) throw new Error('That is a whole address. Give only what follows its "#".');
-    return act(signal, () => {
+    return runAndReport(signal, () => {
       location.hash = route;
       return `Set the route to ${quote(location.hash)}.`;
     });

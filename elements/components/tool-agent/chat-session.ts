@@ -1,6 +1,7 @@
 import type { ContextInfo } from '../../../core/context-wire.js';
 import type { Tool } from '../../../core/create-tool.js';
 import type { ModelInfo } from '../../../core/llm-wire.js';
+import { Semaphore } from '../../../core/queue.js';
 import type { CallerInfo } from '../../../core/wire.js';
 import type { Host } from '../../agent/host-types.js';
 import type { ModelFunction } from '../../agent/model/model.js';
@@ -13,51 +14,51 @@ import { Chats, type ChatsListener } from './chats.js';
 const CHECK_TIMEOUT_MS = 30_000;
 const EXTENSIONS = { 'io.modelcontextprotocol/ui': { mimeTypes: ['text/html;profile=mcp-app'] } };
 
-export interface SessionOptions {
+export interface ChatSessionOptions {
   store?: ToolStore;
   modelFunction?: ModelFunction;
   tools(): readonly Tool[];
-  /** The site's word for who is signed in. */
+  /** Who is signed in, according to the site. */
   user?: string;
   storageKey?: string;
   isEphemeral: boolean;
 }
 
-/** The element hears of reminders itself, and its picker would show each a second time. */
+/** The element shows reminders itself, and its picker would show each a second time. */
 function withoutReminders(store: ToolStore): ToolStore {
   const subscribe: ToolStore['subscribe'] = ({ reminder: _, ...handlers }) => store.subscribe(handlers);
   return Object.assign(Object.create(store), { subscribe });
 }
 
-/** The host and the chats of whoever is signed in. When that is someone else, all of it is replaced. */
-export class Session {
+/** The host and the chats of whoever is signed in. All of it is replaced when the user changes. */
+export class ChatSession {
   /** Undefined until the user is known. */
   signedIn?: { host: Host; chats: Chats; caller?: CallerInfo; pickerStore?: ToolStore };
   model?: ModelInfo;
   contexts: readonly ContextInfo[] = [];
   /** Why the last check failed. */
   failure?: Error;
-  readonly #options: SessionOptions;
+  readonly #options: ChatSessionOptions;
   readonly #listener: ChatsListener;
+  readonly #checks = new Semaphore(1);
   #host?: Host;
   #owner?: string;
-  #checks: Promise<unknown> = Promise.resolve();
   #refreshing?: Promise<unknown>;
   #isClosed = false;
 
-  constructor(options: SessionOptions, listener: ChatsListener) {
+  constructor(options: ChatSessionOptions, listener: ChatsListener) {
     this.#options = options;
     this.#listener = listener;
   }
 
-  /** Asks who the user is. A cookie or a `getToken` can come to stand for another unnoticed. Resolves to why it failed, if it did. */
+  /** Asks who the user is, since a cookie or a `getToken` can change users unnoticed. Resolves to its error, if any. */
   check(): Promise<Error | undefined> {
-    return this.#inTurn(async () => (await this.#signIn()) && !this.model && void this.refresh());
+    return this.#enqueue(async () => (await this.#signIn()) && !this.model && void this.refresh());
   }
 
   /** Also reads the model, its budget and the contexts. Requests that come while one waits share it. */
   refresh(): Promise<unknown> {
-    this.#refreshing ??= this.#inTurn(async () => {
+    this.#refreshing ??= this.#enqueue(async () => {
       this.#refreshing = undefined;
       const host = await this.#signIn();
       const request = { signal: AbortSignal.timeout(CHECK_TIMEOUT_MS) };
@@ -67,8 +68,8 @@ export class Session {
     return this.#refreshing;
   }
 
-  /** Takes the page's tools afresh. */
-  retool(): void {
+  /** Gives the host the page's current tools. */
+  updateTools(): void {
     try {
       this.#host?.page.setTools(this.#options.tools());
       if (!this.signedIn) void this.refresh();
@@ -83,7 +84,7 @@ export class Session {
     this.#signOut();
   }
 
-  #inTurn(work: () => Promise<unknown>): Promise<Error | undefined> {
+  async #enqueue(work: () => Promise<unknown>): Promise<Error | undefined> {
     const run = async (): Promise<Error | undefined> => {
       try {
         if (!this.#isClosed) await work();
@@ -96,14 +97,14 @@ export class Session {
       if (!this.#isClosed) this.#listener.change();
       return this.failure;
     };
-    const ended = this.#checks.then(run);
-    this.#checks = ended;
-    return ended;
+    // In a later microtask, so that `refresh` has stored its promise and the calls of one update share it.
+    await Promise.resolve();
+    return this.#checks.run(run);
   }
 
   async #signIn(): Promise<Host | undefined> {
     const { store, modelFunction, tools, user, storageKey, isEphemeral } = this.#options;
-    // The MCP SDK is most of the element's weight, so the element is drawn before it has come.
+    // The MCP SDK is most of the element's weight, so the element is rendered before the SDK has loaded.
     const { createHost } = await import('../../agent/index.js');
     if (this.#isClosed) return undefined;
     this.#host ??= createHost({ store, modelFunction, tools: tools(), extensions: EXTENSIONS });

@@ -2,18 +2,18 @@ import { html, nothing, type ReactiveElement } from 'lit';
 import { escapeUnseen } from '../../../core/visible-text.js';
 import { emit } from '../../events.js';
 import { ClickGuard } from '../tool-approval/click-guard.js';
-import type { Offer } from './app-requests.js';
+import type { Confirmation } from './app-requests.js';
 import type { AppText } from './strings.js';
 
 /** The words stay readable, but what could hide a second message among them does not. */
 const revealed = (text: string): string =>
   text.replace(/[\u{e0000}-\u{e0fff}\u202a-\u202e\u2066-\u2069]/gu, escapeUnseen).replace(/\n\s*\n/g, '\n\n');
 
-/** Puts an app's links and messages to the user, one at a time, so that none changes under a click. */
-export class Offers {
+/** Asks the user about an app's links and messages, one at a time, so that none changes under a click. */
+export class Confirmations {
   readonly #host: ReactiveElement;
   readonly #guard: ClickGuard;
-  #open?: Offer & { settle(isDone: boolean): void };
+  #open?: Confirmation & { settle(isDone: boolean): void };
 
   constructor(host: ReactiveElement) {
     this.#host = host;
@@ -21,10 +21,10 @@ export class Offers {
   }
 
   /** Resolves to whether it was done. It stays open when the app stops waiting: people are slower than apps. */
-  make(offer: Offer): Promise<boolean> {
+  ask(confirmation: Confirmation): Promise<boolean> {
     if (this.#open) return Promise.resolve(false);
     return new Promise((settle) => {
-      this.#open = { ...offer, settle };
+      this.#open = { ...confirmation, settle };
       this.#guard.show(this.#open);
       this.#host.requestUpdate();
     });
@@ -40,7 +40,7 @@ export class Offers {
     this.#host.requestUpdate();
   }
 
-  draw(t: AppText): unknown {
+  render(t: AppText): unknown {
     if (!this.#open) return nothing;
     const { kind, text } = this.#open;
     const guard = this.#guard;

@@ -9,20 +9,20 @@ const SECRET_NAME = /passw(or)?d|passphrase|pwd/i;
 /** So that pressing "Show password" does not make one readable. */
 const seenAsPassword = new WeakSet<Element>();
 
-/** The parent as the page is drawn: through slots and shadow roots. */
+/** The parent as the page is rendered: through slots and shadow roots. */
 function parentOf(element: Element): Element | null {
   return element.assignedSlot ?? element.parentElement ?? (element.parentNode as ShadowRoot | null)?.host ?? null;
 }
 
-export function isFence(element: Element): boolean {
+export function isPrivateRoot(element: Element): boolean {
   const tag = element.localName;
   if (element.hasAttribute('data-toolbay-private')) return true;
   // The provider wraps the page's own content.
   return tag.includes('-') && tag !== 'toolbay-provider' && (TAGS.includes(tag) || OWN_PREFIX.test(tag));
 }
 
-export function isFenced(element: Element): boolean {
-  for (let at: Element | null = element; at; at = parentOf(at)) if (isFence(at)) return true;
+export function isPrivate(element: Element): boolean {
+  for (let at: Element | null = element; at; at = parentOf(at)) if (isPrivateRoot(at)) return true;
   return false;
 }
 
@@ -30,7 +30,7 @@ export function isMasked(style: CSSStyleDeclaration): boolean {
   return !['', 'none'].includes(style.getPropertyValue('-webkit-text-security'));
 }
 
-/** A field that may be typed in, but whose value is never told. */
+/** A field that may be typed in, but whose value is never read. */
 export function isSecret(element: Element): boolean {
   if (!(element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement)) return false;
   if (element.type === 'password') seenAsPassword.add(element);
@@ -43,15 +43,15 @@ export function isSecret(element: Element): boolean {
   );
 }
 
-/** Refuses an element whose click the browser would pass on to something fenced: a label's, or a button's. */
-export function refuseIndirectReach(element: Element): void {
+/** Refuses an element whose click the browser would pass on to something private: a label's, or a button's. */
+export function refuseIndirectAccess(element: Element): void {
   for (let at: Element | null = element; at; at = parentOf(at)) {
     const reached: unknown[] = [at];
     if (at instanceof HTMLLabelElement) reached.push(at.control);
     if (at instanceof HTMLButtonElement || at instanceof HTMLInputElement) {
       reached.push(at.form, at.popoverTargetElement, (at as { commandForElement?: Element }).commandForElement);
     }
-    if (reached.some((other) => other instanceof Element && (other === at ? isFence(other) : isFenced(other)))) {
+    if (reached.some((other) => other instanceof Element && (other === at ? isPrivateRoot(other) : isPrivate(other)))) {
       throw new Error('That would operate a part of the page that only the user may operate. Ask the user to do it.');
     }
   }

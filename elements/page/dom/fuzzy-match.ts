@@ -1,8 +1,8 @@
-import { squash } from './text.js';
+import { collapseSpaces } from './text.js';
 
 /** Without case, accents, or the marks that decorate a label ("Email: *"). */
 export function fold(text: string): string {
-  const plain = squash(
+  const plain = collapseSpaces(
     text
       .normalize('NFKD')
       .replace(/[\u0300-\u036f]/g, '')
@@ -36,12 +36,12 @@ export function nearest<Item>(
   count: number,
 ): Item[] {
   const pairs = pairsOf(fold(wanted));
-  function likeness(text: string): number {
+  function similarity(text: string): number {
     const others = pairsOf(fold(text));
     return [...others].filter((pair) => pairs.has(pair)).length / (pairs.size + others.size);
   }
   return items
-    .map((item) => ({ item, score: Math.max(0, ...textsOf(item).map(likeness)) }))
+    .map((item) => ({ item, score: Math.max(0, ...textsOf(item).map(similarity)) }))
     .sort((a, b) => b.score - a.score)
     .slice(0, count)
     .map(({ item }) => item);

@@ -4,12 +4,12 @@ const NEAR_END_PX = 24;
 const MARGIN_PX = 8;
 
 /** Keeps a scrolling box at its end as its content grows, until the reader scrolls up. */
-export class FollowEnd implements ReactiveController {
+export class AutoScroll implements ReactiveController {
   isFollowing = true;
   readonly #host: ReactiveElement;
   readonly #selector: string;
   readonly #landmark: string;
-  readonly #sizes = new ResizeObserver(() => this.#keep());
+  readonly #sizes = new ResizeObserver(() => this.#scrollToEnd());
   #box?: Element | null;
   #top = 0;
 
@@ -21,8 +21,8 @@ export class FollowEnd implements ReactiveController {
     host.addController(this);
   }
 
-  /** For the box's `scroll`. Only moving up lets go: content that grows also leaves the end out of sight. */
-  readonly note = (): void => {
+  /** Only scrolling up stops the following, because content that grows also moves the end out of view. */
+  readonly handleScroll = (): void => {
     const box = this.#box;
     if (!box) return;
     const isAtEnd = box.scrollHeight - box.scrollTop - box.clientHeight < NEAR_END_PX;
@@ -33,10 +33,10 @@ export class FollowEnd implements ReactiveController {
 
   resume(): void {
     this.#set(true);
-    this.#keep();
+    this.#scrollToEnd();
   }
 
-  /** For when the reader opens something, which should stay under their eyes. */
+  /** Stops the following, so that what the reader has just opened stays in view. */
   release(): void {
     this.#set(false);
   }
@@ -61,13 +61,13 @@ export class FollowEnd implements ReactiveController {
     this.isFollowing = isFollowing;
   }
 
-  #keep(): void {
+  #scrollToEnd(): void {
     const box = this.#box;
     if (box && this.isFollowing) {
       const stop = box.querySelector(this.#landmark)?.getBoundingClientRect().top;
       box.scrollTop +=
         stop === undefined ? box.scrollHeight : Math.max(0, stop - box.getBoundingClientRect().top - MARGIN_PX);
     }
-    this.note();
+    this.handleScroll();
   }
 }

@@ -5,7 +5,7 @@ import type { DebugText } from './strings.js';
 const BAD_LEVELS = ['error', 'critical', 'alert', 'emergency'];
 
 /** An entry of any kind, as its row shows it. */
-export interface EntryFacts {
+export interface EntrySummary {
   kind: string;
   name: string;
   detail: string;
@@ -27,7 +27,7 @@ export function splitMeta(message: unknown): [rest: unknown, meta?: unknown] {
   return _meta === undefined ? [message] : [{ ...fields, [key]: rest }, _meta];
 }
 
-export function factsOf(entry: TraceEntry, t: DebugText): EntryFacts {
+export function summarise(entry: TraceEntry, t: DebugText): EntrySummary {
   const isOpen = entry.durationMs === undefined;
   switch (entry.kind) {
     case 'rpc': {

@@ -2,8 +2,8 @@ import type { ReactiveController, ReactiveElement } from 'lit';
 import type { Tool } from '../../../core/create-tool.js';
 import type { ModelFunction } from '../../agent/model/model.js';
 import type { LiveCatalog } from '../../state/live-catalog.js';
+import { ChatSession } from './chat-session.js';
 import type { ChatsListener } from './chats.js';
-import { Session } from './session.js';
 
 export interface SessionHost extends ReactiveElement {
   pageTools?: readonly Tool[];
@@ -16,19 +16,19 @@ export interface SessionHost extends ReactiveElement {
 const same = (a: readonly unknown[], b: readonly unknown[]): boolean =>
   a.length === b.length && a.every((value, index) => value === b[index]);
 
-/** What the catalog says of the connection: after either changes, the user or the contexts may be others. */
-export function newsOf(catalog: LiveCatalog | undefined): unknown[] {
+/** When either of these changes, the user or the contexts may have changed too. */
+export function connectionStateOf(catalog: LiveCatalog | undefined): unknown[] {
   return [catalog?.groups, catalog?.failure];
 }
 
 /** Keeps a session that fits its element's properties, for as long as the element is in the page. */
-export class SessionController implements ReactiveController {
-  session?: Session;
+export class ChatSessionController implements ReactiveController {
+  session?: ChatSession;
   readonly #host: SessionHost;
   readonly #toolbay: { catalog?: LiveCatalog };
   readonly #listener: ChatsListener;
   #inputs: unknown[] = [];
-  #news: unknown[] = [];
+  #connectionState: unknown[] = [];
   #tools: readonly Tool[] = [];
   #listening?: AbortController;
 
@@ -78,10 +78,10 @@ export class SessionController implements ReactiveController {
     if (!same(inputs, this.#inputs)) {
       this.#inputs = inputs;
       this.#open();
-    } else if (hasOtherTools) this.session?.retool();
-    const news = newsOf(catalog);
-    if (!same(news, this.#news)) void this.session?.refresh();
-    this.#news = news;
+    } else if (hasOtherTools) this.session?.updateTools();
+    const connectionState = connectionStateOf(catalog);
+    if (!same(connectionState, this.#connectionState)) void this.session?.refresh();
+    this.#connectionState = connectionState;
   }
 
   #open(): void {
@@ -96,8 +96,8 @@ export class SessionController implements ReactiveController {
       storageKey: host.storageKey,
       isEphemeral: host.ephemeral,
     };
-    this.#news = [];
+    this.#connectionState = [];
     this.session?.close();
-    this.session = new Session(options, this.#listener);
+    this.session = new ChatSession(options, this.#listener);
   }
 }
