@@ -12,7 +12,7 @@ import { type Log, logToStderr } from './kernel/log.js';
 import type { Runtime } from './runtime.js';
 import { openStore } from './store/open-store.js';
 
-/** What is built from these at the start cannot be changed under running calls. */
+/** What is built from these keys at the start cannot be replaced while calls run. */
 const RESTART_KEYS = [
   'builtins',
   'hookModules',
@@ -34,7 +34,7 @@ export interface GatewayExtras extends Extensions {
   log?: Log;
 }
 
-/** What only the command line gives. */
+/** Only the command line passes these. */
 interface InternalExtras extends GatewayExtras {
   localKey?: LocalKey;
   listenUrl?: () => string;
@@ -89,8 +89,8 @@ export async function openGateway(config: Config, extras: InternalExtras = {}): 
   const { guard, running, streams, catalog, features, mcp } = parts;
 
   async function close(): Promise<void> {
-    // A request that is inside may not have begun its call: its body, or its user's choices, are still being read.
-    const answered = guard.shut();
+    // A request in progress may not have begun its call: its body, or its user's choices, are still being read.
+    const answered = guard.close();
     mcp.stop();
     for (const feature of features) feature.stop?.();
     await running.drain(answered, runtime.config.limits.drainMs);

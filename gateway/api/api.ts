@@ -57,7 +57,7 @@ async function loadRoutes({ runtime, callPath, pages, features }: ApiOptions): P
 }
 
 function describeFault(issue: z.core.$ZodIssue, whole: string): string {
-  // Of a choice of shapes zod says only "Invalid input". The one shape that is of the right kind says what is wrong.
+  // For a union, zod says only "Invalid input". If just one member has the value's type, its issue is reported instead.
   const near = (issue.code === 'invalid_union' ? issue.errors : []).flatMap(([first]) =>
     first && (first.path.length > 0 || !['invalid_type', 'invalid_value'].includes(first.code)) ? first : [],
   );
@@ -108,9 +108,9 @@ export async function createApi(options: ApiOptions): Promise<Hono<{ Bindings: {
   for (const [pattern, methods] of methodsByPattern) {
     const allow = methods.join(', ');
     const wrongMethod = new GatewayError('method_not_allowed', `This route takes ${allow}.`, { headers: { allow } });
-    api.all(pattern, (c) => (c.req.method === 'OPTIONS' ? guard.preflight(c) : guard.turnAway(c, wrongMethod)));
+    api.all(pattern, (c) => (c.req.method === 'OPTIONS' ? guard.preflight(c) : guard.reject(c, wrongMethod)));
   }
   return api.notFound((c) =>
-    guard.turnAway(c, new GatewayError('not_found', 'There is no such route. /api/openapi.json lists them.')),
+    guard.reject(c, new GatewayError('not_found', 'There is no such route. /api/openapi.json lists them.')),
   );
 }

@@ -2,7 +2,7 @@ import { isJsonObject } from '../../core/json.js';
 import type { CallContext } from '../sources/source.js';
 
 const MAX_CLIENT_NAME_LENGTH = 80;
-/** Controls, halves of a character, line breaks, and the marks that turn the text around them about. */
+/** Control characters, lone surrogates, line breaks and bidirectional overrides. */
 const UNPRINTABLE = /[\p{Cc}\p{Cs}\u2028-\u202e\u2066-\u2069]/gu;
 const PLAIN = /^[ -~]*$/;
 
@@ -18,7 +18,7 @@ export function nameInClientInfo(info: unknown): string | undefined {
   return typeof name === 'string' && name !== '' ? printable(name, MAX_CLIENT_NAME_LENGTH) : undefined;
 }
 
-/** What is calling, for people to read. A client names itself, so nothing may be decided by this. */
+/** The calling client's name, for people to read. A client names itself, so nothing may be decided by this. */
 export function clientNameOf({ client, caller }: Pick<CallContext, 'client' | 'caller'>): string {
   const declared = client?.name;
   if (declared !== undefined) return declared;

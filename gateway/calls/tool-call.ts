@@ -6,7 +6,7 @@ import { GatewayError } from '../kernel/errors.js';
 import type { CallContext, Calling } from '../sources/source.js';
 import { Call, type Target } from './call.js';
 
-/** A stored list may be old. And a server lists nothing to a user who has not signed in, whose client may remember its tools. */
+/** For a name that no list has: a stored list may be stale, or the tool's server may need the user to sign in first. */
 async function findNewTool(view: View, name: string, calling: Calling): Promise<ToolEntry> {
   const { sources } = view.inventory;
   await Promise.all(sources.map((source) => source.listAgainFor && view.isOn(source) && source.listAgainFor(name)));

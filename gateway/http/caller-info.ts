@@ -32,7 +32,7 @@ export function describeCaller({ user, org, roles = [], scopes }: Principal, pro
   return { ...facts, fingerprint: createHash('sha256').update(JSON.stringify(facts)).digest('base64url') };
 }
 
-/** Tabs share a stream, and the one that opens it may have been signed in as someone else meanwhile. */
+/** Tabs share one stream. The tab that opens it may have signed in as someone else since, so the caller is checked. */
 export function openStreamFor({ c, principal, view, streams }: RouteInput<unknown, unknown>): EventStream {
   const expected = c.req.header(CALLER_HEADER);
   if (expected !== undefined && expected !== describeCaller(principal, view.pinnedName).fingerprint) {

@@ -34,15 +34,15 @@ const shuttingDown = (): GatewayError =>
  * instead of being middleware, so that they never touch the routes of an app that mounts the gateway.
  */
 export class RequestGuard {
-  /** When a request that was let in last got its answer. */
+  /** When an authenticated request was last answered. */
   usedAt = Date.now();
   /** The guarded requests that have no answer yet. */
   unanswered = 0;
   private whenAllAnswered?: () => void;
-  private isShut = false;
+  private isClosed = false;
   private isDrained = false;
-  /** Grows whenever anyone may have lost their right to be here. */
-  private withdrawals = 0;
+  /** Grows whenever a token may have been revoked or a user disabled. */
+  private revocations = 0;
   private readonly roster: Roster;
   private readonly readers: StalledReaders;
 
@@ -54,15 +54,15 @@ export class RequestGuard {
   ) {
     this.roster = new Roster(runtime);
     this.readers = new StalledReaders(runtime);
-    const count = (): void => void this.withdrawals++;
+    const count = (): void => void this.revocations++;
     runtime.bus.subscribe(TOKEN_REVOKED, count);
     runtime.bus.subscribe(USER_CHANGED, count);
     runtime.bus.subscribe(MESSAGES_MISSED, count);
   }
 
-  /** Refuses every request from now on, and waits for those that are inside, up to `limits.drainMs`. */
-  async shut(): Promise<void> {
-    this.isShut = true;
+  /** Refuses every request from now on, and waits for those in progress, up to `limits.drainMs`. */
+  async close(): Promise<void> {
+    this.isClosed = true;
     this.readers.stop();
     if (this.unanswered > 0) {
       const answered = new Promise<void>((resolve) => {
@@ -77,13 +77,13 @@ export class RequestGuard {
   guarded(scope: Scope, handle: (c: Context, principal: Principal) => Answer): Handler {
     const pass = async (c: Context): Promise<Response> => {
       const { bus, config } = this.runtime;
-      const { withdrawals } = this;
+      const { revocations } = this;
       const startedAt = Date.now();
       let user: string | undefined;
       this.unanswered++;
       try {
         this.checkRequest(c.req.raw);
-        // Tokens, users, policies and choices are all cached, and none of them may be relied on until then.
+        // Tokens, users, policies and choices are all cached, and the caches may be stale while the bus is behind.
         if (bus.isBehind) await bus.caughtUp();
         const principal = await this.access.admit(c.req.raw, scope);
         user = principal.user;
@@ -91,8 +91,8 @@ export class RequestGuard {
         if (checking) await checking;
         this.readers.watch(c);
         const response = await handle(c, principal);
-        if (config !== this.runtime.config || withdrawals !== this.withdrawals)
-          await this.reviewStream(response, principal, config);
+        if (config !== this.runtime.config || revocations !== this.revocations)
+          await this.recheckStream(response, principal, config);
         if (config.logRequests === 'all') this.record(c, response, requestIdOf(c), { startedAt, user });
         return this.allowOrigin(c, response);
       } catch (error) {
@@ -107,10 +107,10 @@ export class RequestGuard {
 
   /** A body may take minutes to arrive, and its sender may be disabled, or their token revoked, meanwhile. */
   async readBody(c: Context, principal: Principal): Promise<unknown> {
-    const { withdrawals } = this;
+    const { revocations } = this;
     const body = await readJson(c.req.raw, this.runtime.config.limits.requestBytes);
     if (this.isDrained) throw shuttingDown();
-    if (withdrawals !== this.withdrawals) await this.admitAgain(principal);
+    if (revocations !== this.revocations) await this.authenticateAgain(principal);
     return body;
   }
 
@@ -131,8 +131,8 @@ export class RequestGuard {
     };
   }
 
-  /** For a request that no route takes. */
-  turnAway(c: Context, error: GatewayError): Response {
+  /** For a request that matches no route. */
+  reject(c: Context, error: GatewayError): Response {
     return this.allowOrigin(c, problemResponse(error));
   }
 
@@ -153,22 +153,22 @@ export class RequestGuard {
     return this.allowOrigin(c, new Response(null, { status: 204, headers }));
   }
 
-  private async admitAgain(principal: Principal): Promise<void> {
+  private async authenticateAgain(principal: Principal): Promise<void> {
     const { config, store } = this.runtime;
     if (principal.token) await findPersonalToken(store, principal.token.hash);
     if (!config.local) await this.roster.admit(principal);
   }
 
-  /** A reload or a withdrawal ends the streams that are open, and so misses one that is only being opened. */
-  private async reviewStream(response: Response, principal: Principal, admittedUnder: Config): Promise<void> {
+  /** A reload or a revocation closes the open streams. This checks one that was still being opened at that moment. */
+  private async recheckStream(response: Response, principal: Principal, admittedUnder: Config): Promise<void> {
     if (response.headers.get('content-type') !== 'text/event-stream') return;
     const evict = (): void => this.streams.closeWhere((holder) => holder === principal);
     if (outdatedBy(admittedUnder, this.runtime.config)(principal)) evict();
-    else await this.admitAgain(principal).catch(evict);
+    else await this.authenticateAgain(principal).catch(evict);
   }
 
   private checkRequest(request: Request): void {
-    if (this.isShut) throw shuttingDown();
+    if (this.isClosed) throw shuttingDown();
     if (request.headers.get('toolbay-via')?.includes(this.runtime.instanceId)) {
       throw new GatewayError('loop', 'This server is the gateway itself, so it is not followed.');
     }

@@ -7,7 +7,7 @@ const MAX_PATH_LENGTH = 300;
 export interface RequestFacts {
   readonly startedAt: number;
   readonly user?: string;
-  /** The problem's, when it was refused. */
+  /** The error code, if the request was refused. */
   readonly code?: string;
 }
 

@@ -14,7 +14,7 @@ export function addSignInRoutes(
   access: Access,
 ): void {
   const serveMetadata = guard.open((c) => resourceMetadata(c, runtime.config));
-  // Any path before /mcp is taken, so that a proxy can pass on the root's well-known address for a sub-path.
+  // Any path before /mcp is accepted, so that a proxy can pass on the root's well-known address for a sub-path.
   app.on(['GET', 'OPTIONS'], `${METADATA_PATH}/*`, (c, next) => {
     const isOurs = [METADATA_PATH, '/mcp', '/mcp/'].some((end) => c.req.path.endsWith(end));
     // With no provider, the app that mounts the gateway may have metadata of its own.

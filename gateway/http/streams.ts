@@ -14,12 +14,12 @@ export class Streams {
   private readonly countByUser = new Map<string, number>();
   /** When a stream last closed. */
   usedAt = 0;
-  private readonly stopBeating: () => void;
+  private readonly stopHeartbeat: () => void;
 
   constructor(private readonly runtime: Pick<Runtime, 'config'>) {
-    this.stopBeating = repeat(
+    this.stopHeartbeat = repeat(
       () => runtime.config.limits.heartbeatMs,
-      () => this.beat(),
+      () => this.heartbeat(),
     );
   }
 
@@ -27,7 +27,7 @@ export class Streams {
     return this.open.size;
   }
 
-  /** Those who have a standing stream open. */
+  /** The callers who have a long-lived stream open. */
   get principals(): Principal[] {
     return [...this.open.values()].filter((principal) => principal !== undefined);
   }
@@ -52,7 +52,7 @@ export class Streams {
   }
 
   close(): void {
-    this.stopBeating();
+    this.stopHeartbeat();
     for (const stream of this.open.keys()) stream.close();
   }
 
@@ -79,7 +79,7 @@ export class Streams {
     for (const [stream, principal] of this.open) if (principal && applies(principal)) stream.close();
   }
 
-  private beat(): void {
+  private heartbeat(): void {
     const now = Date.now();
     this.closeWhere(({ expiresAt }) => expiresAt !== undefined && expiresAt <= now);
     for (const stream of this.open.keys()) stream.keepAlive();

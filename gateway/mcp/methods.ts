@@ -47,7 +47,7 @@ export function resourceNotFound(uri: string): Reply {
   return errorReply(RPC_CODES.resourceNotFound, `Resource not found: ${quote(uri)}`, { uri });
 }
 
-/** The params for the next hop: those that were parsed and checked, less what belongs to this one. */
+/** Drops the `_meta` keys that describe the client's connection to the gateway. */
 function forNextHop(params: JsonObject): JsonObject {
   if (params._meta === undefined) return params;
   const {
@@ -60,8 +60,8 @@ function forNextHop(params: JsonObject): JsonObject {
   return { ...params, _meta: meta };
 }
 
-/** A legacy client may ask for any call to be a task. Only a tool that says it can be one hears of that. */
-async function withTaskIfTaken(view: View, params: JsonObject, { client }: CallContext): Promise<JsonObject> {
+/** A legacy client may ask for any call to be a task. That is passed on only to a tool that supports tasks. */
+async function dropUnsupportedTask(view: View, params: JsonObject, { client }: CallContext): Promise<JsonObject> {
   const entry = await view.lookUp(() => view.findTool(asText(params.name)));
   const { taskSupport = 'forbidden' } = objectAt(entry?.item.definition, 'execution');
   return taskSupport === 'forbidden' || client?.takesInputRequired ? { ...params, task: undefined } : params;
@@ -73,7 +73,7 @@ interface MethodsOptions {
   readonly search: ToolSearch;
 }
 
-/** The methods that clients of both kinds share. */
+/** The MCP methods that legacy and modern clients share. */
 export class Methods {
   private readonly toolList = new ToolList();
   readonly tasks: Tasks;
@@ -91,7 +91,7 @@ export class Methods {
     }
   }
 
-  /** Rejects when what a waiting request is about has been switched off since. */
+  /** Rejects if the tool, prompt or resource of a request that has waited is now switched off. */
   async allowAgain(view: View, method: string, params: JsonObject): Promise<void> {
     if (method === 'tools/call') await authoriseTool(view, asText(innerCall(view, params).name));
     else if (method === 'prompts/get' && !(await findPrompt(view, params.name))) {
@@ -158,7 +158,7 @@ export class Methods {
   private async callTool(view: View, params: JsonObject, context: CallContext): Promise<Answer> {
     if (typeof params.name !== 'string') return invalidParams('"name" must be the name of a tool.');
     if (!isJsonObject(params.arguments ?? {})) return invalidParams('"arguments" must be an object.');
-    const sent = params.task === undefined ? params : await withTaskIfTaken(view, params, context);
+    const sent = params.task === undefined ? params : await dropUnsupportedTask(view, params, context);
     const call = createToolCall(view, sent as { name: string }, context);
     const { result, error } = await this.options.callPath(call);
     if (error) return { error };
@@ -173,7 +173,7 @@ export class Methods {
       return { result: await findTools(this.options.search, view, objectAt(params, 'arguments')) };
     if (params.name !== CALL_TOOL) return this.callTool(view, params, context);
     return this.callTool(view, unwrapCall(view, params), context).catch((error: unknown) => {
-      // The model chose this name, so it is the model that has to hear of it.
+      // The model chose this name, so the error goes to the model, as a result.
       if (!(error instanceof GatewayError) || error.code !== 'not_found') throw error;
       return { result: errorResult(`${error.message} Look for it with ${FIND_TOOLS}.`) };
     });

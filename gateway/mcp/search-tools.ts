@@ -99,7 +99,7 @@ export function unwrapCall(view: View, params: JsonObject): JsonObject {
   return inner;
 }
 
-/** They would cost more than the two tools if they came with the greeting, so they come with their server's tools. */
+/** Servers' instructions come with their tools. In the handshake they would cost more tokens than the two tools do. */
 function instructionsFor({ caller }: View, found: readonly ToolEntry[]): JsonObject[] | undefined {
   const parts = [...new Set(found.map(({ section }) => section.source))].flatMap((source) => {
     const text = source.offering(caller.user, caller.org).instructions;

@@ -33,7 +33,7 @@ export function listSkills(view: View): JsonObject[] {
   );
 }
 
-/** No list has a folder, so it belongs to whoever has the skill that it lies in. */
+/** Folders are not listed, so a folder belongs to the source of the skill that contains it. */
 function routeFolder(view: View, uri: string): Route | undefined {
   const steps = uri.split('/', MAX_FOLDER_DEPTH);
   for (; steps.length > 0; steps.pop()) {

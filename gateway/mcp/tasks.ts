@@ -25,7 +25,7 @@ interface Task {
   readonly group: string;
   /** What its server calls it. */
   readonly taskId: string;
-  /** The two kinds of revision have tasks of different shapes, so a task is followed by clients of its own kind. */
+  /** Legacy and modern tasks have different shapes, so only a client of the same kind can follow one. */
   readonly isModern: boolean;
   /** A legacy task as its server last described it. */
   state?: JsonObject;

@@ -6,12 +6,12 @@ import type { ServerConfig } from '../config/types.js';
 import type { Runtime } from '../runtime.js';
 import { ALL_USERS, type BaselineKey, type Fingerprints } from '../store/tables/known-tools.js';
 
-/** Sites, own servers and accounts together. Past it, every tool of a further one counts as new. */
+/** For a user's sites, own servers and accounts together. Past it, every tool of a further source counts as new. */
 const BASELINES_PER_USER = 2000;
 
 const NOTHING: Fingerprints = new Map();
 
-/** A server keeps its baseline when its address or command changes: an upgrade is what brings changes. */
+/** A server keeps its baseline when its address or command changes: an upgrade is exactly when its tools need checking. */
 export function serverSourceKey(
   owner: string,
   name: string,

@@ -29,9 +29,9 @@ export class ConnectedClient {
   capabilities?: JsonObject;
   /** What its own settings forbid. */
   rules: readonly WindowRule[] = [];
-  /** For a client that follows changes of lists: the time at which it is better given the servers that are ready. */
+  /** For a client that handles `list_changed`: when to stop waiting for slow servers, and list those that are ready. */
   goesAheadAt?: number;
-  /** The length at which it cuts a text and, by group, what its handshake left out. A server that came later is not in that. */
+  /** The length at which it cuts instructions, and by group those that its handshake left out. Later servers are not included. */
   instructions?: { cap: number; untold: ReadonlyMap<string, string> };
   /** The way to ask it for its roots between calls, if there is one now. */
   findRootsClient: () => McpClient | undefined = () => undefined;
@@ -47,13 +47,13 @@ export class ConnectedClient {
   introduce(name: string | undefined, capabilities: JsonObject): void {
     if (!this.isSingle) return;
     this.capabilities = capabilities;
-    // Claude Code goes ahead without a server that is slow, and takes its tools later. Behind the gateway that would be all of them.
+    // Claude Code starts without a slow server. If that were the gateway, it would start with no tools at all.
     if (name !== 'claude-code' || !this.window) return;
     const { env, startedAt } = this.window;
     this.goesAheadAt = startedAt + claudeCodeWaitMs(env) - DELIVERY_MS;
   }
 
-  /** What a server is called here. An alias from another client would take over the rules for this one's own server. */
+  /** What a server is called here. An alias from another client is ignored, or it would inherit this client's rules for that name. */
   nameOf(id: string, { alias, movedFrom }: ServerConfig): string {
     const client = this.window?.client;
     return client === undefined || !movedFrom || wasMovedFrom(client, movedFrom) ? (alias ?? id) : id;

@@ -11,7 +11,7 @@ import type { Baseline } from './baseline.js';
 export type ToolDefinition = JsonObject & { name: string; description?: string; inputSchema: JsonObject };
 
 interface Rules {
-  /** What it is compared with. A built-in has none: it is the operator's own code. */
+  /** Its source's first definitions, against which changes are found. A built-in has none: it is the operator's own code. */
   readonly baseline?: Baseline;
   readonly modes?: readonly Mode[];
   readonly startsOff?: boolean;

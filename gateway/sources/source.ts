@@ -8,7 +8,7 @@ import type { ListKind } from '../protocol/revisions.js';
 import type { Cancellation } from './cancellation.js';
 import type { OfferedTool } from './offered-tool.js';
 
-/** The MCP client behind a request, as far as a server may deal with it. */
+/** What a server may know and ask of the MCP client behind a request. */
 export interface McpClient {
   /** The same object for requests that are known to come from one client. */
   readonly identity: object;
@@ -22,7 +22,7 @@ export interface McpClient {
   /** Whether it understands an `input_required` result. */
   readonly takesInputRequired: boolean;
   notify(method: string, params: JsonObject | undefined): void;
-  /** Puts a server's request to it. Never rejects. */
+  /** Sends it a server's request. Never rejects. */
   ask(method: string, params: JsonObject | undefined, cancellation: Cancellation): Promise<Reply>;
 }
 
@@ -38,7 +38,7 @@ export function extendContext(context: CallContext, changes: Partial<CallContext
   return Object.create(context, Object.getOwnPropertyDescriptors(changes));
 }
 
-/** Who a request is for, and the ways back to them. */
+/** Who a request is for, and how to reach them while it runs. */
 export interface CallContext extends Calling {
   readonly cancellation: Cancellation;
   /** Takes the params of a progress notification. */
@@ -98,26 +98,26 @@ export interface Source {
   readonly traits?: SourceTraits;
   /** When two want one name, the lower rank keeps it. */
   readonly rank: number;
-  /** Whether it starts switched off, as far as anything but its tools goes. */
+  /** Whether its prompts and resources start switched off. Each tool has its own `startsOff`. */
   readonly startsOff?: boolean;
   /**
-   * Gives a promise while it has never been listed for this caller and is still worth waiting for, which is `waitMs` at
-   * most. A source that has to be started to be listed starts now.
+   * Returns a promise while this caller's first list is pending, for `waitMs` at most. A source that must run to be
+   * listed is started.
    */
   firstListingFor?(caller: Caller, waitMs?: number): Promise<unknown> | undefined;
   /** Whether some of its tools may start on although it `startsOff`. */
   readonly hasDefaultsByTool?: boolean;
   /** Whether it runs only when it is needed, and does not run for this caller now. */
   needsStartFor?(caller: Caller): boolean;
-  /** Its lists may have changed by the time that this resolves. */
+  /** Starts it. Its lists may have changed by the time that this resolves. */
   startFor?(context: CallContext): Promise<void>;
-  /** With a caller, as it stands for them. */
+  /** Its title and status; with a caller, the status of their own connection. */
   describe(caller?: Caller): Group;
   /** Gives a promise if it may have a tool of this name that its list lacks, and is reading that list again. */
   listAgainFor?(name: string): Promise<unknown> | undefined;
   /** Why a tool of this name is not listed, if it would be this source's and the caller can mend that. */
   explainMissing?(name: string, calling: Calling): GatewayError | undefined;
-  /** Someone is looking: if its lists may have changed unannounced, it reads them again. */
+  /** Called when a caller lists. If its lists may have changed without notice, it reads them again. */
   revalidate?(caller: Caller): void;
   /** The user's client has new roots. */
   rootsChanged?(user: string): void;
@@ -127,7 +127,7 @@ export interface Source {
   joinedTo?(other: Source): Source;
   /** The tab that would answer a call to one of its tools. */
   pageOf?(tool: OfferedTool): PageInfo | undefined;
-  /** The name that one of its tools or prompts would like. */
+  /** The preferred name for one of its tools or prompts, before clashes are resolved. */
   wantedName(originalName: string): string;
   /** Rejects with a `GatewayError` when there is no answer. `tool` is given with `tools/call`. */
   request(method: string, params: JsonObject, context: CallContext, tool?: OfferedTool): Promise<Reply>;
@@ -141,7 +141,7 @@ export interface Audience {
   readonly org?: string;
   /** With `user`: only this connected client of theirs. */
   readonly client?: string;
-  /** Windows have their own copy of what changed. */
+  /** Leaves out windows, which have their own copy of the source. */
   readonly exceptWindows?: boolean;
 }
 

@@ -74,7 +74,7 @@ function toProgress({ progressToken: _token, _meta, ...update }: JsonObject): Js
   return { ...update, approval: objectAt({ _meta }, '_meta')[APPROVAL_META] };
 }
 
-/** It is never a stream, which could no longer be a 202. */
+/** Never streams, because a stream's status is sent before it is known whether the answer is a 202. */
 function callWithoutWaiting(makeCall: MakeCall, approval: string | undefined): Promise<unknown> {
   return makeCall({ deferral: { approval } }).catch((error: unknown) => {
     if (!(error instanceof GatewayError) || error.code !== 'approval_pending') throw error;

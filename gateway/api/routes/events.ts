@@ -21,7 +21,7 @@ export function sendEvents(
   { runtime, features }: EventSources,
 ): void {
   const send: SendEvent = (name, data) => stream.send(name, stringifyJson(data));
-  // With an id, an EventSource says so when it reconnects. Nothing is kept to replay: it is told to reload.
+  // The id makes an EventSource send Last-Event-ID when it reconnects. Events are not replayed, so it is told to reload.
   stream.keepAlive(`retry: 2000\nid: ${view.revision}`);
   if (c.req.header('last-event-id') !== undefined) send('catalog', {});
   const stopWatching = view.watch((change) => {

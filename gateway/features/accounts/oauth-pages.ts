@@ -13,7 +13,7 @@ svg { width: 3em; fill: none; stroke: light-dark(#2f5bd7, #8fb0ff); stroke-width
 
 const MARKS = { waiting: 'M5 8h6M8.5 5.5 11 8l-2.5 2.5', done: 'm5 8.2 2 2 4-4.4', failed: 'M8 4.8v3.8M8 11v.1' };
 
-/** The provider gets no hold on the page that opened the popup. */
+/** The provider gets no reference to the page that opened the popup. */
 const LEAVE = 'window.opener = null; location.replace(document.body.dataset.next);';
 
 const ASK_FOR_TICKET = `

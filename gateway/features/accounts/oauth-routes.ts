@@ -1,4 +1,4 @@
-// The steps of a sign-in to a server that a browser takes with no token in hand.
+// The steps of a sign-in to a server that run in the user's browser, which sends no token.
 
 import type { Context } from 'hono';
 import { getCookie } from 'hono/cookie';

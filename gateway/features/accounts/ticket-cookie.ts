@@ -1,6 +1,6 @@
 import { FLOW_LIFETIME_MS } from '../../sources/servers/accounts/oauth/flows.js';
 
-/** The cookie by which a sign-in knows the browser that began it. `Lax` lets it come back from the provider. */
+/** Ties a sign-in to the browser that began it. With `Lax`, the browser sends it on the redirect from the provider. */
 export function ticketCookie(
   gatewayUrl: string,
   state: string,

@@ -44,7 +44,7 @@ export class Administration {
     return describeUser(await this.require(user));
   }
 
-  /** Straight from the store: a view of their catalog would connect their servers. */
+  /** Reads the store directly: a view of their catalog would connect their servers. */
   async exportUser(user: string, features: readonly Feature[]): Promise<object> {
     const exported = describeUser(await this.require(user));
     for (const feature of features) Object.assign(exported, await feature.exportUser?.(user, this.admin));
@@ -60,7 +60,7 @@ export class Administration {
     return describeUser({ ...record, disabled });
   }
 
-  /** Their tokens for other orgs go, since the admins of those could no longer end them. */
+  /** Also deletes their tokens for other orgs, because those orgs' admins could no longer revoke them. */
   async setOrg(user: string, org: string | null): Promise<UserInfo> {
     const { runtime } = this;
     if (this.admin.org !== undefined) {
@@ -106,7 +106,7 @@ export class Administration {
     await bus.publish(POLICY_CHANGED, { org });
   }
 
-  /** The user's roles are in their credential, which is not at hand, so policy by role is not applied here. */
+  /** The user's roles are in their credential, which an admin's request does not have, so policy by role is not applied here. */
   private async viewOfRecord({ id, org }: UserRecord, profile?: string): Promise<View> {
     return this.catalog.view({ user: id, org: org ?? undefined, scopes: [] }, [], profile);
   }
@@ -128,7 +128,7 @@ export class Administration {
     const { store } = this.runtime;
     const known = await this.find(user);
     if (known) return known;
-    // A token from the command line belongs to somebody, although they have not used it yet.
+    // A user who has never signed in may already have a token of another org, made on the command line.
     const { org } = this.admin;
     if (org !== undefined && (await store.tokens.list(user)).some((token) => token.org !== org))
       throw unknownUser(user);

@@ -1,4 +1,4 @@
-// Showing a user what has changed, and taking their acceptance of it.
+// Shows a user which tools have changed, and stores what they accept.
 
 import {
   type Acceptance,
@@ -66,8 +66,8 @@ export async function showChange(
   return { name, group, change, held, known, present };
 }
 
-/** What only the admin's own account or session is offered must not reach other users as "known". */
-function requireInCharge({ caller }: View, { name, item, section: { source, items } }: ToolEntry): void {
+/** A definition that only the admin's own account or session is offered must not be shown to other users as accepted. */
+function requireMayAcceptForAll({ caller }: View, { name, item, section: { source, items } }: ToolEntry): void {
   if (!isAdmin(caller) || (caller.org !== undefined && source.rank !== RANKS.org)) {
     const who = "an admin without an org, or an org's admin for that org's servers";
     throw new GatewayError('forbidden', `Only ${who}, may accept ${name} for everyone.`, { fields: { tool: name } });
@@ -93,7 +93,7 @@ export async function acceptChanges(
       const message = `${name} has changed again since you saw it, so nothing was accepted. Look at it once more.`;
       throw new GatewayError('changed_again', message, { fields: { tool: name } });
     }
-    if (everyone) requireInCharge(view, entry);
+    if (everyone) requireMayAcceptForAll(view, entry);
     if (!baseline || !(everyone || view.inventory.changeOf(entry.item))) continue;
     rows.push({ source: baseline.source, tool, fingerprint, definition: watchedTextOf(definition) });
     accepted.push(name);

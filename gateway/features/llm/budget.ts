@@ -23,14 +23,14 @@ export async function describeBudget(store: SpendingStore, user: string, budget:
 /**
  * Charges the most that a request can cost before it is sent, so that requests which run together cannot overspend,
  * and one whose replica dies is not free. Resolves to the function that replaces this with what it did cost.
- * `setAside` tells how much of what is used may yet come back from the user's other requests.
+ * `reserved` tells how much of what is used may yet come back from the user's other requests.
  */
 export async function reserve(
   store: SpendingStore,
   user: string,
   budget: Budget,
   tokens: number,
-  setAside: () => number,
+  reserved: () => number,
 ): Promise<(cost: number) => Promise<void>> {
   const endsAt = endOfPeriod(budget.per, Date.now());
   if (await store.reserve(user, { endsAt, tokens }, budget.tokens)) {
@@ -40,7 +40,7 @@ export async function reserve(
   const [needed, left, whole] = [tokens, Math.max(0, budget.tokens - info.used), budget.tokens].map((count) =>
     count.toLocaleString('en'),
   );
-  const mayFitSoon = info.used - setAside() + tokens <= budget.tokens;
+  const mayFitSoon = info.used - reserved() + tokens <= budget.tokens;
   const until = mayFitSoon
     ? 'Your running requests have set some aside, so try again when they end.'
     : `It starts again at ${info.resetsAt.slice(0, 16).replace('T', ' ')} UTC.`;

@@ -4,8 +4,8 @@ import type { ProviderRequest } from './provider-request.js';
 const MAX_REMEMBERED_MODELS = 200;
 
 /**
- * Some servers know only `max_tokens`, and ignore its successor without a word, so that goes first. OpenAI's reasoning
- * models refuse it, and any temperature; strict servers refuse `stream_options`. Each says so.
+ * Some servers know only `max_tokens`, and silently ignore its successor, so it is tried first. OpenAI's reasoning
+ * models refuse it, and any temperature; strict servers refuse `stream_options`. Each names the field in its error.
  */
 const REFUSALS: Record<string, RegExp> = {
   max_tokens: /\bmax_tokens\b.*\bnot supported\b.*\bmax_completion_tokens\b/is,
@@ -22,14 +22,14 @@ function without(refused: readonly string[], body: JsonObject): JsonObject {
 export class Dialects {
   private readonly refusedByModel = new Map<string, string[]>();
 
-  /** Resolves to the provider's success. `model` tells one model of one provider from all others. */
+  /** Resolves to the provider's successful response. `model` identifies both the provider and the model. */
   async send(request: ProviderRequest, model: string, body: JsonObject): Promise<Response> {
     const refused = [...(this.refusedByModel.get(model) ?? [])];
     for (;;) {
       const sent = without(refused, body);
       const response = await request.send(sent);
       if (response.ok) {
-        // Only now, because a refusal may merely have quoted what a user sent.
+        // Remembered only after a success, because a refusal may merely have quoted what a user sent.
         if (this.refusedByModel.size >= MAX_REMEMBERED_MODELS) this.refusedByModel.clear();
         if (refused.length > 0) this.refusedByModel.set(model, refused);
         return response;

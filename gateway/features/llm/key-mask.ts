@@ -7,7 +7,7 @@ const SHORTEST_MASKED = 6;
 const SHORTEST_MASKED_IN_ANSWERS = 16;
 const MAX_MESSAGE_LENGTH = 1000;
 
-/** Generated, or with its middle left out, as providers print keys. */
+/** Text that looks like a generated key, or like one that a provider has printed with its middle left out. */
 function looksLikeKey(word: string): boolean {
   const isGenerated = (run: string): boolean => run.length >= 24 || (/\d/.test(run) && /[a-z]/i.test(run));
   return /\*{3}|(\.{3}|…)\w/.test(word) || (word.match(/[a-z\d]{8,}/gi) ?? []).some(isGenerated);

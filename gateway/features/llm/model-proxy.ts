@@ -13,7 +13,7 @@ import type { SpendingStore } from '../../store/tables/spending.js';
 import { describeBudget, reserve } from './budget.js';
 import { Dialects } from './dialects.js';
 import { ProviderRequest } from './provider-request.js';
-import { Tally } from './tally.js';
+import { UsageCounter } from './usage-counter.js';
 
 export interface CompletionRequest extends JsonObject {
   messages: unknown[];
@@ -133,17 +133,17 @@ export class ModelProxy {
     const { log } = this.runtime;
     const prompt = budget ? estimatePrompt(body) : 0;
     const most = prompt + body.max_tokens;
-    const settle = budget && (await reserve(this.spending, user, budget, most, () => this.setAsideFor(user)));
+    const settle = budget && (await reserve(this.spending, user, budget, most, () => this.reservedFor(user)));
     const reservation = { user, tokens: most };
     this.reservations.add(reservation);
-    const tally = new Tally();
+    const usageCounter = new UsageCounter();
     try {
       const response = await this.dialects.send(request, `${baseUrl} ${body.model}`, body);
-      return await this.relay(request, response, tally, recipient);
+      return await this.relay(request, response, usageCounter, recipient);
     } finally {
       request.end();
-      // Of an answer that was not streamed and never came, nobody knows how much was written.
-      const cost = body.stream || tally.isFinished ? tally.cost(prompt) : most;
+      // If an answer that was not streamed never came, its length is unknown, so the maximum is charged.
+      const cost = body.stream || usageCounter.isFinished ? usageCounter.cost(prompt) : most;
       await settle?.(request.mayHaveCost ? cost : 0).catch((error: unknown) =>
         log('warn', 'A request to the model stays charged at its most', { user, error: messageOf(error) }),
       );
@@ -151,30 +151,30 @@ export class ModelProxy {
     }
   }
 
-  private setAsideFor(wanted: string): number {
+  private reservedFor(wanted: string): number {
     return [...this.reservations].reduce((sum, { user, tokens }) => sum + (user === wanted ? tokens : 0), 0);
   }
 
   private async relay(
     request: ProviderRequest,
     response: Response,
-    tally: Tally,
+    usageCounter: UsageCounter,
     { open }: Recipient,
   ): Promise<JsonObject | undefined> {
     if (!open || !response.headers.get('content-type')?.includes('text/event-stream')) {
       const completion = await request.readCompletion(response);
-      tally.add(completion);
-      tally.isFinished = true;
+      usageCounter.add(completion);
+      usageCounter.isFinished = true;
       open?.()(asChunk(completion));
       return completion;
     }
     const forward = open();
     const saidDone = await request.readChunks(response, (chunk) => {
-      tally.add(chunk);
+      usageCounter.add(chunk);
       forward(chunk);
     });
-    tally.isFinished ||= saidDone;
-    if (!tally.isFinished) throw new GatewayError('llm_cut', CUT_MESSAGE);
+    usageCounter.isFinished ||= saidDone;
+    if (!usageCounter.isFinished) throw new GatewayError('llm_cut', CUT_MESSAGE);
     return undefined;
   }
 }

@@ -7,7 +7,7 @@ import { stringifyJson } from '../../protocol/json.js';
 import { maskInAnswer, maskInError } from './key-mask.js';
 
 const MAX_ERROR_BYTES = 64 * 1024;
-/** With these, nothing was sent. */
+/** These errors mean that nothing was sent. */
 const NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|UND_ERR_CONNECT_TIMEOUT)$|CERT|TLS|SSL/;
 
 function parse(text: string): unknown {
@@ -18,7 +18,7 @@ function parse(text: string): unknown {
   }
 }
 
-/** One request to the provider. What comes out of it holds no key, and it fails only with a `GatewayError`. */
+/** One request to the provider. Its output has the API key masked, and it fails only with a `GatewayError`. */
 export class ProviderRequest {
   /** False while the provider cannot have charged for it. */
   mayHaveCost = false;
@@ -94,7 +94,7 @@ export class ProviderRequest {
     return false;
   }
 
-  /** Stops the provider, if it is still at work. */
+  /** Aborts the request, if it is still running. */
   end(): void {
     clearTimeout(this.silence);
     this.aborter.abort(new GatewayError('cancelled', 'The request was cancelled.'));

@@ -10,7 +10,7 @@ import { type Instrument, outcomeOf, outcomeOfFailure } from './instrument.js';
 
 const SECONDS = [0.001, 0.005, 0.025, 0.1, 0.5, 1, 2.5, 10, 30, 120];
 
-/** Only the operator's groups are named: a user's are private, and there is no end to them. */
+/** Only the operator's groups are named: users' are private, and would make an unbounded number of labels. */
 function groupLabel(entry: ToolEntry | undefined): string {
   if (!entry) return 'unknown';
   const { id, rank } = entry.section.source;

@@ -85,7 +85,7 @@ export class UserProfiles {
     const name = requireProfileName(written);
     if (requireProfileName(wanted) === name) return this.get(name);
     const to = this.freeName(wanted);
-    // Where a shared profile hides this one, whatever has that name means the shared one, and must stay with it.
+    // If a shared profile has the same name, tokens and the active name refer to that one, so they do not follow the rename.
     const change = await this.runtime.store.profiles.rename(
       user,
       name,

@@ -4,7 +4,7 @@ import type { ReminderStore } from '../../store/store.js';
 import type { SendEvent } from '../feature.js';
 import { REMINDER_DUE, REMINDERS_CHANGED } from './topics.js';
 
-/** Timers stand still while a laptop sleeps, so a long wait is cut up and the real time looked at again. */
+/** Timers stand still while a laptop sleeps, so a long wait is split, and the clock read again after each part. */
 const LONGEST_WAIT_MS = 60_000;
 const RETRY_MS = 5000;
 

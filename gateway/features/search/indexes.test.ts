@@ -1,14 +1,14 @@
 import { expect, test } from 'vitest';
 import { OfferedTool } from '../../sources/offered-tool.js';
 import { Indexes } from './indexes.js';
-import { Pace } from './pace.js';
+import { TimeSlicer } from './time-slicer.js';
 
 const list = (description) => [new OfferedTool('mcp:a', { name: 'a', description, inputSchema: {} }, {})];
 
 test('users whose lists say the same share one index, and a list that differs gets its own', async () => {
   const indexes = new Indexes();
   const lists = [list('apples'), list('apples'), list('pears')];
-  const [first, same, other] = await Promise.all(lists.map((tools) => indexes.of(tools, new Pace())));
+  const [first, same, other] = await Promise.all(lists.map((tools) => indexes.of(tools, new TimeSlicer())));
   expect(same).toBe(first);
   expect(first.find('pear')).toHaveLength(0);
   expect(other.find('pear')).toHaveLength(1);

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { OfferedTool } from '../../sources/offered-tool.js';
 import { ListIndex, textsOf } from './list-index.js';
-import type { Pace } from './pace.js';
+import type { TimeSlicer } from './time-slicer.js';
 
 /** One index for each distinct list of tools, for as long as any source offers that list. */
 export class Indexes {
@@ -13,22 +13,22 @@ export class Indexes {
     if (!this.byDigest.get(digest)?.deref()) this.byDigest.delete(digest);
   });
 
-  of(tools: readonly OfferedTool[], pace: Pace): Promise<ListIndex> {
-    const index = this.byList.get(tools) ?? this.findOrBuild(tools, pace);
+  of(tools: readonly OfferedTool[], slicer: TimeSlicer): Promise<ListIndex> {
+    const index = this.byList.get(tools) ?? this.findOrBuild(tools, slicer);
     this.byList.set(tools, index);
     return index;
   }
 
-  private async findOrBuild(tools: readonly OfferedTool[], pace: Pace): Promise<ListIndex> {
+  private async findOrBuild(tools: readonly OfferedTool[], slicer: TimeSlicer): Promise<ListIndex> {
     const hash = createHash('sha256');
     for (const { definition } of tools) {
       hash.update(JSON.stringify(textsOf(definition)));
-      await pace.breathe();
+      await slicer.breathe();
     }
     const digest = hash.digest('base64');
     let index = this.byDigest.get(digest)?.deref();
     if (!index) {
-      index = new ListIndex(tools, pace);
+      index = new ListIndex(tools, slicer);
       this.byDigest.set(digest, new WeakRef(index));
       this.unused.register(index, digest);
     }

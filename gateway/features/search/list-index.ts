@@ -2,12 +2,12 @@ import SearchableMap from 'minisearch/SearchableMap';
 import { isJsonObject } from '../../../core/json.js';
 import { objectAt } from '../../protocol/messages.js';
 import type { OfferedTool, ToolDefinition } from '../../sources/offered-tool.js';
-import type { Pace } from './pace.js';
 import { createWordReader } from './terms.js';
+import type { TimeSlicer } from './time-slicer.js';
 
-/** What a word counts for in each part of a tool. */
+/** A word's weight in each field of a tool. */
 const WEIGHTS = { name: 3, description: 1.5, parameters: 0.6 };
-/** A word says less of a part that is longer than this. */
+/** A word weighs less in a field that is longer than this. */
 const USUAL_TERMS = { name: 3, description: 12, parameters: 20 };
 const LENGTH_EFFECT = 0.3;
 const MAX_PART_LENGTH = 2000;
@@ -38,42 +38,42 @@ export function textsOf(definition: ToolDefinition): Record<Part, string> {
   };
 }
 
-/** A term may be only the beginning of a word, or be up to so many edits from it. */
-export type Leeway = { prefix: true } | { edits: number };
+/** How loosely a term may match: as a prefix of a word, or within some edits of it. */
+export type Fuzziness = { prefix: true } | { edits: number };
 
 /**
  * The index of one source's list of tools. It knows nothing of users, so all who see that list share it.
  * It is MiniSearch's tree of terms alone: the whole engine takes several times the memory, for scores that are not used.
  */
 export class ListIndex {
-  /** The slots that have each term. A slot is one part of one tool. */
+  /** The slots that have each term. A slot is one field of one tool. */
   private readonly slotsByTerm = new SearchableMap<number[]>();
-  /** What a word counts for in each slot. */
+  /** A word's weight in each slot. */
   private readonly weights: number[] = [];
   readonly built: Promise<void>;
 
-  constructor(tools: readonly OfferedTool[], pace: Pace) {
-    this.built = this.addAll(tools, pace);
+  constructor(tools: readonly OfferedTool[], slicer: TimeSlicer) {
+    this.built = this.addAll(tools, slicer);
   }
 
-  /** By its place in the list, how much the term says of each tool that has it. */
-  find(term: string, leeway?: Leeway): Map<number, number> {
+  /** The term's weight in each tool that has it, by the tool's index in the list. */
+  find(term: string, fuzziness?: Fuzziness): Map<number, number> {
     const strengths = new Map<number, number>();
-    for (const slot of this.slotsOf(term, leeway)) {
+    for (const slot of this.slotsOf(term, fuzziness)) {
       const place = Math.floor(slot / PARTS.length);
       strengths.set(place, (strengths.get(place) ?? 0) + (this.weights[slot] as number));
     }
     return strengths;
   }
 
-  private slotsOf(term: string, leeway: Leeway | undefined): Iterable<number> {
+  private slotsOf(term: string, fuzziness: Fuzziness | undefined): Iterable<number> {
     const { slotsByTerm } = this;
-    if (!leeway) return slotsByTerm.get(term) ?? [];
-    if ('prefix' in leeway) return new Set([...slotsByTerm.atPrefix(term).values()].flat());
-    return new Set([...slotsByTerm.fuzzyGet(term, leeway.edits).values()].flatMap(([slots]) => slots));
+    if (!fuzziness) return slotsByTerm.get(term) ?? [];
+    if ('prefix' in fuzziness) return new Set([...slotsByTerm.atPrefix(term).values()].flat());
+    return new Set([...slotsByTerm.fuzzyGet(term, fuzziness.edits).values()].flatMap(([slots]) => slots));
   }
 
-  private async addAll(tools: readonly OfferedTool[], pace: Pace): Promise<void> {
+  private async addAll(tools: readonly OfferedTool[], slicer: TimeSlicer): Promise<void> {
     const read = createWordReader();
     const slotsByTerm = new Map<string, number[]>();
     for (const { definition } of tools) {
@@ -91,12 +91,12 @@ export class ListIndex {
           else slotsByTerm.set(term, [slot]);
         }
       }
-      await pace.breathe();
+      await slicer.breathe();
     }
     for (const [term, slots] of slotsByTerm) {
-      // A copy has no spare room.
+      // Copying an array drops its spare capacity.
       this.slotsByTerm.set(term, slots.slice());
-      if (pace.isDue) await pace.breathe();
+      if (slicer.isDue) await slicer.breathe();
     }
   }
 }

@@ -1,20 +1,20 @@
-// Within one server's index, "slack" is as common a word as can be. So a word's rarity is counted here, across indexes:
+// Within the Slack server's own index, every tool has the word "slack". So a word's rarity is counted here, across indexes:
 // over all the tools that the caller has on, and no others.
 import type { ToolEntry } from '../../catalog/view.js';
 import type { OfferedTool } from '../../sources/offered-tool.js';
 import { Indexes } from './indexes.js';
-import type { Leeway, ListIndex } from './list-index.js';
-import { Pace } from './pace.js';
+import type { Fuzziness, ListIndex } from './list-index.js';
 import { spellOut, synonymsOf } from './synonyms.js';
 import { createWordReader, stem, swapsOf, wordsOfQuery } from './terms.js';
+import { TimeSlicer } from './time-slicer.js';
 
-/** What a match counts for beside that of the word itself. */
+/** The weight of each kind of match, relative to an exact one. */
 const SYNONYM = 0.7;
 const BEGINNING = 0.4;
 const MISSPELLING = 0.6;
 /** The strength of a word in the title of a tool's server. */
 const IN_GROUP = 4;
-/** The strength at which a word has half of its greatest effect: two of a query's words beat one that is all over. */
+/** The strength at which a word has half of its greatest effect, so that matching two words beats matching one many times. */
 const HALF_STRENGTH = 2;
 const MIN_GUESS_LENGTH = 4;
 const TWO_SLIPS_LENGTH = 8;
@@ -23,7 +23,7 @@ const TWO_SLIPS_LENGTH = 8;
 export interface Candidates {
   readonly title: string;
   readonly tools: readonly OfferedTool[];
-  /** At the same places; empty where a tool is not to be found. */
+  /** By the same index as `tools`; undefined for a tool that must not be found. */
   readonly entries: readonly (ToolEntry | undefined)[];
 }
 
@@ -34,18 +34,18 @@ interface IndexedCandidates extends Candidates {
 
 type Scores = Map<ToolEntry, number>;
 
-/** One query's look through one caller's tools. */
+/** One query over one caller's tools. */
 class Lookup {
   private readonly total: number;
 
   constructor(
     private readonly lists: readonly IndexedCandidates[],
-    private readonly pace: Pace,
+    private readonly slicer: TimeSlicer,
   ) {
     this.total = lists.reduce((sum, { entries }) => sum + entries.filter(Boolean).length, 0);
   }
 
-  /** Each tool scores by the best reading of the word that it has. */
+  /** Each tool gets the score of its best match for the word. */
   async score(word: string): Promise<Scores> {
     const term = stem(word);
     const exact = await this.find(term);
@@ -62,7 +62,7 @@ class Lookup {
     }
     const scores: Scores = new Map();
     for (const [found, trust] of readings) {
-      // A rare synonym of a common word says no more than the word does.
+      // A rare synonym of a common word must not score higher than the word itself.
       const holders = Math.max(found.size, exact.size);
       const rarity = Math.log(1 + (this.total - holders + 0.5) / (holders + 0.5));
       for (const [entry, strength] of found) {
@@ -73,16 +73,16 @@ class Lookup {
     return scores;
   }
 
-  private async find(term: string, leeway?: Leeway): Promise<Scores> {
+  private async find(term: string, fuzziness?: Fuzziness): Promise<Scores> {
     const strengths: Scores = new Map();
     for (const { index, entries, groupTerms } of this.lists) {
-      for (const [place, strength] of index.find(term, leeway)) {
+      for (const [place, strength] of index.find(term, fuzziness)) {
         const entry = entries[place];
         if (entry) strengths.set(entry, strength);
       }
       // Some servers repeat their own name in each tool's, which makes those no better a match.
       if (groupTerms.has(term)) for (const entry of entries) if (entry) strengths.set(entry, IN_GROUP);
-      if (this.pace.isDue) await this.pace.breathe();
+      if (this.slicer.isDue) await this.slicer.breathe();
     }
     return strengths;
   }
@@ -93,14 +93,14 @@ export class Ranking {
 
   /** Every tool that matches, the best first. */
   async rank(candidates: readonly Candidates[], query: string): Promise<ToolEntry[]> {
-    const pace = new Pace();
+    const slicer = new TimeSlicer();
     const read = createWordReader();
     const lists: IndexedCandidates[] = [];
     for (const list of candidates) {
-      const index = await this.indexes.of(list.tools, pace);
+      const index = await this.indexes.of(list.tools, slicer);
       lists.push({ ...list, index, groupTerms: new Set(read(list.title).map(({ term }) => term)) });
     }
-    const lookup = new Lookup(lists, pace);
+    const lookup = new Lookup(lists, slicer);
     const totals: Scores = new Map();
     const words = wordsOfQuery(query).flatMap((typed) => [
       typed,

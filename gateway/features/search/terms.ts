@@ -25,9 +25,9 @@ export function stem(word: string): string {
   return /^[a-z]+$/.test(word) ? stemmer(word) : word;
 }
 
-/** With no telling where words end, each pair of neighbours stands for one. */
+/** These scripts do not mark where words end, so each pair of adjacent characters is a term. */
 function cutUnspaced(word: string, withSingles: boolean): string[] {
-  // Folding took Korean syllables apart.
+  // Unicode folding decomposed the Korean syllables, so they are composed again.
   return word
     .normalize('NFC')
     .split(UNSPACED)
@@ -52,7 +52,7 @@ function readWord(written: string, withSingles: boolean): Word[] {
   ];
 }
 
-/** Reads texts for an index. Tools say the same words again and again, so it remembers them. */
+/** Splits texts into terms for an index. Tools repeat the same words, so it caches them. */
 export function createWordReader(): (text: string) => Word[] {
   const known = new Map<string, Word[]>();
   return (text) => {
@@ -70,7 +70,7 @@ export function wordsOfQuery(query: string): Word[] {
   return [...new Map(words.map((word) => [word.term, word])).values()].slice(0, MAX_QUERY_WORDS);
 }
 
-/** The word with each pair of neighbours swapped. That is one slip of the fingers, but two edits to a fuzzy search. */
+/** The word with each pair of adjacent letters swapped. That is one typo, but two edits to a fuzzy search. */
 export function swapsOf(word: string): string[] {
   return Array.from(
     { length: word.length - 1 },

@@ -84,7 +84,7 @@ export class AddedServers {
     const { owner, config } = this.findEditable(caller, id);
     if (owner.kind === 'user') this.requireOwnServers();
     const { problem: _, ...before } = config as RemoteServerConfig;
-    // Headers cannot be read back, and must not be fetched by pointing the server somewhere else either.
+    // Headers are secret, so pointing the server at another origin must not send them there.
     const hasMoved = changes.url !== undefined && new URL(changes.url).origin !== new URL(before.url).origin;
     const after = this.checked({
       ...before,
@@ -105,7 +105,7 @@ export class AddedServers {
     await this.runtime.store.knownTools.forget(serverSourceKey(owner.key, id, config));
   }
 
-  /** Whoever may not restart a server for everyone restarts their own session with it. */
+  /** A caller who may not restart the server for everyone restarts only their own session with it. */
   async reconnect(caller: Caller, id: string): Promise<ServerInfo> {
     const server = this.find(caller, id);
     const isInCharge = mayEdit(caller, server.owner) || isOperator(caller);
@@ -120,7 +120,7 @@ export class AddedServers {
       .filter((server) => mayEdit(caller, server.owner) || this.view.inventory.policy?.sees(server));
   }
 
-  /** The caller's own comes first, so that one which a shared server has come to hide can still be removed. */
+  /** Prefers the caller's own server, so that they can still remove one that a shared server of the same id hides. */
   private find(caller: Caller, id: string): ServerSource {
     const server = this.visibleTo(caller).findLast(({ name }) => name === id);
     if (!server) throw new GatewayError('not_found', `There is no server ${quote(id)}.`);

@@ -17,7 +17,7 @@ interface ClientState {
   readonly inventories: Map<Inventory, Inventory>;
   /** Set until its copies of the servers have been made. */
   loading?: Promise<void>;
-  /** That of its last request. */
+  /** The view of its last request. */
   view?: View;
 }
 
@@ -55,7 +55,7 @@ export class ClientViews {
     return this.find(id, user) ?? this.add(new ConnectedClient(id, user));
   }
 
-  /** Nothing tells a user's requests that have no window and no session apart, so they count as one client. */
+  /** A user's requests that have no window and no session cannot be told apart, so they count as one client. */
   sessionlessOf(user: string): ConnectedClient {
     const id = `user:${user}`;
     return this.find(id, user) ?? this.add(new ConnectedClient(id, user, undefined, false));
@@ -67,7 +67,7 @@ export class ClientViews {
     known.loading = this.registry.loadClient(client).then(() => {
       known.loading = undefined;
     });
-    // Its next request begins afresh.
+    // After a failure, the client's next request starts the load again.
     known.loading.catch(() => this.remove(client.id));
     return client;
   }

@@ -6,7 +6,7 @@ const DEFAULT_BASE_URL = 'https://api.supermemory.ai';
 const TIMEOUT_MS = 30_000;
 const MAX_ANSWER_MIB = 8;
 const MAX_QUOTED_LENGTH = 300;
-// Supermemory's own limits, checked here so that a model hears of them in the schema.
+// Supermemory's own limits, checked here so that a model sees them in the schema.
 const MAX_TEXT_LENGTH = 10_000;
 const MAX_RESULTS = 100;
 
@@ -56,7 +56,7 @@ function objectIn(text = ''): JsonObject | undefined {
 
 function describeRefusal(status: number, answer: JsonObject | undefined, apiKey: string): string {
   const summary = `${REFUSALS[status] ?? 'Supermemory failed'} (HTTP ${status}).`;
-  // Only a 400 is about the caller's own words; the rest speak of the operator's account.
+  // Only a 400 is about the caller's input. Other errors may describe the operator's account, so their text is not passed on.
   const reason = status === 400 ? [answer?.error, answer?.details].filter((part) => typeof part === 'string') : [];
   return `${summary} ${reason.join(': ').replaceAll(apiKey, '***').slice(0, MAX_QUOTED_LENGTH)}`.trim();
 }

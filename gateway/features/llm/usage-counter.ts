@@ -7,8 +7,8 @@ function textsIn(value: unknown): string[] {
   return Object.entries(value).flatMap(([key, inner]) => (['role', 'id', 'type'].includes(key) ? [] : textsIn(inner)));
 }
 
-/** Follows an answer, for what it costs and whether it came to an end. */
-export class Tally {
+/** Counts an answer's tokens, and notes whether it finished. */
+export class UsageCounter {
   isFinished = false;
   private reported?: number;
   private output = '';
@@ -23,7 +23,7 @@ export class Tally {
     }
   }
 
-  /** A count that came before the end is not the whole. */
+  /** A usage figure that came before the end leaves out the later tokens. */
   cost(estimatedPrompt: number): number {
     if (this.isFinished && this.reported) return this.reported;
     return Math.max(this.reported ?? 0, estimatedPrompt + estimateText(this.output));

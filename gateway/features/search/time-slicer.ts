@@ -3,7 +3,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 const SLICE_MS = 5;
 
 /** Cuts long work into slices, between which the gateway answers others. */
-export class Pace {
+export class TimeSlicer {
   private sliceEnd = performance.now() + SLICE_MS;
 
   get isDue(): boolean {
