@@ -32,7 +32,7 @@ export class LocalServer {
     const refusal = new GatewayError('not_found', "This port only shows views. The API is on the gateway's own.");
     this.app.all('*', (c) => {
       if (PASSED_ON.test(c.req.path)) return gateway.fetch(c.req.raw, c.env);
-      return c.req.method === 'GET' && !c.req.path.startsWith('/api/') ? servePage(c) : guard.turnAway(c, refusal);
+      return c.req.method === 'GET' && !c.req.path.startsWith('/api/') ? servePage(c) : guard.reject(c, refusal);
     });
   }
 
