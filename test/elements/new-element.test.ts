@@ -1,4 +1,4 @@
-// Adds one folder to a copy of the project, builds the copy, and looks for the element everywhere.
+// Adds the guide's example element to a copy of the project, builds the copy, and looks for it everywhere.
 import { execFile } from 'node:child_process';
 import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -9,43 +9,10 @@ import { build } from 'rolldown';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { launch, startSite, visit } from './pages.js';
 
-const EXAMPLE = {
-  'elements/components/enabled-count/enabled-count.ts': `import { html, type TemplateResult } from 'lit';
-import { property } from 'lit/decorators.js';
-import { ConnectedElement } from '../../connected-element.js';
-import { ToolbayController } from '../../controllers/toolbay-controller.js';
-
-/**
- * How many of the user's tools are on.
- *
- * @tag enabled-count
- */
-export class EnabledCount extends ConnectedElement {
-  /** The text before the number. */
-  @property() label = 'Tools on:';
-
-  readonly #toolbay = new ToolbayController(this, {});
-
-  protected override render(): TemplateResult {
-    return html\`<p>\${this.label} \${this.#toolbay.catalog?.totals?.enabled}</p>\`;
-  }
-}
-`,
-  'elements/components/enabled-count/index.ts': `import '../toolbay-provider/index.js';
-import { define } from '../../define.js';
-import { EnabledCount } from './enabled-count.js';
-
-define('enabled-count', EnabledCount);
-
-export { EnabledCount };
-
-declare global {
-  interface HTMLElementTagNameMap {
-    'enabled-count': EnabledCount;
-  }
-}
-`,
-};
+/** The guide's code blocks that begin with the path of an element's file. */
+const EXAMPLE = [
+  ...readFileSync('docs/extending.md', 'utf8').matchAll(/```ts\n\/\/ (elements\/components\/\S+)\n(.*?)```/gs),
+];
 
 const copy = mkdtempSync(join(tmpdir(), 'toolbay-new-element-'));
 let browser: Browser;
@@ -75,7 +42,7 @@ beforeAll(async () => {
     cpSync(path, join(copy, path), { recursive: true });
   }
   symlinkSync(resolve('node_modules'), join(copy, 'node_modules'), 'junction');
-  for (const [path, text] of Object.entries(EXAMPLE)) write(path, text);
+  for (const [, path, text] of EXAMPLE) write(path, text);
   await node('scripts/build.mjs');
   [browser, site] = await Promise.all([launch(), startSite()]);
 });
