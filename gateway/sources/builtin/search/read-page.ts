@@ -1,5 +1,7 @@
+import { isUtf8 } from 'node:buffer';
+import { legacyHookDecode } from '@exodus/bytes/encoding.js';
+import sniffEncoding from 'html-encoding-sniffer';
 import { Refusal } from '../../../kernel/threads/answer-job.js';
-import { decodePage } from './decode-page.js';
 import type { FetchedPage } from './fetch-page.js';
 import { readableText } from './readable-text.js';
 
@@ -20,7 +22,13 @@ export interface PageText {
 }
 
 export function readPage({ url, mediaType, charset, body, offset, maxLength }: PageOrder): PageText {
-  const decoded = decodePage(body, charset, /html|xml|^$/.test(mediaType));
+  const encoding = sniffEncoding(body, {
+    transportLayerEncodingLabel: charset,
+    // Only HTML is searched for a `meta` element.
+    xml: !/html|^$/.test(mediaType),
+    defaultEncoding: isUtf8(body) ? 'utf-8' : 'windows-1252',
+  });
+  const decoded = legacyHookDecode(body, encoding);
   const isHtml = mediaType ? mediaType.includes('html') : /^\s*<(!doctype html|html|head|body)/i.test(decoded);
   if (!isHtml && decoded.includes('\0')) throw new Refusal('It is not text. Only HTML and text can be read.');
   const { title, text } = isHtml ? readableText(decoded, url) : { title: '', text: decoded.replace(/\r\n?/g, '\n') };

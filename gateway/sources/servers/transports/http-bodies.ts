@@ -1,8 +1,11 @@
-import { StringDecoder } from 'node:string_decoder';
+// Node's own decodes a stream several times more slowly.
+import { TextDecoder } from '@exodus/bytes/encoding-lite.js';
 import { createParser, type EventSourceMessage } from 'eventsource-parser';
 import type { GatewayError } from '../../../kernel/errors.js';
 import type { HttpResponse } from './http-response.js';
 import { oversized } from './transport.js';
+
+const UTF8 = new TextDecoder();
 
 export function isEventStream(response: HttpResponse): boolean {
   return response.headers.get('content-type')?.toLowerCase().startsWith('text/event-stream') ?? false;
@@ -28,9 +31,8 @@ export function readText(
     },
     onEnd(error) {
       const failure = bytes > maxBytes ? oversized(maxBytes) : error;
-      if (failure) return onError(failure);
-      const text = (chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks, bytes)).toString();
-      onText(text.charCodeAt(0) === 0xfeff ? text.slice(1) : text);
+      if (failure) onError(failure);
+      else onText(UTF8.decode(Buffer.concat(chunks, bytes)));
     },
   });
 }
@@ -59,13 +61,10 @@ export function readEvents(response: HttpResponse, maxBytes: number, reader: Eve
       if (error.type === 'max-buffer-size-exceeded') refuse();
     },
   });
-  const decoder = new StringDecoder();
-  let isFirst = true;
+  const decoder = new TextDecoder();
   response.read({
     onData(chunk) {
-      const text = decoder.write(chunk);
-      if (!failure) parser.feed(isFirst && text.charCodeAt(0) === 0xfeff ? text.slice(1) : text);
-      isFirst &&= text === '';
+      if (!failure) parser.feed(decoder.decode(chunk, { stream: true }));
     },
     onEnd: (error) => reader.onEnd(failure ?? error),
   });
