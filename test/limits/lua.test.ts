@@ -15,9 +15,9 @@ import { goToMillisecond, HOUR, MINUTE, pass, SECOND, skip, tryInTime } from './
 
 const settings = uiSettings({ local: false });
 
-/** An interpreter on this thread, where its clock can be stopped. `onLap` is told each time that Lua is entered. */
-async function openLua(onLap = () => {}) {
-  const lua = await Interpreter.open(settings, onLap);
+/** An interpreter on this thread, where its clock can be stopped. `onEnter` is told each time that Lua is entered. */
+async function openLua(onEnter = () => {}) {
+  const lua = await Interpreter.open(settings, onEnter);
   return { lua, run: (code) => lua.perform({ kind: 'run', call: 1, code }) };
 }
 
@@ -47,7 +47,7 @@ describe('Lua', () =>
           failure = reason;
         };
         const thread = new LuaThread(settings, { onFailure });
-        threads[0].emit('message', 'lap');
+        threads[0].emit('message', { message: 'entering' });
         await goToMillisecond(n);
         await thread.end();
         return failure;

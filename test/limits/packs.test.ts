@@ -47,7 +47,7 @@ describe('the time of', () => {
     const outcome = start();
     await until(() => threads.length > 0);
     await goToMillisecond(n);
-    threads[0].emit('message', { output });
+    threads[0].emit('message', { message: { output } });
     return outcome;
   }
   tryInTime([

@@ -1,27 +1,20 @@
+import childProcess from 'node:child_process';
 import { EventEmitter } from 'node:events';
 import { syncBuiltinESMExports } from 'node:module';
-import workerThreads from 'node:worker_threads';
-import { onTestFinished } from 'vitest';
+import { onTestFinished, vi } from 'vitest';
 
-const { Worker } = workerThreads;
-
-/** Until the test ends, a new thread runs nothing, and says what the test emits. Gives those that are started. */
+/** Until the test ends, a thread's process runs nothing, and says what the test emits. Gives those that are started. */
 export function standInForThreads(): EventEmitter[] {
-  const threads = [];
-  class Thread extends EventEmitter {
-    constructor() {
-      super();
-      threads.push(this);
-      queueMicrotask(() => this.emit('online'));
-    }
-    postMessage() {}
-    async terminate() {}
-  }
-  workerThreads.Worker = Thread;
+  const children = [];
+  const spy = vi.spyOn(childProcess, 'fork').mockImplementation(() => {
+    const child = Object.assign(new EventEmitter(), { pid: 1, kill: () => child.emit('close') });
+    children.push(child);
+    return child;
+  });
   syncBuiltinESMExports();
   onTestFinished(() => {
-    workerThreads.Worker = Worker;
+    spy.mockRestore();
     syncBuiltinESMExports();
   });
-  return threads;
+  return children;
 }

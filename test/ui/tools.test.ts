@@ -32,17 +32,18 @@ test('the six tools are on, and one that is switched off is refused', async () =
 
 test('nothing of the pack loads unless it is named, and no Lua before the first call', async () => {
   const script = `
+    import { subscribe } from 'node:diagnostics_channel';
     import { Session } from 'node:inspector';
     import { createGateway } from 'toolbay';
     const urls = [];
     let threads = 0;
-    process.on('worker', () => threads++);
+    subscribe('child_process', () => threads++);
     const inspector = new Session();
     inspector.connect();
     inspector.on('Debugger.scriptParsed', ({ params }) => urls.push(params.url));
     inspector.post('Debugger.enable');
     const seen = [];
-    const look = () => seen.push([/sources.ui./.test(urls), /wasmoon|parse5/.test(urls), threads]);
+    const look = () => seen.push([/features.ui.(?!index)/.test(urls), /wasmoon|parse5/.test(urls), threads]);
     for (const builtins of [[], ['ui']]) {
       const { app, close } = await createGateway({ local: true, builtins, data: process.argv[1], ui: { root: process.argv[1] } });
       await app.request('/api/tools');

@@ -57,7 +57,7 @@ export class Session {
   }
 
   run(code: string, signal: AbortSignal): Promise<RunResult> {
-    this.thread.checkRoom();
+    this.thread.checkBacklog();
     const id = ++this.callCount;
     return new Promise((resolve) => {
       const cancel = (): void => {
@@ -81,7 +81,7 @@ export class Session {
 
   async input({ life, inputs }: ViewInputs): Promise<ViewReceipt> {
     if (life !== this.state.life) return OUTDATED;
-    this.thread.checkRoom();
+    this.thread.checkBacklog();
     this.usedAt = Date.now();
     const outcome = await this.thread.perform({ kind: 'input', inputs });
     return outcome ? { revision: this.state.revision, error: outcome.inputError } : OUTDATED;
@@ -96,7 +96,7 @@ export class Session {
   }
 
   async audit(app: string): Promise<NonNullable<Outcome['audit']>> {
-    this.thread.checkRoom();
+    this.thread.checkBacklog();
     const audit = (await this.thread.perform({ kind: 'audit', app }))?.audit;
     if (!audit) throw new Error(this.endedBecause ? this.farewell : 'The views could not be read.');
     return audit;

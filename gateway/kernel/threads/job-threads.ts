@@ -1,12 +1,13 @@
+import { KeyedMutex, Semaphore } from '../../../core/queue.js';
 import { describeDuration } from '../timing.js';
 import type { JobOutcome } from './answer-job.js';
-import { startThread } from './start-thread.js';
+import { startThread, type Thread } from './start-thread.js';
 
 const MAX_THREADS = 2;
 const MAX_WAITING_PER_USER = 20;
 const MAX_HEAP_MB = 256;
 
-export interface JobKind {
+interface JobKind {
   /** The module that calls `answerJob`, within `dist/gateway/sources/builtin`. */
   script: string;
   /** Starts a sentence: "Reading the page". */
@@ -14,89 +15,51 @@ export interface JobKind {
   timeoutMs: number;
 }
 
-interface TickBatch {
-  user: string;
-  begin(): void;
-}
-
 /**
- * Runs work that would hold up the event loop. Each job has a thread of its own, so its libraries and its memory go
- * when it ends. A user has one thread at a time, so nobody's backlog is in another's way.
+ * Runs work that would block the event loop. Each job has a thread of its own, so its libraries and its memory go when
+ * it ends. A user has one thread at a time, so one user's backlog never delays another by more than a job.
+ *
+ * It is not piscina, tinypool or workerpool. Their threads end inside our process (see `startThread`), the child
+ * processes of the last two take no `resourceLimits`, and the queue for each user would still be ours.
  */
 export class JobThreads<Input, Output> {
-  private readonly busyUsers = new Set<string>();
-  private waiting: TickBatch[] = [];
+  private readonly users = new KeyedMutex();
+  private readonly threads = new Semaphore(MAX_THREADS);
 
   constructor(private readonly kind: JobKind) {}
 
   async run(input: Input, { user, signal }: { user: string; signal: AbortSignal }): Promise<Output> {
-    await this.takeTurn(user, signal);
-    try {
-      return await this.inThread(input, signal);
-    } finally {
-      this.busyUsers.delete(user);
-      // Those who have just had a turn go last.
-      this.waiting.sort((a, b) => Number(a.user === user) - Number(b.user === user));
-      this.beginNext();
-    }
-  }
-
-  private takeTurn(user: string, signal: AbortSignal): Promise<void> {
-    signal.throwIfAborted();
-    if (this.waiting.filter((turn) => turn.user === user).length >= MAX_WAITING_PER_USER) {
+    if (this.users.pending(user) > MAX_WAITING_PER_USER) {
       throw new Error(`${MAX_WAITING_PER_USER} of your calls are waiting already. Try again when they are done.`);
     }
-    return new Promise((resolve, reject) => {
-      const leave = (): void => {
-        this.waiting = this.waiting.filter((other) => other !== turn);
-        reject(signal.reason);
-      };
-      const begin = (): void => {
-        signal.removeEventListener('abort', leave);
-        resolve();
-      };
-      const turn = { user, begin };
-      signal.addEventListener('abort', leave, { once: true });
-      this.waiting.push(turn);
-      this.beginNext();
-    });
+    return this.users.run(user, () => this.threads.run(() => this.runInThread(input, signal), signal), signal);
   }
 
-  private beginNext(): void {
-    const turn = this.waiting.find(({ user }) => !this.busyUsers.has(user));
-    if (!turn || this.busyUsers.size >= MAX_THREADS) return;
-    this.waiting = this.waiting.filter((other) => other !== turn);
-    this.busyUsers.add(turn.user);
-    turn.begin();
-  }
-
-  private async inThread(input: Input, signal: AbortSignal): Promise<Output> {
+  private async runInThread(input: Input, signal: AbortSignal): Promise<Output> {
     signal.throwIfAborted();
     const { script, activity, timeoutMs } = this.kind;
-    const worker = startThread(`sources/builtin/${script}`, {
-      workerData: input,
-      resourceLimits: { maxOldGenerationSizeMb: MAX_HEAP_MB },
-    });
-    const over = new AbortController();
+    const finished = new AbortController();
     let timer: NodeJS.Timeout | undefined;
+    let thread: Thread | undefined;
     try {
       return await new Promise<Output>((resolve, reject) => {
         const fail = (how: string): void => reject(new Error(`${activity} ${how}.`));
         timer = setTimeout(fail, timeoutMs, `took more than ${describeDuration(timeoutMs)}`);
-        signal.addEventListener('abort', () => reject(signal.reason), { signal: over.signal });
-        worker.on('message', (outcome: JobOutcome<Output>) =>
-          'refusal' in outcome ? reject(new Error(outcome.refusal)) : resolve(outcome.output),
-        );
-        // Not the message, which may name the gateway's files.
-        worker.on('error', ({ code, name }: NodeJS.ErrnoException) =>
-          fail(code === 'ERR_WORKER_OUT_OF_MEMORY' ? `took more than ${MAX_HEAP_MB} MB` : `failed (${code ?? name})`),
-        );
-        worker.on('exit', () => fail('ended with no answer'));
+        signal.addEventListener('abort', () => reject(signal.reason), { signal: finished.signal });
+        thread = startThread<JobOutcome<Output>>(`sources/builtin/${script}`, {
+          resourceLimits: { maxOldGenerationSizeMb: MAX_HEAP_MB },
+          onMessage: (outcome) => ('refusal' in outcome ? reject(new Error(outcome.refusal)) : resolve(outcome.output)),
+          onExit(errorCode) {
+            if (errorCode === 'ERR_WORKER_OUT_OF_MEMORY') fail(`took more than ${MAX_HEAP_MB} MB`);
+            else fail(errorCode ? `failed (${errorCode})` : 'ended with no answer');
+          },
+        });
+        thread.postMessage(input);
       });
     } finally {
       clearTimeout(timer);
-      over.abort();
-      await worker.terminate();
+      finished.abort();
+      await thread?.terminate();
     }
   }
 }

@@ -1,36 +1,52 @@
-import { setFlagsFromString } from 'node:v8';
-import { Worker, type WorkerOptions } from 'node:worker_threads';
+import { fork } from 'node:child_process';
+import type { ResourceLimits } from 'node:worker_threads';
 import { packageFile } from '../package-files.js';
+import type { HostMessage } from './thread-host.js';
 
-/** V8's flags belong to the process, so this count does too. */
-let starting = 0;
+interface ThreadOptions<Message> {
+  /** Small, and JSON: it goes on the command line. */
+  workerData?: unknown;
+  resourceLimits: ResourceLimits;
+  onMessage(message: Message): void;
+  /** The thread has ended, for any reason. `errorCode` is the code or name of the error that ended it, if one did. */
+  onExit(errorCode?: string): void;
+}
 
-/**
- * Runs a module of `dist/gateway`: the built file, also when the gateway runs from its source or as the bundled
- * command line. It gets neither the environment nor Node's options.
- */
-export function startThread(script: string, options: Pick<WorkerOptions, 'workerData' | 'resourceLimits'>): Worker {
-  return withoutBackgroundCompiler(
-    () => new Worker(packageFile(`dist/gateway/${script}`), { ...options, env: {}, execArgv: [] }),
-  );
+export interface Thread {
+  postMessage(message: unknown): void;
+  terminate(): Promise<void>;
 }
 
 /**
- * Node 20 can abort the whole process when a thread ends while V8 is optimising its code in the background. V8 reads
- * the flag as a thread starts, so running threads keep that compiler. One that an embedding app starts while ours is
- * starting goes without it too, and optimises on its own thread.
+ * Runs a module of `dist/gateway` as a worker thread in a child process of its own. Node 20 can abort a whole process
+ * when one of its threads ends while V8 is optimising that thread's code, so the gateway's process has no threads.
  */
-export function withoutBackgroundCompiler(start: () => Worker): Worker {
-  const restore = (): void => {
-    if (--starting === 0) setFlagsFromString('--concurrent-recompilation');
+export function startThread<Message>(script: string, options: ThreadOptions<Message>): Thread {
+  const { workerData, resourceLimits, onMessage, onExit } = options;
+  const args = [packageFile(`dist/gateway/${script}`), JSON.stringify({ workerData, resourceLimits })];
+  const child = fork(packageFile('dist/gateway/kernel/threads/thread-host.js'), args, {
+    // An app's own options, such as --inspect or --import, are not meant for this process.
+    execArgv: [],
+    env: { ...process.env, NODE_OPTIONS: undefined },
+    serialization: 'advanced',
+    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+  });
+  let errorCode: string | undefined;
+  child.on('message', (sent: HostMessage<Message>) => {
+    if ('message' in sent) onMessage(sent.message);
+    else errorCode ??= sent.errorCode;
+  });
+  child.on('error', ({ code }: NodeJS.ErrnoException) => {
+    errorCode ??= code;
+  });
+  const closed = new Promise((resolve) => child.once('close', resolve));
+  void closed.then(() => onExit(errorCode));
+  return {
+    postMessage: (message) => void (child.connected && child.send({ message })),
+    async terminate() {
+      // A process that could not be started has no id.
+      if (child.pid) child.kill('SIGKILL');
+      await closed;
+    },
   };
-  if (starting++ === 0) setFlagsFromString('--no-concurrent-recompilation');
-  try {
-    const worker = start();
-    void new Promise((started) => worker.once('online', started).once('exit', started)).then(restore);
-    return worker;
-  } catch (error) {
-    restore();
-    throw error;
-  }
 }

@@ -39,11 +39,11 @@ export class Interpreter {
 
   private constructor(
     private readonly settings: WorkerSettings,
-    private readonly onLap: () => void,
+    private readonly onEnter: () => void,
   ) {}
 
-  static async open(settings: WorkerSettings, onLap: () => void): Promise<Interpreter> {
-    const opened = new Interpreter(settings, onLap);
+  static async open(settings: WorkerSettings, onEnter: () => void): Promise<Interpreter> {
+    const opened = new Interpreter(settings, onEnter);
     const ask = (question: string): string => JSON.stringify(opened.answer(JSON.parse(question)) ?? null);
     opened.lua = await LuaState.open(runtimeScript(), ask);
     return opened;
@@ -138,7 +138,7 @@ export class Interpreter {
 
   private enter<Value>(request: object, { spentMs = 0, room = 0 } = {}): Answer<Value> {
     const { timeLimitMs, memoryBytes } = this.settings;
-    this.onLap();
+    this.onEnter();
     const entry = this.lua.enter(JSON.stringify(request), timeLimitMs - spentMs, memoryBytes + room);
     const noMemory = { error: `Stopped: Lua needs more than its ${this.memoryLimit} of memory (ui.memoryBytes).` };
     if ('answer' in entry) {

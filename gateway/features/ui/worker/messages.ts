@@ -44,5 +44,5 @@ export interface Outcome {
   fatal?: string;
 }
 
-/** `lap` says that Lua is entered again, with a new time limit. */
-export type WorkerMessage = 'lap' | Outcome;
+/** `entering` is sent each time that Lua is entered, with a new time limit. */
+export type WorkerMessage = 'entering' | Outcome;

@@ -1,4 +1,4 @@
 import { answerJob } from '../../../kernel/threads/answer-job.js';
 import { readPage } from './read-page.js';
 
-await answerJob(readPage);
+answerJob(readPage);

@@ -1,4 +1,4 @@
 import { answerJob } from '../../../../kernel/threads/answer-job.js';
 import { writePdf } from './write-pdf.js';
 
-await answerJob(writePdf);
+answerJob(writePdf);
