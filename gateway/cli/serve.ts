@@ -13,7 +13,6 @@ import { announce, withdraw } from './running/announcement.js';
 import { claimFolder } from './running/claim-folder.js';
 import { whenUnwanted } from './running/idle-exit.js';
 import { listen, stopListening } from './running/listen.js';
-import { keepHeapSmall } from './running/small-heap.js';
 import { logToTerminal } from './running/terminal-log.js';
 import { describeWaysIn } from './running/ways-in.js';
 
@@ -42,7 +41,6 @@ function whenSignalled(): Promise<string> {
 }
 
 export async function run(args: string[]): Promise<void> {
-  keepHeapSmall();
   const { values, positionals } = parseCommandLine(args, options, 1);
   const [stray] = positionals;
   if (stray !== undefined) throw new UsageError(`"${stray}" was not expected. Name a config with --config.`);

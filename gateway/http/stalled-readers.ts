@@ -5,7 +5,7 @@ import { repeat } from '../kernel/timing.js';
 import type { Runtime } from '../runtime.js';
 
 /** A minute by default, which is also what nginx allows a reader. */
-const STALLED_BEATS = 4;
+const STALLED_HEARTBEATS = 4;
 
 /** The connection that a response has to itself. There is none under HTTP/2, or without Node's own server. */
 export function connectionOf(c: Context): Socket | undefined {
@@ -13,37 +13,45 @@ export function connectionOf(c: Context): Socket | undefined {
   return outgoing instanceof ServerResponse ? (outgoing.socket ?? undefined) : undefined;
 }
 
-/** Moves whenever the reader takes anything. Only the handle knows how far one large write has come. */
-function bytesTaken(socket: Socket): number {
-  return socket.bytesWritten - ((socket as { _handle?: { writeQueueSize?: number } })._handle?.writeQueueSize ?? 0);
-}
-
-/** Hangs up on clients that have stopped reading, whose unread answers would otherwise be held for ever. */
+/**
+ * Hangs up on clients that have stopped reading, whose unread responses would otherwise be held for ever.
+ *
+ * Node's socket timeout tells a slow reader from a stalled one, even within one large write. It is set only while a
+ * socket has unsent bytes, because a long call may be silent and the server may be an embedding app's. Node looks for
+ * progress once in each timeout, so it hangs up after between one and two of them.
+ */
 export class StalledReaders {
-  private readonly watched = new Map<Socket, { taken: number; beats: number }>();
+  /** Each connection, and while our timeout is set, its length and the one that it replaced. */
+  private readonly sockets = new Map<Socket, { ours: number; previous: number } | undefined>();
   readonly stop: () => void;
 
   constructor(runtime: Pick<Runtime, 'config'>) {
-    this.stop = repeat(
-      () => runtime.config.limits.heartbeatMs,
-      () => this.beat(),
+    const heartbeatMs = (): number => runtime.config.limits.heartbeatMs;
+    this.stop = repeat(heartbeatMs, () =>
+      this.updateTimeouts(Math.min(heartbeatMs() * STALLED_HEARTBEATS, 2 ** 31 - 1)),
     );
   }
 
   /** Costs something only at a connection's first request. */
   watch(c: Context): void {
     const socket = connectionOf(c);
-    if (!socket || socket.destroyed || this.watched.has(socket)) return;
-    this.watched.set(socket, { taken: 0, beats: 0 });
-    socket.once('close', () => this.watched.delete(socket));
+    if (!socket || socket.destroyed || this.sockets.has(socket)) return;
+    this.sockets.set(socket, undefined);
+    socket.once('close', () => this.sockets.delete(socket));
+    socket.on('timeout', () => this.sockets.get(socket) && socket.writableLength > 0 && socket.destroy());
   }
 
-  private beat(): void {
-    for (const [socket, seen] of this.watched) {
-      const taken = bytesTaken(socket);
-      seen.beats = socket.writableLength > 0 && taken === seen.taken ? seen.beats + 1 : 0;
-      seen.taken = taken;
-      if (seen.beats >= STALLED_BEATS) socket.destroy();
+  private updateTimeouts(timeoutMs: number): void {
+    for (const [socket, timeouts] of this.sockets) {
+      // Between two requests, Node's server sets a timeout of its own.
+      const isOurs = timeouts !== undefined && socket.timeout === timeouts.ours;
+      if (socket.writableLength === 0) {
+        if (isOurs) socket.setTimeout(timeouts.previous);
+        this.sockets.set(socket, undefined);
+      } else if (!isOurs) {
+        this.sockets.set(socket, { ours: timeoutMs, previous: socket.timeout ?? 0 });
+        socket.setTimeout(timeoutMs);
+      }
     }
   }
 }

@@ -207,9 +207,16 @@ describe('a slow reader', () => {
       async (n) => {
         // Not connected, because a real one goes on taking bytes for as long as the system's buffers grow.
         const socket = Object.defineProperty(new Socket(), 'writableLength', { value: 1 });
+        // Node's own timer is out of the stopped clock's reach.
+        socket.setTimeout = (ms) => {
+          setTimeout(() => socket.emit('timeout'), ms);
+          return Object.assign(socket, { timeout: ms });
+        };
         const readers = new StalledReaders(runtime);
         onTestFinished(readers.stop);
         readers.watch({ env: { outgoing: Object.assign(new ServerResponse({}), { socket }) } });
+        // The first heartbeat finds the unsent byte.
+        await pass(15 * SECOND);
         await goToMillisecond(n);
         return socket.destroyed ? 'closed' : undefined;
       },

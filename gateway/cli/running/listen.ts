@@ -8,7 +8,7 @@ import { TickBatch } from '../../kernel/tick-batch.js';
 /** Longer than the common proxies keep a connection, so that none sends a request into one that is closing. */
 const KEEP_ALIVE_MS = 620_000;
 
-const LISTEN_FAULTS: Record<string, string> = {
+const LISTEN_ERRORS: Record<string, string> = {
   EADDRINUSE: 'the port is in use. Choose another with --port, or let --port 0 pick one',
   EACCES: 'permission denied. Choose a port above 1023',
   EADDRNOTAVAIL: 'this machine has no such address',
@@ -21,34 +21,35 @@ export interface Listener {
   url: string;
   /** The address for programs on this machine, when it listens on every interface. */
   localUrl: string;
-  /** Takes no new connection, and ends each open one with its answer. */
+  /** Takes no new connection, and closes each open one after its current response. */
   refuseConnections(): void;
 }
 
 const urlOf = (host: string, port: number): string => `http://${host.includes(':') ? `[${host}]` : host}:${port}`;
 
-/** Node would keep it alive, and a proxy would send its next requests into it. */
-function endWithAnswer(socket: Socket): void {
-  // Noting each connection's response ourselves would cost every request something.
-  const response = (socket as { _httpMessage?: ServerResponse | null })._httpMessage;
-  if (!response) return;
+/** Closes the connection after this response. Node would keep it alive, and a proxy would send more requests into it. */
+function closeAfter(response: ServerResponse, socket: Socket): void {
   if (response.headersSent) response.once('finish', () => socket.end());
-  else response.shouldKeepAlive = false;
+  else response.setHeader('connection', 'close');
 }
 
 /** Listens on the first of `ports` that is free. */
 export async function listen(app: Hono, host: string, ports: [number, ...number[]]): Promise<Listener> {
-  const answer = getRequestListener(app.fetch);
-  const turn = new TickBatch();
+  const handleRequest = getRequestListener(app.fetch);
+  const batch = new TickBatch();
+  /** Each connection's unfinished response. */
+  const responses = new Map<Socket, ServerResponse | undefined>();
   // Node's `requestTimeout` bounds only the arrival of a request, so it cuts no stream.
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
-    void turn.end().then(() => answer(request, response));
+    const { socket } = request;
+    responses.set(socket, response);
+    response.on('finish', () => responses.get(socket) === response && responses.set(socket, undefined));
+    void batch.end().then(() => handleRequest(request, response));
   });
-  const sockets = new Set<Socket>();
-  server.on('connection', (socket) => sockets.add(socket.once('close', () => sockets.delete(socket))));
+  server.on('connection', (socket) => socket.once('close', () => responses.delete(socket)));
   function refuseConnections(): void {
     server.close();
-    for (const socket of sockets) endWithAnswer(socket);
+    for (const [socket, response] of responses) if (response) closeAfter(response, socket);
   }
   const [wanted, next, ...rest] = ports;
   try {
@@ -56,14 +57,14 @@ export async function listen(app: Hono, host: string, ports: [number, ...number[
   } catch (error) {
     const { code = '', message } = error as NodeJS.ErrnoException;
     if (code === 'EADDRINUSE' && next !== undefined) return listen(app, host, [next, ...rest]);
-    throw new Error(`Cannot listen on ${urlOf(host, wanted)}: ${LISTEN_FAULTS[code] ?? message}.`);
+    throw new Error(`Cannot listen on ${urlOf(host, wanted)}: ${LISTEN_ERRORS[code] ?? message}.`);
   }
   const { port } = server.address() as AddressInfo;
   const localHost = { '0.0.0.0': '127.0.0.1', '::': '::1' }[host] ?? host;
   return { server, port, url: urlOf(host, port), localUrl: urlOf(localHost, port), refuseConnections };
 }
 
-/** Lets answers that are on their way out leave, then drops every connection. */
+/** Gives the responses that are being sent two seconds to finish, then drops every connection. */
 export async function stopListening(server: Server): Promise<void> {
   const sweep = setInterval(() => server.closeIdleConnections(), 10);
   const cutOff = setTimeout(() => server.closeAllConnections(), 2000);

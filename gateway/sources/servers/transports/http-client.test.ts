@@ -1,3 +1,5 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { listenOnLoopback } from '../../../../test/support/servers/loopback.js';
 import { readText } from './http-bodies.js';
@@ -50,4 +52,18 @@ test('a request whose connection is dropped is not sent again', async () => {
   const url = await serve((request) => request.socket.destroy(void requests++));
   await expect(post(url)).rejects.toThrow(/closed the connection/);
   expect(requests).toBe(1);
+});
+
+test("an embedding app's fetch keeps Node's own dispatcher", async () => {
+  const url = await serve((_request, response) => response.end());
+  const script = `
+    import { HttpClient } from './dist/gateway/sources/servers/transports/http-client.js';
+    const client = new HttpClient(false);
+    const request = { method: 'GET', url: new URL('${url}'), headers: {}, privateHeaders: {} };
+    await new Promise((resolve, reject) => client.send(request, resolve, reject));
+    client.close();
+    const { Agent, getGlobalDispatcher } = await import('undici');
+    console.log(getGlobalDispatcher() instanceof Agent ? "the package's" : "Node's");`;
+  const { stdout } = await promisify(execFile)(process.execPath, ['--input-type=module', '--eval', script]);
+  expect(stdout).toBe("Node's\n");
 });

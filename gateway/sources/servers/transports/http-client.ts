@@ -26,18 +26,20 @@ interface Target {
   readonly origin: string;
   readonly path: string;
   /** The `Authorization` header for a user and password in the URL. */
-  readonly login?: string;
+  readonly basicAuth?: string;
 }
 
-/** Ends an exchange at any stage. */
+/** Ends a request at any stage. */
 export type Abort = () => void;
 
 export type Sender = Pick<HttpClient, 'send'>;
 
 function createAgent(isGuarded: boolean): Agent {
-  // undici's index would load all of its `fetch`, and put its own dispatcher behind the embedding app's.
-  const UndiciAgent: typeof Agent = createRequire(import.meta.url)('undici/lib/dispatcher/agent.js');
-  return new UndiciAgent({
+  // Loading undici makes its dispatcher the global one, unless there is one already. Using any part of Node's `fetch`
+  // sets up Node's own first, so that an embedding app's `fetch` stays as it was.
+  new Headers();
+  const undici: typeof import('undici') = createRequire(import.meta.url)('undici');
+  return new undici.Agent({
     keepAliveTimeout: IDLE_CONNECTION_MS,
     keepAliveMaxTimeout: IDLE_CONNECTION_MS,
     // Each call has its own timeout, and a stream may be silent for ever.
@@ -65,12 +67,12 @@ export class HttpClient {
     this.agents[pool] ??= createAgent(this.isGuarded);
     const agent = this.agents[pool];
     let current: HttpExchange;
-    const go = (url: URL, redirects: number): void => {
+    const sendTo = (url: URL, redirects: number): void => {
       current = new HttpExchange((response) => {
         const next = !request.keepsRedirects && redirectOf(response, url, request.method);
         if (!next) return onResponse(response);
         response.destroy();
-        if (redirects < MAX_REDIRECTS) go(next, redirects + 1);
+        if (redirects < MAX_REDIRECTS) sendTo(next, redirects + 1);
         else onError(new GatewayError('upstream_failed', `The server redirected more than ${MAX_REDIRECTS} times.`));
       }, onError);
       try {
@@ -79,7 +81,7 @@ export class HttpClient {
         current.onError(error);
       }
     };
-    go(request.url, 0);
+    sendTo(request.url, 0);
     return () => current.abort();
   }
 
@@ -88,11 +90,11 @@ export class HttpClient {
   }
 
   private optionsFor(request: HttpRequest, url: URL): Dispatcher.DispatchOptions {
-    const { origin, path, login } = this.targets.get(url) ?? this.addTarget(url);
+    const { origin, path, basicAuth } = this.targets.get(url) ?? this.addTarget(url);
     const { method, headers, body } = request;
     const privateHeaders = url === request.url || isSameServer(request.url, url) ? request.privateHeaders : {};
     const list: string[] = [];
-    if (login && !privateHeaders.authorization && !headers.authorization) list.push('authorization', login);
+    if (basicAuth && !privateHeaders.authorization && !headers.authorization) list.push('authorization', basicAuth);
     for (const name in privateHeaders) if (!(name in headers)) list.push(name, privateHeaders[name] as string);
     for (const name in headers) list.push(name, headers[name] as string);
     return { origin, path, method, headers: list, body };
@@ -101,8 +103,8 @@ export class HttpClient {
   private addTarget(url: URL): Target {
     if (this.isGuarded) checkUrl(url);
     const { auth } = urlToHttpOptions(url);
-    const login = auth ? `Basic ${Buffer.from(auth).toString('base64')}` : undefined;
-    const target = { origin: url.origin, path: url.pathname + url.search, login };
+    const basicAuth = auth ? `Basic ${Buffer.from(auth).toString('base64')}` : undefined;
+    const target = { origin: url.origin, path: url.pathname + url.search, basicAuth };
     this.targets.set(url, target);
     return target;
   }
