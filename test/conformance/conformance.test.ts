@@ -8,8 +8,6 @@ const EARLIER = '2025-11-25';
 const CURRENT = '2026-07-28';
 /** The suite has these for 2026-07-28 outside its requirement set. */
 const SKILLS = ['directory', 'enumeration', 'manifest'].map((part) => `sep-2640-skills-${part}`);
-/** Some of its checks give an answer half a second. A busy machine misses that now and then, a fault every time. */
-const TRIES = 3;
 
 /** What only a 2026-07-28 server can do. docs/compatibility.md gives the reasons. */
 const NEEDS_CURRENT_SERVER = /^(tasks-|sep-2640-|server-stateless$|input-required-result-basic-elicitation$)/;
@@ -17,13 +15,11 @@ const NEEDS_CURRENT_SERVER = /^(tasks-|sep-2640-|server-stateless$|input-require
 const clean = (outcome) => outcome.failures.length + outcome.warnings.length === 0;
 const passing = (outcomes: Outcomes) => [...outcomes.keys()].filter((name) => outcomes.get(name).passed);
 
-/** `applies` says which scenarios the server could pass at all, and so are worth a run of their own. */
+/** Runs each scenario once. `applies` says which of the skills' scenarios the server could pass at all. */
 async function runSuite(url: string, revision: SuiteRevision, applies: (name: string) => boolean) {
   const outcomes = await runRequirements(url, revision);
-  const runAlone = async (name) => outcomes.set(name, (await runScenario(url, revision, name)).get(name));
-  if (revision === CURRENT) for (const name of SKILLS.filter(applies)) await runAlone(name);
-  for (const name of [...outcomes.keys()].filter(applies)) {
-    for (let tries = 1; tries < TRIES && !clean(outcomes.get(name)); tries++) await runAlone(name);
+  for (const name of revision === CURRENT ? SKILLS.filter(applies) : []) {
+    outcomes.set(name, (await runScenario(url, revision, name)).get(name));
   }
   return outcomes;
 }

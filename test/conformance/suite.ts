@@ -6,10 +6,9 @@ import { join } from 'node:path';
 import type { SuiteRevision } from './fixture/server.js';
 
 const SUITE = createRequire(import.meta.url).resolve('@modelcontextprotocol/conformance/dist/index.js');
-const HOOK = new URL('./glob-sync-hook.mjs', import.meta.url).href;
-const REGISTER_HOOK = `data:text/javascript,${encodeURIComponent(
-  `import { register } from 'node:module'; register(${JSON.stringify(HOOK)});`,
-)}`;
+const PRELOAD = new URL('./preload.mjs', import.meta.url).href;
+/** The same as for any other test: a timeout means "hung", never "slow". */
+const SCENARIO_TIMEOUT_MS = 120_000;
 
 interface Check {
   id: string;
@@ -38,7 +37,8 @@ function judge(checks: Check[]): Outcome {
 async function run(url: string, selection: string[]): Promise<Outcomes> {
   const folder = await mkdtemp(join(tmpdir(), 'toolbay-conformance-'));
   try {
-    const args = ['--import', REGISTER_HOOK, SUITE, 'server', '--url', url, '--output-dir', folder, ...selection];
+    const options = ['--url', url, '--output-dir', folder, '--timeout', String(SCENARIO_TIMEOUT_MS), ...selection];
+    const args = ['--import', PRELOAD, SUITE, 'server', ...options];
     // The exit code only says whether some scenario failed; the saved checks say which.
     const output = await new Promise<string>((resolve) =>
       execFile(process.execPath, args, { maxBuffer: 2 ** 26 }, (_error, stdout, stderr) => resolve(stdout + stderr)),
