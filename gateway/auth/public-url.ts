@@ -4,7 +4,7 @@ import type { Config } from '../config/types.js';
 import type { Runtime } from '../runtime.js';
 
 /** The variable that a request carries its address in when another replica took it in. */
-export const HANDED_PUBLIC_URL = 'toolbayPublicUrl';
+export const FORWARDED_PUBLIC_URL = 'toolbayPublicUrl';
 
 const HOST = /^(?:[\w.-]+|\[[\da-f:.]+\])(?::\d{1,5})?$/i;
 
@@ -43,7 +43,7 @@ export function signedInUrlOf({ localKey, config, listenUrl }: Runtime): string 
  * so what is made from it may go back to that caller but must not be kept for another.
  */
 export function publicUrlOf(c: Context, config: Config): string {
-  const known: string | undefined = config.publicUrl ?? c.get(HANDED_PUBLIC_URL);
+  const known: string | undefined = config.publicUrl ?? c.get(FORWARDED_PUBLIC_URL);
   if (known) return known;
   const url = new URL(c.req.url);
   return (config.local ? url.origin : forwardedOrigin(c, url)) + mountPath(c, url);

@@ -2,7 +2,7 @@ import type { JsonObject } from '../../core/json.js';
 import { merge } from '../kernel/merge.js';
 import { IMPLEMENTATION } from '../kernel/version.js';
 import { stringifyJson } from '../protocol/json.js';
-import { objectAt, type Reply, type RequestId, RPC_CODES } from '../protocol/messages.js';
+import { objectAt, type Reply, type RequestId, RPC_CODES, toNotification } from '../protocol/messages.js';
 import { META } from '../protocol/revisions.js';
 
 /** A reply, and what else its HTTP response needs. */
@@ -24,14 +24,15 @@ const CACHEABLE = new Set([
   'resources/read',
   'skills/get',
 ]);
-const OWN_META = { [META.serverInfo]: IMPLEMENTATION };
+const JSON_HEADERS = { 'content-type': 'application/json' };
+const SERVER_INFO_META = { [META.serverInfo]: IMPLEMENTATION };
 const BAD_REQUEST_CODES: readonly number[] = [
   RPC_CODES.headerMismatch,
   RPC_CODES.missingCapability,
   RPC_CODES.unsupportedVersion,
 ];
 
-/** A list stays in bytes: joining and encoding its text again would cost more than all else about it. */
+/** A serialised list stays in bytes, because encoding it again would be most of the cost of answering. */
 export function encode(id: RequestId | null, { result, error, serialised }: Answer): Encoded {
   if (!serialised) return stringifyJson(error ? { jsonrpc: '2.0', id, error } : { jsonrpc: '2.0', id, result });
   const others = stringifyJson(result).slice(1);
@@ -39,12 +40,25 @@ export function encode(id: RequestId | null, { result, error, serialised }: Answ
   return Buffer.concat([Buffer.from(head), ...serialised, Buffer.from(`${others === '}' ? '' : ','}${others}}`)]);
 }
 
-export function serialise(id: RequestId | null, answer: Answer): string {
-  return encode(id, answer).toString();
+export function encodeNotification(method: string, params?: JsonObject): string {
+  return stringifyJson(toNotification(method, params));
 }
 
-/** Adds what a modern result must have. */
-export function modernise(method: string, answer: Answer): Answer {
+export function jsonResponse(body: Encoded, status = 200, headers?: Record<string, string>): Response {
+  return new Response(body, { status, headers: headers ? { ...JSON_HEADERS, ...headers } : JSON_HEADERS });
+}
+
+/** Refuses a request at the level of the transport, with a JSON-RPC error under an HTTP status. */
+export function errorResponse(status: number, error: Reply, id: RequestId | null = null): Response {
+  return jsonResponse(encode(id, error), status);
+}
+
+export function accepted(): Response {
+  return new Response(null, { status: 202 });
+}
+
+/** Adds the fields that a modern result must have, and gives an error its modern code and status. */
+export function toModernAnswer(method: string, answer: Answer): Answer {
   if (answer.error) {
     const { code } = answer.error;
     if (code === RPC_CODES.resourceNotFound && method === 'resources/read')
@@ -54,10 +68,10 @@ export function modernise(method: string, answer: Answer): Answer {
   const { resultType = 'complete', _meta } = answer.result;
   const result: JsonObject = merge(answer.result, {
     resultType,
-    _meta: _meta ? merge(objectAt(answer.result, '_meta'), OWN_META) : OWN_META,
+    _meta: _meta ? merge(objectAt(answer.result, '_meta'), SERVER_INFO_META) : SERVER_INFO_META,
   });
   if (resultType === 'complete' && CACHEABLE.has(method)) {
-    // What a user sees depends on their switches, which may move at any moment.
+    // What a user sees depends on their switches, which may change at any moment.
     result.ttlMs ??= 0;
     result.cacheScope = 'private';
   }

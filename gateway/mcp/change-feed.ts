@@ -17,7 +17,7 @@ export interface ChangeListener {
   resourceUpdated(params: JsonObject): void;
 }
 
-/** Where a subscription leads at present. It leads nowhere while its server is switched off. */
+/** Undefined while no server that is switched on has the resource. */
 type Subscription = { route: Route; stop(): void } | undefined;
 
 /** A modern server's update names the gateway's own subscription, which means nothing to the client. */
@@ -36,7 +36,7 @@ export class ChangeFeed {
     private readonly view: View,
     private readonly listener: ChangeListener,
   ) {
-    this.stopWatching = view.watch((change) => this.take(change));
+    this.stopWatching = view.watch((change) => this.handleChange(change));
   }
 
   get uris(): string[] {
@@ -52,15 +52,15 @@ export class ChangeFeed {
     if (!route) return resourceNotFound(uri);
     let reply: Reply | undefined;
     try {
-      reply = await this.follow(uri, route);
+      reply = await this.subscribeAtSource(uri, route);
       return reply;
     } finally {
       if (!reply?.result) this.unsubscribe(uri);
     }
   }
 
-  /** Subscribes to exactly these, as soon as each can be. */
-  restore(uris: readonly string[]): void {
+  /** Subscribes to exactly these, each as soon as a server has it. */
+  setSubscriptions(uris: readonly string[]): void {
     for (const uri of this.uris) if (!uris.includes(uri)) this.unsubscribe(uri);
     for (const uri of uris) if (!this.subscriptions.has(uri)) this.subscriptions.set(uri, undefined);
     this.reroute();
@@ -77,13 +77,13 @@ export class ChangeFeed {
     for (const uri of this.uris) this.unsubscribe(uri);
   }
 
-  private async follow(uri: string, route: Route): Promise<Reply> {
+  private async subscribeAtSource(uri: string, route: Route): Promise<Reply> {
     const { source } = route;
     if (this.isClosed || !source.watchResource) return resourceNotFound(uri);
     const { reply, stop } = source.watchResource(this.view.caller, route.uri, (params) =>
       this.listener.resourceUpdated(toUpdate(params, uri === route.uri ? params.uri : qualify(source, params.uri))),
     );
-    // The old one goes after the new one has come, so that the server is not told to stop in between.
+    // The old subscription is stopped after the new one is made, so that the server is not told to stop in between.
     this.subscriptions.get(uri)?.stop();
     this.subscriptions.set(uri, { route, stop });
     return reply;
@@ -93,8 +93,8 @@ export class ChangeFeed {
     for (const [uri, subscription] of this.subscriptions) {
       const route = routeResource(this.view, uri);
       if (route?.source === subscription?.route.source) continue;
-      // A server that is down takes the subscription when it is back.
-      if (route) this.follow(uri, route).catch(() => {});
+      // A server that is down gets the subscription when it is back.
+      if (route) this.subscribeAtSource(uri, route).catch(() => {});
       else {
         subscription?.stop();
         this.subscriptions.set(uri, undefined);
@@ -102,7 +102,7 @@ export class ChangeFeed {
     }
   }
 
-  private take(change: CatalogChange): void {
+  private handleChange(change: CatalogChange): void {
     let kinds: readonly ListKind[];
     if (change.kind === 'lists') kinds = change.lists;
     else if (change.kind === 'replaced') kinds = this.listsChangedIn(this.view.inventory.tools.sections, change.before);
@@ -113,22 +113,22 @@ export class ChangeFeed {
     this.reroute();
   }
 
-  /** Only lists that differ. Switching a whole server on or off brings or takes its prompts and resources too. */
+  /** The lists that differ from before. A whole server's switch also covers its prompts and resources. */
   private listsChangedIn(sections: readonly Section<OfferedTool>[], before: Choices): ListKind[] {
     const { view } = this;
     const { choices, caller } = view;
-    const moved = sections.filter(
+    const switched = sections.filter(
       ({ source: { id } }) => before.mode !== choices.mode || before.groups.get(id) !== choices.groups.get(id),
     );
-    // A server that has never been listed tells of its tools when it has been.
-    for (const { source } of moved) void view.listIfOn(source)?.catch(() => {});
-    const offerings = moved
+    // A server that has never been listed is listed now, and its tools are then announced as a change of their own.
+    for (const { source } of switched) void view.listIfOn(source)?.catch(() => {});
+    const offerings = switched
       .filter(({ source }) => view.isOn(source, before) !== view.isOn(source, choices))
       .map(({ source }) => source.offering(caller.user, caller.org));
-    const hasMoved = (tool: OfferedTool): boolean => view.isEnabled(tool, before) !== view.isEnabled(tool, choices);
+    const wasSwitched = (tool: OfferedTool): boolean => view.isEnabled(tool, before) !== view.isEnabled(tool, choices);
     return LIST_KINDS.filter((kind) =>
       kind === 'tools'
-        ? moved.some(({ items }) => items.some(hasMoved))
+        ? switched.some(({ items }) => items.some(wasSwitched))
         : offerings.some(
             (offering) => offering[kind].length > 0 || (kind === 'resources' && offering.templates.length > 0),
           ),

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { shareOut } from './instructions.js';
+import { joinWithinCap } from './instructions.js';
 
 const word = fc.stringMatching(/^[a-z]{1,12}$/);
 const text = fc.array(word, { minLength: 1, maxLength: 300, size: 'max' }).map((words) => words.join(' '));
@@ -8,13 +8,13 @@ const parts = fc.array(fc.record({ title: word, text }), { maxLength: 12 });
 
 test('instructions never pass the cap, and what is cut from each is its rest', () => {
   const property = fc.property(parts, fc.integer({ min: 300, max: 4096 }), (given, cap) => {
-    const { joined, rests } = shareOut(given, cap);
+    const { joined, rests } = joinWithinCap(given, cap);
     expect(joined.length).toBeLessThanOrEqual(cap);
     for (const [at, { text }] of given.entries()) {
       expect(text.endsWith(rests[at])).toBe(true);
       expect(joined).toContain(text.slice(0, text.length - rests[at].length).trimEnd());
     }
-    if (shareOut(given, Infinity).joined.length <= cap) expect(rests.join('')).toBe('');
+    if (joinWithinCap(given, Infinity).joined.length <= cap) expect(rests.join('')).toBe('');
   });
   fc.assert(property, { seed: 1, numRuns: 200 });
 });

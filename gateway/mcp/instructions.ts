@@ -1,4 +1,4 @@
-// What a model is told of its servers. Directly each server has its own allowance; behind the gateway they share one.
+// Joins the servers' instructions. A client may cap their length for each server, and the gateway counts as one.
 import { asText, isJsonObject } from '../../core/json.js';
 import { nameInClientInfo } from '../calls/client-name.js';
 import type { ToolEntry, View } from '../catalog/view.js';
@@ -8,29 +8,27 @@ const CLAUDE_CODE_CAP = 2048;
 const LONGEST_CAP = 4096;
 /** The earliest version that is known to have the longer one. */
 const LONGEST_CAP_SINCE = '2.1.358';
-/** A description with less room than this is not worth breaking a text for. */
-const LEAST_PIECE = 200;
+/** A tool's description with less room than this gets no part of the instructions. */
+const MIN_ROOM = 200;
 const CONTINUED = "\n(Continued in this server's tools.)";
-const ADDITION = "\n\nFrom the instructions for all of this server's tools: ";
+const DESCRIPTION_HEADING = "\n\nFrom the instructions for all of this server's tools: ";
 
 export interface ServerInstructions {
   readonly title: string;
   readonly text: string;
 }
 
-/** The longest start of a text that has at most `length` characters. Half a rule can mean the opposite, so it ends where a line, a sentence or a word does. */
-function startOf(text: string, length: number): string {
+/** Cuts a text to at most `length`, after a line, a sentence or a word, because half a rule can mean its opposite. */
+function truncate(text: string, length: number): string {
   if (text.length <= length) return text;
   const start = text.slice(0, Math.max(0, length)).replace(/[\uD800-\uDBFF]$/, '');
   const ends = [start.lastIndexOf('\n'), start.lastIndexOf('. ') + 1, start.lastIndexOf(' ')];
-  return start.slice(
-    0,
-    ends.find((end) => end > Math.max(0, length / 2)),
-  );
+  const end = ends.find((at) => at > Math.max(0, length / 2));
+  return start.slice(0, end);
 }
 
-/** Joins the texts within `cap`, and gives what is left of each. A short text stays whole, and the long ones share the rest. */
-export function shareOut(parts: readonly ServerInstructions[], cap: number): { joined: string; rests: string[] } {
+/** Joins the texts within `cap`: short ones stay whole, and long ones share the room. `rests` is what was cut off. */
+export function joinWithinCap(parts: readonly ServerInstructions[], cap: number): { joined: string; rests: string[] } {
   const headings = parts.map(({ title }, at) => (parts.length > 1 ? `${at > 0 ? '\n\n' : ''}# ${title}\n\n` : ''));
   const shown: string[] = [];
   const rests = parts.map(() => '');
@@ -38,12 +36,12 @@ export function shareOut(parts: readonly ServerInstructions[], cap: number): { j
   const shortestFirst = [...parts.entries()].sort(([, a], [, b]) => a.text.length - b.text.length);
   for (const [done, [at, { text }]] of shortestFirst.entries()) {
     const share = Math.floor(room / (parts.length - done));
-    const start = text.length <= share ? text : startOf(text, share - CONTINUED.length);
+    const start = text.length <= share ? text : truncate(text, share - CONTINUED.length);
     rests[at] = text.slice(start.length).trimStart();
     shown[at] = start === text || start === '' ? start : start + CONTINUED;
     room -= shown[at].length;
   }
-  return { joined: startOf(headings.map((heading, at) => heading + shown[at]).join(''), cap), rests };
+  return { joined: truncate(headings.map((heading, at) => heading + shown[at]).join(''), cap), rests };
 }
 
 function capOf(view: View, clientName: string | undefined): number {
@@ -60,7 +58,7 @@ function handshakeCapOf(view: View, clientInfo: unknown): number {
   return isRecent ? LONGEST_CAP : capOf(view, name);
 }
 
-function partsOf(view: View): (ServerInstructions & { group: string })[] {
+function enabledInstructions(view: View): (ServerInstructions & { group: string })[] {
   return view.inventory.sources.flatMap((source) => {
     const { instructions: text } = source.offering(view.caller.user, view.caller.org);
     return text && view.isOn(source) ? [{ group: source.id, title: source.describe().title, text }] : [];
@@ -68,9 +66,9 @@ function partsOf(view: View): (ServerInstructions & { group: string })[] {
 }
 
 /** The instructions within the client's cap, and by group what that leaves out. */
-function fit(view: View, cap: number): { joined: string; untold: Map<string, string> } {
-  const parts = partsOf(view);
-  const { joined, rests } = shareOut(parts, cap);
+function fitToCap(view: View, cap: number): { joined: string; untold: Map<string, string> } {
+  const parts = enabledInstructions(view);
+  const { joined, rests } = joinWithinCap(parts, cap);
   return { joined, untold: new Map(parts.map(({ group }, at) => [group, rests[at] ?? ''])) };
 }
 
@@ -80,7 +78,7 @@ export async function instructionsOf(view: View, clientInfo: unknown): Promise<s
   // A client asks only once, so a server that has never been listed is waited for.
   await view.settle('on');
   const cap = handshakeCapOf(view, clientInfo);
-  const { joined, untold } = fit(view, cap);
+  const { joined, untold } = fitToCap(view, cap);
   if (view.connectedClient?.window) view.connectedClient.instructions ??= { cap, untold };
   return joined || undefined;
 }
@@ -93,19 +91,19 @@ export function descriptionsWithInstructions(
   view: View,
   clientName: string | undefined,
 ): Map<ToolEntry, string> | undefined {
-  const { cap = capOf(view, clientName), untold = cap === Infinity ? undefined : fit(view, cap).untold } =
+  const { cap = capOf(view, clientName), untold = cap === Infinity ? undefined : fitToCap(view, cap).untold } =
     view.connectedClient?.instructions ?? {};
   if (!untold) return undefined;
   const descriptions = new Map<ToolEntry, string>();
-  for (const { group, text } of partsOf(view)) {
+  for (const { group, text } of enabledInstructions(view)) {
     let rest = untold.get(group) ?? text;
-    // Directly the model would not have got more than this either.
+    // Without the gateway, the model would not get more than this either.
     if (cap !== Infinity) rest = rest.slice(0, Math.max(0, LONGEST_CAP - (text.length - rest.length)));
     for (const entry of view.inventory.tools.section(group)?.entries ?? []) {
-      const own = (entry.item.definition.description ?? '') + ADDITION;
+      const own = (entry.item.definition.description ?? '') + DESCRIPTION_HEADING;
       if (rest === '') break;
-      if (cap - own.length < LEAST_PIECE || !view.isEnabled(entry.item)) continue;
-      const piece = startOf(rest, cap - own.length);
+      if (cap - own.length < MIN_ROOM || !view.isEnabled(entry.item)) continue;
+      const piece = truncate(rest, cap - own.length);
       descriptions.set(entry, (own + piece).trimStart());
       rest = rest.slice(piece.length).trimStart();
     }

@@ -1,11 +1,11 @@
-// What 2026-07-28 allows in a tool and its result but earlier clients refuse, put in a form that they take.
+// Converts tools and results that 2026-07-28 allows, but earlier clients refuse, to a form that they accept.
 import { isJsonObject, type JsonObject } from '../../core/json.js';
 import { parseJson, stringifyJson } from '../protocol/json.js';
 import { objectAt } from '../protocol/messages.js';
 import type { ToolDefinition } from '../sources/offered-tool.js';
 
-/** Structured output had to be an object. */
-function hasBareOutput({ outputSchema }: ToolDefinition): boolean {
+/** Earlier revisions need structured output to be an object. */
+function hasNonObjectOutput({ outputSchema }: ToolDefinition): boolean {
   return isJsonObject(outputSchema) && outputSchema.type !== 'object';
 }
 
@@ -20,22 +20,23 @@ function wrapOutputSchema(schema: JsonObject): JsonObject {
   };
 }
 
-/** A property's schema had to be an object too, and `true` and `false` each have an equal among objects. */
-function spellOutProperties(schema: JsonObject): JsonObject {
+/** Earlier revisions need a property's schema to be an object, so `true` and `false` become their equivalents. */
+function replaceBooleanSchemas(schema: JsonObject): JsonObject {
   const properties = Object.entries(objectAt(schema, 'properties'));
   if (!properties.some(([, property]) => typeof property === 'boolean')) return schema;
-  const spelled = properties.map(([name, value]) => [
+  const replaced = properties.map(([name, value]) => [
     name,
     value === true ? {} : value === false ? { not: {} } : value,
   ]);
-  return { ...schema, properties: Object.fromEntries(spelled) };
+  return { ...schema, properties: Object.fromEntries(replaced) };
 }
 
 /** Returns the same object when nothing needs to change. */
 export function toLegacyTool(definition: ToolDefinition): ToolDefinition {
-  const inputSchema = spellOutProperties(definition.inputSchema);
+  const inputSchema = replaceBooleanSchemas(definition.inputSchema);
   const output = definition.outputSchema as JsonObject | undefined;
-  const outputSchema = output && (hasBareOutput(definition) ? wrapOutputSchema(output) : spellOutProperties(output));
+  const outputSchema =
+    output && (hasNonObjectOutput(definition) ? wrapOutputSchema(output) : replaceBooleanSchemas(output));
   const isSame = inputSchema === definition.inputSchema && outputSchema === output;
   return isSame ? definition : { ...definition, inputSchema, outputSchema };
 }
@@ -44,6 +45,7 @@ export function toLegacyTool(definition: ToolDefinition): ToolDefinition {
 export function toLegacyResult(result: JsonObject, definition: ToolDefinition): JsonObject {
   const { structuredContent } = result;
   if (structuredContent === undefined) return result;
-  const needsWrapping = hasBareOutput(definition) || (structuredContent !== null && !isJsonObject(structuredContent));
+  const needsWrapping =
+    hasNonObjectOutput(definition) || (structuredContent !== null && !isJsonObject(structuredContent));
   return needsWrapping ? { ...result, structuredContent: { result: structuredContent } } : result;
 }

@@ -1,4 +1,4 @@
-// Results pass unchanged, but for a URI in them that would lead to another server's resource.
+// Results pass unchanged, except that a URI which would lead to another server's resource is qualified.
 import { isJsonObject, type JsonObject } from '../../core/json.js';
 import { createUriExposer } from '../catalog/resources.js';
 import type { ToolEntry, View } from '../catalog/view.js';
@@ -10,8 +10,8 @@ export function exposeBlocks(view: View, source: Source, blocks: readonly unknow
   const expose = createUriExposer(view, source);
   for (const block of blocks) {
     if (!isJsonObject(block)) continue;
-    const holder = block.type === 'resource_link' ? block : block.type === 'resource' && block.resource;
-    if (isJsonObject(holder) && typeof holder.uri === 'string') holder.uri = expose(holder.uri);
+    const resource = block.type === 'resource_link' ? block : block.type === 'resource' && block.resource;
+    if (isJsonObject(resource) && typeof resource.uri === 'string') resource.uri = expose(resource.uri);
   }
 }
 

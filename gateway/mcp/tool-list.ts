@@ -6,16 +6,16 @@ import { objectAt } from '../protocol/messages.js';
 import type { ToolDefinition } from '../sources/offered-tool.js';
 import { toLegacyTool } from './legacy-shapes.js';
 
-interface Piece {
-  /** Each with a comma before it. */
+/** One tool's definition as JSON, with a comma before it. */
+interface EncodedTool {
   readonly modern: Buffer;
   readonly legacy: Buffer;
   /** The resource that shows the tool's results (MCP Apps). */
   readonly viewUri: string | undefined;
 }
 
-/** Those of one source's tools that were on for somebody, joined. */
-interface Part {
+/** The joined definitions of one source's enabled tools. */
+interface EncodedSection {
   readonly enabled: readonly ToolEntry[];
   readonly bytes: Buffer;
 }
@@ -27,7 +27,7 @@ function toBytes(definition: object): Buffer {
   return Buffer.from(`,${stringifyJson(definition)}`);
 }
 
-function toPiece(definition: ToolDefinition): Piece {
+function encodeTool(definition: ToolDefinition): EncodedTool {
   const modern = toBytes(definition);
   const legacy = toLegacyTool(definition);
   return { modern, legacy: legacy === definition ? modern : toBytes(legacy), viewUri: viewUriOf(definition) };
@@ -42,11 +42,14 @@ function withViewUri(definition: ToolDefinition, uri: string): ToolDefinition {
 
 /** Builds users' lists from definitions that are each serialised once. */
 export class ToolList {
-  private readonly pieces = new WeakMap<ToolEntry, Piece>();
-  /** By a source's entries. Most users leave most sources as they are, so one's part is often the next one's too. */
-  private readonly lastParts = { modern: new WeakMap<object, Part>(), legacy: new WeakMap<object, Part>() };
+  private readonly encodedTools = new WeakMap<ToolEntry, EncodedTool>();
+  /** By a source's entries. Most users leave most switches alone, so the next user can often reuse the last result. */
+  private readonly lastSections = {
+    modern: new WeakMap<object, EncodedSection>(),
+    legacy: new WeakMap<object, EncodedSection>(),
+  };
 
-  /** `descriptions` take the place of those tools' own. */
+  /** `descriptions` replace those tools' own. */
   serialise(view: View, isModern: boolean, descriptions?: ReadonlyMap<ToolEntry, string>): Buffer[] {
     const form = isModern ? 'modern' : 'legacy';
     const listed: Buffer[] = [OPENING];
@@ -54,40 +57,42 @@ export class ToolList {
     for (const { entries } of view.inventory.tools.sections) {
       const enabled = entries.filter(({ item }) => view.isEnabled(item, choices));
       if (descriptions && enabled.some((entry) => descriptions.has(entry))) {
-        listed.push(Buffer.concat(enabled.map((entry) => this.pieceFor(view, entry, descriptions.get(entry))[form])));
-      } else if (enabled.length > 0) listed.push(this.partFor(view, entries, enabled, form));
+        listed.push(
+          Buffer.concat(enabled.map((entry) => this.encodeEntry(view, entry, descriptions.get(entry))[form])),
+        );
+      } else if (enabled.length > 0) listed.push(this.encodeSection(view, entries, enabled, form));
     }
+    // The first tool needs no comma.
     if (listed[1]) listed[1] = listed[1].subarray(1);
     listed.push(CLOSING);
     return listed;
   }
 
-  private partFor(view: View, all: object, enabled: readonly ToolEntry[], form: 'modern' | 'legacy'): Buffer {
-    const last = this.lastParts[form].get(all);
+  private encodeSection(view: View, all: object, enabled: readonly ToolEntry[], form: 'modern' | 'legacy'): Buffer {
+    const last = this.lastSections[form].get(all);
     if (last?.enabled.length === enabled.length && last.enabled.every((entry, at) => entry === enabled[at])) {
       return last.bytes;
     }
-    const pieces = enabled.map((entry) => this.pieceFor(view, entry));
-    const bytes = Buffer.concat(pieces.map((piece) => piece[form]));
-    if (pieces.every(({ viewUri }) => viewUri === undefined)) this.lastParts[form].set(all, { enabled, bytes });
+    const encodedTools = enabled.map((entry) => this.encodeEntry(view, entry));
+    const bytes = Buffer.concat(encodedTools.map((encoded) => encoded[form]));
+    if (encodedTools.every(({ viewUri }) => viewUri === undefined))
+      this.lastSections[form].set(all, { enabled, bytes });
     return bytes;
   }
 
-  private pieceFor(view: View, entry: ToolEntry, description?: string): Piece {
-    const piece = this.pieces.get(entry) ?? this.prepare(entry);
-    const { viewUri } = piece;
-    // Whether another server claims the same view depends on the user's servers, so that form is not kept.
+  private encodeEntry(view: View, entry: ToolEntry, description?: string): EncodedTool {
+    let encoded = this.encodedTools.get(entry);
+    if (!encoded) {
+      encoded = encodeTool({ ...entry.item.definition, name: entry.name });
+      this.encodedTools.set(entry, encoded);
+    }
+    const { viewUri } = encoded;
+    // Whether another server has the same view URI depends on the user's servers, so that form is not cached.
     const { source } = entry.section;
-    const keeper = viewUri === undefined ? undefined : view.inventory.resources.sourceOfListed(viewUri);
-    const isClaimed = viewUri !== undefined && keeper !== undefined && keeper !== source;
-    if (!isClaimed && description === undefined) return piece;
+    const owner = viewUri === undefined ? undefined : view.inventory.resources.sourceOfListed(viewUri);
+    const isShadowed = viewUri !== undefined && owner !== undefined && owner !== source;
+    if (!isShadowed && description === undefined) return encoded;
     const definition = { ...entry.item.definition, name: entry.name, ...(description && { description }) };
-    return toPiece(isClaimed ? withViewUri(definition, qualify(source, viewUri)) : definition);
-  }
-
-  private prepare(entry: ToolEntry): Piece {
-    const piece = toPiece({ ...entry.item.definition, name: entry.name });
-    this.pieces.set(entry, piece);
-    return piece;
+    return encodeTool(isShadowed ? withViewUri(definition, qualify(source, viewUri)) : definition);
   }
 }

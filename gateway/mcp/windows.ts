@@ -1,15 +1,17 @@
-// `toolbay stdio` tells the gateway of the window that started it, and keeps that request open for as long as it runs.
-// The window's processes end with the request, so they do so also when the window is killed.
+// `toolbay stdio` registers the editor window or terminal that started it, and keeps that request open while it runs.
+// The window's servers are stopped when the request ends, which also happens when the window is killed.
 import { randomUUID } from 'node:crypto';
 import type { Context } from 'hono';
 import { isJsonObject } from '../../core/json.js';
 import type { LocalKey } from '../auth/local-key.js';
 import { LOCAL_USER } from '../auth/principal.js';
 import { type ClientWindow, WINDOW_KEY_HEADER } from '../config/client-window.js';
+import type { ClientViews } from '../features/windows/client-views.js';
 import { readJson } from '../http/body.js';
+import type { Streams } from '../http/streams.js';
 import { GatewayError } from '../kernel/errors.js';
+import type { Runtime } from '../runtime.js';
 import { ConnectedClient } from '../sources/connected-client.js';
-import type { Services } from './services.js';
 
 /** Its sender has the user's key, so this guards only against another version of `toolbay stdio`. */
 function isWindow(body: unknown): body is ClientWindow {
@@ -22,7 +24,7 @@ function isWindow(body: unknown): body is ClientWindow {
 /** Answers with a stream whose first event has the id that the window's MCP requests carry. */
 export async function openWindow(
   c: Context,
-  { runtime, clients, streams }: Pick<Services, 'runtime' | 'clients' | 'streams'>,
+  { runtime, clients, streams }: { runtime: Pick<Runtime, 'config'>; clients: ClientViews; streams: Streams },
   key: LocalKey,
 ): Promise<Response> {
   // Whoever chooses a command's variables can make it run anything, so no token is enough for this.

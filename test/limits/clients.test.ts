@@ -5,7 +5,7 @@ import { describe, onTestFinished } from 'vitest';
 import { normaliseOptions } from '../../gateway/config/normalise.js';
 import { EventStream } from '../../gateway/http/event-stream.js';
 import { StalledReaders } from '../../gateway/http/stalled-readers.js';
-import { ResumableStreams } from '../../gateway/mcp/resumable-streams.js';
+import { ResumableStreams } from '../../gateway/mcp/legacy/resumable-streams.js';
 import { Tasks } from '../../gateway/mcp/tasks.js';
 import { builtin, serverWith } from '../api/rest.js';
 import { RawClient } from '../fidelity/raw-client.js';
@@ -68,7 +68,7 @@ describe('what is kept for a client', () =>
         const call = streams.track('session', broken);
         broken.close();
         const [, lastEventId] = /id: (.*)/.exec(await broken.toResponse().text());
-        call.end('message', 'the answer');
+        call.handleEnd('the answer');
         await goToMillisecond(n);
         const resumed = streams.resume('session', lastEventId, () => new EventStream());
         return (await resumed?.toResponse().text())?.includes('the answer') ? undefined : 'gone';

@@ -1,73 +1,66 @@
 import { randomUUID } from 'node:crypto';
-import type { View } from '../catalog/view.js';
-import type { EventStream } from '../http/event-stream.js';
-import { MESSAGES_MISSED } from '../kernel/bus.js';
-import { GatewayError } from '../kernel/errors.js';
-import { LIST_KINDS } from '../protocol/revisions.js';
-import type { Runtime } from '../runtime.js';
-import type { McpClient } from '../sources/source.js';
-import { rereadEach } from '../store/rereading.js';
-import type { SessionState } from '../store/store.js';
-import { ClientSession, SessionClient } from './client-session.js';
-import { IS_SESSION_BUSY, SEND_TO_SESSION, SESSION_CHANGED, SESSION_LISTENS, SESSION_MESSAGE } from './topics.js';
+import type { View } from '../../catalog/view.js';
+import type { EventStream } from '../../http/event-stream.js';
+import { MESSAGES_MISSED } from '../../kernel/bus.js';
+import { GatewayError } from '../../kernel/errors.js';
+import type { Message } from '../../protocol/messages.js';
+import { LIST_KINDS } from '../../protocol/revisions.js';
+import type { Runtime } from '../../runtime.js';
+import type { McpClient } from '../../sources/source.js';
+import { rereadEach } from '../../store/rereading.js';
+import type { SessionState } from '../../store/store.js';
+import { ClientSession } from './client-session.js';
+import { IS_SESSION_BUSY, SEND_TO_SESSION, SESSION_CHANGED, SESSION_MESSAGE, SESSION_STREAM_OPENED } from './topics.js';
 
 /** An unused session leaves memory after this, and is read from the store if its client returns. */
 const IN_MEMORY_MS = 10 * 60_000;
 const LONGEST_SWEEP_MS = 60_000;
 
-/** Legacy clients' sessions. */
-export class Sessions {
+/** Legacy clients' sessions. They are stored, so any replica can serve one, and kept in memory while in use. */
+export class ClientSessions {
   private readonly loaded = new Map<string, ClientSession>();
+  /** By user. */
   private readonly withRoots = new Map<string, Set<ClientSession>>();
   private readonly sweeper: NodeJS.Timeout;
   private sweptAt = Date.now();
 
   constructor(
-    private readonly runtime: Runtime,
+    private readonly runtime: Pick<Runtime, 'bus' | 'config' | 'inBackground' | 'instanceId' | 'store'>,
     private readonly onEnded: (id: string) => void,
   ) {
     const sweepMs = Math.min(LONGEST_SWEEP_MS, runtime.config.limits.sessionIdleMs / 4);
     this.sweeper = setInterval(() => runtime.inBackground('Expiring MCP sessions', this.sweep()), sweepMs).unref();
-    runtime.bus.subscribe(SESSION_MESSAGE, ({ id, message }) => void this.loaded.get(id)?.accept(message));
+    runtime.bus.subscribe(SESSION_MESSAGE, ({ id, message }) => void this.loaded.get(id)?.handleMessage(message));
     runtime.bus.subscribe(SESSION_CHANGED, ({ id }) => this.reread(id));
     runtime.bus.subscribe(MESSAGES_MISSED, () => rereadEach(this.loaded.keys(), (id) => this.reread(id)));
-    runtime.bus.subscribe(SESSION_LISTENS, ({ id, instanceId }) => {
-      if (instanceId !== runtime.instanceId) this.loaded.get(id)?.detach();
+    runtime.bus.subscribe(SESSION_STREAM_OPENED, ({ id, instanceId }) => {
+      if (instanceId !== runtime.instanceId) this.loaded.get(id)?.channel.stream?.close();
     });
     runtime.bus.answer(IS_SESSION_BUSY, ({ id }) => this.loaded.get(id)?.isBusy || undefined);
-    runtime.bus.answer(SEND_TO_SESSION, ({ id, text, isSkippable }) => {
-      const session = this.loaded.get(id);
-      return (isSkippable ? session?.offer(text) : session?.send(text)) || undefined;
-    });
+    runtime.bus.answer(
+      SEND_TO_SESSION,
+      ({ id, text, isSkippable }) => this.loaded.get(id)?.channel.send(text, isSkippable) || undefined,
+    );
   }
 
-  async create(view: View, greeted: SessionState): Promise<ClientSession> {
+  async create(view: View, initial: SessionState): Promise<ClientSession> {
     const { user, profile: bound } = view.caller;
-    // A token carries its own profile, and follows it to a new name.
-    const state = { ...greeted, profile: bound === undefined ? view.pinnedName : undefined };
-    await this.makeRoom(user);
+    // A token's own profile is not stored here, because the token keeps it when the profile is renamed.
+    const state = { ...initial, profile: bound === undefined ? view.pinnedName : undefined };
+    await this.evictIdle(user);
     const id = randomUUID();
     await this.runtime.store.sessions.add({ id, user, state, usedAt: Date.now() });
-    return this.keep(new ClientSession(id, view, state, this.runtime.bus));
+    return this.addLoaded(new ClientSession(id, view, state, this.runtime.bus));
   }
 
-  /** The profile that a session is pinned to. Synchronous for one that is in memory. */
-  pinOf(id: string, user: string): string | undefined | Promise<string | undefined> {
+  /** Reads a session's state without loading the session. Undefined for another user's. */
+  stateOf(id: string, user: string): SessionState | undefined | Promise<SessionState | undefined> {
     const session = this.loaded.get(id);
-    if (session) return session.view.caller.user === user ? session.state.profile : undefined;
-    return this.runtime.store.sessions
-      .find(id)
-      .then((record) => (record?.user === user ? record.state.profile : undefined));
+    if (session) return session.view.caller.user === user ? session.state : undefined;
+    return this.runtime.store.sessions.find(id).then((record) => (record?.user === user ? record.state : undefined));
   }
 
-  /** Synchronous for a session that is in memory. */
-  belongsTo(id: string, user: string): boolean | Promise<boolean> {
-    const session = this.loaded.get(id);
-    if (session) return session.view.caller.user === user;
-    return this.runtime.store.sessions.find(id).then((record) => record?.user === user);
-  }
-
-  /** Another user's session does not exist, as far as this caller can tell. */
+  /** Undefined for another user's session, as for one that does not exist. */
   find(id: string, view: View): ClientSession | undefined | Promise<ClientSession | undefined> {
     const session = this.loaded.get(id);
     if (!session) return this.load(id, view);
@@ -82,17 +75,28 @@ export class Sessions {
   async update(session: ClientSession, changes: Partial<SessionState>): Promise<void> {
     session.state = { ...session.state, ...changes };
     if (!this.loaded.has(session.id)) return;
-    this.noteRoots(session);
+    this.indexIfHasRoots(session);
     await this.runtime.store.sessions.update(session.id, session.state);
     await this.runtime.bus.publish(SESSION_CHANGED, { id: session.id });
   }
 
-  /** A session has one standing stream, on whichever replica. */
+  /** A session has one GET stream, so any other replica closes the one that it has. */
   async attach(session: ClientSession, stream: EventStream): Promise<void> {
     const { bus, instanceId } = this.runtime;
     session.attach(stream);
-    // Waited for, or it could arrive after the client's next stream and end that one.
-    await bus.publish(SESSION_LISTENS, { id: session.id, instanceId }).catch(() => stream.close());
+    // This is awaited, or it could arrive after the client has opened its next stream, and close that one.
+    await bus.publish(SESSION_STREAM_OPENED, { id: session.id, instanceId }).catch(() => stream.close());
+    this.announceRoots(session);
+  }
+
+  /** Handles a client's notification or response. */
+  async handleMessage(session: ClientSession, message: Message): Promise<void> {
+    const { method } = message;
+    if (method === 'notifications/roots/list_changed' || method === 'notifications/initialized')
+      this.announceRoots(session);
+    else if ((method === undefined || method === 'notifications/cancelled') && !session.handleMessage(message)) {
+      await this.runtime.bus.publish(SESSION_MESSAGE, { id: session.id, message });
+    }
   }
 
   isListening(id: string): boolean {
@@ -107,23 +111,34 @@ export class Sessions {
   /** The user's client that has roots and is listening, if there is exactly one. */
   findRootsClient(user: string): McpClient | undefined {
     const [only, another] = [...(this.withRoots.get(user) ?? [])].filter((session) => session.isListening);
-    return only && !another ? new SessionClient(only) : undefined;
+    return another ? undefined : only?.findRootsClient();
   }
 
   async close(): Promise<void> {
     clearInterval(this.sweeper);
-    await this.saveUse().finally(() => {
+    await this.saveUsedAt().finally(() => {
       for (const session of this.loaded.values()) this.unload(session);
     });
   }
 
-  private keep(session: ClientSession): ClientSession {
+  /** Tells the user's and the client's own servers to ask for roots again: no client may have been there to answer. */
+  private announceRoots(session: ClientSession): void {
+    if (!session.findRootsClient()) return;
+    const { caller, inventory, connectedClient } = session.view;
+    const isUsersOnlyClient = this.findRootsClient(caller.user)?.identity === session;
+    for (const source of inventory.sources) {
+      const isClientsOwn = connectedClient !== undefined && inventory.parent?.sources.includes(source) === false;
+      if (isUsersOnlyClient || isClientsOwn) source.rootsChanged?.(caller.user);
+    }
+  }
+
+  private addLoaded(session: ClientSession): ClientSession {
     this.loaded.set(session.id, session);
-    this.noteRoots(session);
+    this.indexIfHasRoots(session);
     return session;
   }
 
-  private noteRoots(session: ClientSession): void {
+  private indexIfHasRoots(session: ClientSession): void {
     const { user } = session.view.caller;
     if (session.state.capabilities.roots === undefined) return;
     this.withRoots.set(user, (this.withRoots.get(user) ?? new Set<ClientSession>()).add(session));
@@ -141,9 +156,9 @@ export class Sessions {
     if (record?.user !== view.caller.user) return undefined;
     if (this.loaded.has(id)) return this.find(id, view);
     const session = new ClientSession(id, view, record.state, this.runtime.bus);
-    // Nobody here was watching for this client, so anything may have changed.
-    for (const kind of LIST_KINDS) session.missed.add(kind);
-    return this.keep(session);
+    // This replica was not watching changes for this client, so any list may have changed.
+    for (const kind of LIST_KINDS) session.missedChanges.add(kind);
+    return this.addLoaded(session);
   }
 
   private async reread(id: string): Promise<void> {
@@ -155,42 +170,38 @@ export class Sessions {
       return this.onEnded(id);
     }
     session.state = record.state;
-    session.feed.restore(record.state.subscriptions);
+    session.feed.setSubscriptions(record.state.subscriptions);
   }
 
-  /** Most clients never end their sessions, so at the limit an idle one gives way. */
-  private async makeRoom(user: string): Promise<void> {
-    const most = this.runtime.config.limits.sessionsPerUser;
+  /** Most clients never end their sessions, so at the limit the longest idle ones are ended. */
+  private async evictIdle(user: string): Promise<void> {
+    const limit = this.runtime.config.limits.sessionsPerUser;
     const ids = await this.runtime.store.sessions.idsOf(user);
-    if (ids.length < most) return;
+    if (ids.length < limit) return;
     const usedAt = (id: string): number => this.loaded.get(id)?.usedAt ?? 0;
-    const excess = ids.length - most + 1;
+    const excess = ids.length - limit + 1;
     const idle: string[] = [];
     for (const id of ids.filter((id) => !this.loaded.get(id)?.isBusy).sort((a, b) => usedAt(a) - usedAt(b))) {
       if (idle.length < excess && !(await this.runtime.bus.ask(IS_SESSION_BUSY, { id }))) idle.push(id);
     }
     if (idle.length < excess) {
-      const message = `You have ${most} MCP sessions in use, which is the limit (limits.sessionsPerUser).`;
+      const message = `You have ${limit} MCP sessions in use, which is the limit (limits.sessionsPerUser).`;
       throw new GatewayError('too_many_requests', message, { headers: { 'retry-after': '5' } });
     }
     for (const id of idle) await this.end(id);
   }
 
-  /** Uses are written in batches, off the path of a call. */
-  private async saveUse(): Promise<void> {
+  /** Times of use are stored in batches, so that no call waits for that. */
+  private async saveUsedAt(): Promise<void> {
     const since = this.sweptAt;
     this.sweptAt = Date.now();
-    const used = [...this.loaded.values()].filter((session) => session.isBusy || session.usedAt >= since);
-    if (used.length > 0)
-      await this.runtime.store.sessions.touch(
-        used.map(({ id }) => id),
-        this.sweptAt,
-      );
+    const ids = [...this.loaded.values()].filter(({ isBusy, usedAt }) => isBusy || usedAt >= since).map(({ id }) => id);
+    if (ids.length > 0) await this.runtime.store.sessions.touch(ids, this.sweptAt);
   }
 
   private async sweep(): Promise<void> {
     const { store, bus, config } = this.runtime;
-    await this.saveUse();
+    await this.saveUsedAt();
     const now = Date.now();
     for (const session of this.loaded.values())
       if (!session.isBusy && now - session.usedAt > IN_MEMORY_MS) this.unload(session);

@@ -1,57 +1,65 @@
 import { randomUUID } from 'node:crypto';
-import type { JsonObject } from '../../core/json.js';
-import type { Principal } from '../auth/principal.js';
-import { nameInClientInfo } from '../calls/client-name.js';
-import { stringifyJson } from '../protocol/json.js';
-import { errorReply, objectAt, type Reply, type Request, RPC_CODES, toNotification } from '../protocol/messages.js';
-import { META, RELATED_TASK, reachesLevel } from '../protocol/revisions.js';
-import { Cancellation } from '../sources/cancellation.js';
-import type { CallContext, McpClient } from '../sources/source.js';
-import { type Answer, encode, modernise } from './answers.js';
-import { ANSWER_WAIT_MS } from './client-session.js';
-import type { Exchange } from './exchange.js';
+import type { JsonObject } from '../../../core/json.js';
+import type { Principal } from '../../auth/principal.js';
+import { nameInClientInfo } from '../../calls/client-name.js';
+import type { View } from '../../catalog/view.js';
+import { errorReply, objectAt, type Reply, type Request, RPC_CODES } from '../../protocol/messages.js';
+import { META, RELATED_TASK, reachesLevel } from '../../protocol/revisions.js';
+import { Cancellation } from '../../sources/cancellation.js';
+import type { CallContext, McpClient } from '../../sources/source.js';
+import { type Answer, encode, encodeNotification, toModernAnswer } from '../answers.js';
+import { CLIENT_ANSWER_MS, type PendingResponse } from '../pending-response.js';
 
-/** Marks a `requestState` as the gateway's own. Any other is a server's, and is passed on. */
-export const PARKED_PREFIX = 'toolbay-parked:';
+const PARKED_PREFIX = 'toolbay-parked:';
+
+/** Whether a `requestState` is the gateway's own. Any other is a server's, and is passed on. */
+export function isParkedState(state: unknown): state is string {
+  return typeof state === 'string' && state.startsWith(PARKED_PREFIX);
+}
+
+export function respond(response: PendingResponse, { id, method }: Request, answer: Answer): void {
+  const modern = toModernAnswer(method, answer);
+  response.finish(encode(id, modern), modern.status, modern.headers);
+}
 
 interface Question {
   readonly request: { method: string; params?: JsonObject };
   settle(reply: Reply): void;
 }
 
-/** A legacy server's request, less what has no meaning inside an `input_required` result. */
+/** A legacy server's request, without what has no meaning inside an `input_required` result. */
 function toInputParams({ _meta, elicitationId: _elicitationId, ...asked }: JsonObject): JsonObject {
   const { progressToken: _progressToken, [RELATED_TASK]: _task, ...meta } = objectAt({ _meta }, '_meta');
   return Object.keys(meta).length > 0 ? { ...asked, _meta: meta } : asked;
 }
 
 /**
- * A modern client's request. Such a client takes no requests, so when a legacy server asks it something, the call
- * is parked: the client gets `input_required`, and its next try carries the answers and takes the call up again.
+ * A modern client's request. Such a client accepts no requests, so when a legacy server sends it one, the call is
+ * parked: the client gets `input_required`, and its retry carries the answers and resumes the call.
  */
 export class ModernCall implements CallContext, McpClient {
   readonly cancellation = new Cancellation();
   readonly takesInputRequired = true;
   readonly client: McpClient = this;
+  readonly caller: Principal;
   readonly identity: object;
   private meta: JsonObject;
-  private exchange: Exchange | undefined;
   private questions?: Map<string, Question>;
   private questionCount = 0;
   private outcome?: Answer;
   private parking?: { state: string; timer: NodeJS.Timeout };
 
   constructor(
-    readonly caller: Principal,
+    view: View,
     public request: Request,
-    exchange: Exchange,
+    /** Undefined while the call is parked, and once it is answered. */
+    private response: PendingResponse | undefined,
     private readonly parked: Map<string, ModernCall>,
     private readonly maxParked: number,
-    /** The window that it comes from, if that is known. Nothing else ties such a client's requests together. */
-    window?: object,
   ) {
-    this.identity = window ?? this;
-    this.exchange = exchange;
+    this.caller = view.caller;
+    // Only a window of `toolbay stdio` shows that two modern requests come from one client.
+    this.identity = view.connectedClient?.window ?? this;
     this.meta = objectAt(request.params, '_meta');
   }
 
@@ -64,7 +72,7 @@ export class ModernCall implements CallContext, McpClient {
   }
 
   gatewayUrl(): string | undefined {
-    return this.exchange?.gatewayUrl();
+    return this.response?.gatewayUrl();
   }
 
   get logLevel(): string | undefined {
@@ -77,13 +85,14 @@ export class ModernCall implements CallContext, McpClient {
 
   progress(update: JsonObject): void {
     const { progressToken } = this.meta;
-    if (progressToken !== undefined) this.offer('notifications/progress', { ...update, progressToken });
+    if (progressToken !== undefined)
+      this.response?.send(encodeNotification('notifications/progress', { ...update, progressToken }), true);
   }
 
   notify(method: string, params: JsonObject | undefined): void {
     const { logLevel } = this;
     if (method === 'notifications/message' && logLevel && reachesLevel(params?.level, logLevel))
-      this.offer(method, params);
+      this.response?.send(encodeNotification(method, params), true);
   }
 
   ask(method: string, params: JsonObject | undefined, cancellation: Cancellation): Promise<Reply> {
@@ -105,14 +114,14 @@ export class ModernCall implements CallContext, McpClient {
       };
       questions.set(key, { request: { method, params: params && toInputParams(params) }, settle });
       cancellation.onCancel(() => settle(errorReply(RPC_CODES.serverError, 'The request was cancelled.')));
-      // Questions that come together are put together.
+      // Parking waits a moment, so that questions which arrive together go in one result.
       setImmediate(() => this.park());
     });
   }
 
-  /** The client closed a request's stream. That cancels the call, unless the call has moved on from there. */
-  disconnected(exchange: Exchange): void {
-    if (exchange === this.exchange) this.cancellation.cancel();
+  /** Cancels the call, unless that response has been sent: the call may be parked, or resumed by a later request. */
+  handleDisconnect(response: PendingResponse): void {
+    if (response === this.response) this.cancellation.cancel();
   }
 
   finish(answer: Answer): void {
@@ -120,14 +129,14 @@ export class ModernCall implements CallContext, McpClient {
     this.deliver(answer);
   }
 
-  resume(request: Request, exchange: Exchange): void {
+  resume(request: Request, response: PendingResponse): void {
     this.unpark();
     this.request = request;
     this.meta = objectAt(request.params, '_meta');
-    this.exchange = exchange;
-    const responses = objectAt(request.params, 'inputResponses');
+    this.response = response;
+    const inputResponses = objectAt(request.params, 'inputResponses');
     for (const [key, question] of this.questions ?? []) {
-      if (key in responses) question.settle({ result: objectAt(responses, key) });
+      if (key in inputResponses) question.settle({ result: objectAt(inputResponses, key) });
     }
     if (this.outcome) this.deliver(this.outcome);
     else this.park();
@@ -138,21 +147,16 @@ export class ModernCall implements CallContext, McpClient {
     this.cancellation.cancel();
   }
 
-  private offer(method: string, params: JsonObject | undefined): void {
-    this.exchange?.offer(stringifyJson(toNotification(method, params)));
-  }
-
-  private deliver(plain: Answer): void {
-    const { exchange, request } = this;
-    this.exchange = undefined;
-    const answer = modernise(request.method, plain);
-    exchange?.finish(encode(request.id, answer), answer.status, answer.headers);
+  private deliver(answer: Answer): void {
+    const { response } = this;
+    this.response = undefined;
+    if (response) respond(response, this.request, answer);
   }
 
   private park(): void {
-    if (!this.exchange || !this.questions?.size) return;
+    if (!this.response || !this.questions?.size) return;
     const state = PARKED_PREFIX + randomUUID();
-    this.parking = { state, timer: setTimeout(() => this.abort(), ANSWER_WAIT_MS).unref() };
+    this.parking = { state, timer: setTimeout(() => this.abort(), CLIENT_ANSWER_MS).unref() };
     this.parked.set(state, this);
     const inputRequests = Object.fromEntries([...this.questions].map(([key, { request }]) => [key, request]));
     this.deliver({ result: { resultType: 'input_required', inputRequests, requestState: state } });

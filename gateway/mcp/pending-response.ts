@@ -1,0 +1,96 @@
+import type { Context } from 'hono';
+import { publicUrlOf } from '../auth/public-url.js';
+import type { EventStream } from '../http/event-stream.js';
+import type { Streams } from '../http/streams.js';
+import type { Runtime } from '../runtime.js';
+import { accepted, type Encoded, jsonResponse } from './answers.js';
+
+/** How long a server's request waits for the client, where a person may have to answer it. */
+export const CLIENT_ANSWER_MS = 10 * 60_000;
+
+/** A way to send JSON-RPC messages to a client. */
+export interface MessageSink {
+  /** Returns whether the client is connected. A skippable message is dropped while the client is not keeping up. */
+  send(text: string, isSkippable?: boolean): boolean;
+  gatewayUrl?(): string;
+}
+
+export function sendOnStream(stream: EventStream | undefined, text: string, isSkippable = false): boolean {
+  if (isSkippable) stream?.offer('message', text);
+  else stream?.send('message', text);
+  return stream?.isOpen === true;
+}
+
+export interface ResponseStream {
+  /** Replaced when the client resumes a broken stream. */
+  current: EventStream;
+  /** Called just before the stream ends, with the answer if there is one. */
+  handleEnd?(answer?: string): void;
+}
+
+/**
+ * The response to one POST. It is plain JSON, which is cheapest, unless a message must be sent before the answer or the
+ * answer takes so long that a proxy might time out. Then it becomes an event stream.
+ */
+export class PendingResponse implements MessageSink {
+  readonly promise: Promise<Response>;
+  private resolve!: (response: Response) => void;
+  private stream?: ResponseStream;
+  private isFinished = false;
+  private readonly timer: NodeJS.Timeout;
+
+  constructor(
+    private readonly c: Context,
+    private readonly runtime: Pick<Runtime, 'config'>,
+    private readonly streams: Streams,
+    private readonly makeResumable?: (stream: EventStream) => ResponseStream,
+  ) {
+    this.promise = new Promise((resolve) => {
+      this.resolve = resolve;
+    });
+    this.timer = setTimeout(() => this.openStream(), runtime.config.limits.heartbeatMs);
+  }
+
+  send(text: string, isSkippable?: boolean): boolean {
+    return sendOnStream(this.openStream()?.current, text, isSkippable);
+  }
+
+  gatewayUrl(): string {
+    return publicUrlOf(this.c, this.runtime.config);
+  }
+
+  finish(answer: Encoded, status?: number, headers?: Record<string, string>): void {
+    if (this.isFinished) return;
+    this.isFinished = true;
+    clearTimeout(this.timer);
+    if (this.stream) {
+      const text = answer.toString();
+      this.stream.handleEnd?.(text);
+      this.stream.current.end('message', text);
+    } else this.resolve(jsonResponse(answer, status, headers));
+  }
+
+  /** On a stream, each answer is an event of its own. */
+  finishBatch(answers: readonly string[]): void {
+    this.finish(this.stream ? answers.join('\n\nevent: message\ndata: ') : `[${answers.join(',')}]`);
+  }
+
+  /** For a request that the client cancelled. */
+  finishWithoutAnswer(): void {
+    const stream = this.openStream();
+    stream?.handleEnd?.();
+    stream?.current.close();
+    this.isFinished = true;
+    clearTimeout(this.timer);
+    this.resolve(accepted());
+  }
+
+  private openStream(): ResponseStream | undefined {
+    if (!this.stream && !this.isFinished && /text\/event-stream|\*\/\*/.test(this.c.req.header('accept') ?? '')) {
+      const current = this.streams.openForCall(this.c);
+      this.stream = this.makeResumable?.(current) ?? { current };
+      this.resolve(current.toResponse());
+    }
+    return this.stream;
+  }
+}
