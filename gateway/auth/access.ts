@@ -5,20 +5,21 @@ import { GatewayError } from '../kernel/errors.js';
 import { merge } from '../kernel/merge.js';
 import type { Runtime } from '../runtime.js';
 import type { Authenticate } from './authenticate.js';
+import { SCOPE_PREFIX } from './claims.js';
 import { checkExtensionGet, isExtensionGet, isExtensionOrigin } from './extension-origins.js';
 import { JwtVerifier } from './jwt.js';
 import { hasLocalToken, identifyLocally, LOCAL_OWNER } from './local-callers.js';
-import { checkHost, checkOrigin } from './origins.js';
+import { OpenIdProvider } from './openid-provider.js';
+import { checkHost, checkOrigin, type ListedPage } from './origins.js';
 import { TOKEN_PREFIX, verifyPersonalToken } from './personal-tokens.js';
 import { bearerTokenOf, isIdentifier, LOCAL_USER, type Principal } from './principal.js';
-import { Provider } from './provider.js';
 
 /** Decides who a request is from, and whether they may make it. */
 export class Access {
   private jwt?: JwtVerifier;
 
   constructor(
-    private readonly runtime: Runtime,
+    private readonly runtime: Pick<Runtime, 'config' | 'localKey' | 'log' | 'store'>,
     private readonly authenticate?: Authenticate,
   ) {}
 
@@ -27,70 +28,63 @@ export class Access {
   }
 
   /** The OpenID provider that the config names now. */
-  get provider(): Provider | undefined {
+  get provider(): OpenIdProvider | undefined {
     return this.verifier?.provider;
   }
 
+  /** Resolves to the caller. Rejects unless the host, the origin and the credential are good and give `scope`. */
   async admit(request: Request, scope: Scope): Promise<Principal> {
     const { config } = this.runtime;
     checkHost(request, config);
-    const page = checkOrigin(request, config) ?? this.unnamedExtension(request);
-    let principal: Principal;
+    const page = checkOrigin(request, config) ?? this.extensionWithoutOrigin(request);
     const isAnonymous = config.local && !this.needsCredential(request, page !== undefined);
-    if (isAnonymous) {
-      principal = page
-        ? { user: LOCAL_USER, origin: page.origin, scopes: page.scopes ?? this.localScopesFor(page.origin) }
-        : LOCAL_OWNER;
-    } else {
-      principal = await this.identify(request);
-      if (page) {
-        const scopes = principal.scopes.filter((held) => page.scopes?.includes(held) ?? true);
-        principal = merge(principal, { origin: page.origin, scopes });
-      }
+    let principal = isAnonymous ? LOCAL_OWNER : await this.identify(request);
+    if (page && isAnonymous) {
+      const defaults = isExtensionOrigin(page.origin) ? EXTENSION_SCOPES : this.defaultScopes;
+      principal = { user: LOCAL_USER, origin: page.origin, scopes: page.scopes ?? defaults };
+    } else if (page) {
+      const scopes = principal.scopes.filter((granted) => page.scopes?.includes(granted) ?? true);
+      principal = merge(principal, { origin: page.origin, scopes });
     }
     if (principal.scopes.includes(scope)) return principal;
     const isPageLimit = page && (isAnonymous || (page.scopes && !page.scopes.includes(scope)));
-    const remedy = isPageLimit ? 'Give it to this page in "origins".' : this.howToGet(scope, principal);
+    const remedy = isPageLimit ? 'Give it to this page in "origins".' : this.howToGetScope(scope, principal);
     throw new GatewayError('missing_scope', `This needs the scope "${scope}". ${remedy}`, {
       fields: { scope },
-      headers: { 'www-authenticate': `Bearer error="insufficient_scope", scope="toolbay:${scope}"` },
+      headers: { 'www-authenticate': `Bearer error="insufficient_scope", scope="${SCOPE_PREFIX}${scope}"` },
     });
   }
 
   /**
-   * In local mode. A gateway that is embedded in an app has no key. A listed page needs no credential, and one that
-   * sends its own site's token is still only that page.
+   * For local mode. An embedded gateway has no key, so it needs no credential. Nor does a page listed in `origins`;
+   * if that sends a token of its own site, the token is ignored.
    */
   private needsCredential(request: Request, isListedPage: boolean): boolean {
     return this.runtime.localKey !== undefined && (!isListedPage || hasLocalToken(request));
   }
 
-  private unnamedExtension(request: Request): ReturnType<typeof checkOrigin> {
+  private extensionWithoutOrigin(request: Request): ListedPage | undefined {
     const { localKey, config } = this.runtime;
     return localKey && !hasLocalToken(request) && isExtensionGet(request) ? checkExtensionGet(config) : undefined;
   }
 
-  private howToGet(scope: Scope, { token }: Principal): string {
+  private howToGetScope(scope: Scope, { token }: Principal): string {
     if (this.runtime.localKey) {
       return `The console has it: run "toolbay open". For a script, add it to --scope of "toolbay token create".`;
     }
-    return token ? 'Make a personal token that has it.' : `In a JWT it is "toolbay:${scope}".`;
+    return token ? 'Make a personal token that has it.' : `In a JWT it is "${SCOPE_PREFIX}${scope}".`;
   }
 
   private get defaultScopes(): readonly Scope[] {
     return this.runtime.config.auth?.defaultScopes ?? DEFAULT_SCOPES;
   }
 
-  private localScopesFor(origin: string): readonly Scope[] {
-    return isExtensionOrigin(origin) ? EXTENSION_SCOPES : this.defaultScopes;
-  }
-
   private get verifier(): JwtVerifier | undefined {
     const { auth } = this.runtime.config;
     if (!auth || this.jwt?.auth === auth) return auth && this.jwt;
-    // A reload keeps the provider's keys, which it may be in no state to give again.
+    // A reload keeps the provider's cached keys, since the provider may be down.
     const kept = this.jwt?.provider?.issuer === auth.issuer ? this.jwt?.provider : undefined;
-    const provider = hasProvider(auth) ? (kept ?? new Provider(auth.issuer, this.runtime.log)) : undefined;
+    const provider = hasProvider(auth) ? (kept ?? new OpenIdProvider(auth.issuer, this.runtime.log)) : undefined;
     this.jwt = provider || auth.secret ? new JwtVerifier(auth, provider) : undefined;
     return this.jwt;
   }
@@ -100,10 +94,10 @@ export class Access {
     const token = bearerTokenOf(request);
     if (localKey) return identifyLocally(localKey, store, token);
     if (token?.startsWith(TOKEN_PREFIX)) return verifyPersonalToken(store, token);
-    return (token && this.verifier?.verify(token)) || this.askApp(request);
+    return (token && this.verifier?.verify(token)) || this.identifyThroughApp(request);
   }
 
-  private async askApp(request: Request): Promise<Principal> {
+  private async identifyThroughApp(request: Request): Promise<Principal> {
     const caller = await this.authenticate?.(request);
     if (!caller) {
       const how = this.authenticate ? 'Sign in first.' : 'Send a token as "Authorization: Bearer …".';

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { holds } from '../../core/test-support/holds.js';
-import { createSignInLink, exchangeTicket, readSession } from './browser-sessions.js';
+import { createSignInLink, exchangeTicket, readBrowserSession } from './browser-sessions.js';
 import { LocalKey } from './local-key.js';
 
 const MINUTE = 60_000;
@@ -39,22 +39,22 @@ test('a ticket outlasts a restart but not ten minutes, and unused ones do not pi
 test('a session lasts thirty days, and only with its own key', () => {
   const key = newKey();
   const { token } = exchangeTicket(key, newTicket(key));
-  expect(readSession(newKey(), token)).toBeUndefined();
+  expect(readBrowserSession(newKey(), token)).toBeUndefined();
   later(29 * DAY);
-  expect(readSession(key, token).page).toBe('console');
+  expect(readBrowserSession(key, token).page).toBe('console');
   later(31 * DAY);
-  expect(readSession(key, token)).toBeUndefined();
+  expect(readBrowserSession(key, token)).toBeUndefined();
 });
 
 test("no edit makes a view's session into another, and no text is a ticket", () => {
   const key = newKey();
   const { token } = exchangeTicket(key, newTicket(key, 'view'));
   newTicket(key);
-  expect(readSession(key, token.replace('view', 'console'))).toBeUndefined();
+  expect(readBrowserSession(key, token.replace('view', 'console'))).toBeUndefined();
   const text = fc.oneof(fc.string({ unit: 'binary' }), fc.constantFrom('0', '.', '../local.key', ' '));
   const edits = fc.property(fc.nat(token.length), fc.nat(3), text, (at, dropped, added) => {
     const edited = token.slice(0, at) + added + token.slice(at + dropped);
-    expect(readSession(key, edited) !== undefined).toBe(edited === token);
+    expect(readBrowserSession(key, edited) !== undefined).toBe(edited === token);
     expect(exchangeTicket(key, added)).toBeUndefined();
   });
   holds(edits);

@@ -6,14 +6,14 @@ import { join } from 'node:path';
 import { isSameSecret, type LocalKey } from './local-key.js';
 
 export const TICKET_MINUTES = 10;
-export const SESSION_DAYS = 30;
-export const SESSION_PREFIX = 'tbays_';
+const SESSION_DAYS = 30;
+export const BROWSER_SESSION_PREFIX = 'tbays_';
 
 /** An assistant can have a `view` link opened, so that session may do no more than the assistant. */
 const PAGES = ['console', 'view'] as const;
-export type SessionPage = (typeof PAGES)[number];
+type SessionPage = (typeof PAGES)[number];
 
-export interface BrowserSession {
+interface BrowserSession {
   page: SessionPage;
   /** Milliseconds since the epoch. */
   expiresAt: number;
@@ -41,8 +41,8 @@ export function createSignInLink(key: LocalKey, page: SessionPage, address: stri
   return `${address}#ticket=${ticket}`;
 }
 
-/** Of several who try at once, only one can remove the file. */
-function takeTicket(file: string): boolean {
+/** If several requests try at once, only one can remove the file. */
+function consumeTicket(file: string): boolean {
   if (!isFresh(file)) return false;
   try {
     unlinkSync(file);
@@ -54,18 +54,18 @@ function takeTicket(file: string): boolean {
 }
 
 function tokenOf(key: LocalKey, { page, expiresAt }: BrowserSession): string {
-  return `${SESSION_PREFIX}${page}.${expiresAt}.${key.sign(`session ${page} ${expiresAt}`)}`;
+  return `${BROWSER_SESSION_PREFIX}${page}.${expiresAt}.${key.sign(`session ${page} ${expiresAt}`)}`;
 }
 
 /** Undefined when the ticket is unknown, used or too old. */
 export function exchangeTicket(key: LocalKey, ticket: string): { page: SessionPage; token: string } | undefined {
-  const page = PAGES.find((each) => takeTicket(fileOf(key, each, ticket)));
+  const page = PAGES.find((each) => consumeTicket(fileOf(key, each, ticket)));
   return page && { page, token: tokenOf(key, { page, expiresAt: Date.now() + SESSION_DAYS * 86_400_000 }) };
 }
 
 /** Undefined when the token was not made with this key, or has expired. */
-export function readSession(key: LocalKey, token: string): BrowserSession | undefined {
-  const [name, time] = token.slice(SESSION_PREFIX.length).split('.', 2);
+export function readBrowserSession(key: LocalKey, token: string): BrowserSession | undefined {
+  const [name, time] = token.slice(BROWSER_SESSION_PREFIX.length).split('.', 2);
   const page = PAGES.find((each) => each === name);
   const session = page && { page, expiresAt: Number(time) };
   return session && session.expiresAt > Date.now() && isSameSecret(token, tokenOf(key, session)) ? session : undefined;

@@ -9,7 +9,7 @@ export const SCOPE_PREFIX = 'toolbay:';
 /** Not `profile`, which in OpenID Connect is the address of the user's page. */
 export const PROFILE_CLAIM = 'toolbay_profile';
 
-/** A dot leads into an object, unless it is part of a name, as in `https://example.com/roles`. */
+/** Reads a dotted path. A dot may also be part of a claim's name, as in `https://example.com/roles`. */
 export function claimAt(claims: unknown, path: string): unknown {
   if (!isJsonObject(claims)) return undefined;
   if (Object.hasOwn(claims, path)) return claims[path];
@@ -34,13 +34,13 @@ function scopesOf({ scope, scp }: JsonObject, defaults: readonly Scope[]): reado
   return named.length === 0 ? defaults : named.map((word) => word.slice(SCOPE_PREFIX.length)).filter(isScope);
 }
 
-function identifier(claim: unknown, path: string): string {
+function requireIdentifier(claim: unknown, path: string): string {
   const value = Array.isArray(claim) && claim.length === 1 ? claim[0] : claim;
   if (isIdentifier(value)) return value;
   throw new GatewayError('unauthenticated', `The token's ${quote(path)} claim must be one short, printable text.`);
 }
 
-/** A claim that is there but names nothing must not leave the token unbound. */
+/** An invalid claim is refused. Ignoring it would give the token every profile. */
 function profileOf(claim: unknown): string | undefined {
   const name = toProfileName(claim);
   if (claim === undefined || name !== undefined) return name;
@@ -50,10 +50,10 @@ function profileOf(claim: unknown): string | undefined {
 /** Who a verified JWT names. */
 export function principalOf(claims: JsonObject, auth: AuthConfig): Principal {
   const { userClaim = 'sub', orgClaim = 'org', rolesClaim = 'roles', defaultScopes = DEFAULT_SCOPES } = auth;
-  const user = identifier(claimAt(claims, userClaim), userClaim);
+  const user = requireIdentifier(claimAt(claims, userClaim), userClaim);
   const named = claimAt(claims, orgClaim) ?? undefined;
-  const org = named === undefined ? undefined : identifier(named, orgClaim);
-  // An admin with no org acts in all of them, which a claim that was merely left out must not bring about.
+  const org = named === undefined ? undefined : requireIdentifier(named, orgClaim);
+  // An admin with no org administers every org. A token must not get that because its org claim is missing.
   const lacksOrg = org === undefined && auth.orgClaim !== undefined;
   const roles = namesIn(claimAt(claims, rolesClaim)).filter((role) => !(lacksOrg && role === 'admin'));
   const profile = profileOf(claims[PROFILE_CLAIM]);

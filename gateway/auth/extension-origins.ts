@@ -1,4 +1,4 @@
-// Chromium leaves `Origin` out of an extension's GET, so a listed extension has to be known by other signs.
+// Chromium leaves `Origin` out of an extension's GET, so a listed extension is recognised by other headers.
 import { EXTENSION_SCOPES, type Scope } from '../../core/scopes.js';
 import type { Config } from '../config/types.js';
 import { GatewayError } from '../kernel/errors.js';
@@ -15,7 +15,7 @@ export function isExtensionGet({ method, headers }: Request): boolean {
   return method === 'GET' && isFromNoSite && headers.get('sec-fetch-mode') === 'cors';
 }
 
-/** The entry in `origins` that such a GET comes under. It does not say whose it is, so the entries count as one. */
+/** The entry in `origins` for such a GET. It does not say which extension sent it, so their scopes are joined. */
 export function checkExtensionGet(config: Config): { origin: string; scopes: Scope[] } {
   const listed = listedExtensions(config);
   const origin = listed[0]?.[0];

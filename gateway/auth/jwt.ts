@@ -4,11 +4,11 @@ import type { AuthConfig } from '../config/types.js';
 import { GatewayError } from '../kernel/errors.js';
 import { merge } from '../kernel/merge.js';
 import { principalOf } from './claims.js';
+import type { OpenIdProvider } from './openid-provider.js';
 import type { Principal } from './principal.js';
-import type { Provider } from './provider.js';
 
-const MAX_REMEMBERED = 50_000;
-const FORGET_EVERY_MS = 60_000;
+const MAX_CACHED = 50_000;
+const PRUNE_EVERY_MS = 60_000;
 /** A provider's clock may run ahead of ours. Expiry gets no such allowance. */
 const CLOCK_SKEW_SECONDS = 60;
 const ASYMMETRIC = [
@@ -20,44 +20,44 @@ const ASYMMETRIC = [
 const EXPIRED = 'The token has expired.';
 const refusedClaim = (claim?: string): string => `The token's "${claim}" claim is missing or not accepted.`;
 
-function loadJose() {
-  return Promise.all([import('jose/jwt/verify'), import('jose/jwt/decode'), import('jose/decode/protected_header')]);
-}
-
-/** Checks JWTs, and remembers the good ones until they expire: a signature costs more than the rest of a call. */
+/** Checks JWTs, and caches the valid ones until they expire: checking a signature costs more than the rest of a call. */
 export class JwtVerifier {
   private readonly verified = new Map<string, Principal>();
-  private forgottenAt = Date.now();
+  private prunedAt = Date.now();
 
   constructor(
     readonly auth: AuthConfig,
-    readonly provider?: Provider,
+    readonly provider?: OpenIdProvider,
   ) {}
 
   verify(token: string): Principal | Promise<Principal> {
-    const known = this.verified.get(token);
-    const isCurrent = known && (known.expiresAt ?? 0) > Date.now();
-    if (isCurrent && (known.signer === undefined || this.provider?.vouchesFor(known.signer))) return known;
+    const cached = this.verified.get(token);
+    const isCurrent = cached && (cached.expiresAt ?? 0) > Date.now();
+    if (isCurrent && (cached.signer === undefined || this.provider?.hasCurrentKey(cached.signer))) return cached;
     this.verified.delete(token);
     return this.check(token);
   }
 
   private async check(token: string): Promise<Principal> {
-    const [{ jwtVerify }, { decodeJwt }, { decodeProtectedHeader }] = await loadJose();
+    const [{ jwtVerify }, { decodeJwt }, { decodeProtectedHeader }] = await Promise.all([
+      import('jose/jwt/verify'),
+      import('jose/jwt/decode'),
+      import('jose/decode/protected_header'),
+    ]);
     const { auth } = this;
     const { secret, issuer, audience, defaultScopes } = auth;
-    let provider: Provider | undefined;
+    let provider: OpenIdProvider | undefined;
     let claims: JsonObject;
     let signer: string | undefined;
-    const findKey: JWTVerifyGetKey = async (...sought) => {
+    const findKey: JWTVerifyGetKey = async (...lookup) => {
       if (!provider) return new TextEncoder().encode(secret);
-      const found = await provider.findKey(...sought);
+      const found = await provider.findKey(...lookup);
       signer = found.signer;
       return found.key;
     };
     try {
       provider = ASYMMETRIC.includes(decodeProtectedHeader(token).alg ?? '') ? this.provider : undefined;
-      // What is plainly no good is refused without a word to the provider, also while it is down.
+      // A wrong issuer or an expired token is refused without asking the provider, which may be down.
       const { iss, exp } = decodeJwt(token);
       if (provider && iss !== issuer) throw new GatewayError('unauthenticated', refusedClaim('iss'));
       if (exp !== undefined && exp * 1000 <= Date.now()) throw new GatewayError('unauthenticated', EXPIRED);
@@ -67,25 +67,25 @@ export class JwtVerifier {
     } catch (error) {
       throw error instanceof GatewayError ? error : new GatewayError('unauthenticated', this.explain(error, provider));
     }
-    // Beside a provider, the secret's tokens keep the claims that `signToken` writes.
+    // With both a provider and a secret, the configured claim names apply only to the provider's tokens.
     const named = principalOf(claims, this.provider && !provider ? { defaultScopes } : auth);
     const principal = provider ? merge(named, { signer }) : named;
-    this.makeRoom();
+    this.pruneCache();
     this.verified.set(token, principal);
     return principal;
   }
 
   /** An expired token is seldom sent again, so it would stay until the limit pushed it out. */
-  private makeRoom(): void {
+  private pruneCache(): void {
     const now = Date.now();
-    if (now - this.forgottenAt > FORGET_EVERY_MS) {
-      this.forgottenAt = now;
+    if (now - this.prunedAt > PRUNE_EVERY_MS) {
+      this.prunedAt = now;
       for (const [token, { expiresAt = 0 }] of this.verified) if (expiresAt <= now) this.verified.delete(token);
     }
-    if (this.verified.size >= MAX_REMEMBERED) this.verified.delete(this.verified.keys().next().value as string);
+    if (this.verified.size >= MAX_CACHED) this.verified.delete(this.verified.keys().next().value as string);
   }
 
-  private explain(error: unknown, provider?: Provider): string {
+  private explain(error: unknown, provider?: OpenIdProvider): string {
     const { code, claim } = error as { code?: string; claim?: string };
     if (code === 'ERR_JWT_EXPIRED') return EXPIRED;
     if (code === 'ERR_JWT_CLAIM_VALIDATION_FAILED') return refusedClaim(claim);

@@ -6,8 +6,8 @@ const OPEN_TO_OTHERS = 0o077;
 const STICKY = 0o1000;
 
 /**
- * Whoever can write to the data folder can put their own address or ticket in it, so that right is taken from them.
- * Reading it gives nothing away, because each file that holds a secret is private.
+ * Whoever can write to the data folder can put their own address or ticket in it, so others lose write access.
+ * Reading it reveals nothing, because each file that holds a secret is private.
  */
 export function protectFolder(folder: string): void {
   const user = process.getuid?.();

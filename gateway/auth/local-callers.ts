@@ -1,9 +1,9 @@
-// Who a credential stands for, in local mode. Every caller is the one user; they differ in their scopes.
+// Identifies callers in local mode. All are the same user, and differ only in their scopes.
 import { DEFAULT_TOKEN_SCOPES, SCOPES } from '../../core/scopes.js';
 import { GatewayError, quote } from '../kernel/errors.js';
 import { merge } from '../kernel/merge.js';
 import type { Store } from '../store/store.js';
-import { readSession, SESSION_PREFIX } from './browser-sessions.js';
+import { BROWSER_SESSION_PREFIX, readBrowserSession } from './browser-sessions.js';
 import { CREDENTIAL_PREFIX, type LocalKey } from './local-key.js';
 import { TOKEN_PREFIX, verifyPersonalToken } from './personal-tokens.js';
 import { bearerTokenOf, LOCAL_USER, type Principal } from './principal.js';
@@ -15,17 +15,17 @@ export const LOCAL_OWNER: Principal = { user: LOCAL_USER, roles: ROLES, scopes: 
 const LOCAL_CLIENT: Principal = { user: LOCAL_USER, roles: ROLES, scopes: DEFAULT_TOKEN_SCOPES };
 
 /** Anyone can read this, so it names no folder. */
-export const HOW_TO_GET_IN =
+const HOW_TO_SIGN_IN =
   'For the console, run "toolbay open". An MCP client can run "toolbay stdio". For a script, or a client that connects by address, run "toolbay token create" and send the token as "Authorization: Bearer TOKEN". Give each command the --config or --data that the gateway has.';
 
-export const NO_CREDENTIAL = `This gateway needs a credential. ${HOW_TO_GET_IN}`;
+export const NO_CREDENTIAL = `This gateway needs a credential. ${HOW_TO_SIGN_IN}`;
 
-const refusal = (cause: string): GatewayError => new GatewayError('unauthenticated', `${cause} ${HOW_TO_GET_IN}`);
+const refusal = (cause: string): GatewayError => new GatewayError('unauthenticated', `${cause} ${HOW_TO_SIGN_IN}`);
 
 /** Whether a request has a token of a kind that local mode knows. */
 export function hasLocalToken(request: Request): boolean {
   const token = bearerTokenOf(request) ?? '';
-  return [CREDENTIAL_PREFIX, SESSION_PREFIX, TOKEN_PREFIX].some((prefix) => token.startsWith(prefix));
+  return [CREDENTIAL_PREFIX, BROWSER_SESSION_PREFIX, TOKEN_PREFIX].some((prefix) => token.startsWith(prefix));
 }
 
 async function identifyPersonalToken(store: Store, token: string): Promise<Principal> {
@@ -33,15 +33,15 @@ async function identifyPersonalToken(store: Store, token: string): Promise<Princ
     throw error instanceof GatewayError && error.code === 'unauthenticated' ? refusal(error.message) : error;
   });
   const { user, org } = principal;
-  // It may be left from a time when the gateway had "auth", and then it is somebody else's.
+  // It may have been made while the gateway had "auth", and then it is somebody else's.
   if (user !== LOCAL_USER || org !== undefined) {
-    const holder = org === undefined ? quote(user) : `${quote(user)} in the org ${quote(org)}`;
-    throw refusal(`The token is for ${holder}, but local mode has one user: make a token with no --user or --org.`);
+    const owner = org === undefined ? quote(user) : `${quote(user)} in the org ${quote(org)}`;
+    throw refusal(`The token is for ${owner}, but local mode has one user: make a token with no --user or --org.`);
   }
   return merge(principal, { roles: ROLES });
 }
 
-/** Throws unless the token is good. */
+/** Throws unless the token is valid. */
 export function identifyLocally(
   key: LocalKey,
   store: Store,
@@ -56,13 +56,13 @@ export function identifyLocally(
       "The credential is not from this gateway's key. If the key's file was replaced, restart the gateway.",
     );
   }
-  if (!token.startsWith(SESSION_PREFIX)) throw refusal("The token is not one of this gateway's.");
-  const session = readSession(key, token);
+  if (!token.startsWith(BROWSER_SESSION_PREFIX)) throw refusal("The token is not one of this gateway's.");
+  const session = readBrowserSession(key, token);
   if (!session) throw refusal("This browser's sign-in has ended.");
   return merge(session.page === 'console' ? LOCAL_OWNER : LOCAL_CLIENT, { expiresAt: session.expiresAt });
 }
 
-/** The caller as the maker of a personal token. */
+/** The caller whose rights a new personal token may inherit, in local mode. */
 export function asTokenMaker(caller: Principal): Principal {
   // Any program can claim a listed origin, and a token would outlast the listing and have the user's role.
   if (caller.origin !== undefined && !caller.token) {

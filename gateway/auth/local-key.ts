@@ -1,5 +1,5 @@
-// The secret that shows a program to be the user's own, in local mode. It is never sent: each use has a credential
-// that is derived from it, so that one which gets out gives no other away.
+// The secret that proves that a program is the user's own, in local mode. It is never sent: each use has a credential
+// that is derived from it, so a leaked credential reveals no other.
 import { createHmac, timingSafeEqual } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
@@ -14,11 +14,7 @@ export type KeyUse = 'owner' | 'client' | 'window';
 
 export const CREDENTIAL_PREFIX = 'tbayl_';
 
-export function localKeyFile(data: string): string {
-  return join(data, 'local.key');
-}
-
-/** Takes as long for a near miss as for a wild guess. The length of these secrets is no secret. */
+/** Compares in constant time. The length of these secrets is public. */
 export function isSameSecret(one: string, other: string): boolean {
   const [given, wanted] = [Buffer.from(one), Buffer.from(other)];
   return given.length === wanted.length && timingSafeEqual(given, wanted);
@@ -38,7 +34,7 @@ export class LocalKey {
 
   /** Makes the data folder's key if it has none. Throws if another user could know the key. */
   static open(data: string): LocalKey {
-    const file = localKeyFile(data);
+    const file = join(data, 'local.key');
     mkdirSync(data, { recursive: true, mode: 0o700 });
     protectFolder(data);
     const secret = readKeyFile(file) ?? createKeyFile(file);

@@ -4,7 +4,13 @@ import { GatewayError, quote } from '../kernel/errors.js';
 
 const LOOPBACK_URL = /^https?:\/\/(?:localhost|127(?:\.\d{1,3}){3}|\[::1\])(?::\d+)?(?:\/|$)/i;
 
-/** In local mode, a foreign name that leads here is a site that has pointed its DNS at this machine. */
+/** An entry of `origins`. `scopes` is null when the entry lists none. */
+export interface ListedPage {
+  origin: string;
+  scopes: Scope[] | null;
+}
+
+/** Guards local mode against DNS rebinding: any other host name belongs to a site that points it at this machine. */
 export function checkHost(request: Request, config: Config): void {
   if (!config.local) return;
   const host = request.headers.get('host');
@@ -18,7 +24,7 @@ export function checkHost(request: Request, config: Config): void {
 function isOwnOrigin({ headers, url }: Request, origin: string, config: Config): boolean {
   const own = new URL(url);
   if (config.local) return origin === own.origin;
-  // A proxy may end TLS or rewrite Host. The browser's own verdict comes first, since a page cannot forge it.
+  // A proxy may end TLS or rewrite Host. `Sec-Fetch-Site` is preferred, since a page cannot forge it.
   const site = headers.get('sec-fetch-site');
   if (site !== null) return site === 'same-origin';
   return URL.canParse(origin) && [own.host, headers.get('x-forwarded-host')].includes(new URL(origin).host);
@@ -28,8 +34,8 @@ export function isListedOrigin(origin: string, config: Config): boolean {
   return Object.hasOwn(config.origins, origin);
 }
 
-/** The entry in `origins` that a request comes under; undefined for a program or the gateway's own pages. */
-export function checkOrigin(request: Request, config: Config): { origin: string; scopes: Scope[] | null } | undefined {
+/** The entry in `origins` that applies to a request; undefined for a program or the gateway's own pages. */
+export function checkOrigin(request: Request, config: Config): ListedPage | undefined {
   const origin = request.headers.get('origin');
   if (origin === null) {
     // An image or a form on another site sends no Origin, but the browser still says where it comes from.

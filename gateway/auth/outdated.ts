@@ -3,10 +3,10 @@ import type { Config } from '../config/types.js';
 import { isExtensionOrigin, listedExtensions } from './extension-origins.js';
 import type { Principal } from './principal.js';
 
-/** Tells who was let in under settings that a reload has changed. */
+/** Makes a test for callers who were authenticated under settings that a reload has changed. */
 export function outdatedBy(before: Config, after: Config): (principal: Principal) => boolean {
   const hasAuthChanged = !isDeepStrictEqual(before.auth, after.auth);
-  // An extension's stream may have been let in under any extension's entry.
+  // An extension's stream may have been allowed by any extension's entry.
   const entryFor = (origin: string, config: Config): unknown =>
     config.local && isExtensionOrigin(origin) ? listedExtensions(config) : config.origins[origin];
   return ({ token, origin }) =>

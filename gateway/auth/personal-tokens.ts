@@ -82,24 +82,24 @@ export async function createPersonalToken(
   return { token, info: describeToken(record) };
 }
 
-/** A token that a caller makes for themselves. It is never wider than its maker. */
+/** A token that a caller makes for themselves. It never has more rights than they do. */
 export async function createOwnToken(
   store: Store,
-  maker: Principal,
+  creator: Principal,
   request: Pick<TokenRequest, 'name' | 'scopes' | 'profile' | 'expiresAt'>,
 ): Promise<{ token: string; info: TokenInfo }> {
   const scopes = request.scopes ?? DEFAULT_TOKEN_SCOPES;
-  const beyond = scopes.find((scope) => !maker.scopes.includes(scope));
-  if (beyond) {
-    const message = `A new token cannot have the scope "${beyond}", because you do not have it.`;
-    throw new GatewayError('missing_scope', message, { fields: { scope: beyond } });
+  const missing = scopes.find((scope) => !creator.scopes.includes(scope));
+  if (missing) {
+    const message = `A new token cannot have the scope "${missing}", because you do not have it.`;
+    throw new GatewayError('missing_scope', message, { fields: { scope: missing } });
   }
-  // A sign-in is short on purpose and may make a lasting token. A token must not outlive itself through a copy.
-  const latest = maker.token ? maker.expiresAt : undefined;
+  // A short sign-in may make a lasting token. But a token made with another token expires no later than that one.
+  const latest = creator.token ? creator.expiresAt : undefined;
   const expiresAt = latest === undefined ? request.expiresAt : Math.min(request.expiresAt ?? latest, latest);
-  const { user, org, roles, profile = request.profile } = maker;
+  const { user, org, roles, profile = request.profile } = creator;
   const record = await store.users.find(user);
-  // Another org's admin cannot disable this user, so nothing that they could do would end such a token.
+  // That org's admin cannot disable a user of another org, and so would have no way to end such a token.
   if (org !== undefined && record && org !== record.org) {
     throw new GatewayError(
       'forbidden',
@@ -109,7 +109,7 @@ export async function createOwnToken(
   return createPersonalToken(store, { user, org, roles, scopes, name: request.name, profile, expiresAt });
 }
 
-/** A caller who is bound to a profile knows only of the tokens that are bound to it too. */
+/** A caller who is bound to a profile sees only the tokens that are bound to it too. */
 export async function listOwnTokens(store: Store, { user, profile }: Caller): Promise<TokenInfo[]> {
   const tokens = await store.tokens.list(user);
   return tokens.filter((token) => profile === undefined || token.profile === profile).map(describeToken);
@@ -125,7 +125,7 @@ export function verifyPersonalToken(store: Store, token: string): Promise<Princi
   return findPersonalToken(store, hashOf(token));
 }
 
-/** Rejects unless the token of that hash is still good. */
+/** Rejects unless the token of that hash is still valid. */
 export async function findPersonalToken(store: Store, hash: string): Promise<Principal> {
   const record = await store.tokens.find(hash);
   if (!record) throw new GatewayError('unauthenticated', 'The token is unknown or was revoked.');

@@ -3,11 +3,11 @@ import type { Caller, Scope } from '../../core/scopes.js';
 /** A caller whose credential has been checked. */
 export interface Principal extends Caller {
   readonly scopes: readonly Scope[];
-  /** When the credential runs out, in milliseconds since the epoch. */
+  /** When the credential expires, in milliseconds since the epoch. */
   readonly expiresAt?: number;
   /** The listed origin of the page that sent it. */
   readonly origin?: string;
-  /** The OpenID provider's key that signed the credential. */
+  /** A digest of the OpenID provider's key that signed the credential. */
   readonly signer?: string;
   /** The personal token that it came from. */
   readonly token?: { readonly id: string; readonly hash: string; readonly name?: string };
@@ -28,7 +28,7 @@ export function bearerTokenOf({ headers }: Request): string | undefined {
   return header?.slice(0, 7).toLowerCase() === 'bearer ' ? header.slice(7).trimStart() : undefined;
 }
 
-/** An admin could read and change every profile, so a caller who is bound to one is none. */
+/** An admin could read and change every profile, so a caller who is bound to a profile is never an admin. */
 export function isAdmin(caller: Caller): boolean {
   return caller.profile === undefined && (caller.roles?.includes('admin') ?? false);
 }

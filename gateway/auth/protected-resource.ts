@@ -1,4 +1,4 @@
-// What tells an MCP client (RFC 9728) and the console where to sign in, and what to ask for.
+// Tells an MCP client (RFC 9728) and the console where to sign in, and which scopes to ask for.
 import type { Context } from 'hono';
 import type { JsonObject } from '../../core/json.js';
 import type { Scope } from '../../core/scopes.js';
@@ -6,7 +6,7 @@ import { type AuthConfig, hasProvider, isSecureAddress } from '../config/auth-sh
 import type { Config } from '../config/types.js';
 import { GatewayError } from '../kernel/errors.js';
 import { SCOPE_PREFIX } from './claims.js';
-import type { Provider } from './provider.js';
+import type { OpenIdProvider } from './openid-provider.js';
 import { publicUrlOf } from './public-url.js';
 
 export const METADATA_PATH = '/.well-known/oauth-protected-resource';
@@ -15,16 +15,16 @@ export const METADATA_PATH = '/.well-known/oauth-protected-resource';
 const CLIENT_SCOPES: readonly Scope[] = ['call'];
 const CONSOLE_SCOPES: readonly Scope[] = ['read', 'switch', 'call', 'approve', 'manage'];
 
-/** These answers may be made from the request's own Host, so nothing may keep them for another caller. */
+/** These answers may be made from the request's own Host, so they must not be cached. */
 export const UNCACHED = { 'cache-control': 'no-store' };
 
 function scopesToRequest(auth: AuthConfig, wanted: readonly Scope[]): string[] {
   if (auth.requestScopes) return auth.requestScopes;
-  // A token needs none of our scopes to call, and a provider that does not know them refuses to be asked for them.
+  // If the default scopes allow calls, ours are not asked for: a provider that does not know them would refuse.
   return auth.defaultScopes?.includes('call') ? ['openid'] : wanted.map((scope) => SCOPE_PREFIX + scope);
 }
 
-/** Points a refusal of `/mcp` to the metadata. Any other answer is left as it is. */
+/** Adds the metadata's address to the `WWW-Authenticate` header of a 401 or 403 from `/mcp`. */
 export function withChallenge(c: Context, config: Config, response: Response): Response {
   const { status } = response;
   if ((status !== 401 && status !== 403) || !hasProvider(config.auth)) return response;
@@ -55,7 +55,7 @@ export function resourceMetadata(c: Context, config: Config): Response {
 }
 
 /** How the console signs in through the provider, if it does. */
-export async function consoleSettings(c: Context, config: Config, provider?: Provider): Promise<Response> {
+export async function consoleSettings(c: Context, config: Config, provider?: OpenIdProvider): Promise<Response> {
   const { auth } = config;
   if (!provider || !auth?.clientId) return Response.json({ local: config.local }, { headers: UNCACHED });
   const server = await provider.metadata();
@@ -68,10 +68,10 @@ export async function consoleSettings(c: Context, config: Config, provider?: Pro
 }
 
 /** The origins that the console's page must be allowed to call. */
-export async function consoleOrigins(config: Config, provider?: Provider): Promise<string[]> {
+export async function consoleOrigins(config: Config, provider?: OpenIdProvider): Promise<string[]> {
   if (!provider || !config.auth?.clientId) return [];
   const server = await provider.metadata().catch((): JsonObject => ({}));
   const addresses = [provider.issuer, server.token_endpoint, server.revocation_endpoint].filter(isSecureAddress);
-  // A host name may hold characters that end a directive of the page's policy.
+  // A host name may hold characters that end a directive of the page's Content Security Policy.
   return [...new Set(addresses.map((address) => new URL(address).origin))].filter((origin) => !/[;,]/.test(origin));
 }

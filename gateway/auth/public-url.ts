@@ -3,7 +3,7 @@ import { baseRoutePath } from 'hono/route';
 import type { Config } from '../config/types.js';
 import type { Runtime } from '../runtime.js';
 
-/** The variable that a request carries its address in when another replica took it in. */
+/** The context variable with the public URL of a request that another replica forwarded. */
 export const FORWARDED_PUBLIC_URL = 'toolbayPublicUrl';
 
 const HOST = /^(?:[\w.-]+|\[[\da-f:.]+\])(?::\d{1,5})?$/i;
@@ -34,13 +34,17 @@ function mountPath(c: Context, url: URL): string {
 }
 
 /** With a local key: where sign-in links lead, and so where a browser has its session. */
-export function signedInUrlOf({ localKey, config, listenUrl }: Runtime): string | undefined {
+export function signedInUrlOf({
+  localKey,
+  config,
+  listenUrl,
+}: Pick<Runtime, 'config' | 'listenUrl' | 'localKey'>): string | undefined {
   return localKey && (config.publicUrl ?? listenUrl?.());
 }
 
 /**
- * The gateway's address as its users reach it, with no final slash. Without `publicUrl` it is the caller's own word,
- * so what is made from it may go back to that caller but must not be kept for another.
+ * The gateway's address as its users reach it, with no final slash. Without `publicUrl` it comes from the request's
+ * headers, so a link made from it may go back to that caller but must never be given to another.
  */
 export function publicUrlOf(c: Context, config: Config): string {
   const known: string | undefined = config.publicUrl ?? c.get(FORWARDED_PUBLIC_URL);

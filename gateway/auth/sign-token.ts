@@ -1,6 +1,6 @@
 import { PROFILE_NAME_RULE, toProfileName } from '../../core/profile-names.js';
 import { type Caller, isScope, SCOPES } from '../../core/scopes.js';
-import { PROFILE_CLAIM } from './claims.js';
+import { PROFILE_CLAIM, SCOPE_PREFIX } from './claims.js';
 import { isIdentifier, MAX_ID_LENGTH } from './principal.js';
 
 const MIN_SECRET_LENGTH = 32;
@@ -34,7 +34,7 @@ export async function signToken(options: SignTokenOptions): Promise<string> {
     throw new TypeError(`signToken: profile must be ${PROFILE_NAME_RULE}.`);
   }
   const { SignJWT } = await import('jose/jwt/sign');
-  const scope = scopes?.map((name) => `toolbay:${name}`).join(' ');
+  const scope = scopes?.map((name) => SCOPE_PREFIX + name).join(' ');
   return new SignJWT({ sub: user, org, roles, scope, [PROFILE_CLAIM]: profile, iss: issuer, aud: audience })
     .setProtectedHeader({ alg: 'HS256', typ: 'JWT' })
     .setIssuedAt()

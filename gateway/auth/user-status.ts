@@ -5,54 +5,53 @@ import type { UserRecord } from '../store/store.js';
 import { USER_CHANGED } from '../store/topics.js';
 import type { Principal } from './principal.js';
 
-const MAX_REMEMBERED = 100_000;
-/** How exact `seenAt` is. */
-const NOTE_EVERY_MS = 60 * 60_000;
+const MAX_CACHED = 100_000;
+/** How often a user is checked again, and so how exact `seenAt` is. */
+const CHECK_EVERY_MS = 60 * 60_000;
 
-interface Admission {
+interface UserCheck {
   readonly until: number;
-  readonly checked: Promise<void>;
-  isPassed?: boolean;
+  /** Undefined once the check has passed. */
+  pending?: Promise<void>;
 }
 
-/** An admin may set a user up before their first sign-in, but only that sign-in shows whose user they are. */
+/** An admin may set a user up before their first sign-in, but only that sign-in shows which org they belong to. */
 function wasSetUpByAnotherOrg(record: UserRecord | undefined, { org, token }: Principal): boolean {
   if (!record || record.seenAt !== null || record.org === null) return false;
   // A token from the command line need not name its user's org.
   return org === undefined ? !token : org !== record.org;
 }
 
-/** Notes who has signed in, and keeps out those who are disabled. */
+/** Records who has signed in, and refuses users who are disabled. */
 export class Roster {
-  private readonly admissions = new Map<string, Admission>();
+  private readonly checks = new Map<string, UserCheck>();
 
-  constructor(private readonly runtime: Runtime) {
-    runtime.bus.subscribe(USER_CHANGED, ({ user }) => void this.admissions.delete(user));
-    runtime.bus.subscribe(MESSAGES_MISSED, () => this.admissions.clear());
+  constructor(private readonly runtime: Pick<Runtime, 'bus' | 'inBackground' | 'store'>) {
+    runtime.bus.subscribe(USER_CHANGED, ({ user }) => void this.checks.delete(user));
+    runtime.bus.subscribe(MESSAGES_MISSED, () => this.checks.clear());
   }
 
   /** Returns nothing for a user who is known to be allowed, as on nearly every request. */
   admit(principal: Principal): Promise<void> | undefined {
     const { user } = principal;
-    const known = this.admissions.get(user);
-    if (known && known.until > Date.now()) {
-      return known.isPassed ? undefined : known.checked;
-    }
-    const admission: Admission = { until: Date.now() + NOTE_EVERY_MS, checked: this.check(principal) };
-    if (this.admissions.size >= MAX_REMEMBERED) this.admissions.clear();
-    this.admissions.set(user, admission);
-    return admission.checked.then(
+    const cached = this.checks.get(user);
+    if (cached && cached.until > Date.now()) return cached.pending;
+    const pending = this.checkInStore(principal);
+    const check: UserCheck = { until: Date.now() + CHECK_EVERY_MS, pending };
+    if (this.checks.size >= MAX_CACHED) this.checks.clear();
+    this.checks.set(user, check);
+    return pending.then(
       () => {
-        admission.isPassed = true;
+        check.pending = undefined;
       },
       (error: unknown) => {
-        if (this.admissions.get(user) === admission) this.admissions.delete(user);
+        if (this.checks.get(user) === check) this.checks.delete(user);
         throw error;
       },
     );
   }
 
-  private async check(principal: Principal): Promise<void> {
+  private async checkInStore(principal: Principal): Promise<void> {
     const { store } = this.runtime;
     const { user, org } = principal;
     let record = await store.users.find(user);
@@ -62,12 +61,12 @@ export class Roster {
     }
     if (record?.disabled) throw new GatewayError('user_disabled', 'An administrator has disabled your account.');
     const seenAt = record?.seenAt ?? undefined;
-    if (Date.now() - (seenAt ?? 0) < NOTE_EVERY_MS) return;
-    // Only the first sign-in says whose user this is, or any org that let them in could export and delete them.
+    if (Date.now() - (seenAt ?? 0) < CHECK_EVERY_MS) return;
+    // Only the first sign-in sets the user's org. Otherwise any org that signed them in could export and delete them.
     const joins = seenAt === undefined && org !== undefined;
-    // A database that takes no writes need not keep users from reading.
-    const noted = store.users.put(user, { seenAt: Date.now(), ...(joins && { org }) });
-    this.runtime.inBackground('Noting a sign-in', noted);
-    await noted.catch(() => {});
+    // A failed write is only logged, so that users can still read while the database accepts no writes.
+    const saving = store.users.put(user, { seenAt: Date.now(), ...(joins && { org }) });
+    this.runtime.inBackground('Noting a sign-in', saving);
+    await saving.catch(() => {});
   }
 }

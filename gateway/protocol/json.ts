@@ -4,7 +4,7 @@ import { randomUUID } from 'node:crypto';
 
 const MAX_NESTING = 1000;
 
-/** Stands for a long number while text passes through the native functions. Nobody outside can guess it. */
+/** Marks a string as a long number while it passes through the native functions. No peer can guess it. */
 const MARK = `number-${randomUUID()}:`;
 const MARKED = new RegExp(`"${MARK}([^"]+)"`, 'g');
 const MAY_BE_LONG = /\d[\d.]{15}|\d[eE][+-]?\d{3}/;
@@ -23,23 +23,23 @@ export class LongNumber {
 }
 
 export class NestingError extends Error {
-  /** `value` lets a reader see whose message it was. */
+  /** `value` is the parsed message, so that the reader can still find its id. */
   constructor(readonly value: unknown) {
     super(`JSON is nested more than ${MAX_NESTING} levels deep`);
   }
 }
 
 /** Checks the nesting, and tells whether any number could have lost digits. */
-function hasDoubtfulNumber(value: unknown, depth: number, root: unknown): boolean {
+function hasInexactNumber(value: unknown, depth: number, root: unknown): boolean {
   if (typeof value !== 'object' || value === null) return typeof value === 'number' && !Number.isSafeInteger(value);
   if (depth > MAX_NESTING) throw new NestingError(root);
-  let doubtful = false;
+  let inexact = false;
   if (Array.isArray(value)) {
-    for (const item of value) if (hasDoubtfulNumber(item, depth + 1, root)) doubtful = true;
+    for (const item of value) if (hasInexactNumber(item, depth + 1, root)) inexact = true;
   } else {
-    for (const key in value) if (hasDoubtfulNumber(value[key as never], depth + 1, root)) doubtful = true;
+    for (const key in value) if (hasInexactNumber(value[key as never], depth + 1, root)) inexact = true;
   }
-  return doubtful;
+  return inexact;
 }
 
 function endOfString(text: string, opening: number): number {
@@ -73,7 +73,7 @@ function reviveLongNumber(_key: string, value: unknown): unknown {
 /** Throws a `SyntaxError` or a `NestingError`. */
 export function parseJson(text: string): unknown {
   const value: unknown = JSON.parse(text);
-  if (!hasDoubtfulNumber(value, 1, value)) return value;
+  if (!hasInexactNumber(value, 1, value)) return value;
   const marked = markLongNumbers(text);
   return marked === text ? value : JSON.parse(marked, reviveLongNumber);
 }

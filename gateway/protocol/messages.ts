@@ -83,7 +83,7 @@ export function toNotification(method: string, params?: JsonObject): Notificatio
 const EMPTY: Readonly<JsonObject> = Object.freeze({});
 
 /** The object at a key, or an empty one: for reading what a peer may have left out or got wrong. */
-export function objectAt(holder: JsonObject | undefined, key: string): Readonly<JsonObject> {
-  const value = holder?.[key];
+export function objectAt(parent: JsonObject | undefined, key: string): Readonly<JsonObject> {
+  const value = parent?.[key];
   return isJsonObject(value) ? value : EMPTY;
 }

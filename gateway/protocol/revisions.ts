@@ -28,6 +28,7 @@ export const RELATED_TASK = 'io.modelcontextprotocol/related-task';
 
 export const LOG_LEVELS: readonly unknown[] = 'debug info notice warning error critical alert emergency'.split(' ');
 
+/** Whether a log message is at least as severe as `threshold`. */
 export function reachesLevel(level: unknown, threshold: string): boolean {
   return LOG_LEVELS.indexOf(level) >= LOG_LEVELS.indexOf(threshold);
 }

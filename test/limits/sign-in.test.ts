@@ -2,7 +2,7 @@
 import { exportJWK, generateKeyPair, SignJWT } from 'jose';
 import { describe } from 'vitest';
 import { JwtVerifier } from '../../gateway/auth/jwt.js';
-import { Provider } from '../../gateway/auth/provider.js';
+import { OpenIdProvider } from '../../gateway/auth/openid-provider.js';
 import { signToken } from '../../gateway/index.js';
 import { saveFlow, takeFlow } from '../../gateway/sources/servers/accounts/oauth/flows.js';
 import { SECRET } from '../support/gateway.js';
@@ -30,7 +30,7 @@ function newProvider(beforeAnswer = () => {}) {
     const keys = state.keys.map(({ jwk }) => jwk);
     return Response.json(url.endsWith('/keys') ? { keys } : { issuer: ADDRESS, jwks_uri: `${ADDRESS}/keys` });
   });
-  const verifier = new JwtVerifier({ issuer: ADDRESS, defaultScopes: ['read'] }, new Provider(ADDRESS, () => {}));
+  const verifier = new JwtVerifier({ issuer: ADDRESS, defaultScopes: ['read'] }, new OpenIdProvider(ADDRESS, () => {}));
   return { state, refusalOf: (token) => thrownBy(async () => verifier.verify(await token)) };
 }
 

@@ -7,17 +7,18 @@ import { GatewayError, messageOf, quote } from '../kernel/errors.js';
 import type { Log } from '../kernel/log.js';
 
 const FRESH_MS = 10 * 60_000;
-/** The least time between two readings, however many tokens name a key that does not exist. */
-const PAUSE_MS = 2000;
+/** The least time between two fetches, however many tokens name a key that does not exist. */
+const COOLDOWN_MS = 2000;
 const TIMEOUT_MS = 5000;
 const MAX_DOCUMENT_BYTES = 1024 * 1024;
 
-/** `signer` stands for the key, on every replica. */
+/** `signer` identifies the key, and is the same on every replica. */
 type FindKey = (
-  ...sought: Parameters<JWTVerifyGetKey>
+  ...lookup: Parameters<JWTVerifyGetKey>
 ) => Promise<{ key: Awaited<ReturnType<JWTVerifyGetKey>>; signer?: string }>;
 
-interface Reading {
+/** The provider's metadata and keys, from one fetch. */
+interface Snapshot {
   readonly metadata: JsonObject;
   readonly signers: ReadonlySet<string>;
   readonly findKey: FindKey;
@@ -46,11 +47,11 @@ async function fetchDocument(url: string, signal: AbortSignal): Promise<JsonObje
 async function discover(issuer: string, signal: AbortSignal): Promise<JsonObject> {
   const { origin, pathname } = new URL(issuer);
   const path = pathname.replace(/\/$/, '');
-  const usual = `${origin}${path}/.well-known/openid-configuration`;
+  const openIdUrl = `${origin}${path}/.well-known/openid-configuration`;
   const metadata =
-    (await fetchDocument(usual, signal)) ??
+    (await fetchDocument(openIdUrl, signal)) ??
     (await fetchDocument(`${origin}/.well-known/oauth-authorization-server${path}`, signal));
-  if (!metadata) throw new Error(`${usual} gives no metadata. Check auth.issuer.`);
+  if (!metadata) throw new Error(`${openIdUrl} gives no metadata. Check auth.issuer.`);
   if (metadata.issuer === issuer) return metadata;
   throw new Error(`The provider calls itself ${quote(metadata.issuer)}. auth.issuer must be exactly that.`);
 }
@@ -69,7 +70,7 @@ function signersIn({ keys }: JSONWebKeySet): Map<string | undefined, string> {
   return new Map([...named].map(([kid, texts]) => [kid, digestOf(texts)]));
 }
 
-async function read(issuer: string): Promise<Reading> {
+async function fetchSnapshot(issuer: string): Promise<Snapshot> {
   const { createLocalJWKSet } = await import('jose/jwks/local');
   const signal = AbortSignal.timeout(TIMEOUT_MS);
   const metadata = await discover(issuer, signal);
@@ -90,10 +91,10 @@ async function read(issuer: string): Promise<Reading> {
  * The operator's OpenID provider: its metadata and its keys, read when first needed. jose's remote key set is not
  * used, because it asks a failing provider again for every token, and forgets its keys while the provider is down.
  */
-export class Provider {
-  private known?: Reading;
-  private reading?: Promise<Reading>;
-  private askedAt = 0;
+export class OpenIdProvider {
+  private cached?: Snapshot;
+  private refreshing?: Promise<Snapshot>;
+  private fetchedAt = 0;
   private isDown = false;
 
   constructor(
@@ -101,70 +102,69 @@ export class Provider {
     private readonly log: Log,
   ) {}
 
-  /** Whether what was read last should be confirmed before it is relied on. */
   private get isStale(): boolean {
-    return Date.now() - this.askedAt > FRESH_MS;
+    return Date.now() - this.fetchedAt > FRESH_MS;
   }
 
   async metadata(): Promise<JsonObject> {
     return (await this.current()).metadata;
   }
 
-  /** Whether what this key signed is still good, as far as that is known without asking. */
-  vouchesFor(signer: string): boolean {
-    return !this.isStale && this.known?.signers.has(signer) === true;
+  /** Whether a fresh snapshot has this key. It never fetches. */
+  hasCurrentKey(signer: string): boolean {
+    return !this.isStale && this.cached?.signers.has(signer) === true;
   }
 
-  /** False while that cannot be told. */
+  /** Whether the provider has removed this key. False while it cannot be reached. */
   async hasWithdrawn(signer: string): Promise<boolean> {
     try {
-      // Another replica may have verified the token with a key that is newer than our reading.
-      return !(await this.current()).signers.has(signer) && !(await this.reread()).signers.has(signer);
+      // Another replica may have verified the token with a key that is newer than our snapshot.
+      return !(await this.current()).signers.has(signer) && !(await this.refresh()).signers.has(signer);
     } catch {
       return false;
     }
   }
 
   readonly findKey: FindKey = async (header, token) => {
-    const before = this.known;
+    const before = this.cached;
     const current = await this.current();
     try {
       return await current.findKey(header, token);
     } catch (error) {
       if ((error as { code?: string }).code !== 'ERR_JWKS_NO_MATCHING_KEY' || current !== before) throw error;
-      return (await this.reread()).findKey(header, token);
+      return (await this.refresh()).findKey(header, token);
     }
   };
 
-  private async current(): Promise<Reading> {
-    const { known } = this;
-    if (!known) return this.reread();
-    if (!this.isStale) return known;
-    // The last keys serve through an outage, and nobody waits for a provider that is known to be down.
-    const confirmed = this.reread().catch(() => known);
-    return this.isDown ? known : confirmed;
+  private async current(): Promise<Snapshot> {
+    const { cached } = this;
+    if (!cached) return this.refresh();
+    if (!this.isStale) return cached;
+    // The cached keys are used through an outage, and no request waits for a provider that is known to be down.
+    const refreshed = this.refresh().catch(() => cached);
+    return this.isDown ? cached : refreshed;
   }
 
-  private reread(): Promise<Reading> {
-    const pause = Math.min(PAUSE_MS, this.askedAt + PAUSE_MS - Date.now());
+  private refresh(): Promise<Snapshot> {
+    const pause = Math.min(COOLDOWN_MS, this.fetchedAt + COOLDOWN_MS - Date.now());
     if (this.isDown && pause > 0) return Promise.reject(this.unavailable());
-    // Waiting out the pause, instead of refusing, lets in a token whose key is only a moment old.
-    this.reading ??= this.readAfter(pause).finally(() => {
-      this.reading = undefined;
-      this.askedAt = Date.now();
+    // Waiting out the cooldown, instead of refusing, accepts a token whose key is only a moment old.
+    this.refreshing ??= this.fetchAfter(pause).finally(() => {
+      this.refreshing = undefined;
+      this.fetchedAt = Date.now();
     });
-    return this.reading;
+    return this.refreshing;
   }
 
-  private async readAfter(pause: number): Promise<Reading> {
+  private async fetchAfter(pause: number): Promise<Snapshot> {
     const { issuer } = this;
     if (pause > 0) await sleep(pause);
     try {
-      const reading = await read(issuer);
+      const snapshot = await fetchSnapshot(issuer);
       if (this.isDown) this.log('info', 'The OpenID provider answers again', { issuer });
       this.isDown = false;
-      this.known = reading;
-      return reading;
+      this.cached = snapshot;
+      return snapshot;
     } catch (error) {
       const cause = messageOf((error as Error).cause ?? error);
       if (!this.isDown) this.log('error', 'The OpenID provider cannot be read', { issuer, error: cause });
@@ -176,6 +176,6 @@ export class Provider {
   private unavailable(): GatewayError {
     const message =
       "The gateway cannot reach its sign-in provider. Try again shortly; the gateway's log has the cause.";
-    return new GatewayError('unavailable', message, { headers: { 'retry-after': String(PAUSE_MS / 1000) } });
+    return new GatewayError('unavailable', message, { headers: { 'retry-after': String(COOLDOWN_MS / 1000) } });
   }
 }
