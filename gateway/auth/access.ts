@@ -6,11 +6,17 @@ import { merge } from '../kernel/merge.js';
 import type { Runtime } from '../runtime.js';
 import type { Authenticate } from './authenticate.js';
 import { SCOPE_PREFIX } from './claims.js';
-import { checkExtensionGet, isExtensionGet, isExtensionOrigin } from './extension-origins.js';
 import { JwtVerifier } from './jwt.js';
 import { hasLocalToken, identifyLocally, LOCAL_OWNER } from './local-callers.js';
 import { OpenIdProvider } from './openid-provider.js';
-import { checkHost, checkOrigin, type ListedPage } from './origins.js';
+import {
+  checkExtensionGet,
+  checkHost,
+  checkOrigin,
+  isExtensionGet,
+  isExtensionOrigin,
+  type ListedPage,
+} from './origins.js';
 import { TOKEN_PREFIX, verifyPersonalToken } from './personal-tokens.js';
 import { bearerTokenOf, isIdentifier, LOCAL_USER, type Principal } from './principal.js';
 

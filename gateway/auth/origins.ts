@@ -1,4 +1,4 @@
-import type { Scope } from '../../core/scopes.js';
+import { EXTENSION_SCOPES, type Scope } from '../../core/scopes.js';
 import type { Config } from '../config/types.js';
 import { GatewayError, quote } from '../kernel/errors.js';
 
@@ -46,4 +46,24 @@ export function checkOrigin(request: Request, config: Config): ListedPage | unde
   if (isOwnOrigin(request, origin, config)) return undefined;
   if (isListedOrigin(origin, config)) return { origin, scopes: config.origins[origin] ?? null };
   throw new GatewayError('origin_refused', `The origin ${quote(origin)} is not allowed. Add it to "origins".`);
+}
+
+export const isExtensionOrigin = (origin: string): boolean => origin.startsWith('chrome-extension://');
+
+export function listedExtensions({ origins }: Config): [string, Scope[] | null][] {
+  return Object.entries(origins).filter(([origin]) => isExtensionOrigin(origin));
+}
+
+/** Chromium sends no `Origin` with an extension's GET. It is a script's request ("cors") that no site started. */
+export function isExtensionGet({ method, headers }: Request): boolean {
+  const isFromNoSite = headers.get('sec-fetch-site') === 'none' && !headers.has('origin');
+  return method === 'GET' && isFromNoSite && headers.get('sec-fetch-mode') === 'cors';
+}
+
+/** The entry in `origins` for such a GET. It does not say which extension sent it, so their scopes are joined. */
+export function checkExtensionGet(config: Config): ListedPage {
+  const listed = listedExtensions(config);
+  const origin = listed[0]?.[0];
+  if (!origin) throw new GatewayError('origin_refused', 'This browser extension is not allowed. Add it to "origins".');
+  return { origin, scopes: [...new Set(listed.flatMap(([, scopes]) => scopes ?? EXTENSION_SCOPES))] };
 }

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Config } from '../config/types.js';
-import { isExtensionOrigin, listedExtensions } from './extension-origins.js';
+import { isExtensionOrigin, listedExtensions } from './origins.js';
 import type { Principal } from './principal.js';
 
 /** Makes a test for callers who were authenticated under settings that a reload has changed. */

@@ -8,13 +8,10 @@ import { requireProfileName } from './profile-refusals.js';
 export const TOKEN_PREFIX = 'tbay_';
 const MAX_TOKENS_PER_USER = 200;
 
-export interface TokenRequest {
-  user: string;
-  org?: string;
-  roles?: readonly string[];
+interface TokenRequest extends Caller {
+  /** When absent, `DEFAULT_TOKEN_SCOPES`. */
   scopes?: readonly Scope[];
   name?: string;
-  profile?: string;
   /** Milliseconds since the epoch. */
   expiresAt?: number;
 }

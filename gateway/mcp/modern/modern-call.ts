@@ -105,8 +105,8 @@ export class ModernCall implements CallContext, McpClient {
       return Promise.resolve(errorReply(RPC_CODES.serverError, 'The user has too many unanswered questions.'));
     }
     const key = `question-${++this.questionCount}`;
-    const questions = this.questions ?? new Map<string, Question>();
-    this.questions = questions;
+    this.questions ??= new Map();
+    const { questions } = this;
     return new Promise((resolve) => {
       const settle = (reply: Reply): void => {
         questions.delete(key);
