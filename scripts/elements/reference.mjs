@@ -1,9 +1,9 @@
-// Writes docs/element-reference.md from the manifest and the built strings. Run it after `npm run build`.
+// Makes docs/reference/elements.md from the manifest and the built strings. Run it after `npm run build`.
 import { existsSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { createManifest, elementsOf, readTokens } from './manifest.mjs';
 
-export const REFERENCE = new URL('../../docs/element-reference.md', import.meta.url);
+export const REFERENCE = new URL('../../docs/reference/elements.md', import.meta.url);
 const BUILT = new URL('../../dist/elements/', import.meta.url);
 
 const code = (text) => (text ? `\`${text}\`` : '');
@@ -73,7 +73,7 @@ export async function createReference() {
           .join(' ');
   const blocks = [
     '# Element reference',
-    'Generated from the custom-elements manifest by `node scripts/elements/reference.mjs`; edit the JSDoc, not this page. [Elements](elements.md) and [Theming](theming.md) show how to use them.',
+    'Generated from the custom-elements manifest by `npm run docs`; edit the JSDoc, not this page. [Using the elements](components.md) has examples.',
     [
       ...elements.map(({ tagName }) => `[${code(tagName)}](#${tagName})`),
       '[Tokens](#tokens)',

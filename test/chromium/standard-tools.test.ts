@@ -13,7 +13,7 @@ import { type Stage, startStage, until } from './stage.js';
 import { RESULTS } from './stand-ins.js';
 
 function readTable() {
-  const section = readFileSync('docs/builtin-tools.md', 'utf8')
+  const section = readFileSync('docs/reference/builtin-tools.md', 'utf8')
     .split(/^## /m)
     .find((text) => text.startsWith('The standard tools'));
   const rows = section.match(/^\|.*/gm).slice(2);

@@ -11,7 +11,7 @@ test("every flag is in its command's help and in the docs", async () => {
   expect(flags).toEqual(expect.arrayContaining(['check', 'serve --port', 'token create --user']));
   for (const words of flags.map((flag) => flag.split(' '))) {
     expect((await COMMANDS[words[0]].load()).usage).toContain(words.at(-1));
-    expect(read(words[0] === 'connect' ? 'connect.md' : 'cli.md')).toContain(words.at(-1));
+    expect(read('reference/commands.md')).toContain(words.at(-1));
   }
 });
 
@@ -25,7 +25,7 @@ test('every config key is in the docs', () => {
       'sharedProfiles.*.mode',
     ]),
   );
-  const pages = readdirSync(DOCS).filter((name) => name.endsWith('.md'));
+  const pages = readdirSync(DOCS, { recursive: true, encoding: 'utf8' }).filter((name) => name.endsWith('.md'));
   const manual = pages.map(read).join();
   expect(keys.filter((key) => !new RegExp(`[\`".]${key.split('.').at(-1)}[\`".]`).test(manual))).toEqual([]);
 });

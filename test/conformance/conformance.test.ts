@@ -9,7 +9,7 @@ const CURRENT = '2026-07-28';
 /** The suite has these for 2026-07-28 outside its requirement set. */
 const SKILLS = ['directory', 'enumeration', 'manifest'].map((part) => `sep-2640-skills-${part}`);
 
-/** What only a 2026-07-28 server can do. docs/compatibility.md gives the reasons. */
+/** What only a 2026-07-28 server can do. docs/reference/mcp.md gives the reasons. */
 const NEEDS_CURRENT_SERVER = /^(tasks-|sep-2640-|server-stateless$|input-required-result-basic-elicitation$)/;
 
 const clean = (outcome) => outcome.failures.length + outcome.warnings.length === 0;
@@ -38,9 +38,9 @@ async function throughGateway(revision: SuiteRevision, server: SuiteRevision, ap
   return runSuite(gateway.mcpUrl, revision, applies).finally(() => gateway.close().finally(fixture.close));
 }
 
-/** The numbers in the row of docs/compatibility.md's table that starts with this revision. */
+/** The numbers in the row of docs/reference/mcp.md's table that starts with this revision. */
 function publishedCounts(revision: SuiteRevision): number[] {
-  const page = readFileSync(new URL('../../docs/compatibility.md', import.meta.url), 'utf8');
+  const page = readFileSync(new URL('../../docs/reference/mcp.md', import.meta.url), 'utf8');
   const table = page.slice(page.indexOf('## Conformance'));
   const row = table.split('\n').find((line) => line.startsWith(`| ${revision} |`)) ?? '';
   return row.split('|').slice(2, -1).map(Number);

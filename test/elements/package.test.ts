@@ -39,7 +39,10 @@ test('no token is undefined, unused or undocumented', () => {
   );
   const documented = new Set(elements.flatMap(({ cssProperties }) => cssProperties.map(({ name }) => name)));
   expect(found(sources, /var\((--toolbay-[\w-]+)/g)).toEqual(documented);
-  const named = found(`${sourcesIn('demo/gallery')}${readFileSync('docs/theming.md', 'utf8')}`, /(--toolbay-[\w-]+)/g);
+  const named = found(
+    `${sourcesIn('demo/gallery')}${readFileSync('docs/reference/components.md', 'utf8')}`,
+    /(--toolbay-[\w-]+)/g,
+  );
   expect([...documented]).toEqual(expect.arrayContaining([...named]));
 });
 

@@ -4,7 +4,7 @@ import { createGateway } from '../../gateway/index.js';
 import { importExample } from './doc-example.js';
 
 test('the example tools follow their modes, gate and context as the page says', async () => {
-  const { example, data } = await importExample('builtin-tools.md', 'tools.js');
+  const { example, data } = await importExample('reference/builtin-tools.md', 'tools.js');
   const { app, close } = await createGateway({
     data,
     tools: Object.values(example),

@@ -1,4 +1,4 @@
-// Runs the manual's curl and nginx snippets as they are written, but for their addresses and one date.
+// Runs the manual's curl and nginx snippets as they are written, but for their addresses.
 import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { promisify } from 'node:util';
@@ -31,29 +31,29 @@ async function inShell(script: string, box = sandbox(), env = {}): Promise<strin
 
 test('access.md: a script makes a token in local mode and lists the tools', async () => {
   const { url, box } = await servedLocally();
-  const script = snippet('access.md', 'toolbay open', { 'localhost:8420': url });
+  const script = snippet('reference/access.md', 'toolbay open', { 'localhost:8420': url });
   expect(await inShell(script, box, { BROWSER: box.path('browser') })).toMatch(/#ticket=.*"name":"a__pids"/s);
 });
 
-test('api.md: a script lists the tools, switches one on and calls it', async () => {
+test('scripting.md: a script lists the tools, switches one on and calls it', async () => {
   const docs = await scripted({ tools: [tool('search')], on: says });
   const { url, box } = await servedLocally({ mcpServers: { docs: { url: docs.url, default: 'off' } } });
-  const printed = await inShell(snippet('api.md', '/call -d', { 'localhost:8420': url }), box);
+  const printed = await inShell(snippet('scripting.md', '/call -d', { 'localhost:8420': url }), box);
   expect(printed).toMatch(/"name":"docs__search".*"enabled":false.*ferns/s);
 });
 
-test('api.md: a script adds a server with a key', async () => {
+test('scripting.md: a script adds a server with a key', async () => {
   const [docs, gateway] = [await scripted({ tools: [tool('search')] }), await servedLocally({ mcpServers: {} })];
   const standIns = { 'localhost:8420': gateway.url, 'https://docs.example': new URL(docs.url).origin };
-  await inShell(snippet('api.md', '/api/servers -d', standIns), gateway.box);
+  await inShell(snippet('scripting.md', '/api/servers -d', standIns), gateway.box);
   await expect.poll(gateway.owner.on).toEqual(['docs__search']);
   expect(docs.received('tools/list')[0].headers['x-key']).toBe('YOUR_KEY');
 });
 
-test('approvals.md: a script makes a tool ask first', async () => {
+test('scripting.md: a script makes a tool ask first', async () => {
   const files = await scripted({ tools: [tool('write_file')], on: says });
   const { url, box, gateway, owner } = await servedLocally({ mcpServers: { files: { url: files.url } } });
-  await inShell(snippet('approvals.md', '/api/ask -d', { 'localhost:8420': url }), box);
+  await inShell(snippet('scripting.md', '/api/ask -d', { 'localhost:8420': url }), box);
   const answer = owner.call('files__write_file');
   const waiting = async () => (await owner.get('/api/approvals')).text;
   await expect.poll(waiting).toContain('files__write_file');
@@ -62,23 +62,23 @@ test('approvals.md: a script makes a tool ask first', async () => {
   expect(files.received('tools/call')).toEqual([]);
 });
 
-test('administration.md: an operator makes a token and lists the users', async () => {
+test('hosting.md: an operator makes a token and lists the users', async () => {
   const box = sandbox();
   box.write('toolbay.json', { ...SIGNED_IN, data: box.data });
   const { url } = await box.serve();
   await restClient(url, await signToken({ secret: SECRET, user: 'ada' })).catalog();
-  const printed = await inShell(snippet('administration.md', '--user ops', { 'https://tools.example': url }), box);
+  const printed = await inShell(snippet('hosting.md', '--user ops', { 'https://tools.example': url }), box);
   expect(printed).toContain('"ada"');
 });
 
-test('record.md: a script exports the refused calls', async () => {
+test('scripting.md: a script exports the refused calls', async () => {
   const docs = await scripted({ tools: [tool('search'), tool('drop')], on: says });
   const gateway = await stage({ ...SIGNED_IN, mcpServers: { docs: { url: docs.url, default: ['search'] } }, limits });
   const TOKEN = await signToken({ secret: SECRET, user: 'ada', scopes: ['call'] });
   for (const name of ['docs__search', 'docs__drop']) await restClient(gateway.url, TOKEN).call(name);
-  const script = snippet('record.md', 'refused.csv', { 'https://gateway.example': gateway.url });
+  const script = snippet('scripting.md', 'refused.csv', { 'localhost:8420': gateway.url });
   const box = sandbox();
-  await inShell(script.replace('since=2030', 'since=2020'), box, { TOKEN });
+  await inShell(script, box, { TOKEN });
   expect(box.read('refused.csv').match(/docs__\w+/g)).toEqual(['docs__drop']);
 });
 
@@ -88,21 +88,21 @@ async function expectLongCallsToPass(url: string) {
   expect((await restClient(url).call('docs__search', { text })).text).toHaveLength(text.length + '{"text":""}'.length);
 }
 
-test("faults.md: nginx's location serves a gateway under a sub-path", async () => {
+test("hosting.md: nginx's location serves a gateway under a sub-path", async () => {
   const docs = await scripted({ tools: [tool('search')], on: says });
   const gateway = await stage({ mcpServers: { docs: { url: docs.url } }, limits });
-  const location = snippet('faults.md', 'proxy_pass', { 'http://127.0.0.1:8420': gateway.url });
+  const location = snippet('hosting.md', 'location /toolbay/', { 'http://127.0.0.1:8420': gateway.url });
   const nginx = await startNginxWith((address) => `server { listen ${address};\n${location}}`);
   onTestFinished(nginx.close);
   await expectLongCallsToPass(`${nginx.url}/toolbay`);
 });
 
-test("deployment.md: nginx's server goes on while one of two gateways is down", async () => {
+test("hosting.md: nginx's server goes on while one of two gateways is down", async () => {
   const docs = await scripted({ tools: [tool('search')], on: says });
   const options = { mcpServers: { docs: { url: docs.url } }, limits };
   const [first, second] = [await stage(options), await stage(options)];
   const nginx = await startNginxWith((address) =>
-    snippet('deployment.md', 'proxy_pass', {
+    snippet('hosting.md', 'upstream toolbay', {
       '127.0.0.1:8080': address,
       '127.0.0.1:8421': new URL(first.url).host,
       '127.0.0.1:8422': new URL(second.url).host,

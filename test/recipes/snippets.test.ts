@@ -12,17 +12,18 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { parseFragment } from 'parse5';
 import { afterAll, expect, test } from 'vitest';
 import { FORWARDED_PARTS } from '../../elements/picker/parts.js';
 import { loadConfig } from '../../gateway/config/file/load-config.js';
 
-const pages = ['README.md', ...readdirSync('docs').flatMap((name) => (name.endsWith('.md') ? [`docs/${name}`] : []))];
+const inDocs = readdirSync('docs', { recursive: true, encoding: 'utf8' }).filter((name) => name.endsWith('.md'));
+const pages = ['README.md', ...inDocs.map((name) => `docs/${name}`)];
 const snippets = pages.flatMap((page) => {
   const text = readFileSync(page, 'utf8');
   return [...text.matchAll(/^( *)```(\w*)\n(.*?)^\1```/gms)].map(({ 2: language, 3: code, index }) => ({
-    place: `${page.replace(/^docs\/|\.md$/g, '')}-line-${text.slice(0, index).split('\n').length}`,
+    place: `${basename(page, '.md')}-line-${text.slice(0, index).split('\n').length}`,
     language,
     code,
   }));
@@ -54,7 +55,9 @@ test("scripts type-check in a strict app, which needs no database's, SDK's or No
     })),
   );
   // The recipes that are run are left out: they bring Node's types, which would hide a public type that needs them.
-  const scripts = [...writtenIn('js', 'ts'), ...inline].filter(({ code }) => !/^\/\/ [\w-]+\.js\n/.test(code));
+  // So are files of this repository, which test/elements builds in their place.
+  const isFile = (code: string) => /^\/\/ [\w/-]+\.[jt]s\n/.test(code);
+  const scripts = [...writtenIn('js', 'ts'), ...inline].filter(({ code }) => !isFile(code));
   const [viewerTools] = readFileSync('extensions/vscode/tools.ts', 'utf8').split('export const PAGE_TOOLS');
   for (const { place, code } of scripts) {
     writeFileSync(join(folder, `${place}.ts`), code.includes('PAGE_TOOLS') ? viewerTools + code : code);

@@ -280,7 +280,7 @@ describe('ui_install', () => {
     const [{ text }] = (await agent.client.readResource({ uri })).contents;
     expect(await agent.run('ui.guide()')).toBe(text);
     const { description } = (await agent.client.listTools()).tools.find(({ name }) => name === 'ui_run');
-    const manual = readFileSync('docs/ui-tools.md', 'utf8');
+    const manual = readFileSync('docs/reference/builtin-tools.md', 'utf8');
     const examples = [...(text + manual).matchAll(/```lua\n(.*?)```/gs)].map(([, code]) => code);
     expect(examples).toHaveLength(3);
     for (const code of [...examples, description.split('\n\n')[1]]) await agent.run(code);
