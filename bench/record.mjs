@@ -6,7 +6,9 @@ import { join } from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { normaliseOptions } from '../dist/gateway/config/normalise.js';
 import { CallRecord } from '../dist/gateway/features/record/call-record.js';
-import { Reading } from '../dist/gateway/features/record/reading.js';
+import { createCallStore } from '../dist/gateway/features/record/call-store.js';
+import { RecordQuery } from '../dist/gateway/features/record/record-query.js';
+import { FEATURE_TABLES } from '../dist/gateway/features/tables.js';
 import { openStore } from '../dist/gateway/store/open-store.js';
 
 const CALLS = Number(process.argv[2] ?? 1_000_000);
@@ -23,14 +25,17 @@ async function microsecondsOf(work) {
 async function measure(users, enabled) {
   const data = mkdtempSync(join(tmpdir(), 'toolbay-bench-'));
   const config = normaliseOptions({ data, local: true, record: enabled });
-  const store = await openStore(config);
+  const store = await openStore(config, FEATURE_TABLES);
   const runtime = { config, store, bus: store.bus, log: console.error, inBackground() {} };
-  const record = new CallRecord(runtime);
+  const record = new CallRecord(runtime, createCallStore(store.database));
   const origins = Array.from({ length: users }, (_, at) => ({
     caller: { user: `user${at}` },
     client: { name: 'Editor' },
   }));
-  const tools = Array.from({ length: Math.min(users, 100) }, (_, at) => ({ name: `server${at}__echo` }));
+  const tools = Array.from({ length: Math.min(users, 100) }, (_, at) => ({
+    toolName: `server${at}__echo`,
+    target: { source: { id: `mcp:server${at}` } },
+  }));
   // The clock runs as it would at that rate.
   const { now } = Date;
   const start = now() - (1000 * CALLS) / CALLS_A_SECOND;
@@ -38,16 +43,16 @@ async function measure(users, enabled) {
   Date.now = () => Math.floor(start + (1000 * made) / CALLS_A_SECOND);
   const spent = await microsecondsOf(async () => {
     while (made < CALLS) {
-      const reply = Promise.resolve({ result: {} });
-      record.follow(tools[made % tools.length], origins[made % users], reply);
-      await reply;
-      if (++made % CALLS_A_SECOND === 0) await record.settle();
+      const { toolName, target } = tools[made % tools.length];
+      const call = { toolName, target, params: {}, context: origins[made % users] };
+      await record.step(call, () => Promise.resolve({ result: {} }));
+      if (++made % CALLS_A_SECOND === 0) await record.flush();
     }
   });
   Date.now = now;
   const row = { users, record: enabled, 'µs a call': +(spent / CALLS).toFixed(2) };
   if (enabled) {
-    const read = (reader, filter = {}) => new Reading({ runtime, record }, reader, filter);
+    const read = (reader, filter = {}) => new RecordQuery(record, config.record, reader, filter);
     const delays = monitorEventLoopDelay({ resolution: 1 });
     delays.enable();
     for (const [name, work] of Object.entries({

@@ -21,13 +21,17 @@ import { createApprovals } from './features/approvals/index.js';
 import { createChanges } from './features/changes/index.js';
 import type { Feature } from './features/feature.js';
 import { createLlm } from './features/llm/index.js';
+import { createSpendingStore } from './features/llm/tables.js';
 import { createMonitoring } from './features/monitoring/index.js';
 import { createProfiles } from './features/profiles/index.js';
+import { createCallStore } from './features/record/call-store.js';
 import { createRecord } from './features/record/index.js';
 import { createReminders } from './features/reminders/index.js';
+import { createReminderStore } from './features/reminders/tables.js';
 import { createRevocation } from './features/revocation/index.js';
 import { createSearch } from './features/search/index.js';
 import { createServers } from './features/servers/index.js';
+import type { FeatureDatabase } from './features/tables.js';
 import { createTokens } from './features/tokens/index.js';
 import { createUi } from './features/ui/index.js';
 import { ClientViews } from './features/windows/client-views.js';
@@ -68,8 +72,8 @@ export interface Parts {
   readonly mcp: McpEndpoint;
 }
 
-export async function assemble(runtime: Runtime, extensions: Extensions): Promise<Parts> {
-  const { config, store } = runtime;
+export async function assemble(runtime: Runtime, database: FeatureDatabase, extensions: Extensions): Promise<Parts> {
+  const { config } = runtime;
   const hooks = [...(extensions.hooks ?? []), ...(await loadHooks(config.hookModules))];
   const access = new Access(runtime, extensions.authenticate);
   const streams = new Streams(runtime);
@@ -80,9 +84,9 @@ export async function assemble(runtime: Runtime, extensions: Extensions): Promis
   const clients = new ClientViews(runtime, servers, catalog);
 
   const approvals = createApprovals(runtime);
-  const record = createRecord(runtime);
+  const record = createRecord(runtime, createCallStore(database));
   const search = createSearch(running);
-  const reminders = createReminders(runtime, store.reminders);
+  const reminders = createReminders(runtime, createReminderStore(database));
   const ui = createUi(runtime, catalog, access);
   const monitoring = await createMonitoring(runtime, { calls: running, streams, servers, countLost: record.countLost });
   const features: Feature[] = [
@@ -93,7 +97,7 @@ export async function assemble(runtime: Runtime, extensions: Extensions): Promis
     createAccounts(runtime, servers, running),
     createTokens(runtime, catalog),
     createRevocation(runtime, access, streams, running),
-    createLlm(runtime, store.spending, running),
+    createLlm(runtime, createSpendingStore(database), running),
     search,
     reminders,
     ui,

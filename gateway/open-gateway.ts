@@ -7,6 +7,7 @@ import type { LocalKey } from './auth/local-key.js';
 import { outdatedBy } from './auth/outdated.js';
 import type { ReadWindowSetup } from './config/client-window.js';
 import type { Config } from './config/types.js';
+import { FEATURE_TABLES } from './features/tables.js';
 import { messageOf } from './kernel/errors.js';
 import { type Log, logToStderr } from './kernel/log.js';
 import type { Runtime } from './runtime.js';
@@ -65,7 +66,7 @@ async function reload({ runtime, catalog, streams }: Parts, wanted: Config): Pro
 /** Puts a gateway together from a config in its normal form. */
 export async function openGateway(config: Config, extras: InternalExtras = {}): Promise<OpenGateway> {
   const { log = logToStderr, localKey, listenUrl, readWindowSetup } = extras;
-  const store = await openStore(config, { log, keepsUp: true });
+  const store = await openStore(config, FEATURE_TABLES, { log, runsMaintenance: true });
   const background = new Set<Promise<unknown>>();
   const runtime: Runtime = {
     config,
@@ -82,7 +83,7 @@ export async function openGateway(config: Config, extras: InternalExtras = {}): 
       void done.then(() => background.delete(done));
     },
   };
-  const parts = await assemble(runtime, extras).catch(async (error: unknown) => {
+  const parts = await assemble(runtime, store.database, extras).catch(async (error: unknown) => {
     await store.close();
     throw error;
   });

@@ -1,4 +1,4 @@
-// Writes a migration for each database from the changes to its schema: npm run migrations -- NAME
+// Writes a migration for each database from the changes to the tables: npm run migrations -- NAME
 import { execFileSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 
@@ -9,7 +9,7 @@ for (const [folder, dialect] of Object.entries({ sqlite: 'sqlite', postgres: 'po
   const options = {
     dialect,
     name,
-    schema: `gateway/store/${folder}/schema.ts`,
+    schema: `scripts/migrations/${folder}.cjs`,
     out: `gateway/store/migrations/${folder}`,
   };
   const args = Object.entries(options).map(([option, value]) => `--${option}=${value}`);

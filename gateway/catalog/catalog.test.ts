@@ -2,8 +2,8 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { serverWith } from '../../test/api/rest.js';
 import { normaliseOptions } from '../config/normalise.js';
 import { ServerRegistry } from '../sources/servers/server-registry.js';
-import { openStore } from '../store/open-store.js';
 import { temporaryFolders } from '../store/test-support/folders.js';
+import { openStore } from '../store/test-support/with-features.js';
 import { Catalog } from './catalog.js';
 import { createUriExposer, routeResource } from './resources.js';
 

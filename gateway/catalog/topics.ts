@@ -9,18 +9,9 @@ export interface ChoicesMessage {
   change: ChoiceChange;
 }
 
-export interface ProfilesMessage {
-  user: string;
-  revision: number;
-  /** The profiles that were added or removed. */
-  names: string[];
-  isListed: boolean;
-  /** The tokens that follow a renamed profile. */
-  rebound?: { to: string; tokens: string[] };
-}
+export { PROFILES_CHANGED, type ProfilesMessage } from '../store/topics.js';
 
 export const CHOICES_CHANGED = defineTopic<ChoicesMessage>('choices');
-export const PROFILES_CHANGED = defineTopic<ProfilesMessage>('profiles');
 export const SHARED_PROFILES_CHANGED = defineTopic<{ org: string }>('sharedProfilesChanged');
 export const POLICY_CHANGED = defineTopic<{ org: string }>('policyChanged');
 export const ASK_CHANGED = defineTopic<{ user: string; group: string }>('askChanged');

@@ -1,6 +1,7 @@
+import { FEATURE_TABLES } from '../features/tables.js';
 import { restoreBackup } from '../store/backup/restore.js';
 import { openDatabase } from '../store/open-database.js';
-import { liveReplicas } from '../store/postgres/roster.js';
+import { liveReplicas } from '../store/postgres/replicas.js';
 import { parseCommandLine, UsageError } from './command.js';
 import { GATEWAY_OPTIONS, GATEWAY_USAGE, loadChosenConfig } from './config-choice.js';
 import { lockForGateway } from './running/folder-locks.js';
@@ -19,7 +20,7 @@ export async function run(args: string[]): Promise<void> {
   const [file] = positionals;
   if (!file) throw new UsageError('Name the backup to load.');
   const { config } = await loadChosenConfig(values.config, { data: values.data });
-  const database = await openDatabase(config, { isPatient: true });
+  const database = await openDatabase(config, FEATURE_TABLES, { withoutTimeouts: true });
   const lock = config.database === undefined ? lockForGateway(config.data) : undefined;
   try {
     const isInUse = config.database === undefined ? !lock : (await liveReplicas(database)).length > 0;

@@ -2,6 +2,7 @@ import { type Caller, DEFAULT_TOKEN_SCOPES, isScope, SCOPES, type Scope } from '
 import { createPersonalToken, describeToken, TOKEN_PREFIX, verifyPersonalToken } from '../auth/personal-tokens.js';
 import { LOCAL_USER } from '../auth/principal.js';
 import type { Config } from '../config/types.js';
+import { FEATURE_TABLES } from '../features/tables.js';
 import { openStore } from '../store/open-store.js';
 import type { Store } from '../store/store.js';
 import { notOneOf, parseCommandLine, parseDuration, UsageError } from './command.js';
@@ -46,7 +47,7 @@ async function withStore(
   work: (store: Store, config: Config) => Promise<void>,
 ): Promise<void> {
   const { config } = await loadChosenConfig(values.config, { data: values.data });
-  const store = await openStore(config);
+  const store = await openStore(config, FEATURE_TABLES);
   try {
     await work(store, config);
   } finally {

@@ -1,9 +1,20 @@
 import type { SQL } from 'drizzle-orm';
 import type { NodePgDatabase } from 'drizzle-orm/node-postgres';
-import type * as schema from './postgres/schema.js';
+import type { PgTable } from 'drizzle-orm/pg-core';
+import type { CoreTables } from './schema.js';
 
-/** The tables that both databases have. */
-export type Tables = Omit<typeof schema, 'replicas' | 'parcels'>;
+export interface StoreConfig {
+  readonly data: string;
+  readonly database?: string;
+  readonly encryptionKeys?: readonly string[];
+}
+
+export interface DatabaseOptions {
+  /** For work on the whole database, such as a backup. */
+  withoutTimeouts?: boolean;
+  /** Refuses to set up a new database, as a mistyped name would. */
+  mustExist?: boolean;
+}
 
 /**
  * The part of Drizzle's query builder that is the same for both databases. Each query is written once, checked against
@@ -13,11 +24,10 @@ export type Queries = Pick<NodePgDatabase, 'select' | 'selectDistinct' | 'insert
 
 export type Work<T> = (queries: Queries) => PromiseLike<T>;
 
-/** One open database. Its failures come out as `unavailable`. */
-export interface Database {
+/** An open SQLite or PostgreSQL database. When the database fails, its methods reject with `unavailable`. */
+export interface Connection {
   /** Names it in a message, without a password. */
   readonly label: string;
-  readonly tables: Tables;
   /** The database's own clock, in milliseconds since the epoch, on which all replicas agree. */
   readonly now: SQL<number>;
   /** For preparing a statement that `read` runs often. */
@@ -30,7 +40,17 @@ export interface Database {
   snapshot<T>(work: Work<T>): Promise<T>;
   /** Commits all of `work`, or nothing if it throws. */
   transaction<T>(work: Work<T>): Promise<T>;
+  /**
+   * For bulk inserts: `db.insert(table).select(selectRows(table, rows))`. It is several times cheaper than
+   * `values(rows)`, which builds and binds a parameter for each value.
+   */
+  selectRows<Table extends PgTable>(table: Table, rows: readonly Table['$inferSelect'][]): SQL;
   close(): Promise<void>;
+}
+
+/** A connection, with the tables that its user may query. */
+export interface Database<Tables = CoreTables> extends Connection {
+  readonly tables: Tables;
 }
 
 /** Both databases limit a statement's parameters. */

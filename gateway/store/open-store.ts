@@ -1,65 +1,69 @@
 import { createLocalBus } from '../kernel/bus.js';
 import type { Log } from '../kernel/log.js';
-import type { Database } from './database.js';
+import type { Connection, Database, StoreConfig } from './database.js';
 import { loadKeyring } from './encryption/load-keyring.js';
 import { Rotation } from './encryption/rotation.js';
 import { keyIdsInUse } from './encryption/sealed-rows.js';
-import { openDatabase, type StoreConfig } from './open-database.js';
-import type { PostgresDatabase } from './postgres/open.js';
+import { Maintenance } from './maintenance.js';
+import { openDatabase } from './open-database.js';
+import type { PostgresConnection } from './postgres/connection.js';
 import { cacheTokens } from './postgres/token-cache.js';
+import type { CoreTables } from './schema.js';
 import type { Store } from './store.js';
-import { createCallStore } from './tables/calls.js';
+import type { DatabaseWithRules, TableSet, TablesOf } from './table-set.js';
 import { createChoiceStore } from './tables/choices.js';
 import { createKnownToolStore } from './tables/known-tools.js';
 import { createListingStore } from './tables/listings.js';
-import { createLocks, sweepLocks } from './tables/locks.js';
+import { createLocks } from './tables/locks.js';
 import { createPolicyStore } from './tables/policies.js';
 import { createProfileStore } from './tables/profiles.js';
-import { createReminderStore } from './tables/reminders.js';
 import { createServerStore } from './tables/servers.js';
 import { createSessionStore } from './tables/sessions.js';
-import { createSpendingStore, sweepSpending } from './tables/spending.js';
 import { createTokenStore } from './tables/tokens.js';
 import { createUserStore } from './tables/users.js';
-import { createVault, sweepVault } from './tables/vault.js';
-import { Upkeep } from './upkeep.js';
+import { createVault } from './tables/vault.js';
 
 export interface StoreOptions {
   log?: Log;
   /** A gateway sweeps, and moves secrets to the first key. A command that runs beside one must not. */
-  keepsUp?: boolean;
+  runsMaintenance?: boolean;
 }
 
-function isPostgres(database: Database): database is PostgresDatabase {
+function isPostgres(database: Connection): database is PostgresConnection {
   return 'newClient' in database;
 }
 
-async function assemble(database: Database, config: StoreConfig, options: StoreOptions): Promise<Store> {
-  const { log = () => {}, keepsUp = false } = options;
+async function assemble(
+  database: DatabaseWithRules<CoreTables>,
+  config: StoreConfig,
+  options: StoreOptions,
+): Promise<Store> {
+  const { log = () => {}, runsMaintenance = false } = options;
   const keyring = loadKeyring(config, await keyIdsInUse(database), `The database ${database.label}`);
   const rotation = new Rotation(database, keyring, log);
-  const upkeep = new Upkeep(log);
-  const shared = isPostgres(database)
-    ? await (await import('./postgres/join.js')).join(database, keyring, log, (others) => {
-        if (rotation.follow(others)) void upkeep.run();
+  const maintenance = new Maintenance(log);
+  const postgresBus = isPostgres(database)
+    ? await (await import('./postgres/join-replicas.js')).joinReplicas(database, keyring, log, (others) => {
+        if (rotation.noteReplicaKeys(others)) void maintenance.run();
       })
     : undefined;
-  if (keepsUp) {
-    await upkeep.start([
-      () => sweepVault(database),
-      () => sweepSpending(database),
-      () => sweepLocks(database),
-      async () => shared?.post.sweep(),
+  if (runsMaintenance) {
+    await maintenance.start([
+      ...database.rules.map(
+        ({ sweep }) =>
+          async () =>
+            sweep?.(database),
+      ),
+      async () => postgresBus?.notify.sweep(),
       (signal) => rotation.advance(signal),
     ]);
   }
-  const bus = shared ?? createLocalBus();
+  const bus = postgresBus ?? createLocalBus();
   const tokens = createTokenStore(database, bus);
-  const calls = createCallStore(database);
   let closing: Promise<void> | undefined;
   async function close(): Promise<void> {
-    await upkeep.stop();
-    await shared?.close();
+    await maintenance.stop();
+    await postgresBus?.close();
     await database.close();
   }
   return {
@@ -68,12 +72,9 @@ async function assemble(database: Database, config: StoreConfig, options: StoreO
     servers: createServerStore(database, keyring),
     listings: createListingStore(database),
     knownTools: createKnownToolStore(database),
-    tokens: shared ? cacheTokens(tokens, shared) : tokens,
-    reminders: createReminderStore(database),
-    spending: createSpendingStore(database),
+    tokens: postgresBus ? cacheTokens(tokens, postgresBus) : tokens,
     sessions: createSessionStore(database),
-    calls,
-    users: createUserStore(database, calls, bus),
+    users: createUserStore(database, bus),
     policies: createPolicyStore(database),
     vault: createVault(database, keyring),
     bus,
@@ -83,11 +84,20 @@ async function assemble(database: Database, config: StoreConfig, options: StoreO
   };
 }
 
-/** Opens the gateway's database, and brings it up to this release's format. */
-export async function openStore(config: StoreConfig, options: StoreOptions = {}): Promise<Store> {
-  const database = await openDatabase(config);
-  return assemble(database, config, options).catch(async (error: unknown) => {
+/**
+ * Opens the gateway's database, and brings it up to this release's format. Features build their stores on `database`,
+ * whose type has only the tables of `featureTables`.
+ */
+export async function openStore<Sets extends TableSet>(
+  config: StoreConfig,
+  featureTables: readonly Sets[],
+  options: StoreOptions = {},
+): Promise<Store & { readonly database: Database<TablesOf<Sets>> }> {
+  const database = await openDatabase(config, featureTables);
+  try {
+    return { ...(await assemble(database, config, options)), database };
+  } catch (error) {
     await database.close();
     throw error;
-  });
+  }
 }

@@ -4,7 +4,7 @@ import { isOutage } from '../kernel/errors.js';
 /** Leaves most of the database's connections to requests. */
 const AT_ONCE = 4;
 
-/** Reads each again, a few at a time. Only an outage stops it early: one bad row must not leave the rest old. */
+/** Reads each again, a few at a time. Only an outage stops it early: one bad row must not leave the rest stale. */
 export async function rereadEach<Item>(items: Iterable<Item>, reread: (item: Item) => Promise<void>): Promise<void> {
   const waiting = [...items];
   const failures: unknown[] = [];

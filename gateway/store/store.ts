@@ -1,12 +1,10 @@
 import type { JsonObject } from '../../core/json.js';
 import type { Scope } from '../../core/scopes.js';
-import type { ChoiceChange, Reminder } from '../../core/wire.js';
+import type { ChoiceChange } from '../../core/wire.js';
 import type { RemoteServerConfig } from '../config/types.js';
 import type { Bus } from '../kernel/bus.js';
+import type { KnownToolStore } from './known-tool-store.js';
 import type { ProfileStore } from './profile-store.js';
-import type { CallStore } from './tables/calls.js';
-import type { KnownToolStore } from './tables/known-tools.js';
-import type { SpendingStore } from './tables/spending.js';
 
 export type ChoiceRefusal = 'stale' | 'moved' | 'missing' | 'full' | 'profiles full';
 
@@ -75,17 +73,8 @@ export interface TokenStore {
   find(hash: string): Promise<TokenRecord | undefined>;
   /** Oldest first; everyone's when no user is named. */
   list(user?: string): Promise<TokenRecord[]>;
-  /** Every replica has heard of it when this resolves. */
+  /** Resolves once no replica accepts the token. */
   remove(id: string): Promise<boolean>;
-}
-
-export interface ReminderStore {
-  add(user: string, reminder: Reminder): Promise<void>;
-  /** Soonest first. */
-  list(user: string): Promise<Reminder[]>;
-  remove(user: string, id: string): Promise<boolean>;
-  /** Removes and returns what is due. Of several who ask at once, one gets each reminder. */
-  claimDue(user: string, now: number): Promise<Reminder[]>;
 }
 
 export interface SessionState {
@@ -109,12 +98,12 @@ export interface SessionRecord {
 export interface SessionStore {
   add(record: SessionRecord): Promise<void>;
   find(id: string): Promise<SessionRecord | undefined>;
-  /** The one used longest ago first. */
+  /** Least recently used first. */
   idsOf(user: string): Promise<string[]>;
   update(id: string, state: SessionState): Promise<void>;
   touch(ids: readonly string[], usedAt: number): Promise<void>;
   remove(id: string): Promise<void>;
-  /** Resolves to the ids that went. */
+  /** Resolves to the ids that were removed. */
   removeUnusedSince(time: number): Promise<string[]>;
 }
 
@@ -133,7 +122,7 @@ export interface UserStore {
   /** In the byte order of their ids; every org's when none is named. */
   list(page: { org?: string; after?: string; limit: number }): Promise<UserRecord[]>;
   /**
-   * Removes their calls, and then all else or nothing, and tells every replica. Their revision goes up by one, and stays
+   * Applies every table's `eraseUser` rule, and tells every replica. The user's revision goes up by one, and is kept
    * under a digest of their id.
    */
   erase(user: string): Promise<void>;
@@ -161,7 +150,7 @@ export interface Vault {
     value: JsonObject,
     options?: { expiresAt?: number; ifVersion?: number },
   ): Promise<boolean>;
-  /** Reads and removes. Of several who ask at once, one gets it. */
+  /** Reads and removes. Of several concurrent callers, only one gets it. */
   take(owner: string, key: string): Promise<VaultEntry | undefined>;
   /** False when nothing was removed. */
   remove(owner: string, key: string, ifVersion?: number): Promise<boolean>;
@@ -177,10 +166,7 @@ export interface Store {
   readonly listings: ListingStore;
   readonly knownTools: KnownToolStore;
   readonly tokens: TokenStore;
-  readonly reminders: ReminderStore;
-  readonly spending: SpendingStore;
   readonly sessions: SessionStore;
-  readonly calls: CallStore;
   readonly users: UserStore;
   readonly policies: PolicyStore;
   readonly vault: Vault;

@@ -4,3 +4,15 @@ import { defineTopic } from '../kernel/bus.js';
 export const USER_CHANGED = defineTopic<{ user: string }>('userChanged');
 export const USER_ERASED = defineTopic<{ user: string }>('userErased');
 export const TOKEN_REVOKED = defineTopic<{ id: string }>('tokenRevoked');
+
+export interface ProfilesMessage {
+  user: string;
+  revision: number;
+  /** The profiles that were added or removed. */
+  names: string[];
+  isListed: boolean;
+  /** The tokens that follow a renamed profile. */
+  rebound?: { to: string; tokens: string[] };
+}
+
+export const PROFILES_CHANGED = defineTopic<ProfilesMessage>('profiles');

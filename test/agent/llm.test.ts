@@ -5,7 +5,7 @@ import { normaliseOptions } from '../../gateway/config/normalise.js';
 import { endOfPeriod } from '../../gateway/features/llm/budget.js';
 import { maskInError } from '../../gateway/features/llm/key-mask.js';
 import { openGateway } from '../../gateway/open-gateway.js';
-import { openDatabase } from '../../gateway/store/open-database.js';
+import { openDatabase } from '../../gateway/store/test-support/with-features.js';
 import { bearer, gatewayWith, hostedWith, rest, signedIn } from '../api/rest.js';
 import { sandbox } from '../cli/sandbox.js';
 import { findRequestFault } from '../support/model/request-rules.js';

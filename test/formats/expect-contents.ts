@@ -55,7 +55,7 @@ async function expectCatalog(script, bound) {
 }
 
 /** `storage` is the config's keys for the database, and `made` what `fill` gave for it. */
-export async function expectContents(storage: object, made): Promise<void> {
+export async function expectContents(storage: object, made, format: number): Promise<void> {
   vi.useFakeTimers({ toFake: ['Date'], now: MADE_AT + 1_800_000, shouldAdvanceTime: true });
   onTestFinished(() => void vi.useRealTimers());
   const surroundings = await startSurroundings(LATER_DOCS);
@@ -74,6 +74,9 @@ export async function expectContents(storage: object, made): Promise<void> {
     { tool: 'docs__drop', outcome: 'refused', cause: 'tool_disabled', client: 'Script', arguments: '{"word":"hello"}' },
     { tool: 'createReminder', outcome: 'ok', user: 'ada', org: 'red' },
   ]);
+
+  const root = await signIn(url, 'root', { roles: ['admin'] });
+  if (format >= 2) expect((await read(root, '/activity/counts')).lost).toBeGreaterThan(0);
 
   surroundings.isDown = false;
   const sentTo = async (server) => (await script.call(`${server}__whoami`)).body.content?.[0].text;

@@ -31,6 +31,14 @@ async function openSession(url, token) {
   return headers.get('mcp-session-id');
 }
 
+/** Only the number of lost calls stays, since their user is erased. */
+async function loseCalls(url, root) {
+  const dee = await signIn(url, 'dee');
+  while (!(await done(root.send('GET', '/activity/counts'))).lost)
+    await Promise.all(Array.from({ length: 100 }, () => dee.call('missing')));
+  await done(root.send('DELETE', '/admin/users/dee'));
+}
+
 /** Resolves to what was made up on the way and cannot be read back. */
 export async function fill(url: string, surroundings) {
   const root = await signIn(url, 'root', { roles: ['admin'] });
@@ -50,7 +58,7 @@ export async function fill(url: string, surroundings) {
   );
   await done(bob.send('GET', '/me'));
   await done(root.send('PATCH', '/admin/users/bob', { disabled: true }));
-  // Too long for NOTIFY, so PostgreSQL keeps it as a parcel.
+  // Too long for NOTIFY, so PostgreSQL keeps it in a row.
   const many = Array.from({ length: 7 }, (_, n) => ({ group: 'mcp:gone', tool: `${n}`.repeat(900), enabled: false }));
   await done(root.send('PATCH', '/admin/users/cy/choices', { choices: many }));
 
@@ -93,6 +101,7 @@ export async function fill(url: string, surroundings) {
   );
   assert.equal((await script.call('docs__drop')).status, 403);
   await done(script.send('POST', '/llm', { messages: [{ role: 'user', content: 'Hello?' }] }));
+  await loseCalls(url, root);
   const { calls } = await done(ada.send('GET', '/activity'));
   return { token, boundToken: bound.token, session: await openSession(url, token), calls };
 }

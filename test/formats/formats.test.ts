@@ -27,7 +27,7 @@ describe.each(FORMATS)('format %i', (format) => {
     const empty = tables.filter((table) => !db.prepare(`SELECT 1 FROM ${table}`).get());
     db.close();
     expect(empty).toEqual([]);
-    await expectContents({ data, encryptionKeys: [key] }, made.sqlite);
+    await expectContents({ data, encryptionKeys: [key] }, made.sqlite, format);
   });
 
   test('its backup is restored with all that it holds', async () => {
@@ -35,6 +35,6 @@ describe.each(FORMATS)('format %i', (format) => {
     const storage = { data: box.data, encryptionKeys: [key] };
     box.write('toolbay.json', storage);
     expect(await box.run(['restore', fileOf(format, 'backup.gz')])).toMatchObject({ code: 0, stderr: '' });
-    await expectContents(storage, made.sqlite);
+    await expectContents(storage, made.sqlite, format);
   });
 });

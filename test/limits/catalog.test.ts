@@ -7,8 +7,8 @@ import { ResourceIndex } from '../../gateway/catalog/resource-index.js';
 import { createUriExposer } from '../../gateway/catalog/resources.js';
 import { normaliseOptions } from '../../gateway/config/normalise.js';
 import { acceptChanges } from '../../gateway/features/changes/review.js';
-import { openDatabase } from '../../gateway/store/open-database.js';
 import { callRowOf } from '../../gateway/store/test-support/sample-user.js';
+import { openDatabase, openStore } from '../../gateway/store/test-support/with-features.js';
 import { gatewayWith, rest, serverWith } from '../api/rest.js';
 import { temporaryFolder } from '../faults/unsteady.js';
 import { tool } from '../support/servers/scripted.js';
@@ -133,9 +133,11 @@ describe('what a user has', () => {
       "calls in an admin's export",
       10_000,
       async (n) => {
-        const second = Math.floor(Date.now() / 1000);
-        const rowOf = (count, at) => callRowOf('ada', second - 1 - at, { timings: times(count, () => '5,20').join() });
-        const { ada, as } = await gatewayOver('calls', [...times(10, () => 999), n - 9990].map(rowOf));
+        const data = temporaryFolder();
+        const store = await openStore({ data });
+        const now = Date.now();
+        await store.calls.add(times(n, (at) => callRowOf('ada', now - 1 - at))).finally(store.close);
+        const { ada, as } = await gatewayInProcess({ data });
         await ada.catalog();
         const admin = await as('root', { roles: ['admin'] });
         const { calls } = (await admin.get('/api/admin/users/ada/export')).body.activity;

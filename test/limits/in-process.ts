@@ -1,7 +1,7 @@
 import { onTestFinished, vi } from 'vitest';
 import { normaliseOptions } from '../../gateway/config/normalise.js';
 import { createGateway } from '../../gateway/index.js';
-import { openStore } from '../../gateway/store/open-store.js';
+import { openStore } from '../../gateway/store/test-support/with-features.js';
 import { signedIn } from '../api/rest.js';
 import { temporaryFolder } from '../faults/unsteady.js';
 import { SECRET } from '../support/gateway.js';

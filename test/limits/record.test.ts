@@ -3,33 +3,32 @@ import { describe, onTestFinished } from 'vitest';
 import { nameInClientInfo } from '../../gateway/calls/client-name.js';
 import { CallBuffer } from '../../gateway/features/record/call-buffer.js';
 import { CallRecord } from '../../gateway/features/record/call-record.js';
-import { Reading } from '../../gateway/features/record/reading.js';
-import { GatewayError } from '../../gateway/kernel/errors.js';
+import { RecordQuery } from '../../gateway/features/record/record-query.js';
 import { callRowOf } from '../../gateway/store/test-support/sample-user.js';
+import { recordCall, recordRefusal } from '../record/recording.js';
 import { paddedTo, times, tryBothSides, x } from './both-sides.js';
 import { newRuntime } from './in-process.js';
 import { DAY, goToMillisecond, letItWork, MINUTE, pass, SECOND, tryInTime } from './stopped-clock.js';
 
 const ADA = { user: 'ada' };
-const thisSecond = () => Math.floor(Date.now() / SECOND);
+const secondsAgo = (n) => (Math.floor(Date.now() / SECOND) - n) * SECOND;
 
 async function openRecord(settings = {}, rows = []) {
   const runtime = await newRuntime({ record: settings });
   await runtime.store.calls.add(rows);
-  const record = new CallRecord(runtime);
+  const record = new CallRecord(runtime, runtime.store.calls);
   onTestFinished(() => record.close());
   await letItWork();
   return {
     record,
-    call: (params = {}) => record.follow({ name: 'a', ...params }, { caller: ADA }, Promise.resolve({ result: {} })),
-    latest: async () => (await new Reading({ runtime, record }, ADA, {}).page(1)).calls[0],
+    call: (params = {}) => recordCall(record, { name: 'a', ...params }),
+    latest: async () => (await new RecordQuery(record, runtime.config.record, ADA, {}).page(1)).calls[0],
     /** Read from the database alone, since a reader of the record first has it written. */
     async stored() {
       await letItWork();
-      let lines = 0;
-      for await (const part of runtime.store.calls.read({ firstSecond: 0, lastSecond: thisSecond() }))
-        lines += part.length;
-      return lines;
+      let calls = 0;
+      for await (const part of runtime.store.calls.read({}, 500)) calls += part.length;
+      return calls;
     },
   };
 }
@@ -78,17 +77,17 @@ describe('a call', () => {
 describe('old calls', () => {
   /** Has one call more than `maxCalls` wait for its removal. */
   async function oneTooMany() {
-    const opened = await openRecord({ maxCalls: 1 }, [callRowOf('bob', thisSecond() - 1)]);
+    const opened = await openRecord({ maxCalls: 1 }, [callRowOf('bob', secondsAgo(1))]);
     opened.call();
     await pass(0);
-    await opened.record.settle();
+    await opened.record.flush();
     return opened;
   }
   tryInTime([
     [
       'their seconds (record.days)',
       (30 * DAY) / SECOND,
-      async (n) => ((await (await openRecord({}, [callRowOf('ada', thisSecond() - n)])).stored()) ? undefined : 'gone'),
+      async (n) => ((await (await openRecord({}, [callRowOf('ada', secondsAgo(n))])).stored()) ? undefined : 'gone'),
       'gone',
     ],
     [
@@ -105,7 +104,7 @@ describe('old calls', () => {
       'what a replica adds to a maxCalls of 100 and leaves there: under 5%',
       4,
       async (n) => {
-        const rows = times(100, (at) => callRowOf('bob', thisSecond() - 1 - at));
+        const rows = times(100, (at) => callRowOf('bob', secondsAgo(1 + at)));
         const { call, stored } = await openRecord({ maxCalls: 100 }, rows);
         times(n, (at) => call({ name: `t${at}` }));
         await pass(SECOND);
@@ -125,7 +124,7 @@ describe('calls that are not recorded', () => {
       MINUTE,
       async (n) => {
         const { record } = await openRecord();
-        const refuse = () => record.noteRefusal({ name: 'a' }, { caller: ADA }, new GatewayError('tool_disabled', ''));
+        const refuse = () => recordRefusal(record);
         times(1000, refuse);
         await pass(0);
         await goToMillisecond(n);
@@ -142,10 +141,8 @@ describe('calls that are not recorded', () => {
       4_000_000,
       (n) => {
         const buffer = new CallBuffer();
-        for (let left = n; left > 0; left -= 4000) buffer.add('kind', 0, 0, x(Math.min(left, 4000)));
-        const kept = [];
-        buffer.emptyInto((_kind, _second, _count, _timings, args) => kept.push(...args));
-        return kept.find((text) => !text.startsWith('x'));
+        for (let left = n; left > 0; left -= 4000) buffer.add({ arguments: x(Math.min(left, 4000)) });
+        return buffer.takeAll().find((call) => !call.arguments.startsWith('x'))?.arguments;
       },
       '…',
     ],

@@ -1,10 +1,10 @@
 // The lease of a replica, and what else holds only on PostgreSQL.
 import { sql } from 'drizzle-orm';
 import { afterAll, describe, vi } from 'vitest';
-import { Line } from '../../gateway/store/postgres/line.js';
-import { openPostgres } from '../../gateway/store/postgres/open.js';
+import { ListenerConnection } from '../../gateway/store/postgres/listener-connection.js';
+import { connect } from '../../gateway/store/postgres/open.js';
 import { Presence } from '../../gateway/store/postgres/presence.js';
-import { liveReplicas } from '../../gateway/store/postgres/roster.js';
+import { liveReplicas } from '../../gateway/store/postgres/replicas.js';
 import { cacheTokens } from '../../gateway/store/postgres/token-cache.js';
 import { startPostgres } from '../support/postgres.js';
 import { times } from './both-sides.js';
@@ -18,14 +18,14 @@ const SELF = { id: 'one', keys: [] };
 
 /** The database's own clock is stopped too: `at` gives it with that clock at a millisecond. */
 async function withDatabase(use) {
-  const database = await openPostgres(url, {});
+  const database = await connect(url, {});
   const at = (ms) => ({ ...database, now: sql`${ms}::bigint` });
   return use(at).finally(database.close);
 }
 
 const withPresence = (use) =>
   withDatabase(async (at) => {
-    const hooks = { take: async () => {}, catchUp: async () => {}, sawRoster() {} };
+    const hooks = { handleNotification: async () => {}, catchUp: async () => {}, handleReplicas() {} };
     const presence = new Presence(at(0), SELF, hooks, () => {});
     await presence.start();
     return use(presence).finally(() => presence.stop());
@@ -38,9 +38,9 @@ describe('a replica', () =>
       5 * SECOND,
       (n) =>
         withDatabase(async (at) => {
-          const line = new Line(at(0), SELF, async () => {});
-          await line.connect();
-          await line.beat().finally(() => line.cut());
+          const connection = new ListenerConnection(at(0), SELF, async () => {});
+          await connection.connect();
+          await connection.renewLease().finally(() => connection.destroy());
           return (await liveReplicas(at(n - 1))).length > 0 ? undefined : 'over';
         }),
       'over',
@@ -50,11 +50,11 @@ describe('a replica', () =>
       SECOND,
       (n) =>
         withPresence(async () => {
-          const beat = vi.spyOn(Line.prototype, 'beat');
+          const renewal = vi.spyOn(ListenerConnection.prototype, 'renewLease');
           await goToMillisecond(n);
-          const beats = beat.mock.calls.length;
-          beat.mockRestore();
-          return beats > 0 ? 'renewed' : undefined;
+          const renewals = renewal.mock.calls.length;
+          renewal.mockRestore();
+          return renewals > 0 ? 'renewed' : undefined;
         }),
       'renewed',
     ],

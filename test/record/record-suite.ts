@@ -2,17 +2,18 @@ import { randomUUID } from 'node:crypto';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { normaliseOptions } from '../../gateway/config/normalise.js';
 import { CallRecord } from '../../gateway/features/record/call-record.js';
-import { Reading } from '../../gateway/features/record/reading.js';
+import { RecordQuery } from '../../gateway/features/record/record-query.js';
 import { GatewayError } from '../../gateway/kernel/errors.js';
-import { shardOf } from '../../gateway/store/call-lines.js';
-import { openStore } from '../../gateway/store/open-store.js';
 import { callRowOf } from '../../gateway/store/test-support/sample-user.js';
+import { openStore } from '../../gateway/store/test-support/with-features.js';
+import { builtin, hostedWith, signedIn } from '../api/rest.js';
+import { recordCall, recordRefusal } from './recording.js';
 
 const ROOT = { user: 'root', roles: ['admin'] };
 const iso = (ms) => new Date(ms).toISOString();
 
-/** What holds on both databases. `newDatabase` gives the config of an empty one. */
-export function describeRecord(newDatabase) {
+/** What holds on both databases. `newDatabase` gives the config of an empty one, and `runSql` is from plain-sql.ts. */
+export function describeRecord(newDatabase, runSql) {
   async function open({ rows = [], ...options } = {}) {
     const config = normaliseOptions({ ...(await newDatabase()), local: true, ...options });
     const store = await openStore(config);
@@ -22,34 +23,62 @@ export function describeRecord(newDatabase) {
     const background = [];
     const inBackground = (_what, work) => background.push(work);
     const runtime = { config, store, bus: store.bus, log, instanceId: randomUUID(), inBackground };
-    const record = new CallRecord(runtime);
+    const record = new CallRecord(runtime, store.calls);
     onTestFinished(async () => {
       await record.close();
       await Promise.all(background);
       await store.close();
     });
-    const read = (filter = {}) => new Reading({ runtime, record }, ROOT, filter);
+    const read = (filter = {}) => new RecordQuery(record, config.record, ROOT, filter);
     async function all(filter?) {
       const calls = [];
       for await (const part of read(filter).calls()) calls.push(...part);
       return calls;
     }
-    const call = (name, user = 'ada') => record.follow({ name }, { caller: { user } }, Promise.resolve({ result: {} }));
+    const call = (name, user?) => recordCall(record, { name }, user);
     return { store, record, logs, read, all, call };
   }
   const now = Math.floor(Date.now() / 1000);
 
+  test('plain SQL reads the record, one row a call', async () => {
+    const config = await newDatabase();
+    const gateway = await hostedWith({
+      ...config,
+      tools: [builtin('echo'), builtin('off')],
+      record: { arguments: true },
+    });
+    const [ada, bob] = await Promise.all([signedIn(gateway, 'ada', { org: 'acme' }), signedIn(gateway, 'bob')]);
+    await ada.set({ off: false });
+    for (const name of ['echo', 'echo', 'off']) await ada.call(name, { say: 'hunter2' });
+    await bob.call('missing');
+    const [call] = (await bob.get('/api/activity')).body.calls;
+    const { group } = (await ada.get('/api/tools')).body.tools.find(({ name }) => name === 'echo');
+
+    const totals = await runSql(
+      config,
+      `SELECT user_id, org, client, tool, group_id, outcome, cause, CAST(count(*) AS integer) AS calls
+       FROM calls GROUP BY 1, 2, 3, 4, 5, 6, 7 ORDER BY min(id)`,
+    );
+    expect(totals.map(Object.values)).toEqual([
+      ['ada', 'acme', 'REST', 'echo', group, 'ok', null, 2],
+      ['ada', 'acme', 'REST', 'off', group, 'refused', 'tool_disabled', 1],
+      ['bob', null, 'REST', 'missing', null, 'refused', 'not_found', 1],
+    ]);
+    const isBobs = `ended_at = ${Date.parse(call.at)} AND duration_ms = ${call.durationMs} AND user_id = 'bob'`;
+    expect(await runSql(config, `SELECT id FROM calls WHERE ${isBobs}`)).toEqual([{ id: call.id }]);
+    expect(JSON.stringify(await runSql(config, 'SELECT * FROM calls'))).not.toContain('hunter2');
+  });
+
   test('pages, filters and counts agree, over more rows than one statement reads', async () => {
-    const rows = Array.from({ length: 2100 }, (_, n) =>
-      callRowOf(`user ${n % 7}`, now - 10 - Math.floor(n / 7), {
+    const rows = Array.from({ length: 12_600 }, (_, n) =>
+      callRowOf(`user ${n % 7}`, (now - 10) * 1000 - Math.floor(n / 7) * 167, {
         tool: n % 1000 === 0 ? 'Rare_100%' : 'rarely',
         outcome: n % 3 === 0 ? 'refused' : 'ok',
-        timings: [(n * 37) % 500, n, 500 + (n % 2), n].join(),
       }),
     );
     const { read, all } = await open({ rows });
     const calls = await all();
-    expect(new Set(calls.map(({ id }) => id)).size).toBe(4200);
+    expect(new Set(calls.map(({ id }) => id)).size).toBe(12_600);
     expect(calls.map(({ at }) => at)).toEqual(calls.map(({ at }) => at).sort((a, b) => (a < b ? 1 : -1)));
 
     const paged = [];
@@ -80,29 +109,26 @@ export function describeRecord(newDatabase) {
 
   test.each([
     ['time', { days: 1 }, 1440],
-    ['number', { maxCalls: 2100 }, 2100],
+    ['number', { maxCalls: 5100 }, 5100],
   ])('the oldest calls are removed beyond the limit of %s', async (_limit, record, left) => {
     const newest = Math.floor(Date.now() / 1000) - 1;
-    const rows = Array.from({ length: 3000 }, (_, minutes) => callRowOf('ada', newest - minutes * 60));
+    const rows = Array.from({ length: 7500 }, (_, minutes) => callRowOf('ada', (newest - minutes * 60) * 1000));
     const { store } = await open({ rows, record });
     async function stored() {
       const seconds = [];
-      for await (const part of store.calls.read({ firstSecond: 0, lastSecond: newest }))
-        seconds.push(...part.map(({ second }) => second));
+      for await (const part of store.calls.read({}, 500)) seconds.push(...part.map(({ endedAt }) => endedAt / 1000));
       return [seconds.length, seconds[0]];
     }
     await expect.poll(stored, { timeout: 20_000 }).toEqual([left, newest]);
   });
 
-  test('erasing users together leaves the calls of those who share their rows, under the same ids', async () => {
+  test('erasing users together leaves the calls of the others, under the same ids', async () => {
     const { store, record, all, call } = await open({ record: { arguments: true } });
-    const users = Array.from({ length: 600 }, (_, n) => `user ${n}`).filter(
-      (user) => shardOf(user) === shardOf('user 1'),
-    );
+    const users = Array.from({ length: 9 }, (_, n) => `user ${n}`);
     const erased = users.slice(0, 3);
     for (const user of users) call('written', user);
     await Promise.resolve();
-    await record.settle();
+    await record.flush();
     const kept = (await all()).filter(({ user }) => !erased.includes(user));
     expect(kept.length).toBeGreaterThan(1);
     for (const user of users) call('waiting', user);
@@ -116,8 +142,7 @@ export function describeRecord(newDatabase) {
 
   test("of one user's refused calls 1,000 a minute are recorded, and the rest are counted", async () => {
     const { record, read, call } = await open();
-    const refuse = (user) =>
-      record.noteRefusal({ name: 'off' }, { caller: { user } }, new GatewayError('tool_disabled', ''));
+    const refuse = (user) => recordRefusal(record, user);
     const countsOf = (filter?) => Promise.resolve().then(() => read(filter).counts());
     for (let n = 0; n < 1003; n++) refuse('busy');
     refuse('quiet');
@@ -137,10 +162,10 @@ export function describeRecord(newDatabase) {
     store.calls.add = (rows) => add(rows).then(() => Promise.reject(new GatewayError('unavailable', 'It is away.')));
     call('first');
     await Promise.resolve();
-    await record.settle();
+    await record.flush();
     for (let n = 0; n < 40_100 + 7; n++) call('later', 'busy');
     for (let n = 0; n < 9900 + 2; n++) call('later', `quiet ${n % 500}`);
-    await record.settle();
+    await record.flush();
     store.calls.add = add;
     expect(await read().counts()).toMatchObject({ totals: { ok: 1 + 50_000 }, lost: 9 });
     expect((await read({ user: 'busy' }).counts()).totals.ok).toBe(40_100);

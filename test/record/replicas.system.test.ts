@@ -1,12 +1,13 @@
 import { afterAll, expect, test } from 'vitest';
 import { builtin, hostedWith, signedIn } from '../api/rest.js';
 import { startPostgres } from '../support/postgres.js';
+import { runOnPostgres } from './plain-sql.js';
 import { describeRecord } from './record-suite.js';
 
 const postgres = await startPostgres();
 afterAll(() => postgres.close());
 
-describeRecord(() => postgres.newDatabase());
+describeRecord(() => postgres.newDatabase(), runOnPostgres);
 
 test('a call on one replica is read, heard of and erased on the other', async () => {
   const options = { ...(await postgres.newDatabase()), tools: [builtin('echo')], record: { arguments: true } };

@@ -1,7 +1,7 @@
 import type { BudgetInfo, BudgetPeriod } from '../../../core/llm-wire.js';
 import type { LlmConfig } from '../../config/llm-shape.js';
 import { GatewayError } from '../../kernel/errors.js';
-import type { SpendingStore } from '../../store/tables/spending.js';
+import type { SpendingStore } from './tables.js';
 
 type Budget = Required<LlmConfig>['budget'];
 

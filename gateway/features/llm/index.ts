@@ -1,8 +1,8 @@
 import type { RunningCalls } from '../../calls/running-calls.js';
 import type { Runtime } from '../../runtime.js';
-import type { SpendingStore } from '../../store/tables/spending.js';
 import type { Feature } from '../feature.js';
 import { ModelProxy } from './model-proxy.js';
+import type { SpendingStore } from './tables.js';
 
 /** The proxy to the operator's model, and users' token budgets. */
 export function createLlm(

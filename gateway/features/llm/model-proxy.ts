@@ -9,10 +9,10 @@ import type { LlmConfig } from '../../config/llm-shape.js';
 import { GatewayError, messageOf, quote } from '../../kernel/errors.js';
 import type { Runtime } from '../../runtime.js';
 import { Cancellation } from '../../sources/cancellation.js';
-import type { SpendingStore } from '../../store/tables/spending.js';
 import { describeBudget, reserve } from './budget.js';
 import { Dialects } from './dialects.js';
 import { ProviderRequest } from './provider-request.js';
+import type { SpendingStore } from './tables.js';
 import { UsageCounter } from './usage-counter.js';
 
 export interface CompletionRequest extends JsonObject {

@@ -1,106 +1,62 @@
-const MAX_BUFFERED_CALLS = 50_000;
-const MAX_KIND_CHARACTERS = 4_000_000;
+import type { PendingCall } from './call-writer.js';
+
+const MAX_CALLS = 50_000;
 const MAX_ARGUMENT_CHARACTERS = 4_000_000;
-/** How full it is when its reserve begins. */
-const RESERVE_FROM = 0.8;
-const CALLS_PER_LINE = 1000;
-const CALLS_PER_LINE_WITH_ARGUMENTS = 5;
+/** Only an outage fills the buffer this far. From here on each user gets the same small share of the rest. */
+const RESERVE_FROM = 40_000;
+const RESERVE_PER_USER = 100;
+/** Calls that run are held to `limits.callsPerSecond`, but nothing slows those that are refused. */
+const REFUSALS_PER_MINUTE = 1000;
 
-export type Arguments = (string | undefined)[];
+function increment(counts: Map<string, number>, user: string): number {
+  const count = (counts.get(user) ?? 0) + 1;
+  counts.set(user, count);
+  return count;
+}
 
-/** Takes calls of one kind that ended in one second. store/call-lines.ts describes kinds and timings. */
-export type LineTaker = (kind: string, second: number, count: number, timings: string, args?: Arguments) => void;
-
-/**
- * The calls that wait to be written. An object for each would outlive the young generation and grow the heap, so a
- * call is a few numbers in arrays outside it. All that is text about it is its kind, which is kept once.
- */
+/** The calls that wait for the next write. Its limits keep one busy user from pushing out the calls of others. */
 export class CallBuffer {
-  size = 0;
-  private readonly numbersByKind = new Map<string, number>();
-  private readonly kinds: string[] = [];
-  private kindCharacters = 0;
-  private readonly kindNumbers = new Uint32Array(MAX_BUFFERED_CALLS);
-  private readonly times = new Float64Array(MAX_BUFFERED_CALLS);
-  private readonly durations = new Uint32Array(MAX_BUFFERED_CALLS);
-  private readonly arguments = new Map<number, string>();
+  private calls: PendingCall[] = [];
   private argumentCharacters = 0;
+  private readonly inReserve = new Map<string, number>();
+  private readonly refusals = new Map<string, number>();
+  private minuteEndsAt = 0;
+
+  get size(): number {
+    return this.calls.length;
+  }
 
   get isHalfFull(): boolean {
-    return (
-      this.size * 2 > MAX_BUFFERED_CALLS ||
-      this.kindCharacters * 2 > MAX_KIND_CHARACTERS ||
-      this.argumentCharacters * 2 > MAX_ARGUMENT_CHARACTERS
-    );
+    return this.size * 2 > MAX_CALLS || this.argumentCharacters * 2 > MAX_ARGUMENT_CHARACTERS;
   }
 
-  get isDownToReserve(): boolean {
-    return this.size >= MAX_BUFFERED_CALLS * RESERVE_FROM || this.kindCharacters >= MAX_KIND_CHARACTERS * RESERVE_FROM;
-  }
-
-  /** False when there is no room. With room for the call but not for its arguments, they count as cut to nothing. */
-  add(kind: string, at: number, durationMs: number, args?: string): boolean {
-    if (this.size === MAX_BUFFERED_CALLS) return false;
-    let number = this.numbersByKind.get(kind);
-    if (number === undefined) {
-      if (this.kindCharacters > MAX_KIND_CHARACTERS) return false;
-      number = this.kinds.push(kind) - 1;
-      this.numbersByKind.set(kind, number);
-      this.kindCharacters += kind.length;
+  /** False when the call is over a limit. If only its arguments do not fit, they are cut to nothing. */
+  add(call: PendingCall): boolean {
+    if (call.outcome === 'refused' && this.countRefusal(call) > REFUSALS_PER_MINUTE) return false;
+    if (this.size === MAX_CALLS) return false;
+    if (this.size >= RESERVE_FROM && increment(this.inReserve, call.user) > RESERVE_PER_USER) return false;
+    if (call.arguments !== undefined) {
+      this.argumentCharacters += call.arguments.length;
+      if (this.argumentCharacters > MAX_ARGUMENT_CHARACTERS) call.arguments = '…';
     }
-    const index = this.size++;
-    this.kindNumbers[index] = number;
-    this.times[index] = at;
-    this.durations[index] = durationMs;
-    if (args !== undefined) {
-      this.argumentCharacters += args.length;
-      this.arguments.set(index, this.argumentCharacters > MAX_ARGUMENT_CHARACTERS ? '…' : args);
-    }
+    this.calls.push(call);
     return true;
   }
 
-  emptyInto(take: LineTaker): void {
-    if (this.size === 0) return;
-    const { first, next } = this.chainByKind();
-    const hasArguments = this.arguments.size > 0;
-    const most = hasArguments ? CALLS_PER_LINE_WITH_ARGUMENTS : CALLS_PER_LINE;
-    this.kinds.forEach((kind, number) => {
-      for (let index = first[number] as number; index >= 0; ) {
-        const second = Math.floor((this.times[index] as number) / 1000);
-        const args: Arguments | undefined = hasArguments ? [] : undefined;
-        let timings = '';
-        let count = 0;
-        for (; index >= 0 && count < most; index = next[index] as number) {
-          const ms = (this.times[index] as number) - second * 1000;
-          if (ms < 0 || ms >= 1000) break;
-          timings += `${count++ > 0 ? ',' : ''}${ms | 0},${this.durations[index]}`;
-          args?.push(this.arguments.get(index));
-        }
-        take(kind, second, count, timings, args);
-      }
-    });
-    this.size = 0;
-    this.arguments.clear();
+  takeAll(): PendingCall[] {
+    const { calls } = this;
+    this.calls = [];
     this.argumentCharacters = 0;
-    // The same kinds come again and again, so they stay until there are many.
-    if (this.kindCharacters * 4 > MAX_KIND_CHARACTERS) this.forgetKinds();
+    this.inReserve.clear();
+    return calls;
   }
 
-  /** Each kind's first call, and for each call the next of its kind; -1 for none. */
-  private chainByKind(): { first: Int32Array; next: Int32Array } {
-    const first = new Int32Array(this.kinds.length).fill(-1);
-    const next = new Int32Array(this.size);
-    for (let index = this.size - 1; index >= 0; index--) {
-      const number = this.kindNumbers[index] as number;
-      next[index] = first[number] as number;
-      first[number] = index;
+  private countRefusal({ user, endedAt: now }: PendingCall): number {
+    // The second test is for a clock that was set back.
+    if (now >= this.minuteEndsAt || now < this.minuteEndsAt - 60_000) {
+      this.refusals.clear();
+      this.minuteEndsAt = now + 60_000;
     }
-    return { first, next };
-  }
-
-  private forgetKinds(): void {
-    this.numbersByKind.clear();
-    this.kinds.length = 0;
-    this.kindCharacters = 0;
+    return increment(this.refusals, user);
   }
 }

@@ -1,19 +1,19 @@
-import type { JsonObject } from '../../../core/json.js';
+import { Semaphore } from '../../../core/queue.js';
+import type { CallStep } from '../../calls/call.js';
 import { clientNameOf, printable } from '../../calls/client-name.js';
 import { MESSAGES_MISSED } from '../../kernel/bus.js';
 import { messageOf } from '../../kernel/errors.js';
-import { KeyedMutex } from '../../kernel/keyed-mutex.js';
 import { stringifyJson } from '../../protocol/json.js';
-import type { Reply } from '../../protocol/messages.js';
 import type { Runtime } from '../../runtime.js';
-import type { CallContext } from '../../sources/source.js';
 import { USER_ERASED } from '../../store/topics.js';
-import { ArgumentSeals } from './argument-seals.js';
+import { ArgumentCipher } from './argument-cipher.js';
 import { CallBuffer } from './call-buffer.js';
-import { FairShare } from './fair-share.js';
-import { type Ending, endingOf, endingOfFailure } from './outcome.js';
+import { createIdGenerator } from './call-id.js';
+import type { CallStore } from './call-store.js';
+import { CallWriter, type PendingCall } from './call-writer.js';
+import { type Outcome, outcomeOfError, outcomeOfReply } from './outcome.js';
 import { Retention } from './retention.js';
-import { RowWriter } from './row-writer.js';
+import type { LossRow } from './schema.js';
 import { WRITE_CALLS } from './topics.js';
 import { Watchers } from './watchers.js';
 
@@ -24,8 +24,7 @@ const MAX_ARGUMENTS_LENGTH = 4000;
 /** An erased user's running calls are cancelled, and end well within this time. */
 const ERASURE_MEMORY_MS = 60 * 60_000;
 
-type Params = JsonObject & { name: string };
-type Origin = Pick<CallContext, 'caller' | 'client'>;
+export type RecordRuntime = Pick<Runtime, 'config' | 'store' | 'bus' | 'log' | 'inBackground'>;
 
 function textOfArguments(args: unknown = {}): string {
   try {
@@ -38,32 +37,36 @@ function textOfArguments(args: unknown = {}): string {
   }
 }
 
-/** Notes how each call ended, and writes that down within a second. No call waits for it, or fails because of it. */
+/** Records how each tool call ended, and stores that within a second. No call waits for it, or fails because of it. */
 export class CallRecord {
-  readonly seals: ArgumentSeals;
+  readonly cipher: ArgumentCipher;
   readonly watchers: Watchers;
-  /** Calls that this process could not record. */
+  /** How many calls this process could not record. */
   lost = 0;
-  private lostAndTold = 0;
+  private lostAndLogged = 0;
+  private unwrittenLoss?: LossRow;
   private readonly buffer = new CallBuffer();
-  private readonly share = new FairShare();
-  private readonly writer: RowWriter;
+  private readonly writer: CallWriter;
   private readonly retention: Retention;
-  private readonly turns = new KeyedMutex();
+  private readonly newId = createIdGenerator();
+  private readonly mutex = new Semaphore(1);
   private readonly erasedAt = new Map<string, number>();
   private timer?: NodeJS.Timeout;
-  private isHurried = false;
+  private isWritingEarly = false;
   private isFailing = false;
   private isClosed = false;
   private mayHaveMissedErasure = false;
 
-  constructor(private readonly runtime: Runtime) {
-    const { bus, store } = runtime;
-    this.seals = new ArgumentSeals(store.vault);
+  constructor(
+    private readonly runtime: RecordRuntime,
+    readonly calls: CallStore,
+  ) {
+    const { bus, store, log } = runtime;
+    this.cipher = new ArgumentCipher(store.vault);
     this.watchers = new Watchers(bus);
-    this.retention = new Retention(runtime, this.seals);
-    this.writer = new RowWriter(runtime, this.seals, (rows) => {
-      for (const { count } of rows) this.retention.noteAdded(count);
+    this.retention = new Retention(runtime, calls, this.cipher);
+    this.writer = new CallWriter(calls, this.cipher, log, (rows) => {
+      this.retention.noteAdded(rows.length);
       runtime.inBackground('Announcing recorded calls', this.watchers.announce(rows));
     });
     bus.answer(WRITE_CALLS, () => this.write().then(() => undefined));
@@ -73,42 +76,58 @@ export class CallRecord {
     });
   }
 
-  /** Records a call that has just begun, once it ends. */
-  follow(params: Params, origin: Origin, reply: Promise<Reply>): void {
+  readonly step: CallStep = (call, next) => {
     const { record } = this.runtime.config;
-    if (!record.enabled) return;
+    // As the caller sent them: later steps may replace them.
+    const { toolName, params, context } = call;
+    if (!record.enabled || toolName === undefined) return next(call);
     const startedAt = Date.now();
     const args = record.arguments ? textOfArguments(params.arguments) : undefined;
+    const finish = ({ outcome, cause }: Outcome): void => {
+      const { user, org, token } = context.caller;
+      if (startedAt <= (this.erasedAt.get(user) ?? -1)) return;
+      const endedAt = Date.now();
+      this.add({
+        id: this.newId(endedAt),
+        endedAt,
+        user,
+        org: org ?? null,
+        client: clientNameOf(context),
+        token: token?.id ?? null,
+        tool: printable(toolName, MAX_TOOL_NAME_LENGTH),
+        // A call that was refused at once has no target.
+        group: (call.target ?? call.view.findTool(toolName)?.section)?.source.id ?? null,
+        outcome,
+        cause,
+        durationMs: Math.max(0, endedAt - startedAt),
+        sealedArguments: null,
+        arguments: args,
+      });
+    };
+    const reply = next(call);
     reply.then(
-      (done) => this.note(params.name, origin, endingOf(done), startedAt, args),
-      (error: unknown) => this.note(params.name, origin, endingOfFailure(error), startedAt, args),
+      (done) => finish(outcomeOfReply(done)),
+      (error: unknown) => finish(outcomeOfError(error)),
     );
-  }
+    return reply;
+  };
 
   /** Resolves once every call that has ended, on any replica that can write, is in the database. */
-  async settle(): Promise<void> {
+  async flush(): Promise<void> {
     await Promise.all([this.write(), this.runtime.bus.ask(WRITE_CALLS, {})]);
   }
 
   async close(): Promise<void> {
     this.isClosed = true;
     await Promise.all([this.retention.stop(), this.write()]);
-    const calls = this.buffer.size + this.writer.size + this.lost - this.lostAndTold;
+    const calls = this.buffer.size + this.writer.calls.length + this.lost - this.lostAndLogged;
     if (calls > 0) this.runtime.log('error', 'Calls could not be recorded before the gateway stopped', { calls });
   }
 
-  private note(tool: string, origin: Origin, ending: Ending, startedAt: number, args: string | undefined): void {
-    const { user, org = '', token } = origin.caller;
-    if (this.erasedAt.size > 0 && startedAt <= (this.erasedAt.get(user) ?? 0)) return;
-    const now = Date.now();
-    const name = printable(tool, MAX_TOOL_NAME_LENGTH);
-    const kind = `${user}\t${org}\t${clientNameOf(origin)}\t${token?.id ?? ''}\t${name}\t${ending}`;
-    const isFair =
-      (!ending.startsWith('refused') || this.share.takesRefusal(user, now)) &&
-      (!this.buffer.isDownToReserve || this.share.takesIntoReserve(user));
-    if (!isFair || !this.buffer.add(kind, now, Math.max(0, now - startedAt), args)) this.lost++;
-    if (this.buffer.isHalfFull && !this.isHurried && !this.isFailing) {
-      this.isHurried = true;
+  private add(call: PendingCall): void {
+    if (!this.buffer.add(call)) this.lost++;
+    if (this.buffer.isHalfFull && !this.isWritingEarly && !this.isFailing) {
+      this.isWritingEarly = true;
       this.writeIn(0);
     } else if (!this.timer) this.writeIn(WRITE_AFTER_MS);
   }
@@ -120,10 +139,15 @@ export class CallRecord {
 
   /** Never rejects. The timer stays set while this runs, so that a slow database gets no queue of writes. */
   private write(): Promise<void> {
-    return this.turns.take('', async () => {
+    return this.mutex.run(async () => {
       const { log } = this.runtime;
       try {
-        await this.writeAll();
+        // What an outage left comes first. Until it is written the buffer is not emptied, which bounds both.
+        await this.writeCalls();
+        this.writer.add(this.buffer.takeAll());
+        await this.writeCalls();
+        this.mayHaveMissedErasure &&= this.buffer.size > 0;
+        await this.writeLoss();
         this.isFailing = false;
       } catch (error) {
         if (!this.isFailing) log('warn', 'Recorded calls are waiting for the database', { error: messageOf(error) });
@@ -131,49 +155,47 @@ export class CallRecord {
       }
       clearTimeout(this.timer);
       this.timer = undefined;
-      this.isHurried = false;
-      if (this.isFailing || this.buffer.size > 0) this.writeIn(WRITE_AFTER_MS);
+      this.isWritingEarly = false;
+      if (this.isFailing || this.buffer.size > 0 || this.lost > this.lostAndLogged) this.writeIn(WRITE_AFTER_MS);
     });
   }
 
-  private async writeAll(): Promise<void> {
-    const { writer } = this;
-    // What an outage left comes first. Until it is gone the buffer is not emptied, which bounds both.
-    if (writer.size > 0) await this.writeRows();
-    this.emptyBuffer();
-    const calls = this.lost - this.lostAndTold;
-    if (calls > 0) {
-      this.runtime.log('error', 'Calls could not be recorded', { calls });
-      writer.addLoss(calls);
-      this.lostAndTold = this.lost;
-    }
-    await this.writeRows();
-    this.mayHaveMissedErasure &&= this.buffer.size > 0;
-  }
-
-  private emptyBuffer(): void {
-    this.writer.takeFrom(this.buffer);
-    this.share.noteBufferEmptied();
-  }
-
-  private async writeRows(): Promise<void> {
+  private async writeCalls(): Promise<void> {
     const { bus, config, store } = this.runtime;
     if ((this.mayHaveMissedErasure || bus.isBehind) && !config.local) {
-      for (const user of this.writer.users) if (!(await store.users.find(user))) this.writer.forget(user);
+      for (const user of new Set(this.writer.calls.map((call) => call.user))) {
+        if (!(await store.users.find(user))) this.writer.removeOf(user);
+      }
     }
-    const lost = await this.writer.write();
-    this.lost += lost;
+    await this.writer.write((calls) => {
+      this.lost += calls;
+    });
+  }
+
+  private async writeLoss(): Promise<void> {
+    const count = this.lost - this.lostAndLogged;
+    if (count > 0 && !this.unwrittenLoss) {
+      this.runtime.log('error', 'Calls could not be recorded', { calls: count });
+      this.lostAndLogged = this.lost;
+      const notedAt = Date.now();
+      this.unwrittenLoss = { id: this.newId(notedAt), notedAt, count };
+    }
+    if (!this.unwrittenLoss) return;
+    await this.calls.addLoss(this.unwrittenLoss);
+    this.unwrittenLoss = undefined;
+    // A loss is nobody's, so only those who watch all calls are notified.
+    this.runtime.inBackground('Announcing lost calls', this.watchers.announce([{ user: '', org: null }]));
   }
 
   private erase(user: string): Promise<void> {
     const now = Date.now();
     for (const [other, at] of this.erasedAt) if (now - at > ERASURE_MEMORY_MS) this.erasedAt.delete(other);
     this.erasedAt.set(user, now);
-    return this.turns.take('', async () => {
-      this.emptyBuffer();
-      this.writer.forget(user);
-      // A write may have come between the erasure and the news of it.
-      await this.runtime.store.calls.removeOf(user);
+    return this.mutex.run(async () => {
+      this.writer.add(this.buffer.takeAll());
+      this.writer.removeOf(user);
+      // Some of their calls may have been written between the erasure and this message.
+      await this.calls.removeOf(user);
     });
   }
 }

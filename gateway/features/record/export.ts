@@ -1,7 +1,7 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as yieldToRequests } from 'node:timers/promises';
 import type { ActivityFormat, RecordedCall } from '../../../core/activity-wire.js';
 import { csvLine } from './csv.js';
-import type { Reading } from './reading.js';
+import type { RecordQuery } from './record-query.js';
 
 const COLUMNS = [
   'at',
@@ -28,10 +28,10 @@ export const EXPORT_FORMATS = {
 } satisfies Record<ActivityFormat, unknown>;
 
 /** A download that is read from the database no faster than the client takes it. */
-export async function exportCalls(reading: Reading, format: ActivityFormat): Promise<Response> {
+export async function exportCalls(query: RecordQuery, format: ActivityFormat): Promise<Response> {
   const { type, head, line } = EXPORT_FORMATS[format];
-  const parts = reading.calls();
-  // Read before the headers go, so that a database that is away gets its status.
+  const parts = query.calls();
+  // Read before the headers go, so that a database that is down gets its status.
   const first = await parts.next();
   const send = (controller: ReadableStreamDefaultController, part: IteratorResult<RecordedCall[]>): void =>
     part.done ? controller.close() : controller.enqueue(Buffer.from(part.value.map(line).join('')));
@@ -42,13 +42,13 @@ export async function exportCalls(reading: Reading, format: ActivityFormat): Pro
       send(controller, first);
     },
     async pull(controller) {
-      await nextTurn();
+      await yieldToRequests();
       const part = await parts.next();
       if (!isCancelled) send(controller, part);
     },
     cancel() {
       isCancelled = true;
-      reading.stop();
+      query.stop();
     },
   });
   return new Response(body, {

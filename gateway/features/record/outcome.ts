@@ -1,17 +1,16 @@
-import type { CallOutcome } from '../../../core/activity-wire.js';
 import { GatewayError } from '../../kernel/errors.js';
 import type { Reply } from '../../protocol/messages.js';
+import type { CallRow } from './schema.js';
 
-/** An outcome and its cause, with a tab between them. */
-export type Ending = `${CallOutcome}\t${string}`;
+export type Outcome = Pick<CallRow, 'outcome' | 'cause'>;
 
-export function endingOf({ result }: Reply): Ending {
-  if (!result) return 'failed\tupstream_error';
-  return result.isError ? 'failed\ttool_error' : 'ok\t';
+export function outcomeOfReply({ result }: Reply): Outcome {
+  if (!result) return { outcome: 'failed', cause: 'upstream_error' };
+  return result.isError ? { outcome: 'failed', cause: 'tool_error' } : { outcome: 'ok', cause: null };
 }
 
-export function endingOfFailure(error: unknown): Ending {
-  if (!(error instanceof GatewayError)) return 'failed\tinternal';
-  if (error.code === 'cancelled') return 'cancelled\t';
-  return `${error.status < 500 ? 'refused' : 'failed'}\t${error.code}`;
+export function outcomeOfError(error: unknown): Outcome {
+  if (!(error instanceof GatewayError)) return { outcome: 'failed', cause: 'internal' };
+  if (error.code === 'cancelled') return { outcome: 'cancelled', cause: null };
+  return { outcome: error.status < 500 ? 'refused' : 'failed', cause: error.code };
 }

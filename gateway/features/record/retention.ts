@@ -1,27 +1,30 @@
+import type { Config } from '../../config/types.js';
 import type { Runtime } from '../../runtime.js';
-import { Upkeep } from '../../store/upkeep.js';
-import type { ArgumentSeals } from './argument-seals.js';
+import { Maintenance } from '../../store/maintenance.js';
+import type { ArgumentCipher } from './argument-cipher.js';
+import type { CallStore } from './call-store.js';
 
-/** Counting the record means reading all of it, so that waits until it may have grown by this share of its limit. */
+/** Counting the calls means reading a whole index, so that waits until they may have grown by this share of the limit. */
 const SLACK = 0.05;
 
-/** The first second of which calls are still kept. */
-export function oldestKeptSecond({ config }: Runtime): number {
-  return Math.floor(Date.now() / 1000) - config.record.days * 86_400;
+/** Calls that ended before this whole second are no longer kept. */
+export function oldestKeptTime({ days }: Config['record']): number {
+  return (Math.floor(Date.now() / 1000) - days * 86_400) * 1000;
 }
 
-/** Removes what is too old or too much, at the start and then every minute. */
+/** Removes the calls that are too old or too many, at the start and then every minute. */
 export class Retention {
-  private readonly upkeep: Upkeep;
+  private readonly maintenance: Maintenance;
   private added = 0;
   private limitApplied?: number;
 
   constructor(
-    private readonly runtime: Runtime,
-    private readonly seals: ArgumentSeals,
+    private readonly runtime: Pick<Runtime, 'config' | 'log'>,
+    private readonly calls: CallStore,
+    private readonly cipher: ArgumentCipher,
   ) {
-    this.upkeep = new Upkeep(runtime.log);
-    void this.upkeep.start([(signal) => this.removeOld(signal), (signal) => this.removeExcess(signal)]);
+    this.maintenance = new Maintenance(runtime.log);
+    void this.maintenance.start([(signal) => this.removeOld(signal), (signal) => this.removeExcess(signal)]);
   }
 
   noteAdded(calls: number): void {
@@ -29,20 +32,20 @@ export class Retention {
   }
 
   stop(): Promise<void> {
-    return this.upkeep.stop();
+    return this.maintenance.stop();
   }
 
   private async removeOld(signal: AbortSignal): Promise<void> {
-    const second = oldestKeptSecond(this.runtime);
-    await this.runtime.store.calls.removeBefore(second, signal);
-    await this.seals.removeBefore(second);
+    const time = oldestKeptTime(this.runtime.config.record);
+    await this.calls.removeBefore(time, signal);
+    await this.cipher.removeKeysBefore(time);
   }
 
   private async removeExcess(signal: AbortSignal): Promise<void> {
     const { added, runtime } = this;
     const { maxCalls } = runtime.config.record;
     if (this.limitApplied === maxCalls && added < maxCalls * SLACK) return;
-    await runtime.store.calls.keepNewest(maxCalls, signal);
+    await this.calls.keepNewest(maxCalls, signal);
     this.limitApplied = maxCalls;
     this.added -= added;
   }

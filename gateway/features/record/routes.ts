@@ -13,8 +13,8 @@ import type { Runtime } from '../../runtime.js';
 import type { FeatureApi } from '../feature.js';
 import type { CallRecord } from './call-record.js';
 import { EXPORT_FORMATS, exportCalls } from './export.js';
-import { reachOf } from './reach.js';
-import { Reading } from './reading.js';
+import { readScopeOf } from './read-scope.js';
+import { RecordQuery } from './record-query.js';
 
 const DEFAULT_PAGE = 100;
 
@@ -54,11 +54,11 @@ const activity = z
   .object({ calls: z.array(recordedCall), next: z.string().optional() })
   .describe('The newest 10,000 calls. With "next" there are more, which /api/activity/export has');
 
-export function createApi(runtime: Runtime, record: CallRecord): FeatureApi {
-  function readingOf({ c, principal, query }: RouteInput<unknown, ActivityFilter>): Reading {
-    const reading = new Reading({ runtime, record }, principal, query);
-    onDisconnect(c, () => reading.stop());
-    return reading;
+export function createApi(runtime: Pick<Runtime, 'config'>, record: CallRecord): FeatureApi {
+  function queryOf({ c, principal, query: asked }: RouteInput<unknown, ActivityFilter>): RecordQuery {
+    const query = new RecordQuery(record, runtime.config.record, principal, asked);
+    onDisconnect(c, () => query.stop());
+    return query;
   }
 
   const routes = [
@@ -84,7 +84,7 @@ export function createApi(runtime: Runtime, record: CallRecord): FeatureApi {
         calls: z.array(recordedCall),
         next: z.string().optional(),
       }) satisfies z.ZodType<ActivityPage>,
-      handle: (input) => readingOf(input).page(Number(input.query.limit ?? DEFAULT_PAGE), input.query.before),
+      handle: (input) => queryOf(input).page(Number(input.query.limit ?? DEFAULT_PAGE), input.query.before),
     }),
     route({
       method: 'get',
@@ -102,7 +102,7 @@ export function createApi(runtime: Runtime, record: CallRecord): FeatureApi {
         recording: z.boolean(),
         keptDays: z.number(),
       }) satisfies z.ZodType<ActivityCounts>,
-      handle: (input) => readingOf(input).counts(),
+      handle: (input) => queryOf(input).counts(),
     }),
     route({
       method: 'get',
@@ -112,7 +112,7 @@ export function createApi(runtime: Runtime, record: CallRecord): FeatureApi {
       scope: 'call',
       query: filter.extend({ format: z.enum(['csv', 'jsonl']).optional().describe('csv by default') }),
       downloads: Object.values(EXPORT_FORMATS).map(({ type }) => type),
-      handle: (input) => exportCalls(readingOf(input), input.query.format ?? 'csv'),
+      handle: (input) => exportCalls(queryOf(input), input.query.format ?? 'csv'),
     }),
     route({
       method: 'get',
@@ -122,9 +122,9 @@ export function createApi(runtime: Runtime, record: CallRecord): FeatureApi {
       scope: 'call',
       events: { recorded: z.object({}).describe('Load the newest calls again') },
       async handle({ c, principal, streams }) {
-        const reach = reachOf(principal);
+        const scope = readScopeOf(principal);
         const stream = streams.openStanding(c, principal);
-        const watcher = { reach, tell: () => stream.offer('recorded', '{}') };
+        const watcher = { scope, notify: () => stream.offer('recorded', '{}') };
         const stop = await record.watchers.add(watcher).catch((error: unknown) => {
           stream.close();
           throw error;

@@ -1,42 +1,41 @@
-import type { Bus } from '../../kernel/bus.js';
-import { MESSAGES_MISSED } from '../../kernel/bus.js';
-import { type CallRow, linesOf } from '../../store/call-lines.js';
-import { type Maker, type Reach, reaches } from './reach.js';
+import { type Bus, MESSAGES_MISSED } from '../../kernel/bus.js';
+import { type CallOwner, isInScope, type ReadScope } from './read-scope.js';
+import type { CallRow } from './schema.js';
 import { CALLS_RECORDED, RECORD_WATCHED } from './topics.js';
 
 interface Watcher {
-  readonly reach: Reach;
-  tell(): void;
+  readonly scope: ReadScope;
+  notify(): void;
 }
 
-/** Tells those who watch the record, on any replica, that it has more for them. */
+/** Notifies those who watch the record, on any replica, of new calls that they may read. */
 export class Watchers {
-  private readonly here = new Set<Watcher>();
-  /** Once the other replicas have said that nobody watches, they hear nothing until somebody does. */
-  private mayBeElsewhere = true;
-  /** Shows that somebody began to watch while that answer was on its way. */
+  private readonly local = new Set<Watcher>();
+  /** Once the other replicas have said that nobody watches, nothing is sent to them until somebody does. */
+  private mayHaveRemoteWatchers = true;
+  /** Counts new watchers, to notice one that began while that answer was on its way. */
   private arrivals = 0;
 
   constructor(private readonly bus: Bus) {
-    const suspect = (): void => {
-      this.mayBeElsewhere = true;
+    const expectRemoteWatchers = (): void => {
+      this.mayHaveRemoteWatchers = true;
       this.arrivals++;
     };
-    bus.subscribe(RECORD_WATCHED, suspect);
+    bus.subscribe(RECORD_WATCHED, expectRemoteWatchers);
     bus.subscribe(MESSAGES_MISSED, () => {
-      suspect();
-      for (const watcher of this.here) watcher.tell();
+      expectRemoteWatchers();
+      for (const watcher of this.local) watcher.notify();
     });
-    bus.answer(CALLS_RECORDED, ({ makers }) => {
-      this.tellHere(makers);
-      return this.here.size > 0 || undefined;
+    bus.answer(CALLS_RECORDED, ({ makers: owners }) => {
+      this.notifyLocal(owners);
+      return this.local.size > 0 || undefined;
     });
   }
 
-  /** Resolves, once every replica knows of it, to what stops it. */
+  /** Resolves, once every replica knows of the watcher, to a function that removes it. */
   async add(watcher: Watcher): Promise<() => void> {
-    const stop = (): void => void this.here.delete(watcher);
-    this.here.add(watcher);
+    const stop = (): void => void this.local.delete(watcher);
+    this.local.add(watcher);
     await this.bus.publish(RECORD_WATCHED, {}).catch((error: unknown) => {
       stop();
       throw error;
@@ -44,18 +43,17 @@ export class Watchers {
     return stop;
   }
 
-  async announce(rows: readonly CallRow[]): Promise<void> {
-    if (this.here.size === 0 && !this.mayBeElsewhere) return;
-    const lines = rows.flatMap((row) => linesOf(row));
-    const makers = [...new Map(lines.map(({ user, org }) => [`${user}\n${org}`, [user, org] as const])).values()];
-    this.tellHere(makers);
-    if (!this.mayBeElsewhere) return;
+  async announce(rows: readonly Pick<CallRow, 'user' | 'org'>[]): Promise<void> {
+    if (this.local.size === 0 && !this.mayHaveRemoteWatchers) return;
+    const owners = [...new Map(rows.map(({ user, org }) => [`${user}\n${org}`, [user, org ?? ''] as const])).values()];
+    this.notifyLocal(owners);
+    if (!this.mayHaveRemoteWatchers) return;
     const { arrivals } = this;
-    const isWatched = await this.bus.ask(CALLS_RECORDED, { makers }).catch(() => true);
-    if (!isWatched && arrivals === this.arrivals) this.mayBeElsewhere = false;
+    const isWatched = await this.bus.ask(CALLS_RECORDED, { makers: owners }).catch(() => true);
+    if (!isWatched && arrivals === this.arrivals) this.mayHaveRemoteWatchers = false;
   }
 
-  private tellHere(makers: readonly Maker[]): void {
-    for (const watcher of this.here) if (makers.some((maker) => reaches(watcher.reach, maker))) watcher.tell();
+  private notifyLocal(owners: readonly CallOwner[]): void {
+    for (const watcher of this.local) if (owners.some((owner) => isInScope(watcher.scope, owner))) watcher.notify();
   }
 }

@@ -1,8 +1,8 @@
 import type { Runtime } from '../../runtime.js';
 import type { Pack } from '../../sources/builtin/packs.js';
-import type { ReminderStore } from '../../store/store.js';
 import type { Feature } from '../feature.js';
 import { ReminderClock } from './reminder-clock.js';
+import type { ReminderStore } from './tables.js';
 
 /** The `reminders` pack of built-in tools, and the delivery of reminders to open pages. */
 export function createReminders(

@@ -1,7 +1,7 @@
 import { MESSAGES_MISSED } from '../../kernel/bus.js';
 import type { Runtime } from '../../runtime.js';
-import type { ReminderStore } from '../../store/store.js';
 import type { SendEvent } from '../feature.js';
+import type { ReminderStore } from './tables.js';
 import { REMINDER_DUE, REMINDERS_CHANGED } from './topics.js';
 
 /** Timers stand still while a laptop sleeps, so a long wait is split, and the clock read again after each part. */

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { createTool } from '../../../core/create-tool.js';
 import type { Runtime } from '../../runtime.js';
 import type { Pack } from '../../sources/builtin/packs.js';
-import type { ReminderStore } from '../../store/store.js';
+import type { ReminderStore } from './tables.js';
 import { REMINDERS_CHANGED } from './topics.js';
 
 const CATEGORY = 'Reminders';

@@ -1,63 +1,35 @@
 // A backup is gzipped JSON lines: a header, a line `[table, row]` for each row, and an end mark. It is the same for
 // both databases, and its secrets stay sealed. Tables and columns have their SQL names, which only a migration changes.
 import { getTableColumns, getTableName } from 'drizzle-orm';
-import type { PgColumn } from 'drizzle-orm/pg-core';
-import type { Tables } from '../database.js';
+import type { PgTable } from 'drizzle-orm/pg-core';
+import type { BackupLine, BackupRule, Row, TableWithRules } from '../table-set.js';
 
-/** Raise this with a migration that changes a table below, and teach `fromLine` the older rows. */
-export const FORMAT = 1;
+/** Raise this with a migration that changes a table, and give that table's backup rule an `upgrade`. */
+export const FORMAT = 2;
 
-export interface Header {
-  toolbayBackup: number;
-  createdAt: string;
+export interface BackedUpTable extends BackupRule {
+  readonly table: PgTable;
+  /** How many rows are read or inserted at once. */
+  readonly pageSize: number;
 }
 
-export interface EndMark {
-  rows: number;
+/** By their SQL names. */
+export function backedUpTables(rules: readonly TableWithRules[]): Map<string, BackedUpTable> {
+  const tables = new Map<string, BackedUpTable>();
+  for (const { table, backup } of rules) {
+    if (backup !== 'not backed up') tables.set(getTableName(table), { pageSize: 2000, ...backup, table });
+  }
+  return tables;
 }
 
-/** Each table's primary key. Locks are left out: they belong to running processes. */
-const KEYS = {
-  users: ['id'],
-  revisions: ['userDigest'],
-  choices: ['user', 'profile', 'group', 'tool'],
-  profiles: ['user', 'name'],
-  sharedProfiles: ['org'],
-  servers: ['owner', 'id'],
-  listings: ['key'],
-  baselines: ['user', 'source'],
-  baselineTools: ['digest', 'tool'],
-  acceptances: ['user', 'source', 'tool'],
-  tokens: ['id'],
-  reminders: ['id'],
-  spending: ['user', 'endsAt'],
-  sessions: ['id'],
-  calls: ['id'],
-  policies: ['org'],
-  vault: ['owner', 'id'],
-} satisfies { [Name in Exclude<keyof Tables, 'locks'>]: (keyof Tables[Name]['$inferSelect'])[] };
-
-export type TableName = keyof typeof KEYS;
-export type Row = Record<string, unknown>;
-
-export const TABLE_NAMES = Object.keys(KEYS) as TableName[];
-
-export function keyOf(tables: Tables, name: TableName): { field: string; column: PgColumn }[] {
-  return KEYS[name].map((field) => ({ field, column: tables[name][field as never] }));
+export function toLine(table: PgTable, row: Row): BackupLine {
+  const columns = Object.entries(getTableColumns(table)).map(([field, column]) => [column.name, row[field]]);
+  return [getTableName(table), Object.fromEntries(columns)];
 }
 
-export type Line = [table: string, columns: Row];
-
-export function toLine(tables: Tables, name: TableName, row: Row): Line {
-  const columns = Object.entries(getTableColumns(tables[name])).map(([field, column]) => [column.name, row[field]]);
-  return [getTableName(tables[name]), Object.fromEntries(columns)];
-}
-
-/** Undefined unless the line names a table, and has exactly its columns. */
-export function fromLine(tables: Tables, [table, columns]: Line): [TableName, Row] | undefined {
-  const name = TABLE_NAMES.find((each) => getTableName(tables[each]) === table);
-  if (!name) return undefined;
-  const fields = Object.entries(getTableColumns(tables[name])).map(([field, column]) => [field, columns[column.name]]);
+/** Undefined unless `columns` has exactly the table's columns. */
+export function fromColumns(table: PgTable, columns: Row): Row | undefined {
+  const fields = Object.entries(getTableColumns(table)).map(([field, column]) => [field, columns[column.name]]);
   const isWhole = fields.length === Object.keys(columns).length && fields.every(([, value]) => value !== undefined);
-  return isWhole ? [name, Object.fromEntries(fields)] : undefined;
+  return isWhole ? Object.fromEntries(fields) : undefined;
 }

@@ -3,46 +3,53 @@ import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { isJsonObject } from '../../../core/json.js';
 import { messageOf } from '../../kernel/errors.js';
-import type { Tables } from '../database.js';
+import { readLines } from '../../kernel/line-reader.js';
 import { codeOf, NEWER_RELEASE } from '../failures.js';
-import { FORMAT, fromLine, type Row, type TableName } from './format.js';
+import type { BackupLine, Row } from '../table-set.js';
+import { type BackedUpTable, FORMAT, fromColumns } from './format.js';
 
-const MAX_LINE_LENGTH = 256 * 1024 * 1024;
 const DAMAGED = 'it is damaged or cut short, or is not from "toolbay backup"';
 
-async function* linesOf(file: string): AsyncGenerator<string> {
-  // A failure of either stream comes out of the loop below.
-  const text = pipeline(createReadStream(file), createGunzip(), () => {}).setEncoding('utf8');
-  let unfinished = '';
-  for await (const chunk of text as AsyncIterable<string>) {
-    const [first, ...others] = chunk.split('\n');
-    unfinished += first;
-    if (unfinished.length > MAX_LINE_LENGTH) throw new Error(DAMAGED);
-    for (const next of others) {
-      yield unfinished;
-      unfinished = next;
-    }
+type Tables = ReadonlyMap<string, BackedUpTable>;
+
+function failAsDamaged(): never {
+  throw new Error(DAMAGED);
+}
+
+function formatOf(header: unknown): number {
+  const format = isJsonObject(header) ? header.toolbayBackup : undefined;
+  if (typeof format !== 'number' || !Number.isInteger(format) || format < 1) failAsDamaged();
+  if (format > FORMAT) throw new Error(NEWER_RELEASE);
+  return format;
+}
+
+/** One line of an earlier format may stand for several rows. */
+function* rowsOf(line: BackupLine, format: number, tables: Tables): Generator<[BackedUpTable, Row]> {
+  const upgrade = format < FORMAT ? tables.get(line[0])?.upgrade : undefined;
+  for (const [name, columns] of upgrade ? (upgrade(line[1], format) ?? failAsDamaged()) : [line]) {
+    const target = tables.get(name) ?? failAsDamaged();
+    yield [target, fromColumns(target.table, columns) ?? failAsDamaged()];
   }
 }
 
-/** Throws, at the latest after the last row, unless the file is a whole backup. */
-export async function* readBackup(file: string, tables: Tables): AsyncGenerator<[TableName, Row]> {
-  let lines = 0;
-  let isWhole = false;
+/** Yields rows of the present format. Throws, at the latest after the last row, unless the file is a whole backup. */
+export async function* readBackup(file: string, tables: Tables): AsyncGenerator<[BackedUpTable, Row]> {
+  let format: number | undefined;
+  let rowLines = 0;
+  let hasEnded = false;
   try {
-    for await (const line of linesOf(file)) {
+    // A failure of either stream is thrown by the loop.
+    for await (const line of readLines(pipeline(createReadStream(file), createGunzip(), () => {}))) {
+      if (line === null || hasEnded) failAsDamaged();
       const value = JSON.parse(line);
-      const row = Array.isArray(value) && isJsonObject(value[1]) && fromLine(tables, [value[0], value[1]]);
-      if (lines === 0) {
-        if (value?.toolbayBackup > FORMAT) throw new Error(NEWER_RELEASE);
-        if (value?.toolbayBackup !== FORMAT) throw new Error(DAMAGED);
-      } else if (isWhole) throw new Error(DAMAGED);
-      else if (row) yield row;
-      else if (value?.rows === lines - 1) isWhole = true;
-      else throw new Error(DAMAGED);
-      lines++;
+      if (format === undefined) format = formatOf(value);
+      else if (Array.isArray(value) && isJsonObject(value[1])) {
+        yield* rowsOf(value as BackupLine, format, tables);
+        rowLines++;
+      } else if (value?.rows === rowLines) hasEnded = true;
+      else failAsDamaged();
     }
-    if (!isWhole) throw new Error(DAMAGED);
+    if (!hasEnded) failAsDamaged();
   } catch (error) {
     const isGarbled = error instanceof SyntaxError || codeOf(error).startsWith('Z_');
     throw new Error(`Cannot read the backup ${file}: ${isGarbled ? DAMAGED : messageOf(error)}. Nothing was changed.`);

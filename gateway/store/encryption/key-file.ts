@@ -17,7 +17,7 @@ export function readKeyFile(file: string): string | undefined {
   }
 }
 
-/** Of several processes that do this at once, all get the key of the first. */
+/** If several processes do this at once, they all get the first one's key. */
 export function createKeyFile(file: string): string {
   const draft = `${file}.${randomUUID()}`;
   try {

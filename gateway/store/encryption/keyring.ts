@@ -5,8 +5,8 @@ const CIPHER = 'aes-256-gcm';
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
 
-/** A value's table and primary key. A value that is copied to another place does not open there. */
-export type Place = readonly string[];
+/** What a sealed value is bound to, such as its table and primary key. A copy in another row does not open. */
+export type SealContext = readonly string[];
 
 function derive(secret: string, purpose: string, bytes: number): Buffer {
   return Buffer.from(hkdfSync('sha256', secret, 'toolbay', purpose, bytes));
@@ -17,13 +17,13 @@ export function keyIdOf(secret: string): string {
 }
 
 /**
- * Seals and opens values. A sealed value is its key's id, then the nonce, the ciphertext and the tag in base64. Another
- * cipher would need no version mark: it would derive other ids from the same secrets.
+ * Seals and opens values. A sealed value is its key's id, then the nonce, the ciphertext and the tag in base64. There is
+ * no version field: a later cipher would derive other key ids from the same secrets.
  */
 export class Keyring {
   /** In the order of the config. */
   readonly ids: readonly string[];
-  /** The first key, except while a running replica lacks it. */
+  /** The id of the key that seals: the first, except while a running replica lacks it. */
   sealingId: string;
   private readonly keys: ReadonlyMap<string, Buffer>;
 
@@ -42,22 +42,24 @@ export class Keyring {
     return this.keys.has(sealed.slice(0, KEY_ID_LENGTH));
   }
 
-  seal(place: Place, text: string): string {
+  seal(context: SealContext, text: string): string {
     const nonce = randomBytes(NONCE_BYTES);
-    const cipher = createCipheriv(CIPHER, this.keyOf(this.sealingId), nonce).setAAD(Buffer.from(JSON.stringify(place)));
+    const cipher = createCipheriv(CIPHER, this.keyOf(this.sealingId), nonce).setAAD(
+      Buffer.from(JSON.stringify(context)),
+    );
     const body = [nonce, cipher.update(text, 'utf8'), cipher.final(), cipher.getAuthTag()];
     return this.sealingId + Buffer.concat(body).toString('base64');
   }
 
-  open(place: Place, sealed: string): string {
+  open(context: SealContext, sealed: string): string {
     const key = this.keyOf(sealed.slice(0, KEY_ID_LENGTH));
     const body = Buffer.from(sealed.slice(KEY_ID_LENGTH), 'base64');
     try {
       const decipher = createDecipheriv(CIPHER, key, body.subarray(0, NONCE_BYTES), { authTagLength: TAG_BYTES });
-      decipher.setAAD(Buffer.from(JSON.stringify(place))).setAuthTag(body.subarray(-TAG_BYTES));
+      decipher.setAAD(Buffer.from(JSON.stringify(context))).setAuthTag(body.subarray(-TAG_BYTES));
       return Buffer.concat([decipher.update(body.subarray(NONCE_BYTES, -TAG_BYTES)), decipher.final()]).toString();
     } catch {
-      throw new Error(`The encrypted value at ${JSON.stringify(place)} is damaged, or was copied from another row.`);
+      throw new Error(`The encrypted value at ${JSON.stringify(context)} is damaged, or was copied from another row.`);
     }
   }
 

@@ -1,4 +1,4 @@
-import type { StoreConfig } from '../open-database.js';
+import type { StoreConfig } from '../database.js';
 import { createKeyFile, keyFileIn, readKeyFile } from './key-file.js';
 import { Keyring, keyIdOf } from './keyring.js';
 

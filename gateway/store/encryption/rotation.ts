@@ -16,7 +16,7 @@ export class Rotation {
   ) {}
 
   /** Takes the key ids of the other running replicas. Returns whether they have just come to agree. */
-  follow(others: readonly (readonly string[])[]): boolean {
+  noteReplicaKeys(others: readonly (readonly string[])[]): boolean {
     const { keyring, isAgreed: wasAgreed } = this;
     keyring.sealingId = keyring.sharedWith(others) ?? keyring.sealingId;
     this.isAgreed = others.every(([first]) => first === keyring.ids[0]);

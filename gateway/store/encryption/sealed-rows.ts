@@ -20,13 +20,13 @@ export async function keyIdsInUse({ tables, read }: Database): Promise<string[]>
   return [...ids];
 }
 
-/** Moves every value to the sealing key, and tells how many moved. One that is written meanwhile is left as written. */
+/** Moves every value to the sealing key, and tells how many moved. A value that changes meanwhile is left alone. */
 export async function reseal(
   { tables, read, transaction }: Database,
   keyring: Keyring,
   signal: AbortSignal,
 ): Promise<{ moved: number; damaged: number }> {
-  const tally = { moved: 0, damaged: 0 };
+  const counts = { moved: 0, damaged: 0 };
   for (const name of SEALED_TABLES) {
     const table = tables[name];
     const columns = { owner: table.owner, id: table.id, sealed: table.sealed };
@@ -44,18 +44,18 @@ export async function reseal(
           const fresh = sealAgain(keyring, [name, owner, id], sealed);
           const isUnchanged = and(eq(table.owner, owner), eq(table.id, id), eq(table.sealed, sealed));
           if (fresh) await db.update(table).set({ sealed: fresh }).where(isUnchanged);
-          tally[fresh ? 'moved' : 'damaged']++;
+          counts[fresh ? 'moved' : 'damaged']++;
         }
       });
     }
   }
-  return tally;
+  return counts;
 }
 
 /** One damaged value must not keep the others under a retired key. */
-function sealAgain(keyring: Keyring, place: string[], sealed: string): string | undefined {
+function sealAgain(keyring: Keyring, context: string[], sealed: string): string | undefined {
   try {
-    return keyring.seal(place, keyring.open(place, sealed));
+    return keyring.seal(context, keyring.open(context, sealed));
   } catch {
     return undefined;
   }

@@ -1,6 +1,6 @@
-import type { Replica } from './roster.js';
+import type { Replica } from './replicas.js';
 
-/** Waits, for one letter, until every other replica has confirmed it, one has answered it, or their leases are over. */
+/** Waits, for one message, until every other replica has confirmed it, one has answered it, or their leases are over. */
 export class Confirmations {
   /** Resolves to the answer, if there was one. */
   readonly done: Promise<unknown>;
@@ -17,14 +17,14 @@ export class Confirmations {
     });
   }
 
-  /** Confirmations may have come before this is known. */
+  /** Names the replicas to wait for. Some may have confirmed already. */
   expect(replicas: readonly Replica[]): void {
     this.expected = replicas;
     this.expectedAt = performance.now();
     this.check();
   }
 
-  take(replica: string, answer?: unknown): void {
+  add(replica: string, answer?: unknown): void {
     this.confirmed.add(replica);
     if (answer === undefined) this.check();
     else this.finish(answer);

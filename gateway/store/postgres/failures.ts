@@ -32,6 +32,6 @@ export function translate(thrown: unknown): unknown {
   return outage ? unavailable(outage, error) : error;
 }
 
-export function failInTranslation(thrown: unknown): never {
+export function throwTranslated(thrown: unknown): never {
   throw translate(thrown);
 }

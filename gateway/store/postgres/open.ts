@@ -1,14 +1,16 @@
-import { sql } from 'drizzle-orm';
+import { getTableColumns, type SQL, sql } from 'drizzle-orm';
 import { DrizzleQueryError } from 'drizzle-orm/errors';
 import { drizzle } from 'drizzle-orm/node-postgres';
+import type { PgTable } from 'drizzle-orm/pg-core';
 import pg from 'pg';
 import { isOutage, messageOf } from '../../kernel/errors.js';
-import type { Database, Work } from '../database.js';
+import type { DatabaseOptions, Work } from '../database.js';
 import { codeOf } from '../failures.js';
-import type { DatabaseOptions } from '../open-database.js';
-import { failInTranslation, translate } from './failures.js';
+import type { PostgresConnection } from './connection.js';
+import { throwTranslated, translate } from './failures.js';
 import { migrate } from './migrate.js';
-import * as schema from './schema.js';
+
+export { schemaBuilder } from './schema-builder.js';
 
 const NOT_PERMITTED = '42501';
 const POOL_SIZE = 10;
@@ -21,15 +23,6 @@ const TIME_LIMITS: pg.ClientConfig = {
   query_timeout: STATEMENT_MS + 1000,
 };
 
-export interface PostgresDatabase extends Database {
-  /** A connection outside the pool, not yet connected. */
-  newClient(name: string): pg.Client;
-  /** Runs a statement that is PostgreSQL's own. */
-  query<Row extends pg.QueryResultRow>(text: string, values: unknown[]): Promise<Row[]>;
-  /** Called when a write failed in a way that leaves open whether it was committed. */
-  onDoubt(): void;
-}
-
 /** A broken connection also fails its next query, which is where it is dealt with. */
 function ignore(): void {}
 
@@ -38,7 +31,7 @@ function labelOf(url: string): string {
   return `${protocol}//${host}${pathname}`;
 }
 
-async function prepare(client: pg.Client, label: string, mustExist: boolean): Promise<void> {
+async function connectAndMigrate(client: pg.Client, label: string, mustExist: boolean): Promise<void> {
   try {
     await client.connect();
     await migrate(client, mustExist);
@@ -53,34 +46,43 @@ async function prepare(client: pg.Client, label: string, mustExist: boolean): Pr
   }
 }
 
-export async function openPostgres(
+/** Sends one array for each column. */
+function selectRows(table: PgTable, rows: readonly Record<string, unknown>[]): SQL {
+  const arrays = Object.entries(getTableColumns(table)).map(([field, column]) => {
+    const values = rows.map((row) => (row[field] === null ? null : column.mapToDriverValue(row[field])));
+    return sql`${sql.param(values)}::${sql.raw(column.getSQLType().replace(/ COLLATE .*/, ''))}[]`;
+  });
+  return sql`select * from unnest${arrays}`;
+}
+
+export async function connect(
   url: string,
-  { isPatient, mustExist = false }: DatabaseOptions,
-): Promise<PostgresDatabase> {
+  { withoutTimeouts, mustExist = false }: DatabaseOptions,
+): Promise<PostgresConnection> {
   const settings: pg.ClientConfig = { connectionString: url, connectionTimeoutMillis: CONNECT_MS, keepAlive: true };
   const newClient = (name: string): pg.Client =>
     new pg.Client({ ...settings, application_name: name }).on('error', ignore);
-  await prepare(newClient('toolbay migration'), labelOf(url), mustExist);
+  await connectAndMigrate(newClient('toolbay migration'), labelOf(url), mustExist);
   const pool = new pg.Pool({
     ...settings,
-    ...(!isPatient && TIME_LIMITS),
+    ...(!withoutTimeouts && TIME_LIMITS),
     application_name: 'toolbay',
     max: POOL_SIZE,
   });
   pool.on('error', ignore).on('connect', (client) => client.on('error', ignore));
   const queries = drizzle(pool);
 
-  function failInDoubt(thrown: unknown): never {
+  function throwAfterWrite(thrown: unknown): never {
     const error = translate(thrown);
-    if (isOutage(error)) database.onDoubt();
+    if (isOutage(error)) database.onUncertainWrite();
     throw error;
   }
 
   async function transact<T>(begin: string, work: Work<T>): Promise<T> {
-    const client = await pool.connect().catch(failInTranslation);
+    const client = await pool.connect().catch(throwTranslated);
     let isClean = false;
     try {
-      await client.query(begin).catch(failInTranslation);
+      await client.query(begin).catch(throwTranslated);
       let result: T;
       try {
         result = await work(drizzle(client));
@@ -90,7 +92,7 @@ export async function openPostgres(
         isClean = await client.query('ROLLBACK').then(Boolean, () => false);
         throw error;
       }
-      await client.query('COMMIT').catch(failInDoubt);
+      await client.query('COMMIT').catch(throwAfterWrite);
       isClean = true;
       return result;
     } finally {
@@ -98,18 +100,18 @@ export async function openPostgres(
     }
   }
 
-  const database: PostgresDatabase = {
+  const database: PostgresConnection = {
     label: labelOf(url),
-    tables: schema,
     now: sql`(extract(epoch from clock_timestamp()) * 1000)::bigint`,
     queries,
-    read: (work) => Promise.resolve(work(queries)).catch(failInTranslation),
-    write: (work) => Promise.resolve(work(queries)).catch(failInDoubt),
+    read: (work) => Promise.resolve(work(queries)).catch(throwTranslated),
+    write: (work) => Promise.resolve(work(queries)).catch(throwAfterWrite),
     snapshot: (work) => transact('BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY', work),
     transaction: (work) => transact('BEGIN ISOLATION LEVEL READ COMMITTED', work),
-    query: (text, values) => pool.query(text, values).then(({ rows }) => rows, failInTranslation),
+    query: (text, values) => pool.query(text, values).then(({ rows }) => rows, throwTranslated),
+    selectRows,
     newClient,
-    onDoubt: ignore,
+    onUncertainWrite: ignore,
     close: () => pool.end(),
   };
   return database;

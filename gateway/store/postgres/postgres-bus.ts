@@ -13,19 +13,19 @@ import { isOutage, messageOf } from '../../kernel/errors.js';
 import type { Log } from '../../kernel/log.js';
 import type { Keyring } from '../encryption/keyring.js';
 import { Confirmations } from './confirmations.js';
-import type { PostgresDatabase } from './open.js';
-import { channelOf, EVERYONE, Post } from './post.js';
+import type { PostgresConnection } from './connection.js';
+import { ALL_REPLICAS, channelOf, NotifyChannel } from './notify-channel.js';
 import { Presence } from './presence.js';
-import { liveReplicas, type Replica } from './roster.js';
+import { liveReplicas, type Replica } from './replicas.js';
 import { replicas } from './schema.js';
 
 type Content =
   { kind: 'topic'; topic: string; payload: unknown } | { kind: 'question'; question: string; asked: unknown };
 
-type Letter = { from: string } & (
+type Message = { from: string } & (
   | (Content & { number: number })
   | { kind: 'confirmation'; number: number; answer?: unknown }
-  /** A change may have been committed of which nobody was told. */
+  /** A change may have been committed but not announced, so every replica must read its caches again. */
   | { kind: 'doubt' }
   | { kind: 'goodbye' }
 );
@@ -35,28 +35,32 @@ export class PostgresBus implements Bus {
   private readonly id = randomUUID();
   private readonly local = createLocalBus();
   readonly subscribe = this.local.subscribe;
-  readonly post: Post;
+  readonly notify: NotifyChannel;
   private readonly presence: Presence;
   private readonly answerers = new Map<string, (asked: never) => unknown>();
   private readonly unconfirmed = new Map<number, Confirmations>();
   private sent = 0;
-  private hasDoubt = false;
+  private mayHaveUnannouncedChange = false;
 
   constructor(
-    private readonly database: PostgresDatabase,
+    private readonly database: PostgresConnection,
     keyring: Keyring,
     private readonly log: Log,
-    onRoster: (others: readonly Replica[]) => void,
+    onReplicas: (others: readonly Replica[]) => void,
   ) {
-    this.post = new Post(database, keyring);
-    const sawRoster = (others: readonly Replica[]): void => {
-      onRoster(others.filter(({ leaseMs }) => leaseMs > 0));
-      void this.clearDoubts(others.filter(({ leaseMs }) => leaseMs <= 0));
+    this.notify = new NotifyChannel(database, keyring);
+    const handleReplicas = (others: readonly Replica[]): void => {
+      onReplicas(others.filter(({ leaseMs }) => leaseMs > 0));
+      void this.announcePossibleGap(others.filter(({ leaseMs }) => leaseMs <= 0));
     };
-    const hooks = { take: this.take.bind(this), catchUp: () => this.hear(MESSAGES_MISSED, {}), sawRoster };
+    const hooks = {
+      handleNotification: this.handleNotification.bind(this),
+      catchUp: () => this.publishLocally(MESSAGES_MISSED, {}),
+      handleReplicas,
+    };
     this.presence = new Presence(database, { id: this.id, keys: keyring.ids }, hooks, log);
-    database.onDoubt = () => {
-      this.hasDoubt = true;
+    database.onUncertainWrite = () => {
+      this.mayHaveUnannouncedChange = true;
     };
   }
 
@@ -76,7 +80,7 @@ export class PostgresBus implements Bus {
     const sending =
       topic === (MESSAGES_MISSED as string) ? undefined : this.broadcast({ kind: 'topic', topic, payload });
     await finishAll([this.local.publish(topic, payload), sending]).catch((error: unknown) => {
-      this.hasDoubt ||= isOutage(error);
+      this.mayHaveUnannouncedChange ||= isOutage(error);
       throw error;
     });
   }
@@ -89,21 +93,21 @@ export class PostgresBus implements Bus {
     this.answerers.set(question, answerer);
   }
 
-  /** If the database is away, the others find out when the lease runs out. */
+  /** If the database is down, the others find out when the lease runs out. */
   async close(): Promise<void> {
     const wasBehind = this.isBehind;
     await this.presence.stop();
-    if (wasBehind || this.hasDoubt) return;
+    if (wasBehind || this.mayHaveUnannouncedChange) return;
     try {
       await this.database.write((db) => db.delete(replicas).where(eq(replicas.id, this.id)));
-      await this.send(EVERYONE, { kind: 'goodbye', from: this.id });
+      await this.send(ALL_REPLICAS, { kind: 'goodbye', from: this.id });
     } catch (error) {
       if (!isOutage(error)) throw error;
     }
   }
 
-  private send(channel: string, letter: Letter): Promise<void> {
-    return this.post.send(channel, letter);
+  private send(channel: string, message: Message): Promise<void> {
+    return this.notify.send(channel, message);
   }
 
   private async broadcast(content: Content): Promise<unknown> {
@@ -111,8 +115,8 @@ export class PostgresBus implements Bus {
     const confirmations = new Confirmations();
     this.unconfirmed.set(number, confirmations);
     try {
-      await this.send(EVERYONE, { ...content, from: this.id, number });
-      // Read after the sending: a replica that renews its lease later than this has heard the letter first.
+      await this.send(ALL_REPLICAS, { ...content, from: this.id, number });
+      // Read after the sending: a replica that renews its lease later than this has received the message first.
       confirmations.expect((await liveReplicas(this.database)).filter(({ id }) => id !== this.id));
       return await confirmations.done;
     } finally {
@@ -120,54 +124,54 @@ export class PostgresBus implements Bus {
     }
   }
 
-  private async take(payload: string, hold: (work: Promise<void>) => void): Promise<void> {
-    let letter: Letter;
+  private async handleNotification(payload: string, waitUntil: (work: Promise<void>) => void): Promise<void> {
+    let message: Message;
     try {
-      letter = (await this.post.open(payload)) as Letter;
+      message = (await this.notify.open(payload)) as Message;
     } catch (error) {
       this.log('warn', 'Could not read a message from another replica', { error: messageOf(error) });
       return this.presence.noteGap();
     }
-    if (letter.kind === 'doubt') void this.hear(MESSAGES_MISSED, {});
-    else if (letter.kind === 'confirmation') this.unconfirmed.get(letter.number)?.take(letter.from, letter.answer);
-    else if (letter.kind === 'goodbye') for (const waiting of this.unconfirmed.values()) waiting.take(letter.from);
-    else if (letter.from === this.id) return;
-    else if (letter.kind === 'topic') hold(this.confirm(letter));
-    else void this.confirm(letter);
+    if (message.kind === 'doubt') void this.publishLocally(MESSAGES_MISSED, {});
+    else if (message.kind === 'confirmation') this.unconfirmed.get(message.number)?.add(message.from, message.answer);
+    else if (message.kind === 'goodbye') for (const waiting of this.unconfirmed.values()) waiting.add(message.from);
+    else if (message.from === this.id) return;
+    else if (message.kind === 'topic') waitUntil(this.handleAndConfirm(message));
+    else void this.handleAndConfirm(message);
   }
 
-  private async confirm(letter: Letter & Content): Promise<void> {
+  private async handleAndConfirm(message: Message & Content): Promise<void> {
     try {
-      const answer = await (letter.kind === 'topic'
-        ? this.hear(letter.topic, letter.payload)
-        : this.answerers.get(letter.question)?.(letter.asked as never));
-      await this.send(channelOf(letter.from), { kind: 'confirmation', from: this.id, number: letter.number, answer });
+      const answer = await (message.kind === 'topic'
+        ? this.publishLocally(message.topic, message.payload)
+        : this.answerers.get(message.question)?.(message.asked as never));
+      await this.send(channelOf(message.from), { kind: 'confirmation', from: this.id, number: message.number, answer });
     } catch (error) {
       this.log('warn', 'Could not answer another replica', { error: messageOf(error) });
     }
   }
 
-  private async hear(topic: string, payload: unknown): Promise<void> {
+  private async publishLocally(topic: string, payload: unknown): Promise<void> {
     try {
       await this.local.publish(topic as Topic<unknown>, payload);
     } catch (error) {
-      // Only an outage passes by itself. Staying behind for any other failure would shut everyone out for good.
+      // An outage ends, so catching up will succeed. After any other failure the replica would stay behind for ever.
       if (isOutage(error)) this.presence.noteGap();
       else this.log('error', `Taking in "${topic}" failed`, { error: messageOf(error) });
     }
   }
 
-  /** A replica may have died, or lost the database, between committing a change and telling of it. */
-  private async clearDoubts(dead: readonly Replica[]): Promise<void> {
-    if (!this.hasDoubt && dead.length === 0) return;
-    this.hasDoubt = false;
+  /** A replica may have died, or lost the database, between committing a change and announcing it. */
+  private async announcePossibleGap(dead: readonly Replica[]): Promise<void> {
+    if (!this.mayHaveUnannouncedChange && dead.length === 0) return;
+    this.mayHaveUnannouncedChange = false;
     const { write, now } = this.database;
     try {
-      await this.send(EVERYONE, { kind: 'doubt', from: this.id });
+      await this.send(ALL_REPLICAS, { kind: 'doubt', from: this.id });
       for (const { id } of dead)
         await write((db) => db.delete(replicas).where(and(eq(replicas.id, id), lt(replicas.expiresAt, now))));
     } catch {
-      this.hasDoubt = true;
+      this.mayHaveUnannouncedChange = true;
     }
   }
 }

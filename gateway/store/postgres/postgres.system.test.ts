@@ -5,11 +5,11 @@ import { endLeases, FORMATS, factsOf, readFixture } from '../../../test/formats/
 import { startProxy } from '../../../test/replicas/proxy.js';
 import { query, startPostgres } from '../../../test/support/postgres.js';
 import { LongNumber } from '../../protocol/json.js';
-import { openStore } from '../open-store.js';
 import { describeBackups, describeEncryption, NEW_KEY, OLD_KEY, withStore } from '../test-support/at-rest-suite.js';
 import { temporaryFolders } from '../test-support/folders.js';
 import { fillUser, readChoices, readUser, tokenOf } from '../test-support/sample-user.js';
 import { describeStore } from '../test-support/store-suite.js';
+import { openStore } from '../test-support/with-features.js';
 
 const postgres = await startPostgres();
 afterAll(() => postgres.close());
@@ -40,7 +40,7 @@ test.each(FORMATS)(
       ({ tablename }) => `SELECT '${tablename}' WHERE NOT EXISTS (SELECT FROM toolbay.${tablename})`,
     );
     expect(await query(database, empty.join(' UNION '))).toEqual([]);
-    await expectContents({ database, encryptionKeys: [key] }, made.postgres);
+    await expectContents({ database, encryptionKeys: [key] }, made.postgres, format);
   },
 );
 
@@ -48,8 +48,10 @@ test('replicas that start together migrate once, and leave an app in the same da
   const config = await newConfig();
   await query(config.database, 'CREATE TABLE users (name text)');
   await Promise.all(Array.from({ length: 6 }, () => open(config)));
-  expect(await query(config.database, 'SELECT * FROM toolbay.migrations')).toEqual([{ number: 1 }]);
-  await query(config.database, 'INSERT INTO toolbay.migrations VALUES (2)');
+  expect(await query(config.database, 'SELECT * FROM toolbay.migrations')).toEqual(
+    FORMATS.map((number) => ({ number })),
+  );
+  await query(config.database, 'INSERT INTO toolbay.migrations VALUES (1000)');
   await expect(openStore(config)).rejects.toThrow('Upgrade Toolbay');
 });
 
@@ -143,12 +145,12 @@ test('a name that is too long for an index is refused clearly', async () => {
 
 test('a key is rotated in one rolling restart, and the old replica can read every secret until it stops', async () => {
   const config = await newConfig();
-  const old = await open({ ...config, encryptionKeys: [OLD_KEY] }, { keepsUp: true });
+  const old = await open({ ...config, encryptionKeys: [OLD_KEY] }, { runsMaintenance: true });
   await expect(openStore({ ...config, encryptionKeys: [NEW_KEY] })).rejects.toThrow('have none of');
   await fillUser(old, 'ann');
   const logs = [];
   const log = (_level, message) => logs.push(message);
-  const renewed = await open({ ...config, encryptionKeys: [NEW_KEY, OLD_KEY] }, { keepsUp: true, log });
+  const renewed = await open({ ...config, encryptionKeys: [NEW_KEY, OLD_KEY] }, { runsMaintenance: true, log });
   await fillUser(renewed, 'bob');
   const readBoth = (store) => Promise.all([readUser(store, 'ann'), readUser(store, 'bob')]);
   const before = await readBoth(old);

@@ -1,37 +1,37 @@
-// A replica trusts its caches for one lease from the sending of its last beat that came back. A publisher waits for
-// each replica's confirmation, or for the end of that replica's lease. So once a change is acknowledged, every replica
-// either has it or knows itself to be behind, and a call costs no query.
+// A replica trusts its caches for one lease, counted from when it sent its last successful renewal. A publisher waits
+// for each replica's confirmation, or for the end of that replica's lease. So once a change is acknowledged, every
+// replica either has it or knows that it is behind, and a call needs no query.
 import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isOutage, messageOf } from '../../kernel/errors.js';
 import type { Log } from '../../kernel/log.js';
 import { driverErrorOf, unavailable } from '../failures.js';
+import type { PostgresConnection } from './connection.js';
 import { translate } from './failures.js';
-import { Line, type Member, type Take } from './line.js';
-import type { PostgresDatabase } from './open.js';
-import { LEASE_MS, type Replica } from './roster.js';
+import { ListenerConnection, type NotificationHandler, type ReplicaIdentity } from './listener-connection.js';
+import { LEASE_MS, type Replica } from './replicas.js';
 
-const BEAT_MS = 1000;
+const RENEWAL_MS = 1000;
 const RECONNECT_MS = 250;
 /** For clocks that run at slightly different rates. */
 const MARGIN_MS = 250;
-const LONGEST_HOLD_MS = 2000;
+const LONGEST_WAIT_MS = 2000;
 
 export interface PresenceHooks {
   /** Never rejects. */
-  take: Take;
-  /** Reads every cache again. Never rejects: it notes a new gap instead. */
+  handleNotification: NotificationHandler;
+  /** Reads every cache again. Never rejects: it calls `noteGap` instead. */
   catchUp(): Promise<void>;
-  /** After each beat, with the other replicas, dead ones too. */
-  sawRoster(others: readonly Replica[]): void;
+  /** Called after each renewal with the other replicas, including those whose lease is over. */
+  handleReplicas(others: readonly Replica[]): void;
 }
 
-/** Keeps a replica listening, and knows whether it may have missed something. */
+/** Keeps a replica listening, and knows whether it may have missed a message. */
 export class Presence {
-  private line?: Line;
-  /** On both clocks: the steady one stands still while the machine sleeps, and the other can be set back. */
-  private sureUntil = { steady: 0, wall: 0 };
-  /** Counts the times that something may have been missed, and how many of them have been made good. */
+  private connection?: ListenerConnection;
+  /** Kept on two clocks: the monotonic one stops while the machine sleeps, and the wall clock can be set back. */
+  private trustedUntil = { monotonic: 0, wall: 0 };
+  /** How often a message may have been missed. `gapsClosed` is how many of those a catch-up has covered. */
   private gaps = 0;
   private gapsClosed = 0;
   private isCatchingUp = false;
@@ -41,64 +41,64 @@ export class Presence {
   private readonly events = new EventEmitter().setMaxListeners(0);
 
   constructor(
-    private readonly database: PostgresDatabase,
-    private readonly self: Member,
+    private readonly database: PostgresConnection,
+    private readonly self: ReplicaIdentity,
     private readonly hooks: PresenceHooks,
     private readonly log: Log,
   ) {}
 
   get isBehind(): boolean {
-    const { steady, wall } = this.sureUntil;
-    return this.gapsClosed < this.gaps || performance.now() > steady || Date.now() > wall;
+    const { monotonic, wall } = this.trustedUntil;
+    return this.gapsClosed < this.gaps || performance.now() > monotonic || Date.now() > wall;
   }
 
   async start(): Promise<void> {
-    await this.beat(await this.connect());
+    await this.renewLease(await this.connect());
     this.running = this.run();
   }
 
   async caughtUp(): Promise<void> {
     if (!this.isBehind) return;
-    await once(this.events, 'current', { signal: AbortSignal.timeout(LONGEST_HOLD_MS) }).catch(() => {
+    await once(this.events, 'current', { signal: AbortSignal.timeout(LONGEST_WAIT_MS) }).catch(() => {
       throw isOutage(this.failure) ? this.failure : unavailable('behind');
     });
   }
 
-  /** Something was heard but could not be taken in. */
+  /** Notes that a message may have been missed, so that the caches are read again. */
   noteGap(): void {
     this.gaps++;
   }
 
   async stop(): Promise<void> {
     this.isStopped = true;
-    this.line?.cut(new Error('Stopped'));
+    this.connection?.destroy(new Error('Stopped'));
     await this.running;
   }
 
-  private async connect(): Promise<Line> {
-    const line = new Line(this.database, this.self, this.hooks.take);
-    this.line = line;
-    line.signal.addEventListener('abort', () => {
-      this.sureUntil = { steady: 0, wall: 0 };
+  private async connect(): Promise<ListenerConnection> {
+    const connection = new ListenerConnection(this.database, this.self, this.hooks.handleNotification);
+    this.connection = connection;
+    connection.signal.addEventListener('abort', () => {
+      this.trustedUntil = { monotonic: 0, wall: 0 };
     });
-    await line.connect();
-    return line;
+    await connection.connect();
+    return connection;
   }
 
   private async run(): Promise<void> {
-    for (let line = this.line; !this.isStopped; ) {
+    for (let connection = this.connection; !this.isStopped; ) {
       try {
-        if (line) await sleep(BEAT_MS, undefined, { signal: line.signal });
+        if (connection) await sleep(RENEWAL_MS, undefined, { signal: connection.signal });
         else {
-          line = await this.connect();
-          // Only now: a catching up that began before it listened again would leave a hole.
+          connection = await this.connect();
+          // Only after it listens again: an earlier catch-up would miss the changes made in between.
           this.noteGap();
         }
-        await this.beat(line);
+        await this.renewLease(connection);
       } catch {
-        line = undefined;
+        connection = undefined;
         if (this.isStopped) return;
-        this.noteFailure(this.line?.signal.reason);
+        this.noteFailure(this.connection?.signal.reason);
         await sleep(RECONNECT_MS);
       }
     }
@@ -113,12 +113,12 @@ export class Presence {
     this.failure = translate(cause);
   }
 
-  private async beat(line: Line): Promise<void> {
-    const until = { steady: performance.now() + LEASE_MS - MARGIN_MS, wall: Date.now() + LEASE_MS - MARGIN_MS };
-    const others = await line.beat();
-    line.signal.throwIfAborted();
-    this.sureUntil = until;
-    this.hooks.sawRoster(others);
+  private async renewLease(connection: ListenerConnection): Promise<void> {
+    const until = { monotonic: performance.now() + LEASE_MS - MARGIN_MS, wall: Date.now() + LEASE_MS - MARGIN_MS };
+    const others = await connection.renewLease();
+    connection.signal.throwIfAborted();
+    this.trustedUntil = until;
+    this.hooks.handleReplicas(others);
     if (this.gapsClosed < this.gaps) void this.catchUp();
     this.announceIfCurrent();
   }

@@ -1,14 +1,12 @@
-import { PROFILES_CHANGED } from '../../catalog/topics.js';
-import type { Bus } from '../../kernel/bus.js';
-import { MESSAGES_MISSED } from '../../kernel/bus.js';
+import { type Bus, MESSAGES_MISSED } from '../../kernel/bus.js';
 import type { TokenRecord, TokenStore } from '../store.js';
-import { TOKEN_REVOKED, USER_CHANGED } from '../topics.js';
+import { PROFILES_CHANGED, TOKEN_REVOKED, USER_CHANGED } from '../topics.js';
 
 const MAX_CACHED = 20_000;
-/** Bounds the life of a token whose row was deleted by hand, without a word on the bus. */
+/** Limits how long a token works after its row was deleted by hand, which the bus does not announce. */
 const KEPT_MS = 30_000;
 
-/** Spares a query at each request. A revocation is acknowledged only when no replica can go by its cache any more. */
+/** Saves a query at each request. A revocation is acknowledged only when no replica can still use its cached token. */
 export function cacheTokens(tokens: TokenStore, bus: Bus): TokenStore {
   const cache = new Map<string, { record: TokenRecord; until: number }>();
   let revocations = 0;

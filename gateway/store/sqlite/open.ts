@@ -1,19 +1,17 @@
-import { closeSync, existsSync, mkdirSync, openSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import Sqlite from 'better-sqlite3';
-import { sql } from 'drizzle-orm';
+import { getTableColumns, type SQL, sql } from 'drizzle-orm';
 import { drizzle } from 'drizzle-orm/better-sqlite3';
-import { readMigrationFiles } from 'drizzle-orm/migrator';
+import type { PgTable } from 'drizzle-orm/pg-core';
+import { Semaphore } from '../../../core/queue.js';
 import { messageOf } from '../../kernel/errors.js';
-import { KeyedMutex } from '../../kernel/keyed-mutex.js';
-import { packageFile } from '../../kernel/package-files.js';
-import type { Database, Queries, Tables, Work } from '../database.js';
-import { codeOf, driverErrorOf, NEVER_USED, NEWER_RELEASE, type Outage, unavailable } from '../failures.js';
-import type { DatabaseOptions } from '../open-database.js';
-import * as schema from './schema.js';
+import type { Connection, DatabaseOptions, Queries, Work } from '../database.js';
+import { codeOf, driverErrorOf, NEVER_USED, type Outage, unavailable } from '../failures.js';
+import { openFile } from './open-file.js';
 
-const MIGRATIONS = packageFile('gateway/store/migrations/sqlite');
+export { schemaBuilder } from './schema-builder.js';
+
 const LONGEST_BUSY_MS = 5000;
 const BUSY_PAUSE_MS = 5;
 
@@ -28,43 +26,7 @@ const OUTAGES: Record<string, Outage> = {
   NOTADB: 'damaged',
 };
 
-/** Drizzle's own runner looks before it locks, so two processes that start together could both migrate. */
-function migrate(client: Sqlite.Database): void {
-  const migrations = readMigrationFiles({ migrationsFolder: MIGRATIONS });
-  const countApplied = (): number => client.pragma('user_version', { simple: true }) as number;
-  if (countApplied() === migrations.length) return;
-  const applyMissing = client.transaction(() => {
-    const applied = countApplied();
-    if (applied > migrations.length) throw new Error(NEWER_RELEASE);
-    for (const statement of migrations.slice(applied).flatMap(({ sql }) => sql)) client.exec(statement);
-    client.pragma(`user_version = ${migrations.length}`);
-  });
-  applyMissing.immediate();
-}
-
-function openFile(folder: string, file: string): Sqlite.Database {
-  let client: Sqlite.Database | undefined;
-  try {
-    // Only its owner may read it. SQLite gives its side files the same mode.
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    if (!existsSync(file)) closeSync(openSync(file, 'a', 0o600));
-    client = new Sqlite(file);
-    client.pragma('journal_mode = WAL');
-    // An acknowledged change survives a power cut too.
-    client.pragma('synchronous = FULL');
-    // What is erased, or sealed under a retired key, does not linger in free pages.
-    client.pragma('secure_delete = ON');
-    migrate(client);
-    // SQLite would wait for another writer with the event loop stopped.
-    client.pragma('busy_timeout = 0');
-    return client;
-  } catch (error) {
-    client?.close();
-    throw new Error(`Cannot open the database ${file}: ${messageOf(error)}.`, { cause: error });
-  }
-}
-
-async function withPatience<T>(attempt: () => PromiseLike<T>): Promise<T> {
+async function retryWhileBusy<T>(attempt: () => PromiseLike<T>): Promise<T> {
   for (const deadline = Date.now() + LONGEST_BUSY_MS; ; await sleep(BUSY_PAUSE_MS)) {
     try {
       return await attempt();
@@ -76,15 +38,28 @@ async function withPatience<T>(attempt: () => PromiseLike<T>): Promise<T> {
   }
 }
 
-export function openSqlite(folder: string, { mustExist }: DatabaseOptions): Database {
+/** Sends all rows as one JSON array. */
+function selectRows(table: PgTable, rows: readonly Record<string, unknown>[]): SQL {
+  const columns = Object.entries(getTableColumns(table));
+  const values = rows.map((row) =>
+    columns.map(([field, column]) => (row[field] === null ? null : column.mapToDriverValue(row[field]))),
+  );
+  const selection = sql.raw(columns.map((_, index) => `value ->> ${index}`).join());
+  // Without a WHERE, SQLite would read a following ON CONFLICT as the start of a join's condition.
+  return sql`select ${selection} from jsonb_each(${JSON.stringify(values)}) where true`;
+}
+
+export async function connect(folder: string, { mustExist }: DatabaseOptions): Promise<Connection> {
   const file = join(folder, 'toolbay.db');
   if (mustExist && !existsSync(file)) throw new Error(`Cannot open the database ${file}: ${NEVER_USED}.`);
-  const client = openFile(folder, file);
+  const client = await openFile(file).catch((error: unknown) => {
+    throw new Error(`Cannot open the database ${file}: ${messageOf(error)}.`, { cause: error });
+  });
   const queries = drizzle(client) as unknown as Queries;
-  // There is one connection, so a statement that did not wait its turn would join someone else's transaction.
-  const turns = new KeyedMutex();
+  // There is one connection, so a statement that did not wait for the mutex would join someone else's transaction.
+  const mutex = new Semaphore(1);
   const run = <T>(work: Work<T>): Promise<T> =>
-    turns.take('', () => (client.open ? withPatience(() => work(queries)) : Promise.reject(unavailable('lost'))));
+    mutex.run(() => (client.open ? retryWhileBusy(() => work(queries)) : Promise.reject(unavailable('lost'))));
 
   function transact<T>(begin: string, work: Work<T>): Promise<T> {
     return run(async () => {
@@ -101,13 +76,13 @@ export function openSqlite(folder: string, { mustExist }: DatabaseOptions): Data
 
   return {
     label: file,
-    tables: schema satisfies Record<keyof Tables, unknown> as unknown as Tables,
     now: sql`cast(unixepoch('subsec') * 1000 as integer)`,
     queries,
     read: run,
     write: run,
     snapshot: (work) => transact('BEGIN', work),
     transaction: (work) => transact('BEGIN IMMEDIATE', work),
-    close: () => turns.take('', async () => void client.close()),
+    selectRows,
+    close: () => mutex.run(() => void client.close()),
   };
 }

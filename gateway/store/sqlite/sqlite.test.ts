@@ -1,15 +1,12 @@
 import { existsSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
-import { getTableColumns } from 'drizzle-orm';
 import { describe, expect, test } from 'vitest';
-import { openStore } from '../open-store.js';
-import * as postgresSchema from '../postgres/schema.js';
 import { describeBackups, describeEncryption, NEW_KEY, withStore } from '../test-support/at-rest-suite.js';
 import { temporaryFolders } from '../test-support/folders.js';
 import { fillUser, readUser } from '../test-support/sample-user.js';
 import { describeStore } from '../test-support/store-suite.js';
-import * as schema from './schema.js';
+import { openStore } from '../test-support/with-features.js';
 
 const newConfig = temporaryFolders();
 
@@ -17,18 +14,6 @@ describe('on SQLite', () => {
   describeStore(newConfig);
   describeEncryption(newConfig);
   describeBackups(newConfig, newConfig);
-});
-
-test('both databases have the same columns, so that one set of queries fits both', () => {
-  const shapeOf = (table) =>
-    Object.entries(getTableColumns(table)).map(([field, { name, notNull, primary }]) => [
-      field,
-      name,
-      notNull,
-      primary,
-    ]);
-  const twins = { ...postgresSchema };
-  for (const [name, table] of Object.entries(schema)) expect(shapeOf(table)).toEqual(shapeOf(twins[name]));
 });
 
 test('with no key in the config, a private key file is made, and a key in the config takes over from it', async () => {

@@ -1,10 +1,11 @@
 import { and, count, eq, inArray, like, type SQL, sql, sum } from 'drizzle-orm';
 import { NO_CHOICES } from '../../../core/choices.js';
 import type { ChoiceChange, ChoiceRow } from '../../../core/wire.js';
-import { type Database, inBatches, type Queries, type Tables } from '../database.js';
+import { type Database, inBatches, type Queries } from '../database.js';
 import type { StoredSet, StoredSets } from '../profile-store.js';
+import type { CoreTables } from '../schema.js';
 import type { ChoiceGuard, ChoiceRefusal, ChoiceStore } from '../store.js';
-import { digestOf, type Revising, revise } from './revisions.js';
+import { digestOf, type RevisionContext, withNextRevision } from './revisions.js';
 
 /** PostgreSQL refuses a statement that sets one row twice. */
 function lastOfEach(rows: readonly ChoiceRow[]): ChoiceRow[] {
@@ -13,7 +14,7 @@ function lastOfEach(rows: readonly ChoiceRow[]): ChoiceRow[] {
 
 export async function putRows(
   db: Queries,
-  { choices }: Tables,
+  { choices }: CoreTables,
   { user, profile }: { user: string; profile: string },
   rows: readonly ChoiceRow[],
 ): Promise<void> {
@@ -31,7 +32,7 @@ export async function putRows(
 /** How many profiles a user has, and how many rows are in them. */
 export async function measureProfiles(
   db: Queries,
-  { profiles }: Tables,
+  { profiles }: CoreTables,
   user: string,
 ): Promise<{ profiles: number; rows: number }> {
   const [total] = await db
@@ -49,14 +50,14 @@ export function readSets(
 ): Promise<StoredSets> {
   const { choices, profiles, revisions } = database.tables;
   return database.snapshot(async (db) => {
-    const [head] = await db
+    const [current] = await db
       .select()
       .from(revisions)
       .where(eq(revisions.userDigest, digestOf(user)));
-    const { revision = 0, active = '', mode = NO_CHOICES.mode } = head ?? {};
+    const { revision = 0, active = '', mode = NO_CHOICES.mode } = current ?? {};
     const names = new Set(withActive ? [...wanted, active] : wanted);
     const sets = new Map<string, StoredSet>(names.delete('') ? [['', { mode, choices: [] }]] : []);
-    if (!head) return { revision, active, sets };
+    if (!current) return { revision, active, sets };
     for (const batch of inBatches([...names])) {
       const found = await db
         .select()
@@ -86,7 +87,7 @@ export function createChoiceStore(database: Database): ChoiceStore {
   }
 
   async function apply(
-    { db, revision, active, refuse }: Revising<ChoiceRefusal>,
+    { db, revision, active, refuse }: RevisionContext<ChoiceRefusal>,
     user: string,
     { mode, clear, set = [] }: ChoiceChange,
     { profile = '', ifRevision, ifActive, maxRows, maxProfileRows = maxRows }: ChoiceGuard,
@@ -110,8 +111,10 @@ export function createChoiceStore(database: Database): ChoiceStore {
 
   return {
     write: (user, change, guard) =>
-      revise<number, ChoiceRefusal>(database, { user, mode: guard.profile ? undefined : change.mode }, (revising) =>
-        apply(revising, user, change, guard),
+      withNextRevision<number, ChoiceRefusal>(
+        database,
+        { user, mode: guard.profile ? undefined : change.mode },
+        (context) => apply(context, user, change, guard),
       ),
   };
 }

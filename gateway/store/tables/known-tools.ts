@@ -1,51 +1,15 @@
-// What tools were like when the gateway first saw them, and what users have accepted since.
 import { createHash } from 'node:crypto';
 import { and, between, count, eq, inArray, notExists, type SQL, sql } from 'drizzle-orm';
-import { type Database, inBatches, type Queries, type Tables, type Work } from '../database.js';
+import { type Database, inBatches, type Queries, type Work } from '../database.js';
+import type { BaselineKey, Fingerprints, KnownTool, KnownToolStore } from '../known-tool-store.js';
+import type { CoreTables } from '../schema.js';
 
-/** Stands for the user where a baseline, or an acceptance, is everyone's. */
-export const ALL_USERS = '';
+export { type AcceptedTool, ALL_USERS, type BaselineKey, type Fingerprints } from '../known-tool-store.js';
 
 /** What an acceptance takes up besides its definition. */
 const ROW_CHARACTERS = 200;
 
-export interface KnownTool {
-  /** Its original name. */
-  readonly tool: string;
-  readonly fingerprint: string;
-  /** JSON text. */
-  readonly definition: string;
-}
-
-export interface AcceptedTool extends KnownTool {
-  readonly source: string;
-}
-
-/** Whose view of which source. A source is a JSON array, whose first members name it and whose others a variant. */
-export interface BaselineKey {
-  readonly user: string;
-  readonly source: string;
-}
-
-/** By original name. Baselines that are equal share one, in memory and in the database. */
-export type Fingerprints = ReadonlyMap<string, string>;
-
-export interface KnownToolStore {
-  readBaseline(key: BaselineKey): Promise<Fingerprints | undefined>;
-  /** A baseline is written once. Resolves to the one that counts, or to undefined if the user has `most` already. */
-  addBaseline(key: BaselineKey, tools: readonly KnownTool[], most: number): Promise<Fingerprints | undefined>;
-  findInBaseline(key: BaselineKey, tool: string): Promise<KnownTool | undefined>;
-  /** Their sources. */
-  listBaselines(user: string): Promise<string[]>;
-  listAccepted(user: string): Promise<Omit<AcceptedTool, 'definition'>[]>;
-  findAccepted(key: BaselineKey, tool: string): Promise<KnownTool | undefined>;
-  /** False, with nothing written, when the user's acceptances would take up more than `maxCharacters`. */
-  accept(user: string, tools: readonly AcceptedTool[], maxCharacters: number): Promise<boolean>;
-  /** Removes what anyone knows of a source, in all its variants. */
-  forget(source: string): Promise<void>;
-}
-
-class Full extends Error {}
+class OverLimit extends Error {}
 
 function digestOf(tools: readonly KnownTool[]): string {
   const lines = tools.map(({ tool, fingerprint }) => `${fingerprint} ${JSON.stringify(tool)}`);
@@ -53,16 +17,15 @@ function digestOf(tools: readonly KnownTool[]): string {
 }
 
 /** Removes baselines, and the lists that no other baseline shares. */
-async function removeBaselines(db: Queries, { baselines, baselineTools }: Tables, which: SQL): Promise<void> {
+export async function removeBaselines(
+  db: Queries,
+  { baselines, baselineTools }: CoreTables,
+  which: SQL,
+): Promise<void> {
   const removed = await db.delete(baselines).where(which).returning({ digest: baselines.digest });
   const isUnused = notExists(db.select().from(baselines).where(eq(baselines.digest, baselineTools.digest)));
   for (const digests of inBatches([...new Set(removed.map(({ digest }) => digest))]))
     await db.delete(baselineTools).where(and(inArray(baselineTools.digest, digests), isUnused));
-}
-
-export async function eraseKnownTools(db: Queries, tables: Tables, user: string): Promise<void> {
-  await db.delete(tables.acceptances).where(eq(tables.acceptances.user, user));
-  await removeBaselines(db, tables, eq(tables.baselines.user, user));
 }
 
 export function createKnownToolStore({ tables, read, transaction }: Database): KnownToolStore {
@@ -95,29 +58,29 @@ export function createKnownToolStore({ tables, read, transaction }: Database): K
   }
 
   /** Whether another baseline has this list. That one is locked, or its removal could take the list away meanwhile. */
-  async function holdTwin(db: Queries, key: BaselineKey, digest: string): Promise<boolean> {
-    const isTwin = and(eq(baselines.digest, digest), sql`not (${isAt(key, baselines)})`);
-    const [twin] = await db.select().from(baselines).where(isTwin).limit(1);
-    if (!twin) return false;
-    // It changes nothing. SQLite has no SELECT FOR UPDATE.
+  async function lockOtherBaseline(db: Queries, key: BaselineKey, digest: string): Promise<boolean> {
+    const isOther = and(eq(baselines.digest, digest), sql`not (${isAt(key, baselines)})`);
+    const [other] = await db.select().from(baselines).where(isOther).limit(1);
+    if (!other) return false;
+    // An update that changes nothing takes the lock, because SQLite has no SELECT FOR UPDATE.
     const locking = db
       .update(baselines)
       .set({ digest })
-      .where(and(isAt(twin, baselines), isTwin));
+      .where(and(isAt(other, baselines), isOther));
     return (await locking.returning()).length > 0;
   }
 
   return {
     readBaseline,
-    async addBaseline(key, tools, most) {
+    async addBaseline(key, tools, maxBaselines) {
       const digest = digestOf(tools);
       const isAdded = await transaction(async (db) => {
         const [total] = await db.select({ rows: count() }).from(baselines).where(eq(baselines.user, key.user));
-        if ((total?.rows ?? 0) >= most) return false;
+        if ((total?.rows ?? 0) >= maxBaselines) return false;
         const adding = db.insert(baselines).values({ user: key.user, source: key.source, digest });
         if ((await adding.onConflictDoNothing().returning()).length === 0) return false;
-        if (await holdTwin(db, key, digest)) return true;
-        // In one order, or two who add the same list at once could wait for each other.
+        if (await lockOtherBaseline(db, key, digest)) return true;
+        // Sorted, or two transactions that add the same list could deadlock.
         for (const batch of inBatches([...tools].sort((a, b) => (a.tool < b.tool ? -1 : 1)))) {
           const rows = batch.map((tool) => ({ ...tool, digest }));
           await db.insert(baselineTools).values(rows).onConflictDoNothing();
@@ -157,13 +120,13 @@ export function createKnownToolStore({ tables, read, transaction }: Database): K
         }
         const size = sql`sum(length(${acceptances.definition}) + ${sql.raw(String(ROW_CHARACTERS))})`.mapWith(Number);
         const [total] = await db.select({ size }).from(acceptances).where(eq(acceptances.user, user));
-        if ((total?.size ?? 0) > maxCharacters) throw new Full();
+        if ((total?.size ?? 0) > maxCharacters) throw new OverLimit();
         return true;
       });
-      return writing.catch((error: unknown) => (error instanceof Full ? false : Promise.reject(error)));
+      return writing.catch((error: unknown) => (error instanceof OverLimit ? false : Promise.reject(error)));
     },
     forget(source) {
-      // The arrays that go on where this one ends: a comma sorts before the closing bracket.
+      // Its variants are longer arrays with the same start. They sort just before it, since `,` sorts before `]`.
       const first = `${source.slice(0, -1)},`;
       return transaction(async (db) => {
         await db.delete(acceptances).where(between(acceptances.source, first, source));

@@ -2,7 +2,8 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { and, eq, lt, sql } from 'drizzle-orm';
-import { KeyedMutex } from '../../kernel/keyed-mutex.js';
+import { KeyedMutex } from '../../../core/queue.js';
+import { retryDelay } from '../../../core/retry-delay.js';
 import type { Database } from '../database.js';
 import type { Store } from '../store.js';
 
@@ -14,10 +15,10 @@ const LONGEST_PAUSE_MS = 250;
 export function createLocks({ tables: { locks }, now, write }: Database): Store['withLock'] {
   const expiresAt = sql`${now} + ${LEASE_MS}`;
   // Of this replica's waiters, only the first asks the database.
-  const turns = new KeyedMutex();
+  const mutex = new KeyedMutex();
 
   async function acquire(name: string, holder: string): Promise<void> {
-    for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(pause * 2, LONGEST_PAUSE_MS)) {
+    for (let failures = 0; ; failures++) {
       const won = await write((db) =>
         db
           .insert(locks)
@@ -26,30 +27,25 @@ export function createLocks({ tables: { locks }, now, write }: Database): Store[
           .returning(),
       );
       if (won.length > 0) return;
-      await sleep(pause);
+      await sleep(retryDelay(failures, FIRST_PAUSE_MS, LONGEST_PAUSE_MS));
     }
   }
 
   async function hold<T>(name: string, work: () => Promise<T>): Promise<T> {
     const holder = randomUUID();
-    const isHeld = and(eq(locks.name, name), eq(locks.holder, holder));
+    const isOurs = and(eq(locks.name, name), eq(locks.holder, holder));
     await acquire(name, holder);
-    // A renewal that fails is tried again, and a release that fails is made good when the lease runs out.
-    const renew = (): void => void write((db) => db.update(locks).set({ expiresAt }).where(isHeld)).catch(() => {});
+    // A renewal that fails is tried again, and after a release that fails the lease runs out.
+    const renew = (): void => void write((db) => db.update(locks).set({ expiresAt }).where(isOurs)).catch(() => {});
     const renewing = setInterval(renew, RENEWAL_MS).unref();
     try {
       return await work();
     } finally {
       clearInterval(renewing);
-      await write((db) => db.delete(locks).where(isHeld)).catch(() => {});
+      await write((db) => db.delete(locks).where(isOurs)).catch(() => {});
     }
   }
 
-  // A name may be long, and may hold a user's id.
-  return (name, work) => turns.take(name, () => hold(createHash('sha256').update(name).digest('base64url'), work));
-}
-
-/** Removes the locks of holders that died. */
-export async function sweepLocks({ tables: { locks }, now, write }: Database): Promise<void> {
-  await write((db) => db.delete(locks).where(lt(locks.expiresAt, now)));
+  // The name is hashed because it may be long, and may contain a user's id.
+  return (name, work) => mutex.run(name, () => hold(createHash('sha256').update(name).digest('base64url'), work));
 }

@@ -2,7 +2,7 @@ import { and, eq, gt, isNull, or, type SQL } from 'drizzle-orm';
 import type { Database, Queries } from '../database.js';
 import type { ProfileChange, ProfileStore } from '../profile-store.js';
 import { measureProfiles, putRows, readSets } from './choices.js';
-import { digestOf, revise } from './revisions.js';
+import { digestOf, withNextRevision } from './revisions.js';
 
 export function createProfileStore(database: Database): ProfileStore {
   const { tables, read, write } = database;
@@ -33,36 +33,44 @@ export function createProfileStore(database: Database): ProfileStore {
       return read((db) => db.select(shown).from(profiles).where(wanted).orderBy(profiles.name).limit(limit));
     },
     add: (user, { name, mode, unlisted, choices: rows }, { maxProfiles, maxRows, activate = false }) =>
-      revise<ProfileChange, 'taken' | 'too many' | 'full'>(database, { user }, async ({ db, revision, refuse }) => {
-        if (await find(db, user, name)) refuse('taken');
-        const stored = await measureProfiles(db, tables, user);
-        if (stored.profiles >= maxProfiles) refuse('too many');
-        if (stored.rows + rows.length > maxRows) refuse('full');
-        await db.insert(profiles).values({ user, name, mode, unlisted, size: rows.length });
-        await putRows(db, tables, { user, profile: name }, rows);
-        if (activate) await setActive(db, user, name);
-        return { revision, isListed: activate || !unlisted };
-      }),
+      withNextRevision<ProfileChange, 'taken' | 'too many' | 'full'>(
+        database,
+        { user },
+        async ({ db, revision, refuse }) => {
+          if (await find(db, user, name)) refuse('taken');
+          const stored = await measureProfiles(db, tables, user);
+          if (stored.profiles >= maxProfiles) refuse('too many');
+          if (stored.rows + rows.length > maxRows) refuse('full');
+          await db.insert(profiles).values({ user, name, mode, unlisted, size: rows.length });
+          await putRows(db, tables, { user, profile: name }, rows);
+          if (activate) await setActive(db, user, name);
+          return { revision, isListed: activate || !unlisted };
+        },
+      ),
     rename: (user, name, to, followers) =>
-      revise<ProfileChange & { tokens: string[] }, 'taken' | 'missing'>(database, { user }, async (revising) => {
-        const { db, revision, active, refuse } = revising;
-        const { unlisted } = (await find(db, user, name)) ?? refuse('missing');
-        if (await find(db, user, to)) refuse('taken');
-        await db.update(profiles).set({ name: to }).where(isProfile(user, name));
-        await db.update(choices).set({ profile: to }).where(rowsOf(user, name));
-        const change = { revision, isListed: !unlisted || active === name };
-        if (!followers) return { ...change, tokens: [] };
-        if (active === name) await setActive(db, user, to);
-        const inOrg = or(isNull(tokens.org), followers.org === undefined ? undefined : eq(tokens.org, followers.org));
-        const moved = await db
-          .update(tokens)
-          .set({ profile: to })
-          .where(and(eq(tokens.user, user), eq(tokens.profile, name), inOrg))
-          .returning({ id: tokens.id });
-        return { ...change, tokens: moved.map(({ id }) => id) };
-      }),
+      withNextRevision<ProfileChange & { tokens: string[] }, 'taken' | 'missing'>(
+        database,
+        { user },
+        async (context) => {
+          const { db, revision, active, refuse } = context;
+          const { unlisted } = (await find(db, user, name)) ?? refuse('missing');
+          if (await find(db, user, to)) refuse('taken');
+          await db.update(profiles).set({ name: to }).where(isProfile(user, name));
+          await db.update(choices).set({ profile: to }).where(rowsOf(user, name));
+          const change = { revision, isListed: !unlisted || active === name };
+          if (!followers) return { ...change, tokens: [] };
+          if (active === name) await setActive(db, user, to);
+          const inOrg = or(isNull(tokens.org), followers.org === undefined ? undefined : eq(tokens.org, followers.org));
+          const moved = await db
+            .update(tokens)
+            .set({ profile: to })
+            .where(and(eq(tokens.user, user), eq(tokens.profile, name), inOrg))
+            .returning({ id: tokens.id });
+          return { ...change, tokens: moved.map(({ id }) => id) };
+        },
+      ),
     remove: (user, name, staysActive) =>
-      revise<ProfileChange, 'missing'>(database, { user }, async ({ db, revision, active, refuse }) => {
+      withNextRevision<ProfileChange, 'missing'>(database, { user }, async ({ db, revision, active, refuse }) => {
         const { unlisted } = (await find(db, user, name)) ?? refuse('missing');
         await db.delete(profiles).where(isProfile(user, name));
         await db.delete(choices).where(rowsOf(user, name));
@@ -70,7 +78,7 @@ export function createProfileStore(database: Database): ProfileStore {
         return { revision, isListed: !unlisted || active === name };
       }),
     activate: (user, name, isOwn) =>
-      revise<ProfileChange, 'missing'>(database, { user }, async ({ db, revision, refuse }) => {
+      withNextRevision<ProfileChange, 'missing'>(database, { user }, async ({ db, revision, refuse }) => {
         if (isOwn && !(await find(db, user, name))) refuse('missing');
         await setActive(db, user, name);
         return { revision, isListed: true };

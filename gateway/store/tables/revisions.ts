@@ -11,7 +11,7 @@ export function digestOf(user: string): string {
 /** Thrown to roll a change back. */
 class Refusal extends Error {}
 
-export interface Revising<Reason> {
+export interface RevisionContext<Reason> {
   readonly db: Queries;
   readonly revision: number;
   readonly active: string;
@@ -19,10 +19,10 @@ export interface Revising<Reason> {
 }
 
 /** Raises the user's revision and runs `work`, in one transaction. `mode` becomes the unnamed set's. */
-export async function revise<Result, Reason extends string>(
+export async function withNextRevision<Result, Reason extends string>(
   database: Database,
   { user, mode }: { user: string; mode?: Mode },
-  work: (revising: Revising<Reason>) => Promise<Result>,
+  work: (context: RevisionContext<Reason>) => Promise<Result>,
 ): Promise<Result | Reason> {
   const { revisions } = database.tables;
   const refuse = (reason: Reason): never => {
@@ -31,12 +31,12 @@ export async function revise<Result, Reason extends string>(
   try {
     return await database.transaction(async (db) => {
       // First, because it locks the user's row: their changes then happen one after another on every replica.
-      const [head] = await db
+      const [current] = await db
         .insert(revisions)
         .values({ userDigest: digestOf(user), revision: 1, mode: mode ?? NO_CHOICES.mode })
         .onConflictDoUpdate({ target: revisions.userDigest, set: { revision: sql`${revisions.revision} + 1`, mode } })
         .returning();
-      const { revision, active } = head as { revision: number; active: string };
+      const { revision, active } = current as { revision: number; active: string };
       return work({ db, revision, active, refuse });
     });
   } catch (error) {

@@ -1,7 +1,8 @@
 import { randomInt } from 'node:crypto';
 import { and, eq, gt, isNull, lte, or, type SQL } from 'drizzle-orm';
-import type { Database, Tables } from '../database.js';
+import type { Database } from '../database.js';
 import type { Keyring } from '../encryption/keyring.js';
+import type { CoreTables } from '../schema.js';
 import type { Vault, VaultEntry } from '../store.js';
 
 /** Random, because a counter would start again after a removal and let a stale writer through. */
@@ -17,7 +18,7 @@ export function createVault({ tables: { vault }, read, write, transaction }: Dat
     return and(eq(vault.owner, owner), eq(vault.id, key), isLive(), hasVersion);
   }
 
-  function entryOf([row]: Tables['vault']['$inferSelect'][]): VaultEntry | undefined {
+  function entryOf([row]: CoreTables['vault']['$inferSelect'][]): VaultEntry | undefined {
     return row && { value: JSON.parse(keyring.open(['vault', row.owner, row.id], row.sealed)), version: row.version };
   }
 
@@ -60,8 +61,4 @@ export function createVault({ tables: { vault }, read, write, transaction }: Dat
       );
     },
   };
-}
-
-export async function sweepVault({ tables: { vault }, write }: Database): Promise<void> {
-  await write((db) => db.delete(vault).where(lte(vault.expiresAt, Date.now())));
 }

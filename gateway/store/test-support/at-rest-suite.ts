@@ -4,14 +4,11 @@ import { join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { eq } from 'drizzle-orm';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { TABLE_NAMES } from '../backup/format.js';
 import { restoreBackup } from '../backup/restore.js';
 import { writeBackup } from '../backup/write-backup.js';
-import type { Database } from '../database.js';
-import { openDatabase, type StoreConfig } from '../open-database.js';
-import { openStore } from '../open-store.js';
-import type { Store } from '../store.js';
+import type { StoreConfig } from '../database.js';
 import { fillUser, readUser, SAMPLE_SECRET } from './sample-user.js';
+import { openDatabase, openStore, type Store } from './with-features.js';
 
 export const OLD_KEY = 'the-old-key-of-at-least-32-characters';
 export const NEW_KEY = 'the-new-key-of-at-least-32-characters';
@@ -19,18 +16,18 @@ export const NEW_KEY = 'the-new-key-of-at-least-32-characters';
 type NewConfig = () => Promise<StoreConfig>;
 
 export async function withStore<T>(config: StoreConfig, work: (store: Store) => Promise<T>): Promise<T> {
-  const store = await openStore(config, { keepsUp: true });
+  const store = await openStore(config, { runsMaintenance: true });
   return work(store).finally(store.close);
 }
 
-async function withDatabase<T>(config: StoreConfig, work: (database: Database) => Promise<T>): Promise<T> {
+async function withDatabase<T>(config: StoreConfig, work: (database) => Promise<T>): Promise<T> {
   const database = await openDatabase(config);
   return work(database).finally(database.close);
 }
 
 function dump(config: StoreConfig): Promise<string> {
-  return withDatabase(config, async ({ tables, read }) => {
-    const rows = await Promise.all(TABLE_NAMES.map((name) => read((db) => db.select().from(tables[name]))));
+  return withDatabase(config, async ({ rules, read }) => {
+    const rows = await Promise.all(rules.map(({ table }) => read((db) => db.select().from(table))));
     return JSON.stringify(rows);
   });
 }

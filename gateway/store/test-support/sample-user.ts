@@ -1,7 +1,9 @@
 import { createHash } from 'node:crypto';
-import { type CallRow, countCalls, idPrefixOf, rowOf, shardOf } from '../call-lines.js';
+import { idPrefixOf } from '../../features/record/call-id.js';
+import type { CallRow } from '../../features/record/schema.js';
 import type { StoredSet } from '../profile-store.js';
-import type { Store, TokenRecord } from '../store.js';
+import type { TokenRecord } from '../store.js';
+import type { Store } from './with-features.js';
 
 export const SAMPLE_SECRET = 'upstream-secret-7f3a9c';
 
@@ -21,14 +23,22 @@ export function tokenOf(user: string): TokenRecord {
   };
 }
 
-export function callRowOf(
-  user: string,
-  second = 4_000_000_000,
-  { tool = 'docs__search', outcome = 'ok', timings = '5,20' } = {},
-): CallRow {
-  const id = idPrefixOf(second) + createHash('sha256').update(user).digest('hex').slice(0, 14);
-  const line = [user, 'acme', 'Édi"tor', '', tool, outcome, '', timings].join('\t');
-  return rowOf(id, shardOf(user), countCalls(timings), [line]);
+export function callRowOf(user: string, endedAt = 4_000_000_000_000, fields: Partial<CallRow> = {}): CallRow {
+  return {
+    id: `${idPrefixOf(endedAt)}${createHash('sha256').update(user).digest('hex').slice(0, 16)}00`,
+    endedAt,
+    user,
+    org: 'acme',
+    client: 'Édi"tor',
+    token: null,
+    tool: 'docs__search',
+    group: 'mcp:docs',
+    outcome: 'ok',
+    cause: null,
+    durationMs: 20,
+    sealedArguments: null,
+    ...fields,
+  };
 }
 
 /** Gives a user something in every table. */
@@ -82,7 +92,7 @@ export async function readUser(store: Store, user: string) {
     token: await store.tokens.find(tokenOf(user).hash),
     reminders: await store.reminders.list(user),
     session: await store.sessions.find(`of ${user}`),
-    call: (await store.calls.read({ user }).next()).value?.[0],
+    call: (await store.calls.read({ user }, 1).next()).value?.[0],
     secret: await store.vault.read(owner, 'docs'),
   };
 }

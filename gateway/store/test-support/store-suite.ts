@@ -4,10 +4,9 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { applyChange, NO_CHOICES } from '../../../core/choices.js';
-import type { StoreConfig } from '../open-database.js';
-import { openStore } from '../open-store.js';
-import type { Store } from '../store.js';
+import type { StoreConfig } from '../database.js';
 import { fillUser, readChoices, readUser, tokenOf } from './sample-user.js';
+import { openStore, type Store } from './with-features.js';
 
 const ROOMY = { maxRows: 10_000 };
 const row = (tool: string, enabled = false, group = 'mcp:docs') => ({ group, tool, enabled });

@@ -1,8 +1,31 @@
 import { and, eq, lt, lte, sql } from 'drizzle-orm';
-import type { Database } from '../database.js';
+import type { Database } from '../../store/database.js';
+import type { SchemaBuilder } from '../../store/schema-builder.js';
+import { defineTables, deleteUserRows, type TablesOf } from '../../store/table-set.js';
 
 /** Replicas' clocks differ a little, and a request may end after its period. */
 const KEPT_AFTER_END_MS = 3_600_000;
+
+export const SPENDING_TABLES = defineTables(
+  ({ table, text, integer, primaryKey }: SchemaBuilder) => ({
+    /** The model tokens that a user has spent, or reserved, in the period that ends at `endsAt`. */
+    spending: table(
+      'spending',
+      { user: text('user_id').notNull(), endsAt: integer('ends_at').notNull(), tokens: integer().notNull() },
+      (t) => [primaryKey({ columns: [t.user, t.endsAt] })],
+    ),
+  }),
+  {
+    spending: {
+      backup: { key: ['user', 'endsAt'] },
+      eraseUser: deleteUserRows,
+      sweep: ({ tables: { spending }, now, write }) =>
+        write((db) => db.delete(spending).where(lt(spending.endsAt, sql`${now} - ${KEPT_AFTER_END_MS}`))),
+    },
+  },
+);
+
+type Tables = TablesOf<typeof SPENDING_TABLES>;
 
 export interface Spending {
   /** When the period ends. */
@@ -10,7 +33,6 @@ export interface Spending {
   tokens: number;
 }
 
-/** The model tokens that each user has spent in a period, which is known by its end. */
 export interface SpendingStore {
   list(user: string): Promise<Spending[]>;
   /** Adds the tokens unless the sum would pass `limit`. One statement, so it holds across requests and replicas. */
@@ -19,7 +41,7 @@ export interface SpendingStore {
   adjust(user: string, change: Spending): Promise<void>;
 }
 
-export function createSpendingStore({ tables: { spending }, read, write }: Database): SpendingStore {
+export function createSpendingStore({ tables: { spending }, read, write }: Database<Tables>): SpendingStore {
   return {
     list: (user) =>
       read((db) =>
@@ -54,8 +76,4 @@ export function createSpendingStore({ tables: { spending }, read, write }: Datab
       );
     },
   };
-}
-
-export async function sweepSpending({ tables: { spending }, now, write }: Database): Promise<void> {
-  await write((db) => db.delete(spending).where(lt(spending.endsAt, sql`${now} - ${KEPT_AFTER_END_MS}`)));
 }

@@ -1,6 +1,6 @@
-// Which replicas are alive. Each has a row whose lease it renews, by the database's clock.
+// Which replicas are alive. Each has a row with a lease, which it renews. Leases use the database's clock.
 import { gt, sql } from 'drizzle-orm';
-import type { Database } from '../database.js';
+import type { Connection } from '../database.js';
 import { replicas } from './schema.js';
 
 export const LEASE_MS = 5000;
@@ -13,7 +13,7 @@ export interface Replica {
   readonly leaseMs: number;
 }
 
-export function liveReplicas({ read, now }: Database): Promise<Replica[]> {
+export function liveReplicas({ read, now }: Connection): Promise<Replica[]> {
   const { id, keys, expiresAt } = replicas;
   const leaseMs = sql`${expiresAt} - ${now}`.mapWith(Number);
   return read((db) => db.select({ id, keys, leaseMs }).from(replicas).where(gt(expiresAt, now)));

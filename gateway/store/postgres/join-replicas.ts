@@ -2,13 +2,13 @@ import { messageOf } from '../../kernel/errors.js';
 import type { Log } from '../../kernel/log.js';
 import type { Keyring } from '../encryption/keyring.js';
 import { driverErrorOf } from '../failures.js';
-import type { PostgresDatabase } from './open.js';
+import type { PostgresConnection } from './connection.js';
 import { PostgresBus } from './postgres-bus.js';
-import { liveReplicas } from './roster.js';
+import { liveReplicas } from './replicas.js';
 
-/** Makes this process one of the database's replicas. `onKeys` gets the others' key ids at every beat. */
-export async function join(
-  database: PostgresDatabase,
+/** Makes this process one of the database's replicas. `onKeys` gets the others' key ids at each renewal of the lease. */
+export async function joinReplicas(
+  database: PostgresConnection,
   keyring: Keyring,
   log: Log,
   onKeys: (others: (readonly string[])[]) => void,

@@ -1,5 +1,6 @@
 // Column types that behave as SQLite's do, so that one set of queries serves both databases.
-import { bigint, customType } from 'drizzle-orm/pg-core';
+import { bigint, boolean, customType, index, pgSchema, primaryKey } from 'drizzle-orm/pg-core';
+import type { SchemaBuilder } from '../schema-builder.js';
 
 /** PostgreSQL's text cannot hold NUL. This escape keeps the byte order. */
 function escapeNul(value: string): string {
@@ -13,19 +14,26 @@ function restoreNul(stored: string): string {
 }
 
 /** Any string, compared byte by byte whatever the database's locale. */
-export const text = customType<{ data: string; driverData: string }>({
+const text = customType<{ data: string; driverData: string }>({
   dataType: () => 'text COLLATE "C"',
   toDriver: escapeNul,
   fromDriver: restoreNul,
 });
 
 /** Kept as text, because `jsonb` reorders keys and refuses some strings. */
-export const json = customType<{ data: unknown; driverData: string }>({
+const json = customType<{ data: unknown; driverData: string }>({
   dataType: () => 'text',
   toDriver: (value) => JSON.stringify(value),
   fromDriver: (stored) => JSON.parse(stored),
 });
 
-export function integer(name = '') {
-  return bigint(name, { mode: 'number' });
-}
+export const schemaBuilder: SchemaBuilder = {
+  // A schema of its own lets Toolbay share a database with an app. migrate.ts creates it.
+  table: pgSchema('toolbay').table,
+  index,
+  primaryKey,
+  text,
+  json,
+  boolean,
+  integer: (name = '') => bigint(name, { mode: 'number' }),
+};

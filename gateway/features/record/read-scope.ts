@@ -3,16 +3,16 @@ import { isAdmin } from '../../auth/principal.js';
 import { GatewayError } from '../../kernel/errors.js';
 
 /** Whose calls someone may read: one user's, those made in one org, or with neither, all. */
-export interface Reach {
+export interface ReadScope {
   readonly user?: string;
   readonly org?: string;
 }
 
-/** A user, and the org in which they called, or an empty one. */
-export type Maker = readonly [user: string, org: string];
+/** Who made a call: the user, and the org of their credential, which may be empty. */
+export type CallOwner = readonly [user: string, org: string];
 
 /** `user` narrows it to one user's. */
-export function reachOf(reader: Caller, user?: string): Reach {
+export function readScopeOf(reader: Caller, user?: string): ReadScope {
   if (reader.profile !== undefined) {
     throw new GatewayError(
       'forbidden',
@@ -26,6 +26,6 @@ export function reachOf(reader: Caller, user?: string): Reach {
   return { user: reader.user };
 }
 
-export function reaches(reach: Reach, [user, org]: Maker): boolean {
-  return (reach.user ?? user) === user && (reach.org ?? org) === org;
+export function isInScope(scope: ReadScope, [user, org]: CallOwner): boolean {
+  return (scope.user ?? user) === user && (scope.org ?? org) === org;
 }

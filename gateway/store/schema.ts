@@ -1,0 +1,157 @@
+// The store's own tables. Features define theirs in their folders. After a change, run `npm run migrations`.
+import type { JsonObject } from '../../core/json.js';
+import type { SharedProfile } from '../../core/profile-wire.js';
+import type { Scope } from '../../core/scopes.js';
+import type { Mode } from '../../core/wire.js';
+import type { SchemaBuilder } from './schema-builder.js';
+import type { SessionState } from './store.js';
+
+export type CoreTables = ReturnType<typeof defineCoreSchema>;
+
+export const defineCoreSchema = ({ table, text, integer, boolean, json, index, primaryKey }: SchemaBuilder) => ({
+  users: table(
+    'users',
+    {
+      id: text().primaryKey(),
+      org: text(),
+      disabled: boolean().notNull(),
+      seenAt: integer('seen_at'),
+    },
+    (t) => [index('users_by_org').on(t.org, t.id)],
+  ),
+  /** Outlives an erased user, whose revision must still only grow. So it does not hold their id. */
+  revisions: table('revisions', {
+    userDigest: text('user_digest').primaryKey(),
+    revision: integer().notNull(),
+    /** The mode of the user's unnamed set of switches. */
+    mode: text().$type<Mode>().notNull(),
+    /** The active profile's name, or empty. */
+    active: text('active_profile').notNull().default(''),
+  }),
+  choices: table(
+    'choices',
+    {
+      user: text('user_id').notNull(),
+      /** Empty for the user's own, unnamed set of switches. */
+      profile: text().notNull().default(''),
+      group: text('group_id').notNull(),
+      tool: text().notNull(),
+      enabled: boolean().notNull(),
+    },
+    (t) => [primaryKey({ columns: [t.user, t.profile, t.group, t.tool] })],
+  ),
+  profiles: table(
+    'profiles',
+    {
+      user: text('user_id').notNull(),
+      name: text().notNull(),
+      mode: text().$type<Mode>().notNull(),
+      unlisted: boolean().notNull(),
+      /** How many rows of choices it has, so that a user's total needs no count of them all. */
+      size: integer().notNull(),
+    },
+    (t) => [primaryKey({ columns: [t.user, t.name] })],
+  ),
+  sharedProfiles: table('shared_profiles', {
+    org: text().primaryKey(),
+    profiles: json().$type<Record<string, SharedProfile>>().notNull(),
+  }),
+  servers: table(
+    'servers',
+    {
+      owner: text().notNull(),
+      id: text().notNull(),
+      sealed: text().notNull(),
+    },
+    (t) => [primaryKey({ columns: [t.owner, t.id] })],
+  ),
+  listings: table('listings', {
+    key: text().primaryKey(),
+    address: text('address_digest').notNull(),
+    listing: text().notNull(),
+  }),
+  /** Which list a source had when it was first seen. */
+  baselines: table(
+    'baselines',
+    {
+      /** Empty for a list that all users share. */
+      user: text('user_id').notNull(),
+      source: text().notNull(),
+      digest: text().notNull(),
+    },
+    (t) => [
+      primaryKey({ columns: [t.user, t.source] }),
+      index('baselines_by_digest').on(t.digest),
+      index('baselines_by_source').on(t.source),
+    ],
+  ),
+  /** Each list once, however many baselines name it. */
+  baselineTools: table(
+    'baseline_tools',
+    {
+      digest: text().notNull(),
+      tool: text().notNull(),
+      fingerprint: text().notNull(),
+      definition: text().notNull(),
+    },
+    (t) => [primaryKey({ columns: [t.digest, t.tool] })],
+  ),
+  acceptances: table(
+    'acceptances',
+    {
+      /** Empty for what an admin accepted for everyone. */
+      user: text('user_id').notNull(),
+      source: text().notNull(),
+      tool: text().notNull(),
+      fingerprint: text().notNull(),
+      definition: text().notNull(),
+    },
+    (t) => [primaryKey({ columns: [t.user, t.source, t.tool] }), index('acceptances_by_source').on(t.source)],
+  ),
+  tokens: table(
+    'tokens',
+    {
+      id: text().primaryKey(),
+      hash: text().notNull().unique(),
+      user: text('user_id').notNull(),
+      org: text(),
+      roles: json().$type<string[]>().notNull(),
+      scopes: json().$type<Scope[]>().notNull(),
+      name: text(),
+      profile: text(),
+      createdAt: integer('created_at').notNull(),
+      expiresAt: integer('expires_at'),
+    },
+    (t) => [index('tokens_by_user').on(t.user)],
+  ),
+  sessions: table(
+    'sessions',
+    {
+      id: text().primaryKey(),
+      user: text('user_id').notNull(),
+      state: json().$type<SessionState>().notNull(),
+      usedAt: integer('used_at').notNull(),
+    },
+    (t) => [index('sessions_by_user').on(t.user, t.usedAt), index('sessions_by_use').on(t.usedAt)],
+  ),
+  policies: table('policies', {
+    org: text().primaryKey(),
+    policy: json().$type<JsonObject>().notNull(),
+  }),
+  vault: table(
+    'vault',
+    {
+      owner: text().notNull(),
+      id: text().notNull(),
+      sealed: text().notNull(),
+      version: integer().notNull(),
+      expiresAt: integer('expires_at'),
+    },
+    (t) => [primaryKey({ columns: [t.owner, t.id] }), index('vault_by_expiry').on(t.expiresAt)],
+  ),
+  locks: table('locks', {
+    name: text().primaryKey(),
+    holder: text().notNull(),
+    expiresAt: integer('expires_at').notNull(),
+  }),
+});

@@ -1,0 +1,12 @@
+import { index, integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
+import type { SchemaBuilder } from '../schema-builder.js';
+
+export const schemaBuilder = {
+  table: sqliteTable,
+  index,
+  primaryKey,
+  text,
+  integer,
+  boolean: (name = '') => integer(name, { mode: 'boolean' }),
+  json: (name = '') => text(name, { mode: 'json' }),
+} satisfies Record<keyof SchemaBuilder, unknown> as unknown as SchemaBuilder;
