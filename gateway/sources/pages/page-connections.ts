@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { PAGE_LIMITS, type PageEvents } from '../../../core/page-wire.js';
 import { GatewayError } from '../../kernel/errors.js';
+import { pause } from '../../kernel/timing.js';
 import type { Runtime } from '../../runtime.js';
 import { type CheckedTab, HANDOVER_MS, isSamePublisher, type Publisher } from './tab.js';
 import type { TabDirectory } from './tab-directory.js';
@@ -29,7 +30,6 @@ interface Connection extends Publisher {
 export class PageConnections {
   private readonly byId = new Map<string, Connection>();
   private readonly byUser = new Map<string, Set<Connection>>();
-  private readonly handovers = new Set<NodeJS.Timeout>();
   private isClosed = false;
 
   constructor(
@@ -54,7 +54,7 @@ export class PageConnections {
       this.byId.delete(id);
       ofUser.delete(connection);
       if (ofUser.size === 0) this.byUser.delete(user);
-      this.removeTabsAfterHandover(user, id);
+      void pause(HANDOVER_MS).then(() => this.removeTabsOf(user, id));
     });
   }
 
@@ -81,7 +81,6 @@ export class PageConnections {
 
   close(): void {
     this.isClosed = true;
-    for (const timer of this.handovers) clearTimeout(timer);
   }
 
   private sendHere({ connection, event, data }: PageEvent): SendOutcome | undefined {
@@ -116,13 +115,9 @@ export class PageConnections {
     this.runtime.inBackground("Removing a closed tab's tools", this.directory.publish({ gone: [tab] }));
   }
 
-  private removeTabsAfterHandover(user: string, connection: string): void {
-    if (this.isClosed) return;
-    const timer = setTimeout(() => {
-      this.handovers.delete(timer);
-      const gone = this.directory.tabsOf(user).filter((tab) => tab.connection === connection);
-      if (gone.length > 0) this.runtime.inBackground("Removing a lost page's tools", this.directory.publish({ gone }));
-    }, HANDOVER_MS).unref();
-    this.handovers.add(timer);
+  private removeTabsOf(user: string, connection: string): void {
+    const gone = this.directory.tabsOf(user).filter((tab) => tab.connection === connection);
+    if (gone.length === 0 || this.isClosed) return;
+    this.runtime.inBackground("Removing a lost page's tools", this.directory.publish({ gone }));
   }
 }

@@ -39,15 +39,10 @@ export class TabDirectory {
     bus.subscribe(PAGES_CHANGED, (change) => this.handleChange(change));
     bus.subscribe(PAGES_WANTED, ({ replica }) => (replica === instanceId ? undefined : this.publishAll()));
     bus.subscribe(MESSAGES_MISSED, () => {
-      runtime.inBackground(
-        'Comparing open pages with the other replicas',
-        Promise.all([this.publishAll(), this.start()]),
-      );
+      const compared = Promise.all([this.publishAll(), this.start()]);
+      runtime.inBackground('Comparing open pages with the other replicas', compared);
     });
-    bus.answer(
-      HAS_PAGES,
-      ({ replica }) => (replica === instanceId && this.tabsOnReplica(replica).length > 0) || undefined,
-    );
+    bus.answer(HAS_PAGES, ({ replica }) => (replica === instanceId && this.tabsOn(replica).length > 0) || undefined);
     this.close = repeat(
       () => LIVENESS_CHECK_MS,
       () => this.checkReplicas(),
@@ -86,20 +81,15 @@ export class TabDirectory {
     for (const sites of this.sitesByUser.values()) for (const site of sites.values()) yield* site.tabs.values();
   }
 
-  private tabsOnReplica(replica: string): Tab[] {
+  private tabsOn(replica: string): Tab[] {
     return [...this.everyTab()].filter((tab) => tab.replica === replica);
   }
 
   private async publishAll(): Promise<void> {
     const { bus, instanceId: replica } = this.runtime;
-    const tabs = this.tabsOnReplica(replica);
+    const tabs = this.tabsOn(replica);
     // If it has none, the others' liveness check removes any that they still list.
     if (tabs.length > 0) await bus.publish(PAGES_CHANGED, { replica, tabs, gone: [], isWhole: true });
-  }
-
-  private async handleChange(change: PagesMessage): Promise<void> {
-    this.apply(change);
-    await finishAll(change.tabs.map((tab) => this.settleBaseline(tab)));
   }
 
   private async settleBaseline({ user, site }: Tab): Promise<void> {
@@ -107,13 +97,15 @@ export class TabDirectory {
     if (source instanceof SiteSource) await source.settleBaseline()?.then(() => this.hooks.onToolsChanged(user));
   }
 
-  private apply({ replica, tabs, gone, isWhole }: PagesMessage): void {
+  private async handleChange({ replica, tabs, gone, isWhole }: PagesMessage): Promise<void> {
     for (const tab of tabs) this.put(tab);
     for (const address of gone) this.remove(address);
-    if (!isWhole) return;
-    const addressOf = ({ connection, id }: Tab): string => `${connection} ${id}`;
-    const kept = new Set(tabs.map(addressOf));
-    for (const tab of this.tabsOnReplica(replica)) if (!kept.has(addressOf(tab))) this.remove(tab);
+    if (isWhole) {
+      const addressOf = ({ connection, id }: Tab): string => `${connection} ${id}`;
+      const kept = new Set(tabs.map(addressOf));
+      for (const tab of this.tabsOn(replica)) if (!kept.has(addressOf(tab))) this.remove(tab);
+    }
+    await finishAll(tabs.map((tab) => this.settleBaseline(tab)));
   }
 
   private put(tab: Tab): void {
@@ -149,15 +141,13 @@ export class TabDirectory {
   }
 
   private checkReplicas(): void {
-    const replicas = new Set<string>();
-    for (const { replica } of this.everyTab()) replicas.add(replica);
-    for (const replica of replicas) {
+    for (const { replica } of this.everyTab()) {
       if (replica !== this.runtime.instanceId && !this.checking.has(replica)) void this.dropTabsIfGone(replica);
     }
   }
 
   private async dropTabsIfGone(replica: string): Promise<void> {
-    const tabs = this.tabsOnReplica(replica);
+    const tabs = this.tabsOn(replica);
     this.checking.add(replica);
     // If the database is down there is no way to know, and the next check asks again.
     if (!(await this.runtime.bus.ask(HAS_PAGES, { replica }).catch(() => true))) {

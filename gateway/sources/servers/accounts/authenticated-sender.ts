@@ -6,7 +6,7 @@ import type { AccountServer } from './account-server.js';
 import type { TokenRefresher } from './token-refresher.js';
 import { credentialHeader } from './user-headers.js';
 
-/** Adds one user's credential to requests. A 401 means that the request did not run, so it is sent once more, with a new token. */
+/** Adds one user's credential to requests. After a 401 the request has not run, so it is retried with a new token. */
 export class AuthenticatedSender implements Sender {
   constructor(
     private readonly server: AccountServer,

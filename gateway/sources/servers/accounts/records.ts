@@ -43,7 +43,7 @@ interface Records {
 }
 
 export type WithStore = Pick<Runtime, 'store'>;
-export type WithStoreAndBus = Pick<Runtime, 'store' | 'bus'>;
+type WithStoreAndBus = Pick<Runtime, 'store' | 'bus'>;
 
 /** One record about one server. One that was written for another address reads as absent. */
 export class VaultRecord<Kind extends keyof Records> {

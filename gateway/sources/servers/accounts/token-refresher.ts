@@ -1,5 +1,5 @@
-import { retryDelay } from '../../../../core/retry-delay.js';
 import { messageOf } from '../../../kernel/errors.js';
+import { RetryTimer } from '../retry-timer.js';
 import type { AccountServer } from './account-server.js';
 import { joinScopes } from './challenge.js';
 import { type Credential, publishCredentialChange, VaultRecord } from './records.js';
@@ -21,8 +21,8 @@ export class TokenRefresher {
   private isClosed = false;
   /** A refresh that could not be saved. Its refresh token may be the only one that still works. */
   private unsaved?: UnsavedRefresh;
-  private failedSaves = 0;
-  private nextSave?: NodeJS.Timeout;
+  /** Until it is saved, other replicas have only the spent refresh token, so saving does not wait for the next call. */
+  private readonly saveRetries = new RetryTimer(() => void this.saveAgain().catch(() => {}));
 
   constructor(
     private readonly server: AccountServer,
@@ -69,7 +69,7 @@ export class TokenRefresher {
   /** Waits for a refresh that is under way, and tries once more to save one, because its token would be lost. */
   async close(): Promise<void> {
     this.isClosed = true;
-    clearTimeout(this.nextSave);
+    this.saveRetries.reset();
     await this.refreshing?.catch(() => {});
     await this.saveAgain().catch((error: unknown) => {
       const { runtime, ref } = this.server;
@@ -111,20 +111,13 @@ export class TokenRefresher {
     return this.save(this.unsaved);
   }
 
-  /** Until it is saved, other replicas have only the spent refresh token, so it does not wait for the next call. */
-  private saveLater(): void {
-    if (this.isClosed) return;
-    this.nextSave = setTimeout(() => this.saveAgain().catch(() => {}), retryDelay(this.failedSaves++)).unref();
-  }
-
   private async save({ value, version }: UnsavedRefresh): Promise<Credential | undefined> {
-    clearTimeout(this.nextSave);
     const isSaved = await this.record.write(value, { ifVersion: version }).catch((error: unknown) => {
-      this.saveLater();
+      if (!this.isClosed) this.saveRetries.noteFailure();
       throw error;
     });
     this.unsaved = undefined;
-    this.failedSaves = 0;
+    this.saveRetries.reset();
     if (isSaved) return value;
     const winner = (await this.record.read())?.value;
     return winner?.id === value.id ? winner : undefined;

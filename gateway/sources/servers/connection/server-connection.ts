@@ -6,12 +6,12 @@ import type { Runtime } from '../../../runtime.js';
 import type { Baseline } from '../../baseline.js';
 import type { ResourceListener } from '../../source.js';
 import { type ListingPart, readListing } from '../lists/listing.js';
+import { RetryTimer } from '../retry-timer.js';
 import type { ChannelAudience } from '../session/channel.js';
 import type { Connector } from '../session/connector.js';
 import type { SessionRequestOptions, UpstreamSession } from '../session/upstream-session.js';
 import { ListRefresher } from './list-refresher.js';
 import { ResourceSubscriptions } from './resource-subscriptions.js';
-import { RetryTimer } from './retry-timer.js';
 import { SessionHolder } from './session-holder.js';
 
 /** How long a session opened only for its lists is kept: tools may be added just after a start, and a call may follow. */

@@ -53,7 +53,7 @@ export class Channel {
   /** Whether a call has timed out, and the server has sent nothing since. */
   hasGoneSilent = false;
   private readonly calls = new PendingCalls();
-  private readonly serverRequests: ServerRequests;
+  readonly serverRequests = new ServerRequests((id, reply) => this.post(toResponse(id, reply)));
   private nextId = 1;
   private lastClient?: McpClient;
   private whenIdle?: () => void;
@@ -64,7 +64,6 @@ export class Channel {
     createTransport: (events: TransportEvents) => Transport,
     private readonly hooks: ChannelHooks,
   ) {
-    this.serverRequests = new ServerRequests((id, reply) => this.post(toResponse(id, reply)));
     this.transport = createTransport({
       onMessage: (message, via) => this.handleMessage(message, via),
       onEnded: (id, error) => this.handleEnded(id, error),
@@ -74,11 +73,7 @@ export class Channel {
 
   /** Whether a caller is waiting for an answer. */
   get isBusy(): boolean {
-    return this.calls.hasCallers;
-  }
-
-  get rootsAnswered(): Promise<boolean> | undefined {
-    return this.serverRequests.rootsAnswered;
+    return this.calls.callerCount > 0;
   }
 
   request(method: string, params: JsonObject, options: RequestOptions): Promise<Reply> {
@@ -98,9 +93,8 @@ export class Channel {
     });
   }
 
-  /** Sends a notification or a response. A failure is ignored, because the next request will show it. */
   async post(message: Parameters<Transport['post']>[0]): Promise<void> {
-    if (!this.failure) await this.transport.post(message).catch(() => {});
+    if (!this.failure) await this.transport.post(message);
   }
 
   closeWhenIdle(): Promise<void> {

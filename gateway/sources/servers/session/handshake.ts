@@ -57,7 +57,7 @@ export async function discover(channel: Channel, timeoutMs: number): Promise<Han
   if (!Array.isArray(supportedVersions) || !supportedVersions.includes(MODERN_VERSION)) {
     throw unknownRevision(supportedVersions);
   }
-  channel.cancelsByClosing = channel.transport.hasStreamPerRequest;
+  channel.cancelsByClosing = channel.transport.hasStreamPerRequest ?? false;
   return toHandshake(result, true);
 }
 
@@ -71,7 +71,6 @@ export async function initialize(channel: Channel, timeoutMs: number, ofClient?:
   const version = asText(result.protocolVersion);
   if (!LEGACY_VERSIONS.includes(version)) throw unknownRevision(version);
   channel.transport.useVersion?.(version);
-  // If this fails, the next request shows it.
-  await channel.transport.post(toNotification('notifications/initialized')).catch(() => {});
+  await channel.transport.post(toNotification('notifications/initialized'));
   return toHandshake(result, false);
 }

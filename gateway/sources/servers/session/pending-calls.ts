@@ -26,19 +26,16 @@ export interface PendingCall {
 export class PendingCalls {
   private readonly byId = new InFlight<unknown, PendingCall>();
   private readonly abandonedUntil = new Map<string, number>();
-  private callers = 0;
   private firstUser?: string;
+  /** How many of the requests are a caller's. */
+  callerCount = 0;
   /** How many users have ever called. It stops at two. */
   usersServed: 0 | 1 | 2 = 0;
-
-  get hasCallers(): boolean {
-    return this.callers > 0;
-  }
 
   add(call: PendingCall): void {
     this.byId.set(call.id, call);
     if (!call.context) return;
-    this.callers++;
+    this.callerCount++;
     const { user } = call.context.caller;
     this.firstUser ??= user;
     if (this.usersServed < 2) this.usersServed = user === this.firstUser ? 1 : 2;
@@ -51,7 +48,7 @@ export class PendingCalls {
 
   remove(id: unknown): PendingCall | undefined {
     const call = this.find(id);
-    if (call && this.byId.delete(call.id) && call.context) this.callers--;
+    if (call && this.byId.delete(call.id) && call.context) this.callerCount--;
     return call;
   }
 

@@ -100,7 +100,7 @@ export class UpstreamSession {
    * would have that time before the first call; here the first call starts it. Resolves to false if it got no roots.
    */
   async waitForRoots(): Promise<boolean> {
-    const { rootsAnswered } = this.channel;
+    const { rootsAnswered } = this.channel.serverRequests;
     if (!rootsAnswered || !(await settlesWithin(rootsAnswered, ROOTS_ANSWER_MS))) return true;
     if (!(await rootsAnswered)) return false;
     const ping = (): Promise<unknown> => this.channel.request('ping', {}, { timeoutMs: PING_MS }).catch(() => {});

@@ -1,6 +1,4 @@
-import { isSuccess } from './http-bodies.js';
 import type { HttpRequest, Sender } from './http-client.js';
-import { explainStatus } from './http-failures.js';
 import type { HttpResponse } from './http-response.js';
 
 /** Where a remote server is, and what every request to it carries. */
@@ -23,18 +21,18 @@ export function lowerCaseNames(headers: Record<string, string> = {}): Record<str
   return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
 }
 
-/** Sends a request and ignores the response's body. Rejects unless the status is a success. */
-export function sendForStatus(http: Sender, request: HttpRequest, timeoutMs = POST_TIMEOUT_MS): Promise<void> {
-  return new Promise((resolve, reject) => {
-    const onResponse = (response: HttpResponse): void => {
-      response.discard(() => clearTimeout(timer));
-      if (isSuccess(response)) resolve();
-      else reject(explainStatus(response));
-    };
-    const abort = http.send(request, onResponse, (error) => {
+/** Resolves when the response begins, or the request fails. The status and the body are ignored. */
+export function sendIgnoringResponse(http: Sender, request: HttpRequest, timeoutMs = POST_TIMEOUT_MS): Promise<void> {
+  return new Promise((resolve) => {
+    const finish = (): void => {
       clearTimeout(timer);
-      reject(error);
-    });
+      resolve();
+    };
+    const onResponse = (response: HttpResponse): void => {
+      response.discard(finish);
+      resolve();
+    };
+    const abort = http.send(request, onResponse, finish);
     const timer = setTimeout(abort, timeoutMs).unref();
   });
 }

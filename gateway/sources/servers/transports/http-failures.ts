@@ -35,7 +35,6 @@ export class HttpStatusError extends GatewayError {
   constructor(
     readonly httpStatus: number,
     message: string,
-    readonly rpcError?: RpcError,
     /** Its `WWW-Authenticate`. */
     readonly challenge?: string,
   ) {
@@ -55,10 +54,6 @@ function adviceFor(status: number): string {
 export function explainStatus({ statusCode, headers }: HttpResponse, rpcError?: RpcError): HttpStatusError {
   const status = `HTTP ${statusCode} ${STATUS_CODES[statusCode] ?? ''}`.trim();
   const words = rpcError ? `: ${rpcError.message.replace(/\.$/, '')}` : '';
-  return new HttpStatusError(
-    statusCode,
-    `The server answered ${status}${words}.${adviceFor(statusCode)}`,
-    rpcError,
-    headers.get('www-authenticate'),
-  );
+  const message = `The server answered ${status}${words}.${adviceFor(statusCode)}`;
+  return new HttpStatusError(statusCode, message, headers.get('www-authenticate'));
 }

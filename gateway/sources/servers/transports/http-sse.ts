@@ -1,7 +1,7 @@
 import { GatewayError } from '../../../kernel/errors.js';
 import { stringifyJson } from '../../../protocol/json.js';
 import type { Message } from '../../../protocol/messages.js';
-import { type Endpoint, POST_HEADERS, STREAM_HEADERS, sendForStatus } from './endpoint.js';
+import { type Endpoint, POST_HEADERS, STREAM_HEADERS, sendIgnoringResponse } from './endpoint.js';
 import { saysSessionIsUnknown } from './error-responses.js';
 import { isEventStream, isMessageEvent, isSuccess, readEvents, readText } from './http-bodies.js';
 import type { Abort, HttpRequest } from './http-client.js';
@@ -12,7 +12,6 @@ import { deliver, type OutgoingRequest, SessionExpired, type Transport, type Tra
 /** The HTTP+SSE transport of 2024-11-05: one stream carries all that the server says, and names where to post. */
 export class HttpSseTransport implements Transport {
   readonly isStateless = false;
-  readonly hasStreamPerRequest = false;
   private readonly postUrl: Promise<URL>;
   private readonly posts = new Map<number, Abort>();
   private readonly abortStream: Abort;
@@ -58,7 +57,7 @@ export class HttpSseTransport implements Transport {
   }
 
   async post(message: Message): Promise<void> {
-    await sendForStatus(this.endpoint.http, this.toRequest(await this.postUrl, message));
+    await sendIgnoringResponse(this.endpoint.http, this.toRequest(await this.postUrl, message));
   }
 
   async close(): Promise<void> {

@@ -35,7 +35,6 @@ function explainSpawnError({ code }: NodeJS.ErrnoException, { command, cwd }: Co
 /** A local command, which reads and writes one message a line. */
 export class StdioTransport implements Transport {
   readonly isStateless = false;
-  readonly hasStreamPerRequest = false;
   private readonly child: ChildProcessWithoutNullStreams;
   private readonly exited: Promise<void>;
   private output = '';

@@ -4,7 +4,7 @@ import { merge } from '../../../kernel/merge.js';
 import { stringifyJson } from '../../../protocol/json.js';
 import type { Notification, Response } from '../../../protocol/messages.js';
 import { traceHeaders } from '../../../protocol/trace-context.js';
-import { type Endpoint, POST_HEADERS, STREAM_HEADERS, sendForStatus } from './endpoint.js';
+import { type Endpoint, POST_HEADERS, STREAM_HEADERS, sendIgnoringResponse } from './endpoint.js';
 import { errorResponseIn, saysSessionIsUnknown } from './error-responses.js';
 import { isEventStream, isMessageEvent, isSuccess, readEvents, readText } from './http-bodies.js';
 import type { Abort, HttpRequest } from './http-client.js';
@@ -51,7 +51,7 @@ export class StreamableHttpTransport implements Transport {
   }
 
   async post(message: Notification | Response): Promise<void> {
-    await sendForStatus(this.endpoint.http, this.toRequest('POST', POST_HEADERS, stringifyJson(message)));
+    await sendIgnoringResponse(this.endpoint.http, this.toRequest('POST', POST_HEADERS, stringifyJson(message)));
   }
 
   abandon(id: number): void {
@@ -85,7 +85,7 @@ export class StreamableHttpTransport implements Transport {
     for (const id of this.exchanges.keys()) this.abandon(id);
     if (this.isStateless) return;
     // A server that does not get this lets the session expire by itself.
-    await sendForStatus(this.endpoint.http, this.toRequest('DELETE', {}), CLOSE_TIMEOUT_MS).catch(() => {});
+    await sendIgnoringResponse(this.endpoint.http, this.toRequest('DELETE', {}), CLOSE_TIMEOUT_MS);
   }
 
   private toRequest(method: HttpRequest['method'], headers: Record<string, string>, body?: string): HttpRequest {

@@ -18,11 +18,12 @@ export interface TransportEvents {
 export interface Transport {
   /** Whether the server keeps nothing between requests, so that users can share this transport. */
   readonly isStateless: boolean;
-  /** Whether each request has a connection of its own, so that `abandon` is seen by the server. */
-  readonly hasStreamPerRequest: boolean;
+  /** Set if each request has a connection of its own, so that `abandon` is seen by the server. */
+  readonly hasStreamPerRequest?: true;
   /** A command's process. */
   readonly pid?: number;
   request(request: OutgoingRequest, headers?: Record<string, string>): void;
+  /** Sends a notification or a response. It never rejects: the next request will show a failure. */
   post(message: Notification | Response): Promise<void>;
   /** Stops reading a request's response. */
   abandon?(id: number): void;

@@ -12,7 +12,7 @@ import { callbackUrl, clientDocumentUrl, describeClient } from './client-documen
 /** A retry does not replace a client that was registered less than this long ago. */
 const MIN_CLIENT_AGE_MS = 60_000;
 
-export interface ClientRequest {
+interface ClientRequest {
   readonly metadata: AuthorizationServerMetadata;
   readonly gatewayUrl: string;
   readonly fetchFn: FetchLike;

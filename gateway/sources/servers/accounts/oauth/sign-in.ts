@@ -18,7 +18,7 @@ import { createOAuthFetch } from './oauth-fetch.js';
 import { findClient, forgetClient } from './registration.js';
 import { isUnknownClient, toTokens } from './tokens.js';
 
-export interface SignInRequest {
+interface SignInRequest {
   readonly user: string;
   readonly gatewayUrl: string;
   readonly page: string | undefined;

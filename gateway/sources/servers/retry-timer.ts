@@ -1,9 +1,9 @@
-import { retryDelay } from '../../../../core/retry-delay.js';
+import { retryDelay } from '../../../core/retry-delay.js';
 
-/** The delays start again from the shortest only if the server has worked for this long. */
+/** The delays start again from the shortest only after this long without a failure. */
 const STABLE_AFTER_MS = 10_000;
 
-/** Retries a failed server, with exponential backoff. */
+/** Retries something that has failed, with exponential backoff. */
 export class RetryTimer {
   private timer?: NodeJS.Timeout;
   private failures = 0;
@@ -28,13 +28,11 @@ export class RetryTimer {
     if (Date.now() - (this.healthySince ?? Infinity) > STABLE_AFTER_MS) this.failures = 0;
     this.healthySince = undefined;
     if (this.failures >= this.maxRetries) return;
-    this.timer ??= setTimeout(
-      () => {
-        this.timer = undefined;
-        this.retry();
-      },
-      retryDelay(this.failures++),
-    ).unref();
+    const run = (): void => {
+      this.stop();
+      this.retry();
+    };
+    this.timer ??= setTimeout(run, retryDelay(this.failures++)).unref();
   }
 
   reset(): void {
