@@ -92,14 +92,13 @@ export class ServerConnection {
     return session;
   }
 
-  async request(method: string, params: JsonObject, options: SessionRequestOptions): Promise<Reply> {
+  request(method: string, params: JsonObject, options: SessionRequestOptions): Promise<Reply> {
     this.claim();
-    try {
-      return await this.sessions.use((session) => session.request(method, params, options));
-    } catch (error) {
-      if ((error as GatewayError).code !== 'cancelled') this.checkHealth();
+    const reply = this.sessions.use((session) => session.request(method, params, options));
+    return reply.catch((error: GatewayError) => {
+      if (error.code !== 'cancelled') this.checkHealth();
       throw error;
-    }
+    });
   }
 
   watchResource(uri: string, listener: ResourceListener): { reply: Promise<Reply>; stop(): void } {
