@@ -1,18 +1,13 @@
-// Makes docs/reference/elements.md from the manifest and the built strings. Run it after `npm run build`.
-import { existsSync, writeFileSync } from 'node:fs';
-import { fileURLToPath } from 'node:url';
+// Makes docs/reference/elements.md from the manifest and the built strings. `npm run docs` writes it.
+import { existsSync } from 'node:fs';
+import * as markdown from '../docs/markdown.mjs';
 import { createManifest, elementsOf, readTokens } from './manifest.mjs';
 
-export const REFERENCE = new URL('../../docs/reference/elements.md', import.meta.url);
 const BUILT = new URL('../../dist/elements/', import.meta.url);
 
-const code = (text) => (text ? `\`${text}\`` : '');
-const prose = (text = '') => text.replace(/\s*\n\s*/g, ' ').replace(/(`[^`]*`)|</g, (_, span) => span ?? '&lt;');
-
-function table(head, rows) {
-  const line = (cells) => `| ${cells.map((cell) => prose(cell).replaceAll('|', '\\|')).join(' | ')} |`;
-  return rows.length ? [head, head.map(() => '---'), ...rows].map(line).join('\n') : '';
-}
+/** An element may have no attribute, default or row, and then nothing is printed. */
+const code = (text) => (text ? markdown.code(text) : '');
+const table = (head, rows) => (rows.length ? markdown.table(head, rows) : '');
 
 const PROPERTY_HEAD = ['Property', 'Attribute', 'Type', 'What it is'];
 const type = (member) => code(member.type?.text.replace(/ \| undefined$/, ''));
@@ -23,7 +18,7 @@ function elementSection({ tagName, description, members, events, slots, cssParts
   const ofKind = (kind) => members.filter((member) => member.kind === kind);
   return [
     `## ${code(`<${tagName}>`)}`,
-    prose(description),
+    markdown.prose(description),
     inheritedOf(members).length > 0 && 'It has the [connection properties](#connection).',
     table(
       PROPERTY_HEAD,
@@ -99,5 +94,3 @@ export async function createReference() {
   ];
   return `${blocks.filter(Boolean).join('\n\n')}\n`;
 }
-
-if (process.argv[1] === fileURLToPath(import.meta.url)) writeFileSync(REFERENCE, await createReference());

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { createManifest, elementsOf } from '../../scripts/elements/manifest.mjs';
-import { createReference, REFERENCE, readStrings } from '../../scripts/elements/reference.mjs';
+import { readStrings } from '../../scripts/elements/reference.mjs';
 
 const elements = elementsOf(createManifest());
 const sourcesIn = (folder: string): string =>
@@ -23,10 +23,6 @@ test('every export of the elements can be imported on a server', () => {
 
 test('the manifest has every element', () => {
   expect(elements.map(({ tagName }) => tagName)).toEqual(readdirSync('elements/components').sort());
-});
-
-test('the element reference is current (if not: node scripts/elements/reference.mjs)', async () => {
-  expect(readFileSync(REFERENCE, 'utf8')).toBe(await createReference());
 });
 
 test('no token is undefined, unused or undocumented', () => {
