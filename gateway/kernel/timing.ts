@@ -25,15 +25,6 @@ export function repeat(intervalMs: () => number, work: () => void): () => void {
   return () => clearTimeout(timer);
 }
 
-const FIRST_RETRY_MS = 500;
-const LONGEST_RETRY_MS = 30_000;
-
-/** Doubles with each failure. The jitter keeps those who failed together from retrying together. */
-export function retryDelay(failures: number, random: number = Math.random()): number {
-  const ceiling = Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * 2 ** failures);
-  return ceiling / 2 + (ceiling / 2) * random;
-}
-
 export function describeDuration(ms: number): string {
   return ms < 1000 ? `${ms} ms` : `${Math.round(ms / 100) / 10} s`;
 }

@@ -20,7 +20,7 @@ import { maskInError } from '../../gateway/features/llm/key-mask.js';
 import { csvLine } from '../../gateway/features/record/csv.js';
 import { wordsOfQuery } from '../../gateway/features/search/terms.js';
 import { Themes } from '../../gateway/features/ui/themes.js';
-import { compileView, ViewFault } from '../../gateway/features/ui/worker/compile-view.js';
+import { compileView, ViewError } from '../../gateway/features/ui/worker/compile-view.js';
 import { Interpreter } from '../../gateway/features/ui/worker/interpreter.js';
 import { LineReader, readLines } from '../../gateway/kernel/line-reader.js';
 import { Refusal } from '../../gateway/kernel/threads/answer-job.js';
@@ -441,7 +441,7 @@ export const GATEWAY_PARSERS: Target[] = [
     longest: 256 * KIB,
     microseconds: 10,
     read: compileView,
-    refuses: (error) => error instanceof ViewFault,
+    refuses: (error) => error instanceof ViewError,
     check: (_html, view) => assert.doesNotMatch(JSON.stringify(view), /"tag":"script"|\["onclick"/),
   },
   {

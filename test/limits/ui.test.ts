@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { afterAll, describe, onTestFinished, vi } from 'vitest';
 import { AppFiles } from '../../gateway/features/ui/files/app-files.js';
 import { Folder } from '../../gateway/features/ui/files/folder.js';
-import { checkRoom } from '../../gateway/features/ui/files/user-folder.js';
-import { Session } from '../../gateway/features/ui/session.js';
+import { checkFileLimit } from '../../gateway/features/ui/files/user-folder.js';
+import { LuaSession } from '../../gateway/features/ui/lua-session.js';
 import { rest } from '../api/rest.js';
 import { startStage } from '../ui/stage.js';
 import { KIB, MIB, paddedTo, thrownBy, times, tryBothSides, x } from './both-sides.js';
@@ -12,9 +12,9 @@ import { KIB, MIB, paddedTo, thrownBy, times, tryBothSides, x } from './both-sid
 const stage = await startStage();
 const user = rest(stage.url);
 const ignore = () => {};
-const session = new Session(
+const session = new LuaSession(
   { timeLimitMs: 60_000, memoryBytes: 64 * MIB },
-  { onPatch: ignore, onNotes: ignore, onEnd: ignore },
+  { onPatch: ignore, onOutput: ignore, onEnd: ignore },
 );
 afterAll(() => Promise.all([stage.close(), session.end('the tests are over')]));
 
@@ -152,7 +152,7 @@ describe('files', () => {
       (n) =>
         withFiles(
           times(n - 2, () => ''),
-          (folder) => thrownBy(() => checkRoom(folder)),
+          (folder) => thrownBy(() => checkFileLimit(folder)),
         ),
     ],
   ]);

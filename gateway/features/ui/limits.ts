@@ -12,7 +12,7 @@ export const UI_LIMITS = {
   /** Presenters and rows that are shown at once, and the text of their values. */
   variables: 20_000,
   shownBytes: 4 * MEBIBYTE,
-  /** Emitted events that nobody has waited for yet. One more pushes out the oldest. */
+  /** Emitted events that nobody has waited for yet. Past that, the oldest is dropped. */
   events: 100,
   eventBytes: 64 * KIBIBYTE,
   timers: 100,

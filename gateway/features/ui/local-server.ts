@@ -10,11 +10,11 @@ import type { Runtime } from '../../runtime.js';
 import { serveViewPage } from './view-page.js';
 
 /** What the page and a view's picker need. Nothing here calls a tool, approves a call or adds a server. */
-const PASSED_ON =
+const FORWARDED_PATHS =
   /^\/(?:elements\.js|elements\/[^/]+|oauth\/console|api\/(?:ui\/\w+|me|events|tools|mode|choices|groups\/.+|profiles(?:\/.+)?))$/;
 
 /**
- * Local mode's UI server: a port of its own on loopback, so that apps have the whole of an address. Its requests
+ * Local mode's UI server: a port of its own on loopback, so that an app's path can start at the root. Its requests
  * pass the gateway's guard like any other, which refuses a foreign Host or Origin.
  */
 export class LocalServer {
@@ -22,16 +22,16 @@ export class LocalServer {
   private server?: Server;
   private port = 0;
 
-  passTo(gateway: Hono, guard: RequestGuard, runtime: Runtime): void {
+  forwardTo(gateway: Hono, guard: RequestGuard, runtime: Pick<Runtime, 'config' | 'localKey' | 'listenUrl'>): void {
     const servePage = guard.open((c) => {
       const { pathname, search } = new URL(c.req.url);
-      // A page on this port could not use the session that the browser has for the gateway's.
-      const home = signedInUrlOf(runtime);
-      return home ? c.redirect(`${home}/ui${pathname}${search}`) : serveViewPage(pathname, '', []);
+      // The browser's sign-in belongs to the gateway's own origin, so a page on this port could not use it.
+      const gatewayUrl = signedInUrlOf(runtime);
+      return gatewayUrl ? c.redirect(`${gatewayUrl}/ui${pathname}${search}`) : serveViewPage(pathname, '', []);
     });
     const refusal = new GatewayError('not_found', "This port only shows views. The API is on the gateway's own.");
     this.app.all('*', (c) => {
-      if (PASSED_ON.test(c.req.path)) return gateway.fetch(c.req.raw, c.env);
+      if (FORWARDED_PATHS.test(c.req.path)) return gateway.fetch(c.req.raw, c.env);
       return c.req.method === 'GET' && !c.req.path.startsWith('/api/') ? servePage(c) : guard.reject(c, refusal);
     });
   }

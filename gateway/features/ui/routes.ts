@@ -65,7 +65,7 @@ export function createApi(pack: UiPack | undefined): FeatureApi {
       }),
       response: z.object({ revision: z.int(), error: z.string().optional() }),
       handle: ({ principal, query, body }) =>
-        requirePack(pack).takeInputs(principal.user, query.session ?? DEFAULT_VIEW_SESSION, body),
+        requirePack(pack).sendInputs(principal.user, query.session ?? DEFAULT_VIEW_SESSION, body),
     }),
   ];
   return { routes };

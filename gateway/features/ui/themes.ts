@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs';
 import { findCssFault } from '../../../core/view-rules.js';
 import { quote } from '../../kernel/errors.js';
 import { packageFile } from '../../kernel/package-files.js';
-import type { AuditedView, FileChange } from './worker/messages.js';
+import type { FileChange } from './files/app-files.js';
+import type { AuditedView } from './worker/messages.js';
 
 const DEFAULT_THEME = 'clear';
 const BUNDLED = [DEFAULT_THEME, 'paper', 'midnight'];
@@ -32,8 +33,15 @@ function readTheme(name: string, text: string, base?: Theme): Theme {
   const classes = new Map(base?.classes);
   for (const [, tag, first = '', rest = ''] of tags) if (tag === 'class') classes.set(first, rest.trim());
   const css = (base?.css ?? '') + text.replace(COMMENT, ' ').replace(/\s+/g, ' ');
-  const facts = { description: valueFor('description'), accent: valueFor('accent') };
-  return { name, title: valueFor('title') || name, ...facts, scheme: valueFor('scheme') || 'light dark', classes, css };
+  const details = { description: valueFor('description'), accent: valueFor('accent') };
+  return {
+    name,
+    title: valueFor('title') || name,
+    ...details,
+    scheme: valueFor('scheme') || 'light dark',
+    classes,
+    css,
+  };
 }
 
 /** The three themes that ship, and those in a base folder's `themes/`. All build on base.css. */
@@ -59,8 +67,8 @@ export class Themes {
       const name = /^themes\/(.+)\.css$/.exec(path)?.[1];
       if (!name || text === null) continue;
       const theme = readTheme(name, text, this.base);
-      const fault = findCssFault(theme.css);
-      if (fault) problems.push(`${path}: ${fault}.`);
+      const problem = findCssFault(theme.css);
+      if (problem) problems.push(`${path}: ${problem}.`);
       else byName.set(name, theme);
     }
     return new Themes(this.base, byName);
@@ -71,8 +79,8 @@ export class Themes {
   }
 
   list(): object {
-    const themes = [...this.byName.values()].map(({ classes, css: _css, ...facts }) => ({
-      ...facts,
+    const themes = [...this.byName.values()].map(({ classes, css: _css, ...details }) => ({
+      ...details,
       classes: classes.size,
     }));
     return { default: DEFAULT_THEME, themes };

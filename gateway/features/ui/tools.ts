@@ -6,16 +6,16 @@ import { createSignInLink } from '../../auth/browser-sessions.js';
 import { IMPLEMENTATION } from '../../kernel/version.js';
 import type { Runtime } from '../../runtime.js';
 import { createPackTool, type PackCallContext, type PackTool } from '../../sources/builtin/pack-tool.js';
-import type { Dispatch } from './dispatch.js';
 import { UI_LIMITS } from './limits.js';
+import type { RunResult } from './lua-session.js';
 import { openBrowser } from './open-browser.js';
-import type { Standing, UiOperations } from './requests.js';
-import type { RunResult } from './session.js';
+import type { RequestRouter } from './request-router.js';
+import type { UiOperations, WorkspaceStatus } from './requests.js';
 import { DEFAULT_BASE_DIR, portOf } from './workspace.js';
 
 export const CATEGORY = 'Interface';
 export const GUIDE_URI = 'toolbay://ui/guide';
-const LONGEST_SILENCE_MS = 10_000;
+const PROGRESS_INTERVAL_MS = 10_000;
 
 const SESSION = {
   type: 'string',
@@ -48,13 +48,13 @@ const callerOf = (context: PackCallContext): { user: string; gatewayUrl?: string
   gatewayUrl: context.gatewayUrl?.(),
 });
 /** A hosted gateway shows views at its own address, behind its own sign-in. */
-const urlOf = ({ ownUrl }: Standing, context: PackCallContext): string =>
+const urlOf = ({ ownUrl }: WorkspaceStatus, context: PackCallContext): string =>
   ownUrl ?? `${callerOf(context).gatewayUrl ?? ''}/ui`;
 
-/** In no mode's list, so on in both. */
+/** These tools name no mode, so they are on in both. */
 export function createUiTools(
-  runtime: Runtime,
-  dispatch: Dispatch,
+  runtime: Pick<Runtime, 'config' | 'localKey'>,
+  router: RequestRouter,
   suggest: (caller: Caller) => Promise<string[]>,
 ): PackTool[] {
   const configure = createPackTool<{ base_dir?: string }>({
@@ -77,8 +77,8 @@ export function createUiTools(
     },
     annotations: { openWorldHint: false },
     async handler({ base_dir: baseDir = DEFAULT_BASE_DIR }, context) {
-      const standing = await dispatch.send({ kind: 'configure', ...callerOf(context), baseDir });
-      return { base_dir: standing.baseDir, url: urlOf(standing, context), install_needed: standing.installNeeded };
+      const status = await router.send({ kind: 'configure', ...callerOf(context), baseDir });
+      return { base_dir: status.baseDir, url: urlOf(status, context), install_needed: status.installNeeded };
     },
   });
 
@@ -97,14 +97,17 @@ export function createUiTools(
     },
     annotations: { destructiveHint: false, openWorldHint: false },
     async handler({ code, session = DEFAULT_VIEW_SESSION }, context) {
-      // Without a sign of life, the gateway or the client would give up on a long wait.
+      // Without progress, the gateway or the client would time out during a long wait.
       let progress = 0;
-      const beat = (): void => context.progress({ progress: ++progress, message: 'Waiting for the user' });
-      const beating = setInterval(beat, Math.min(LONGEST_SILENCE_MS, runtime.config.limits.callTimeoutMs / 3));
+      const sendProgress = (): void => context.progress({ progress: ++progress, message: 'Waiting for the user' });
+      const progressTimer = setInterval(
+        sendProgress,
+        Math.min(PROGRESS_INTERVAL_MS, runtime.config.limits.callTimeoutMs / 3),
+      );
       try {
-        return toResult(await dispatch.send({ kind: 'run', ...callerOf(context), session, code }, context.signal));
+        return toResult(await router.send({ kind: 'run', ...callerOf(context), session, code }, context.signal));
       } finally {
-        clearInterval(beating);
+        clearInterval(progressTimer);
       }
     },
   });
@@ -130,18 +133,18 @@ export function createUiTools(
     annotations: { destructiveHint: false, openWorldHint: false },
     async handler({ path = '/', conserve = true, session = DEFAULT_VIEW_SESSION }, context) {
       if (!isAppPath(path)) throw new Error('"path" must be "/", or a path given to ui.app, such as "/todo".');
-      const standing = await dispatch.send({ kind: 'prepare', ...callerOf(context), session });
+      const status = await router.send({ kind: 'prepare', ...callerOf(context), session });
       const query = [conserve && 'conserve=true', session !== DEFAULT_VIEW_SESSION && `session=${session}`];
-      const url = [urlOf(standing, context) + path, query.filter(Boolean).join('&')].filter(Boolean).join('?');
+      const url = [urlOf(status, context) + path, query.filter(Boolean).join('&')].filter(Boolean).join('?');
       const { config, localKey } = runtime;
       // The ticket is for the user's browser. The model gets the address without it.
       const link = localKey ? createSignInLink(localKey, 'view', url) : url;
-      const obstacle = config.local ? await openBrowser(link) : 'A hosted gateway opens no browser.';
-      return { url, opened: !obstacle, ...(obstacle && { message: `${obstacle} Ask the user to open the url.` }) };
+      const failure = config.local ? await openBrowser(link) : 'A hosted gateway opens no browser.';
+      return { url, opened: !failure, ...(failure && { message: `${failure} Ask the user to open the url.` }) };
     },
   });
 
-  const status = createPackTool({
+  const showStatus = createPackTool({
     name: 'ui_status',
     title: 'State of the interface',
     category: CATEGORY,
@@ -149,14 +152,14 @@ export function createUiTools(
       'Tells whether the UI server is running, and its version, base_dir, url, mcp_port and number of sessions.',
     annotations: { readOnlyHint: true, openWorldHint: false },
     async handler(_args, context) {
-      const standing = await dispatch.send({ kind: 'status', user: context.user });
+      const status = await router.send({ kind: 'status', user: context.user });
       return {
-        state: standing ? 'running' : 'unconfigured',
+        state: status ? 'running' : 'unconfigured',
         version: IMPLEMENTATION.version,
-        base_dir: standing?.baseDir ?? null,
-        url: standing && urlOf(standing, context),
+        base_dir: status?.baseDir ?? null,
+        url: status && urlOf(status, context),
         mcp_port: portOf(callerOf(context).gatewayUrl),
-        sessions: standing?.sessions ?? 0,
+        sessions: status?.sessions ?? 0,
       };
     },
   });
@@ -179,7 +182,7 @@ export function createUiTools(
     },
     annotations: { idempotentHint: true, openWorldHint: false },
     async handler({ force = false }, context) {
-      const report = await dispatch.send({ kind: 'install', ...callerOf(context), force });
+      const report = await router.send({ kind: 'install', ...callerOf(context), force });
       const suggestions = await suggest(context.caller);
       if (runtime.config.local && report.installed.some((file) => file.startsWith('skills/'))) {
         suggestions.push(
@@ -190,7 +193,7 @@ export function createUiTools(
     },
   });
 
-  const theme = createPackTool<Omit<UiOperations['theme']['asked'], 'session'> & { session?: string }>({
+  const theme = createPackTool<Omit<UiOperations['theme']['params'], 'session'> & { session?: string }>({
     name: 'ui_theme',
     title: 'Themes of the interface',
     category: CATEGORY,
@@ -212,8 +215,8 @@ export function createUiTools(
     },
     annotations: { readOnlyHint: true, openWorldHint: false },
     handler: ({ action, theme, app, session = DEFAULT_VIEW_SESSION }, context) =>
-      dispatch.send({ kind: 'theme', ...callerOf(context), action, theme, app, session }),
+      router.send({ kind: 'theme', ...callerOf(context), action, theme, app, session }),
   });
 
-  return [configure, run, open, status, install, theme];
+  return [configure, run, open, showStatus, install, theme];
 }

@@ -11,10 +11,10 @@ import { withPlainNumbers } from '../../protocol/json.js';
 import type { Runtime } from '../../runtime.js';
 import type { PackTool } from '../../sources/builtin/pack-tool.js';
 import type { Pack, PackResource } from '../../sources/builtin/packs.js';
-import { suggestCompanions } from './companions.js';
-import { Dispatch } from './dispatch.js';
 import { GUIDE_FILE } from './files/bundle.js';
 import { LocalServer } from './local-server.js';
+import { RequestRouter } from './request-router.js';
+import { suggestTools } from './tool-suggestions.js';
 import { CATEGORY, createUiTools, GUIDE_URI } from './tools.js';
 import { serveViewPage } from './view-page.js';
 import { Viewers } from './viewers.js';
@@ -32,32 +32,34 @@ const GUIDE: PackResource = {
   read: () => readFile(GUIDE_FILE, 'utf8'),
 };
 
-/** The `ui` pack: an agent's Lua and HTML, shown live to its user. */
+export type UiRuntime = Pick<Runtime, 'config' | 'bus' | 'store' | 'inBackground' | 'localKey' | 'listenUrl'>;
+
+/** Wires up the feature's parts. It is loaded only when the config names the pack. */
 export class UiPack implements Pack {
   readonly tools: readonly PackTool[];
   readonly resources = [GUIDE];
   readonly viewers: Viewers;
   private readonly server?: LocalServer;
   private readonly workspaces: Workspaces;
-  private readonly dispatch: Dispatch;
+  private readonly router: RequestRouter;
 
   constructor(
-    private readonly runtime: Runtime,
+    private readonly runtime: UiRuntime,
     catalog: Catalog,
   ) {
     const { local } = runtime.config;
     this.server = local ? new LocalServer() : undefined;
-    this.viewers = new Viewers(runtime, (request) => this.dispatch.send(request));
+    this.viewers = new Viewers(runtime, (request) => this.router.send(request));
     this.workspaces = new Workspaces(runtime, this.server, (change) => this.viewers.announce(change));
-    this.dispatch = new Dispatch(runtime, this.workspaces, (user) => this.viewers.noteViewerElsewhere(user));
-    this.tools = createUiTools(runtime, this.dispatch, async (caller) =>
-      suggestCompanions(await catalog.view({ scopes: [], ...caller }), local),
+    this.router = new RequestRouter(runtime, this.workspaces, (user) => this.viewers.renewRemoteLease(user));
+    this.tools = createUiTools(runtime, this.router, async (caller) =>
+      suggestTools(await catalog.view({ scopes: [], ...caller }), local),
     );
   }
 
   mount(app: Hono, guard: RequestGuard, access: Access): void {
     const { runtime } = this;
-    this.server?.passTo(app, guard, runtime);
+    this.server?.forwardTo(app, guard, runtime);
     const servePage = guard.open(async (c) => {
       // The route's own segments, less "ui" and "*", are where the gateway is mounted.
       const segments = new URL(c.req.url).pathname.split('/').slice(routePath(c).split('/').length - 2);
@@ -66,12 +68,12 @@ export class UiPack implements Pack {
     app.get('/ui/*', servePage);
   }
 
-  takeInputs(user: string, session: string, given: ViewInputs): Promise<ViewReceipt> {
+  sendInputs(user: string, session: string, given: ViewInputs): Promise<ViewReceipt> {
     const inputs = withPlainNumbers(given);
     if (JSON.stringify(inputs).length > VIEW_LIMITS.inputLength) {
       throw new GatewayError('too_large', `A view takes ${VIEW_LIMITS.inputLength} characters of input at once.`);
     }
-    return this.dispatch.send({ kind: 'input', user, session, inputs });
+    return this.router.send({ kind: 'input', user, session, inputs });
   }
 
   close(): Promise<void> {

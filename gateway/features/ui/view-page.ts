@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { packageFile } from '../../kernel/package-files.js';
 
-/** A second fence around views, whose markup and styles are checked before they are built. */
-const POLICY = [
+/** A second line of defence: a view's markup and styles are also checked before it is built. */
+const CSP_DIRECTIVES = [
   "default-src 'none'",
   "script-src 'self'",
   "style-src 'self'",
@@ -21,10 +21,11 @@ export async function serveViewPage(path: string, appsAt: '' | 'ui', origins: re
   const base = '../'.repeat(path.split('/').length - 2) || './';
   // Signing out is a form that goes to the provider. A view's own forms have no address, and are never sent.
   const forms = `form-action ${origins.join(' ') || "'none'"}`;
+  const connections = ["connect-src 'self'", ...origins].join(' ');
   return new Response(page.replace('<head>', `<head data-apps="${appsAt}"><base href="${base}">`), {
     headers: {
       'content-type': 'text/html; charset=utf-8',
-      'content-security-policy': [...POLICY, forms, ["connect-src 'self'", ...origins].join(' ')].join('; '),
+      'content-security-policy': [...CSP_DIRECTIVES, forms, connections].join('; '),
       'cache-control': 'no-cache',
       'x-content-type-options': 'nosniff',
     },

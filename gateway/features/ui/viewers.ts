@@ -6,18 +6,19 @@ import { UI_LIMITS } from './limits.js';
 import type { UiRequest, ViewChange } from './requests.js';
 import { UI_CHANGED } from './topics.js';
 
-/** A replica with an open page says so at every heartbeat. */
+/** A replica with an open page asks for a snapshot at every heartbeat, which renews its lease. */
 const HEARTBEATS_PER_LEASE = 3;
 
-type Look = (request: UiRequest<'look'>) => Promise<ViewSnapshot | null>;
+type GetSnapshot = (request: UiRequest<'look'>) => Promise<ViewSnapshot | null>;
 
 interface Viewer {
   readonly user: string;
   readonly session: string;
   readonly stream: EventStream;
+  /** The version that its page has. */
   has?: { life: string; revision: number };
-  /** What came while a snapshot was on its way. */
-  held?: ViewChange[];
+  /** Changes that arrived while a snapshot was being fetched. */
+  buffered?: ViewChange[];
 }
 
 /** The open pages on this replica. Each gets a snapshot, then patches, and a new snapshot if it would miss one. */
@@ -28,11 +29,11 @@ export class Viewers {
   readonly stop: () => void;
 
   constructor(
-    private readonly runtime: Runtime,
-    private readonly look: Look,
+    private readonly runtime: Pick<Runtime, 'config' | 'bus' | 'inBackground'>,
+    private readonly getSnapshot: GetSnapshot,
   ) {
     runtime.bus.subscribe(UI_CHANGED, (change) => this.deliver(change));
-    // This also keeps a session from going idle, and finds out that its replica is gone.
+    // Asking for a snapshot also keeps the session from going idle, and notices when its replica is gone.
     this.stop = repeat(
       () => runtime.config.limits.heartbeatMs,
       () => {
@@ -55,7 +56,7 @@ export class Viewers {
     void this.catchUp(viewer);
   }
 
-  noteViewerElsewhere(user: string): void {
+  renewRemoteLease(user: string): void {
     this.leases.set(user, Date.now() + HEARTBEATS_PER_LEASE * this.runtime.config.limits.heartbeatMs);
   }
 
@@ -63,19 +64,19 @@ export class Viewers {
   announce(change: ViewChange): void {
     const { runtime } = this;
     if (change.patch && !this.leases.has(change.user)) this.deliver(change);
-    else runtime.inBackground('Telling of a view', runtime.bus.publish(UI_CHANGED, change));
+    else runtime.inBackground('Publishing a view change', runtime.bus.publish(UI_CHANGED, change));
   }
 
   private deliver(change: ViewChange): void {
     for (const viewer of this.byUser.get(change.user) ?? []) {
-      if (viewer.session === change.session) this.offer(viewer, change);
+      if (viewer.session === change.session) this.deliverTo(viewer, change);
     }
   }
 
-  private offer(viewer: Viewer, change: ViewChange): void {
-    const { has, held } = viewer;
+  private deliverTo(viewer: Viewer, change: ViewChange): void {
+    const { has, buffered } = viewer;
     const { patch } = change;
-    if (held) held.push(change);
+    if (buffered) buffered.push(change);
     else if (!patch || patch.life !== has?.life || patch.revision > has.revision + 1) void this.catchUp(viewer);
     else if (patch.revision > has.revision) this.send(viewer, 'patch', patch);
   }
@@ -86,17 +87,17 @@ export class Viewers {
   }
 
   private async catchUp(viewer: Viewer, has?: Viewer['has']): Promise<void> {
-    if (viewer.held) return;
-    const held: ViewChange[] = [];
-    viewer.held = held;
+    if (viewer.buffered) return;
+    const buffered: ViewChange[] = [];
+    viewer.buffered = buffered;
     try {
-      const snapshot = await this.look({ kind: 'look', user: viewer.user, session: viewer.session, has });
+      const snapshot = await this.getSnapshot({ kind: 'look', user: viewer.user, session: viewer.session, has });
       if (snapshot) this.send(viewer, 'snapshot', snapshot);
     } catch {
       // The page says that it is offline, and connects again.
       return viewer.stream.close();
     }
-    viewer.held = undefined;
-    for (const change of held) this.offer(viewer, change);
+    viewer.buffered = undefined;
+    for (const change of buffered) this.deliverTo(viewer, change);
   }
 }

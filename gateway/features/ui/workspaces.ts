@@ -5,27 +5,26 @@ import { USER_CHANGED, USER_ERASED } from '../../store/topics.js';
 import { removeUserFolder } from './files/user-folder.js';
 import type { LocalServer } from './local-server.js';
 import type { UiRequest, ViewChange } from './requests.js';
-import { OUTDATED } from './session.js';
 import { Themes } from './themes.js';
-import { type Surroundings, Workspace } from './workspace.js';
+import { Workspace, type WorkspaceContext } from './workspace.js';
 
-const LONGEST_SWEEP_PAUSE_MS = 60_000;
+const MAX_SWEEP_INTERVAL_MS = 60_000;
 
 /** The workspaces that this replica holds. */
 export class Workspaces {
   private readonly byUser = new Map<string, Workspace>();
-  private readonly around: Surroundings;
+  private readonly context: WorkspaceContext;
   private readonly stopSweeping: () => void;
 
   constructor(
-    private readonly runtime: Runtime,
+    private readonly runtime: Pick<Runtime, 'config' | 'bus' | 'store' | 'inBackground'>,
     server: LocalServer | undefined,
     announce: (change: ViewChange) => void,
   ) {
     const countSessions = (): number => [...this.byUser.values()].reduce((sum, { sessions }) => sum + sessions.size, 0);
-    this.around = { runtime, server, announce, countSessions, themes: Themes.bundled() };
+    this.context = { runtime, server, announce, countSessions, themes: Themes.bundled() };
     this.stopSweeping = repeat(
-      () => Math.min(uiSettings(runtime.config).idleMs, LONGEST_SWEEP_PAUSE_MS),
+      () => Math.min(uiSettings(runtime.config).idleMs, MAX_SWEEP_INTERVAL_MS),
       () => this.sweep(),
     );
     runtime.bus.subscribe(USER_CHANGED, ({ user }) => this.checkUser(user));
@@ -44,31 +43,15 @@ export class Workspaces {
   }
 
   claim(user: string): void {
-    if (!this.has(user)) this.byUser.set(user, new Workspace(user, this.around));
+    if (!this.has(user)) this.byUser.set(user, new Workspace(user, this.context));
   }
 
   /** For a user with no workspace here, it answers as an empty one does. */
   async perform(request: UiRequest, signal: AbortSignal): Promise<unknown> {
-    const workspace = this.byUser.get(request.user) ?? new Workspace(request.user, this.around);
+    const workspace = this.byUser.get(request.user) ?? new Workspace(request.user, this.context);
     workspace.usedAt = Date.now();
-    switch (request.kind) {
-      case 'status':
-        return workspace.standing;
-      case 'look':
-        return workspace.look(request);
-      case 'input':
-        return workspace.sessions.get(request.session)?.input(request.inputs) ?? OUTDATED;
-      case 'configure':
-        return workspace.configure(request);
-      case 'prepare':
-        return workspace.prepare(request);
-      case 'install':
-        return workspace.install(request);
-      case 'theme':
-        return workspace.theme(request);
-      case 'run':
-        return workspace.run(request, signal);
-    }
+    // TypeScript cannot tell that each kind of request goes to its own method.
+    return workspace[request.kind](request as never, signal);
   }
 
   async close(): Promise<void> {
@@ -93,7 +76,7 @@ export class Workspaces {
     const reason = `nothing used it for ${describeDuration(idleMs)} (ui.idleMs)`;
     const before = Date.now() - idleMs;
     for (const [user, workspace] of this.byUser) {
-      // The local one keeps its address. Another outlasts its sessions, to say why they ended.
+      // A local workspace stays, to keep its port. A hosted one stays for a while, to say why its sessions ended.
       if (!runtime.config.local && workspace.sessions.size === 0 && workspace.usedAt < before - idleMs) {
         runtime.inBackground('Closing a UI workspace', this.release(user, reason));
       }

@@ -2,26 +2,28 @@ import { type FSWatcher, watch } from 'node:fs';
 import { basename } from 'node:path';
 import { messageOf } from '../../../kernel/errors.js';
 import { UI_LIMITS } from '../limits.js';
-import type { FileChange } from '../worker/messages.js';
 import type { Folder } from './folder.js';
 
 /** An editor saves in several steps. */
-const SETTLE_MS = 40;
-const PLACES: [folder: string, names: RegExp][] = [
+const DEBOUNCE_MS = 40;
+const SOURCE_FOLDERS: [folder: string, names: RegExp][] = [
   ['viewdefs', /\.html$/],
   ['lua', /\.lua$/],
   ['themes', /\.css$/],
 ];
 
+/** A file's path under the base folder, and its text; null when it is gone. */
+export type FileChange = [path: string, text: string | null];
+
 export interface Scan {
   changes: FileChange[];
-  /** Those that the scan before it did not find. */
+  /** Only those that are new since the last scan. */
   problems: string[];
 }
 
 /** The Lua, views and themes of a base folder, as last read. */
 export class AppFiles {
-  private readonly files = new Map<string, { stamp: string; text: string }>();
+  private readonly files = new Map<string, { version: string; text: string }>();
   private readonly watchers = new Map<string, FSWatcher>();
   private problems: string[] = [];
   private timer?: NodeJS.Timeout;
@@ -29,7 +31,7 @@ export class AppFiles {
 
   constructor(
     private readonly base: Folder,
-    private readonly onTouched: () => void,
+    private readonly onChange: () => void,
   ) {}
 
   get all(): Scan {
@@ -44,10 +46,10 @@ export class AppFiles {
     let bytes = 0;
     for (const path of await this.findPaths(problems)) {
       try {
-        const stamp = await this.base.stamp(path);
+        const version = await this.base.versionOf(path);
         const known = this.files.get(path);
-        const text = stamp && (known?.stamp === stamp ? known.text : await this.base.read(path));
-        if (!stamp || text === undefined) continue;
+        const text = version && (known?.version === version ? known.text : await this.base.read(path));
+        if (!version || text === undefined) continue;
         bytes += Buffer.byteLength(text);
         if (bytes > UI_LIMITS.allFilesBytes || present.size >= UI_LIMITS.files) {
           const limit = `${UI_LIMITS.files} files and ${UI_LIMITS.allFilesBytes} bytes`;
@@ -55,7 +57,7 @@ export class AppFiles {
           break;
         }
         present.add(path);
-        this.files.set(path, { stamp, text });
+        this.files.set(path, { version, text });
         if (text !== known?.text) changes.push([path, text]);
       } catch (error) {
         problems.push(messageOf(error));
@@ -89,7 +91,7 @@ export class AppFiles {
     await list('.');
     const apps = (await list('apps')).map((app): [string, RegExp] => [`apps/${app}`, /\.(?:lua|html)$/]);
     const paths: string[] = [];
-    for (const [folder, names] of [...PLACES, ...apps]) {
+    for (const [folder, names] of [...SOURCE_FOLDERS, ...apps]) {
       for (const name of await list(folder)) if (names.test(name)) paths.push(`${folder}/${name}`);
     }
     for (const folder of stale) this.unwatch(folder);
@@ -98,23 +100,23 @@ export class AppFiles {
 
   private watch(folder: string, path: string): void {
     if (this.isClosed || this.watchers.has(folder)) return;
-    const touched = (event: string, name: string | null): void => {
+    const handleChange = (event: string, name: string | null): void => {
       // A folder that is removed and made again needs a new watcher.
       if (event === 'rename' && name) this.unwatch(folder === '.' ? name : `${folder}/${name}`);
-      // Nothing watches the base folder from above, but it tells of its own removal by its own name.
+      // Nothing watches the base folder from above, but its own watcher reports its removal, under its own name.
       if (event === 'rename' && name === basename(path)) this.unwatch(folder);
       this.timer ??= setTimeout(() => {
         this.timer = undefined;
-        this.onTouched();
-      }, SETTLE_MS).unref();
+        this.onChange();
+      }, DEBOUNCE_MS).unref();
     };
     try {
       this.watchers.set(
         folder,
-        watch(path, { persistent: false }, touched).on('error', () => this.unwatch(folder)),
+        watch(path, { persistent: false }, handleChange).on('error', () => this.unwatch(folder)),
       );
     } catch {
-      // It is not there yet, or the system has no watchers left. Each call scans all the same.
+      // It is not there yet, or the system has no watchers left. Each call still scans.
     }
   }
 

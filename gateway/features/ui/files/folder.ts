@@ -59,24 +59,24 @@ export class Folder {
 
   /** The names in a folder, in order. None when it is missing. */
   async list(path: string): Promise<string[]> {
-    const names = await this.attempt(path, (real) => readdir(real));
+    const names = await this.readIfPresent(path, (real) => readdir(real));
     return (names ?? []).filter((name) => !name.startsWith('.')).sort();
   }
 
   /** Changes whenever the file does. Undefined when there is no such file. */
-  async stamp(path: string): Promise<string | undefined> {
-    const facts = await this.attempt(path, (real) => stat(real));
-    return facts?.isFile() ? `${facts.ino} ${facts.size} ${facts.mtimeMs} ${facts.ctimeMs}` : undefined;
+  async versionOf(path: string): Promise<string | undefined> {
+    const stats = await this.readIfPresent(path, (real) => stat(real));
+    return stats?.isFile() ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : undefined;
   }
 
   /** A file's text, with no byte order mark and plain line ends. Undefined when it is missing. */
   read(path: string): Promise<string | undefined> {
-    return this.attempt(path, async (real) => {
+    return this.readIfPresent(path, async (real) => {
       const file = await open(real, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
       try {
-        const facts = await file.stat();
-        if (!facts.isFile()) throw new Error(`${path} is not a file.`);
-        if (facts.size > UI_LIMITS.fileBytes) throw new Error(`${path} is larger than ${UI_LIMITS.fileBytes} bytes.`);
+        const stats = await file.stat();
+        if (!stats.isFile()) throw new Error(`${path} is not a file.`);
+        if (stats.size > UI_LIMITS.fileBytes) throw new Error(`${path} is larger than ${UI_LIMITS.fileBytes} bytes.`);
         return textOf(path, await file.readFile());
       } finally {
         await file.close();
@@ -98,7 +98,10 @@ export class Folder {
     }
   }
 
-  private async attempt<Result>(path: string, work: (real: string) => Promise<Result>): Promise<Result | undefined> {
+  private async readIfPresent<Result>(
+    path: string,
+    work: (real: string) => Promise<Result>,
+  ): Promise<Result | undefined> {
     try {
       return await work(await this.locate(path));
     } catch (error) {
@@ -107,7 +110,7 @@ export class Folder {
     }
   }
 
-  /** Node's own messages hold the server's whole path. */
+  /** Replaces Node's message, which would reveal the path on the server. */
   private explain(path: string, verb: string, error: unknown): unknown {
     const { code } = error as NodeJS.ErrnoException;
     const hint =

@@ -5,10 +5,10 @@ import { IMPLEMENTATION } from '../../../kernel/version.js';
 import { readBundle } from './bundle.js';
 import type { Folder } from './folder.js';
 
-const RECORD = 'installed.json';
+const MANIFEST_FILE = 'installed.json';
 
 /** Which version put each file there, and what it held then. */
-type Installed = Record<string, { version?: unknown; sha256?: unknown } | undefined>;
+type Manifest = Record<string, { version?: unknown; sha256?: unknown } | undefined>;
 
 export interface InstallReport {
   version: string;
@@ -28,11 +28,11 @@ export function isNewer(version: string, than: string): boolean {
   return otherPreview !== undefined && (preview === undefined || compare(preview, otherPreview) > 0);
 }
 
-/** Without a record that can be read, every file that differs counts as the user's. */
-async function readRecord(base: Folder): Promise<Installed> {
+/** Without a manifest that can be read, every file that differs counts as the user's. */
+async function readManifest(base: Folder): Promise<Manifest> {
   try {
-    const { files } = JSON.parse((await base.read(RECORD)) ?? '');
-    return isJsonObject(files) ? (files as Installed) : {};
+    const { files } = JSON.parse((await base.read(MANIFEST_FILE)) ?? '');
+    return isJsonObject(files) ? (files as Manifest) : {};
   } catch {
     return {};
   }
@@ -41,43 +41,43 @@ async function readRecord(base: Folder): Promise<Installed> {
 const UP_TO_DATE = 'up to date';
 
 /** Why a file is to be left as it is; undefined when it is missing, or an older version's and untouched. */
-function reasonToKeep(found: string | undefined, bundled: string, record: Installed[string]): string | undefined {
+function reasonToKeep(found: string | undefined, bundled: string, entry: Manifest[string]): string | undefined {
   if (found === undefined) return undefined;
   if (found === bundled) return UP_TO_DATE;
-  if (record?.sha256 !== digestOf(found)) return 'edited by the user; "force" replaces it';
-  const version = asText(record.version);
+  if (entry?.sha256 !== digestOf(found)) return 'edited by the user; "force" replaces it';
+  const version = asText(entry.version);
   return isNewer(version, IMPLEMENTATION.version)
     ? `from the newer version ${version}; "force" replaces it`
     : undefined;
 }
 
 export async function isInstallNeeded(base: Folder): Promise<boolean> {
-  const record = await readRecord(base);
+  const manifest = await readManifest(base);
   for (const [path, text] of await readBundle()) {
     const found = await base.read(path).catch(() => text);
-    if (!reasonToKeep(found, text, record[path])) return true;
+    if (!reasonToKeep(found, text, manifest[path])) return true;
   }
   return false;
 }
 
 export async function install(base: Folder, force: boolean): Promise<InstallReport> {
   const { version } = IMPLEMENTATION;
-  const record = await readRecord(base);
+  const manifest = await readManifest(base);
   const report: InstallReport = { version, installed: [], skipped: [] };
   for (const [file, text] of await readBundle()) {
     try {
-      const reason = reasonToKeep(await base.read(file), text, record[file]);
+      const reason = reasonToKeep(await base.read(file), text, manifest[file]);
       const isKept = reason === UP_TO_DATE || (reason && !force);
       if (isKept) report.skipped.push({ file, reason });
       else {
         await base.write(file, text);
         report.installed.push(file);
       }
-      if (!isKept || reason === UP_TO_DATE) record[file] = { version, sha256: digestOf(text) };
+      if (!isKept || reason === UP_TO_DATE) manifest[file] = { version, sha256: digestOf(text) };
     } catch (error) {
       report.skipped.push({ file, reason: messageOf(error) });
     }
   }
-  await base.write(RECORD, `${JSON.stringify({ files: record }, null, 2)}\n`);
+  await base.write(MANIFEST_FILE, `${JSON.stringify({ files: manifest }, null, 2)}\n`);
   return report;
 }

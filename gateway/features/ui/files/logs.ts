@@ -1,3 +1,4 @@
+import { Semaphore } from '../../../../core/queue.js';
 import { UI_LIMITS } from '../limits.js';
 import type { Folder } from './folder.js';
 
@@ -8,7 +9,7 @@ type Kind = keyof typeof PATHS;
 export class Logs {
   private readonly bytes = { printed: 0, problems: 0 };
   private unwrittenBytes = 0;
-  private writing: Promise<void> = Promise.resolve();
+  private readonly mutex = new Semaphore(1);
 
   private constructor(private readonly base: Folder) {}
 
@@ -20,20 +21,20 @@ export class Logs {
   add(kind: Kind, session: string, lines: readonly string[]): void {
     if (lines.length === 0 || this.unwrittenBytes > UI_LIMITS.logBytes) return;
     const start = `${new Date().toISOString()} [${session}] `;
-    // Lua's words must not steer the terminal that shows the log, or pass for another entry.
+    // Control characters could command the terminal that shows the log, or forge another entry.
     const text = lines.map((line) => `${start}${line.replace(/[^\P{Cc}\t]/gu, ' ')}\n`).join('');
     const size = Buffer.byteLength(text);
     const isFull = this.bytes[kind] + size > UI_LIMITS.logBytes;
     this.bytes[kind] = (isFull ? 0 : this.bytes[kind]) + size;
     this.unwrittenBytes += size;
-    this.writing = this.writing.then(async () => {
-      // The agent is told the same, so a log that cannot be written loses nothing.
+    void this.mutex.run(async () => {
+      // The agent gets the same lines in its results, so a log that cannot be written loses nothing.
       await this.base.write(PATHS[kind], text, isFull ? 'replace' : 'append').catch(() => {});
       this.unwrittenBytes -= size;
     });
   }
 
   flush(): Promise<void> {
-    return this.writing;
+    return this.mutex.run(() => {});
   }
 }

@@ -6,8 +6,8 @@ import { uiSettings } from '../../../config/ui-shape.js';
 import { UI_LIMITS } from '../limits.js';
 import { Folder } from './folder.js';
 
-/** By digest, since an id may hold anything, and some file systems ignore case. */
-async function placeOf(config: Config, user: string): Promise<string> {
+/** The name is a hash, because an id may hold anything, and some file systems ignore case. */
+async function userFolderPath(config: Config, user: string): Promise<string> {
   const root = await Folder.root(uiSettings(config).root);
   const digest = createHash('sha256').update(JSON.stringify(user)).digest('hex').slice(0, 32);
   return join(await root.locate('ui-users'), digest);
@@ -16,14 +16,14 @@ async function placeOf(config: Config, user: string): Promise<string> {
 /** What a user's `base_dir` is under: the root itself in local mode, else a folder of their own in it. */
 export async function rootFor(config: Config, user: string): Promise<Folder> {
   if (config.local) return Folder.root(uiSettings(config).root);
-  const place = await placeOf(config, user);
-  const folder = await Folder.root(place);
-  if (folder.path !== place) throw new Error('Your folder on the gateway is a link, which is not followed.');
+  const path = await userFolderPath(config, user);
+  const folder = await Folder.root(path);
+  if (folder.path !== path) throw new Error('Your folder on the gateway is a link, which is not followed.');
   return folder;
 }
 
-/** Each new `base_dir` takes room on the server. */
-export async function checkRoom(root: Folder): Promise<void> {
+/** Limits how much of the server's disk a user can fill by naming one new `base_dir` after another. */
+export async function checkFileLimit(root: Folder): Promise<void> {
   const entries = await readdir(root.path, { recursive: true }).catch(() => []);
   if (entries.length < UI_LIMITS.entriesPerUser) return;
   throw new Error(
@@ -32,5 +32,5 @@ export async function checkRoom(root: Folder): Promise<void> {
 }
 
 export async function removeUserFolder(config: Config, user: string): Promise<void> {
-  if (!config.local) await rm(await placeOf(config, user), { recursive: true, force: true });
+  if (!config.local) await rm(await userFolderPath(config, user), { recursive: true, force: true });
 }

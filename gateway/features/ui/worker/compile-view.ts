@@ -10,7 +10,7 @@ import {
 } from '../../../../core/view-wire.js';
 import { UI_LIMITS } from '../limits.js';
 
-/** What Lua works out for one slot. */
+/** The Lua expression or action behind one slot of a template. */
 export interface Binding {
   kind: 'show' | 'flag' | 'value' | 'action' | 'if' | 'each' | 'view' | 'list';
   code: string;
@@ -36,12 +36,12 @@ export interface ClassUse {
 }
 
 export interface CompiledView {
-  /** The whole, then its repeated and conditional parts. */
+  /** The whole view first, then its repeated and conditional parts. */
   parts: ViewPart[];
   classes: ClassUse[];
 }
 
-export class ViewFault extends Error {
+export class ViewError extends Error {
   constructor(
     readonly line: number,
     cause: string,
@@ -52,7 +52,7 @@ export class ViewFault extends Error {
 
 const MAX_DEPTH = 100;
 /** Stands in for a `{{…}}`, so that the HTML parser never sees Lua's quotes and angle brackets. */
-const MARK = /\uF8F0(\d+)\n*\uF8F1/g;
+const PLACEHOLDER = /\uF8F0(\d+)\n*\uF8F1/g;
 const EACH = /^\s*(?:([A-Za-z_]\w*)\s*,\s*)?([A-Za-z_]\w*)\s+in\s+(.+)$/s;
 const FORM_CONTROLS = ['input', 'select', 'textarea', 'tool-form'];
 const DIRECTIVES = 'ui-value, ui-action, ui-on-EVENT, ui-class-NAME, ui-if, ui-else, ui-each, ui-view, ui-list, ui-as';
@@ -62,21 +62,21 @@ const attributeOf = (element: Html.Element, name: string): string | undefined =>
   element.attrs.find((attribute) => attribute.name === name)?.value;
 const countLines = (text: string): number => text.split('\n').length - 1;
 
-function lineOf({ sourceCodeLocation: place }: Html.Element, attribute = ''): number {
-  return (place?.attrs?.[attribute] ?? place)?.startLine ?? 1;
+function lineOf({ sourceCodeLocation: location }: Html.Element, attribute = ''): number {
+  return (location?.attrs?.[attribute] ?? location)?.startLine ?? 1;
 }
 
-function refuse(line: number, fault: string | undefined): void {
-  if (fault) throw new ViewFault(line, fault);
+function throwIfProblem(line: number, problem: string | undefined): void {
+  if (problem) throw new ViewError(line, problem);
 }
 
 function checkDepth(element: Html.Element, depth: number): void {
-  if (depth >= MAX_DEPTH) throw new ViewFault(lineOf(element), `elements may be nested ${MAX_DEPTH} deep`);
+  if (depth >= MAX_DEPTH) throw new ViewError(lineOf(element), `elements may be nested ${MAX_DEPTH} deep`);
 }
 
 /** The parser's time grows with the square of the depth, so it is stopped early. */
 function parseShallow(html: string): Html.DocumentFragment {
-  // It opens a root of its own first.
+  // The parser opens a root element of its own first.
   let depth = -1;
   const onItemPush = (element: Html.Element): void => checkDepth(element, depth++);
   const onItemPop = (): void => void depth--;
@@ -84,7 +84,7 @@ function parseShallow(html: string): Html.DocumentFragment {
   return parseFragment(html, { sourceCodeLocationInfo: true, treeAdapter });
 }
 
-function usualEvent(element: Html.Element): ViewEvent {
+function defaultEventOf(element: Html.Element): ViewEvent {
   const type = attributeOf(element, 'type') ?? 'text';
   if (element.tagName === 'form') return 'submit';
   if (!FORM_CONTROLS.includes(element.tagName) || /^(?:button|submit|reset)$/.test(type)) return 'click';
@@ -99,7 +99,7 @@ class ViewCompiler {
   constructor(html: string) {
     const fragment = parseShallow(this.markExpressions(html));
     const whole = this.addPart();
-    whole.template.nodes = this.nodes(fragment.childNodes, whole, 0);
+    whole.template.nodes = this.compileNodes(fragment.childNodes, whole, 0);
     if (this.styles.length > 0) whole.template.css = this.styles.join('\n');
   }
 
@@ -108,7 +108,7 @@ class ViewCompiler {
     let line = 1 + countLines(first);
     const marked = rest.map((piece) => {
       const end = piece.indexOf('}}');
-      if (end < 0) throw new ViewFault(line, '"{{" has no "}}"');
+      if (end < 0) throw new ViewError(line, '"{{" has no "}}"');
       const code = piece.slice(0, end);
       const number = this.expressions.push({ code: code.trim(), line }) - 1;
       line += countLines(piece);
@@ -123,38 +123,38 @@ class ViewCompiler {
     return part;
   }
 
-  /** A directive holds Lua as it is, but braces around it are forgiven. */
+  /** Adds a binding and returns its slot. A directive's value is plain Lua, but `{{…}}` around it is accepted. */
   private bind(part: ViewPart, element: Html.Element, directive: string, more: Partial<Binding>): number {
     const line = lineOf(element, directive);
     const written = more.code ?? attributeOf(element, directive) ?? '';
-    const code = written.replace(MARK, (_, number) => this.expressions[Number(number)]?.code ?? '').trim();
-    if (!code) throw new ViewFault(line, `${directive} needs some Lua as its value`);
+    const code = written.replace(PLACEHOLDER, (_, number) => this.expressions[Number(number)]?.code ?? '').trim();
+    if (!code) throw new ViewError(line, `${directive} needs some Lua as its value`);
     return part.bindings.push({ kind: 'show', ...more, code, line }) - 1;
   }
 
-  private text(text: string, part: ViewPart): TextParts {
-    return text.split(MARK).flatMap((piece, at): TextParts => {
+  private compileText(text: string, part: ViewPart): TextParts {
+    return text.split(PLACEHOLDER).flatMap((piece, at): TextParts => {
       if (at % 2 === 0) return piece ? [piece] : [];
       const expression = this.expressions[Number(piece)];
       return expression ? [part.bindings.push({ kind: 'show', ...expression }) - 1] : [];
     });
   }
 
-  private nodes(children: Html.ChildNode[], part: ViewPart, depth: number): ViewNode[] {
+  private compileNodes(children: Html.ChildNode[], part: ViewPart, depth: number): ViewNode[] {
     const nodes: ViewNode[] = [];
     let condition: Binding | undefined;
     for (const child of children) {
-      if (child.nodeName === '#text') nodes.push({ text: this.text((child as Html.TextNode).value, part) });
+      if (child.nodeName === '#text') nodes.push({ text: this.compileText((child as Html.TextNode).value, part) });
       if (!isElement(child)) continue;
       checkDepth(child, depth);
       if (child.tagName === 'style') this.addStyle(child);
       else if (attributeOf(child, 'ui-else') !== undefined) {
-        if (!condition) throw new ViewFault(lineOf(child), 'ui-else must come right after an element with ui-if');
+        if (!condition) throw new ViewError(lineOf(child), 'ui-else must come right after an element with ui-if');
         const isChained = attributeOf(child, 'ui-if') !== undefined;
-        condition.otherwise = this.partOf(child, 'ui-else', depth);
+        condition.otherwise = this.compilePart(child, 'ui-else', depth);
         condition = isChained ? this.view.parts[condition.otherwise]?.bindings[0] : undefined;
       } else {
-        const compiled = this.placed(child, part, depth);
+        const compiled = this.compileControlFlow(child, part, depth);
         const [first] = compiled;
         const binding = first && 'place' in first ? part.bindings[first.place] : undefined;
         condition = binding?.kind === 'if' ? binding : undefined;
@@ -166,71 +166,73 @@ class ViewCompiler {
 
   private addStyle(element: Html.Element): void {
     const css = element.childNodes.map((node) => (node as Html.TextNode).value).join('');
-    if (css.includes('\uF8F0')) throw new ViewFault(lineOf(element), '<style> cannot hold {{…}}. Bind style="…"');
+    if (css.includes('\uF8F0')) throw new ViewError(lineOf(element), '<style> cannot hold {{…}}. Bind style="…"');
     const plain = css.replace(/\/\*.*?(?:\*\/|$)/gs, ' ');
-    refuse(lineOf(element), findCssFault(plain));
+    throwIfProblem(lineOf(element), findCssFault(plain));
     this.styles.push(plain);
   }
 
-  /** Makes a part of the element, less the directive that asked for it. */
-  private partOf(element: Html.Element, directive: string, depth: number): number {
+  /** Compiles the element, without `directive`, as a part of its own. Returns the part's index. */
+  private compilePart(element: Html.Element, directive: string, depth: number): number {
     const number = this.view.parts.length;
     const part = this.addPart();
     const rest = { ...element, attrs: element.attrs.filter(({ name }) => name !== directive) };
-    part.template.nodes = this.placed(rest, part, depth);
+    part.template.nodes = this.compileControlFlow(rest, part, depth);
     return number;
   }
 
-  /** With both, the condition is asked for each item. */
-  private placed(element: Html.Element, part: ViewPart, depth: number): ViewNode[] {
+  /** Applies `ui-each` and `ui-if`. With both, the condition is evaluated for each item. */
+  private compileControlFlow(element: Html.Element, part: ViewPart, depth: number): ViewNode[] {
     const each = attributeOf(element, 'ui-each');
     if (each !== undefined) {
       const [, index, item, code] = EACH.exec(each) ?? [];
-      if (!code) throw new ViewFault(lineOf(element), 'write ui-each="item in items", or "i, item in items"');
-      const repeated = this.partOf(element, 'ui-each', depth);
+      if (!code) throw new ViewError(lineOf(element), 'write ui-each="item in items", or "i, item in items"');
+      const repeated = this.compilePart(element, 'ui-each', depth);
       return [{ place: this.bind(part, element, 'ui-each', { kind: 'each', code, item, index, part: repeated }) }];
     }
     if (attributeOf(element, 'ui-if') !== undefined) {
-      return [{ place: this.bind(part, element, 'ui-if', { kind: 'if', part: this.partOf(element, 'ui-if', depth) }) }];
+      return [
+        { place: this.bind(part, element, 'ui-if', { kind: 'if', part: this.compilePart(element, 'ui-if', depth) }) },
+      ];
     }
     // A template groups nodes without an element around them.
     const { content } = element as Partial<Html.Template>;
-    if (content) return this.presenters(element, part) ?? this.nodes(content.childNodes, part, depth + 1);
-    return [this.element(element, part, depth)];
+    if (content) return this.compilePresenters(element, part) ?? this.compileNodes(content.childNodes, part, depth + 1);
+    return [this.compileElement(element, part, depth)];
   }
 
-  private presenters(element: Html.Element, part: ViewPart): ViewNode[] | undefined {
+  private compilePresenters(element: Html.Element, part: ViewPart): ViewNode[] | undefined {
     const kind = (['view', 'list'] as const).find((name) => attributeOf(element, `ui-${name}`) !== undefined);
     const variant = attributeOf(element, 'ui-as');
     return kind && [{ place: this.bind(part, element, `ui-${kind}`, { kind, variant }) }];
   }
 
-  private element(source: Html.Element, part: ViewPart, depth: number): ViewElement {
+  private compileElement(source: Html.Element, part: ViewPart, depth: number): ViewElement {
     const tag = source.tagName;
-    refuse(lineOf(source), findTagFault(tag));
+    throwIfProblem(lineOf(source), findTagFault(tag));
     const element: ViewElement = { tag, attributes: [], classes: [], actions: [], children: [] };
     for (const { name, value } of source.attrs) {
       const line = lineOf(source, name);
-      if (name.startsWith('ui-')) this.directive(element, source, name, part);
+      if (name.startsWith('ui-')) this.compileDirective(element, source, name, part);
       // The page sets both for itself.
       else if (name !== 'xmlns' && name !== 'autocomplete') {
-        refuse(line, findAttributeFault(tag, name));
-        if (!value.includes('\uF8F0')) refuse(line, findValueFault(tag, name, value));
-        else if (name === 'style') refuse(line, findCssFault(value.replace(MARK, ' ')));
-        const classes = name === 'class' ? value.replace(MARK, '\uF8F0').split(/\s+/) : [];
+        throwIfProblem(line, findAttributeFault(tag, name));
+        if (!value.includes('\uF8F0')) throwIfProblem(line, findValueFault(tag, name, value));
+        else if (name === 'style') throwIfProblem(line, findCssFault(value.replace(PLACEHOLDER, ' ')));
+        const classes = name === 'class' ? value.replace(PLACEHOLDER, '\uF8F0').split(/\s+/) : [];
         for (const each of classes) if (each && !each.includes('\uF8F0')) this.view.classes.push({ name: each, line });
-        element.attributes.push([name, this.text(value, part)]);
+        element.attributes.push([name, this.compileText(value, part)]);
       }
     }
-    element.children = this.presenters(source, part) ?? this.nodes(source.childNodes, part, depth + 1);
+    element.children = this.compilePresenters(source, part) ?? this.compileNodes(source.childNodes, part, depth + 1);
     return element;
   }
 
-  private directive(element: ViewElement, source: Html.Element, name: string, part: ViewPart): void {
+  private compileDirective(element: ViewElement, source: Html.Element, name: string, part: ViewPart): void {
     const line = lineOf(source, name);
     if (name === 'ui-value') {
       if (!FORM_CONTROLS.includes(element.tag)) {
-        throw new ViewFault(line, `ui-value is for ${FORM_CONTROLS.join(', ')}. Show a value as {{value}}`);
+        throw new ViewError(line, `ui-value is for ${FORM_CONTROLS.join(', ')}. Show a value as {{value}}`);
       }
       const slot = this.bind(part, source, name, { kind: 'value' });
       element.value = [slot, part.bindings[slot]?.code ?? ''];
@@ -239,19 +241,20 @@ class ViewCompiler {
       element.classes.push([className, this.bind(part, source, name, { kind: 'flag' })]);
       this.view.classes.push({ name: className, line });
     } else if (name === 'ui-action' || name.startsWith('ui-on-')) {
-      const event = name === 'ui-action' ? usualEvent(source) : VIEW_EVENTS.find((each) => name === `ui-on-${each}`);
-      if (!event) throw new ViewFault(line, `${name} names no event. There are ${VIEW_EVENTS.join(', ')}`);
+      const event =
+        name === 'ui-action' ? defaultEventOf(source) : VIEW_EVENTS.find((each) => name === `ui-on-${each}`);
+      if (!event) throw new ViewError(line, `${name} names no event. There are ${VIEW_EVENTS.join(', ')}`);
       element.actions.push([event, this.bind(part, source, name, { kind: 'action' })]);
     } else if (!['ui-view', 'ui-list', 'ui-as'].includes(name)) {
-      throw new ViewFault(line, `${name} is not a binding. There are ${DIRECTIVES}`);
+      throw new ViewError(line, `${name} is not a binding. There are ${DIRECTIVES}`);
     }
   }
 }
 
-/** KeyedMutex a view definition into templates for the page and bindings for Lua. Throws a `ViewFault`. */
+/** Turns a view definition into templates for the page and bindings for Lua. Throws a `ViewError`. */
 export function compileView(html: string): CompiledView {
   if (html.length > UI_LIMITS.viewLength) {
-    throw new ViewFault(1, `a view definition may have ${UI_LIMITS.viewLength} characters`);
+    throw new ViewError(1, `a view definition may have ${UI_LIMITS.viewLength} characters`);
   }
   return new ViewCompiler(html).view;
 }

@@ -8,10 +8,10 @@ import { LuaState } from './lua-state.js';
 import type { CallStep, Outcome, Task, WorkerSettings } from './messages.js';
 import { ViewRegistry } from './view-registry.js';
 
-/** In the order in which they need each other. */
+/** Each may use those before it. */
 const MODULES = ['json', 'sandbox', 'notes', 'views', 'store', 'events', 'timers', 'files', 'api', 'tasks'];
-/** With less room than this left, not even the code that would free some could be read. */
-const FULL = 0.9;
+/** Past this share of the memory limit, Lua could not even load the code that would free some. */
+const FULL_SHARE = 0.9;
 /** Drawing and reporting may go this far past the limit, so that they still work when Lua has used it up. */
 const HEADROOM_BYTES = 4 * 1024 * 1024;
 
@@ -29,7 +29,7 @@ function runtimeScript(): string {
   return `local runtime = {}; runtime.libraries, runtime.host = ...\n${modules.join('\n')}\nreturn runtime.tasks`;
 }
 
-/** Does a session's tasks, and puts into words what Lua's limits stop. */
+/** Runs a session's tasks in its Lua state, and explains the failures that Lua's limits cause. */
 export class Interpreter {
   private readonly views = new ViewRegistry();
   /** The time that each waiting call has used, so that a loop around `ui.wait` is not endless either. */
@@ -57,15 +57,15 @@ export class Interpreter {
     for (let ready = this.report(outcome); ready.length > 0; ready = this.report(outcome)) {
       for (const call of ready) outcome.steps.push(this.step({ kind: 'wake', call }));
     }
-    const drawn = this.enter<Outcome['patch']>({ kind: 'draw' }, { room: HEADROOM_BYTES });
+    const drawn = this.enter<Outcome['patch']>({ kind: 'draw' }, { extraBytes: HEADROOM_BYTES });
     if ('error' in drawn) outcome.problems.push(`The views could not be drawn. ${drawn.error}`);
     else {
-      this.enter({ kind: 'commit' }, { room: HEADROOM_BYTES });
+      this.enter({ kind: 'commit' }, { extraBytes: HEADROOM_BYTES });
       // New templates wait for a drawing that uses them.
       outcome.patch = { ...drawn.value, templates: this.views.takeChanges() };
     }
     this.report(outcome);
-    if (this.isFull) this.enter({ kind: 'collect' }, { room: HEADROOM_BYTES });
+    if (this.isFull) this.enter({ kind: 'collect' }, { extraBytes: HEADROOM_BYTES });
     if (this.isFull) outcome.fatal = `Lua holds all of its ${this.memoryLimit} of memory`;
     const now = performance.now();
     if (task.kind === 'timers') this.restUntil = now + (now - startedAt) * REST_PER_WORK;
@@ -74,14 +74,14 @@ export class Interpreter {
   }
 
   private get isFull(): boolean {
-    return this.lua.usedBytes > this.settings.memoryBytes * FULL;
+    return this.lua.usedBytes > this.settings.memoryBytes * FULL_SHARE;
   }
 
   private get memoryLimit(): string {
     return `${Math.round(this.settings.memoryBytes / 2 ** 20)} MiB`;
   }
 
-  private get outOfTime(): string {
+  private get timeoutMessage(): string {
     const limit = describeDuration(this.settings.timeLimitMs);
     return `stopped after ${limit} (ui.timeLimitMs). Is a loop endless? The session's state is kept.`;
   }
@@ -113,7 +113,7 @@ export class Interpreter {
     if (spentMs >= this.settings.timeLimitMs) {
       this.spentMs.delete(call);
       this.enter({ kind: 'drop', call });
-      return { call, error: this.outOfTime };
+      return { call, error: this.timeoutMessage };
     }
     const startedAt = performance.now();
     const answer = this.enter<{ json: string } | { waitMs: number }>(task, { spentMs });
@@ -124,7 +124,7 @@ export class Interpreter {
   }
 
   private report(outcome: Outcome): number[] {
-    const answer = this.enter<Report>({ kind: 'report' }, { room: HEADROOM_BYTES });
+    const answer = this.enter<Report>({ kind: 'report' }, { extraBytes: HEADROOM_BYTES });
     if ('error' in answer) {
       outcome.fatal = answer.error;
       return [];
@@ -136,10 +136,10 @@ export class Interpreter {
     return ready;
   }
 
-  private enter<Value>(request: object, { spentMs = 0, room = 0 } = {}): Answer<Value> {
+  private enter<Value>(request: object, { spentMs = 0, extraBytes = 0 } = {}): Answer<Value> {
     const { timeLimitMs, memoryBytes } = this.settings;
     this.onEnter();
-    const entry = this.lua.enter(JSON.stringify(request), timeLimitMs - spentMs, memoryBytes + room);
+    const entry = this.lua.enter(JSON.stringify(request), timeLimitMs - spentMs, memoryBytes + extraBytes);
     const noMemory = { error: `Stopped: Lua needs more than its ${this.memoryLimit} of memory (ui.memoryBytes).` };
     if ('answer' in entry) {
       const answer: Answer<Value> = JSON.parse(entry.answer);
@@ -148,7 +148,7 @@ export class Interpreter {
     if (entry.failure === 'memory') return noMemory;
     if (entry.failure === 'error') return { error: entry.where.slice(0, 1000) };
     const where = entry.where.startsWith('[runtime]') ? '' : entry.where;
-    return { error: where + this.outOfTime };
+    return { error: where + this.timeoutMessage };
   }
 
   private answer([question, name, source, html]: [string, string, string, string]): unknown {

@@ -11,13 +11,13 @@ export type Entry = { answer: string } | { failure: 'time' | 'memory' | 'error';
 
 /**
  * A Lua state with one way in and one way out, each carrying text. wasmoon's own bridge to JavaScript is never
- * loaded, nor are the libraries `io` and `package`. What the first script is given of the rest, it keeps to itself.
+ * loaded, nor are the libraries `io` and `package`. Only the first script gets the other libraries.
  */
 export class LuaState {
   usedBytes = 0;
   private readonly state: number;
   private readonly hook: number;
-  private mostBytes = Number.POSITIVE_INFINITY;
+  private maxBytes = Number.POSITIVE_INFINITY;
   /** What may be allocated past the limit. */
   private exemptBytes = 0;
   private deadline = Number.POSITIVE_INFINITY;
@@ -44,7 +44,7 @@ export class LuaState {
     lua.lua_pushvalue(state, 1);
     this.pushText(state, request);
     this.stoppedAt = undefined;
-    this.mostBytes = memoryBytes;
+    this.maxBytes = memoryBytes;
     this.deadline = performance.now() + timeLimitMs;
     lua.lua_sethook(state, this.hook, COUNT_HOOK, INSTRUCTIONS_PER_CHECK);
     const status = lua.lua_pcallk(state, 1, 1, 0, 0, null);
@@ -75,7 +75,7 @@ export class LuaState {
     check(lua.lua_pcallk(state, 2, 1, 0, 0, null));
   }
 
-  /** This must not fail, so the text is exempt from the limit. No more is: a push may run the session's finalizers. */
+  /** This must not fail, so the text is exempt from the limit. Nothing else is, because a push may run finalizers. */
   private pushText(thread: number, text: string): void {
     this.exemptBytes = Buffer.byteLength(text) + STRING_HEADER_BYTES;
     const copy = this.lua.module.stringToNewUTF8(text);
@@ -88,7 +88,7 @@ export class LuaState {
     const { module } = this.lua;
     const growth = newSize - oldSize;
     if (growth > 0 && growth <= this.exemptBytes) this.exemptBytes -= growth;
-    else if (growth > 0 && this.usedBytes + growth > this.mostBytes) return 0;
+    else if (growth > 0 && this.usedBytes + growth > this.maxBytes) return 0;
     if (newSize === 0) module._free(pointer);
     const moved = newSize === 0 ? 0 : module._realloc(pointer, newSize);
     if (moved || newSize === 0) this.usedBytes += growth;

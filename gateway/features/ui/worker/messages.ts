@@ -1,14 +1,12 @@
-// What a session and its worker say to each other. The worker does one task at a time.
+// The messages between a session and its worker. The worker does one task at a time.
 import type { ViewInput, ViewPatch } from '../../../../core/view-wire.js';
+import type { FileChange } from '../files/app-files.js';
 import type { ClassUse } from './compile-view.js';
 
 export interface WorkerSettings {
   timeLimitMs: number;
   memoryBytes: number;
 }
-
-/** A file's path under the base folder, and its text; null when it is gone. */
-export type FileChange = [path: string, text: string | null];
 
 export type Task =
   | { kind: 'run'; call: number; code: string }

@@ -1,6 +1,6 @@
 import type { ViewPatch } from '../../../../core/view-wire.js';
 import { UI_LIMITS } from '../limits.js';
-import { type Binding, type CompiledView, compileView, ViewFault } from './compile-view.js';
+import { type Binding, type CompiledView, compileView, ViewError } from './compile-view.js';
 import type { AuditedView } from './messages.js';
 
 interface Definition extends CompiledView {
@@ -33,7 +33,7 @@ export class ViewRegistry {
       this.nextId += view.parts.length;
       return { firstId: this.proposed.firstId, parts: view.parts.map(({ bindings }) => bindings) };
     } catch (error) {
-      return { line: error instanceof ViewFault ? error.line : 1, fault: (error as Error).message };
+      return { line: error instanceof ViewError ? error.line : 1, fault: (error as Error).message };
     }
   }
 
@@ -47,7 +47,7 @@ export class ViewRegistry {
 
   remove(name: string): void {
     const { firstId = 0, parts = [] } = this.byName.get(name) ?? {};
-    // One that the page never heard of needs no word.
+    // A template that was never sent to the page needs no removal.
     for (const at of parts.keys()) if (!this.changes.delete(firstId + at)) this.changes.set(firstId + at, null);
     this.byName.delete(name);
   }

@@ -1,7 +1,7 @@
 import { createTool, type Tool } from '../../../../core/create-tool.js';
 import type { Config } from '../../../config/types.js';
 import { JobThreads } from '../../../kernel/threads/job-threads.js';
-import type { Pdf, PdfOrder } from './pdf/write-pdf.js';
+import type { Pdf, PdfJob } from './pdf/write-pdf.js';
 import { TEMPLATES } from './templates.js';
 
 const MAX_MARKDOWN_LENGTH = 200_000;
@@ -21,7 +21,7 @@ export function createReportTools({ fonts = [] }: Config['reports'] = {}): Tool[
     context: 'workflow',
     annotations: { readOnlyHint: true, openWorldHint: false },
   };
-  const threads = new JobThreads<PdfOrder, Pdf>({
+  const threads = new JobThreads<PdfJob, Pdf>({
     script: 'reports/pdf/thread.js',
     activity: 'Making the PDF',
     timeoutMs: TIMEOUT_MS,
@@ -36,7 +36,7 @@ export function createReportTools({ fonts = [] }: Config['reports'] = {}): Tool[
     handler: ({ type = 'research' }) => TEMPLATES[type],
   });
 
-  const generatePDF = createTool<{ markdown: string; title?: string; pageSize?: PdfOrder['pageSize'] }>({
+  const generatePDF = createTool<{ markdown: string; title?: string; pageSize?: PdfJob['pageSize'] }>({
     ...shared,
     name: 'generatePDF',
     title: 'Make a PDF',

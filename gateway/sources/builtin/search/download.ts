@@ -6,7 +6,7 @@ import { HttpClient } from '../../servers/transports/http-client.js';
 const MAX_MIB = 5;
 const MAX_BYTES = MAX_MIB * 1024 * 1024;
 const TOO_LARGE = `The answer is larger than ${MAX_MIB} MiB.`;
-const UNPACKERS = new Map([
+const DECOMPRESSORS = new Map([
   ['gzip', promisify(unzip)],
   ['x-gzip', promisify(unzip)],
   ['deflate', promisify(unzip)],
@@ -35,8 +35,8 @@ export async function withDeadline<Result>(
   work: (signal: AbortSignal) => Promise<Result>,
 ): Promise<Result> {
   const deadline = new AbortController();
-  const late = new Error(`The server did not finish its answer within ${describeDuration(milliseconds)}.`);
-  const timer = setTimeout(() => deadline.abort(late), milliseconds);
+  const timeout = new Error(`The server did not finish its answer within ${describeDuration(milliseconds)}.`);
+  const timer = setTimeout(() => deadline.abort(timeout), milliseconds);
   try {
     return await work(AbortSignal.any([signal, deadline.signal]));
   } finally {
@@ -44,25 +44,25 @@ export async function withDeadline<Result>(
   }
 }
 
-async function unpack({ headers, body }: Download): Promise<Buffer> {
+async function decompress({ headers, body }: Download): Promise<Buffer> {
   const encoding = headers.get('content-encoding')?.toLowerCase() ?? '';
-  const unpacker = UNPACKERS.get(encoding);
-  if (!unpacker || body.length === 0) return body;
-  return unpacker(body, { maxOutputLength: MAX_BYTES }).catch(({ code }: NodeJS.ErrnoException) => {
+  const decompressor = DECOMPRESSORS.get(encoding);
+  if (!decompressor || body.length === 0) return body;
+  return decompressor(body, { maxOutputLength: MAX_BYTES }).catch(({ code }: NodeJS.ErrnoException) => {
     throw new Error(code === 'ERR_BUFFER_TOO_LARGE' ? TOO_LARGE : `The answer is not valid ${encoding}.`);
   });
 }
 
-/** One GET, of limited size both packed and unpacked. A redirect is handed back. */
+/** One GET, of limited size both before and after decompression. A redirect is returned, not followed. */
 export async function download(url: URL, options: DownloadOptions): Promise<Download> {
   const { isGuarded, signal, wantsBody } = options;
   signal.throwIfAborted();
   const client = new HttpClient(isGuarded);
-  const over = new AbortController();
+  const finished = new AbortController();
   const headers = { ...options.headers, 'accept-encoding': 'gzip, br' };
   try {
-    const packed = await new Promise<Download>((resolve, reject) => {
-      signal.addEventListener('abort', () => reject(signal.reason), { signal: over.signal });
+    const compressed = await new Promise<Download>((resolve, reject) => {
+      signal.addEventListener('abort', () => reject(signal.reason), { signal: finished.signal });
       client.send(
         { method: 'GET', url, headers, privateHeaders: {}, keepsRedirects: true },
         (response) => {
@@ -82,9 +82,9 @@ export async function download(url: URL, options: DownloadOptions): Promise<Down
         reject,
       );
     });
-    return { ...packed, body: await unpack(packed) };
+    return { ...compressed, body: await decompress(compressed) };
   } finally {
-    over.abort();
+    finished.abort();
     client.close();
   }
 }

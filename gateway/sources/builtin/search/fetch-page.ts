@@ -22,7 +22,7 @@ function mediaTypeOf(headers: Download['headers']): string {
   return (headers.get('content-type') ?? '').replace(/;.*/, '').trim().toLowerCase();
 }
 
-function readAddress(written: string, base?: URL): URL {
+function parseUrl(written: string, base?: URL): URL {
   const url = URL.canParse(written, base?.href) ? new URL(written, base) : undefined;
   const subject = base ? 'The address that it redirects to' : 'The address';
   if (!url || !/^https?:$/.test(url.protocol)) throw new Error(`${subject} must start with http:// or https://.`);
@@ -37,7 +37,7 @@ export function fetchPage(
   signal: AbortSignal,
 ): Promise<FetchedPage> {
   return withDeadline(TIMEOUT_MS, signal, async (signal) => {
-    let url = readAddress(address);
+    let url = parseUrl(address);
     for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
       const { status, headers, body } = await download(url, {
         headers: HEADERS,
@@ -52,7 +52,7 @@ export function fetchPage(
       const location = headers.get('location');
       if (location && REDIRECTS.includes(status)) {
         // Headers are read as Latin-1, but servers write addresses in UTF-8.
-        url = readAddress(Buffer.from(location, 'latin1').toString(), url);
+        url = parseUrl(Buffer.from(location, 'latin1').toString(), url);
         continue;
       }
       if (status >= 300)

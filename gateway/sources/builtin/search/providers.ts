@@ -27,9 +27,9 @@ export interface Provider {
   /** What an answer other than 200 means, when it is known. */
   explain(status: number, answer: JsonObject): string | undefined;
   /** Undefined for an answer that is not the provider's. */
-  hitsIn(answer: JsonObject): { title: unknown; url: unknown; snippet: unknown }[] | undefined;
+  parseHits(answer: JsonObject): { title: unknown; url: unknown; snippet: unknown }[] | undefined;
   /** Gives the text of a title or a snippet. */
-  plain?(text: string): Promise<string>;
+  toPlainText?(text: string): Promise<string>;
 }
 
 function endpoint(base: string, path: string, parameters: Record<string, string | undefined>): URL {
@@ -51,7 +51,7 @@ function searxng(base: string): Provider {
       if (status === 403) return 'refuses to answer in JSON: add json to search.formats in its settings.yml';
       return status === 401 ? 'wants a user and password in search.searxngUrl' : undefined;
     },
-    hitsIn({ results, unresponsive_engines: failed }) {
+    parseHits({ results, unresponsive_engines: failed }) {
       if (!Array.isArray(results)) return undefined;
       // It answers 200 even when every engine has failed.
       if (results.length === 0 && Array.isArray(failed) && failed.length > 0) {
@@ -81,13 +81,13 @@ function brave(apiKey: string, base: string): Provider {
       if (isBadKey || status === 401 || status === 403) return 'does not accept the gateway’s API key';
       return status === 422 ? 'refused the query, which may have up to 50 words' : undefined;
     },
-    hitsIn({ type, web }) {
+    parseHits({ type, web }) {
       // `web` is absent when nothing was found.
       const results = isJsonObject(web) && Array.isArray(web.results) ? web.results.filter(isJsonObject) : [];
       if (type !== 'search') return undefined;
       return results.map(({ title, url, description }) => ({ title, url, snippet: description }));
     },
-    async plain(text) {
+    async toPlainText(text) {
       if (!text.includes('&')) return text;
       const [node] = (await import('parse5')).parseFragment(text.replaceAll('<', '&lt;')).childNodes;
       return node && 'value' in node ? node.value : text;
@@ -109,7 +109,7 @@ function parseAnswer(body: Buffer): JsonObject {
   }
 }
 
-/** The provider's address is the operator's own choice, so it is not guarded. Its words about the account are not passed on. */
+/** The operator chose the address, so it is not guarded. Its error text may describe the account, and is not passed on. */
 export async function search(provider: Provider, query: Query, signal: AbortSignal): Promise<Hit[]> {
   const { url, headers: own } = provider.request(query);
   const headers = { accept: 'application/json', 'user-agent': `Toolbay/${IMPLEMENTATION.version}`, ...own };
@@ -120,15 +120,15 @@ export async function search(provider: Provider, query: Query, signal: AbortSign
   });
   const answer = parseAnswer(body);
   if (status !== 200) {
-    const usual = status === 429 ? 'is limiting the gateway’s searches; try again later' : 'failed';
-    throw new Error(`${provider.name} ${provider.explain(status, answer) ?? usual} (HTTP ${status}).`);
+    const fallback = status === 429 ? 'is limiting the gateway’s searches; try again later' : 'failed';
+    throw new Error(`${provider.name} ${provider.explain(status, answer) ?? fallback} (HTTP ${status}).`);
   }
-  const found = provider.hitsIn(answer);
+  const found = provider.parseHits(answer);
   if (!found)
     throw new Error(`${provider.name}’s answer was not understood. Check its address in the gateway’s config.`);
   const textOf = async (field: unknown): Promise<string> => {
     const text = typeof field === 'string' ? field.slice(0, MAX_FIELD_LENGTH) : '';
-    return (await provider.plain?.(text)) ?? text;
+    return (await provider.toPlainText?.(text)) ?? text;
   };
   const hits = new Map<string, Hit>();
   for (const { title, url, snippet } of found) {

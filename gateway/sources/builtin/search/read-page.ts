@@ -7,7 +7,7 @@ import { readableText } from './readable-text.js';
 
 const MAX_TITLE_LENGTH = 300;
 
-export interface PageOrder extends FetchedPage {
+export interface PageJob extends FetchedPage {
   offset: number;
   maxLength: number;
 }
@@ -21,7 +21,7 @@ export interface PageText {
   nextOffset?: number;
 }
 
-export function readPage({ url, mediaType, charset, body, offset, maxLength }: PageOrder): PageText {
+export function readPage({ url, mediaType, charset, body, offset, maxLength }: PageJob): PageText {
   const encoding = sniffEncoding(body, {
     transportLayerEncodingLabel: charset,
     // Only HTML is searched for a `meta` element.

@@ -4,14 +4,14 @@ import { Refusal } from '../../../kernel/threads/answer-job.js';
 const MAX_DEPTH = 1000;
 const MAX_LIST_INDENT = 8;
 const words = (list: string): Set<string> => new Set(list.split(' '));
-const UNREAD = words(
+const SKIPPED_TAGS = words(
   'head script style template svg canvas iframe object audio video select button textarea nav dialog',
 );
-const UNREAD_ROLES = words('navigation banner contentinfo search dialog');
-/** Around the content these are the site's; inside it they are the article's own. */
-const SURROUNDINGS = words('header footer aside');
-const PARAGRAPHS = words('p blockquote table dl figure section article main details address fieldset hr');
-const LINES = words('div dt dd tr caption figcaption summary form header footer aside center legend');
+const SKIPPED_ROLES = words('navigation banner contentinfo search dialog');
+/** Skipped outside the content, where they belong to the site. Inside it they belong to the article. */
+const SITE_LAYOUT_TAGS = words('header footer aside');
+const PARAGRAPH_TAGS = words('p blockquote table dl figure section article main details address fieldset hr');
+const LINE_TAGS = words('div dt dd tr caption figcaption summary form header footer aside center legend');
 
 const isElement = (node: Tree.Node): node is Tree.Element => 'tagName' in node;
 const attribute = (element: Tree.Element, name: string): string | undefined =>
@@ -25,10 +25,10 @@ function isHidden(element: Tree.Element): boolean {
   );
 }
 
-function isUnread(element: Tree.Element): boolean {
+function isSkipped(element: Tree.Element): boolean {
   // The title of a section that folds, such as a question above its answer.
   const isTitle = element.tagName === 'button' && /^h[1-6]$/.test(element.parentNode?.nodeName ?? '');
-  return (UNREAD.has(element.tagName) && !isTitle) || UNREAD_ROLES.has(attribute(element, 'role') ?? '');
+  return (SKIPPED_TAGS.has(element.tagName) && !isTitle) || SKIPPED_ROLES.has(attribute(element, 'role') ?? '');
 }
 
 function findAll(root: Tree.ParentNode, test: (element: Tree.Element) => boolean): Tree.Element[] {
@@ -42,7 +42,7 @@ function findAll(root: Tree.ParentNode, test: (element: Tree.Element) => boolean
 function rawText(node: Tree.Node): string {
   if (!isElement(node)) return 'value' in node ? node.value : '';
   if (node.tagName === 'br') return '\n';
-  if (isHidden(node) || UNREAD.has(node.tagName)) return '';
+  if (isHidden(node) || SKIPPED_TAGS.has(node.tagName)) return '';
   const text = node.childNodes.map(rawText).join('');
   // Many highlighters put each line of code in a block, with no line feed.
   return node.tagName === 'div' && !text.endsWith('\n') ? `${text}\n` : text;
@@ -72,37 +72,38 @@ class TextWriter {
 
   write(node: Tree.Node, isInContent: boolean): void {
     if (!isElement(node)) {
-      if ('value' in node) this.text(node.value);
+      if ('value' in node) this.writeText(node.value);
       return;
     }
     const tag = node.tagName;
-    if (isUnread(node) || isHidden(node)) return;
-    if (!isInContent && SURROUNDINGS.has(tag)) return;
+    if (isSkipped(node) || isHidden(node)) return;
+    if (!isInContent && SITE_LAYOUT_TAGS.has(tag)) return;
     const children = (): void => {
       for (const child of node.childNodes) this.write(child, isInContent || tag === 'article' || tag === 'section');
     };
-    if (tag === 'br') this.break(1);
-    else if (tag === 'img') this.text(attribute(node, 'alt')?.trim() ? ` [Image: ${attribute(node, 'alt')}] ` : '');
-    else if (tag === 'pre') this.block(2, '', () => this.put(`\`\`\`\n${rawText(node).trimEnd()}\n\`\`\``));
-    else if (tag === 'a') this.link(attribute(node, 'href'), children);
-    else if (tag === 'sup') this.marked('^', children);
-    else if (tag === 'del' || tag === 's') this.struck(children);
-    else if (/^h[1-6]$/.test(tag)) this.block(2, `${'#'.repeat(Number(tag[1]))} `, children);
-    else if (tag === 'ul' || tag === 'ol') this.list(node, isInContent);
-    else if (tag === 'li') this.block(1, '- ', children);
-    else if (tag === 'td' || tag === 'th') this.cell(node, children);
-    else if (PARAGRAPHS.has(tag) || LINES.has(tag)) this.block(LINES.has(tag) ? 1 : 2, '', children);
+    if (tag === 'br') this.addBreaks(1);
+    else if (tag === 'img')
+      this.writeText(attribute(node, 'alt')?.trim() ? ` [Image: ${attribute(node, 'alt')}] ` : '');
+    else if (tag === 'pre') this.writeBlock(2, '', () => this.append(`\`\`\`\n${rawText(node).trimEnd()}\n\`\`\``));
+    else if (tag === 'a') this.writeLink(attribute(node, 'href'), children);
+    else if (tag === 'sup') this.writeMarked('^', children);
+    else if (tag === 'del' || tag === 's') this.writeStruck(children);
+    else if (/^h[1-6]$/.test(tag)) this.writeBlock(2, `${'#'.repeat(Number(tag[1]))} `, children);
+    else if (tag === 'ul' || tag === 'ol') this.writeList(node, isInContent);
+    else if (tag === 'li') this.writeBlock(1, '- ', children);
+    else if (tag === 'td' || tag === 'th') this.writeCell(node, children);
+    else if (PARAGRAPH_TAGS.has(tag) || LINE_TAGS.has(tag)) this.writeBlock(LINE_TAGS.has(tag) ? 1 : 2, '', children);
     else children();
   }
 
-  private list(list: Tree.Element, isInContent: boolean): void {
+  private writeList(list: Tree.Element, isInContent: boolean): void {
     const indent = '  '.repeat(Math.min(this.listDepth, MAX_LIST_INDENT));
     let number = Number.parseInt(attribute(list, 'start') ?? '', 10) || 1;
-    this.block(this.listDepth++ > 0 ? 1 : 2, '', () => {
+    this.writeBlock(this.listDepth++ > 0 ? 1 : 2, '', () => {
       for (const item of list.childNodes) {
         if (!isElement(item) || item.tagName !== 'li' || isHidden(item)) this.write(item, isInContent);
         else {
-          this.block(1, indent + (list.tagName === 'ol' ? `${number++}. ` : '- '), () => {
+          this.writeBlock(1, indent + (list.tagName === 'ol' ? `${number++}. ` : '- '), () => {
             for (const child of item.childNodes) this.write(child, isInContent);
           });
         }
@@ -112,36 +113,36 @@ class TextWriter {
   }
 
   /** A row of data stays on one line. A cell with a table or a heading in it is there for layout. */
-  private cell(cell: Tree.Element, children: () => void): void {
+  private writeCell(cell: Tree.Element, children: () => void): void {
     const isLayout = findAll(cell, ({ tagName }) => /^(table|h[1-6])$/.test(tagName)).length > 0;
-    if (isLayout) this.block(1, '', children);
+    if (isLayout) this.writeBlock(1, '', children);
     else {
-      this.text(' | ');
+      this.writeText(' | ');
       this.cellDepth++;
       children();
       this.cellDepth--;
     }
   }
 
-  private link(href: string | undefined, children: () => void): void {
+  private writeLink(href: string | undefined, children: () => void): void {
     const url = href && !href.startsWith('#') && URL.canParse(href, this.base) ? new URL(href, this.base) : undefined;
     if (!url || !/^https?:$/.test(url.protocol)) children();
-    else if (this.marked('[', children)) this.parts.push(`](${url.href})`);
+    else if (this.writeMarked('[', children)) this.parts.push(`](${url.href})`);
   }
 
   /** An old price must not read as the present one. */
-  private struck(children: () => void): void {
-    if (this.marked('~~', children)) this.parts.push('~~');
+  private writeStruck(children: () => void): void {
+    if (this.writeMarked('~~', children)) this.parts.push('~~');
   }
 
-  private block(breaks: number, mark: string, children: () => void): void {
-    this.break(breaks);
-    this.marked(mark, children);
-    this.break(breaks);
+  private writeBlock(breaks: number, mark: string, children: () => void): void {
+    this.addBreaks(breaks);
+    this.writeMarked(mark, children);
+    this.addBreaks(breaks);
   }
 
   /** The mark is written only if some text follows it. Says whether any did. */
-  private marked(mark: string, children: () => void): boolean {
+  private writeMarked(mark: string, children: () => void): boolean {
     const [before, count] = [this.marks, this.parts.length];
     this.marks = mark.endsWith(' ') ? before.replace(/\[?$/, (bracket) => mark + bracket) : before + mark;
     children();
@@ -149,19 +150,19 @@ class TextWriter {
     return this.parts.length > count;
   }
 
-  private break(count: number): void {
+  private addBreaks(count: number): void {
     if (this.cellDepth > 0) this.hasSpace = true;
     else this.breaks = Math.max(this.breaks, count);
   }
 
-  private text(text: string): void {
+  private writeText(text: string): void {
     this.hasSpace ||= /^\s/.test(text);
     if (!text.trim()) return;
-    this.put(text.trim().replace(/\s+/g, ' '));
+    this.append(text.trim().replace(/\s+/g, ' '));
     this.hasSpace = /\s/.test(text.at(-1) as string);
   }
 
-  private put(text: string): void {
+  private append(text: string): void {
     const gap = '\n'.repeat(this.breaks) || (this.hasSpace ? ' ' : '');
     this.parts.push((this.parts.length > 0 ? gap : '') + this.marks + text);
     [this.breaks, this.hasSpace, this.marks] = [0, false, ''];

@@ -4,7 +4,7 @@ import { messageOf } from '../../../kernel/errors.js';
 import { JobThreads } from '../../../kernel/threads/job-threads.js';
 import { fetchPage } from './fetch-page.js';
 import { type Hit, providerOf, type Query, search } from './providers.js';
-import type { PageOrder, PageText } from './read-page.js';
+import type { PageJob, PageText } from './read-page.js';
 
 const NEEDS_PROVIDER = 'Needs a search provider: set search.searxngUrl or search.braveApiKey in the gateway’s config.';
 const READING_TIMEOUT_MS = 15_000;
@@ -21,11 +21,11 @@ const SEARCH_PROPERTIES = {
   },
 };
 
-const count = (minimum: number, maximum: number, usual: number): object => ({
+const integerSchema = (minimum: number, maximum: number, defaultValue: number): object => ({
   type: 'integer',
   minimum,
   maximum,
-  default: usual,
+  default: defaultValue,
 });
 
 /** The `search` pack: the web through a search provider, and pages as text. */
@@ -37,12 +37,12 @@ export function createSearchTools(settings: Config['search'] = {}): Tool[] {
     annotations: { readOnlyHint: true, openWorldHint: true },
     gate: (): string | undefined => (provider ? undefined : NEEDS_PROVIDER),
   };
-  const threads = new JobThreads<PageOrder, PageText>({
+  const threads = new JobThreads<PageJob, PageText>({
     script: 'search/thread.js',
     activity: 'Reading it',
     timeoutMs: READING_TIMEOUT_MS,
   });
-  const pagesInHand = new Map<string, number>();
+  const activeReads = new Map<string, number>();
 
   function find(query: Query, signal: AbortSignal): Promise<Hit[]> {
     if (!provider) throw new Error(NEEDS_PROVIDER);
@@ -51,16 +51,17 @@ export function createSearchTools(settings: Config['search'] = {}): Tool[] {
 
   async function read(url: string, offset: number, maxLength: number, context: ToolCallContext): Promise<PageText> {
     const { user, signal } = context;
-    const held = pagesInHand.get(user) ?? 0;
-    if (held >= MAX_PAGES_PER_USER) throw new Error(`${held} pages are being read for you already. Try again later.`);
-    pagesInHand.set(user, held + 1);
+    const active = activeReads.get(user) ?? 0;
+    if (active >= MAX_PAGES_PER_USER)
+      throw new Error(`${active} pages are being read for you already. Try again later.`);
+    activeReads.set(user, active + 1);
     try {
       const page = await fetchPage(url, settings.allowPrivateAddresses ?? false, signal);
       return await threads.run({ ...page, offset, maxLength }, context);
     } finally {
-      const left = (pagesInHand.get(user) as number) - 1;
-      if (left > 0) pagesInHand.set(user, left);
-      else pagesInHand.delete(user);
+      const left = (activeReads.get(user) as number) - 1;
+      if (left > 0) activeReads.set(user, left);
+      else activeReads.delete(user);
     }
   }
 
@@ -69,7 +70,11 @@ export function createSearchTools(settings: Config['search'] = {}): Tool[] {
     name: 'webSearch',
     title: 'Search the web',
     description: 'Search the web. Gives titles, addresses and snippets, best first.',
-    inputSchema: { type: 'object', properties: { ...SEARCH_PROPERTIES, limit: count(1, 20, 8) }, required: ['query'] },
+    inputSchema: {
+      type: 'object',
+      properties: { ...SEARCH_PROPERTIES, limit: integerSchema(1, 20, 8) },
+      required: ['query'],
+    },
     handler: async ({ query, recency, limit = 8 }, { signal }) => ({
       results: await find({ query, recency, limit }, signal),
     }),
@@ -85,7 +90,7 @@ export function createSearchTools(settings: Config['search'] = {}): Tool[] {
       properties: {
         url: { type: 'string', maxLength: MAX_URL_LENGTH },
         offset: { type: 'integer', minimum: 0, default: 0 },
-        maxLength: count(100, 100_000, 20_000),
+        maxLength: integerSchema(100, 100_000, 20_000),
       },
       required: ['url'],
     },
@@ -104,8 +109,8 @@ export function createSearchTools(settings: Config['search'] = {}): Tool[] {
       type: 'object',
       properties: {
         ...SEARCH_PROPERTIES,
-        pages: count(1, 5, 3),
-        maxLength: { ...count(100, 20_000, 6000), description: 'Characters of each page.' },
+        pages: integerSchema(1, 5, 3),
+        maxLength: { ...integerSchema(100, 20_000, 6000), description: 'Characters of each page.' },
       },
       required: ['query'],
     },
@@ -114,7 +119,7 @@ export function createSearchTools(settings: Config['search'] = {}): Tool[] {
       const outcomes: ((Hit & PageText) | (Hit & { error: string }))[] = [];
       const untried = hits.entries();
       let tried = 0;
-      const readOne = async (): Promise<void> => {
+      const readUntilSuccess = async (): Promise<void> => {
         for (const [rank, hit] of untried) {
           const outcome = await read(hit.url, 0, maxLength, context).catch((error) => ({ error: messageOf(error) }));
           outcomes[rank] = { ...hit, ...outcome };
@@ -122,7 +127,7 @@ export function createSearchTools(settings: Config['search'] = {}): Tool[] {
           if (!('error' in outcome)) return;
         }
       };
-      await Promise.all(Array.from({ length: pages }, readOne));
+      await Promise.all(Array.from({ length: pages }, readUntilSuccess));
       return {
         sources: outcomes.filter((outcome) => !('error' in outcome)),
         unread: outcomes.filter((outcome) => 'error' in outcome),

@@ -1,7 +1,7 @@
 import type { MarkedToken, Token, Tokens } from 'marked';
 import { Refusal } from '../../../../kernel/threads/answer-job.js';
-import type { Line, LineSetter } from './lines.js';
-import { COLOURS, lineHeightOf, type Sheet } from './sheet.js';
+import type { Line, LineWrapper } from './lines.js';
+import { COLOURS, lineHeightOf, type PageCursor } from './page-cursor.js';
 import { type Span, spansOf, textOfHtml } from './spans.js';
 import { printTable } from './table.js';
 
@@ -14,12 +14,12 @@ const MAX_DEPTH = 12;
 /** What must fit under a heading, so that it does not end a page. */
 const AFTER_HEADING = 70;
 
-/** The column that a block is set in. */
+/** The area that a block is laid out in. */
 export interface Frame {
   left: number;
   width: number;
   depth: number;
-  /** Where the bars of the quotes around it stand. */
+  /** The x position of the bar of each quote around it. */
   bars: readonly number[];
 }
 
@@ -30,8 +30,8 @@ export class BlockPrinter {
 
   constructor(
     private readonly document: PDFKit.PDFDocument,
-    private readonly sheet: Sheet,
-    private readonly setter: LineSetter,
+    private readonly cursor: PageCursor,
+    private readonly wrapper: LineWrapper,
   ) {}
 
   print(tokens: readonly Token[], frame: Frame, gap: number = GAP): void {
@@ -43,97 +43,97 @@ export class BlockPrinter {
         !['space', 'def', 'checkbox'].includes(token.type) && (token.type !== 'html' || textOfHtml(token.text).trim()),
     );
     for (const [index, block] of blocks.entries()) {
-      if (index > 0) this.gap(gap, frame);
-      this.block(block, frame);
+      if (index > 0) this.addGap(gap, frame);
+      this.printBlock(block, frame);
     }
   }
 
-  private block(token: MarkedToken, frame: Frame): void {
+  private printBlock(token: MarkedToken, frame: Frame): void {
     const { left, width, depth, bars } = frame;
-    if (token.type === 'heading') this.heading(token, frame);
-    else if (token.type === 'list') this.list(token, frame);
-    else if (token.type === 'code') this.code(token.text, frame);
+    if (token.type === 'heading') this.printHeading(token, frame);
+    else if (token.type === 'list') this.printList(token, frame);
+    else if (token.type === 'code') this.printCode(token.text, frame);
     else if (token.type === 'blockquote') {
       this.print(token.tokens, { left: left + INDENT, width: width - INDENT, depth: depth + 1, bars: [...bars, left] });
     } else if (token.type === 'table') {
       this.flushMarkers(frame);
-      printTable(token, this.sheet, this.setter, left, width);
-      this.sheet.skip(GAP / 2);
+      printTable(token, this.cursor, this.wrapper, left, width);
+      this.cursor.skip(GAP / 2);
     } else if (token.type === 'hr') {
       this.flushMarkers(frame);
-      this.gap(GAP / 2, frame);
-      this.sheet.fill(left, width, 0.6, COLOURS.rule);
-      this.gap(GAP / 2, frame);
-    } else if (token.type === 'html') this.text([{ text: textOfHtml(token.text).trim(), style: {} }], SIZE, frame);
-    else this.text(spansOf(token.type === 'paragraph' ? token.tokens : [token]), SIZE, frame);
+      this.addGap(GAP / 2, frame);
+      this.cursor.fill(left, width, 0.6, COLOURS.rule);
+      this.addGap(GAP / 2, frame);
+    } else if (token.type === 'html') this.printText([{ text: textOfHtml(token.text).trim(), style: {} }], SIZE, frame);
+    else this.printText(spansOf(token.type === 'paragraph' ? token.tokens : [token]), SIZE, frame);
   }
 
-  private heading({ tokens, depth }: Tokens.Heading, frame: Frame): void {
+  private printHeading({ tokens, depth }: Tokens.Heading, frame: Frame): void {
     const size = HEADING_SIZES[depth - 1] as number;
     const spans = spansOf(tokens, { isBold: true });
-    this.gap(size * 0.6, frame);
-    this.sheet.makeRoom(lineHeightOf(size) + AFTER_HEADING);
+    this.addGap(size * 0.6, frame);
+    this.cursor.ensureSpace(lineHeightOf(size) + AFTER_HEADING);
     if (depth <= 2) this.document.outline.addItem(spans.map(({ text }) => text).join(''));
-    this.text(spans, size, frame);
-    this.sheet.y -= GAP / 2;
+    this.printText(spans, size, frame);
+    this.cursor.y -= GAP / 2;
   }
 
-  private list({ items, ordered, start, loose }: Tokens.List, frame: Frame): void {
+  private printList({ items, ordered, start, loose }: Tokens.List, frame: Frame): void {
     const markers = items.map(({ task, checked }, index) => {
       const box = task ? (checked ? '☑' : '☐') : '';
       const text = ordered ? `${Number(start) + index}. ${box}` : box || (frame.depth % 2 ? '◦' : '•');
-      return this.setter.set([{ text, style: {} }], SIZE, Number.POSITIVE_INFINITY)[0] as Line;
+      return this.wrapper.wrap([{ text, style: {} }], SIZE, Number.POSITIVE_INFINITY)[0] as Line;
     });
     const indent = markers.reduce((widest, { width }) => Math.max(widest, width + 6), INDENT);
     const inner = { ...frame, left: frame.left + indent, width: frame.width - indent, depth: frame.depth + 1 };
     const gap = loose ? GAP : GAP / 4;
     for (const [index, item] of items.entries()) {
-      if (index > 0) this.gap(gap, frame);
+      if (index > 0) this.addGap(gap, frame);
       this.markers.push({ line: markers[index] as Line, right: inner.left - 6 });
       this.print(item.tokens, inner, gap);
       this.flushMarkers(inner);
     }
   }
 
-  private code(text: string, frame: Frame): void {
+  private printCode(text: string, frame: Frame): void {
     const shaded = (height: number, line?: Line): void => {
-      this.sheet.makeRoom(height);
+      this.cursor.ensureSpace(height);
       // A little taller than its line, or readers show seams between the strips.
-      this.sheet.fill(frame.left, frame.width, height + 0.5, COLOURS.shade);
-      if (line) this.line(line, CODE_SIZE, { ...frame, left: frame.left + GAP });
-      else this.gap(height, frame);
+      this.cursor.fill(frame.left, frame.width, height + 0.5, COLOURS.shade);
+      if (line) this.printLine(line, CODE_SIZE, { ...frame, left: frame.left + GAP });
+      else this.addGap(height, frame);
     };
-    const lines = this.setter.set([{ text, style: { isCode: true } }], CODE_SIZE, frame.width - 2 * GAP);
-    this.sheet.makeRoom(Math.min(lines.length, 3) * lineHeightOf(CODE_SIZE) + 2 * GAP);
+    const lines = this.wrapper.wrap([{ text, style: { isCode: true } }], CODE_SIZE, frame.width - 2 * GAP);
+    this.cursor.ensureSpace(Math.min(lines.length, 3) * lineHeightOf(CODE_SIZE) + 2 * GAP);
     shaded(GAP * 0.75);
     for (const line of lines) shaded(lineHeightOf(CODE_SIZE), line);
     shaded(GAP * 0.75);
   }
 
-  private text(spans: readonly Span[], size: number, frame: Frame): void {
-    const lines = this.setter.set(spans, size, frame.width);
-    this.sheet.makeRoom(Math.min(lines.length, 2) * lineHeightOf(size));
-    for (const line of lines) this.line(line, size, frame);
+  private printText(spans: readonly Span[], size: number, frame: Frame): void {
+    const lines = this.wrapper.wrap(spans, size, frame.width);
+    this.cursor.ensureSpace(Math.min(lines.length, 2) * lineHeightOf(size));
+    for (const line of lines) this.printLine(line, size, frame);
   }
 
-  private line(line: Line, size: number, frame: Frame): void {
-    this.sheet.makeRoom(lineHeightOf(size));
-    for (const marker of this.markers.splice(0)) this.sheet.print(marker.line, marker.right - marker.line.width, SIZE);
-    this.sheet.print(line, frame.left, size, frame.bars.length > 0 ? COLOURS.muted : COLOURS.text);
-    this.bars(lineHeightOf(size), frame);
-    this.sheet.y += lineHeightOf(size);
+  private printLine(line: Line, size: number, frame: Frame): void {
+    this.cursor.ensureSpace(lineHeightOf(size));
+    for (const marker of this.markers.splice(0)) this.cursor.print(marker.line, marker.right - marker.line.width, SIZE);
+    this.cursor.print(line, frame.left, size, frame.bars.length > 0 ? COLOURS.muted : COLOURS.text);
+    this.drawQuoteBars(lineHeightOf(size), frame);
+    this.cursor.y += lineHeightOf(size);
   }
 
   private flushMarkers(frame: Frame): void {
-    if (this.markers.length > 0) this.line({ runs: [], width: 0 }, SIZE, frame);
+    if (this.markers.length > 0) this.printLine({ runs: [], width: 0 }, SIZE, frame);
   }
 
-  private gap(height: number, frame: Frame): void {
-    this.bars(height, frame);
-    this.sheet.skip(height);
+  private addGap(height: number, frame: Frame): void {
+    this.drawQuoteBars(height, frame);
+    this.cursor.skip(height);
   }
 
-  private bars(height: number, { bars }: Frame): void {
-    for (const x of bars) this.sheet.fill(x, 2.5, height + 0.5, COLOURS.rule);
+  private drawQuoteBars(height: number, { bars }: Frame): void {
+    for (const x of bars) this.cursor.fill(x, 2.5, height + 0.5, COLOURS.rule);
   }
 }

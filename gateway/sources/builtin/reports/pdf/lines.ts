@@ -1,6 +1,6 @@
 import { LineBreaker } from 'linebreak';
+import type { FontChooser } from './fonts.js';
 import type { Span, Style } from './spans.js';
-import type { Typefaces } from './typefaces.js';
 
 /** Soft hyphens, direction marks, emoji selectors and the like. The joiners stay, because they change letters' forms. */
 const INVISIBLE = /(?![\u200c\u200d])\p{Default_Ignorable_Code_Point}/gu;
@@ -24,13 +24,13 @@ export interface Line {
 const widthOf = (runs: readonly Run[]): number => runs.reduce((sum, run) => sum + run.width, 0);
 
 /** Breaks styled text into lines, where Unicode allows it. */
-export class LineSetter {
+export class LineWrapper {
   constructor(
     private readonly document: PDFKit.PDFDocument,
-    private readonly typefaces: Typefaces,
+    private readonly fontChooser: FontChooser,
   ) {}
 
-  set(spans: readonly Span[], size: number, maxWidth: number): Line[] {
+  wrap(spans: readonly Span[], size: number, maxWidth: number): Line[] {
     const lines: Run[][] = [[]];
     let used = 0;
     const breakLine = (): void => {
@@ -38,28 +38,28 @@ export class LineSetter {
       used = 0;
     };
     const add = (runs: Run[]): void => {
-      if (used > 0 && used + widthOf(this.trimmed(runs)) > maxWidth + ROUNDING) breakLine();
+      if (used > 0 && used + widthOf(this.trimEnd(runs)) > maxWidth + ROUNDING) breakLine();
       lines.at(-1)?.push(...runs);
       used += widthOf(runs);
     };
     for (const { runs, endsLine } of this.words(spans, size)) {
-      if (widthOf(this.trimmed(runs)) <= maxWidth + ROUNDING) add(runs);
+      if (widthOf(this.trimEnd(runs)) <= maxWidth + ROUNDING) add(runs);
       else
-        for (const run of runs) for (const [letter] of run.text.matchAll(GRAPHEME)) add([this.measured(run, letter)]);
+        for (const run of runs) for (const [letter] of run.text.matchAll(GRAPHEME)) add([this.withText(run, letter)]);
       if (endsLine) breakLine();
     }
     return lines.map((line) => {
-      const runs = this.trimmed(this.joined(line));
+      const runs = this.trimEnd(this.mergeRuns(line));
       return { runs, width: widthOf(runs) };
     });
   }
 
   /** The widths of the longest word, and of the text on one line. */
-  measure(spans: readonly Span[], size: number): { least: number; most: number } {
-    const widths = { least: 0, most: 0 };
+  measure(spans: readonly Span[], size: number): { min: number; max: number } {
+    const widths = { min: 0, max: 0 };
     for (const { runs } of this.words(spans, size)) {
-      widths.least = Math.max(widths.least, widthOf(runs));
-      widths.most += widthOf(runs);
+      widths.min = Math.max(widths.min, widthOf(runs));
+      widths.max += widthOf(runs);
     }
     return widths;
   }
@@ -94,30 +94,30 @@ export class LineSetter {
   private runsOf(text: string, style: Style, size: number): Run[] {
     const runs: Run[] = [];
     for (const [grapheme] of text.matchAll(GRAPHEME)) {
-      const font = this.typefaces.choose(grapheme, style);
+      const font = this.fontChooser.choose(grapheme, style);
       const last = runs.at(-1);
       if (last?.font === font) last.text += grapheme;
       else runs.push({ text: grapheme, style, font, size: style.isCode ? size * CODE_SCALE : size, width: 0 });
     }
-    return runs.map((run) => this.measured(run, run.text));
+    return runs.map((run) => this.withText(run, run.text));
   }
 
-  private measured(run: Run, text: string): Run {
+  private withText(run: Run, text: string): Run {
     return { ...run, text, width: this.document.font(run.font, run.size).widthOfString(text) };
   }
 
-  private trimmed(runs: Run[]): Run[] {
+  private trimEnd(runs: Run[]): Run[] {
     const last = runs.at(-1);
-    return last?.text.endsWith(' ') ? runs.with(-1, this.measured(last, last.text.trimEnd())) : runs;
+    return last?.text.endsWith(' ') ? runs.with(-1, this.withText(last, last.text.trimEnd())) : runs;
   }
 
-  private joined(runs: readonly Run[]): Run[] {
+  private mergeRuns(runs: readonly Run[]): Run[] {
     const joined: Run[] = [];
     for (const run of runs) {
       const last = joined.at(-1);
       if (last?.font === run.font && last.style === run.style) last.text += run.text;
       else joined.push({ ...run });
     }
-    return joined.map((run) => this.measured(run, run.text));
+    return joined.map((run) => this.withText(run, run.text));
   }
 }

@@ -4,7 +4,7 @@ import { Refusal } from '../../../../kernel/threads/answer-job.js';
 /** Each mark of emphasis may make the parser read the rest of its paragraph, so the cost is marks times length. */
 const MAX_INLINE_COST = 50_000_000;
 
-/** A footnote would pass for a link's definition, which is not printed. `false` leaves the line to the usual rule. */
+/** A footnote would be taken for a link's definition, which is not printed. `false` leaves the line to the usual rule. */
 const { defaults } = new Marked({ tokenizer: { def: (source) => (/^ {0,3}\[\^/.test(source) ? undefined : false) } });
 
 class BoundedLexer extends Lexer {

@@ -2,15 +2,15 @@ import { buffer } from 'node:stream/consumers';
 import { type Tokens, walkTokens } from 'marked';
 import PDFDocument from 'pdfkit';
 import { BlockPrinter } from './blocks.js';
-import { type Line, LineSetter } from './lines.js';
+import { FontChooser } from './fonts.js';
+import { type Line, LineWrapper } from './lines.js';
+import { COLOURS, MARGIN, PageCursor } from './page-cursor.js';
 import { readMarkdown } from './read-markdown.js';
-import { COLOURS, MARGIN, Sheet } from './sheet.js';
 import { spansOf } from './spans.js';
-import { Typefaces } from './typefaces.js';
 
 const FOOTER_SIZE = 8;
 
-export interface PdfOrder {
+export interface PdfJob {
   markdown: string;
   title?: string;
   pageSize: 'A4' | 'Letter';
@@ -25,7 +25,7 @@ export interface Pdf {
   imagesLeftOut: number;
 }
 
-export async function writePdf({ markdown, title: givenTitle, pageSize, fonts }: PdfOrder): Promise<Pdf> {
+export async function writePdf({ markdown, title: givenTitle, pageSize, fonts }: PdfJob): Promise<Pdf> {
   const tokens = readMarkdown(markdown);
   const heading = tokens.find((token): token is Tokens.Heading => token.type === 'heading');
   const title =
@@ -49,19 +49,19 @@ export async function writePdf({ markdown, title: givenTitle, pageSize, fonts }:
     displayTitle: Boolean(title),
     info: { Creator: 'Toolbay', ...(title && { Title: title }) },
   });
-  const typefaces = new Typefaces(document, fonts);
-  const setter = new LineSetter(document, typefaces);
-  const sheet = new Sheet(document);
+  const fontChooser = new FontChooser(document, fonts);
+  const wrapper = new LineWrapper(document, fontChooser);
+  const cursor = new PageCursor(document);
   const width = document.page.width - 2 * MARGIN;
-  new BlockPrinter(document, sheet, setter).print(tokens, { left: MARGIN, width, depth: 0, bars: [] });
-  typefaces.refuseUnprintable();
+  new BlockPrinter(document, cursor, wrapper).print(tokens, { left: MARGIN, width, depth: 0, bars: [] });
+  fontChooser.throwIfUnprintable();
 
-  for (let page = 0; page < sheet.pages; page++) {
+  for (let page = 0; page < cursor.pages; page++) {
     document.switchToPage(page);
-    const [line] = setter.set([{ text: `${page + 1} / ${sheet.pages}`, style: {} }], FOOTER_SIZE, width) as [Line];
-    sheet.y = document.page.height - MARGIN * 0.7;
-    sheet.print(line, MARGIN + (width - line.width) / 2, FOOTER_SIZE, COLOURS.muted);
+    const [line] = wrapper.wrap([{ text: `${page + 1} / ${cursor.pages}`, style: {} }], FOOTER_SIZE, width) as [Line];
+    cursor.y = document.page.height - MARGIN * 0.7;
+    cursor.print(line, MARGIN + (width - line.width) / 2, FOOTER_SIZE, COLOURS.muted);
   }
   document.end();
-  return { bytes: await buffer(document), title, pages: sheet.pages, imagesLeftOut };
+  return { bytes: await buffer(document), title, pages: cursor.pages, imagesLeftOut };
 }

@@ -3,10 +3,9 @@ import { MESSAGES_MISSED } from '../../kernel/bus.js';
 import { GatewayError, messageOf } from '../../kernel/errors.js';
 import { settlesWithin } from '../../kernel/timing.js';
 import type { Runtime } from '../../runtime.js';
+import { STATE_LOST } from './lua-session.js';
 import type { Operation, UiAnswer, UiRequest } from './requests.js';
-import { LOST } from './session.js';
-import type { UiReply } from './topics.js';
-import { HOLDS_UI, IS_SERVING_UI, TAKE_UI_REQUEST, UI_ANSWERED } from './topics.js';
+import { HOLDS_UI, IS_SERVING_UI, TAKE_UI_REQUEST, UI_ANSWERED, type UiReply } from './topics.js';
 import type { Workspaces } from './workspaces.js';
 
 /** How often a replica that waits for an answer checks that the owner is still there. */
@@ -17,17 +16,17 @@ function needsWorkspace(request: UiRequest): boolean {
 }
 
 /** Takes a request to the replica that holds the user's workspace. The first replica that needs one holds it. */
-export class Dispatch {
-  private readonly waiting = new Map<string, (answered: UiReply) => void>();
+export class RequestRouter {
+  private readonly waiting = new Map<string, (reply: UiReply) => void>();
   private readonly serving = new Map<string, AbortController>();
 
   constructor(
-    private readonly runtime: Runtime,
+    private readonly runtime: Pick<Runtime, 'bus' | 'store' | 'inBackground'>,
     private readonly workspaces: Workspaces,
-    private readonly onLookFromElsewhere: (user: string) => void,
+    private readonly onRemoteViewer: (user: string) => void,
   ) {
     const { bus } = runtime;
-    bus.subscribe(UI_ANSWERED, (answered) => this.waiting.get(answered.id)?.(answered));
+    bus.subscribe(UI_ANSWERED, (reply) => this.waiting.get(reply.id)?.(reply));
     bus.subscribe(MESSAGES_MISSED, () => {
       for (const user of workspaces.users) runtime.inBackground('Checking who holds a UI', this.keepOneOwner(user));
     });
@@ -49,10 +48,10 @@ export class Dispatch {
   ): Promise<UiAnswer<Kind>> {
     const { workspaces } = this;
     while (!workspaces.has(request.user)) {
-      const answered = await this.askOwner(request, signal);
-      const { code, message } = answered?.failure ?? {};
+      const reply = await this.askOwner(request, signal);
+      const { code, message } = reply?.failure ?? {};
       if (message !== undefined) throw code ? new GatewayError(code, message) : new Error(message);
-      if (answered) return answered.answer as UiAnswer<Kind>;
+      if (reply) return reply.answer as UiAnswer<Kind>;
       if (!needsWorkspace(request)) break;
       await this.claim(request.user);
     }
@@ -66,7 +65,7 @@ export class Dispatch {
     });
   }
 
-  /** While this replica was cut off, another may have taken its place. The lock lets only one of the two give way. */
+  /** While this replica was disconnected, another may have claimed the workspace. The lock lets only one release it. */
   private async keepOneOwner(user: string): Promise<void> {
     const { store, bus } = this.runtime;
     if (!(await bus.ask(HOLDS_UI, { user }))) return;
@@ -80,22 +79,22 @@ export class Dispatch {
     const { runtime } = this;
     const id = randomUUID();
     const answer = new Promise<UiReply>((resolve) => this.waiting.set(id, resolve));
-    const giveUp = (): void => {
+    const cancel = (): void => {
       this.waiting.get(id)?.({ id, failure: { code: 'cancelled', message: 'The call was cancelled.' } });
       runtime.inBackground('Cancelling a UI call', runtime.bus.ask(IS_SERVING_UI, { id, isWanted: false }));
     };
     try {
       if (!(await runtime.bus.ask(TAKE_UI_REQUEST, { id, request }))) return undefined;
-      if (signal.aborted) giveUp();
-      signal.addEventListener('abort', giveUp);
+      if (signal.aborted) cancel();
+      signal.addEventListener('abort', cancel);
       while (!(await settlesWithin(answer, CHECK_MS))) {
         if ((await runtime.bus.ask(IS_SERVING_UI, { id, isWanted: true })) || (await settlesWithin(answer, 0)))
           continue;
-        throw new GatewayError('unavailable', `The replica that held the session is gone. ${LOST}`);
+        throw new GatewayError('unavailable', `The replica that held the session is gone. ${STATE_LOST}`);
       }
       return await answer;
     } finally {
-      signal.removeEventListener('abort', giveUp);
+      signal.removeEventListener('abort', cancel);
       this.waiting.delete(id);
     }
   }
@@ -103,14 +102,14 @@ export class Dispatch {
   private async serve(id: string, request: UiRequest): Promise<void> {
     const controller = new AbortController();
     this.serving.set(id, controller);
-    if (request.kind === 'look') this.onLookFromElsewhere(request.user);
-    const answered = await this.workspaces.perform(request, controller.signal).then(
+    if (request.kind === 'look') this.onRemoteViewer(request.user);
+    const reply = await this.workspaces.perform(request, controller.signal).then(
       (answer): UiReply => ({ id, answer }),
       (error): UiReply => ({
         id,
         failure: { code: error instanceof GatewayError ? error.code : undefined, message: messageOf(error) },
       }),
     );
-    await this.runtime.bus.publish(UI_ANSWERED, answered).finally(() => this.serving.delete(id));
+    await this.runtime.bus.publish(UI_ANSWERED, reply).finally(() => this.serving.delete(id));
   }
 }

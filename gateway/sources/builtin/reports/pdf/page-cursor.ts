@@ -9,26 +9,26 @@ const LEADING = 1.5;
 export const lineHeightOf = (size: number): number => size * LEADING;
 
 /** The pages, and how far down the last one is filled. */
-export class Sheet {
+export class PageCursor {
   y = MARGIN;
   pages = 1;
 
   constructor(private readonly document: PDFKit.PDFDocument) {}
 
-  get pageRoom(): number {
+  get contentHeight(): number {
     return this.document.page.height - 2 * MARGIN;
   }
 
-  /** KeyedMutex the page unless `height` fits on this one, and says whether it did. */
-  makeRoom(height: number): boolean {
-    if (this.y === MARGIN || this.y + height <= MARGIN + this.pageRoom) return false;
+  /** Starts a new page unless `height` fits on this one. Returns whether it did. */
+  ensureSpace(height: number): boolean {
+    if (this.y === MARGIN || this.y + height <= MARGIN + this.contentHeight) return false;
     if (++this.pages > MAX_PAGES) throw new Refusal(`No PDF was made: it would have more than ${MAX_PAGES} pages.`);
     this.document.addPage();
     this.y = MARGIN;
     return true;
   }
 
-  /** Space between blocks, which the top of a page does without. */
+  /** Adds space between blocks, except at the top of a page. */
   skip(height: number): void {
     if (this.y > MARGIN) this.y += height;
   }
@@ -37,7 +37,7 @@ export class Sheet {
     this.document.rect(x, this.y, width, height).fill(colour);
   }
 
-  /** Prints a line with its top at `y`, and stays there. */
+  /** Prints a line with its top at `y`, without moving `y`. */
   print({ runs }: Line, left: number, size: number, colour: string = COLOURS.text): void {
     const baseline = this.y + size * 1.1;
     let x = left;

@@ -10,16 +10,16 @@ import type { CallStep, Outcome, WorkerSettings } from './worker/messages.js';
 
 const MAX_UNREAD_LINES = 200;
 
-export const LOST =
+export const STATE_LOST =
   'Its variables, presenters, timers, queued events and the views made with ui.view are lost; files are not. The next ui_run starts a new session and loads them again.';
-export const OUTDATED: ViewReceipt = { revision: 0, error: 'That was meant for a session that has ended.' };
+export const SESSION_ENDED: ViewReceipt = { revision: 0, error: 'That was meant for a session that has ended.' };
 
-export type Notes = Pick<Outcome, 'printed' | 'problems'>;
-export type RunResult = ({ json: string } | { error: string }) & Notes;
+type SessionOutput = Pick<Outcome, 'printed' | 'problems'>;
+export type RunResult = ({ json: string } | { error: string }) & SessionOutput;
 
-export interface SessionListeners {
+interface SessionListeners {
   onPatch(patch: ViewPatch): void;
-  onNotes(notes: Notes): void;
+  onOutput(output: SessionOutput): void;
   onEnd(reason: string): void;
 }
 
@@ -27,27 +27,28 @@ interface Call {
   finish(end: { json: string } | { error: string }): void;
   readonly deadline: number;
   timer?: NodeJS.Timeout;
+  /** Cancels the queued task that would end its wait. */
   waiting?: AbortController;
 }
 
 /** One Lua state, the calls that run or wait in it, and a copy of what it shows. */
-export class Session {
+export class LuaSession {
   readonly state = new ViewState({ life: randomUUID(), revision: 0 });
   usedAt = Date.now();
   private readonly thread: LuaThread;
   private readonly calls = new Map<number, Call>();
-  private unread: Notes = { printed: [], problems: [] };
+  private unread: SessionOutput = { printed: [], problems: [] };
   private themes?: Themes;
   private callCount = 0;
   private timer?: NodeJS.Timeout;
-  private endedBecause?: string;
+  private endReason?: string;
 
   constructor(
     settings: WorkerSettings,
     private readonly listeners: SessionListeners,
   ) {
     this.thread = new LuaThread(settings, {
-      onOutcome: (outcome) => this.take(outcome),
+      onOutcome: (outcome) => this.handleOutcome(outcome),
       onFailure: (reason) => void this.end(reason),
     });
   }
@@ -61,17 +62,17 @@ export class Session {
     const id = ++this.callCount;
     return new Promise((resolve) => {
       const cancel = (): void => {
-        this.forget(id);
+        this.removeCall(id);
         resolve({ error: 'The call was cancelled.', printed: [], problems: [] });
         void this.thread.perform({ kind: 'drop', call: id });
       };
       const finish: Call['finish'] = (end) => {
         signal.removeEventListener('abort', cancel);
-        this.forget(id);
+        this.removeCall(id);
         resolve({ ...end, ...this.unread });
         this.unread = { printed: [], problems: [] };
       };
-      if (this.endedBecause) return finish({ error: this.farewell });
+      if (this.endReason) return finish({ error: this.stoppedMessage });
       if (signal.aborted) return cancel();
       this.calls.set(id, { finish, deadline: Date.now() + UI_LIMITS.waitMs });
       signal.addEventListener('abort', cancel);
@@ -80,17 +81,17 @@ export class Session {
   }
 
   async input({ life, inputs }: ViewInputs): Promise<ViewReceipt> {
-    if (life !== this.state.life) return OUTDATED;
+    if (life !== this.state.life) return SESSION_ENDED;
     this.thread.checkBacklog();
     this.usedAt = Date.now();
     const outcome = await this.thread.perform({ kind: 'input', inputs });
-    return outcome ? { revision: this.state.revision, error: outcome.inputError } : OUTDATED;
+    return outcome ? { revision: this.state.revision, error: outcome.inputError } : SESSION_ENDED;
   }
 
-  /** Whatever is asked of the session after this sees the files. */
+  /** Every later task sees these files. */
   load({ changes, problems }: Scan, themes: Themes): void {
     this.themes = themes;
-    this.note({ printed: [], problems });
+    this.addOutput({ printed: [], problems });
     const files = changes.filter(([path]) => !path.endsWith('.css'));
     void this.thread.perform({ kind: 'files', files, themes: themes.names });
   }
@@ -98,39 +99,39 @@ export class Session {
   async audit(app: string): Promise<NonNullable<Outcome['audit']>> {
     this.thread.checkBacklog();
     const audit = (await this.thread.perform({ kind: 'audit', app }))?.audit;
-    if (!audit) throw new Error(this.endedBecause ? this.farewell : 'The views could not be read.');
+    if (!audit) throw new Error(this.endReason ? this.stoppedMessage : 'The views could not be read.');
     return audit;
   }
 
   end(reason: string): Promise<void> {
-    if (!this.endedBecause) {
-      this.endedBecause = reason;
+    if (!this.endReason) {
+      this.endReason = reason;
       clearTimeout(this.timer);
       this.listeners.onEnd(reason);
-      for (const call of this.calls.values()) call.finish({ error: this.farewell });
+      for (const call of this.calls.values()) call.finish({ error: this.stoppedMessage });
     }
     return this.thread.end();
   }
 
-  private get farewell(): string {
-    return `The session was stopped: ${this.endedBecause}. ${LOST}`;
+  private get stoppedMessage(): string {
+    return `The session was stopped: ${this.endReason}. ${STATE_LOST}`;
   }
 
-  private forget(id: number): void {
+  private removeCall(id: number): void {
     clearTimeout(this.calls.get(id)?.timer);
     this.calls.delete(id);
     this.usedAt = Date.now();
   }
 
-  private note(notes: Notes): void {
-    this.listeners.onNotes(notes);
+  private addOutput(output: SessionOutput): void {
+    this.listeners.onOutput(output);
     for (const kind of ['printed', 'problems'] as const) {
-      this.unread[kind] = [...this.unread[kind], ...notes[kind]].slice(-MAX_UNREAD_LINES - 1);
+      this.unread[kind] = [...this.unread[kind], ...output[kind]].slice(-MAX_UNREAD_LINES - 1);
     }
   }
 
-  private take(outcome: Outcome): void {
-    this.note(outcome);
+  private handleOutcome(outcome: Outcome): void {
+    this.addOutput(outcome);
     if (outcome.fatal) return void this.end(outcome.fatal);
     const theme = this.themes?.cssOf(outcome.theme);
     const changes = { ...outcome.patch, theme: theme === this.state.theme ? undefined : theme };
@@ -139,23 +140,23 @@ export class Session {
       this.state.apply(patch);
       this.listeners.onPatch(patch);
     }
-    for (const step of outcome.steps) this.follow(step);
+    for (const step of outcome.steps) this.handleStep(step);
     clearTimeout(this.timer);
     if (outcome.nextTimerMs === undefined) return;
     const runTimers = (): unknown => this.thread.perform({ kind: 'timers' });
     this.timer = setTimeout(runTimers, Math.min(outcome.nextTimerMs, UI_LIMITS.waitMs)).unref();
   }
 
-  private follow({ call: id, ...step }: CallStep): void {
+  private handleStep({ call: id, ...step }: CallStep): void {
     const call = this.calls.get(id);
     if (!call) return;
     clearTimeout(call.timer);
     call.waiting?.abort();
-    if ('error' in step) this.listeners.onNotes({ printed: [], problems: [step.error] });
+    if ('error' in step) this.listeners.onOutput({ printed: [], problems: [step.error] });
     const leftMs = call.deadline - Date.now();
     if (!('waitMs' in step)) call.finish(step);
     else if (leftMs > 0) {
-      // An event may get there first, and the call be in its next wait by the time that this task has its turn.
+      // An event may wake the call while this task is queued. The signal keeps it from ending the call's next wait.
       call.waiting = new AbortController();
       const { signal } = call.waiting;
       const wake = (): unknown => this.thread.perform({ kind: 'wake', call: id }, signal);

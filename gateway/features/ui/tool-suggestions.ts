@@ -1,7 +1,7 @@
 import type { View } from '../../catalog/view.js';
 
-/** Known by the tools that they usually have, whichever server offers them. */
-const COMPANIONS: [tools: RegExp, suggestion: string][] = [
+/** Each is made unless a tool with a matching name is on, whichever server offers it. */
+const SUGGESTIONS: [tools: RegExp, suggestion: string][] = [
   [
     /^(?:browser_(?:take_screenshot|snapshot)|take_?screenshot)$/i,
     'No tool that takes screenshots is on. With a browser tool, such as the Playwright MCP server or the Toolbay extension, you can look at what you built.',
@@ -12,12 +12,12 @@ const COMPANIONS: [tools: RegExp, suggestion: string][] = [
   ],
 ];
 
-/** Optional companions that the caller lacks. */
-export function suggestCompanions(view: View, isLocal: boolean): string[] {
+/** Suggests tools that help with building an interface, and that the caller lacks. */
+export function suggestTools(view: View, isLocal: boolean): string[] {
   const names = view.inventory.tools.sections.flatMap(({ items }) =>
     items.filter((tool) => view.isEnabled(tool)).map(({ originalName }) => originalName),
   );
   // The base folder of a hosted gateway is out of a file tool's reach.
-  const wanted = isLocal ? COMPANIONS : COMPANIONS.slice(0, 1);
+  const wanted = isLocal ? SUGGESTIONS : SUGGESTIONS.slice(0, 1);
   return wanted.filter(([tools]) => !names.some((name) => tools.test(name))).map(([, suggestion]) => suggestion);
 }

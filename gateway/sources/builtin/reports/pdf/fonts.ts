@@ -5,7 +5,7 @@ import { Refusal } from '../../../../kernel/threads/answer-job.js';
 import type { Style } from './spans.js';
 
 const MAX_NAMED = 20;
-/** Their letters would come out in the wrong order: lines are set from left to right. */
+/** Their letters would come out in the wrong order: lines are laid out from left to right. */
 const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
 
 function builtInFile({ isBold, isItalic, isCode }: Style): string {
@@ -14,7 +14,7 @@ function builtInFile({ isBold, isItalic, isCode }: Style): string {
   return createRequire(import.meta.url).resolve(`dejavu-fonts-ttf/ttf/${name}.ttf`);
 }
 
-function nameAll(characters: readonly string[]): string {
+function describeCharacters(characters: readonly string[]): string {
   const named = characters.slice(0, MAX_NAMED).map((character) => {
     const code = `U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}`;
     return /\p{C}/u.test(character) ? code : `${character} (${code})`;
@@ -22,8 +22,8 @@ function nameAll(characters: readonly string[]): string {
   return named.join(', ') + (characters.length > MAX_NAMED ? ` and ${characters.length - MAX_NAMED} more` : '');
 }
 
-/** Finds a font for each character, and remembers those that have none. Fonts are known by their files. */
-export class Typefaces {
+/** Finds a font for each character, and remembers those that have none. A font's name is its file's path. */
+export class FontChooser {
   private readonly opened = new Map<string, Font>();
   private readonly choices = new Map<string, string[]>();
   private readonly unprintable = new Set<string>();
@@ -47,14 +47,14 @@ export class Typefaces {
     return files[0] as string;
   }
 
-  refuseUnprintable(): void {
+  throwIfUnprintable(): void {
     if (this.unprintable.size === 0) return;
-    const backwards = [...this.unprintable].filter((character) => RIGHT_TO_LEFT.test(character));
+    const rightToLeft = [...this.unprintable].filter((character) => RIGHT_TO_LEFT.test(character));
     const missing = [...this.unprintable].filter((character) => !RIGHT_TO_LEFT.test(character));
     const reasons = [
       missing.length > 0 &&
-        `No font has ${nameAll(missing)}. Write it without them, or have the operator add a font to reports.fonts.`,
-      backwards.length > 0 && `Right-to-left text is not supported: ${nameAll(backwards)}.`,
+        `No font has ${describeCharacters(missing)}. Write it without them, or have the operator add a font to reports.fonts.`,
+      rightToLeft.length > 0 && `Right-to-left text is not supported: ${describeCharacters(rightToLeft)}.`,
     ];
     throw new Refusal(['No PDF was made.', ...reasons.filter(Boolean)].join(' '));
   }
