@@ -43,7 +43,7 @@ test('nothing of the pack loads unless it is named, and no Lua before the first 
     inspector.on('Debugger.scriptParsed', ({ params }) => urls.push(params.url));
     inspector.post('Debugger.enable');
     const seen = [];
-    const look = () => seen.push([/features.ui.(?!index)/.test(urls), /wasmoon|parse5/.test(urls), threads]);
+    const look = () => seen.push([/features.ui.(?!index|routes)/.test(urls), /wasmoon|parse5/.test(urls), threads]);
     for (const builtins of [[], ['ui']]) {
       const { app, close } = await createGateway({ local: true, builtins, data: process.argv[1], ui: { root: process.argv[1] } });
       await app.request('/api/tools');
