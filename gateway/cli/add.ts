@@ -1,10 +1,10 @@
 import { basename } from 'node:path';
 import type { JsonObject } from '../../core/json.js';
 import { loadConfig } from '../config/file/load-config.js';
-import { valueAt } from '../config/file/sections.js';
 import { isStandIn } from '../config/file/server-entry.js';
 import { checkServerId } from '../config/server-shape.js';
 import type { ServerConfig } from '../config/types.js';
+import { valueAt } from '../config/value-at.js';
 import { notOneOf, parseCommandLine, UsageError } from './command.js';
 import { GATEWAY_OPTIONS, GATEWAY_USAGE } from './config-choice.js';
 import { describeRunning, type GatewayConfig, openGatewayConfig } from './editing/gateway-config.js';

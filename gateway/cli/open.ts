@@ -2,8 +2,8 @@ import open from 'open';
 import { createSignInLink } from '../auth/browser-sessions.js';
 import { parseCommandLine } from './command.js';
 import { readAnnouncement } from './running/announcement.js';
+import { keyFor } from './running/credentials.js';
 import { ON_DEMAND_OPTIONS, ON_DEMAND_USAGE, OnDemandGateway } from './running/on-demand.js';
-import { keyFor } from './running/own-key.js';
 
 export const usage = `Usage: toolbay open [options]
 

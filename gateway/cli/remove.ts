@@ -1,11 +1,11 @@
 import { mkdirSync } from 'node:fs';
 import { basename, join, resolve, sep } from 'node:path';
 import { isJsonObject } from '../../core/json.js';
-import { objectAt } from '../config/file/sections.js';
 import { Surroundings } from '../config/file/surroundings.js';
-import { platformFolders } from '../config/locations.js';
+import { backupFolder } from '../config/locations.js';
 import { nearMiss } from '../config/near-miss.js';
-import type { Path } from '../config/place.js';
+import type { Path } from '../config/value-at.js';
+import { objectAt } from '../config/value-at.js';
 import { parseCommandLine, UsageError } from './command.js';
 import { GATEWAY_OPTIONS, GATEWAY_USAGE } from './config-choice.js';
 import { replaceFile } from './editing/edited-file.js';
@@ -82,8 +82,8 @@ export async function run(args: string[]): Promise<void> {
   const { id } = choose(entries, name, project, draft.file);
   for (const entry of entries) if (entry.id === id) draft.remove(entry.path);
 
-  // The entry may hold the only copy of a key. Beside a project's config, the copy could be committed.
-  const folder = join(platformFolders().config, 'backups');
+  // The entry may hold the only copy of a key.
+  const folder = backupFolder();
   const backup = join(folder, `${new Date().toISOString().replace(/\D/g, '')}-${process.pid}-${basename(draft.file)}`);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   replaceFile(backup, draft.original);

@@ -1,8 +1,8 @@
 import type { ServerInfo } from '../../core/wire.js';
 import { parseCommandLine } from './command.js';
 import { findRunningGateway } from './running/announcement.js';
+import { keyFor, readToken } from './running/credentials.js';
 import { ON_DEMAND_OPTIONS, ON_DEMAND_USAGE, OnDemandGateway } from './running/on-demand.js';
-import { keyFor } from './running/own-key.js';
 import { describeServers, isFailing } from './status-report.js';
 
 export const usage = `Usage: toolbay status [options]
@@ -21,8 +21,8 @@ export async function run(args: string[]): Promise<void> {
   const { values } = parseCommandLine(args, options);
   const gateway = await OnDemandGateway.choose(values);
   const address = await gateway.findOrStart();
-  const token = keyFor(gateway.data, new URL(address))?.credential('owner') ?? process.env.TOOLBAY_TOKEN?.trim();
-  if (!token || /[^!-~]/.test(token)) {
+  const token = keyFor(gateway.data, new URL(address))?.credential('owner') ?? readToken();
+  if (!token) {
     throw new Error(`The gateway at ${address} has auth. Put a token with "read" and "manage" in TOOLBAY_TOKEN.`);
   }
   async function get<Body>(path: string): Promise<Body> {

@@ -2,14 +2,14 @@ import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { PROFILE_NAME_RULE, toProfileName } from '../../core/profile-names.js';
 import { type ClientWindow, WINDOW_HEADER } from '../config/client-window.js';
+import { readLines } from '../kernel/line-reader.js';
 import { parseCommandLine, parseDuration, UsageError } from './command.js';
 import { type Destination, GatewayLink, type Target } from './relay/gateway-link.js';
-import { readLines, writeLine } from './relay/lines.js';
 import { OpenWindow } from './relay/open-window.js';
 import { Relay } from './relay/relay.js';
+import { environmentWithoutToken, keyFor, readToken } from './running/credentials.js';
 import { lockForClient } from './running/folder-locks.js';
 import { ON_DEMAND_OPTIONS, ON_DEMAND_USAGE, OnDemandGateway } from './running/on-demand.js';
-import { keyFor } from './running/own-key.js';
 
 const DEFAULT_WAIT = '20s';
 
@@ -55,14 +55,13 @@ function endpointOf(address: string, { tools, profile }: { tools?: string; profi
 type Values = ReturnType<typeof parseCommandLine<typeof options>>['values'];
 
 function bearer(token: string | undefined): Record<string, string> {
-  if (token && /[^!-~]/.test(token)) throw new Error('TOOLBAY_TOKEN must hold the token alone, with no spaces.');
   return token ? { authorization: `Bearer ${token}` } : {};
 }
 
 /** The window that started this process, as its own servers would have found it. */
 function describeWindow(values: Values, waitMs: number): ClientWindow {
   const { client, withhold: withheld = [] } = values;
-  const { TOOLBAY_TOKEN: _token, ...env } = process.env as Record<string, string>;
+  const env = environmentWithoutToken();
   const folder = process.cwd();
   const project = resolve(
     values.project ?? (client === 'claude-code' && env.CLAUDE_PROJECT_DIR ? env.CLAUDE_PROJECT_DIR : folder),
@@ -74,9 +73,9 @@ function describeWindow(values: Values, waitMs: number): ClientWindow {
 function createTargeter(values: Values, data: string | undefined): (url: URL) => Promise<Target | undefined> {
   const waitMs = parseDuration(values.wait ?? DEFAULT_WAIT);
   if (waitMs === undefined) throw new UsageError(`--wait must be a time such as 8s, not "${values.wait}".`);
-  const { TOOLBAY_VIA: via, TOOLBAY_TOKEN: token } = process.env;
+  const via = process.env.TOOLBAY_VIA;
   const common: Record<string, string> = via ? { 'toolbay-via': via } : {};
-  const given = bearer(token?.trim());
+  const given = bearer(readToken());
   const window = new OpenWindow(describeWindow(values, waitMs), common);
   let hadWindow = false;
   return async (url) => {
@@ -90,8 +89,14 @@ function createTargeter(values: Values, data: string | undefined): (url: URL) =>
   };
 }
 
+/** Writes JSON as one line. Resolves once it has left, so a slow reader slows the source. */
+function writeLine(json: string): Promise<void> {
+  // In JSON a line break can only be white space.
+  return new Promise((done) => process.stdout.write(`${json.trim().replace(/[\r\n]+/g, ' ')}\n`, () => done()));
+}
+
 async function relayTo(destination: Destination): Promise<void> {
-  const relay = new Relay(new GatewayLink(destination), (line) => writeLine(process.stdout, line));
+  const relay = new Relay(new GatewayLink(destination), writeLine);
   const inputEnded = (async () => {
     for await (const line of readLines(process.stdin)) relay.accept(line);
     await Promise.race([relay.settled(), sleep(LAST_ANSWERS_MS)]);

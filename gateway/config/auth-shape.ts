@@ -1,6 +1,7 @@
 import type * as z from 'zod/mini';
 import { isJsonObject } from '../../core/json.js';
 import { SCOPES } from '../../core/scopes.js';
+import { isLoopback } from './locations.js';
 import { anyText, listOf, mapOf, must, object, oneOf, optional, rule, text } from './value-shapes.js';
 
 const SHORTEST_SECRET = 32;
@@ -64,8 +65,7 @@ export type AuthConfig = z.output<typeof authKeys>;
 export function isSecureAddress(address: unknown): address is string {
   if (typeof address !== 'string' || !URL.canParse(address)) return false;
   const { protocol, hostname, username, password } = new URL(address);
-  const isLoopback = /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(hostname);
-  return !username && !password && (protocol === 'https:' || (protocol === 'http:' && isLoopback));
+  return !username && !password && (protocol === 'https:' || (protocol === 'http:' && isLoopback(hostname)));
 }
 
 export function hasProvider(auth: AuthConfig | undefined): auth is AuthConfig & { issuer: string; audience: string } {

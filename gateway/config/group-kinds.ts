@@ -1,12 +1,11 @@
 // A rule for "github" or "mpc:github" instead of "mcp:github" would match nothing, and leave open what it was meant
 // to close. These checks are apart from the schemas, because an app that embeds the gateway can add kinds of source.
+
 import { parseGroupId } from '../../core/groups.js';
-import { isJsonObject } from '../../core/json.js';
 import type { Finding } from './place.js';
+import { entriesAt, valueAt } from './value-at.js';
 
 const BUILT_IN_KINDS = ['builtin', 'mcp', 'webmcp'];
-
-const entriesOf = (value: unknown): [string, unknown][] => (isJsonObject(value) ? Object.entries(value) : []);
 
 function describeUnknownKind(group: string, kinds: readonly string[]): string {
   const starts = kinds.map((kind) => `${kind}:`);
@@ -17,9 +16,9 @@ function describeUnknownKind(group: string, kinds: readonly string[]): string {
 /** The rules whose `group` pattern fits no kind of source. Paths start inside the policy, which may be unchecked. */
 export function checkPolicyGroups(policy: unknown, extraKinds: readonly string[] = []): Finding[] {
   const kinds = [...BUILT_IN_KINDS, ...extraKinds];
-  return entriesOf(policy).flatMap(([list, rules]) =>
+  return entriesAt(policy).flatMap(([list, rules]) =>
     (Array.isArray(rules) ? rules : []).flatMap((rule, index) => {
-      const group = isJsonObject(rule) && rule.group;
+      const group = valueAt(rule, ['group']);
       if (typeof group !== 'string' || group.trim() === '' || group.startsWith('*')) return [];
       if (kinds.some((kind) => group.startsWith(`${kind}:`) || group.startsWith(`${kind}*`))) return [];
       return { path: [list, index, 'group'], cause: describeUnknownKind(group, kinds) };
@@ -30,8 +29,8 @@ export function checkPolicyGroups(policy: unknown, extraKinds: readonly string[]
 /** The groups of shared profiles that are of no kind of source. Paths start at a profile's name. */
 export function checkProfileGroups(profiles: unknown, extraKinds: readonly string[] = []): Finding[] {
   const kinds = [...BUILT_IN_KINDS, ...extraKinds];
-  return entriesOf(profiles).flatMap(([name, profile]) =>
-    entriesOf(isJsonObject(profile) && profile.groups)
+  return entriesAt(profiles).flatMap(([name, profile]) =>
+    entriesAt(profile, 'groups')
       // The schema refuses an id with a `*`.
       .filter(([id]) => !id.includes('*') && !kinds.includes(parseGroupId(id)?.source ?? ''))
       .map(([id]) => ({ path: [name, 'groups', id], cause: describeUnknownKind(id, kinds), inKey: true })),

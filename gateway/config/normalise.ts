@@ -4,6 +4,7 @@ import { ConfigError, failUnknownKey, formatFinding, mustBe, Place } from './pla
 import { checkServerId, readServer } from './server-shape.js';
 import { readSettings, SETTING_KEYS } from './settings-shape.js';
 import type { Config } from './types.js';
+import { entriesAt } from './value-at.js';
 
 export type { ConfigOptions };
 
@@ -23,7 +24,7 @@ export function normaliseOptions(options: ConfigOptions, extraKinds?: readonly s
   const mcpServers: Config['mcpServers'] = {};
   const at = place.at('mcpServers');
   if (!isJsonObject(entries)) at.fail(mustBe('an object in {braces}', entries));
-  for (const [id, entry] of Object.entries(isJsonObject(entries) ? entries : {})) {
+  for (const [id, entry] of entriesAt(entries)) {
     if (entry === undefined) continue;
     const badId = checkServerId(id);
     if (badId) at.at(id).failKey(badId);

@@ -1,6 +1,5 @@
 import { suggest } from './near-miss.js';
-
-export type Path = readonly (string | number)[];
+import { objectAt, type Path } from './value-at.js';
 
 /** Something wrong with a config. */
 export interface Finding {
@@ -22,9 +21,10 @@ export class Place {
     private readonly spellings: ReadonlyMap<string | number, Path | Place> = new Map(),
   ) {}
 
-  at(key: string | number): Place {
+  at(...[key, ...rest]: Path): Place {
+    if (key === undefined) return this;
     const spelling = this.spellings.get(key) ?? [key];
-    return spelling instanceof Place ? spelling : new Place(this.findings, [...this.path, ...spelling]);
+    return (spelling instanceof Place ? spelling : new Place(this.findings, [...this.path, ...spelling])).at(...rest);
   }
 
   spelt(spellings: ReadonlyMap<string | number, Path | Place>): Place {
@@ -59,6 +59,18 @@ export function mustBe(what: string, value: unknown): string {
 
 export function failUnknownKey(key: string, known: readonly string[], place: Place): undefined {
   return place.failKey(`is not a setting. ${suggest(key, known)}`);
+}
+
+/** Sorts findings as their keys are ordered in the value that they are about. */
+export function inWrittenOrder(findings: readonly Finding[], root: unknown): Finding[] {
+  const indexOf = (path: Path, depth: number): number => {
+    const step = path[depth] ?? -1;
+    return typeof step === 'number' ? step : Object.keys(objectAt(root, path.slice(0, depth))).indexOf(step);
+  };
+  return findings.toSorted(({ path: a }, { path: b }) => {
+    const depth = a.findIndex((step, index) => step !== b[index]);
+    return depth < 0 ? a.length - b.length : indexOf(a, depth) - indexOf(b, depth);
+  });
 }
 
 export function formatPath(path: Path): string {

@@ -2,8 +2,6 @@ import type * as z from 'zod/mini';
 import type { Policy } from '../../core/policy.js';
 import { flag, flagOr, listOf, mapOf, object, optional, required, type Shape, text, texts } from './value-shapes.js';
 
-export const GROUP_PATTERN = /^(?:\*|(?:builtin|mcp|webmcp)[:*])/;
-
 interface RuleValues {
   text: z.core.$ZodType<string, string>;
   texts: z.core.$ZodType<string[], string[]>;

@@ -1,8 +1,9 @@
 // Every top-level key but the servers. A new key is one line in `settingKeys`.
+
 import { resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { DEFAULT_WARN_ABOVE } from '../../core/enablement.js';
-import { isJsonObject, type JsonObject } from '../../core/json.js';
+import type { JsonObject } from '../../core/json.js';
 import { DEFAULT_MAX_NAME_LENGTH } from '../../core/names.js';
 import { auth, hasSignIn } from './auth-shape.js';
 import { checkPolicyGroups, checkProfileGroups } from './group-kinds.js';
@@ -10,13 +11,14 @@ import { LOCAL_LIMITS, limits } from './limits-shape.js';
 import { llm } from './llm-shape.js';
 import { platformFolders } from './locations.js';
 import { origin, origins } from './origin-shape.js';
-import type { Place } from './place.js';
+import { inWrittenOrder, Place } from './place.js';
 import { policy } from './policy-shape.js';
 import { sharedProfiles } from './profiles-shape.js';
 import { record } from './record-shape.js';
 import { toolChangeRule } from './server-shape.js';
 import { databaseUrl, encryptionKeys } from './storage-shape.js';
 import { ui } from './ui-shape.js';
+import { valueAt } from './value-at.js';
 import {
   anyText,
   flag,
@@ -163,8 +165,8 @@ function checkAcrossKeys(
   place: Place,
   extraKinds?: readonly string[],
 ): void {
-  if (read.local && isJsonObject(given.auth) && hasSignIn(given.auth)) {
-    const key = given.auth.secret === undefined ? 'issuer' : 'secret';
+  if (read.local && hasSignIn(given.auth)) {
+    const key = valueAt(given, ['auth', 'secret']) === undefined ? 'issuer' : 'secret';
     place.at('local').fail(`cannot be true together with auth.${key}: local mode has no sign-in. Remove one.`);
   }
   if (read.database && [given.encryptionKeys ?? []].flat().length === 0) {
@@ -183,10 +185,11 @@ export function readSettings(
   variable: (name: string) => string | undefined,
   extraKinds?: readonly string[],
 ): Settings {
-  const { local = false, data = platformFolders().data, ...read } = parseValidKeys(settings, given, place);
-  checkAcrossKeys(given, { local, ...read }, place, extraKinds);
-  const givenLimits = isJsonObject(given.limits) ? given.limits : {};
-  const localLimits = Object.entries(local ? LOCAL_LIMITS : {}).filter(([key]) => givenLimits[key] === undefined);
+  const found = new Place();
+  const { local = false, data = platformFolders().data, ...read } = parseValidKeys(settings, given, found);
+  checkAcrossKeys(given, { local, ...read }, found, extraKinds);
+  place.add(inWrittenOrder(found.findings, given));
+  const localLimits = Object.entries(local ? LOCAL_LIMITS : {}).filter(([key]) => !valueAt(given, ['limits', key]));
   const { apiKey: givenKey, ...memory } = read.memory;
   const apiKey = givenKey || variable('SUPERMEMORY_API_KEY');
   return {

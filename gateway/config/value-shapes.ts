@@ -151,7 +151,7 @@ function report(issues: readonly z.core.$ZodIssue[], place: Place): void {
   for (const issue of issues) {
     const path = issue.path as (string | number)[];
     const isMissing = issue.input === undefined && typeof path.at(-1) === 'string';
-    const at = (isMissing ? path.slice(0, -1) : path).reduce((above, key) => above.at(key), place);
+    const at = place.at(...(isMissing ? path.slice(0, -1) : path));
     // A number that is out of range can fail several checks, all with the same message.
     const id = JSON.stringify([path, issue.message]);
     if (reported.has(id)) continue;

@@ -1,7 +1,7 @@
 // `toolbay stdio` against a server that notes exactly what arrives.
 import { Readable } from 'node:stream';
 import { expect, onTestFinished, test } from 'vitest';
-import { readLines } from '../../gateway/cli/relay/lines.js';
+import { readLines } from '../../gateway/kernel/line-reader.js';
 import { type Script, startScripted, tool } from '../support/servers/scripted.js';
 import { sandbox, waitFor } from './sandbox.js';
 

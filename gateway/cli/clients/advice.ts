@@ -3,6 +3,7 @@
 import { existsSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { repositoryOf } from '../../config/project-folders.js';
+import { entriesAt } from '../../config/value-at.js';
 import { PROGRAM } from '../program.js';
 import { findRunningGateway } from '../running/announcement.js';
 import { shellWord } from '../shell-word.js';
@@ -10,7 +11,6 @@ import { type Connection, clientFiles } from './connection.js';
 import type { Launcher } from './launcher.js';
 import { sectionsOf } from './move/candidates.js';
 import { ownEntries } from './own-entries.js';
-import { entriesAt } from './rules/settings.js';
 
 interface Outcome {
   isMove: boolean;

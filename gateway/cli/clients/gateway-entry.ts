@@ -1,9 +1,9 @@
 import { delimiter, isAbsolute, relative, sep } from 'node:path';
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
 import { isOwnAddress } from '../../config/file/own-entry.js';
-import { valueAt } from '../../config/file/sections.js';
 import { configCandidates, platformFolders } from '../../config/locations.js';
 import { isWithin, repositoryOf } from '../../config/project-folders.js';
+import { valueAt } from '../../config/value-at.js';
 import { parseDuration } from '../command.js';
 import type { EntryNeeds, Launch } from './client.js';
 import type { Connection } from './connection.js';

@@ -1,29 +1,21 @@
-import { createHash } from 'node:crypto';
 import { canonicalJson } from '../../../core/canonical-json.js';
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
 import { Expansion } from '../../config/file/expansion.js';
-import { findSections, isBareSection, listAt } from '../../config/file/sections.js';
+import { editableSections } from '../../config/file/sections.js';
 import { Surroundings } from '../../config/file/surroundings.js';
 import { Place } from '../../config/place.js';
 import { realFolder } from '../../config/project-folders.js';
+import { entriesAt, listAt, type Path } from '../../config/value-at.js';
 import type { Client } from './client.js';
+import { digestOf } from './plan/journal.js';
 import type { GatewayNaming, MovedServer } from './rules/rule.js';
-import { entriesAt } from './rules/settings.js';
 
 /** A server as the gateway's config has it written. */
 export interface GatewayServer {
   id: string;
-  path: string[];
+  path: Path;
   entry: JsonObject;
   project?: string;
-}
-
-/** Where a gateway's config keeps its servers. New ones go in the first. */
-export function sectionsOfConfig(root: JsonObject): [string[], ...string[][]] {
-  const [first = isBareSection(root) ? [] : ['mcpServers'], ...others] = findSections(root).map((path) =>
-    path.map(String),
-  );
-  return [first, ...others];
 }
 
 export function gatewayServers(file: string, root: JsonObject): GatewayServer[] {
@@ -32,7 +24,7 @@ export function gatewayServers(file: string, root: JsonObject): GatewayServer[] 
     typeof written === 'string'
       ? realFolder(surroundings.path(new Expansion(surroundings).text(written, new Place())))
       : undefined;
-  return sectionsOfConfig(root).flatMap((section) =>
+  return editableSections(root).flatMap((section) =>
     entriesAt(root, ...section).flatMap(([id, entry]) =>
       isJsonObject(entry) ? { id, path: [...section, id], entry, project: folderOf(entry.project) } : [],
     ),
@@ -48,7 +40,7 @@ const COPY = 'copy of ';
 
 /** A further item of `movedFrom`, for a server whose entry stays in a team's file and may change there. */
 export function copyMarkOf(written: unknown): string {
-  return COPY + createHash('sha256').update(canonicalJson(written)).digest('hex').slice(0, 12);
+  return COPY + digestOf(canonicalJson(written)).slice(0, 12);
 }
 
 export const isCopyMark = (origin: string): boolean => origin.startsWith(COPY);

@@ -1,6 +1,6 @@
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
 import { type OwnIdentity, pointsAtGateway, stdioOptions } from '../../config/file/own-entry.js';
-import { entriesAt } from './rules/settings.js';
+import { entriesAt } from '../../config/value-at.js';
 
 export const ENTRY_NAME = 'toolbay';
 

@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../../core/json.js';
 import { workspacePlaceholders } from '../../config/file/surroundings.js';
-import { entriesAt } from './rules/settings.js';
+import { entriesAt } from '../../config/value-at.js';
 
 const NO_VARIABLES = [...Object.keys(workspacePlaceholders('')), 'userHome', 'pathSeparator'];
 

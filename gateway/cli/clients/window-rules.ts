@@ -9,8 +9,8 @@ import { asSeenBy, gatewayServers } from './gateway-servers.js';
 import { findClient } from './known-clients.js';
 import { ENTRY_NAME, gatewayOptions, ownEntries } from './own-entries.js';
 import type { GatewayNaming, MovedServer, Rule } from './rules/rule.js';
-import { rulesOf } from './rules/rules-of.js';
 import { Settings, UnreadableSettings } from './rules/settings.js';
+import { rulesOf } from './rules-of.js';
 
 async function namingOf(client: Client, settings: Settings, maxNameLength: unknown): Promise<GatewayNaming> {
   const project = settings.project as string;

@@ -1,5 +1,5 @@
 import type { JsonObject } from '../../../core/json.js';
-import type { Path } from '../../config/place.js';
+import type { Path } from '../../config/value-at.js';
 
 /**
  * A file's text while it is being edited. A number in a path is a position in a list. Values go in and out as text in

@@ -15,8 +15,8 @@ import {
 import { dirname } from 'node:path';
 import type { JsonObject } from '../../../core/json.js';
 import { syntaxOf } from '../../config/file/document.js';
-import { decodeText, readBytes } from '../../config/file/text-file.js';
-import type { Path } from '../../config/place.js';
+import { type DecodedText, readBytes, readTextFile } from '../../config/file/text-file.js';
+import type { Path } from '../../config/value-at.js';
 import type { Draft } from './draft.js';
 import { JsonDraft } from './json-draft.js';
 import { TomlDraft } from './toml-draft.js';
@@ -50,35 +50,24 @@ export class EditedFile implements Draft {
   readonly syntax: 'json' | 'toml';
   private readonly draft: Draft;
   private readonly unedited: string;
+  /** Its bytes when it was opened. */
+  readonly original: Buffer | undefined;
+  private readonly decoded: DecodedText;
 
-  private constructor(
+  /** `content` is for a file that will have been created with those bytes by the time that it is saved. */
+  constructor(
     readonly file: string,
-    /** Its bytes when it was opened. */
-    readonly original: Buffer | undefined,
-    private readonly decoded = decodeText(original ?? Buffer.alloc(0)),
+    content?: Buffer,
   ) {
+    const exists = content !== undefined || existsSync(file);
+    const { bytes, ...decoded } = readTextFile(file, exists ? content : Buffer.alloc(0));
+    this.original = exists ? bytes : undefined;
+    this.decoded = decoded;
     const syntax = syntaxOf(file, decoded.text);
     if (syntax === 'yaml') throw new Error(`${file} is YAML, which Toolbay reads but does not write. Edit it by hand.`);
     this.syntax = syntax;
     this.draft = new (syntax === 'toml' ? TomlDraft : JsonDraft)(file, decoded.text);
     this.unedited = this.text;
-  }
-
-  static open(file: string): EditedFile {
-    let bytes: Buffer | undefined;
-    let decoded: ReturnType<typeof decodeText> | undefined;
-    try {
-      bytes = existsSync(file) ? readBytes(file) : undefined;
-      decoded = bytes && decodeText(bytes);
-    } catch (error) {
-      throw new Error(`${file} ${(error as Error).message}.`);
-    }
-    return new EditedFile(file, bytes, decoded);
-  }
-
-  /** For a file that will have been created with these bytes by the time that it is saved. */
-  static holding(file: string, bytes: Buffer): EditedFile {
-    return new EditedFile(file, bytes);
   }
 
   get text(): string {

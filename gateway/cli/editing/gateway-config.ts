@@ -1,11 +1,12 @@
 // The gateway's config, as `add` and `remove` find and edit it.
+
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { loadDataFolder } from '../../config/file/data-folder.js';
 import { type Product, productOf } from '../../config/file/products/index.js';
-import { findSections, isBareSection } from '../../config/file/sections.js';
+import { editableSections } from '../../config/file/sections.js';
 import { configCandidates, findConfigFile, platformFolders } from '../../config/locations.js';
-import type { Path } from '../../config/place.js';
+import type { Path } from '../../config/value-at.js';
 import { findRunningGateway } from '../running/announcement.js';
 import { EditedFile } from './edited-file.js';
 
@@ -24,12 +25,11 @@ export interface GatewayConfig {
 /** The named config, else the one of the gateway that runs in the named data folder, else the usual one. */
 export function openGatewayConfig({ config, data }: Chosen): GatewayConfig {
   const running = data === undefined ? undefined : findRunningGateway(resolve(data))?.config;
-  const draft = EditedFile.open(resolve(config ?? running ?? findConfigFile() ?? configCandidates()[1]));
+  const draft = new EditedFile(resolve(config ?? running ?? findConfigFile() ?? configCandidates()[1]));
   const { root } = draft;
   const product = productOf(draft.file, root);
-  const usual = product.name === 'codex' ? 'mcp_servers' : 'mcpServers';
-  const [first = isBareSection(root) ? [] : [usual], ...rest] = findSections(root, product);
-  return { draft, product, sections: [first, ...rest] };
+  const usual = product.name === 'codex' ? 'mcp_servers' : undefined;
+  return { draft, product, sections: editableSections(root, product.sections?.(root), usual) };
 }
 
 /** Says whether a running gateway will see the saved file. Nothing, when none runs. */

@@ -1,10 +1,12 @@
 // Edits of JSON with comments that touch only the property concerned. jsonc-parser's `modify` reformats the lines
 // around an edit, and drops the comments next to a property that it removes.
+
 import { createScanner, type Node } from 'jsonc-parser';
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
-import { position } from '../../config/file/document.js';
-import { findProperty, parseJsonText, parseJsonTree, withPlainSpaces } from '../../config/file/json-text.js';
-import { ConfigError, formatPath, type Path } from '../../config/place.js';
+import { childOf, parseJsonText, parseJsonTree, withPlainSpaces } from '../../config/file/json-text.js';
+import { errorAt } from '../../config/file/parsed-text.js';
+import { formatPath } from '../../config/place.js';
+import type { Path } from '../../config/value-at.js';
 import type { Draft } from './draft.js';
 
 const endOf = (node: Node): number => node.offset + node.length;
@@ -30,7 +32,7 @@ export class JsonDraft implements Draft {
   get root(): JsonObject {
     const { value } = parseJsonText(this.file, this.text);
     if (isJsonObject(value)) return value;
-    throw new ConfigError([`${this.file}:1:1  The config must be an object in {braces}.`]);
+    throw errorAt(this.file, this.text, 0, 'The config must be an object in {braces}.');
   }
 
   format(value: unknown): string {
@@ -81,7 +83,7 @@ export class JsonDraft implements Draft {
     const node = this.find(path) as Node;
     if (node.type === type) return node;
     const what = type === 'array' ? 'a list in [brackets]' : 'an object in {braces}';
-    throw new ConfigError([`${position(this.file, this.text, node.offset)}  ${formatPath(path)} must be ${what}.`]);
+    throw errorAt(this.file, this.text, node.offset, `${formatPath(path)} must be ${what}.`);
   }
 
   private addMember(container: Node, member: string): void {
@@ -118,11 +120,7 @@ export class JsonDraft implements Draft {
   }
 
   private find(path: Path): Node | undefined {
-    return path.reduce(
-      (node, step) =>
-        node?.type === 'array' ? node.children?.[Number(step)] : findProperty(node, step)?.children?.[1],
-      parseJsonTree(this.file, this.text),
-    );
+    return path.reduce(childOf, parseJsonTree(this.file, this.text));
   }
 
   private commaAfter(node: Node): number | undefined {

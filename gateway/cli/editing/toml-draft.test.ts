@@ -157,11 +157,11 @@ test.each([
 test('a file is edited in its own syntax, also when it is new', () => {
   const box = sandbox();
   for (const name of ['config.toml', 'mcp.json']) {
-    const file = EditedFile.open(box.path(name));
+    const file = new EditedFile(box.path(name));
     file.set(['s', 'a'], file.format({ url: 'u' }));
     file.save();
   }
   expect(box.read('config.toml')).toBe('[s.a]\nurl = "u"\n');
   expect(JSON.parse(box.read('mcp.json'))).toEqual({ s: { a: { url: 'u' } } });
-  expect(() => EditedFile.open(box.path('config.yaml'))).toThrow('reads but does not write');
+  expect(() => new EditedFile(box.path('config.yaml'))).toThrow('reads but does not write');
 });

@@ -1,23 +1,15 @@
 // Edits of TOML that touch only the lines concerned. Each is checked by parsing the result, and refused if the data
 // is not what was asked for.
+
 import { isDeepStrictEqual } from 'node:util';
 import type { JsonObject } from '../../../core/json.js';
 import { parseTomlText } from '../../config/file/toml-text.js';
-import { formatPath, type Path } from '../../config/place.js';
+import { formatPath } from '../../config/place.js';
+import { type Path, startsWith, valueAt } from '../../config/value-at.js';
 import type { Draft } from './draft.js';
 import { outlineToml, type TomlItem, type TomlSection } from './toml-outline.js';
-import {
-  dataAt,
-  formatInline,
-  formatKey,
-  formatToml,
-  isTable,
-  isTableText,
-  OWN_KEY,
-  withValue,
-} from './toml-values.js';
+import { formatInline, formatKey, formatToml, isTable, isTableText, OWN_KEY, withValue } from './toml-values.js';
 
-const isWithin = (path: Path, above: Path): boolean => above.every((step, index) => path[index] === step);
 const withChildren = (item: TomlItem): TomlItem[] => [item, ...(item.children ?? []).flatMap(withChildren)];
 const isEmpty = (value: unknown): boolean => typeof value === 'object' && Object.keys(value ?? {}).length === 0;
 /** The parser's tables have no prototype, which would tell them from equal ones. */
@@ -65,7 +57,7 @@ export class TomlDraft implements Draft {
   }
 
   get(path: Path): string | undefined {
-    const value = dataAt(this.root, path);
+    const value = valueAt(this.root, path);
     if (value === undefined) return undefined;
     const { item, sections, dotted } = this.find(path);
     if (item) return this.text.slice(item.valueStart, item.end);
@@ -83,15 +75,17 @@ export class TomlDraft implements Draft {
   set(path: Path, value: string): void {
     const data = this.read(value);
     const blocked = path.findIndex((step, depth) => {
-      const holder = dataAt(this.root, path.slice(0, depth));
-      return typeof step === 'number' ? dataAt(holder, [step]) === undefined : holder !== undefined && !isTable(holder);
+      const holder = valueAt(this.root, path.slice(0, depth));
+      return typeof step === 'number'
+        ? valueAt(holder, [step]) === undefined
+        : holder !== undefined && !isTable(holder);
     });
     if (blocked >= 0) throw new Error(`${this.file} has no place for ${formatPath(path.slice(0, blocked + 1))}.`);
     this.checked(path, data, () => this.put(path, this.laidOut(value), data));
   }
 
   append(path: Path, value: string): void {
-    const list = dataAt(this.root, path) ?? [];
+    const list = valueAt(this.root, path) ?? [];
     if (!Array.isArray(list)) throw new Error(`${this.file}: ${formatPath(path)} must be a list in [brackets].`);
     const data = this.read(value);
     const inline = isTableText(value) ? formatInline(data) : this.laidOut(value);
@@ -105,7 +99,7 @@ export class TomlDraft implements Draft {
   }
 
   remove(path: Path): void {
-    if (dataAt(this.root, path) !== undefined) this.checked(path, undefined, () => this.cut(path));
+    if (valueAt(this.root, path) !== undefined) this.checked(path, undefined, () => this.cut(path));
   }
 
   /** Makes an edit, and takes it back unless the file then has `value` at `path` and is otherwise the same. */
@@ -117,7 +111,7 @@ export class TomlDraft implements Draft {
       const { root } = this;
       // A table that has no header of its own goes with the last thing in it.
       for (let above = path.slice(0, -1); above.length > 0; above = above.slice(0, -1)) {
-        if (isEmpty(dataAt(wanted, above)) && dataAt(root, above) === undefined)
+        if (isEmpty(valueAt(wanted, above)) && valueAt(root, above) === undefined)
           wanted = withValue(wanted, above, undefined);
       }
       if (isSameData(root, wanted)) return;
@@ -130,7 +124,7 @@ export class TomlDraft implements Draft {
 
   private read(value: string): unknown {
     const text = isTableText(value) ? value : `${OWN_KEY} = ${value}`;
-    return dataAt(parseTomlText(`A value for ${this.file}`, text).value, [OWN_KEY]);
+    return valueAt(parseTomlText(`A value for ${this.file}`, text).value, [OWN_KEY]);
   }
 
   /** With the file's line ends, unless that would change a string of several lines. */
@@ -141,16 +135,16 @@ export class TomlDraft implements Draft {
 
   private find(path: Path): Found {
     const all = outlineToml(this.text);
-    const outside = all.filter((section) => !isWithin(section.path, path));
+    const outside = all.filter((section) => !startsWith(section.path, path));
     const items = all.flatMap((section) => section.items.flatMap(withChildren));
     return {
       all,
       item: items.find((item) => isDeepStrictEqual(item.path, path)),
-      around: items.findLast((item) => item.path.length < path.length && isWithin(path, item.path)),
-      sections: all.filter((section) => isWithin(section.path, path)),
+      around: items.findLast((item) => item.path.length < path.length && startsWith(path, item.path)),
+      sections: all.filter((section) => startsWith(section.path, path)),
       dotted: outside
         .flatMap((section) => section.items.flatMap(withChildren))
-        .filter((item) => isWithin(item.path, path) && !(item.parent && isWithin(item.parent.path, path))),
+        .filter((item) => startsWith(item.path, path) && !(item.parent && startsWith(item.parent.path, path))),
     };
   }
 
@@ -177,8 +171,8 @@ export class TomlDraft implements Draft {
     // Keys go under their table's header, or beside the dotted keys that make that table.
     const home = all.findLast(
       (section) =>
-        isWithin(above, section.path) &&
-        (section.path.length === above.length || section.items.some((other) => isWithin(other.path, above))),
+        startsWith(above, section.path) &&
+        (section.path.length === above.length || section.items.some((other) => startsWith(other.path, above))),
     );
     if (around) this.addChild(around, pair(around.path));
     else if (headed) this.addTable(end, path, value);

@@ -2,7 +2,7 @@
 // so nothing here looks for faults.
 import { parse } from 'smol-toml';
 import { KEY, KEY_PART, withPlainTomlSpaces } from '../../config/file/toml-text.js';
-import type { Path } from '../../config/place.js';
+import type { Path } from '../../config/value-at.js';
 
 /** A key with its value, or an item of a list. */
 export interface TomlItem {

@@ -1,6 +1,8 @@
 // Values as TOML text. smol-toml's `stringify` writes whole files only, and never a table in braces.
+
 import { isJsonObject } from '../../../core/json.js';
-import type { Path } from '../../config/place.js';
+import type { Path } from '../../config/value-at.js';
+import { valueAt } from '../../config/value-at.js';
 
 /** Stands for a table's own key in its text, as in `[_]` and `[_.env]`. No value can start in that way. */
 export const OWN_KEY = '_';
@@ -39,17 +41,10 @@ export function formatToml(value: unknown): string {
   return isTable(value) ? [`[${OWN_KEY}]`, ...formatPairs(value)].join('\n') : formatInline(value);
 }
 
-export function dataAt(data: unknown, path: Path): unknown {
-  return path.reduce((value, step) => {
-    const holds = typeof step === 'number' ? Array.isArray(value) : isTable(value);
-    return holds && Object.hasOwn(value as object, step) ? (value as Record<string, unknown>)[step] : undefined;
-  }, data);
-}
-
 /** A copy with one value replaced, or taken out when it is undefined. */
 export function withValue(data: unknown, [step, ...rest]: Path, value: unknown): unknown {
   if (step === undefined) return value;
-  const below = withValue(dataAt(data, [step]), rest, value);
+  const below = withValue(valueAt(data, [step]), rest, value);
   if (Array.isArray(data)) return data.toSpliced(Number(step), 1, ...(below === undefined ? [] : [below]));
   const entries = Object.entries({ ...(isTable(data) && data), [step]: below });
   return Object.fromEntries(entries.filter(([, each]) => each !== undefined));

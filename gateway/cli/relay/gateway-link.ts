@@ -2,6 +2,7 @@ import http, { type IncomingMessage } from 'node:http';
 import { text as readText } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createParser } from 'eventsource-parser';
+import { retryDelay } from '../../../core/retry-delay.js';
 
 /** Where `/mcp` is, and the headers for it: a credential is for one gateway only. */
 export interface Target {
@@ -41,8 +42,7 @@ const ADDRESS_LIFE_MS = 1000;
 
 /** Waits a little longer after each failure, and not in step with other clients. */
 export function backOff(failures: number, signal: AbortSignal, mostMs = Infinity): Promise<void> {
-  const ms = Math.min(50 * 2 ** failures, 2000) * (0.5 + Math.random() / 2);
-  return sleep(Math.min(ms, mostMs), undefined, { signal });
+  return sleep(Math.min(retryDelay(failures, 50, 2000), mostMs), undefined, { signal });
 }
 
 export async function* messagesOf(response: IncomingMessage): AsyncGenerator<string> {

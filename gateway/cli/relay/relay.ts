@@ -1,9 +1,9 @@
 import { asText, isJsonObject, type JsonObject } from '../../../core/json.js';
+import { LONGEST_LINE_MIB } from '../../kernel/line-reader.js';
 import { stringifyJson } from '../../protocol/json.js';
 import { idKey, objectAt, RPC_CODES, type RpcError } from '../../protocol/messages.js';
 import { META } from '../../protocol/revisions.js';
 import type { GatewayLink, Incoming } from './gateway-link.js';
-import { LONGEST_LINE_MIB } from './lines.js';
 import { errorOf, isAnswerTo, messagesIn } from './reading.js';
 import { Session } from './session.js';
 import { Stateless } from './stateless.js';

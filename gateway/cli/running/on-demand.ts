@@ -7,6 +7,7 @@ import { parseIdleExit, parsePort } from '../command.js';
 import { GATEWAY_OPTIONS, GATEWAY_USAGE } from '../config-choice.js';
 import { PROGRAM } from '../program.js';
 import { type Announcement, findRunningGateway, withdraw } from './announcement.js';
+import { environmentWithoutToken } from './credentials.js';
 import { hasGateway } from './folder-locks.js';
 
 const DEFAULT_IDLE_EXIT = '1m';
@@ -103,13 +104,11 @@ export class OnDemandGateway {
     if (logSize() > LARGEST_LOG_BYTES) renameSync(this.logFile, `${this.logFile}.old`);
     const logStart = logSize();
     const log = openSync(this.logFile, 'a', 0o600);
-    // The token is this client's own, and the gateway is everyone's.
-    const env = { ...process.env, TOOLBAY_TOKEN: undefined };
     const child = spawn(process.execPath, [PROGRAM, ...args], {
       detached: true,
       windowsHide: true,
       stdio: ['ignore', log, log],
-      env,
+      env: environmentWithoutToken(),
     });
     closeSync(log);
     child.unref();

@@ -1,30 +1,14 @@
 import { existsSync, statSync } from 'node:fs';
 import { extname } from 'node:path';
-import { ConfigError, type Finding, formatFinding, MOST_SHOWN, type Path } from '../place.js';
-import { decodeText, readBytes } from './text-file.js';
-
-export const DEEPEST_NESTING = 1000;
-
-/** A file's content, whatever its syntax. */
-export interface ParsedText {
-  value: unknown;
-  /** Keys that one object holds twice, with different values. */
-  repeated: Path[];
-  /** Where in the text a path is, or else the nearest thing above it. */
-  offsetOf(path: Path, inKey?: boolean): number;
-  /** A number as it was typed: 1.10 is not 1.1 on a command line. */
-  numberText?(path: Path): string | undefined;
-}
+import { type Finding, formatFinding, MOST_SHOWN } from '../place.js';
+import type { Path } from '../value-at.js';
+import { errorAt, type ParsedText, position } from './parsed-text.js';
+import { readTextFile } from './text-file.js';
 
 export interface ConfigDocument extends ParsedText {
   guessedEncoding: boolean;
   /** `file:line:column`. */
   locate(path: Path, inKey?: boolean): string;
-}
-
-export function position(file: string, text: string, offset: number): string {
-  const lines = text.slice(0, offset).split(/\r\n?|\n/);
-  return `${file}:${lines.length}:${(lines.at(-1) ?? '').length + 1}`;
 }
 
 /** Each finding as a line that starts with its position. That takes a pass over the file, so only those shown get one. */
@@ -54,24 +38,16 @@ const PARSERS = {
 
 /** `content` takes the place of what the file holds. */
 export async function readDocument(file: string, content?: Buffer): Promise<ConfigDocument> {
-  let decoded: ReturnType<typeof decodeText>;
-  try {
-    decoded = decodeText(content ?? readBytes(file));
-  } catch (error) {
-    throw new ConfigError([`${file} ${(error as Error).message}.`]);
-  }
-  const { text } = decoded;
-  if (text.trim() === '') throw new ConfigError([`${file}:1:1  The file is empty. The least config is {}.`]);
+  const { text, guessed } = readTextFile(file, content);
+  if (text.trim() === '') throw errorAt(file, text, 0, 'The file is empty. The least config is {}.');
   const fence = /^\s*(?=```)/.exec(text)?.[0];
   if (fence !== undefined) {
-    throw new ConfigError([
-      `${position(file, text, fence.length)}  This is a Markdown fence. Remove both lines of backticks.`,
-    ]);
+    throw errorAt(file, text, fence.length, 'This is a Markdown fence. Remove both lines of backticks.');
   }
   const parsed = await PARSERS[syntaxOf(file, text)]().then((parse) => parse(file, text));
   return {
     ...parsed,
-    guessedEncoding: decoded.guessed,
+    guessedEncoding: guessed,
     locate: (path, inKey) => position(file, text, parsed.offsetOf(path, inKey)),
   };
 }

@@ -1,6 +1,7 @@
 import { isAbsolute } from 'node:path';
-import { isJsonObject, type JsonObject } from '../../../core/json.js';
+import type { JsonObject } from '../../../core/json.js';
 import type { Finding, Place } from '../place.js';
+import { mapStrings } from '../value-at.js';
 import { expandPlaceholders } from './placeholders.js';
 import { type WhenUnset, withBraces } from './products/product.js';
 import { isSecretName, looksGenerated } from './secrets.js';
@@ -56,10 +57,7 @@ export class Expansion {
 
   /** Every string in a value. */
   deep(value: unknown, place: Place): unknown {
-    if (typeof value === 'string') return this.text(value, place);
-    if (Array.isArray(value)) return value.map((item, index) => this.deep(item, place.at(index)));
-    if (!isJsonObject(value)) return value;
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, this.deep(item, place.at(key))]));
+    return mapStrings(value, (text, path) => this.text(text, place.at(...path)));
   }
 
   lookUp(name: string): string | undefined {

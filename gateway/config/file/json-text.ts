@@ -1,8 +1,8 @@
 import { createRequire } from 'node:module';
 import { isDeepStrictEqual } from 'node:util';
 import type { Node, ParseError } from 'jsonc-parser';
-import { ConfigError, type Path } from '../place.js';
-import { DEEPEST_NESTING, type ParsedText, position } from './document.js';
+import type { Path } from '../value-at.js';
+import { DEEPEST_NESTING, errorAt, type ParsedText, TOO_DEEP } from './parsed-text.js';
 
 /** Loaded on first use: plain JSON with no fault never needs it, and `serve` then starts sooner. */
 const jsonc = (): typeof import('jsonc-parser') => createRequire(import.meta.url)('jsonc-parser');
@@ -52,23 +52,18 @@ export function parseJsonTree(file: string, text: string): Node | undefined {
   try {
     root = jsonc().parseTree(withPlainSpaces(text), errors, { allowTrailingComma: true, allowEmptyContent: true });
   } catch (error) {
-    throw error instanceof RangeError ? tooDeep(file, text, 0) : error;
+    throw error instanceof RangeError ? errorAt(file, text, 0, TOO_DEEP) : error;
   }
   // Later errors mostly follow from the first.
   const [first] = errors;
-  if (first) throw new ConfigError([`${position(file, text, first.offset)}  ${describeFault(first, text)}`]);
+  if (first) throw errorAt(file, text, first.offset, describeFault(first, text));
   return root;
 }
 
-function tooDeep(file: string, text: string, offset: number): ConfigError {
-  return new ConfigError([`${position(file, text, offset)}  The config nests deeper than ${DEEPEST_NESTING} levels.`]);
-}
-
-/** The last property of that name, which is the one that counts. */
-export function findProperty(object: Node | undefined, key: string | number): Node | undefined {
-  return object?.type === 'object'
-    ? object.children?.findLast(({ children }) => children?.[0]?.value === key)
-    : undefined;
+/** A list's item, or the value of an object's last property of that name, which is the one that counts. */
+export function childOf(node: Node | undefined, step: string | number): Node | undefined {
+  if (node?.type === 'array') return node.children?.[Number(step)];
+  return node?.children?.findLast(({ children }) => children?.[0]?.value === step)?.children?.[1];
 }
 
 function parseWithPlaces(file: string, text: string): ParsedText {
@@ -77,7 +72,7 @@ function parseWithPlaces(file: string, text: string): ParsedText {
   const trail: (string | number)[] = [];
 
   function readBelow(step: string | number, node: Node): unknown {
-    if (trail.push(step) > DEEPEST_NESTING) throw tooDeep(file, text, node.offset);
+    if (trail.push(step) > DEEPEST_NESTING) throw errorAt(file, text, node.offset, TOO_DEEP);
     const value = read(node);
     trail.pop();
     return value;
@@ -99,7 +94,7 @@ function parseWithPlaces(file: string, text: string): ParsedText {
   function nearestNode(path: Path): Node | undefined {
     let node = root;
     for (const step of path) {
-      const next = node?.type === 'array' ? node.children?.[step as number] : findProperty(node, step)?.children?.[1];
+      const next = childOf(node, step);
       if (!next) break;
       node = next;
     }

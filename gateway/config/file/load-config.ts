@@ -86,7 +86,7 @@ export async function loadConfig(file: string, options: LoadOptions = {}): Promi
   const root = isJsonObject(document.value) ? document.value : {};
 
   const product = productOf(file, root);
-  const named = findSections(root, product);
+  const named = findSections(root, product.sections?.(root));
   const bare = named.length === 0 && !product.hasSettings && isBareSection(root);
   const sections = bare ? [[]] : named;
   const { given, notes } = pickSettings(bare ? {} : root, product, place, foreign);

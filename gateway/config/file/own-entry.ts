@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import type { JsonObject } from '../../../core/json.js';
+import { isLoopback } from '../locations.js';
 
 /** What tells this gateway from another. */
 export interface OwnIdentity {
@@ -11,10 +12,6 @@ export interface OwnIdentity {
 }
 
 const PROGRAM = /(^|[\\/])toolbay(@[^\\/]*|\.cmd|\.exe)?$|[\\/]gateway[\\/]cli[\\/]main\.[jt]s$/i;
-
-export function isLoopback(host: string): boolean {
-  return /^(localhost|127(\.\d{1,3}){3}|::1|\[::1\])$/i.test(host);
-}
 
 export function isOwnAddress(address: unknown, own: Pick<OwnIdentity, 'port' | 'host'>): boolean {
   if (typeof address !== 'string' || !/^http:/i.test(address) || !URL.canParse(address)) return false;

@@ -5,10 +5,11 @@ import { nearMiss } from '../near-miss.js';
 import { Place } from '../place.js';
 import { POLICY_KEYS } from '../policy-shape.js';
 import { SETTING_KEYS, settings } from '../settings-shape.js';
+import { objectAt } from '../value-at.js';
 import { parse } from '../value-shapes.js';
 import type { ForeignKeys } from './foreign-keys.js';
 import type { Product } from './products/product.js';
-import { isComment, isServerLike, objectAt, SECTION_KEYS, SERVER_ROOT_KEYS } from './sections.js';
+import { isComment, isServerLike, SECTION_KEYS, SERVER_ROOT_KEYS } from './sections.js';
 
 /** Names that no other product has. The rest are plain words, such as `ui` and `data`. */
 const DISTINCT = SETTING_KEYS.filter((key) => key === 'builtins' || /[A-Z]/.test(key));

@@ -1,25 +1,12 @@
 // Where a file keeps its servers.
+
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
-import type { Path } from '../place.js';
-import type { Product } from './products/product.js';
+import type { Path } from '../value-at.js';
+import { objectAt, valueAt } from '../value-at.js';
 
 export const SECTION_KEYS = ['mcpServers', 'servers', 'mcp_servers', 'mcp.servers'];
 /** Top-level keys that say something of servers. */
 export const SERVER_ROOT_KEYS = [...SECTION_KEYS, 'mcp', 'allowMCPServers', 'excludeMCPServers', 'disabledMcpServers'];
-
-export function valueAt(root: unknown, path: Path): unknown {
-  return path.reduce((value, key) => (isJsonObject(value) && Object.hasOwn(value, key) ? value[key] : undefined), root);
-}
-
-export function objectAt(root: unknown, path: Path): JsonObject {
-  const value = valueAt(root, path);
-  return isJsonObject(value) ? value : {};
-}
-
-/** The texts in a list. One that stands alone counts as a list of one. */
-export function listAt(root: unknown, path: Path): string[] {
-  return [valueAt(root, path)].flat().filter((item) => typeof item === 'string');
-}
 
 export function isServerLike(value: unknown): boolean {
   if (!isJsonObject(value)) return false;
@@ -30,16 +17,22 @@ export function isServerLike(value: unknown): boolean {
 /** JSON has no comments, so people write "_args" or "//". */
 export const isComment = (key: string): boolean => /^[_$/#]/.test(key);
 
-/** The objects of servers that a file has. */
-export function findSections(root: JsonObject, product?: Product): Path[] {
+/** The objects of servers that a file has. `candidates` are for a product that keeps them somewhere unusual. */
+export function findSections(root: JsonObject, candidates?: Path[]): Path[] {
   const usual: Path[] = [...SECTION_KEYS.map((key) => [key]), ['mcp', 'servers'], ['settings', 'mcp', 'servers']];
-  return (product?.sections?.(root) ?? usual).filter((path) => (valueAt(root, path) ?? null) !== null);
+  return (candidates ?? usual).filter((path) => (valueAt(root, path) ?? null) !== null);
 }
 
 /** A plugin's `.mcp.json`, or a pasted snippet, has its servers at the top. */
 export function isBareSection(root: JsonObject): boolean {
   const entries = Object.entries(root).filter(([key, value]) => !isComment(key) || isJsonObject(value));
   return entries.length > 0 && entries.every(([, value]) => isServerLike(value));
+}
+
+/** Where the gateway's config keeps its servers. A new one goes in the first, which may not exist yet. */
+export function editableSections(root: JsonObject, candidates?: Path[], usual = 'mcpServers'): [Path, ...Path[]] {
+  const [first = isBareSection(root) ? [] : [usual], ...others] = findSections(root, candidates);
+  return [first, ...others];
 }
 
 /** Claude Code's servers for one folder, which come before those for all. */

@@ -3,13 +3,13 @@ import { asText, isJsonObject, type JsonObject } from '../../../core/json.js';
 import { type Finding, Place } from '../place.js';
 import { anyServer, COMMAND_ONLY_KEYS, REMOTE_ONLY_KEYS, readServer, SERVER_KEYS, UNSET_URL } from '../server-shape.js';
 import type { ServerConfig } from '../types.js';
+import { valueAt } from '../value-at.js';
 import { listOf, parse, parseValidKeys, preprocess, text } from '../value-shapes.js';
 import type { ConfigDocument } from './document.js';
 import { Expansion } from './expansion.js';
 import type { ForeignKeys } from './foreign-keys.js';
 import type { WhenUnset } from './products/product.js';
 import { findSecrets, isSecretName, looksGenerated } from './secrets.js';
-import { valueAt } from './sections.js';
 import type { Surroundings } from './surroundings.js';
 
 export interface EntryContext {

@@ -1,12 +1,14 @@
 // The ways in which other products write a server, put into Toolbay's own. Placeholders are respelt, never filled in.
+
 import { isAbsolute } from 'node:path';
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
-import { formatFinding, mustBe, type Path, Place } from '../place.js';
+import { formatFinding, mustBe, Place } from '../place.js';
 import { OAUTH_KEYS, SERVER_KEYS } from '../server-shape.js';
+import { mapStrings, type Path, valueAt } from '../value-at.js';
 import { flag, LONGEST_TIMER_MS, mapOf, parse, text } from '../value-shapes.js';
 import { ForeignKeys } from './foreign-keys.js';
 import { literal, type Product } from './products/product.js';
-import { isServerLike, valueAt } from './sections.js';
+import { isServerLike } from './sections.js';
 
 /** Our key, and what others call it. Where an entry has several, the first counts. */
 const SYNONYMS: Record<string, string[]> = {
@@ -113,13 +115,6 @@ function gatherKeys(
 /** A number may be in quotes. */
 const isPositive = (value: unknown): boolean => !['object', 'boolean'].includes(typeof value) && Number(value) > 0;
 
-function mapTexts(value: unknown, change: (text: string) => string): unknown {
-  if (typeof value === 'string') return change(value);
-  if (Array.isArray(value)) return value.map((item) => mapTexts(item, change));
-  if (!isJsonObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapTexts(item, change)]));
-}
-
 const variablesByHeader = mapOf(text);
 
 /** Codex names the variables that its headers come from. It leaves out a header whose variable is unset. */
@@ -156,7 +151,7 @@ export function respellServer(asWritten: JsonObject, writtenPlace: Place, source
       if (ours === 'excludeTools' && Array.isArray(found[ours])) found[ours] = found[ours].concat(value);
       else foreign.passOver(path.join('.'));
     }
-    found[ours] = mapTexts(found[ours], (words) => product.placeholders?.(words, ours, source.file) ?? words);
+    found[ours] = mapStrings(found[ours], (words) => product.placeholders?.(words, ours, source.file) ?? words);
   }
 
   const { enabled, tool_timeout_sec: seconds, env_http_headers: _, bearer_token_env_var: __, ...entry } = found;

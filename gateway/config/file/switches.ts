@@ -1,8 +1,8 @@
 // What a product has switched off outside a server's entry, written into the entry.
 import type { JsonObject } from '../../../core/json.js';
 import { matchesPattern } from '../../../core/patterns.js';
+import { listAt } from '../value-at.js';
 import type { Product, ToolSwitch } from './products/product.js';
-import { listAt } from './sections.js';
 
 /** Gemini CLI and Claude Code switch servers off in lists beside them. Gemini CLI ignores the case of letters. */
 function isListedOff(root: JsonObject, id: string, project: string): boolean {

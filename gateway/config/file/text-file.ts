@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
 import { getBOMEncoding, TextDecoder } from '@exodus/bytes/encoding-lite.js';
+import { ConfigError } from '../place.js';
 
 /** Claude Code keeps its history in the file that holds its servers. */
 const LARGEST_FILE_MIB = 64;
@@ -59,4 +60,14 @@ export function decodeText(bytes: Buffer): DecodedText {
       return encoding === 'utf-16be' ? encoded.swap16() : encoded;
     },
   };
+}
+
+/** A file's bytes and text. Its errors name the file. `content` takes the place of what the file holds. */
+export function readTextFile(file: string, content?: Buffer): DecodedText & { bytes: Buffer } {
+  try {
+    const bytes = content ?? readBytes(file);
+    return { bytes, ...decodeText(bytes) };
+  } catch (error) {
+    throw new ConfigError([`${file} ${(error as Error).message}.`]);
+  }
 }

@@ -1,6 +1,7 @@
 import { parse, TomlError } from 'smol-toml';
-import { ConfigError, type Path } from '../place.js';
-import { DEEPEST_NESTING, type ParsedText } from './document.js';
+import { ConfigError } from '../place.js';
+import type { Path } from '../value-at.js';
+import { DEEPEST_NESTING, type ParsedText } from './parsed-text.js';
 
 export const KEY_PART = String.raw`(?:[\w-]+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*')`;
 export const KEY = String.raw`${KEY_PART}(?:[ \t]*\.[ \t]*${KEY_PART})*`;

@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
-import { type Finding, mustBe, type Path, Place } from '../place.js';
+import { type Finding, mustBe, Place } from '../place.js';
 import { checkServerId } from '../server-shape.js';
-import { isComment, isServerLike, valueAt } from './sections.js';
+import { type Path, startsWith, valueAt } from '../value-at.js';
+import { isComment, isServerLike } from './sections.js';
 
 export const GIVEN_TWICE = 'is given twice, so one would be lost. Keep or rename one.';
 
@@ -59,10 +60,10 @@ export function gatherServers(
     }
   }
   for (const path of repeated) {
-    const above = sections.findLast((section) => section.every((step, index) => path[index] === step));
+    const above = sections.findLast((section) => startsWith(path, section));
     const server = above && path.length > above.length ? written.get(String(path[above.length])) : undefined;
     if (server) new Place(server.faults, path).failKey(GIVEN_TWICE);
-    else if (sections.some((section) => path.every((step, index) => section[index] === step)))
+    else if (sections.some((section) => startsWith(section, path)))
       new Place(place.findings, path).failKey(GIVEN_TWICE);
   }
   return { written, unnamed };

@@ -1,6 +1,7 @@
 import { isMap, isNode, isScalar, isSeq, parseDocument } from 'yaml';
-import { ConfigError, type Path } from '../place.js';
-import { DEEPEST_NESTING, type ParsedText, position } from './document.js';
+import type { ConfigError } from '../place.js';
+import type { Path } from '../value-at.js';
+import { DEEPEST_NESTING, errorAt, type ParsedText, TOO_DEEP } from './parsed-text.js';
 
 /** Also true of an alias that is inside its own anchor. */
 function nestsDeeperThan(levels: number, value: unknown): boolean {
@@ -34,7 +35,7 @@ export function parseYamlText(file: string, text: string): ParsedText {
   });
   const refuse = (offset: number, message: string): ConfigError =>
     // The rest of a message may quote the file, secrets and all.
-    new ConfigError([`${position(file, text, offset)}  This is not YAML: ${message.split(/:? "|: |; /)[0]}.`]);
+    errorAt(file, text, offset, `This is not YAML: ${message.split(/:? "|: |; /)[0]}.`);
   const [fault] = document.errors;
   if (fault) throw refuse(fault.pos[0], fault.message);
   let value: unknown;
@@ -43,9 +44,7 @@ export function parseYamlText(file: string, text: string): ParsedText {
   } catch (error) {
     throw refuse(0, (error as Error).message);
   }
-  if (nestsDeeperThan(DEEPEST_NESTING, value)) {
-    throw new ConfigError([`${file}:1:1  The config nests deeper than ${DEEPEST_NESTING} levels.`]);
-  }
+  if (nestsDeeperThan(DEEPEST_NESTING, value)) throw errorAt(file, text, 0, TOO_DEEP);
 
   function offsetOf(path: Path, inKey?: boolean): number {
     const holder = path.length > 1 ? document.getIn(path.slice(0, -1), true) : document.contents;

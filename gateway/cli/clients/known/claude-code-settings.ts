@@ -1,15 +1,15 @@
 // Where Claude Code keeps its settings.
 
 import { join } from 'node:path';
-import { valueAt } from '../../../config/file/sections.js';
 import { mainCheckoutOf, repositoryOf } from '../../../config/project-folders.js';
+import { entriesAt, valueAt } from '../../../config/value-at.js';
 import { frontMatterOf } from '../rules/front-matter.js';
 import {
   editable,
-  entriesAt,
   filesIn,
   foldersInRepository,
   type Layer,
+  type LayerFile,
   managed,
   onPlatform,
   type Settings,
@@ -66,7 +66,7 @@ export async function pluginLayers(settings: Settings, layers: Layer[]): Promise
 }
 
 /** The subagents, commands and skills that may name a server. A team's are left as they are. */
-export function markdownFiles(settings: Settings): Omit<Layer, 'root'>[] {
+export function markdownFiles(settings: Settings): LayerFile[] {
   const inFolder = (folder: string): string[] =>
     settings.once(`markdown in ${folder}`, () =>
       [

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { isJsonObject, type JsonObject } from '../../../../core/json.js';
 import { legalName } from '../../../../core/names.js';
 import { matchesPattern } from '../../../../core/patterns.js';
-import { listAt, valueAt } from '../../../config/file/sections.js';
 import { foldersUpFrom, projectSeenFrom, realFolder, repositoryOf } from '../../../config/project-folders.js';
+import { entriesAt, listAt, valueAt } from '../../../config/value-at.js';
 import { atLeast, blanketApproval, type Client, commandKeys, commandLineRules } from '../client.js';
 import { isOutdated } from '../gateway-servers.js';
 import { wordsOf } from '../own-entries.js';
@@ -15,7 +15,7 @@ import { listRules } from '../rules/lists.js';
 import { fromGlob, type NamePattern } from '../rules/name-pattern.js';
 import type { Naming } from '../rules/naming.js';
 import type { MovedServer, Rule } from '../rules/rule.js';
-import { entriesAt, type Layer, type Settings } from '../rules/settings.js';
+import type { Layer, Settings } from '../rules/settings.js';
 import { ownServerRules, serverLayers, switchedOff } from '../rules/whole-server.js';
 import {
   localFile,

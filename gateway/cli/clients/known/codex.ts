@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { isJsonObject, type JsonObject } from '../../../../core/json.js';
-import { listAt, valueAt } from '../../../config/file/sections.js';
+import { entriesAt, listAt, valueAt } from '../../../config/value-at.js';
 import { atLeast, blanketApproval, type Client, commandKeys, commandLineRules } from '../client.js';
 import type { Plan } from '../plan/plan.js';
 import { type HookSyntax, hookRules } from '../rules/hooks.js';
 import { exposedName } from '../rules/naming.js';
 import type { MovedServer, Rule } from '../rules/rule.js';
-import { editable, entriesAt, foldersInRepository, type Layer, managed, type Settings } from '../rules/settings.js';
+import { editable, foldersInRepository, type Layer, managed, type Settings } from '../rules/settings.js';
 import { borrowedApproval, mergedServerRules, switchedOff } from '../rules/whole-server.js';
 
 const SECTION = ['mcp_servers'];

@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { isJsonObject } from '../../../../core/json.js';
-import { listAt, valueAt } from '../../../config/file/sections.js';
 import { repositoryOf } from '../../../config/project-folders.js';
+import { entriesAt, listAt, valueAt } from '../../../config/value-at.js';
 import { atLeast, type Client, commandKeys, commandLineRules } from '../client.js';
 import { flatHookRules } from '../rules/hooks.js';
 import { exposedName } from '../rules/naming.js';
 import type { MovedServer, Rule } from '../rules/rule.js';
-import { editable, entriesAt, filesIn, type Layer, type Settings } from '../rules/settings.js';
+import { editable, editableIn, type Layer, type Settings } from '../rules/settings.js';
 import { ownServerRules, serverLayers, switchedOff } from '../rules/whole-server.js';
 
 const PROJECT_FILES = ['.mcp.json', '.github/mcp.json'];
@@ -50,29 +50,22 @@ export const copilot: Client = {
   async rules(server, settings) {
     const folder = folderOf(settings);
     const roots = settings.project === undefined ? [] : [repositoryOf(settings.project) ?? settings.project];
-    const inProject = (...names: string[]) =>
-      roots.flatMap((root) => names.map((name) => editable(join(root, name), 'team')));
+    const inRepository = (...names: string[]): string[] =>
+      roots.flatMap((root) => names.map((name) => join(root, name)));
     const layers = await settings.layers([
       ...['settings.json', 'config.json'].map((name) => editable(join(folder, name), 'user')),
-      ...filesIn(join(folder, 'hooks'), ['.json']).map((file) => editable(file, 'user')),
-      ...inProject('.github/copilot/settings.json', '.github/copilot/settings.local.json'),
-      ...roots.flatMap((root) =>
-        filesIn(join(root, '.github', 'hooks'), ['.json']).map((file) => editable(file, 'team')),
+      ...editableIn(join(folder, 'hooks'), '.json', 'user'),
+      ...inRepository('.github/copilot/settings.json', '.github/copilot/settings.local.json').map((file) =>
+        editable(file, 'team'),
       ),
+      ...roots.flatMap((root) => editableIn(join(root, '.github', 'hooks'), '.json', 'team')),
     ]);
     const approvals = await settings.layers([editable(join(folder, 'permissions-config.json'), 'user')]);
     return [
       ...layers
         .filter(({ root }) => listAt(root, ['disabledMcpServers']).includes(server.name))
         .map((layer) => switchedOff(layer, server, 'disabledMcpServers')),
-      ...ownServerRules(
-        await serverLayers(
-          inProject(...PROJECT_FILES).map(({ file }) => file),
-          settings,
-        ),
-        ['mcpServers'],
-        server,
-      ),
+      ...ownServerRules(await serverLayers(inRepository(...PROJECT_FILES), settings), ['mcpServers'], server),
       ...flatHookRules(layers, server, /ToolUse|^permissionRequest$/i, settings),
       ...approvals.flatMap((layer) => approvalRules(layer, server)),
     ];

@@ -4,15 +4,14 @@ import { flatHookRules } from '../rules/hooks.js';
 import { listRules } from '../rules/lists.js';
 import { fromGlob } from '../rules/name-pattern.js';
 import type { Naming } from '../rules/naming.js';
-import { editable, type Layer, type Settings } from '../rules/settings.js';
+import { editable, inProject, type Layer, type Settings } from '../rules/settings.js';
 import { applicationFolder } from './application-folder.js';
 
 const naming: Naming = { start: (server) => `${server}:`, clean: (name) => name };
 
 function layersOf(settings: Settings, userName: string, projectName = userName): Promise<Layer[]> {
-  const { home, project } = settings;
-  const ofProject = project === undefined ? [] : [editable(join(project, '.cursor', projectName), 'team')];
-  return settings.layers([editable(join(home, '.cursor', userName), 'user'), ...ofProject]);
+  const userFile = editable(join(settings.home, '.cursor', userName), 'user');
+  return settings.layers([userFile, ...inProject(settings, '.cursor', projectName)]);
 }
 
 export const cursor: Client = {

@@ -2,7 +2,7 @@
 // patterns. It warns at each start of every name with `__` in one, so a twin goes in the settings' lists where it can.
 import { join, resolve } from 'node:path';
 import { isJsonObject, type JsonObject } from '../../../../core/json.js';
-import { listAt } from '../../../config/file/sections.js';
+import { listAt } from '../../../config/value-at.js';
 import { isSameValue } from '../plan/changes.js';
 import { exposedName } from '../rules/naming.js';
 import type { MovedServer, Rule } from '../rules/rule.js';

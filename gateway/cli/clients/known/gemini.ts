@@ -1,5 +1,5 @@
 import { dirname, join } from 'node:path';
-import { listAt, valueAt } from '../../../config/file/sections.js';
+import { entriesAt, listAt, valueAt } from '../../../config/value-at.js';
 import { atLeast, blanketApproval, type Client, commandKeys, commandLineRules } from '../client.js';
 import { type FrontMatterSyntax, frontMatterRules } from '../rules/front-matter.js';
 import { type HookSyntax, hookRules } from '../rules/hooks.js';
@@ -7,7 +7,7 @@ import { listRules } from '../rules/lists.js';
 import { exactNames, fromGlob, type NamePattern } from '../rules/name-pattern.js';
 import type { Naming } from '../rules/naming.js';
 import type { MovedServer, Rule } from '../rules/rule.js';
-import { editable, entriesAt, filesIn, type Layer, managed, onPlatform, type Settings } from '../rules/settings.js';
+import { editable, editableIn, inProject, type Layer, managed, onPlatform, type Settings } from '../rules/settings.js';
 import { borrowedApproval, ownServerRules, switchedOff } from '../rules/whole-server.js';
 import { Policies } from './gemini-policies.js';
 
@@ -32,13 +32,13 @@ const userFile = (settings: Settings): string => join(folderOf(settings), 'setti
 const readName = (name: string): NamePattern => fromGlob(name.replace('...', '*'));
 
 function layersOf(settings: Settings): Promise<Layer[]> {
-  const { env, project } = settings;
+  const { env } = settings;
   const system = env.GEMINI_CLI_SYSTEM_SETTINGS_PATH || join(SYSTEM_FOLDER, 'settings.json');
   return settings.layers([
     editable(userFile(settings), 'user'),
     managed(system),
     managed(env.GEMINI_CLI_SYSTEM_DEFAULTS_PATH || join(dirname(system), 'system-defaults.json')),
-    ...(project === undefined ? [] : [editable(join(project, '.gemini', 'settings.json'), 'team')]),
+    ...inProject(settings, '.gemini', 'settings.json'),
   ]);
 }
 
@@ -126,12 +126,10 @@ async function serverRules(layers: Layer[], server: MovedServer, settings: Setti
 }
 
 function agentRules(server: MovedServer, settings: Settings): Rule[] {
-  const agents = (folder: string, scope: Layer['scope']) =>
-    filesIn(join(folder, 'agents'), ['.md']).map((file) => editable(file, scope));
   const ofProject = settings.project === undefined ? folderOf(settings) : join(settings.project, '.gemini');
   const files = [
-    ...agents(folderOf(settings), 'user'),
-    ...(ofProject === folderOf(settings) ? [] : agents(ofProject, 'team')),
+    ...editableIn(join(folderOf(settings), 'agents'), '.md', 'user'),
+    ...(ofProject === folderOf(settings) ? [] : editableIn(join(ofProject, 'agents'), '.md', 'team')),
   ];
   const syntax: FrontMatterSyntax = {
     naming,

@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { isJsonObject } from '../../../../core/json.js';
 import { legalName } from '../../../../core/names.js';
-import { valueAt } from '../../../config/file/sections.js';
 import { foldersUpFrom } from '../../../config/project-folders.js';
+import { entriesAt, valueAt } from '../../../config/value-at.js';
 import { atLeast, blanketApproval, type Client } from '../client.js';
 import { type FrontMatterSyntax, frontMatterRules } from '../rules/front-matter.js';
 import { MAY_READ_NAMES } from '../rules/hooks.js';
@@ -12,7 +12,7 @@ import { type Naming, rename } from '../rules/naming.js';
 import type { MovedServer, Rule } from '../rules/rule.js';
 import {
   editable,
-  entriesAt,
+  editableIn,
   filesIn,
   foldersInRepository,
   type Layer,
@@ -165,9 +165,7 @@ export const opencode: Client = {
   async rules(server, settings) {
     const layers = await layersOf(settings);
     const agents = foldersOf(settings).flatMap(({ folder, scope }) =>
-      ['agent', 'agents', 'mode', 'modes']
-        .flatMap((name) => filesIn(join(folder, name), ['.md'], 3))
-        .map((file) => editable(file, scope)),
+      ['agent', 'agents', 'mode', 'modes'].flatMap((name) => editableIn(join(folder, name), '.md', scope, 3)),
     );
     const rules = [...permissionRules(layers, server), ...frontMatterRules(agents, server, FRONT_MATTER, settings)];
     // A later key, an agent or a project may lift a deny, and then only opencode itself can tell when it holds.

@@ -2,7 +2,7 @@ import { basename, extname, join } from 'node:path';
 import { isJsonObject } from '../../../../core/json.js';
 import { type Client, commandKeys, hiddenSwitches } from '../client.js';
 import { flatHookRules } from '../rules/hooks.js';
-import { editable, filesIn, type Layer, type Settings } from '../rules/settings.js';
+import { editableIn, type Settings } from '../rules/settings.js';
 import { applicationFolder } from './application-folder.js';
 
 const userFolder = (settings: Settings): string => join(applicationFolder(settings), 'Code', 'User');
@@ -23,11 +23,9 @@ export const vscode: Client = {
   entry: (launch) => ({ type: 'stdio', ...commandKeys(launch) }),
   async rules(server, settings) {
     const { home, project } = settings;
-    const hooksIn = (folder: string, scope: Layer['scope']) =>
-      filesIn(join(folder, 'hooks'), ['.json']).map((file) => editable(file, scope));
     const files = [
-      ...hooksIn(join(home, '.copilot'), 'user'),
-      ...(project ? hooksIn(join(project, '.github'), 'team') : []),
+      ...editableIn(join(home, '.copilot', 'hooks'), '.json', 'user'),
+      ...(project ? editableIn(join(project, '.github', 'hooks'), '.json', 'team') : []),
     ];
     return flatHookRules(await settings.layers(files), server, /ToolUse/, settings);
   },

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { type Client, commandKeys } from '../client.js';
 import { flatHookRules } from '../rules/hooks.js';
-import { editable, type Settings } from '../rules/settings.js';
+import { editable, inProject, type Settings } from '../rules/settings.js';
 
 const folderOf = ({ home }: Settings): string => join(home, '.codeium', 'windsurf');
 
@@ -14,10 +14,9 @@ export const windsurf: Client = {
   isDesktop: true,
   entry: commandKeys,
   async rules(server, settings) {
-    const { project } = settings;
     const layers = await settings.layers([
       editable(join(folderOf(settings), 'hooks.json'), 'user'),
-      ...(project === undefined ? [] : [editable(join(project, '.windsurf', 'hooks.json'), 'team')]),
+      ...inProject(settings, '.windsurf', 'hooks.json'),
     ]);
     return flatHookRules(layers, server, /_mcp_tool_use$/, settings);
   },

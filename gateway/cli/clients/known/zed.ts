@@ -1,10 +1,10 @@
 import { join } from 'node:path';
-import { valueAt } from '../../../config/file/sections.js';
+import { entriesAt, valueAt } from '../../../config/value-at.js';
 import { atLeast, type Client, commandKeys } from '../client.js';
 import { isSameValue } from '../plan/changes.js';
 import { exposedName } from '../rules/naming.js';
 import type { MovedServer, Rule } from '../rules/rule.js';
-import { editable, entriesAt, type Layer, type Settings } from '../rules/settings.js';
+import { editable, inProject, type Layer, type Settings } from '../rules/settings.js';
 import { ownServerRules } from '../rules/whole-server.js';
 import { applicationFolder, xdgConfigFolder } from './application-folder.js';
 
@@ -69,12 +69,8 @@ export const zed: Client = {
     Number((await settings.root(userFile(settings))).context_server_timeout) * 1000 || undefined,
   clientOnlyKeys: ['remote'],
   async rules(server, settings) {
-    const { project } = settings;
-    const ofProject = project === undefined ? [] : [editable(join(project, '.zed', 'settings.json'), 'team')];
-    const [user, ...others] = (await settings.layers([editable(userFile(settings), 'user'), ...ofProject])) as [
-      Layer,
-      ...Layer[],
-    ];
+    const files = [editable(userFile(settings), 'user'), ...inProject(settings, '.zed', 'settings.json')];
+    const [user, ...others] = (await settings.layers(files)) as [Layer, ...Layer[]];
     return [
       ...permissionRules(user, server),
       ...profileRules(user, server),

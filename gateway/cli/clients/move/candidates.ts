@@ -2,14 +2,13 @@ import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { isJsonObject, type JsonObject } from '../../../../core/json.js';
 import { PRODUCTS } from '../../../config/file/products/index.js';
-import { valueAt } from '../../../config/file/sections.js';
 import { ownSpelling } from '../../../config/file/server-spellings.js';
 import { workspaceOf } from '../../../config/file/surroundings.js';
 import { realFolder } from '../../../config/project-folders.js';
 import type { ServerConfig } from '../../../config/types.js';
+import { entriesAt, valueAt } from '../../../config/value-at.js';
 import type { Connection } from '../connection.js';
 import { ownEntries } from '../own-entries.js';
-import { entriesAt } from '../rules/settings.js';
 import { loadEntry } from './load-entry.js';
 
 /** A server in the client's file. */

@@ -5,8 +5,8 @@ import { isWithin, realFolder } from '../../../config/project-folders.js';
 import type { Connection } from '../connection.js';
 import { gatewayServers } from '../gateway-servers.js';
 import type { MovedServer, Rule } from '../rules/rule.js';
-import { rulesOf } from '../rules/rules-of.js';
 import { type Settings, UnreadableSettings } from '../rules/settings.js';
+import { rulesOf } from '../rules-of.js';
 
 /** The projects whose rules a move looks at. */
 export async function knownProjects({ client, settings, project }: Connection): Promise<Settings[]> {

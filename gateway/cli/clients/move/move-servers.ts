@@ -1,5 +1,5 @@
 import { escapeUnseen } from '../../../../core/visible-text.js';
-import { listAt, valueAt } from '../../../config/file/sections.js';
+import { listAt, valueAt } from '../../../config/value-at.js';
 import type { Connection } from '../connection.js';
 import { asSeenBy, type GatewayServer, gatewayServers, isOutdated, oldNames } from '../gateway-servers.js';
 import type { MovedServer, Rule } from '../rules/rule.js';

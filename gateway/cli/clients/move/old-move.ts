@@ -1,8 +1,9 @@
 // The first release moved servers into shared processes, and left their rules behind. Such a move is made again.
 import { isJsonObject, type JsonObject } from '../../../../core/json.js';
-import type { Path } from '../../../config/place.js';
+import type { Path } from '../../../config/value-at.js';
+import { valueAt } from '../../../config/value-at.js';
 import type { Connection } from '../connection.js';
-import { isSameValue, valueIn } from '../plan/changes.js';
+import { isSameValue } from '../plan/changes.js';
 import type { Candidate } from './candidates.js';
 
 /** What became of a server that was moved then. */
@@ -27,7 +28,7 @@ export function takeBackOldMove({ plan, file, own }: Connection): OldPlace[] {
       if (config !== own.file)
         throw new Error(`The servers of ${file} were moved to ${config}. Name that with --config.`);
       const { path, after: placed } = change;
-      const now = valueIn(plan.root(config), path);
+      const now = valueAt(plan.root(config), path);
       const text = plan.draft(config).get(path);
       places.push({
         path,
@@ -61,7 +62,7 @@ export function oldPlaceOf(
 }
 
 /** Makes the user's edits again, outside the journal: they are not `--undo`'s to take back. */
-export function repeatEdits({ plan, own }: Connection, { placed, now = placed }: OldPlace, path: string[]): void {
+export function repeatEdits({ plan, own }: Connection, { placed, now = placed }: OldPlace, path: Path): void {
   const draft = plan.draft(own.file);
   for (const key of new Set([...Object.keys(placed), ...Object.keys(now)])) {
     if (isSameValue(placed[key], now[key])) continue;

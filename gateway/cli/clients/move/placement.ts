@@ -4,19 +4,12 @@ import { basename } from 'node:path';
 import { isJsonObject, type JsonObject } from '../../../../core/json.js';
 import { legalName } from '../../../../core/names.js';
 import { matchesAny } from '../../../../core/patterns.js';
-import { listAt } from '../../../config/file/sections.js';
+import { editableSections } from '../../../config/file/sections.js';
+import { listAt, type Path, valueAt } from '../../../config/value-at.js';
 import { JsonDraft } from '../../editing/json-draft.js';
 import type { Connection } from '../connection.js';
-import {
-  copyMarkOf,
-  type GatewayServer,
-  isCopyMark,
-  isOutdated,
-  oldNames,
-  originOf,
-  sectionsOfConfig,
-} from '../gateway-servers.js';
-import { isSameValue, valueIn } from '../plan/changes.js';
+import { copyMarkOf, type GatewayServer, isCopyMark, isOutdated, oldNames, originOf } from '../gateway-servers.js';
+import { isSameValue } from '../plan/changes.js';
 import type { Candidate } from './candidates.js';
 
 export interface Placement extends GatewayServer {
@@ -83,7 +76,7 @@ export async function choosePlacement(
   const isNameInUse = present.some((other) => other.project === project && (other.entry.alias ?? other.id) === name);
   const alias = project !== undefined && id !== name && !needsOwnName && !isNameInUse ? name : undefined;
   const entry = { ...candidate.entry, session: 'client', project, alias, movedFrom: marksOf(connection, candidate) };
-  const [section] = sectionsOfConfig(plan.root(own.file));
+  const [section] = editableSections(plan.root(own.file));
   return { id, path: [...section, id], entry: JSON.parse(JSON.stringify(entry)), project, isTwin: false };
 }
 
@@ -91,7 +84,7 @@ export async function choosePlacement(
 function withComments(file: string, text: string, entry: JsonObject): string {
   const draft = new JsonDraft(file, text);
   const patch = (path: string[], value: unknown): void => {
-    const now = valueIn(draft.root, path);
+    const now = valueAt(draft.root, path);
     if (isSameValue(now, value)) return;
     if (isJsonObject(now) && isJsonObject(value)) {
       for (const key of new Set([...Object.keys(value), ...Object.keys(now)])) patch([...path, key], value[key]);
@@ -125,8 +118,8 @@ export function place(connection: Connection, candidate: Candidate, placement: P
 }
 
 /** Leaves the entry with the stricter of what it allows and what `limits` allow. Gives whether that changed it. */
-export function tighten({ plan, own }: Connection, path: string[], limits: JsonObject): boolean {
-  const entry = (): JsonObject => valueIn(plan.root(own.file), path) as JsonObject;
+export function tighten({ plan, own }: Connection, path: Path, limits: JsonObject): boolean {
+  const entry = (): JsonObject => valueAt(plan.root(own.file), path) as JsonObject;
   const before = entry();
   if (limits.disabled) plan.set(own.file, [...path, 'disabled'], true);
   for (const tool of listAt(limits, ['excludeTools'])) plan.append(own.file, [...path, 'excludeTools'], tool);

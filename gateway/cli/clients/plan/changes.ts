@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isJsonObject } from '../../../../core/json.js';
-import type { Path } from '../../../config/place.js';
+import type { Path } from '../../../config/value-at.js';
+import { startsWith, valueAt } from '../../../config/value-at.js';
 import type { Draft } from '../../editing/draft.js';
 import { gatewayOptions } from '../own-entries.js';
 
@@ -45,31 +46,20 @@ export function isSameValue(a: unknown, b: unknown): boolean {
   return isDeepStrictEqual(plain(a), plain(b));
 }
 
-/** A number in the path is a position in a list. */
-export function valueIn(root: unknown, path: Path): unknown {
-  const step = (value: unknown, key: string | number): unknown =>
-    typeof value === 'object' && value && Object.hasOwn(value, key) ? Reflect.get(value, key) : undefined;
-  return path.reduce(step, root);
-}
-
 /** Finds a change in a list again, after items have been added or removed before it. */
 function pathNow(root: unknown, { path, after }: ValueChange | ItemChange): Path {
   const at = path.findIndex((key) => typeof key === 'number');
-  const list = at < 0 || isSameValue(valueIn(root, path), after) ? undefined : valueIn(root, path.slice(0, at));
+  const list = at < 0 || isSameValue(valueAt(root, path), after) ? undefined : valueAt(root, path.slice(0, at));
   const index = Array.isArray(list)
-    ? list.findIndex((item) => isSameValue(valueIn(item, path.slice(at + 1)), after))
+    ? list.findIndex((item) => isSameValue(valueAt(item, path.slice(at + 1)), after))
     : -1;
   return index < 0 ? path : path.with(at, index);
-}
-
-export function startsWith(path: Path, start: Path): boolean {
-  return start.every((key, index) => path[index] === key);
 }
 
 /** Removes the lists and objects that were made only to hold what is gone now. */
 function prune(draft: Draft, path: Path, depth: number): void {
   for (let length = path.length; length > depth; length--) {
-    const value = valueIn(draft.root, path.slice(0, length));
+    const value = valueAt(draft.root, path.slice(0, length));
     if (typeof value === 'object' && value && Object.keys(value).length === 0) draft.remove(path.slice(0, length));
   }
 }
@@ -77,7 +67,7 @@ function prune(draft: Draft, path: Path, depth: number): void {
 function revertOne(draft: Draft, change: ValueChange | ItemChange): boolean {
   const path = pathNow(draft.root, change);
   const { after, depth = path.length } = change;
-  const now = valueIn(draft.root, path);
+  const now = valueAt(draft.root, path);
   if (change.kind === 'item') {
     const index = Array.isArray(now) ? now.findLastIndex((item) => isSameValue(item, after)) : -1;
     if (index >= 0) draft.remove([...path, index]);
@@ -104,7 +94,7 @@ function revertAll(draft: Draft | { text: string }, changes: readonly Change[]):
 export function revert(draft: Draft | { text: string }, changes: readonly Change[]): Change[] {
   const { text } = draft;
   const kept = revertAll(draft, changes).filter(
-    (change) => change.kind === 'text' || valueIn((draft as Draft).root, change.path) !== undefined,
+    (change) => change.kind === 'text' || valueAt((draft as Draft).root, change.path) !== undefined,
   );
   const isInKept = (change: Change): boolean =>
     change.kind !== 'text' && kept.some((other) => other.kind !== 'text' && startsWith(change.path, other.path));

@@ -1,10 +1,9 @@
-// What `connect` did to each file, so that `--undo` can take it back. It is kept in Toolbay's config folder: a copy
-// beside a project's file could be committed, secrets and all.
+// What `connect` did to each file, so that `--undo` can take it back.
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { platformFolders } from '../../../config/locations.js';
+import { backupFolder } from '../../../config/locations.js';
 import { replaceFile } from '../../editing/edited-file.js';
 import { type Change, revert } from './changes.js';
 import { openFile } from './open-file.js';
@@ -34,14 +33,12 @@ interface FirstEntry {
 
 const SUFFIX = '.undo';
 
-const folder = (): string => join(platformFolders().config, 'backups');
-
 export function digestOf(content: Buffer | string): string {
   return createHash('sha256').update(content).digest('hex');
 }
 
 export function backupOf(file: string): string {
-  return join(folder(), `${digestOf(file).slice(0, 12)}-${basename(file)}`);
+  return join(backupFolder(), `${digestOf(file).slice(0, 12)}-${basename(file)}`);
 }
 
 function readBackup(file: string): Buffer | undefined {
@@ -77,8 +74,8 @@ export class Journal {
   private converted: string[] = [];
 
   constructor() {
-    const names = existsSync(folder()) ? readdirSync(folder()).filter((name) => name.endsWith(SUFFIX)) : [];
-    const stored = names.sort().map((name) => readEntry(join(folder(), name)));
+    const names = existsSync(backupFolder()) ? readdirSync(backupFolder()).filter((name) => name.endsWith(SUFFIX)) : [];
+    const stored = names.sort().map((name) => readEntry(join(backupFolder(), name)));
     for (const entry of stored) if (entry.version) this.entries.set(entry.file, entry);
     for (const entry of stored) if (!entry.version) this.convert(entry);
   }
@@ -105,7 +102,7 @@ export class Journal {
   }
 
   private saveConverted(): void {
-    mkdirSync(folder(), { recursive: true, mode: 0o700 });
+    mkdirSync(backupFolder(), { recursive: true, mode: 0o700 });
     for (const file of this.converted.splice(0)) this.update(this.entries.get(file) as JournalEntry);
   }
 

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { extname } from 'node:path';
-import { type DecodedText, decodeText, readBytes } from '../../../config/file/text-file.js';
+import { type DecodedText, readTextFile } from '../../../config/file/text-file.js';
 import { EditedFile } from '../../editing/edited-file.js';
 
 /** A Markdown file while it is being edited. */
@@ -10,8 +10,10 @@ class TextFile {
   private readonly decoded: DecodedText;
 
   constructor(readonly file: string) {
-    this.original = existsSync(file) ? readBytes(file) : undefined;
-    this.decoded = decodeText(this.original ?? Buffer.alloc(0));
+    const exists = existsSync(file);
+    const { bytes, ...decoded } = readTextFile(file, exists ? undefined : Buffer.alloc(0));
+    this.original = exists ? bytes : undefined;
+    this.decoded = decoded;
     this.text = this.decoded.text;
   }
 
@@ -27,5 +29,5 @@ class TextFile {
 export type OpenFile = EditedFile | TextFile;
 
 export function openFile(file: string): OpenFile {
-  return extname(file) === '.md' ? new TextFile(file) : EditedFile.open(file);
+  return extname(file) === '.md' ? new TextFile(file) : new EditedFile(file);
 }

@@ -2,10 +2,11 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { JsonObject } from '../../../../core/json.js';
 import { decodeText } from '../../../config/file/text-file.js';
-import type { Path } from '../../../config/place.js';
 import { foldersUpFrom } from '../../../config/project-folders.js';
+import type { Path } from '../../../config/value-at.js';
+import { startsWith, valueAt } from '../../../config/value-at.js';
 import { EditedFile, replaceFile } from '../../editing/edited-file.js';
-import { type Change, type Edit, isSameValue, revert, startsWith, valueIn } from './changes.js';
+import { type Change, type Edit, isSameValue, revert } from './changes.js';
 import { digestOf, type Journal, type JournalEntry, undoneBytes } from './journal.js';
 import { type OpenFile, openFile } from './open-file.js';
 
@@ -50,7 +51,7 @@ export class Plan {
     const draft = this.draft(file);
     // An earlier value here can come back only after this one has gone.
     this.share(file, (change) => isSameValue(change.path, path) && change.after !== undefined && value !== undefined);
-    if (isSameValue(valueIn(this.root(file), path), value)) return;
+    if (isSameValue(valueAt(this.root(file), path), value)) return;
     this.note(file, { kind: 'value', path, before: draft.get(path), after: value, depth: this.depthOf(file, path) });
     if (value === undefined) draft.remove(path);
     else draft.set(path, text ?? draft.format(value));
@@ -67,7 +68,7 @@ export class Plan {
 
   /** Adds an item to a list that lacks it. */
   append(file: string, path: Path, item: unknown): void {
-    const list = valueIn(this.root(file), path);
+    const list = valueAt(this.root(file), path);
     if (Array.isArray(list) && list.some((other) => isSameValue(other, item))) {
       this.share(file, (change) => isSameValue(change.path, path) && isSameValue(change.after, item));
       return;
@@ -124,7 +125,7 @@ export class Plan {
   /** For the gateway's config, which gets its servers before anything else changes. `empty` is its text if it is new. */
   writeFirst(file: string, empty: string): void {
     const { draft } = this.open(file);
-    if (!draft.original) this.files.set(file, { draft: EditedFile.holding(file, Buffer.from(empty)), changes: [] });
+    if (!draft.original) this.files.set(file, { draft: new EditedFile(file, Buffer.from(empty)), changes: [] });
   }
 
   /** A crash between two files must lose nothing, so what takes a server away is written after what replaces it. */
@@ -198,7 +199,7 @@ export class Plan {
   }
 
   private depthOf(file: string, path: Path): number {
-    const missing = path.findIndex((_, index) => valueIn(this.root(file), path.slice(0, index + 1)) === undefined);
+    const missing = path.findIndex((_, index) => valueAt(this.root(file), path.slice(0, index + 1)) === undefined);
     return missing < 0 ? path.length : missing;
   }
 }

@@ -1,8 +1,9 @@
 // Subagents, skills and commands are Markdown files, whose YAML front matter may list tools.
+
 import { type NamePattern, toGlob } from './name-pattern.js';
 import { type Naming, rename } from './naming.js';
 import type { MovedServer, Rule } from './rule.js';
-import type { Layer, Settings } from './settings.js';
+import type { LayerFile, Settings } from './settings.js';
 
 export interface FrontMatterSyntax {
   naming: Naming;
@@ -39,7 +40,7 @@ function withTwins(line: string, word: string, at: number, twins: string[]): str
 }
 
 export function frontMatterRules(
-  places: Omit<Layer, 'root'>[],
+  places: LayerFile[],
   server: MovedServer,
   syntax: FrontMatterSyntax,
   settings: Settings,

@@ -2,7 +2,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { isJsonObject } from '../../../../core/json.js';
-import { valueAt } from '../../../config/file/sections.js';
+import { valueAt } from '../../../config/value-at.js';
 import type { Layer, Settings } from './settings.js';
 
 /** Programs that decide nothing by their input. */

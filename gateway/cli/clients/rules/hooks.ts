@@ -1,14 +1,13 @@
 // Hooks as Claude Code, Codex and Gemini CLI write them: for each event, groups of a `matcher` and its `hooks`.
 import { isDeepStrictEqual } from 'node:util';
 import { isJsonObject, type JsonObject } from '../../../../core/json.js';
-import { valueAt } from '../../../config/file/sections.js';
-import { valueIn } from '../plan/changes.js';
+import { entriesAt, valueAt } from '../../../config/value-at.js';
 import type { Plan } from '../plan/plan.js';
 import { isBlindToNames, mentions } from './hook-commands.js';
 import { exactNames, fromGlob, fromRegExp, literalOf, type NamePattern, toRegExp } from './name-pattern.js';
 import { type Naming, rename } from './naming.js';
 import type { MovedServer, Rule } from './rule.js';
-import { entriesAt, type Layer, type Settings } from './settings.js';
+import type { Layer, Settings } from './settings.js';
 
 export interface HookSyntax {
   naming: Naming;
@@ -59,7 +58,7 @@ function addTwin(plan: Plan, { layer, event, index, written, matcher }: Group, t
     return;
   }
   const path = ['hooks', event, index, 'matcher'];
-  const now = String(valueIn(plan.root(file), path) ?? matcher);
+  const now = String(valueAt(plan.root(file), path) ?? matcher);
   plan.set(file, path, [now, ...twins].join(now.includes(',') && /^[\w\s,-]*$/.test(now) ? ',' : '|'));
 }
 

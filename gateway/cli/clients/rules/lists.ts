@@ -1,4 +1,4 @@
-import { listAt } from '../../../config/file/sections.js';
+import { listAt } from '../../../config/value-at.js';
 import { type NamePattern, toGlob } from './name-pattern.js';
 import { type Naming, rename } from './naming.js';
 import type { MovedServer, Rule } from './rule.js';

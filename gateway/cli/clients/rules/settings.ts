@@ -4,26 +4,25 @@ import { extname, join } from 'node:path';
 import { isJsonObject, type JsonObject } from '../../../../core/json.js';
 import { readDocument } from '../../../config/file/document.js';
 import { parseJsonText } from '../../../config/file/json-text.js';
-import { objectAt } from '../../../config/file/sections.js';
 import type { Variables } from '../../../config/file/surroundings.js';
 import { decodeText, readBytes } from '../../../config/file/text-file.js';
 import { foldersUpFrom, repositoryOf } from '../../../config/project-folders.js';
 
 /** One file of a client's settings. */
-export interface Layer {
+export interface LayerFile {
   file: string;
   /** A project's files are `personal` or the `team`'s. `managed` ones are an administrator's or a plugin's. */
   scope: 'user' | 'managed' | 'personal' | 'team';
-  root: JsonObject;
   /** Where a rule of this file can be written under its new name, if anywhere. */
   twinFile?: string;
 }
 
-export class UnreadableSettings extends Error {}
-
-export function entriesAt(root: unknown, ...path: string[]): [string, unknown][] {
-  return Object.entries(objectAt(root, path));
+/** Such a file with its content. */
+export interface Layer extends LayerFile {
+  root: JsonObject;
 }
+
+export class UnreadableSettings extends Error {}
 
 /** From the root of the repository down to a folder in it. */
 export function foldersInRepository(folder: string, otherwise: string[] = [folder]): string[] {
@@ -117,7 +116,7 @@ export class Settings {
   }
 
   /** A file is listed once, so the home folder's settings are not taken for a project's too. */
-  async layers(places: Omit<Layer, 'root'>[]): Promise<Layer[]> {
+  async layers(places: LayerFile[]): Promise<Layer[]> {
     const users = places.filter(({ scope }) => scope === 'user').map(({ file }) => file);
     const kept = places
       .filter(({ file, scope }) => scope === 'user' || !users.includes(file))
@@ -127,11 +126,21 @@ export class Settings {
 }
 
 /** A file whose rules get their twins in the same file. */
-export function editable(file: string, scope: Layer['scope']): Omit<Layer, 'root'> {
+export function editable(file: string, scope: Layer['scope']): LayerFile {
   return { file, scope, twinFile: file };
 }
 
-export function managed(file: string): Omit<Layer, 'root'> {
+/** The editable file at a path in the project, if there is a project. */
+export function inProject({ project }: Settings, ...path: string[]): LayerFile[] {
+  return project === undefined ? [] : [editable(join(project, ...path), 'team')];
+}
+
+/** The editable files with an extension in a folder. */
+export function editableIn(folder: string, extension: string, scope: Layer['scope'], depth = 0): LayerFile[] {
+  return filesIn(folder, [extension], depth).map((file) => editable(file, scope));
+}
+
+export function managed(file: string): LayerFile {
   return { file, scope: 'managed' };
 }
 

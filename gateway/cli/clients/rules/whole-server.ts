@@ -1,4 +1,4 @@
-import { valueAt } from '../../../config/file/sections.js';
+import { valueAt } from '../../../config/value-at.js';
 import type { MovedServer, Rule } from './rule.js';
 import type { Layer, Settings } from './settings.js';
 

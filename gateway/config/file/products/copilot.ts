@@ -1,7 +1,7 @@
 import { basename, dirname, resolve } from 'node:path';
 import { isJsonObject } from '../../../../core/json.js';
+import { listAt } from '../../value-at.js';
 import { readIfPresent } from '../document.js';
-import { listAt } from '../sections.js';
 import { inMilliseconds, type Product, withBraces } from './product.js';
 
 const isAll = (tools: unknown): boolean => [tools].flat().includes('*');

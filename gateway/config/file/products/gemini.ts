@@ -1,8 +1,7 @@
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import { isJsonObject } from '../../../../core/json.js';
+import { entriesAt, listAt, valueAt } from '../../value-at.js';
 import { readIfPresent } from '../document.js';
-import { listAt, valueAt } from '../sections.js';
 import type { Variables } from '../surroundings.js';
 import { inMilliseconds, type Product, withBraces } from './product.js';
 
@@ -33,7 +32,7 @@ export const gemini: Product = {
 };
 
 /** The servers that `gemini mcp disable` has switched off, in lower case. It keeps them in the user's own folder. */
-export async function readGeminiDisabled(
+async function readGeminiDisabled(
   settingsFile: string,
   env: Variables,
   onRead?: (file: string) => void,
@@ -42,7 +41,7 @@ export async function readGeminiDisabled(
   const disabled: string[] = [];
   for (const folder of new Set([dirname(resolve(settingsFile)), join(home, '.gemini')])) {
     const states = await readIfPresent(join(folder, 'mcp-server-enablement.json'), onRead);
-    for (const [id, state] of Object.entries(isJsonObject(states) ? states : {})) {
+    for (const [id, state] of entriesAt(states)) {
       if (valueAt(state, ['enabled']) === false) disabled.push(id.trim().toLowerCase());
     }
   }

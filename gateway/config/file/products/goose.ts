@@ -1,5 +1,5 @@
 import { isJsonObject } from '../../../../core/json.js';
-import { listAt, objectAt } from '../sections.js';
+import { listAt, objectAt } from '../../value-at.js';
 import { inSeconds, literal, type Product, withBraces } from './product.js';
 
 const OWN_TYPES: readonly unknown[] = ['builtin', 'platform', 'frontend', 'inline_python'];

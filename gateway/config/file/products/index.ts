@@ -1,7 +1,7 @@
 // Whose file a config is. This is decided here, once, and everything that differs between products follows from it.
 import { resolve } from 'node:path';
 import type { JsonObject } from '../../../../core/json.js';
-import { valueAt } from '../sections.js';
+import { valueAt } from '../../value-at.js';
 import { codex } from './codex.js';
 import { copilot } from './copilot.js';
 import { gemini } from './gemini.js';

@@ -1,6 +1,7 @@
 import { dirname, resolve } from 'node:path';
 import { isJsonObject, type JsonObject } from '../../../../core/json.js';
-import { isServerLike, objectAt, valueAt } from '../sections.js';
+import { objectAt, valueAt } from '../../value-at.js';
+import { isServerLike } from '../sections.js';
 import { inMilliseconds, literal, type Product, type ToolSwitch } from './product.js';
 
 const PLACEHOLDER = /\$?\{(env|file):([^{}]+)\}|\$\{/g;

@@ -1,5 +1,5 @@
 import type { JsonObject } from '../../../../core/json.js';
-import type { Path } from '../../place.js';
+import type { Path } from '../../value-at.js';
 import type { Variables } from '../surroundings.js';
 
 export type ProductName =

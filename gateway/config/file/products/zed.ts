@@ -1,5 +1,5 @@
 import type { JsonObject } from '../../../../core/json.js';
-import { objectAt, valueAt } from '../sections.js';
+import { objectAt, valueAt } from '../../value-at.js';
 import { inSeconds, literal, type Product, type ToolSwitch } from './product.js';
 
 /** The agent's default profile says which tools it has, and a permission of `deny` refuses one of those. */

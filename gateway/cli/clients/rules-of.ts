@@ -1,6 +1,6 @@
-import type { Client } from '../client.js';
-import type { MovedServer, Rule } from './rule.js';
-import type { Settings } from './settings.js';
+import type { Client } from './client.js';
+import type { MovedServer, Rule } from './rules/rule.js';
+import type { Settings } from './rules/settings.js';
 
 /** A client's rules about a server. One that has a `carry` can really be carried. */
 export async function rulesOf(client: Client, server: MovedServer, settings: Settings): Promise<Rule[]> {
