@@ -16,6 +16,7 @@ writeTagLists();
 const typescript = dirname(createRequire(import.meta.url).resolve('typescript/package.json'));
 // `npm run types` checks; this only emits.
 execFileSync(process.execPath, [join(typescript, 'bin/tsc'), '--noCheck'], { stdio: 'inherit' });
+await import('./option-types.mjs');
 
 // Node spends about a millisecond on each module, so the command line's are joined, with those of the libraries that
 // every start needs. Those that check tokens or parse HTTP stay outside, where their fixes reach users directly.
@@ -25,7 +26,7 @@ await build({
   input: 'gateway/cli/main.ts',
   platform: 'node',
   external: (id) =>
-    !/^(?:\.|gateway\/|drizzle-orm|hono|zod|@noble\/hashes|env-paths|eventsource-parser)/.test(id) && !isAbsolute(id),
+    !/^(?:\.|gateway\/|drizzle-orm|hono|zod|@noble\/hashes|@exodus\/bytes|env-paths|eventsource-parser)/.test(id) && !isAbsolute(id),
   plugins: [noteLibraries],
   output: { dir: COMMAND_LINE },
 });

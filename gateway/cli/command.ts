@@ -58,3 +58,10 @@ export function parseIdleExit(text: string | undefined): number | undefined {
   if (text !== undefined && !ms) throw new UsageError(`--idle-exit must be a time such as 90s or 10m, not "${text}".`);
   return ms;
 }
+
+/** Resolves at the first signal to stop. Later ones are ignored: ending early would leave child processes behind. */
+export function whenSignalled(): Promise<string> {
+  return new Promise((stop) => {
+    for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => stop(`it got ${signal}`));
+  });
+}

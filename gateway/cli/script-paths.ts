@@ -1,18 +1,11 @@
 // A command starts in each window's folder, so a script that was named from the working folder needs its whole path.
-import { existsSync, type Stats, statSync } from 'node:fs';
+
+import { existsSync } from 'node:fs';
 import { isAbsolute, join, resolve } from 'node:path';
 import { literal } from '../config/file/products/product.js';
+import { statsOf } from '../config/file/text-file.js';
 
 const PACKAGE_FILES = ['package.json', 'pyproject.toml', 'deno.json', 'go.mod', 'Cargo.toml'];
-
-function statsOf(path: string): Stats | undefined {
-  try {
-    return statSync(path);
-  } catch {
-    // Most arguments are no paths, and some could never be.
-    return undefined;
-  }
-}
 
 /** The command line with those paths made absolute, and what the user should know of that. */
 export function withScriptsPinned(words: readonly string[]): { words: string[]; report: string[] } {

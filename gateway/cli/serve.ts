@@ -6,7 +6,7 @@ import type { LoadedConfig } from '../config/file/load-config.js';
 import { DEFAULT_HOST, DEFAULT_PORT, emptyFolderOf, findConfigFile, isLoopback } from '../config/locations.js';
 import { logToStderr } from '../kernel/log.js';
 import { openGateway } from '../open-gateway.js';
-import { parseCommandLine, parseIdleExit, parsePort, UsageError } from './command.js';
+import { parseCommandLine, parseIdleExit, parsePort, UsageError, whenSignalled } from './command.js';
 import { GATEWAY_OPTIONS, GATEWAY_USAGE, loadChosenConfig } from './config-choice.js';
 import { announce, withdraw } from './running/announcement.js';
 import { claimFolder } from './running/claim-folder.js';
@@ -31,13 +31,6 @@ export const options = {
   port: { type: 'string' },
   'idle-exit': { type: 'string' },
 } as const;
-
-/** Resolves at the first signal to stop. Later ones are ignored: ending early would leave child processes behind. */
-function whenSignalled(): Promise<string> {
-  return new Promise((stop) => {
-    for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => stop(`it got ${signal}`));
-  });
-}
 
 export async function run(args: string[]): Promise<void> {
   const { values, positionals } = parseCommandLine(args, options, 1);

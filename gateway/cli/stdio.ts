@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { PROFILE_NAME_RULE, toProfileName } from '../../core/profile-names.js';
 import { type ClientWindow, WINDOW_HEADER } from '../config/client-window.js';
 import { readLines } from '../kernel/line-reader.js';
-import { parseCommandLine, parseDuration, UsageError } from './command.js';
+import { parseCommandLine, parseDuration, UsageError, whenSignalled } from './command.js';
 import { type Destination, GatewayLink, type Target } from './relay/gateway-link.js';
 import { OpenWindow } from './relay/open-window.js';
 import { Relay } from './relay/relay.js';
@@ -102,11 +102,8 @@ async function relayTo(destination: Destination): Promise<void> {
     await Promise.race([relay.settled(), sleep(LAST_ANSWERS_MS)]);
     await new Promise((flushed) => process.stdout.write('', flushed));
   })();
-  const stopped = new Promise((stop) => {
-    for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.once(signal, stop);
-    process.stdout.once('error', stop);
-  });
-  await Promise.race([inputEnded, stopped]);
+  const outputClosed = new Promise((stop) => process.stdout.once('error', stop));
+  await Promise.race([inputEnded, outputClosed, whenSignalled()]);
   await relay.close();
 }
 

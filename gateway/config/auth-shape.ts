@@ -2,7 +2,8 @@ import type * as z from 'zod/mini';
 import { isJsonObject } from '../../core/json.js';
 import { SCOPES } from '../../core/scopes.js';
 import { isLoopback } from './locations.js';
-import { anyText, listOf, mapOf, must, object, oneOf, optional, rule, text } from './value-shapes.js';
+import { mapOf, object, optional } from './object-shapes.js';
+import { anyText, listOf, must, oneOf, rule, text } from './value-shapes.js';
 
 const SHORTEST_SECRET = 32;
 const PROVIDER_KEYS = ['requestScopes', 'clientId', 'consoleParams'] as const;

@@ -1,5 +1,6 @@
 import type * as z from 'zod/mini';
-import { LONGEST_TIMER_MS, object, wholeNumber, withDefault } from './value-shapes.js';
+import { object, withDefault } from './object-shapes.js';
+import { LONGEST_TIMER_MS, wholeNumber } from './value-shapes.js';
 
 const MEBIBYTE = 1024 * 1024;
 const SECOND = 1000;

@@ -1,20 +1,7 @@
 import * as z from 'zod/mini';
 import { DEFAULT_MAX_TOOLS } from '../../core/llm-wire.js';
-import {
-  anyText,
-  must,
-  object,
-  oneOf,
-  optional,
-  preprocess,
-  required,
-  rule,
-  text,
-  texts,
-  webAddress,
-  wholeNumber,
-  withDefault,
-} from './value-shapes.js';
+import { object, optional, required, withDefault } from './object-shapes.js';
+import { anyText, must, oneOf, preprocess, rule, text, texts, webAddress, wholeNumber } from './value-shapes.js';
 
 const OPENAI_URL = 'https://api.openai.com/v1';
 /** Node's `fetch` gives up by itself after this. */

@@ -1,9 +1,9 @@
 // The build replaces this file's declarations with ones that are made from the schema, so that editors show each
 // key's description. See scripts/option-types.mjs.
 import type * as z from 'zod/mini';
+import { mapOf, object, optional } from './object-shapes.js';
 import { serverOptions } from './server-shape.js';
 import { settingKeys } from './settings-shape.js';
-import { mapOf, object, optional } from './value-shapes.js';
 
 export const configOptions = object({
   mcpServers: optional(

@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { scopes } from './auth-shape.js';
-import { either, listOf, mapOf, rule, text } from './value-shapes.js';
+import { mapOf } from './object-shapes.js';
+import { either, listOf, rule, text } from './value-shapes.js';
 
 /** Not `URL.origin`, which is "null" for a browser extension's scheme. */
 const originOf = ({ protocol, host }: URL): string => `${protocol}//${host}`;

@@ -1,6 +1,7 @@
 import type * as z from 'zod/mini';
 import type { Policy } from '../../core/policy.js';
-import { flag, flagOr, listOf, mapOf, object, optional, required, type Shape, text, texts } from './value-shapes.js';
+import { mapOf, object, optional, required } from './object-shapes.js';
+import { flag, flagOr, listOf, type Shape, text, texts } from './value-shapes.js';
 
 interface RuleValues {
   text: z.core.$ZodType<string, string>;

@@ -2,7 +2,8 @@ import * as z from 'zod/mini';
 import { MODES } from '../../core/modes.js';
 import { PROFILE_NAME_RULE, toProfileName } from '../../core/profile-names.js';
 import type { SharedProfile } from '../../core/profile-wire.js';
-import { flagOr, listOf, mapOf, must, object, oneOf, optional, type Shape, text } from './value-shapes.js';
+import { mapOf, object, optional } from './object-shapes.js';
+import { flagOr, listOf, must, oneOf, type Shape, text } from './value-shapes.js';
 
 /** Why a text that was meant to name one group or tool does not. */
 export const NO_PATTERNS = 'A shared profile takes exact names, not patterns';

@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
-import { flag, flagOr, object, wholeNumber, withDefault } from './value-shapes.js';
+import { object, withDefault } from './object-shapes.js';
+import { flag, flagOr, wholeNumber } from './value-shapes.js';
 
 const recordKeys = object({
   enabled: withDefault(flag, true, 'Whether calls are recorded. What was recorded before stays until its time is up.'),

@@ -1,6 +1,8 @@
 import * as z from 'zod/mini';
 import { isJsonObject } from '../../core/json.js';
 import type { ApiKeySettings, OAuthSettings } from '../../core/wire.js';
+import { mapOf, object, optional, required } from './object-shapes.js';
+import { parseValidKeys } from './parse-shape.js';
 import { mustBe, type Place } from './place.js';
 import {
   anyText,
@@ -9,14 +11,9 @@ import {
   flagOr,
   LONGEST_TIMER_MS,
   listOf,
-  mapOf,
   must,
-  object,
   oneOf,
-  optional,
-  parseValidKeys,
   preprocess,
-  required,
   text,
   texts,
   webAddress,

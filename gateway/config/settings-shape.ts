@@ -10,7 +10,9 @@ import { checkPolicyGroups, checkProfileGroups } from './group-kinds.js';
 import { LOCAL_LIMITS, limits } from './limits-shape.js';
 import { llm } from './llm-shape.js';
 import { platformFolders } from './locations.js';
+import { object, optional, withDefault } from './object-shapes.js';
 import { origin, origins } from './origin-shape.js';
+import { parseValidKeys } from './parse-shape.js';
 import { inWrittenOrder, Place } from './place.js';
 import { policy } from './policy-shape.js';
 import { sharedProfiles } from './profiles-shape.js';
@@ -19,22 +21,7 @@ import { toolChangeRule } from './server-shape.js';
 import { databaseUrl, encryptionKeys } from './storage-shape.js';
 import { ui } from './ui-shape.js';
 import { valueAt } from './value-at.js';
-import {
-  anyText,
-  flag,
-  flagOr,
-  listOf,
-  must,
-  object,
-  oneOf,
-  optional,
-  parseValidKeys,
-  text,
-  texts,
-  webAddress,
-  wholeNumber,
-  withDefault,
-} from './value-shapes.js';
+import { anyText, flag, flagOr, listOf, must, oneOf, text, texts, webAddress, wholeNumber } from './value-shapes.js';
 
 const MOST_HOOK_MODULES = 100;
 

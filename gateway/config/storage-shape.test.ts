@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import { parse } from './parse-shape.js';
 import { Place } from './place.js';
 import { databaseUrl } from './storage-shape.js';
-import { parse } from './value-shapes.js';
 
 test.each(['p@ss/w', '12/x', '12?x', '12#x'])('the unencoded password %s is refused', (password) => {
   const place = new Place();

@@ -1,5 +1,6 @@
 import type * as z from 'zod/mini';
-import { LONGEST_TIMER_MS, object, optional, text, wholeNumber, withDefault } from './value-shapes.js';
+import { object, optional, withDefault } from './object-shapes.js';
+import { LONGEST_TIMER_MS, text, wholeNumber } from './value-shapes.js';
 
 const MEBIBYTE = 1024 * 1024;
 const HOUR = 3_600_000;

@@ -5,12 +5,12 @@ import { escapeUnseen } from '../../../core/visible-text.js';
 import type { ClientWindow, WindowRule } from '../../config/client-window.js';
 import { isWithin, projectSeenFrom, realFolder } from '../../config/project-folders.js';
 import type { Client } from './client.js';
+import { rulesOf } from './client.js';
 import { asSeenBy, gatewayServers } from './gateway-servers.js';
 import { findClient } from './known-clients.js';
 import { ENTRY_NAME, gatewayOptions, ownEntries } from './own-entries.js';
 import type { GatewayNaming, MovedServer, Rule } from './rules/rule.js';
 import { Settings, UnreadableSettings } from './rules/settings.js';
-import { rulesOf } from './rules-of.js';
 
 async function namingOf(client: Client, settings: Settings, maxNameLength: unknown): Promise<GatewayNaming> {
   const project = settings.project as string;

@@ -1,20 +1,31 @@
 import type { JsonObject } from '../../../core/json.js';
 import type { Path } from '../../config/value-at.js';
+import { EditedFile } from './edited-file.js';
 
 /**
- * A file's text while it is being edited. A number in a path is a position in a list. Values go in and out as text in
- * the file's own syntax, so that their comments go with them: `set` and `append` take what `get` or `format` gave.
+ * A file of structured data while it is being edited. Values go in and out as text in the file's own syntax, so that
+ * their comments go with them: `set` and `append` take what `get` or `format` gave.
  */
-export interface Draft {
-  readonly file: string;
-  text: string;
-  readonly root: JsonObject;
-  format(value: unknown): string;
-  get(path: Path): string | undefined;
+export abstract class Draft extends EditedFile {
+  protected readonly newline = /\r\n?|\n/.exec(this.text)?.[0] ?? '\n';
+
+  abstract get root(): JsonObject;
+  abstract format(value: unknown): string;
+  abstract get(path: Path): string | undefined;
   /** Replaces a value or adds it, with the objects above it. */
-  set(path: Path, value: string): void;
+  abstract set(path: Path, value: string): void;
   /** Adds to the end of a list, which need not exist yet. */
-  append(path: Path, value: string): void;
+  abstract append(path: Path, value: string): void;
   /** Takes out a key or a list's item. The comments around it stay. */
-  remove(path: Path): void;
+  abstract remove(path: Path): void;
+
+  /** The part of an offset's line that comes before it. */
+  protected lineBefore(offset: number): string {
+    const before = this.text.slice(0, offset);
+    return before.slice(Math.max(before.lastIndexOf('\n'), before.lastIndexOf('\r')) + 1);
+  }
+
+  protected splice(start: number, end: number, text: string): void {
+    this.text = this.text.slice(0, start) + text + this.text.slice(end);
+  }
 }

@@ -8,7 +8,8 @@ import { editableSections } from '../../config/file/sections.js';
 import { configCandidates, findConfigFile, platformFolders } from '../../config/locations.js';
 import type { Path } from '../../config/value-at.js';
 import { findRunningGateway } from '../running/announcement.js';
-import { EditedFile } from './edited-file.js';
+import type { Draft } from './draft.js';
+import { openDraft } from './open-file.js';
 
 interface Chosen {
   config?: string;
@@ -16,7 +17,7 @@ interface Chosen {
 }
 
 export interface GatewayConfig {
-  draft: EditedFile;
+  draft: Draft;
   product: Product;
   /** Where its servers are. A new one goes in the first. */
   sections: [Path, ...Path[]];
@@ -25,7 +26,7 @@ export interface GatewayConfig {
 /** The named config, else the one of the gateway that runs in the named data folder, else the usual one. */
 export function openGatewayConfig({ config, data }: Chosen): GatewayConfig {
   const running = data === undefined ? undefined : findRunningGateway(resolve(data))?.config;
-  const draft = new EditedFile(resolve(config ?? running ?? findConfigFile() ?? configCandidates()[1]));
+  const draft = openDraft(resolve(config ?? running ?? findConfigFile() ?? configCandidates()[1]));
   const { root } = draft;
   const product = productOf(draft.file, root);
   const usual = product.name === 'codex' ? 'mcp_servers' : undefined;

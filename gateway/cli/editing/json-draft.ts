@@ -5,9 +5,10 @@ import { createScanner, type Node } from 'jsonc-parser';
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
 import { childOf, parseJsonText, parseJsonTree, withPlainSpaces } from '../../config/file/json-text.js';
 import { errorAt } from '../../config/file/parsed-text.js';
+import type { TextFile } from '../../config/file/text-file.js';
 import { formatPath } from '../../config/place.js';
 import type { Path } from '../../config/value-at.js';
-import type { Draft } from './draft.js';
+import { Draft } from './draft.js';
 
 const endOf = (node: Node): number => node.offset + node.length;
 
@@ -15,18 +16,15 @@ const endOf = (node: Node): number => node.offset + node.length;
 const memberOf = (node: Node): Node => (node.parent?.type === 'property' ? node.parent : node);
 
 /** Values go in and out as text whose first line has no indent. */
-export class JsonDraft implements Draft {
-  private readonly newline: string;
+export class JsonDraft extends Draft {
   private readonly indent: string;
 
-  constructor(
-    readonly file: string,
-    public text: string,
-  ) {
-    this.newline = /\r\n?|\n/.exec(text)?.[0] ?? '\n';
+  constructor(file: string, text: string, stored?: TextFile) {
+    super(file, text, stored);
     this.indent = /^([ \t]+)"/m.exec(text)?.[1] ?? '  ';
     if (parseJsonTree(file, text)) return;
     this.text += `${/(^|[\r\n])$/.test(text) ? '' : this.newline}{}${this.newline}`;
+    this.unedited = this.text;
   }
 
   get root(): JsonObject {
@@ -50,11 +48,8 @@ export class JsonDraft implements Draft {
   set(path: Path, value: string): void {
     const existing = this.find(path);
     if (existing) {
-      this.splice(
-        existing.offset,
-        endOf(existing),
-        this.laidOut(value, this.indentAt(existing.parent ? memberOf(existing).offset : 0)),
-      );
+      const indent = this.indentAt(existing.parent ? memberOf(existing).offset : 0);
+      this.splice(existing.offset, endOf(existing), this.laidOut(value, indent));
       return;
     }
     const key = path.at(-1);
@@ -130,11 +125,6 @@ export class JsonDraft implements Draft {
     return this.text[scanner.getTokenOffset()] === ',' ? scanner.getTokenOffset() : undefined;
   }
 
-  private lineBefore(offset: number): string {
-    const before = this.text.slice(0, offset);
-    return before.slice(Math.max(before.lastIndexOf('\n'), before.lastIndexOf('\r')) + 1);
-  }
-
   private startsLine(offset: number): boolean {
     return /^[ \t]*$/.test(this.lineBefore(offset));
   }
@@ -145,9 +135,5 @@ export class JsonDraft implements Draft {
 
   private laidOut(value: string, indent: string): string {
     return value.replaceAll('\n', this.newline + indent);
-  }
-
-  private splice(start: number, end: number, text: string): void {
-    this.text = this.text.slice(0, start) + text + this.text.slice(end);
   }
 }

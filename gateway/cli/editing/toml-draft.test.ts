@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { sandbox } from '../../../test/cli/sandbox.js';
-import { EditedFile } from './edited-file.js';
+import { openDraft } from './open-file.js';
 import { TomlDraft } from './toml-draft.js';
 
 const KEYS = { plain: 'plain', 'a.b': '"a.b"', 'é "x"': String.raw`"\u00e9 \"x\""`, '#]': "'#]'" };
@@ -157,11 +157,11 @@ test.each([
 test('a file is edited in its own syntax, also when it is new', () => {
   const box = sandbox();
   for (const name of ['config.toml', 'mcp.json']) {
-    const file = new EditedFile(box.path(name));
+    const file = openDraft(box.path(name));
     file.set(['s', 'a'], file.format({ url: 'u' }));
     file.save();
   }
   expect(box.read('config.toml')).toBe('[s.a]\nurl = "u"\n');
   expect(JSON.parse(box.read('mcp.json'))).toEqual({ s: { a: { url: 'u' } } });
-  expect(() => new EditedFile(box.path('config.yaml'))).toThrow('reads but does not write');
+  expect(() => openDraft(box.path('config.yaml'))).toThrow('reads but does not write');
 });

@@ -3,10 +3,11 @@
 
 import { isDeepStrictEqual } from 'node:util';
 import type { JsonObject } from '../../../core/json.js';
+import type { TextFile } from '../../config/file/text-file.js';
 import { parseTomlText } from '../../config/file/toml-text.js';
 import { formatPath } from '../../config/place.js';
 import { type Path, startsWith, valueAt } from '../../config/value-at.js';
-import type { Draft } from './draft.js';
+import { Draft } from './draft.js';
 import { outlineToml, type TomlItem, type TomlSection } from './toml-outline.js';
 import { formatInline, formatKey, formatToml, isTable, isTableText, OWN_KEY, withValue } from './toml-values.js';
 
@@ -37,14 +38,9 @@ function renamed(
 }
 
 /** A value's text is what follows its `=`. A table's is its lines, under headers such as `[_]` and `[_.env]`. */
-export class TomlDraft implements Draft {
-  private readonly newline: string;
-
-  constructor(
-    readonly file: string,
-    public text: string,
-  ) {
-    this.newline = /\r\n?|\n/.exec(text)?.[0] ?? '\n';
+export class TomlDraft extends Draft {
+  constructor(file: string, text: string, stored?: TextFile) {
+    super(file, text, stored);
     parseTomlText(file, text);
   }
 
@@ -250,16 +246,11 @@ export class TomlDraft implements Draft {
 
   /** The white space before an offset, when nothing else is before it on its line. */
   private indentBefore(offset: number): string | undefined {
-    const before = this.text.slice(0, offset);
-    const line = before.slice(Math.max(before.lastIndexOf('\n'), before.lastIndexOf('\r')) + 1);
+    const line = this.lineBefore(offset);
     return line.trim() === '' ? line : undefined;
   }
 
   private endOfLine(offset: number): number {
     return offset + this.text.slice(offset).search(/[\r\n]|$/);
-  }
-
-  private splice(start: number, end: number, text: string): void {
-    this.text = this.text.slice(0, start) + text + this.text.slice(end);
   }
 }

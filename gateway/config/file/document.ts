@@ -1,9 +1,8 @@
-import { existsSync, statSync } from 'node:fs';
 import { extname } from 'node:path';
 import { type Finding, formatFinding, MOST_SHOWN } from '../place.js';
 import type { Path } from '../value-at.js';
 import { errorAt, type ParsedText, position } from './parsed-text.js';
-import { readTextFile } from './text-file.js';
+import { readTextFile, statsOf } from './text-file.js';
 
 export interface ConfigDocument extends ParsedText {
   guessedEncoding: boolean;
@@ -55,5 +54,5 @@ export async function readDocument(file: string, content?: Buffer): Promise<Conf
 /** The content of a file that goes with the config. One that is broken is a fault, for it may switch servers off. */
 export async function readIfPresent(file: string, onRead?: (file: string) => void): Promise<unknown> {
   onRead?.(file);
-  return existsSync(file) && statSync(file).size > 0 ? (await readDocument(file)).value : undefined;
+  return statsOf(file)?.size ? (await readDocument(file)).value : undefined;
 }

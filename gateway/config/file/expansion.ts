@@ -16,8 +16,6 @@ const NEVER_SECRET = /^(HOME|USER|USERNAME|PATH|PWD|LANG|TZ|PORT|HOST|NODE_ENV)$
 export class Expansion {
   /** Placeholders that have no value. Each cause ends in a way out that lacks its full stop. */
   readonly unset: Finding[] = [];
-  /** The variables among those. */
-  readonly unsetNames = new Set<string>();
   readonly secrets = new Set<string>();
   /** The server's own `env` and `envFile`, which come before the gateway's. */
   own: Variables = {};
@@ -50,7 +48,6 @@ export class Expansion {
       missing: (cause, variable) => {
         if (variable && this.whenUnset) return;
         this.unset.push({ path: place.path, cause, variable });
-        if (variable) this.unsetNames.add(variable);
       },
     });
   }

@@ -1,4 +1,3 @@
-import { existsSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
 import { hasSignIn } from '../auth-shape.js';
@@ -15,6 +14,7 @@ import { pickSettings } from './own-settings.js';
 import { productOf } from './products/index.js';
 import { findSections, isBareSection, projectSection, projectsWithServers } from './sections.js';
 import { Surroundings, type Variables } from './surroundings.js';
+import { statsOf } from './text-file.js';
 import { GIVEN_TWICE, gatherServers } from './written-servers.js';
 
 export interface LoadOptions {
@@ -50,8 +50,8 @@ export interface LoadedConfig {
 function findHookModule(written: unknown, place: Place, surroundings: Surroundings): unknown {
   if (typeof written !== 'string' || written.trim() === '' || written.includes('\0')) return written;
   const file = surroundings.path(written, dirname(resolve(surroundings.file)));
-  if (!existsSync(file)) place.fail(`names ${file}, which does not exist.`);
-  else if (!statSync(file).isFile()) place.fail(`names ${file}, which is not a file.`);
+  const stats = statsOf(file);
+  if (!stats?.isFile()) place.fail(`names ${file}, which ${stats ? 'is not a file' : 'does not exist'}.`);
   return file;
 }
 

@@ -2,11 +2,11 @@
 // have been given some of ours by hand, but a key of that product is never taken for one.
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
 import { nearMiss } from '../near-miss.js';
+import { parse } from '../parse-shape.js';
 import { Place } from '../place.js';
 import { POLICY_KEYS } from '../policy-shape.js';
 import { SETTING_KEYS, settings } from '../settings-shape.js';
 import { objectAt } from '../value-at.js';
-import { parse } from '../value-shapes.js';
 import type { ForeignKeys } from './foreign-keys.js';
 import type { Product } from './products/product.js';
 import { isComment, isServerLike, SECTION_KEYS, SERVER_ROOT_KEYS } from './sections.js';

@@ -1,10 +1,11 @@
 // One server of a config file, from what was written to its normal form.
 import { asText, isJsonObject, type JsonObject } from '../../../core/json.js';
+import { parse, parseValidKeys } from '../parse-shape.js';
 import { type Finding, Place } from '../place.js';
 import { anyServer, COMMAND_ONLY_KEYS, REMOTE_ONLY_KEYS, readServer, SERVER_KEYS, UNSET_URL } from '../server-shape.js';
 import type { ServerConfig } from '../types.js';
 import { valueAt } from '../value-at.js';
-import { listOf, parse, parseValidKeys, preprocess, text } from '../value-shapes.js';
+import { listOf, preprocess, text } from '../value-shapes.js';
 import type { ConfigDocument } from './document.js';
 import { Expansion } from './expansion.js';
 import type { ForeignKeys } from './foreign-keys.js';

@@ -2,10 +2,12 @@
 
 import { isAbsolute } from 'node:path';
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
+import { mapOf } from '../object-shapes.js';
+import { parse } from '../parse-shape.js';
 import { formatFinding, mustBe, Place } from '../place.js';
 import { OAUTH_KEYS, SERVER_KEYS } from '../server-shape.js';
 import { mapStrings, type Path, valueAt } from '../value-at.js';
-import { flag, LONGEST_TIMER_MS, mapOf, parse, text } from '../value-shapes.js';
+import { flag, LONGEST_TIMER_MS, text } from '../value-shapes.js';
 import { ForeignKeys } from './foreign-keys.js';
 import { literal, type Product } from './products/product.js';
 import { isServerLike } from './sections.js';

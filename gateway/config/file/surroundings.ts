@@ -1,8 +1,7 @@
-import { existsSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { ConfigError } from '../place.js';
-import { decodeText, readBytes } from './text-file.js';
+import { decodeText, readBytes, statsOf } from './text-file.js';
 
 export type Variables = Readonly<Record<string, string | undefined>>;
 
@@ -64,7 +63,7 @@ export class Surroundings {
       const file = join(folder, '.env');
       this.onRead(file);
       // Python's virtual environments are often folders of that name.
-      if (!existsSync(file) || statSync(file).isDirectory()) continue;
+      if (statsOf(file)?.isDirectory() ?? true) continue;
       try {
         this.dotEnvs.push(await this.readEnvFile(file));
       } catch (error) {

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { readFileSync, statSync } from 'node:fs';
+import { readFileSync, type Stats, statSync } from 'node:fs';
 import { getBOMEncoding, TextDecoder } from '@exodus/bytes/encoding-lite.js';
 import { ConfigError } from '../place.js';
 
@@ -19,6 +19,15 @@ export interface DecodedText {
   guessed: boolean;
   /** Gives edited text the file's own encoding and byte order mark. Guessed text becomes UTF-8. */
   encode(text: string): Buffer;
+}
+
+/** Undefined for a path that cannot be looked at, whatever the cause. */
+export function statsOf(path: string): Stats | undefined {
+  try {
+    return statSync(path);
+  } catch {
+    return undefined;
+  }
 }
 
 /** Throws an error whose message continues a sentence that starts with the file's name. */
@@ -62,8 +71,10 @@ export function decodeText(bytes: Buffer): DecodedText {
   };
 }
 
-/** A file's bytes and text. Its errors name the file. `content` takes the place of what the file holds. */
-export function readTextFile(file: string, content?: Buffer): DecodedText & { bytes: Buffer } {
+export type TextFile = DecodedText & { bytes: Buffer };
+
+/** Its errors name the file. `content` takes the place of what the file holds. */
+export function readTextFile(file: string, content?: Buffer): TextFile {
   try {
     const bytes = content ?? readBytes(file);
     return { bytes, ...decodeText(bytes) };

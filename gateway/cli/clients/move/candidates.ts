@@ -1,15 +1,17 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { isJsonObject, type JsonObject } from '../../../../core/json.js';
+import { loadConfig } from '../../../config/file/load-config.js';
 import { PRODUCTS } from '../../../config/file/products/index.js';
+import { isStandIn } from '../../../config/file/server-entry.js';
 import { ownSpelling } from '../../../config/file/server-spellings.js';
 import { workspaceOf } from '../../../config/file/surroundings.js';
 import { realFolder } from '../../../config/project-folders.js';
 import type { ServerConfig } from '../../../config/types.js';
-import { entriesAt, valueAt } from '../../../config/value-at.js';
+import { entriesAt, objectAt, valueAt } from '../../../config/value-at.js';
 import type { Connection } from '../connection.js';
+import { originOf } from '../gateway-servers.js';
 import { ownEntries } from '../own-entries.js';
-import { loadEntry } from './load-entry.js';
 
 /** A server in the client's file. */
 export interface Candidate {
@@ -67,20 +69,27 @@ function whyItStays({ client }: Connection, { name, written, project }: Candidat
   return project !== undefined && !existsSync(project) ? `its project ${project} is gone` : undefined;
 }
 
+/** An entry as the gateway will read it for a window in this folder, with this command's environment. */
+async function loadEntry(
+  { client, own }: Connection,
+  id: string,
+  entry: JsonObject,
+  folder: string,
+): Promise<ServerConfig | undefined> {
+  const moved = { ...entry, session: 'client', movedFrom: [originOf(client, id)] };
+  const content = Buffer.from(JSON.stringify({ mcpServers: { [id]: moved } }));
+  const env = process.env as Record<string, string>;
+  const window = { client: client.names[0], folder, project: folder, env, withheld: [], waitMs: 0, startedAt: 0 };
+  const servers = (await (await loadConfig(own.file, { content })).serversFor?.(window)) ?? {};
+  return Object.hasOwn(servers, id) ? servers[id] : undefined;
+}
+
 async function examine(connection: Connection, name: string, path: string[], project?: string): Promise<Candidate> {
   const { client, plan, file, settings } = connection;
-  const written = valueAt(plan.root(file), path);
   const { entry: spelt, passedOver, faults } = ownSpelling(PRODUCTS[client.names[0]], file, plan.root(file), path);
   const entry = withAbsoluteFiles(spelt, project ?? workspaceOf(file));
   entry.timeoutMs ??= await client.callLimitMs?.(settings);
-  const candidate: Candidate = {
-    name,
-    path,
-    written: isJsonObject(written) ? written : {},
-    entry,
-    passedOver,
-    project,
-  };
+  const candidate = { name, path, written: objectAt(plan.root(file), path), entry, passedOver, project };
   const reason = whyItStays(connection, candidate);
   if (reason) return { ...candidate, reason };
   if (faults.length > 0)
@@ -88,15 +97,13 @@ async function examine(connection: Connection, name: string, path: string[], pro
   if (entry.command === undefined && entry.url === undefined)
     return { ...candidate, reason: 'it has no command or address of its own' };
 
-  const { server, isStandIn } = await loadEntry(connection, name, { ...entry, project }, project ?? process.cwd());
+  const server = await loadEntry(connection, name, { ...entry, project }, project ?? process.cwd());
   if (server?.problem?.includes('names a transport'))
     return { ...candidate, reason: 'Toolbay does not speak its transport' };
-  if (!server || isStandIn)
-    return {
-      ...candidate,
-      reason: server?.problem?.replace(/\.$/, '') ?? 'its name is not one that Toolbay takes',
-      isFaulty: true,
-    };
+  if (!server || isStandIn(server)) {
+    const fault = server?.problem?.replace(/\.$/, '') ?? 'its name is not one that Toolbay takes';
+    return { ...candidate, reason: fault, isFaulty: true };
+  }
   return { ...candidate, loaded: server };
 }
 

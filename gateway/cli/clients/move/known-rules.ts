@@ -2,11 +2,11 @@
 import { existsSync } from 'node:fs';
 import type { JsonObject } from '../../../../core/json.js';
 import { isWithin, realFolder } from '../../../config/project-folders.js';
+import { rulesOf } from '../client.js';
 import type { Connection } from '../connection.js';
 import { gatewayServers } from '../gateway-servers.js';
 import type { MovedServer, Rule } from '../rules/rule.js';
 import { type Settings, UnreadableSettings } from '../rules/settings.js';
-import { rulesOf } from '../rules-of.js';
 
 /** The projects whose rules a move looks at. */
 export async function knownProjects({ client, settings, project }: Connection): Promise<Settings[]> {

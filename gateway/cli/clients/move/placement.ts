@@ -113,7 +113,7 @@ export function place(connection: Connection, candidate: Candidate, placement: P
     return;
   }
   const source = plan.draft(file);
-  const text = source.syntax === 'json' ? (source.get(candidate.path) as string) : '';
+  const text = source instanceof JsonDraft ? (source.get(candidate.path) as string) : '';
   plan.set(own.file, path, entry, /(^|\s)\/[/*]/.test(text) ? withComments(file, text, entry) : undefined);
 }
 

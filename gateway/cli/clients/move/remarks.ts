@@ -22,7 +22,7 @@ async function variablesToSupply(entry: JsonObject, configFile: string, project?
   }
   expansion.own = { ...expansion.own, ...(expansion.deep(own, new Place()) as Record<string, string>) };
   expansion.deep(rest, new Place());
-  return [...expansion.unsetNames];
+  return [...new Set(expansion.unset.flatMap(({ variable }) => variable ?? []))];
 }
 
 /** What the user should know of a server's entry as it moves. */

@@ -3,6 +3,7 @@ import { isJsonObject } from '../../../../core/json.js';
 import type { Path } from '../../../config/value-at.js';
 import { startsWith, valueAt } from '../../../config/value-at.js';
 import type { Draft } from '../../editing/draft.js';
+import type { EditedFile } from '../../editing/edited-file.js';
 import { gatewayOptions } from '../own-entries.js';
 
 /** A property that was added, replaced or removed. */
@@ -81,7 +82,7 @@ function revertOne(draft: Draft, change: ValueChange | ItemChange): boolean {
   return true;
 }
 
-function revertAll(draft: Draft | { text: string }, changes: readonly Change[]): Change[] {
+function revertAll(draft: EditedFile, changes: readonly Change[]): Change[] {
   return changes.toReversed().filter((change) => {
     if (change.kind !== 'text') return !revertOne(draft as Draft, change);
     const isThere = draft.text.includes(change.after);
@@ -91,7 +92,7 @@ function revertAll(draft: Draft | { text: string }, changes: readonly Change[]):
 }
 
 /** Takes changes back in a file that may have been edited since, and keeps those edits. Gives those that had to stay. */
-export function revert(draft: Draft | { text: string }, changes: readonly Change[]): Change[] {
+export function revert(draft: EditedFile, changes: readonly Change[]): Change[] {
   const { text } = draft;
   const kept = revertAll(draft, changes).filter(
     (change) => change.kind === 'text' || valueAt((draft as Draft).root, change.path) !== undefined,

@@ -5,8 +5,8 @@ import { basename, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { backupFolder } from '../../../config/locations.js';
 import { replaceFile } from '../../editing/edited-file.js';
+import { openFile } from '../../editing/open-file.js';
 import { type Change, revert } from './changes.js';
-import { openFile } from './open-file.js';
 
 export interface JournalEntry {
   version: 2;

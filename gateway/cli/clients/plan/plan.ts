@@ -5,13 +5,14 @@ import { decodeText } from '../../../config/file/text-file.js';
 import { foldersUpFrom } from '../../../config/project-folders.js';
 import type { Path } from '../../../config/value-at.js';
 import { startsWith, valueAt } from '../../../config/value-at.js';
-import { EditedFile, replaceFile } from '../../editing/edited-file.js';
+import type { Draft } from '../../editing/draft.js';
+import { type EditedFile, replaceFile } from '../../editing/edited-file.js';
+import { openDraft, openFile } from '../../editing/open-file.js';
 import { type Change, type Edit, isSameValue, revert } from './changes.js';
 import { digestOf, type Journal, type JournalEntry, undoneBytes } from './journal.js';
-import { type OpenFile, openFile } from './open-file.js';
 
 interface PlannedFile {
-  draft: OpenFile;
+  draft: EditedFile;
   /** Those of earlier runs too. */
   changes: Change[];
   parsed?: { text: string; root: JsonObject };
@@ -35,8 +36,8 @@ export class Plan {
     return [...this.files].filter(([, { draft }]) => draft.isEdited).map(([file]) => file);
   }
 
-  draft(file: string): EditedFile {
-    return this.open(file).draft as EditedFile;
+  draft(file: string): Draft {
+    return this.open(file).draft as Draft;
   }
 
   root(file: string): JsonObject {
@@ -125,7 +126,7 @@ export class Plan {
   /** For the gateway's config, which gets its servers before anything else changes. `empty` is its text if it is new. */
   writeFirst(file: string, empty: string): void {
     const { draft } = this.open(file);
-    if (!draft.original) this.files.set(file, { draft: new EditedFile(file, Buffer.from(empty)), changes: [] });
+    if (!draft.original) this.files.set(file, { draft: openDraft(file, Buffer.from(empty)), changes: [] });
   }
 
   /** A crash between two files must lose nothing, so what takes a server away is written after what replaces it. */

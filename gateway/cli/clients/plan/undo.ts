@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { formatPath } from '../../../config/place.js';
 import { replaceFile } from '../../editing/edited-file.js';
+import { openFile } from '../../editing/open-file.js';
 import { type Change, revert } from './changes.js';
 import { digestOf, isUntouched, type Journal, type JournalEntry, undoneBytes } from './journal.js';
-import { openFile } from './open-file.js';
 
 interface Step {
   entry: JournalEntry;

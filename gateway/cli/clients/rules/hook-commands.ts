@@ -1,7 +1,8 @@
 // A hook is handed the tool's name, and a script that compares it stops working when that name changes.
-import { existsSync, statSync } from 'node:fs';
+
 import { dirname, resolve } from 'node:path';
 import { isJsonObject } from '../../../../core/json.js';
+import { statsOf } from '../../../config/file/text-file.js';
 import { valueAt } from '../../../config/value-at.js';
 import type { Layer, Settings } from './settings.js';
 
@@ -42,7 +43,7 @@ export function mentions(hook: unknown, text: string, layer: Layer, settings: Se
       .replace(/\$\{?\w+_PROJECT_DIR\}?/, () => project)
       .replace(/\$\{?\w+_PLUGIN_ROOT\}?/, () => dirname(dirname(layer.file)));
     const file = resolve(project, path);
-    const stats = existsSync(file) ? statSync(file) : undefined;
+    const stats = statsOf(file);
     if (!stats?.isFile() || stats.size > LARGEST_SCRIPT_BYTES) return false;
     try {
       return settings.text(file)?.includes(text);

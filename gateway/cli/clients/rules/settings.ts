@@ -1,11 +1,11 @@
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { extname, join } from 'node:path';
 import { isJsonObject, type JsonObject } from '../../../../core/json.js';
 import { readDocument } from '../../../config/file/document.js';
 import { parseJsonText } from '../../../config/file/json-text.js';
 import type { Variables } from '../../../config/file/surroundings.js';
-import { decodeText, readBytes } from '../../../config/file/text-file.js';
+import { decodeText, readBytes, statsOf } from '../../../config/file/text-file.js';
 import { foldersUpFrom, repositoryOf } from '../../../config/project-folders.js';
 
 /** One file of a client's settings. */
@@ -33,8 +33,7 @@ export function foldersInRepository(folder: string, otherwise: string[] = [folde
 
 /** The files with an extension in a folder, and `depth` levels below it. */
 export function filesIn(folder: string, extensions: string[], depth = 0): string[] {
-  const stats = (path: string) => (existsSync(path) ? statSync(path) : undefined);
-  if (!stats(folder)?.isDirectory()) return [];
+  if (!statsOf(folder)?.isDirectory()) return [];
   let names: string[];
   try {
     names = readdirSync(folder).sort();
@@ -43,7 +42,7 @@ export function filesIn(folder: string, extensions: string[], depth = 0): string
   }
   return names.flatMap((name) => {
     const path = join(folder, name);
-    if (stats(path)?.isFile()) return extensions.includes(extname(name)) ? [path] : [];
+    if (statsOf(path)?.isFile()) return extensions.includes(extname(name)) ? [path] : [];
     return depth > 0 && name !== 'node_modules' ? filesIn(path, extensions, depth - 1) : [];
   });
 }
