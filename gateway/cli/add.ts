@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import type { JsonObject } from '../../core/json.js';
 import { loadConfig } from '../config/file/load-config.js';
-import { isStandIn } from '../config/file/server-entry.js';
+import { isStub } from '../config/file/server-entry.js';
 import { checkServerId } from '../config/server-shape.js';
 import type { ServerConfig } from '../config/types.js';
 import { valueAt } from '../config/value-at.js';
@@ -9,7 +9,7 @@ import { notOneOf, parseCommandLine, UsageError } from './command.js';
 import { GATEWAY_OPTIONS, GATEWAY_USAGE } from './config-choice.js';
 import { describeRunning, type GatewayConfig, openGatewayConfig } from './editing/gateway-config.js';
 import { projectFolder, withProjectFolder } from './project-option.js';
-import { withScriptsPinned } from './script-paths.js';
+import { withAbsoluteScripts } from './script-paths.js';
 
 export const usage = `Usage: toolbay add NAME [options] -- COMMAND [ARGS…]
        toolbay add NAME [options] URL
@@ -75,9 +75,9 @@ function readEntry(values: Parsed['values'], target: string[]): { entry: JsonObj
   }
   if (headers) throw new UsageError('--header is for an address. A command takes --env.');
   if (/^\w+=/.test(first)) throw new UsageError('Give each variable its own --env, before the command.');
-  const pinned = withScriptsPinned(words);
-  const [command, ...args] = pinned.words;
-  return { entry: { command, args: args.length > 0 ? args : undefined, env, session }, report: pinned.report };
+  const absolute = withAbsoluteScripts(words);
+  const [command, ...args] = absolute.words;
+  return { entry: { command, args: args.length > 0 ? args : undefined, env, session }, report: absolute.report };
 }
 
 /** The name itself, unless only another project has it. The server then gets a longer id, and the name as its alias. */
@@ -89,8 +89,8 @@ function chooseId(
 ): string {
   const isUsed = (id: string): boolean =>
     Object.hasOwn(servers, id) || sections.some((section) => valueAt(draft.root, [...section, id]) !== undefined);
-  const holder = Object.hasOwn(servers, name) ? servers[name] : undefined;
-  const isElsewhere = project !== undefined && holder?.project !== undefined && holder.project !== project;
+  const sameId = Object.hasOwn(servers, name) ? servers[name] : undefined;
+  const isElsewhere = project !== undefined && sameId?.project !== undefined && sameId.project !== project;
   const hasAlias = Object.values(servers).some((server) => server.alias === name && server.project === project);
   if (hasAlias || (isUsed(name) && !isElsewhere)) {
     throw new Error(
@@ -144,7 +144,7 @@ export async function run(args: string[]): Promise<void> {
   const { mcpServers } = (await loadConfig(file, { content: draft.bytes, data: values.data })).config;
   const server = Object.hasOwn(mcpServers, id) ? mcpServers[id] : undefined;
   if (!server) throw new Error('That server is this gateway itself, so nothing was added.');
-  if (isStandIn(server) || /^wss?:/i.test(String(entry.url))) throw new Error(`${server.problem}\nNothing was added.`);
+  if (isStub(server) || /^wss?:/i.test(String(entry.url))) throw new Error(`${server.problem}\nNothing was added.`);
   draft.save();
 
   const scope = project === undefined ? '' : `, for ${project} only${id === name ? '' : `, where it is "${name}"`}`;

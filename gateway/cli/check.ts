@@ -1,8 +1,8 @@
 import { loadConfig } from '../config/file/load-config.js';
+import { workspaceOf } from '../config/file/resolver.js';
 import { maskConfig } from '../config/file/secrets.js';
-import { workspaceOf } from '../config/file/surroundings.js';
+import { ConfigError } from '../config/findings.js';
 import { emptyFolderOf, findConfigFile } from '../config/locations.js';
-import { ConfigError } from '../config/place.js';
 import { parseCommandLine } from './command.js';
 import { whereToPutConfig } from './config-choice.js';
 
@@ -25,7 +25,7 @@ export async function run(args: string[]): Promise<void> {
   const defaults: unknown[] = [workspaceOf(file), emptyFolderOf(config.data)];
   for (const id of faulty) delete shown.mcpServers[id];
   for (const server of Object.values(shown.mcpServers)) {
-    // What is left of these is a variable that each client brings, which has its note.
+    // The only problem left is a variable that each client brings, and a note has said so.
     delete server.problem;
     // Leaving the default out lets two files be compared wherever they are.
     if (server.type === 'stdio' && defaults.includes(server.cwd)) delete server.cwd;

@@ -13,7 +13,7 @@ export function whereToPutConfig(): string {
   return `Put one at ${resolve(working)} or ${platform}`;
 }
 
-/** Loads the named config, or the one that is found, or else an empty one. The imports are late for `stdio`'s sake. */
+/** Loads the named config, the one that is found, or an empty one. It imports late, so that `stdio` loads no schema. */
 export async function loadChosenConfig(named: string | undefined, options: LoadOptions): Promise<LoadedConfig> {
   if (named === undefined) for (const candidate of configCandidates()) options.onRead?.(resolve(candidate));
   const file = named ?? findConfigFile();

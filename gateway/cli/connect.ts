@@ -8,7 +8,7 @@ import { repositoryOf } from '../config/project-folders.js';
 import { adviceAfter } from './clients/advice.js';
 import type { Client } from './clients/client.js';
 import { confirmRisks } from './clients/confirm.js';
-import { type Connection, clientFiles } from './clients/connection.js';
+import { type ConnectContext, clientFiles } from './clients/connect-context.js';
 import { chosenOptions, findGatewayEntry, putGatewayEntry } from './clients/gateway-entry.js';
 import { CLIENT_NAMES, findClient } from './clients/known-clients.js';
 import { chooseLauncher, writeLauncher } from './clients/launcher.js';
@@ -16,7 +16,7 @@ import { Move } from './clients/move/move-servers.js';
 import { backupOf, Journal, type JournalEntry } from './clients/plan/journal.js';
 import { Plan } from './clients/plan/plan.js';
 import { undo } from './clients/plan/undo.js';
-import { Settings } from './clients/rules/settings.js';
+import { ClientSettings } from './clients/rules/client-settings.js';
 import { notOneOf, parseCommandLine, UsageError } from './command.js';
 import { GATEWAY_OPTIONS, GATEWAY_USAGE } from './config-choice.js';
 import { replaceFile } from './editing/edited-file.js';
@@ -73,7 +73,7 @@ function openCommand({ config, data }: Values): string {
 
 function disconnect(client: Client, values: Values): string[] {
   const journal = new Journal();
-  const { file } = clientFiles(client, values.file, new Settings(process.env));
+  const { file } = clientFiles(client, values.file, new ClientSettings(process.env));
   const isSource = ({ client: name, changes }: JournalEntry): boolean =>
     name !== undefined || changes.some(({ sources }) => sources.includes(file));
   const sources = [...journal.entries.values()]
@@ -85,7 +85,7 @@ function disconnect(client: Client, values: Values): string[] {
 }
 
 async function connect(client: Client, values: Values): Promise<string[]> {
-  const settings = new Settings(process.env);
+  const settings = new ClientSettings(process.env);
   const files = clientFiles(client, values.file, settings);
   const report: string[] = [];
   const configFile = chooseConfig(values, report);
@@ -101,15 +101,15 @@ async function connect(client: Client, values: Values): Promise<string[]> {
   const gateway = { entryName, hidesNames, maxNameLength: config.maxNameLength };
   const isDryRun = Boolean(values['dry-run']);
   if (!hasConfig) report.push(`Created ${configFile}, where the gateway's servers go.`);
-  const connection: Connection = { ...files, client, settings, plan, own, gateway, isDryRun, report };
+  const context: ConnectContext = { ...files, client, settings, plan, own, gateway, isDryRun, report };
 
-  const move = values.move ? new Move(connection) : undefined;
+  const move = values.move ? new Move(context) : undefined;
   await move?.choose();
-  if (move) await confirmRisks(connection, move.newNames, Boolean(values.yes));
-  await move?.ask();
+  if (move) await confirmRisks(context, move.newNames, Boolean(values.yes));
+  await move?.probeServers();
   await move?.writeServers();
   const launcher = chooseLauncher();
-  await putGatewayEntry(connection, {
+  await putGatewayEntry(context, {
     program: launcher.words,
     // The client's environment may point elsewhere for the platform's folder. A config's own `data` is left to it.
     data: values.data || own.data === platformFolders().data ? own.data : undefined,
@@ -120,8 +120,8 @@ async function connect(client: Client, values: Values): Promise<string[]> {
   await move?.removeFromClient();
 
   const edited = plan.editedFiles;
-  const hadHost = existsSync(files.host);
-  const advice = await adviceAfter(connection, { isMove: Boolean(move), isLocal: config.local, launcher });
+  const hadEntryFile = existsSync(files.entryFile);
+  const advice = await adviceAfter(context, { isMove: Boolean(move), isLocal: config.local, launcher });
   if (isDryRun)
     return [
       ...report,
@@ -129,12 +129,12 @@ async function connect(client: Client, values: Values): Promise<string[]> {
       edited.length > 0 ? `It would write ${edited.join(', ')}.` : 'It would change nothing.',
     ];
   if (!hasConfig) replaceFile(configFile, EMPTY_CONFIG);
-  if (files.project === undefined || files.host !== files.file) writeLauncher(launcher);
+  if (files.project === undefined || files.entryFile !== files.file) writeLauncher(launcher);
   plan.apply();
   if (edited.length === 0)
     return [...report, `${client.title} is already connected. ${files.file} is unchanged.`, ...advice];
-  if (hadHost && edited.includes(files.host))
-    report.push(`The file as it was is at ${backupOf(files.host)}; --undo takes everything back.`);
+  if (hadEntryFile && edited.includes(files.entryFile))
+    report.push(`The file as it was is at ${backupOf(files.entryFile)}; --undo takes everything back.`);
   return [...report, ...advice, `Restart ${client.title}, and run "${openCommand(values)}" to choose its tools.`];
 }
 

@@ -35,7 +35,7 @@ async function main([name, ...args]: string[]): Promise<void> {
   }
 }
 
-// A reader that has gone, such as `head`, is no fault of ours.
+// A reader that closes the pipe early, such as `head`, is not an error.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 
 main(process.argv.slice(2)).catch((error: unknown) => {

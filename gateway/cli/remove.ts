@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { basename, join, resolve, sep } from 'node:path';
 import { isJsonObject } from '../../core/json.js';
-import { Surroundings } from '../config/file/surroundings.js';
+import { Resolver } from '../config/file/resolver.js';
 import { backupFolder } from '../config/locations.js';
 import { nearMiss } from '../config/near-miss.js';
 import type { Path } from '../config/value-at.js';
@@ -30,7 +30,7 @@ interface Entry {
 
 /** As they are written, so that an entry that is wrong can be removed too. */
 function listEntries({ draft, sections }: GatewayConfig): Entry[] {
-  const surroundings = new Surroundings(draft.file, process.env);
+  const resolver = new Resolver(draft.file, process.env);
   return sections.flatMap((section) =>
     Object.entries(objectAt(draft.root, section)).map(([id, value]) => {
       const { project, alias } = isJsonObject(value) ? value : {};
@@ -38,7 +38,7 @@ function listEntries({ draft, sections }: GatewayConfig): Entry[] {
         id,
         path: [...section, id],
         alias,
-        project: typeof project === 'string' ? surroundings.path(project) : undefined,
+        project: typeof project === 'string' ? resolver.path(project) : undefined,
       };
     }),
   );

@@ -10,10 +10,10 @@ import { parseCommandLine, parseIdleExit, parsePort, UsageError, whenSignalled }
 import { GATEWAY_OPTIONS, GATEWAY_USAGE, loadChosenConfig } from './config-choice.js';
 import { announce, withdraw } from './running/announcement.js';
 import { claimFolder } from './running/claim-folder.js';
-import { whenUnwanted } from './running/idle-exit.js';
+import { describeHowToConnect } from './running/how-to-connect.js';
+import { waitUntilUnused } from './running/idle-exit.js';
 import { listen, stopListening } from './running/listen.js';
 import { logToTerminal } from './running/terminal-log.js';
-import { describeWaysIn } from './running/ways-in.js';
 
 export const usage = `Usage: toolbay serve [options]
 
@@ -70,7 +70,7 @@ export async function run(args: string[]): Promise<void> {
   if (usesFolder && !lock) return;
   if (config.local) mkdirSync(emptyFolderOf(config.data), { recursive: true, mode: 0o700 });
   const signalled = whenSignalled();
-  // One request's slip must not end every user's calls and leave the servers' processes behind.
+  // A bug in one request must not end every user's calls and leave the servers' processes behind.
   process.on('unhandledRejection', (error) => log('error', 'Unexpected failure', { error: (error as Error)?.stack }));
   const gateway = await openGateway(config, {
     log,
@@ -81,11 +81,13 @@ export async function run(args: string[]): Promise<void> {
       rules: window.client ? await (await import('./clients/window-rules.js')).readWindowRules(window, file) : [],
     }),
   });
-  const spare = onDemand && chosenPort === undefined ? [0] : [];
-  const listener = await listen(gateway.app, host, [chosenPort ?? DEFAULT_PORT, ...spare]).catch(async (error) => {
-    await gateway.close();
-    throw error;
-  });
+  const fallbackPorts = onDemand && chosenPort === undefined ? [0] : [];
+  const listener = await listen(gateway.app, host, [chosenPort ?? DEFAULT_PORT, ...fallbackPorts]).catch(
+    async (error) => {
+      await gateway.close();
+      throw error;
+    },
+  );
   const { local, publicUrl } = config;
   if (lock)
     announce(config.data, {
@@ -99,8 +101,10 @@ export async function run(args: string[]): Promise<void> {
   const lines = [`Toolbay listening on ${listener.url}`];
   // What a gateway on demand prints goes to its log.
   if (localKey && !onDemand) {
-    const choice = [...(file ? ['--config', resolve(file)] : []), '--data', config.data];
-    lines.push(...describeWaysIn({ key: localKey, url: publicUrl ?? listener.url, choice, isAnnounced: usesFolder }));
+    const gatewayArgs = [...(file ? ['--config', resolve(file)] : []), '--data', config.data];
+    lines.push(
+      ...describeHowToConnect({ key: localKey, url: publicUrl ?? listener.url, gatewayArgs, isAnnounced: usesFolder }),
+    );
   }
   console.log(lines.join('\n'));
   if (process.stderr.isTTY && !localKey)
@@ -116,8 +120,8 @@ export async function run(args: string[]): Promise<void> {
     }
   });
 
-  const unwanted = onDemand ? [whenUnwanted(config.data, () => gateway.idleMs(), idleExitMs)] : [];
-  log('info', `Stopping, because ${await Promise.race([signalled, ...unwanted])}.`);
+  const unused = onDemand ? [waitUntilUnused(config.data, () => gateway.idleMs(), idleExitMs)] : [];
+  log('info', `Stopping, because ${await Promise.race([signalled, ...unused])}.`);
   watch.stop();
   if (lock) withdraw(config.data);
   // A proxy takes a refused connection to another replica, even for a POST. A 503 it would pass on to the client.
@@ -125,6 +129,6 @@ export async function run(args: string[]): Promise<void> {
   await gateway.close();
   await stopListening(listener.server);
   lock?.release();
-  // Nothing of value is left, and a stray handle in a library must not keep the process.
+  // Everything is closed, and a stray handle in a library must not keep the process.
   process.exit(0);
 }

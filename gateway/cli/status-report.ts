@@ -45,11 +45,13 @@ export function describeServers(servers: ServerInfo[], toolsOn: { group: string 
     ...detailsOf(server).map((line) => `    ${line}`),
   ]);
   if (rows.some(({ state }) => state === 'idle')) lines.push('', 'An idle command starts at its first call.');
-  const unsaid = servers.filter(({ type, session, status }) => type === 'stdio' && !session && status !== 'disabled');
-  if (isLocal && unsaid.length > 0) {
+  const sharedByDefault = servers.filter(
+    ({ type, session, status }) => type === 'stdio' && !session && status !== 'disabled',
+  );
+  if (isLocal && sharedByDefault.length > 0) {
     lines.push(
       '',
-      `All windows share one process of ${unsaid.map(({ id }) => id).join(', ')}, and so one folder and environment.`,
+      `All windows share one process of ${sharedByDefault.map(({ id }) => id).join(', ')}, and so one folder and environment.`,
       'For a process in each window, run "toolbay connect CLIENT --move" again if that moved the server. Otherwise give it',
       '"session": "client" in the config, and no "cwd". "session": "shared" keeps it as it is.',
     );

@@ -4,9 +4,9 @@ import { PROFILE_NAME_RULE, toProfileName } from '../../core/profile-names.js';
 import { type ClientWindow, WINDOW_HEADER } from '../config/client-window.js';
 import { readLines } from '../kernel/line-reader.js';
 import { parseCommandLine, parseDuration, UsageError, whenSignalled } from './command.js';
-import { type Destination, GatewayLink, type Target } from './relay/gateway-link.js';
-import { OpenWindow } from './relay/open-window.js';
+import { GatewayLink, type ResolveTarget, type Target } from './relay/gateway-link.js';
 import { Relay } from './relay/relay.js';
+import { WindowRegistration } from './relay/window-registration.js';
 import { environmentWithoutToken, keyFor, readToken } from './running/credentials.js';
 import { lockForClient } from './running/folder-locks.js';
 import { ON_DEMAND_OPTIONS, ON_DEMAND_USAGE, OnDemandGateway } from './running/on-demand.js';
@@ -58,7 +58,7 @@ function bearer(token: string | undefined): Record<string, string> {
   return token ? { authorization: `Bearer ${token}` } : {};
 }
 
-/** The window that started this process, as its own servers would have found it. */
+/** The window that started this process: the folder and variables that its own servers would have had. */
 function describeWindow(values: Values, waitMs: number): ClientWindow {
   const { client, withhold: withheld = [] } = values;
   const env = environmentWithoutToken();
@@ -70,13 +70,13 @@ function describeWindow(values: Values, waitMs: number): ClientWindow {
 }
 
 /** Gives the headers for an address. Only the data folder's own gateway, in local mode, is told of the window. */
-function createTargeter(values: Values, data: string | undefined): (url: URL) => Promise<Target | undefined> {
+function createTargetResolver(values: Values, data: string | undefined): (url: URL) => Promise<Target | undefined> {
   const waitMs = parseDuration(values.wait ?? DEFAULT_WAIT);
   if (waitMs === undefined) throw new UsageError(`--wait must be a time such as 8s, not "${values.wait}".`);
   const via = process.env.TOOLBAY_VIA;
   const common: Record<string, string> = via ? { 'toolbay-via': via } : {};
   const given = bearer(readToken());
-  const window = new OpenWindow(describeWindow(values, waitMs), common);
+  const window = new WindowRegistration(describeWindow(values, waitMs), common);
   let hadWindow = false;
   return async (url) => {
     const key = data === undefined ? undefined : keyFor(data, url);
@@ -95,10 +95,10 @@ function writeLine(json: string): Promise<void> {
   return new Promise((done) => process.stdout.write(`${json.trim().replace(/[\r\n]+/g, ' ')}\n`, () => done()));
 }
 
-async function relayTo(destination: Destination): Promise<void> {
-  const relay = new Relay(new GatewayLink(destination), writeLine);
+async function relayTo(resolveTarget: ResolveTarget): Promise<void> {
+  const relay = new Relay(new GatewayLink(resolveTarget), writeLine);
   const inputEnded = (async () => {
-    for await (const line of readLines(process.stdin)) relay.accept(line);
+    for await (const line of readLines(process.stdin)) relay.handleLine(line);
     await Promise.race([relay.settled(), sleep(LAST_ANSWERS_MS)]);
     await new Promise((flushed) => process.stdout.write('', flushed));
   })();
@@ -115,7 +115,7 @@ export async function run(args: string[]): Promise<void> {
   }
   if (values.url === undefined) {
     const gateway = await OnDemandGateway.choose(values);
-    const targetOf = createTargeter(values, gateway.data);
+    const targetOf = createTargetResolver(values, gateway.data);
     const share = lockForClient(gateway.data);
     await gateway.findOrStart();
     await relayTo(async (mayStart) => {
@@ -127,7 +127,7 @@ export async function run(args: string[]): Promise<void> {
     const url = endpointOf(values.url, values);
     // The gateway at --url may have nothing to do with the config here, so a fault in that stops nothing.
     const own = await OnDemandGateway.choose(values).catch(() => undefined);
-    const targetOf = createTargeter(values, own?.data);
+    const targetOf = createTargetResolver(values, own?.data);
     await relayTo(() => targetOf(url));
   }
   // Input may still be open.

@@ -79,15 +79,15 @@ export function hasSignIn(auth: unknown): boolean {
 }
 
 export const auth = authKeys.check(
-  rule((given, place) => {
+  rule((given, reporter) => {
     const { secret, issuer, audience } = given;
     const needsProvider =
       PROVIDER_KEYS.some((key) => given[key] !== undefined) || (!secret && (issuer ?? audience) !== undefined);
     if (!needsProvider || hasProvider(given)) return;
-    if (issuer === undefined) place.failKey('has no "issuer". Give it the address of your OpenID provider.');
+    if (issuer === undefined) reporter.failKey('has no "issuer". Give it the address of your OpenID provider.');
     else if (audience === undefined) {
-      place.failKey('has no "audience", so tokens for other services would work here. It is usually the /mcp URL.');
+      reporter.failKey('has no "audience", so tokens for other services would work here. It is usually the /mcp URL.');
     } else
-      place.at('issuer').fail('must be an https:// address (http:// only on localhost), with no query or password.');
+      reporter.at('issuer').fail('must be an https:// address (http:// only on localhost), with no query or password.');
   }),
 );

@@ -31,7 +31,7 @@ export interface ClientWindow {
   startedAt: number;
 }
 
-/** `movedFrom` is a server's key of that name. */
+/** Whether a server's `movedFrom` names this client. */
 export function wasMovedFrom(client: string, movedFrom: unknown): boolean {
   return Array.isArray(movedFrom) && movedFrom.some((origin) => String(origin).startsWith(`${client}:`));
 }
@@ -42,7 +42,7 @@ export interface WindowSetup {
   rules: WindowRule[];
 }
 
-/** Is asked when a window opens and at each reload, since a server that has just been moved comes with rules. */
+/** Called when a window opens and at each reload, since a server that has just been moved comes with rules. */
 export type ReadWindowSetup = (window: ClientWindow) => Promise<WindowSetup>;
 
 /** Where `toolbay stdio` posts its window, and the header that has its credential for that. */

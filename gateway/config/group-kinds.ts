@@ -1,8 +1,7 @@
 // A rule for "github" or "mpc:github" instead of "mcp:github" would match nothing, and leave open what it was meant
 // to close. These checks are apart from the schemas, because an app that embeds the gateway can add kinds of source.
-
 import { parseGroupId } from '../../core/groups.js';
-import type { Finding } from './place.js';
+import type { Finding } from './findings.js';
 import { entriesAt, valueAt } from './value-at.js';
 
 const BUILT_IN_KINDS = ['builtin', 'mcp', 'webmcp'];

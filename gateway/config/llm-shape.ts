@@ -53,9 +53,9 @@ const llmKeys = object({
   ),
   budget: optional(budget, 'What each user may spend. Default: no limit.'),
 }).check(
-  rule(({ baseUrl, apiKey, budget, maxTokens }, place) => {
+  rule(({ baseUrl, apiKey, budget, maxTokens }, reporter) => {
     if ((baseUrl || apiKey) && budget && budget.tokens <= maxTokens) {
-      place.at('budget').fail(`must be more than llm.maxTokens (${maxTokens}), which each request sets aside.`);
+      reporter.at('budget').fail(`must be more than llm.maxTokens (${maxTokens}), which each request sets aside.`);
     }
   }),
 );

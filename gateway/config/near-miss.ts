@@ -11,7 +11,7 @@ function isWithin(a: string, b: string, edits: number): boolean {
   return skip(1, 0) || skip(0, 1) || skip(1, 1) || (swapped && skip(2, 2));
 }
 
-/** The known word that `word` is most likely a slip for, if any. */
+/** The known word that `word` is most likely a typo for, if any. */
 export function nearMiss(word: string, known: readonly string[]): string | undefined {
   const folded = fold(word);
   for (const edits of [0, 1, 2]) {

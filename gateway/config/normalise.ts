@@ -1,6 +1,6 @@
 import { isJsonObject } from '../../core/json.js';
+import { ConfigError, failUnknownKey, formatFinding, mustBe, Reporter } from './findings.js';
 import type { ConfigOptions } from './options.js';
-import { ConfigError, failUnknownKey, formatFinding, mustBe, Place } from './place.js';
 import { checkServerId, readServer } from './server-shape.js';
 import { readSettings, SETTING_KEYS } from './settings-shape.js';
 import type { Config } from './types.js';
@@ -13,16 +13,16 @@ export type { ConfigOptions };
  * `extraKinds` are the kinds of source that the program's own providers bring.
  */
 export function normaliseOptions(options: ConfigOptions, extraKinds?: readonly string[]): Config {
-  const place = new Place();
+  const reporter = new Reporter();
   const { mcpServers: entries = {}, ...rest } = options;
   const given = Object.entries(rest).filter(
     ([key, value]) =>
       SETTING_KEYS.includes(key) ||
-      (value !== undefined && failUnknownKey(key, ['mcpServers', ...SETTING_KEYS], place.at(key))),
+      (value !== undefined && failUnknownKey(key, ['mcpServers', ...SETTING_KEYS], reporter.at(key))),
   );
-  const settings = readSettings(Object.fromEntries(given), place, (name) => process.env[name], extraKinds);
+  const settings = readSettings(Object.fromEntries(given), reporter, (name) => process.env[name], extraKinds);
   const mcpServers: Config['mcpServers'] = {};
-  const at = place.at('mcpServers');
+  const at = reporter.at('mcpServers');
   if (!isJsonObject(entries)) at.fail(mustBe('an object in {braces}', entries));
   for (const [id, entry] of entriesAt(entries)) {
     if (entry === undefined) continue;
@@ -31,6 +31,6 @@ export function normaliseOptions(options: ConfigOptions, extraKinds?: readonly s
     const server = readServer(entry, at.at(id), settings.local);
     if (server) mcpServers[id] = server;
   }
-  if (place.findings.length > 0) throw new ConfigError(place.findings.map(formatFinding));
+  if (reporter.findings.length > 0) throw new ConfigError(reporter.findings.map(formatFinding));
   return { mcpServers, ...settings };
 }

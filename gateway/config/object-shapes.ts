@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { isJsonObject } from '../../core/json.js';
-import { mustBe } from './place.js';
+import { mustBe } from './findings.js';
 import { expecting, type Like, preprocess, type Shape } from './value-shapes.js';
 
 /** A program may pass `undefined` for a key that it means to leave out. */

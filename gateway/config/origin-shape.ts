@@ -8,12 +8,12 @@ const originOf = ({ protocol, host }: URL): string => `${protocol}//${host}`;
 
 /** Gives the origin as a browser sends it. */
 export const origin = text.check(
-  rule((written, place) => {
+  rule((written, reporter) => {
     const url = URL.canParse(written) ? new URL(written) : undefined;
-    if (written.includes('*')) place.fail('must name one exact origin. Wildcards are not supported.');
-    else if (!url?.host) place.fail('must be an origin with its scheme, such as https://app.example.');
+    if (written.includes('*')) reporter.fail('must name one exact origin. Wildcards are not supported.');
+    else if (!url?.host) reporter.fail('must be an origin with its scheme, such as https://app.example.');
     else if (url.href.replace(/\/$/, '') !== originOf(url))
-      place.fail(`must be an origin alone: write ${originOf(url)}.`);
+      reporter.fail(`must be an origin alone: write ${originOf(url)}.`);
   }),
   z.overwrite((written: string) => originOf(new URL(written))),
 );

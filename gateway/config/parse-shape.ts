@@ -1,14 +1,14 @@
 import type * as z from 'zod/mini';
 import type { JsonObject } from '../../core/json.js';
-import { failUnknownKey, type Place } from './place.js';
+import { failUnknownKey, type Reporter } from './findings.js';
 import type { Shape } from './value-shapes.js';
 
-function report(issues: readonly z.core.$ZodIssue[], place: Place): void {
+function report(issues: readonly z.core.$ZodIssue[], reporter: Reporter): void {
   const reported = new Set<string>();
   for (const issue of issues) {
     const path = issue.path as (string | number)[];
     const isMissing = issue.input === undefined && typeof path.at(-1) === 'string';
-    const at = place.at(...(isMissing ? path.slice(0, -1) : path));
+    const at = reporter.at(...(isMissing ? path.slice(0, -1) : path));
     // A number that is out of range can fail several checks, all with the same message.
     const id = JSON.stringify([path, issue.message]);
     if (reported.has(id)) continue;
@@ -27,9 +27,9 @@ function report(issues: readonly z.core.$ZodIssue[], place: Place): void {
 }
 
 /** Gives a value in its normal form, or reports why it has none and gives undefined. */
-export function parse<T>(shape: Shape<T, unknown>, value: unknown, place: Place): T | undefined {
+export function parse<T>(shape: Shape<T, unknown>, value: unknown, reporter: Reporter): T | undefined {
   const { data, error } = shape.safeParse(value, { reportInput: true });
-  if (error) report(error.issues, place);
+  if (error) report(error.issues, reporter);
   return data;
 }
 
@@ -37,7 +37,7 @@ export function parse<T>(shape: Shape<T, unknown>, value: unknown, place: Place)
  * For an object whose keys may all be left out. It reports the keys that are wrong and reads the rest, so that the
  * caller can go on to find more faults.
  */
-export function parseValidKeys<T>(shape: Shape<T, unknown>, value: JsonObject, place: Place): T {
+export function parseValidKeys<T>(shape: Shape<T, unknown>, value: JsonObject, reporter: Reporter): T {
   const isValid = ([key, entry]: [string, unknown]): boolean => shape.safeParse({ [key]: entry }).success;
-  return parse(shape, value, place) ?? shape.parse(Object.fromEntries(Object.entries(value).filter(isValid)));
+  return parse(shape, value, reporter) ?? shape.parse(Object.fromEntries(Object.entries(value).filter(isValid)));
 }

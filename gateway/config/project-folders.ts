@@ -10,7 +10,7 @@ export function realFolder(folder: string): string {
   }
 }
 
-/** Whether a path is a folder, or is below it. */
+/** Whether `path` is `folder` itself, or is inside it. */
 export function isWithin(path: string, folder: string): boolean {
   const steps = relative(folder, path);
   return steps.split(sep)[0] !== '..' && !isAbsolute(steps);

@@ -1,9 +1,9 @@
 import * as z from 'zod/mini';
 import { isJsonObject } from '../../core/json.js';
 import type { ApiKeySettings, OAuthSettings } from '../../core/wire.js';
+import { mustBe, type Reporter } from './findings.js';
 import { mapOf, object, optional, required } from './object-shapes.js';
 import { parseValidKeys } from './parse-shape.js';
-import { mustBe, type Place } from './place.js';
 import {
   anyText,
   either,
@@ -179,26 +179,26 @@ export const COMMAND_ONLY_KEYS: readonly string[] = keysOnlyIn(commandKeys);
 export const REMOTE_ONLY_KEYS: readonly string[] = keysOnlyIn(remoteKeys);
 
 /** Checks one server in Toolbay's own spelling. */
-export function readServer(value: unknown, place: Place, local: boolean): ServerConfig | undefined {
-  if (!isJsonObject(value)) return place.fail(mustBe('an object in {braces}', value));
-  const server = parseValidKeys(anyServer, value, place);
+export function readServer(value: unknown, reporter: Reporter, local: boolean): ServerConfig | undefined {
+  if (!isJsonObject(value)) return reporter.fail(mustBe('an object in {braces}', value));
+  const server = parseValidKeys(anyServer, value, reporter);
   const isRemote = value.url !== undefined;
   if (isRemote === (value.command !== undefined)) {
-    return place.failKey(isRemote ? 'has both "url" and "command". Keep one.' : 'needs a "url" or a "command".');
+    return reporter.failKey(isRemote ? 'has both "url" and "command". Keep one.' : 'needs a "url" or a "command".');
   }
   const kind = isRemote ? 'a "url"' : 'a "command"';
   for (const key of isRemote ? COMMAND_ONLY_KEYS : REMOTE_ONLY_KEYS) {
-    if (key in server) place.at(key).failKey(`does not apply to a server with ${kind}.`);
+    if (key in server) reporter.at(key).failKey(`does not apply to a server with ${kind}.`);
   }
   if (server.type !== undefined && (server.type === 'stdio') === isRemote) {
-    return place.at('type').fail(`is "${server.type}", which does not fit a server with ${kind}.`);
+    return reporter.at('type').fail(`is "${server.type}", which does not fit a server with ${kind}.`);
   }
-  if (server.oauth && server.apiKey) return place.failKey('has both "oauth" and "apiKey". Keep one.');
+  if (server.oauth && server.apiKey) return reporter.failKey('has both "oauth" and "apiKey". Keep one.');
   if (typeof server.oauth === 'object' && server.oauth.clientSecret && !server.oauth.clientId) {
-    return place.at('oauth').failKey('has a "clientSecret" but no "clientId".');
+    return reporter.at('oauth').failKey('has a "clientSecret" but no "clientId".');
   }
   if (server.alias !== undefined && value.project === undefined) {
-    return place.at('alias').failKey('applies only to a server with a "project".');
+    return reporter.at('alias').failKey('applies only to a server with a "project".');
   }
 
   const { type, url, command } = server;
@@ -207,7 +207,7 @@ export function readServer(value: unknown, place: Place, local: boolean): Server
   }
   if (command === undefined) return undefined;
   if (!local && !server.disabled && value.session === undefined) {
-    return place.failKey(
+    return reporter.failKey(
       'is a command on a gateway with several users, so it must say whether they share its process and its state.\n' +
         'Add "session": "user" for a process each, or "session": "shared".',
     );

@@ -1,11 +1,11 @@
 // Every top-level key but the servers. A new key is one line in `settingKeys`.
-
 import { resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { DEFAULT_WARN_ABOVE } from '../../core/enablement.js';
 import type { JsonObject } from '../../core/json.js';
 import { DEFAULT_MAX_NAME_LENGTH } from '../../core/names.js';
 import { auth, hasSignIn } from './auth-shape.js';
+import { inWrittenOrder, Reporter } from './findings.js';
 import { checkPolicyGroups, checkProfileGroups } from './group-kinds.js';
 import { LOCAL_LIMITS, limits } from './limits-shape.js';
 import { llm } from './llm-shape.js';
@@ -13,7 +13,6 @@ import { platformFolders } from './locations.js';
 import { object, optional, withDefault } from './object-shapes.js';
 import { origin, origins } from './origin-shape.js';
 import { parseValidKeys } from './parse-shape.js';
-import { inWrittenOrder, Place } from './place.js';
 import { policy } from './policy-shape.js';
 import { sharedProfiles } from './profiles-shape.js';
 import { record } from './record-shape.js';
@@ -149,33 +148,33 @@ export interface Settings extends z.output<typeof settings> {
 function checkAcrossKeys(
   given: JsonObject,
   read: z.output<typeof settings>,
-  place: Place,
+  reporter: Reporter,
   extraKinds?: readonly string[],
 ): void {
   if (read.local && hasSignIn(given.auth)) {
     const key = valueAt(given, ['auth', 'secret']) === undefined ? 'issuer' : 'secret';
-    place.at('local').fail(`cannot be true together with auth.${key}: local mode has no sign-in. Remove one.`);
+    reporter.at('local').fail(`cannot be true together with auth.${key}: local mode has no sign-in. Remove one.`);
   }
   if (read.database && [given.encryptionKeys ?? []].flat().length === 0) {
-    place
+    reporter
       .at('database')
       .failKey('needs "encryptionKeys" too, the same on every replica. Make one with: openssl rand -hex 32');
   }
-  place.at('policy').add(checkPolicyGroups(given.policy, extraKinds));
-  place.at('sharedProfiles').add(checkProfileGroups(given.sharedProfiles, extraKinds));
+  reporter.at('policy').add(checkPolicyGroups(given.policy, extraKinds));
+  reporter.at('sharedProfiles').add(checkProfileGroups(given.sharedProfiles, extraKinds));
 }
 
 /** Checks the settings and fills in their defaults. The result counts only when nothing was reported. */
 export function readSettings(
   given: JsonObject,
-  place: Place,
+  reporter: Reporter,
   variable: (name: string) => string | undefined,
   extraKinds?: readonly string[],
 ): Settings {
-  const found = new Place();
+  const found = new Reporter();
   const { local = false, data = platformFolders().data, ...read } = parseValidKeys(settings, given, found);
   checkAcrossKeys(given, { local, ...read }, found, extraKinds);
-  place.add(inWrittenOrder(found.findings, given));
+  reporter.add(inWrittenOrder(found.findings, given));
   const localLimits = Object.entries(local ? LOCAL_LIMITS : {}).filter(([key]) => !valueAt(given, ['limits', key]));
   const { apiKey: givenKey, ...memory } = read.memory;
   const apiKey = givenKey || variable('SUPERMEMORY_API_KEY');

@@ -1,7 +1,7 @@
 // The zod schemas that the config is built from, with messages for whoever wrote the config.
 // `zod/mini` because every start reads the config: bundled, it costs about 2 MB and 10 ms less than `zod`.
 import * as z from 'zod/mini';
-import { mustBe, Place } from './place.js';
+import { mustBe, Reporter } from './findings.js';
 
 export type Shape<Output, Input = Output> = z.ZodMiniType<Output, Input>;
 export type Like<T extends z.core.$ZodType> = Shape<z.output<T>, z.input<T>>;
@@ -25,18 +25,18 @@ export function preprocess<T extends z.core.$ZodType>(
 }
 
 /** A check that runs only on a value with no other fault. */
-export function rule<T>(check: (value: T, place: Place) => unknown): z.core.$ZodCheck<T> {
+export function rule<T>(check: (value: T, reporter: Reporter) => unknown): z.core.$ZodCheck<T> {
   return z.check<T>(({ value, issues }) => {
-    const place = new Place();
-    if (issues.length === 0) check(value, place);
-    for (const { path, cause, inKey } of place.findings) {
+    const reporter = new Reporter();
+    if (issues.length === 0) check(value, reporter);
+    for (const { path, cause, inKey } of reporter.findings) {
       issues.push({ code: 'custom', input: value, path: [...path], message: cause, params: { inKey } });
     }
   });
 }
 
 export function must<T = string>(holds: (value: T) => unknown, cause: string): z.core.$ZodCheck<T> {
-  return rule<T>((value, place) => holds(value) || place.fail(cause));
+  return rule<T>((value, reporter) => holds(value) || reporter.fail(cause));
 }
 
 export const anyText = z

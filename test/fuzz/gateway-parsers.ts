@@ -15,7 +15,7 @@ import { expandPlaceholders } from '../../gateway/config/file/placeholders.js';
 import { findSecrets } from '../../gateway/config/file/secrets.js';
 import { decodeText } from '../../gateway/config/file/text-file.js';
 import { parseTomlText } from '../../gateway/config/file/toml-text.js';
-import { ConfigError } from '../../gateway/config/place.js';
+import { ConfigError } from '../../gateway/config/findings.js';
 import { maskInError } from '../../gateway/features/llm/key-mask.js';
 import { csvLine } from '../../gateway/features/record/csv.js';
 import { wordsOfQuery } from '../../gateway/features/search/terms.js';

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { loadConfig } from '../../gateway/config/file/load-config.js';
-import { ConfigError } from '../../gateway/config/place.js';
+import { ConfigError } from '../../gateway/config/findings.js';
 import { createGateway } from '../../gateway/index.js';
 import { META, MODERN_VERSION } from '../../gateway/protocol/revisions.js';
 import { startScripted, tool } from '../support/servers/scripted.js';

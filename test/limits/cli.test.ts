@@ -4,7 +4,7 @@ import { afterAll, describe, onTestFinished, vi } from 'vitest';
 import { parseIdleExit } from '../../gateway/cli/command.js';
 import { GatewayLink } from '../../gateway/cli/relay/gateway-link.js';
 import { announce } from '../../gateway/cli/running/announcement.js';
-import { whenUnwanted } from '../../gateway/cli/running/idle-exit.js';
+import { waitUntilUnused } from '../../gateway/cli/running/idle-exit.js';
 import { run, usage } from '../../gateway/cli/stdio.js';
 import { readLines } from '../../gateway/kernel/line-reader.js';
 import { META, MODERN_VERSION } from '../../gateway/protocol/revisions.js';
@@ -106,7 +106,7 @@ describe('a gateway on demand', () =>
         const [, byDefault] = /--idle-exit.*Default: (\w+)/.exec(usage);
         const usedAt = Date.now();
         let reason: string | undefined;
-        void whenUnwanted(data, () => Date.now() - usedAt, parseIdleExit(byDefault)).then((why) => {
+        void waitUntilUnused(data, () => Date.now() - usedAt, parseIdleExit(byDefault)).then((why) => {
           reason = why;
         });
         // It looks every 250 ms, so this makes it look in the right one.

@@ -1,5 +1,4 @@
 // What the user should know after `connect`, beyond what it did.
-
 import { existsSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { repositoryOf } from '../../config/project-folders.js';
@@ -7,7 +6,7 @@ import { entriesAt } from '../../config/value-at.js';
 import { PROGRAM } from '../program.js';
 import { findRunningGateway } from '../running/announcement.js';
 import { shellWord } from '../shell-word.js';
-import { type Connection, clientFiles } from './connection.js';
+import { type ConnectContext, clientFiles } from './connect-context.js';
 import type { Launcher } from './launcher.js';
 import { sectionsOf } from './move/candidates.js';
 import { ownEntries } from './own-entries.js';
@@ -18,10 +17,10 @@ interface Outcome {
   launcher: Launcher;
 }
 
-function onEntry({ plan, host, project, file }: Connection, { isLocal, launcher }: Outcome): string[] {
-  if (!plan.editedFiles.includes(host)) return [];
+function entryAdvice({ plan, entryFile, project, file }: ConnectContext, { isLocal, launcher }: Outcome): string[] {
+  if (!plan.editedFiles.includes(entryFile)) return [];
   const advice = isLocal ? [] : ['The gateway needs a token: add TOOLBAY_TOKEN to the entry\'s "env".'];
-  if (project !== undefined && host === file) {
+  if (project !== undefined && entryFile === file) {
     const folders = (process.env.PATH ?? '').split(delimiter);
     advice.push('If you commit the entry, your teammates need Toolbay too.');
     if (!folders.some((folder) => existsSync(join(folder, 'toolbay')))) {
@@ -33,7 +32,7 @@ function onEntry({ plan, host, project, file }: Connection, { isLocal, launcher 
   return advice;
 }
 
-function onOldMoves({ client, plan, settings, file }: Connection, { isMove }: Outcome): string[] {
+function oldMoveAdvice({ client, plan, settings, file }: ConnectContext, { isMove }: Outcome): string[] {
   return [...plan.journal.entries.values()]
     .filter((entry) => entry.hasOldMove && !(isMove && entry.file === file))
     .filter((entry) => entry.file === file || clientFiles(client, entry.file, settings).project !== undefined)
@@ -43,12 +42,12 @@ function onOldMoves({ client, plan, settings, file }: Connection, { isMove }: Ou
     });
 }
 
-async function onOtherServers(connection: Connection, { isMove }: Outcome): Promise<string[]> {
-  const { client, plan, file, own, project, settings } = connection;
+async function otherServersAdvice(context: ConnectContext, { isMove }: Outcome): Promise<string[]> {
+  const { client, plan, file, own, project, settings } = context;
   const hasServers = (root: Parameters<typeof ownEntries>[0], section: string[]): boolean =>
     entriesAt(root, ...section).length > ownEntries(root, section, own).length;
   if (!isMove) {
-    const hasOwn = sectionsOf(connection).some(({ section }) => hasServers(plan.root(file), section));
+    const hasOwn = sectionsOf(context).some(({ section }) => hasServers(plan.root(file), section));
     return hasOwn ? [`${client.title}'s own servers have no switches in Toolbay. --move puts them behind it.`] : [];
   }
   const advice: string[] = [];
@@ -62,12 +61,12 @@ async function onOtherServers(connection: Connection, { isMove }: Outcome): Prom
   return advice;
 }
 
-function onConfig({ plan, own }: Connection): string[] {
+function configAdvice({ plan, own }: ConnectContext): string[] {
   if (!plan.editedFiles.includes(own.file) || repositoryOf(dirname(own.file)) === undefined) return [];
   return [`${own.file} is in a repository, and now holds your servers with their paths and keys. Do not commit it.`];
 }
 
-function onRunningGateway({ client, own }: Connection): string[] {
+function runningGatewayAdvice({ client, own }: ConnectContext): string[] {
   const running = findRunningGateway(own.data);
   if (!running?.config || running.config === own.file) return [];
   return [
@@ -75,12 +74,12 @@ function onRunningGateway({ client, own }: Connection): string[] {
   ];
 }
 
-export async function adviceAfter(connection: Connection, outcome: Outcome): Promise<string[]> {
+export async function adviceAfter(context: ConnectContext, outcome: Outcome): Promise<string[]> {
   return [
-    ...onEntry(connection, outcome),
-    ...onOldMoves(connection, outcome),
-    ...(await onOtherServers(connection, outcome)),
-    ...onConfig(connection),
-    ...onRunningGateway(connection),
+    ...entryAdvice(context, outcome),
+    ...oldMoveAdvice(context, outcome),
+    ...(await otherServersAdvice(context, outcome)),
+    ...configAdvice(context),
+    ...runningGatewayAdvice(context),
   ];
 }

@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import type { JsonObject } from '../../../core/json.js';
 import type { ProductName } from '../../config/file/products/index.js';
 import type { Plan } from './plan/plan.js';
+import type { ClientSettings } from './rules/client-settings.js';
 import type { MovedServer, Rule } from './rules/rule.js';
-import type { Settings } from './rules/settings.js';
 
 /** What starts the gateway for a client. */
 export interface Launch {
@@ -12,7 +12,7 @@ export interface Launch {
   env: JsonObject;
 }
 
-/** What the gateway's entry must allow for, so that its servers work as they did. */
+/** What the gateway's entry needs, so that the moved servers work as they did. */
 export interface EntryNeeds {
   /** Variables that the client would not pass on unasked. */
   variables: string[];
@@ -30,7 +30,7 @@ export interface Client {
   names: [ProductName, ...string[]];
   title: string;
   /** The config that applies in all of a user's projects. */
-  userFile(settings: Settings): string;
+  userFile(settings: ClientSettings): string;
   /** Where in a config its servers are. */
   section(file: string, root: JsonObject): string[];
   /** Further places in the user's file that hold the servers of one project. */
@@ -44,40 +44,40 @@ export interface Client {
   /** The keys of the gateway's entry. `existing` holds what the user has set. */
   entry(launch: Launch, needs: EntryNeeds, existing: JsonObject): JsonObject;
   /** The limit that the user has set for calls to servers that have none of their own. */
-  callLimitMs?(settings: Settings): Promise<number | undefined>;
+  callLimitMs?(settings: ClientSettings): Promise<number | undefined>;
   /** How long an entry gives its server to start. */
   startupMs?(written: JsonObject): number | undefined;
-  /** Of the variables that servers or the gateway use, those that it passes on only when an entry names them. */
-  keptBack?(variables: string[], settings: Settings): string[];
+  /** The variables, of those that servers or the gateway use, that it passes on only when an entry names them. */
+  filteredVariables?(variables: string[], settings: ClientSettings): string[];
   /** Settings of an entry that only the client can act on. A server that lost one would break, or be confined no more. */
   clientOnlyKeys?: string[];
   /** Settings of an entry that `rules` or `entry` carry over. */
-  carriedKeys?: string[];
+  handledKeys?: string[];
   /** Switches a server of a team's file off for this user alone. Gives the file that says so. */
   switchOff?(plan: Plan, name: string, project: string): string;
   /** Whether `switchOff` has been done. */
-  isSwitchedOff?(name: string, settings: Settings): Promise<boolean>;
-  /** Whether a server that is moved must leave a disabled entry behind. Gives the keys that disable it. */
-  remainder?(name: string, projects: Settings[], written?: JsonObject): Promise<JsonObject | undefined>;
+  isSwitchedOff?(name: string, settings: ClientSettings): Promise<boolean>;
+  /** If a moved server must leave a disabled entry behind, the keys that disable it. */
+  disabledStub?(name: string, projects: ClientSettings[], written?: JsonObject): Promise<JsonObject | undefined>;
   /** Whether a project's server cannot share its tools' names with others, since approvals hold in every project. */
-  needsOwnName?(name: string, written: JsonObject, isShared: boolean, settings: Settings): Promise<boolean>;
+  needsOwnName?(name: string, written: JsonObject, isShared: boolean, settings: ClientSettings): Promise<boolean>;
   /** The projects that it has had open. */
-  projects?(settings: Settings): Promise<string[]>;
+  projects?(settings: ClientSettings): Promise<string[]>;
   /** What its settings say of a server, in the project of `settings`. */
-  rules?(server: MovedServer, settings: Settings): Promise<Rule[]>;
+  rules?(server: MovedServer, settings: ClientSettings): Promise<Rule[]>;
   /** Ways in which a move might loosen something, that only the user can rule out. */
-  risks?(settings: Settings, entryName: string): Promise<Risk[]>;
+  risks?(settings: ClientSettings, entryName: string): Promise<Risk[]>;
 }
 
-/** A client's rules about a server. One that has a `carry` can really be carried. */
-export async function rulesOf(client: Client, server: MovedServer, settings: Settings): Promise<Rule[]> {
+/** A client's rules about a server. `rewrite` is removed from those that cannot be rewritten here. */
+export async function rulesOf(client: Client, server: MovedServer, settings: ClientSettings): Promise<Rule[]> {
   const rules = (await client.rules?.(server, settings)) ?? [];
   return rules.map((rule) => {
-    if (!rule.carry || (rule.layer.twinFile !== undefined && !server.gateway.hidesNames)) return rule;
-    const obstacle = server.gateway.hidesNames
+    if (!rule.rewrite || (rule.layer.rewriteFile !== undefined && !server.gateway.hidesNames)) return rule;
+    const whyNotRewritten = server.gateway.hidesNames
       ? 'cannot tell tools apart under "--tools search"'
       : 'is not for Toolbay to rewrite';
-    return { ...rule, carry: undefined, needsTools: false, obstacle };
+    return { ...rule, rewrite: undefined, needsTools: false, whyNotRewritten };
   });
 }
 
@@ -85,27 +85,27 @@ export interface Risk {
   /** Whole sentences. */
   text: string;
   /** Whether this machine has the setting or the store that it is about. The user is then asked before a move. */
-  isThere: boolean;
+  applies: boolean;
 }
 
 /** For an app that keeps its switches in a database of its own. */
-export function hiddenSwitches(title: string, store: string): Risk[] {
+export function unreadableSwitchesRisk(title: string, store: string): Risk[] {
   const text = `${title} keeps the servers and tools that you switched off where Toolbay cannot read them. After a move they are on, until you switch them off in Toolbay's console.`;
-  return [{ text, isThere: existsSync(store) }];
+  return [{ text, applies: existsSync(store) }];
 }
 
 /** For a client that takes rules as options, which no file shows. */
-export function commandLineRules(options: string): Risk {
+export function commandLineRulesRisk(options: string): Risk {
   return {
     text: `Rules on the client's command line (${options}) are not carried. Write the new names in any that you use.`,
-    isThere: false,
+    applies: false,
   };
 }
 
 /** For a setting that approves whatever the gateway's entry offers. */
-export function blanketApproval(setting: string, isThere: boolean): Risk[] {
+export function blanketApprovalRisk(setting: string, applies: boolean): Risk[] {
   const text = `${setting} approves every tool of the gateway's, so it would approve the moved servers' too.`;
-  return isThere ? [{ text, isThere }] : [];
+  return applies ? [{ text, applies }] : [];
 }
 
 /** The usual spelling of a command, which has no `env` when that would be empty. */
@@ -113,7 +113,7 @@ export function commandKeys({ command, args, env }: Launch): JsonObject {
   return { command, args, env: Object.keys(env).length > 0 ? env : undefined };
 }
 
-/** A time limit of the gateway's entry: what the user has set or else the client's own, unless that is too short. */
+/** The time limit to write: `needed` if the user's value, or else the client's default, is shorter; else the user's. */
 export function atLeast(needed: number, existing: unknown, usual: number): unknown {
   return needed > (typeof existing === 'number' ? existing : usual) ? needed : existing;
 }

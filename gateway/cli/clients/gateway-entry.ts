@@ -6,14 +6,14 @@ import { isWithin, repositoryOf } from '../../config/project-folders.js';
 import { valueAt } from '../../config/value-at.js';
 import { parseDuration } from '../command.js';
 import type { EntryNeeds, Launch } from './client.js';
-import type { Connection } from './connection.js';
+import type { ConnectContext } from './connect-context.js';
 import { gatewayServers } from './gateway-servers.js';
 import { ENTRY_NAME, gatewayOptions, ownEntries, wordsOf } from './own-entries.js';
 import { isSameValue } from './plan/changes.js';
 import { variablesOf } from './server-variables.js';
 
-const CHOSEN = ['profile', 'tools', 'port', 'idle-exit', 'project'];
-/** That of `toolbay stdio`. */
+const USER_OPTIONS = ['profile', 'tools', 'port', 'idle-exit', 'project'];
+/** The default of `toolbay stdio --wait`. */
 const USUAL_WAIT_MS = 20_000;
 /** Lets the gateway's own timeout, which names the server, come before the client's. */
 const MARGIN_MS = 5000;
@@ -37,20 +37,20 @@ function searchPath(): string {
 }
 
 /** What the user chose for this client, as options of `toolbay stdio` or in the gateway's address. */
-export function chosenOptions(entry: JsonObject, { own }: Pick<Connection, 'own'>): Map<string, string> {
+export function chosenOptions(entry: JsonObject, { own }: Pick<ConnectContext, 'own'>): Map<string, string> {
   const options = gatewayOptions(entry);
   const words = [options?.get('--url'), entry.url, entry.httpUrl, entry.serverUrl, ...wordsOf(entry)];
   const address = words.find((word) => isOwnAddress(word, own));
   const query = typeof address === 'string' ? new URL(address).searchParams : undefined;
   return new Map(
-    CHOSEN.flatMap((name) => {
+    USER_OPTIONS.flatMap((name) => {
       const value = options?.get(`--${name}`) ?? query?.get(name);
       return value ? [[`--${name}`, value]] : [];
     }),
   );
 }
 
-/** Names a path from the project's folder. */
+/** The path relative to `${workspaceFolder}`, for a file that a team commits. */
 function portablePath(path: string, project: string): string {
   const repository = repositoryOf(project);
   if (repository !== undefined && !isWithin(path, repository)) {
@@ -61,7 +61,11 @@ function portablePath(path: string, project: string): string {
   return `\${workspaceFolder}/${relative(project, path).replaceAll(sep, '/')}`;
 }
 
-function personalLaunch({ client, own }: Connection, { program, data }: EntryRequest, existing: JsonObject): Launch {
+function personalLaunch(
+  { client, own }: ConnectContext,
+  { program, data }: EntryRequest,
+  existing: JsonObject,
+): Launch {
   const [command = '', ...args] = program;
   const written = existing.env ?? existing.environment;
   const env = { ...(client.isDesktop && { PATH: searchPath() }), ...(isJsonObject(written) && written) };
@@ -73,15 +77,15 @@ function personalLaunch({ client, own }: Connection, { program, data }: EntryReq
   return { command, args: [...args, 'stdio', '--client', client.names[0], ...naming], env };
 }
 
-function portableLaunch({ client, own }: Connection, { data }: EntryRequest, project: string): Launch {
+function portableLaunch({ client, own }: ConnectContext, { data }: EntryRequest, project: string): Launch {
   const args = ['stdio', '--client', client.names[0], '--project', '${workspaceFolder}'];
   if (own.file !== configCandidates()[1]) args.push('--config', portablePath(own.file, project));
   if (data !== undefined && data !== platformFolders().data) args.push('--data', portablePath(data, project));
   return { command: 'toolbay', args, env: {} };
 }
 
-async function needsOf(connection: Connection, request: EntryRequest, existing: JsonObject): Promise<EntryNeeds> {
-  const { client, plan, own, settings } = connection;
+async function needsOf(context: ConnectContext, request: EntryRequest, existing: JsonObject): Promise<EntryNeeds> {
+  const { client, plan, own, settings } = context;
   const root = plan.editedFiles.includes(own.file) ? plan.root(own.file) : await settings.root(own.file);
   const entries = gatewayServers(own.file, root).map(({ entry }) => entry);
   const longest = Math.max(0, ...entries.map(({ timeoutMs }) => Number(timeoutMs) || 0));
@@ -89,15 +93,22 @@ async function needsOf(connection: Connection, request: EntryRequest, existing: 
   const withheld = wordsOf(existing).filter((_, index, words) => words[index - 1] === '--withhold');
   const chosenWait = parseDuration(gatewayOptions(existing)?.get('--wait') ?? '');
   return {
-    variables: [...new Set([...withheld, ...(client.keptBack?.(entries.flatMap(variablesOf), settings) ?? [])])],
+    variables: [
+      ...new Set([...withheld, ...(client.filteredVariables?.(entries.flatMap(variablesOf), settings) ?? [])]),
+    ],
     callMs: longest === limitMs ? longest : longest && longest + MARGIN_MS,
     limitMs,
     waitMs: Math.max(chosenWait ?? USUAL_WAIT_MS, request.startupMs ?? 0),
   };
 }
 
-async function putEntry(connection: Connection, file: string, section: string[], request: EntryRequest): Promise<void> {
-  const { client, plan, own, project, gateway, report } = connection;
+async function putEntry(
+  context: ConnectContext,
+  file: string,
+  section: string[],
+  request: EntryRequest,
+): Promise<void> {
+  const { client, plan, own, project, gateway, report } = context;
   const path = [...section, gateway.entryName];
   const ours = ownEntries(plan.root(file), section, own);
   const present = ours.find(([name]) => name === gateway.entryName)?.[1];
@@ -109,14 +120,12 @@ async function putEntry(connection: Connection, file: string, section: string[],
 
   const previous = request.previous ?? ours[0]?.[1] ?? {};
   const existing = gatewayOptions(previous) ? previous : {};
-  const isPortable = project !== undefined && file === connection.file;
-  const launch = isPortable
-    ? portableLaunch(connection, request, project)
-    : personalLaunch(connection, request, existing);
-  const needs = await needsOf(connection, request, existing);
+  const isPortable = project !== undefined && file === context.file;
+  const launch = isPortable ? portableLaunch(context, request, project) : personalLaunch(context, request, existing);
+  const needs = await needsOf(context, request, existing);
   launch.args.push(...needs.variables.flatMap((name) => ['--withhold', name]));
   if (needs.waitMs !== USUAL_WAIT_MS) launch.args.push('--wait', `${needs.waitMs / 1000}s`);
-  launch.args.push(...[...chosenOptions(previous, connection)].filter(([name]) => !launch.args.includes(name)).flat());
+  launch.args.push(...[...chosenOptions(previous, context)].filter(([name]) => !launch.args.includes(name)).flat());
   const keys = client.entry(launch, needs, existing);
 
   plan.relyOn(file, path);
@@ -134,8 +143,8 @@ async function putEntry(connection: Connection, file: string, section: string[],
   }
 }
 
-/** A team's own entry would take the place of the user's, or stand beside it. */
-function settleProjectEntries({ client, plan, file, own, gateway, report }: Connection): void {
+/** Removes or updates the gateway's entries in a team's file, which would replace or duplicate the user's. */
+function reconcileProjectEntries({ client, plan, file, own, gateway, report }: ConnectContext): void {
   const section = client.section(file, plan.root(file));
   for (const [name, entry] of ownEntries(plan.root(file), section, own)) {
     const key = Array.isArray(entry.command) ? 'command' : 'args';
@@ -153,19 +162,19 @@ function settleProjectEntries({ client, plan, file, own, gateway, report }: Conn
 export function findGatewayEntry({
   client,
   plan,
-  host,
+  entryFile,
   own,
-}: Pick<Connection, 'client' | 'plan' | 'host' | 'own'>): [name: string, entry?: JsonObject] {
-  return ownEntries(plan.root(host), client.section(host, plan.root(host)), own)[0] ?? [ENTRY_NAME];
+}: Pick<ConnectContext, 'client' | 'plan' | 'entryFile' | 'own'>): [name: string, entry?: JsonObject] {
+  return ownEntries(plan.root(entryFile), client.section(entryFile, plan.root(entryFile)), own)[0] ?? [ENTRY_NAME];
 }
 
 /** Leaves each of the client's windows exactly one entry for the gateway. */
-export async function putGatewayEntry(connection: Connection, request: EntryRequest): Promise<void> {
-  const { client, plan, host, file, own } = connection;
-  await putEntry(connection, host, client.section(host, plan.root(host)), request);
-  for (const { section } of client.projectSections?.(plan.root(host)) ?? []) {
-    if (ownEntries(plan.root(host), section, own).length === 0) continue;
-    await putEntry(connection, host, section, { ...request, previous: undefined });
+export async function putGatewayEntry(context: ConnectContext, request: EntryRequest): Promise<void> {
+  const { client, plan, entryFile, file, own } = context;
+  await putEntry(context, entryFile, client.section(entryFile, plan.root(entryFile)), request);
+  for (const { section } of client.projectSections?.(plan.root(entryFile)) ?? []) {
+    if (ownEntries(plan.root(entryFile), section, own).length === 0) continue;
+    await putEntry(context, entryFile, section, { ...request, previous: undefined });
   }
-  if (file !== host) settleProjectEntries(connection);
+  if (file !== entryFile) reconcileProjectEntries(context);
 }

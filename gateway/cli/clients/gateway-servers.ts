@@ -1,9 +1,9 @@
 import { canonicalJson } from '../../../core/canonical-json.js';
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
-import { Expansion } from '../../config/file/expansion.js';
+import { Expander } from '../../config/file/expander.js';
+import { Resolver } from '../../config/file/resolver.js';
 import { editableSections } from '../../config/file/sections.js';
-import { Surroundings } from '../../config/file/surroundings.js';
-import { Place } from '../../config/place.js';
+import { Reporter } from '../../config/findings.js';
 import { realFolder } from '../../config/project-folders.js';
 import { entriesAt, listAt, type Path } from '../../config/value-at.js';
 import type { Client } from './client.js';
@@ -19,10 +19,10 @@ export interface GatewayServer {
 }
 
 export function gatewayServers(file: string, root: JsonObject): GatewayServer[] {
-  const surroundings = new Surroundings(file, process.env);
+  const resolver = new Resolver(file, process.env);
   const folderOf = (written: unknown): string | undefined =>
     typeof written === 'string'
-      ? realFolder(surroundings.path(new Expansion(surroundings).text(written, new Place())))
+      ? realFolder(resolver.path(new Expander(resolver).text(written, new Reporter())))
       : undefined;
   return editableSections(root).flatMap((section) =>
     entriesAt(root, ...section).flatMap(([id, entry]) =>
@@ -57,12 +57,12 @@ export function oldNames(client: Client, entry: JsonObject): string[] {
   return listAt(entry, ['movedFrom']).flatMap((origin) => (origin.startsWith(start) ? origin.slice(start.length) : []));
 }
 
-/** A server that came from elsewhere falls under the client's rules for a server of the same name. */
+/** The server under each name that this client's rules may use: its old names there, or else its name in the gateway. */
 export function asSeenBy(client: Client, server: GatewayServer, gateway: GatewayNaming): MovedServer[] {
   const { id, project } = server;
   const names = oldNames(client, server.entry);
   const isFromClient = names.length > 0;
-  // A moved server's alias is for the clients that it came from, so a twin under that name may not reach it here.
+  // A moved server has its alias only for the clients that it came from, so here a rule under that name would miss it.
   const entry = isFromClient || !server.entry.movedFrom ? server.entry : { ...server.entry, alias: undefined };
   return (isFromClient ? names : [String(server.entry.alias ?? id)]).map((name) => ({
     name,

@@ -1,5 +1,4 @@
 // Homebrew, nvm, fnm, Volta and their like keep each release of Node in a folder of its own, which an upgrade removes.
-
 import { chmodSync, existsSync, readFileSync, realpathSync } from 'node:fs';
 import { basename, delimiter, isAbsolute, join } from 'node:path';
 import { platformFolders } from '../../config/locations.js';
@@ -19,7 +18,7 @@ export interface Launcher {
   isFragile?: boolean;
 }
 
-/** A path that leads to this Node, and will lead to its successor. */
+/** A path to this Node that has no version in it, and so survives an upgrade. */
 function stableNode(): string | undefined {
   const node = process.execPath;
   const linked = node.replace(/\/Cellar\/([^/]+)\/[^/]+\//, '/opt/$1/');

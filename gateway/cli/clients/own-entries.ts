@@ -1,5 +1,5 @@
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
-import { type OwnIdentity, pointsAtGateway, stdioOptions } from '../../config/file/own-entry.js';
+import { type GatewayIdentity, pointsAtGateway, stdioOptions } from '../../config/file/own-entry.js';
 import { entriesAt } from '../../config/value-at.js';
 
 export const ENTRY_NAME = 'toolbay';
@@ -23,7 +23,7 @@ export function gatewayOptions(entry: JsonObject): Map<string, string> | undefin
 }
 
 /** A section's entries that lead to this gateway, or without `own` to any on this machine. The one to keep is first. */
-export function ownEntries(root: JsonObject, section: string[], own?: OwnIdentity): [string, JsonObject][] {
+export function ownEntries(root: JsonObject, section: string[], own?: GatewayIdentity): [string, JsonObject][] {
   const isOwn = (pair: [string, unknown]): pair is [string, JsonObject] => {
     const [name, entry] = pair;
     if (!isJsonObject(entry)) return false;

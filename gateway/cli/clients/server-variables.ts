@@ -1,5 +1,5 @@
 import type { JsonObject } from '../../../core/json.js';
-import { workspacePlaceholders } from '../../config/file/surroundings.js';
+import { workspacePlaceholders } from '../../config/file/resolver.js';
 import { entriesAt } from '../../config/value-at.js';
 
 const NO_VARIABLES = [...Object.keys(workspacePlaceholders('')), 'userHome', 'pathSeparator'];

@@ -1,5 +1,4 @@
 // The gateway's config, as `add` and `remove` find and edit it.
-
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { loadDataFolder } from '../../config/file/data-folder.js';

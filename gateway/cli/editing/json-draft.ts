@@ -1,12 +1,11 @@
 // Edits of JSON with comments that touch only the property concerned. jsonc-parser's `modify` reformats the lines
 // around an edit, and drops the comments next to a property that it removes.
-
 import { createScanner, type Node } from 'jsonc-parser';
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
 import { childOf, parseJsonText, parseJsonTree, withPlainSpaces } from '../../config/file/json-text.js';
 import { errorAt } from '../../config/file/parsed-text.js';
 import type { TextFile } from '../../config/file/text-file.js';
-import { formatPath } from '../../config/place.js';
+import { formatPath } from '../../config/findings.js';
 import type { Path } from '../../config/value-at.js';
 import { Draft } from './draft.js';
 
@@ -49,7 +48,7 @@ export class JsonDraft extends Draft {
     const existing = this.find(path);
     if (existing) {
       const indent = this.indentAt(existing.parent ? memberOf(existing).offset : 0);
-      this.splice(existing.offset, endOf(existing), this.laidOut(value, indent));
+      this.splice(existing.offset, endOf(existing), this.withLayout(value, indent));
       return;
     }
     const key = path.at(-1);
@@ -88,7 +87,7 @@ export class JsonDraft extends Draft {
     const hasTrailingComma = last !== undefined && this.commaAfter(last) !== undefined;
     const inside = this.text.slice(0, endOf(container) - 1);
     const at = inside.trimEnd().length;
-    const added = this.laidOut(`\n${member}${hasTrailingComma ? ',' : ''}`, indent);
+    const added = this.withLayout(`\n${member}${hasTrailingComma ? ',' : ''}`, indent);
     this.splice(at, at, /[\r\n]/.test(inside.slice(at)) ? added : added + this.newline + outer);
     if (last && !hasTrailingComma) this.splice(endOf(last), endOf(last), ',');
   }
@@ -133,7 +132,7 @@ export class JsonDraft extends Draft {
     return /^[ \t]*/.exec(this.lineBefore(offset))?.[0] ?? '';
   }
 
-  private laidOut(value: string, indent: string): string {
+  private withLayout(value: string, indent: string): string {
     return value.replaceAll('\n', this.newline + indent);
   }
 }

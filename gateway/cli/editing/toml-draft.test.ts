@@ -37,20 +37,22 @@ const files = fc
       if (form === 'dotted') return [`${above}${key}.command = ${value}`, `${above}${key} . env.A = "1"`];
       return form === 'inline' || parent === 'inline' ? [`${above}${key} = { command = ${value} }`] : [];
     });
-    const headed = parent === 'inline' ? [] : written;
+    const needsHeader = parent === 'inline' ? [] : written;
     const lines = [
       '# kept first',
       'model = "m" # kept',
       ...(parent === 'inline' ? [`mcp_servers = { ${pairs.join(', ')} } # kept`] : []),
       ...(parent === 'header' ? ['[mcp_servers]'] : []),
       ...(parent === 'inline' ? [] : pairs.flatMap((pair) => ['# kept above', pair])),
-      ...headed
+      ...needsHeader
         .filter(({ form }) => form === 'header' || form === 'sub-table')
         .map(
           ({ key, value, indent }) => `\n# kept\n${indent}[ mcp_servers.${key} ] # own\n${indent}command = ${value}`,
         ),
       '[[skills.config]] # kept\npath = "p"',
-      ...headed.filter(({ form }) => form.endsWith('sub-table')).map(({ key }) => `[mcp_servers.${key}.env]\nA = "1"`),
+      ...needsHeader
+        .filter(({ form }) => form.endsWith('sub-table'))
+        .map(({ key }) => `[mcp_servers.${key}.env]\nA = "1"`),
     ];
     return {
       text: (lines.join('\n') + ending).replaceAll('\n', newline),

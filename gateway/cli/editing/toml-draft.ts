@@ -1,11 +1,10 @@
 // Edits of TOML that touch only the lines concerned. Each is checked by parsing the result, and refused if the data
 // is not what was asked for.
-
 import { isDeepStrictEqual } from 'node:util';
 import type { JsonObject } from '../../../core/json.js';
 import type { TextFile } from '../../config/file/text-file.js';
 import { parseTomlText } from '../../config/file/toml-text.js';
-import { formatPath } from '../../config/place.js';
+import { formatPath } from '../../config/findings.js';
 import { type Path, startsWith, valueAt } from '../../config/value-at.js';
 import { Draft } from './draft.js';
 import { outlineToml, type TomlItem, type TomlSection } from './toml-outline.js';
@@ -77,20 +76,20 @@ export class TomlDraft extends Draft {
         : holder !== undefined && !isTable(holder);
     });
     if (blocked >= 0) throw new Error(`${this.file} has no place for ${formatPath(path.slice(0, blocked + 1))}.`);
-    this.checked(path, data, () => this.put(path, this.laidOut(value), data));
+    this.checked(path, data, () => this.put(path, this.withLayout(value), data));
   }
 
   append(path: Path, value: string): void {
     const list = valueAt(this.root, path) ?? [];
     if (!Array.isArray(list)) throw new Error(`${this.file}: ${formatPath(path)} must be a list in [brackets].`);
     const data = this.read(value);
-    const inline = isTableText(value) ? formatInline(data) : this.laidOut(value);
+    const inline = isTableText(value) ? formatInline(data) : this.withLayout(value);
     this.checked(path, [...list, data], () => {
       const { item, sections } = this.find(path);
       const last = sections.at(-1);
       if (item) this.addChild(item, inline);
       else if (!last) this.put(path, `[${inline}]`, [data]);
-      else this.addTable(last.end, path, this.laidOut(formatToml(data)).replace(`[${OWN_KEY}]`, `[[${OWN_KEY}]]`));
+      else this.addTable(last.end, path, this.withLayout(formatToml(data)).replace(`[${OWN_KEY}]`, `[[${OWN_KEY}]]`));
     });
   }
 
@@ -124,7 +123,7 @@ export class TomlDraft extends Draft {
   }
 
   /** With the file's line ends, unless that would change a string of several lines. */
-  private laidOut(value: string): string {
+  private withLayout(value: string): string {
     const text = value.replace(/\r\n?|\n/g, this.newline);
     return isSameData(this.read(text), this.read(value)) ? text : value;
   }
@@ -152,8 +151,8 @@ export class TomlDraft extends Draft {
       return;
     }
     const [first] = sections;
-    const headed = isTableText(value) && path.every((step) => typeof step === 'string');
-    if (first && headed && dotted.length === 0) {
+    const needsHeader = isTableText(value) && path.every((step) => typeof step === 'string');
+    if (first && needsHeader && dotted.length === 0) {
       for (const section of sections.slice(1).reverse()) this.cutLines(section.start, section.end, true);
       this.splice(first.start, first.end, this.table(path, value));
       return;
@@ -165,14 +164,14 @@ export class TomlDraft extends Draft {
     const afterSiblings = above.length > 0 ? this.find(above).sections.at(-1)?.end : undefined;
     const end = afterSiblings ?? this.text.trimEnd().length;
     // Keys go under their table's header, or beside the dotted keys that make that table.
-    const home = all.findLast(
+    const parentSection = all.findLast(
       (section) =>
         startsWith(above, section.path) &&
         (section.path.length === above.length || section.items.some((other) => startsWith(other.path, above))),
     );
     if (around) this.addChild(around, pair(around.path));
-    else if (headed) this.addTable(end, path, value);
-    else if (home) this.addLine(home, pair(home.path));
+    else if (needsHeader) this.addTable(end, path, value);
+    else if (parentSection) this.addLine(parentSection, pair(parentSection.path));
     else this.addTable(end, above, `[${OWN_KEY}]${this.newline}${pair(above)}`);
   }
 

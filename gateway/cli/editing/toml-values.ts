@@ -1,5 +1,4 @@
 // Values as TOML text. smol-toml's `stringify` writes whole files only, and never a table in braces.
-
 import { isJsonObject } from '../../../core/json.js';
 import type { Path } from '../../config/value-at.js';
 import { valueAt } from '../../config/value-at.js';

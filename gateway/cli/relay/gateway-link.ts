@@ -11,7 +11,7 @@ export interface Target {
 }
 
 /** The target as it is now. Undefined when no gateway is running and none may be started, or it is restarting. */
-export type Destination = (mayStart: boolean) => Promise<Target | undefined>;
+export type ResolveTarget = (mayStart: boolean) => Promise<Target | undefined>;
 
 export interface Outgoing {
   method: 'GET' | 'POST' | 'DELETE';
@@ -20,7 +20,7 @@ export interface Outgoing {
   signal: AbortSignal;
   /** Whether it does no harm when it arrives twice. */
   repeatable: boolean;
-  /** A stream starts no gateway: whoever stopped the last one meant to. */
+  /** Starts no gateway and is tried once. A stream that reconnects must not restart a gateway that the user has stopped. */
   passive?: boolean;
   /** Told when all of it has been written. */
   onSent?(): void;
@@ -29,16 +29,16 @@ export interface Outgoing {
 export interface Incoming {
   status: number;
   sessionId?: string;
-  /** The body of a refusal. */
-  refusal?: string;
+  /** The body, when the status is 300 or more. */
+  errorBody?: string;
   /** The text of each message, from a JSON body or an event stream. */
   messages: AsyncIterable<string> | string[];
 }
 
 /** How long a request waits for a gateway that is restarting. */
-const PATIENCE_MS = 15_000;
+const RETRY_WINDOW_MS = 15_000;
 /** After a restart the old port may be another program's, so an address is not trusted for long. */
-const ADDRESS_LIFE_MS = 1000;
+const ADDRESS_TTL_MS = 1000;
 
 /** Waits a little longer after each failure, and not in step with other clients. */
 export function backOff(failures: number, signal: AbortSignal, mostMs = Infinity): Promise<void> {
@@ -66,14 +66,14 @@ export class GatewayLink {
   private target?: Target;
   private foundAt = 0;
 
-  constructor(private readonly destination: Destination) {}
+  constructor(private readonly resolveTarget: ResolveTarget) {}
 
   async send(outgoing: Outgoing): Promise<Incoming> {
     const { signal, repeatable, passive } = outgoing;
-    const deadline = Date.now() + PATIENCE_MS;
+    const deadline = Date.now() + RETRY_WINDOW_MS;
     for (let failures = 0; ; failures++) {
-      if (passive || !this.target || Date.now() - this.foundAt > ADDRESS_LIFE_MS) {
-        this.target = await this.destination(!passive);
+      if (passive || !this.target || Date.now() - this.foundAt > ADDRESS_TTL_MS) {
+        this.target = await this.resolveTarget(!passive);
         this.foundAt = Date.now();
       }
       const { target } = this;
@@ -86,12 +86,12 @@ export class GatewayLink {
           const status = response.statusCode ?? 0;
           const sessionId = response.headers['mcp-session-id']?.toString();
           if (status < 300) return { status, sessionId, messages: messagesOf(response) };
-          const refusal = await readText(response);
-          // A proxy may answer 503 after passing a request on, so only the gateway's own word shows that it did not run.
-          const isPassing = repeatable
+          const errorBody = await readText(response);
+          // A proxy may answer 503 after passing a request on, so only the gateway's own error code shows that it did not run.
+          const isTransient = repeatable
             ? status >= 502 && status <= 504
-            : status === 503 && refusal.includes('"code":"unavailable"');
-          if (!isPassing) return { status, refusal, messages: [] };
+            : status === 503 && errorBody.includes('"code":"unavailable"');
+          if (!isTransient) return { status, errorBody, messages: [] };
           cause = `it answered ${status}`;
         }
       } catch (error) {

@@ -4,17 +4,17 @@ import { stringifyJson } from '../../protocol/json.js';
 import { idKey, objectAt, RPC_CODES, type RpcError } from '../../protocol/messages.js';
 import { META } from '../../protocol/revisions.js';
 import type { GatewayLink, Incoming } from './gateway-link.js';
-import { errorOf, isAnswerTo, messagesIn } from './reading.js';
-import { Session } from './session.js';
-import { Stateless } from './stateless.js';
+import { errorOf, isAnswerTo, messagesIn } from './messages.js';
+import { SessionTransport } from './session-transport.js';
+import { StatelessTransport } from './stateless-transport.js';
 
-/** Methods that change nothing, or the same each time. */
+/** Idempotent methods. */
 const REPEATABLE = /^(initialize|ping|server\/discover|subscriptions\/listen|notifications\/initialized|.*\/list)$/;
 const LOST =
   'The connection to the gateway was lost before its answer came. The request may have run, so it was not sent again.';
 
-/** One line from the client, on its way. */
-interface Flight {
+/** One line from the client that is being forwarded. */
+interface PendingMessage {
   text: string;
   /** The line's message, or the first of a batch. */
   message: JsonObject;
@@ -27,10 +27,10 @@ interface Flight {
 
 /** Carries a stdio client's messages to `/mcp` and back, as they were written. */
 export class Relay {
-  private readonly session: Session;
-  private readonly stateless: Stateless;
-  private readonly flights = new Map<Flight, Promise<void>>();
-  private readonly byId = new Map<string, Flight>();
+  private readonly session: SessionTransport;
+  private readonly stateless: StatelessTransport;
+  private readonly inFlight = new Map<PendingMessage, Promise<void>>();
+  private readonly byId = new Map<string, PendingMessage>();
   /** Whatever follows a handshake needs its session, so waits for it. */
   private handshake: Promise<void> = Promise.resolve();
   private lastWasStateless = false;
@@ -39,11 +39,11 @@ export class Relay {
     private readonly link: GatewayLink,
     private readonly write: (text: string) => Promise<void>,
   ) {
-    this.session = new Session(link, write);
-    this.stateless = new Stateless(link);
+    this.session = new SessionTransport(link, write);
+    this.stateless = new StatelessTransport(link);
   }
 
-  accept(text: string | null): void {
+  handleLine(text: string | null): void {
     const messages = text === null ? [] : messagesIn(text);
     const [message] = messages;
     if (text === null || !message) {
@@ -58,12 +58,12 @@ export class Relay {
     const isStateless = objectAt(params, '_meta')[META.version] !== undefined && message.method !== 'initialize';
     if (unanswered.length > 0) this.lastWasStateless = isStateless;
 
-    // A client that tires of waiting for `server/discover` falls back to `initialize`. Codex restarts us at a late answer.
+    // A client that times out on `server/discover` falls back to `initialize`. Codex restarts us at a late answer.
     if (message.method === 'initialize') {
-      for (const { message: sent, abort } of this.flights.keys()) if (sent.method === 'server/discover') abort.abort();
+      for (const { message: sent, abort } of this.inFlight.keys()) if (sent.method === 'server/discover') abort.abort();
     }
 
-    let cancelled: Flight | undefined;
+    let cancelled: PendingMessage | undefined;
     if (message.method === 'notifications/cancelled') {
       cancelled = this.byId.get(idKey(params.requestId));
       if (cancelled && cancelled.unanswered.length > 1) {
@@ -78,54 +78,61 @@ export class Relay {
       }
     }
 
-    const flight: Flight = { text, message, unanswered, isStateless, isSent: false, abort: new AbortController() };
+    const pending: PendingMessage = {
+      text,
+      message,
+      unanswered,
+      isStateless,
+      isSent: false,
+      abort: new AbortController(),
+    };
     const keys = unanswered.map(idKey);
-    for (const key of keys) this.byId.set(key, flight);
-    const landed = this.fly(flight, this.handshake).finally(() => {
-      this.flights.delete(flight);
-      for (const key of keys) if (this.byId.get(key) === flight) this.byId.delete(key);
+    for (const key of keys) this.byId.set(key, pending);
+    const done = this.forward(pending, this.handshake).finally(() => {
+      this.inFlight.delete(pending);
+      for (const key of keys) if (this.byId.get(key) === pending) this.byId.delete(key);
       cancelled?.abort.abort();
     });
-    this.flights.set(flight, landed);
-    if (message.method === 'initialize' || message.method === 'notifications/initialized') this.handshake = landed;
+    this.inFlight.set(pending, done);
+    if (message.method === 'initialize' || message.method === 'notifications/initialized') this.handshake = done;
   }
 
   /** Resolves when everything but subscriptions has had its answer. */
   async settled(): Promise<void> {
     await Promise.all(
-      [...this.flights].map(([{ message }, landed]) => message.method !== 'subscriptions/listen' && landed),
+      [...this.inFlight].map(([{ message }, done]) => message.method !== 'subscriptions/listen' && done),
     );
   }
 
   async close(): Promise<void> {
-    for (const flight of this.flights.keys()) flight.abort.abort();
+    for (const pending of this.inFlight.keys()) pending.abort.abort();
     await this.session.end();
   }
 
-  private async fly(flight: Flight, handshake: Promise<void>): Promise<void> {
-    const { message, abort } = flight;
+  private async forward(pending: PendingMessage, handshake: Promise<void>): Promise<void> {
+    const { message, abort } = pending;
     let error: RpcError = { code: RPC_CODES.serverError, message: LOST };
     try {
       await handshake;
-      const incoming = await this.post(flight);
-      if (incoming.refusal !== undefined) error = errorOf(incoming);
-      for await (const text of incoming.messages) await this.deliver(flight, text, incoming);
+      const incoming = await this.post(pending);
+      if (incoming.errorBody !== undefined) error = errorOf(incoming);
+      for await (const text of incoming.messages) await this.deliver(pending, text, incoming);
       if (message.method === 'notifications/initialized') void this.session.listen();
     } catch (thrown) {
       // The system's errors have a code, and say less than `LOST` does.
       if (!(thrown as NodeJS.ErrnoException).code) error.message = (thrown as Error).message;
     }
-    if (!abort.signal.aborted) await this.fail(flight.unanswered, error);
+    if (!abort.signal.aborted) await this.fail(pending.unanswered, error);
   }
 
-  private post(flight: Flight): Promise<Incoming> {
-    const { text, message, isStateless, abort } = flight;
+  private post(pending: PendingMessage): Promise<Incoming> {
+    const { text, message, isStateless, abort } = pending;
     const post = {
       body: text,
       signal: abort.signal,
       repeatable: !text.startsWith('[') && REPEATABLE.test(asText(message.method)),
       onSent: () => {
-        flight.isSent = true;
+        pending.isSent = true;
       },
     };
     if (message.method === 'initialize') return this.link.send({ ...post, method: 'POST', headers: {} });
@@ -135,16 +142,16 @@ export class Relay {
       : this.stateless.post(message, post);
   }
 
-  private async deliver(flight: Flight, text: string, incoming: Incoming): Promise<void> {
-    const { message: request } = flight;
+  private async deliver(pending: PendingMessage, text: string, incoming: Incoming): Promise<void> {
+    const { message: request } = pending;
     const messages = messagesIn(text);
-    if (messages.length === 0 || flight.abort.signal.aborted) return;
+    if (messages.length === 0 || pending.abort.signal.aborted) return;
     for (const message of messages) {
-      flight.unanswered = flight.unanswered.filter((id) => !isAnswerTo(message, id));
+      pending.unanswered = pending.unanswered.filter((id) => !isAnswerTo(message, id));
       if (!isAnswerTo(message, request.id) || !isJsonObject(message.result)) continue;
-      if (request.method === 'initialize') this.session.begin(flight.text, message.result, incoming.sessionId);
-      else if (!flight.isStateless) this.session.remember(request, flight.text);
-      else if (request.method === 'tools/list') this.stateless.learn(message.result);
+      if (request.method === 'initialize') this.session.begin(pending.text, message.result, incoming.sessionId);
+      else if (!pending.isStateless) this.session.remember(request, pending.text);
+      else if (request.method === 'tools/list') this.stateless.rememberHeaderParams(message.result);
     }
     await this.write(text);
   }

@@ -3,9 +3,9 @@ import type { Log } from '../../kernel/log.js';
 import { readAnnouncement, withdraw } from './announcement.js';
 import { type Lock, lockForGateway } from './folder-locks.js';
 
-/** For a holder that has only just been told to stop. */
+/** How long to wait for a gateway that is announced. It may just have been told to stop. */
 const GRACE_MS = 1500;
-/** For a holder that is starting or draining. */
+/** How long to wait for one that is not announced, and so is starting or draining. */
 const LONGEST_WAIT_MS = 60_000;
 
 /**
@@ -23,7 +23,7 @@ export async function claimFolder(data: string, onDemand: boolean, log: Log): Pr
     const holder = readAnnouncement(data);
     const waited = Date.now() - start;
     if (holder && onDemand) {
-      // A look from another command holds the lock for a moment too, so the announcement may be a dead gateway's.
+      // Other commands take the lock for a moment to test it, so the announcement may be a dead gateway's.
       if (waited > 200) return undefined;
     } else if (holder?.onDemand) {
       log('info', `Taking over from the gateway that was started on demand (process ${holder.pid}).`);

@@ -5,7 +5,7 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type Database from 'better-sqlite3';
 
-/** The gateway holds `gateway` alone. Every `toolbay stdio` holds a share of `clients`. */
+/** The gateway has an exclusive lock on `gateway`. Every `toolbay stdio` has a shared lock on `clients`. */
 type LockName = 'gateway' | 'clients';
 
 export interface Lock {
@@ -14,7 +14,7 @@ export interface Lock {
 
 const fileOf = (data: string, name: LockName): string => join(data, `${name}.lock`);
 
-function take(data: string, name: LockName, kind: 'alone' | 'shared', waitMs = 0): Lock | undefined {
+function acquire(data: string, name: LockName, kind: 'exclusive' | 'shared', waitMs = 0): Lock | undefined {
   let database: Database.Database | undefined;
   try {
     mkdirSync(data, { recursive: true, mode: 0o700 });
@@ -23,7 +23,7 @@ function take(data: string, name: LockName, kind: 'alone' | 'shared', waitMs = 0
     const opened = new Sqlite(fileOf(data, name), { timeout: waitMs });
     database = opened;
     opened.exec(
-      kind === 'alone' ? 'PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE' : 'BEGIN; SELECT 1 FROM sqlite_master',
+      kind === 'exclusive' ? 'PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE' : 'BEGIN; SELECT 1 FROM sqlite_master',
     );
     return { release: () => void opened.close() };
   } catch (error) {
@@ -34,25 +34,25 @@ function take(data: string, name: LockName, kind: 'alone' | 'shared', waitMs = 0
   }
 }
 
-function isRefused(data: string, name: LockName, kind: 'alone' | 'shared'): boolean {
+function isLocked(data: string, name: LockName, kind: 'exclusive' | 'shared'): boolean {
   if (!existsSync(fileOf(data, name))) return false;
-  const lock = take(data, name, kind);
+  const lock = acquire(data, name, kind);
   lock?.release();
   return !lock;
 }
 
 export function lockForGateway(data: string): Lock | undefined {
-  return take(data, 'gateway', 'alone');
+  return acquire(data, 'gateway', 'exclusive');
 }
 
 export function hasGateway(data: string): boolean {
-  return isRefused(data, 'gateway', 'shared');
+  return isLocked(data, 'gateway', 'shared');
 }
 
 export function lockForClient(data: string): Lock | undefined {
-  return take(data, 'clients', 'shared', 5000);
+  return acquire(data, 'clients', 'shared', 5000);
 }
 
 export function hasClients(data: string): boolean {
-  return isRefused(data, 'clients', 'alone');
+  return isLocked(data, 'clients', 'exclusive');
 }

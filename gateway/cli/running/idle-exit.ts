@@ -3,7 +3,7 @@ import { hasClients } from './folder-locks.js';
 
 const CHECK_MS = 250;
 
-function isHeld(data: string): boolean {
+function isUsedByClient(data: string): boolean {
   try {
     return hasClients(data);
   } catch {
@@ -12,14 +12,14 @@ function isHeld(data: string): boolean {
   }
 }
 
-/** Resolves, with the reason, when a gateway that was started on demand is no longer wanted. */
-export function whenUnwanted(data: string, idleMs: () => number, longestIdleMs: number): Promise<string> {
+/** Resolves, with the reason, when a gateway that was started on demand is idle or is being replaced. */
+export function waitUntilUnused(data: string, idleMs: () => number, longestIdleMs: number): Promise<string> {
   let lastClientAt = Date.now();
   return new Promise((resolve) => {
     const timer = setInterval(() => {
       const isWithdrawn = readAnnouncement(data)?.pid !== process.pid;
       // A client of 2026-07-28 may hold no stream open between its calls.
-      if (!isWithdrawn && isHeld(data)) lastClientAt = Date.now();
+      if (!isWithdrawn && isUsedByClient(data)) lastClientAt = Date.now();
       if (!isWithdrawn && Math.min(idleMs(), Date.now() - lastClientAt) < longestIdleMs) return;
       clearInterval(timer);
       resolve(isWithdrawn ? 'another gateway is taking over' : 'nothing uses it');

@@ -68,7 +68,7 @@ export class OnDemandGateway {
     return this.starting;
   }
 
-  /** One from before the local key knows nothing of windows, so it would run their calls in its own folder, with no rules. */
+  /** A gateway that announces no `local` knows nothing of windows. It would run their calls in its own folder, with no rules. */
   private replaceOutdated({ onDemand, url, pid }: Announcement): undefined {
     if (!onDemand)
       throw new Error(`The gateway at ${url} (process ${pid}) is an earlier version of Toolbay. Restart it.`);
@@ -120,8 +120,8 @@ export class OnDemandGateway {
     child.on('exit', (code, signal) => {
       state.ended = true;
       if (code === 0 || !this.starting) return;
-      const said = logSize() > logStart ? readFileSync(this.logFile).subarray(logStart).toString().trim() : '';
-      state.failure = said.slice(-4000) || `It ended with ${signal ?? `code ${code}`}.`;
+      const output = logSize() > logStart ? readFileSync(this.logFile).subarray(logStart).toString().trim() : '';
+      state.failure = output.slice(-4000) || `It ended with ${signal ?? `code ${code}`}.`;
     });
     return state;
   }

@@ -1,6 +1,6 @@
 import type { Log, LogLevel } from '../../kernel/log.js';
 
-/** A server's own words must not steer the terminal. Line breaks stay. */
+/** Text from a server must not control the terminal. Line breaks stay. */
 export function withoutControls(text: string): string {
   return text.replace(/[^\P{Cc}\n]/gu, ' ');
 }
@@ -10,7 +10,7 @@ export function formatForTerminal(level: LogLevel, message: string, fields: Reco
   const details = Object.entries(fields)
     .filter(([, value]) => value !== undefined)
     .map(([key, value]) => `${key}: ${typeof value === 'string' ? value : JSON.stringify(value)}`);
-  // A server's own words can be in an entry. They must not pass for another entry.
+  // An entry may hold text from a server. Its lines are indented, so that they cannot look like another entry.
   return [`${level}: ${message}`, ...details]
     .map((part) => withoutControls(part).replaceAll('\n', '\n    '))
     .join('\n  ');

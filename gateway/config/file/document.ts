@@ -1,5 +1,5 @@
 import { extname } from 'node:path';
-import { type Finding, formatFinding, MOST_SHOWN } from '../place.js';
+import { type Finding, formatFinding, MOST_SHOWN } from '../findings.js';
 import type { Path } from '../value-at.js';
 import { errorAt, type ParsedText, position } from './parsed-text.js';
 import { readTextFile, statsOf } from './text-file.js';
@@ -51,7 +51,7 @@ export async function readDocument(file: string, content?: Buffer): Promise<Conf
   };
 }
 
-/** The content of a file that goes with the config. One that is broken is a fault, for it may switch servers off. */
+/** The content of a file that goes with the config. A broken one throws, because it may switch servers off. */
 export async function readIfPresent(file: string, onRead?: (file: string) => void): Promise<unknown> {
   onRead?.(file);
   return statsOf(file)?.size ? (await readDocument(file)).value : undefined;

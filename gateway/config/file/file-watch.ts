@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 
 const POLL_MS = 250;
 
-function fingerprint(file: string): string {
+function stampOf(file: string): string {
   try {
     const stats = statSync(file, { throwIfNoEntry: false });
     return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : 'absent';
@@ -22,14 +22,14 @@ export class FileWatch {
 
   /** Call it before reading the file, so that no change falls between the two. */
   readonly add = (file: string): void => {
-    this.seen.set(file, fingerprint(file));
+    this.seen.set(file, stampOf(file));
   };
 
   /** `onChange` never runs twice at once, and only when the files have been still for one poll. */
   start(onChange: () => Promise<void>): void {
     let previous = '';
     const poll = async (): Promise<void> => {
-      const current = [...this.seen.keys()].map(fingerprint).join();
+      const current = [...this.seen.keys()].map(stampOf).join();
       if (current === previous && current !== [...this.seen.values()].join()) {
         for (const file of this.seen.keys()) this.add(file);
         await onChange();

@@ -28,13 +28,13 @@ const SYNTAX_FAULTS: Record<string, string> = {
 };
 
 /** Strings and comments, which stay, or a space that is not JSON's, as pasting from a web page leaves. */
-const ODD_SPACE =
+const UNUSUAL_SPACE =
   /"[^"\\\r\n]*(?:\\.[^"\\\r\n]*)*"?|\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|([\u00a0\u2000-\u200b\u202f\u3000\ufeff])/g;
 
-/** Keeps every offset. */
+/** Replaces unusual spaces with plain ones, and keeps every offset. */
 export function withPlainSpaces(text: string): string {
   return /[\u00a0\u2000-\u200b\u202f\u3000\ufeff]/.test(text)
-    ? text.replace(ODD_SPACE, (match, space) => (space ? ' ' : match))
+    ? text.replace(UNUSUAL_SPACE, (match, space) => (space ? ' ' : match))
     : text;
 }
 
@@ -66,15 +66,15 @@ export function childOf(node: Node | undefined, step: string | number): Node | u
   return node?.children?.findLast(({ children }) => children?.[0]?.value === step)?.children?.[1];
 }
 
-function parseWithPlaces(file: string, text: string): ParsedText {
+function parseWithOffsets(file: string, text: string): ParsedText {
   const root = parseJsonTree(file, text);
   const repeated: Path[] = [];
-  const trail: (string | number)[] = [];
+  const currentPath: (string | number)[] = [];
 
   function readBelow(step: string | number, node: Node): unknown {
-    if (trail.push(step) > DEEPEST_NESTING) throw errorAt(file, text, node.offset, TOO_DEEP);
+    if (currentPath.push(step) > DEEPEST_NESTING) throw errorAt(file, text, node.offset, TOO_DEEP);
     const value = read(node);
-    trail.pop();
+    currentPath.pop();
     return value;
   }
 
@@ -85,7 +85,7 @@ function parseWithPlaces(file: string, text: string): ParsedText {
     for (const property of children) {
       const [{ value: key }, node] = property.children as [Node, Node];
       const entry = readBelow(key, node);
-      if (entries.has(key) && !isDeepStrictEqual(entries.get(key), entry)) repeated.push([...trail, key]);
+      if (entries.has(key) && !isDeepStrictEqual(entries.get(key), entry)) repeated.push([...currentPath, key]);
       entries.set(key, entry);
     }
     return Object.fromEntries(entries);
@@ -115,7 +115,7 @@ function parseWithPlaces(file: string, text: string): ParsedText {
   };
 }
 
-/** Whether a text is its value and white space, and so has no repeated key, unusual number or deep nesting. */
+/** Whether a text is what `JSON.stringify` gives, apart from white space: no repeated key, odd number or deep nesting. */
 function isPlainJson(text: string): boolean {
   try {
     const canonical = JSON.stringify(JSON.parse(text));
@@ -127,14 +127,14 @@ function isPlainJson(text: string): boolean {
 }
 
 export function parseJsonText(file: string, text: string): ParsedText {
-  if (!isPlainJson(text)) return parseWithPlaces(file, text);
-  let placed: ParsedText | undefined;
+  if (!isPlainJson(text)) return parseWithOffsets(file, text);
+  let withOffsets: ParsedText | undefined;
   return {
     value: JSON.parse(text),
     repeated: [],
     offsetOf(path, inKey) {
-      placed ??= parseWithPlaces(file, text);
-      return placed.offsetOf(path, inKey);
+      withOffsets ??= parseWithOffsets(file, text);
+      return withOffsets.offsetOf(path, inKey);
     },
   };
 }

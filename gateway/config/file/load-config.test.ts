@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { sandbox } from '../../../test/cli/sandbox.js';
-import { ConfigError } from '../place.js';
+import { ConfigError } from '../findings.js';
 import { loadConfig } from './load-config.js';
 import { maskConfig } from './secrets.js';
 

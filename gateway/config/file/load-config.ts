@@ -2,18 +2,18 @@ import { dirname, resolve } from 'node:path';
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
 import { hasSignIn } from '../auth-shape.js';
 import type { ClientWindow } from '../client-window.js';
+import { ConfigError, mustBe, Reporter } from '../findings.js';
 import { DEFAULT_PORT } from '../locations.js';
-import { ConfigError, mustBe, Place } from '../place.js';
 import { readSettings, type Settings } from '../settings-shape.js';
 import type { Config } from '../types.js';
 import { describeFindings, readDocument } from './document.js';
-import { expandSettings } from './expansion.js';
-import { ForeignKeys } from './foreign-keys.js';
+import { expandSettings } from './expander.js';
+import { IgnoredKeys } from './ignored-keys.js';
 import { loadServers, loadServersFor, type ServersContext } from './load-servers.js';
 import { pickSettings } from './own-settings.js';
 import { productOf } from './products/index.js';
+import { Resolver, type Variables } from './resolver.js';
 import { findSections, isBareSection, projectSection, projectsWithServers } from './sections.js';
-import { Surroundings, type Variables } from './surroundings.js';
 import { statsOf } from './text-file.js';
 import { GIVEN_TWICE, gatherServers } from './written-servers.js';
 
@@ -36,42 +36,42 @@ export interface LoadOptions {
 
 export interface LoadedConfig {
   config: Config;
-  /** What was passed over or guessed. */
+  /** What was ignored or guessed, as sentences for the user. */
   notes: string[];
-  /** Why servers cannot start, with places. Each is also its server's `problem`. */
+  /** Why servers cannot start, each with its position in the file. Each is also its server's `problem`. */
   problems: string[];
-  /** The servers that those are about. */
+  /** The ids of the servers that have a fault. */
   faulty?: string[];
   /** The same servers, with the folder and the variables of one client in those that it has to itself. */
   serversFor?(window: ClientWindow): Promise<Config['mcpServers']>;
 }
 
 /** Makes a hook module's path absolute, and checks that the file is there. It is not run. */
-function findHookModule(written: unknown, place: Place, surroundings: Surroundings): unknown {
+function findHookModule(written: unknown, reporter: Reporter, resolver: Resolver): unknown {
   if (typeof written !== 'string' || written.trim() === '' || written.includes('\0')) return written;
-  const file = surroundings.path(written, dirname(resolve(surroundings.file)));
+  const file = resolver.path(written, dirname(resolve(resolver.file)));
   const stats = statsOf(file);
-  if (!stats?.isFile()) place.fail(`names ${file}, which ${stats ? 'is not a file' : 'does not exist'}.`);
+  if (!stats?.isFile()) reporter.fail(`names ${file}, which ${stats ? 'is not a file' : 'does not exist'}.`);
   return file;
 }
 
-function readFileSettings(root: JsonObject, place: Place, surroundings: Surroundings): Settings {
-  const settings = expandSettings(root, place, surroundings);
+function readFileSettings(root: JsonObject, reporter: Reporter, resolver: Resolver): Settings {
+  const settings = expandSettings(root, reporter, resolver);
   const { ui } = settings;
-  if (isJsonObject(ui) && typeof ui.root === 'string' && ui.root !== '') ui.root = surroundings.path(ui.root);
+  if (isJsonObject(ui) && typeof ui.root === 'string' && ui.root !== '') ui.root = resolver.path(ui.root);
   if (Array.isArray(settings.hookModules)) {
-    const at = place.at('hookModules');
-    settings.hookModules = settings.hookModules.map((path, index) => findHookModule(path, at.at(index), surroundings));
+    const at = reporter.at('hookModules');
+    settings.hookModules = settings.hookModules.map((path, index) => findHookModule(path, at.at(index), resolver));
   }
   const local = !hasSignIn(root.auth);
   if (local && settings.local === false)
-    place.at('local').fail('can be false only with an auth.secret or auth.issuer to sign in with.');
+    reporter.at('local').fail('can be false only with an auth.secret or auth.issuer to sign in with.');
   if (isJsonObject(root.auth) && Object.keys(root.auth).length === 0) {
-    place
+    reporter
       .at('auth')
       .failKey('has no "secret" or "issuer", so nobody would sign in. Add one, or remove "auth" for local mode.');
   }
-  return readSettings({ ...settings, local: settings.local ?? local }, place, (name) => surroundings.variable(name));
+  return readSettings({ ...settings, local: settings.local ?? local }, reporter, (name) => resolver.variable(name));
 }
 
 /** Reads a config file, ours or another product's. Throws a `ConfigError` that names each place and cause. */
@@ -79,34 +79,34 @@ export async function loadConfig(file: string, options: LoadOptions = {}): Promi
   const { env = process.env, cwd = process.cwd(), port = DEFAULT_PORT, host, onRead } = options;
   onRead?.(resolve(file));
   const document = await readDocument(file, options.content);
-  const surroundings = await new Surroundings(file, env, onRead).loadDotEnvs();
-  const place = new Place();
-  const foreign = new ForeignKeys();
-  if (!isJsonObject(document.value)) place.fail(mustBe('an object in {braces}', document.value));
+  const resolver = await new Resolver(file, env, onRead).loadDotEnvs();
+  const reporter = new Reporter();
+  const ignored = new IgnoredKeys();
+  if (!isJsonObject(document.value)) reporter.fail(mustBe('an object in {braces}', document.value));
   const root = isJsonObject(document.value) ? document.value : {};
 
   const product = productOf(file, root);
   const named = findSections(root, product.sections?.(root));
   const bare = named.length === 0 && !product.hasSettings && isBareSection(root);
   const sections = bare ? [[]] : named;
-  const { given, notes } = pickSettings(bare ? {} : root, product, place, foreign);
+  const { given, notes } = pickSettings(bare ? {} : root, product, reporter, ignored);
   for (const path of document.repeated) {
-    if (Object.hasOwn(given, String(path[0]))) new Place(place.findings, path).failKey(GIVEN_TWICE);
+    if (Object.hasOwn(given, String(path[0]))) new Reporter(reporter.findings, path).failKey(GIVEN_TWICE);
   }
 
-  const settings = readFileSettings(given, place, surroundings);
-  if (settings.reports?.fonts) settings.reports.fonts = settings.reports.fonts.map((font) => surroundings.path(font));
+  const settings = readFileSettings(given, reporter, resolver);
+  if (settings.reports?.fonts) settings.reports.fonts = settings.reports.fonts.map((font) => resolver.path(font));
   if (options.data !== undefined) settings.data = resolve(options.data);
 
   const own = { port, host, data: settings.data, file: resolve(file) };
-  const { written, unnamed } = gatherServers(root, [...sections, projectSection(cwd)], document.repeated, place);
+  const { written, unnamed } = gatherServers(root, [...sections, projectSection(cwd)], document.repeated, reporter);
   const context: ServersContext = {
     product,
     file,
     root,
     document,
-    surroundings,
-    foreign,
+    resolver,
+    ignored,
     own,
     cwd,
     local: settings.local,
@@ -114,8 +114,8 @@ export async function loadConfig(file: string, options: LoadOptions = {}): Promi
     previous: options.previous,
   };
   const { servers, faults, faulty, notes: serverNotes } = await loadServers(written, context);
-  if (place.findings.length > 0)
-    throw new ConfigError(describeFindings(document, [...place.findings, ...unnamed, ...faults]));
+  if (reporter.findings.length > 0)
+    throw new ConfigError(describeFindings(document, [...reporter.findings, ...unnamed, ...faults]));
 
   for (const note of serverNotes) notes.push(note);
   const otherProjects = projectsWithServers(root).filter((folder) => folder !== cwd);
@@ -124,7 +124,7 @@ export async function loadConfig(file: string, options: LoadOptions = {}): Promi
     notes.push(`Found no servers. They go under "${product.sections?.(root)[0]?.[0] ?? 'mcpServers'}".`);
   }
   if (document.guessedEncoding) notes.push('The file is not UTF-8 or UTF-16, so it was read as Windows-1252.');
-  notes.push(...[foreign.note() ?? []].flat());
+  notes.push(...[ignored.note() ?? []].flat());
   return {
     config: { mcpServers: servers, ...settings },
     notes: notes.map((note) => `${file}: ${note}`),

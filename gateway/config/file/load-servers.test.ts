@@ -29,24 +29,24 @@ test.each([
 });
 
 test('a wrong entry keeps its session, project and alias', async () => {
-  const place = { session: 'client', project: '/shop', alias: 'db' };
+  const reporter = { session: 'client', project: '/shop', alias: 'db' };
   const { servers, forWindow } = await load({
-    wrong: { command: 'x', args: 1, ...place },
-    unset: { url: '${U}', ...place },
+    wrong: { command: 'x', args: 1, ...reporter },
+    unset: { url: '${U}', ...reporter },
   });
   for (const server of Object.values({ ...servers }).concat(Object.values(await forWindow()))) {
-    expect(server).toMatchObject({ ...place, problem: expect.any(String) });
+    expect(server).toMatchObject({ ...reporter, problem: expect.any(String) });
   }
 });
 
 test('an edit that breaks those very keys keeps what they were', async () => {
-  const place = { session: 'client', project: '/shop', alias: 'db' };
-  const { servers: previous } = await load({ s: { command: 'x', ...place } });
+  const reporter = { session: 'client', project: '/shop', alias: 'db' };
+  const { servers: previous } = await load({ s: { command: 'x', ...reporter } });
   const { servers } = await load(
     { s: { command: 'x', sesion: 'client', projcet: '/shop', alias: 'db' } },
     { previous },
   );
-  expect(servers.s).toMatchObject({ ...place, problem: expect.stringContaining('Did you mean "project"?') });
+  expect(servers.s).toMatchObject({ ...reporter, problem: expect.stringContaining('Did you mean "project"?') });
 });
 
 test('a header that comes out empty is left out', async () => {

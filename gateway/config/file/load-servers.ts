@@ -3,24 +3,24 @@ import { homedir } from 'node:os';
 import { dirname } from 'node:path';
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
 import { type ClientWindow, wasMovedFrom } from '../client-window.js';
+import { type Finding, formatFinding, mustBe, Reporter } from '../findings.js';
 import { emptyFolderOf, platformFolders } from '../locations.js';
-import { type Finding, formatFinding, mustBe, Place } from '../place.js';
 import { isWithin, projectSeenFrom } from '../project-folders.js';
 import { UNSET_URL } from '../server-shape.js';
 import type { ServerConfig } from '../types.js';
-import { Expansion } from './expansion.js';
-import { type OwnIdentity, pointsAtGateway } from './own-entry.js';
+import { Expander } from './expander.js';
+import { type GatewayIdentity, pointsAtGateway } from './own-entry.js';
 import { PRODUCTS } from './products/index.js';
-import { type EntryContext, expandEntry, finishEntry, stoppedServer } from './server-entry.js';
-import { type EntrySource, respellServer } from './server-spellings.js';
-import type { Surroundings } from './surroundings.js';
+import type { Resolver } from './resolver.js';
+import { type EntryContext, expandEntry, finishEntry, stubServer } from './server-entry.js';
+import { type EntrySource, translateServer } from './server-spellings.js';
 import { withSwitches } from './switches.js';
 import type { WrittenServer } from './written-servers.js';
 
 type Servers = Record<string, ServerConfig>;
 
 export interface ServersContext extends EntryContext, EntrySource {
-  own: OwnIdentity;
+  own: GatewayIdentity;
   /** The working folder, whose project in a Claude Code file is read. */
   cwd: string;
   local: boolean;
@@ -33,7 +33,7 @@ export interface ServersContext extends EntryContext, EntrySource {
 export interface LoadedServers {
   servers: Servers;
   faults: Finding[];
-  /** The servers that those are about. */
+  /** The ids of the servers that have a fault. */
   faulty: string[];
   notes: string[];
 }
@@ -45,32 +45,35 @@ interface LoadedServer {
   note?: string;
 }
 
-/** Whether `.` would be the folder of the gateway's own config, where it was written to mean a client's project. */
+/** Whether the entry's `.` means a client's project. With no client, it must not become the folder of the config. */
 function lacksFolder(entry: JsonObject, { local, own }: ServersContext): boolean {
   const isClients = entry.session === 'client' && entry.command !== undefined && entry.project === undefined;
   return local && isClients && (entry.movedFrom !== undefined || dirname(own.file) === platformFolders().config);
 }
 
-/** An app with no project open starts in the home folder or above it. Only its own servers had that as their `.` before. */
+/**
+ * Whether the window has no project open, and so runs in the home folder or above it. Only servers that were moved out
+ * of that client may have such a folder as their `.`, since they had it before.
+ */
 function lacksProject(entry: JsonObject, { client, project }: ClientWindow): boolean {
   const holdsHome = isWithin(homedir(), project);
   return holdsHome && client !== undefined && entry.project === undefined && !wasMovedFrom(client, entry.movedFrom);
 }
 
 /** A server's paths start at its project, and one that a client has to itself gets that client's folder and variables. */
-function surroundingsOf(entry: JsonObject, context: ServersContext, window: ClientWindow | undefined): Surroundings {
+function resolverFor(entry: JsonObject, context: ServersContext, window: ClientWindow | undefined): Resolver {
   const { project } = entry;
-  const ofConfig = context.surroundings;
+  const ofConfig = context.resolver;
   const own =
-    typeof project === 'string' ? ofConfig.path(new Expansion(ofConfig).text(project, new Place())) : undefined;
+    typeof project === 'string' ? ofConfig.path(new Expander(ofConfig).text(project, new Reporter())) : undefined;
   if (window && lacksProject(entry, window))
-    return ofConfig.movedTo(emptyFolderOf(context.own.data), undefined, window.env);
+    return ofConfig.inWorkspace(emptyFolderOf(context.own.data), undefined, window.env);
   if (window) {
     const workspace = own === undefined ? window.project : (projectSeenFrom(window, own) ?? own);
-    return ofConfig.movedTo(workspace, window.folder, window.env);
+    return ofConfig.inWorkspace(workspace, window.folder, window.env);
   }
-  if (lacksFolder(entry, context)) return ofConfig.movedTo(emptyFolderOf(context.own.data));
-  return own === undefined ? ofConfig : ofConfig.movedTo(own);
+  if (lacksFolder(entry, context)) return ofConfig.inWorkspace(emptyFolderOf(context.own.data));
+  return own === undefined ? ofConfig : ofConfig.inWorkspace(own);
 }
 
 /** Every user sees this, so it leaves out the file's path. */
@@ -83,40 +86,39 @@ async function loadServer(
   window?: ClientWindow,
 ): Promise<LoadedServer> {
   const { product, root, own, cwd, local } = context;
-  const at = new Place([...known], path);
+  const at = new Reporter([...known], path);
   if (!isJsonObject(value)) at.fail(mustBe('an object with a "url" or a "command"', value));
   const reason = isJsonObject(value) && product.whyLeftOut?.(value);
   if (reason) return { faults: [], note: `Left out the server "${id}", which ${reason}.` };
 
-  const respelt = respellServer(isJsonObject(value) ? value : { url: UNSET_URL }, at, context);
-  const entry = withSwitches(respelt.entry, product, root, id, cwd);
+  const translated = translateServer(isJsonObject(value) ? value : { url: UNSET_URL }, at, context);
+  const entry = withSwitches(translated.entry, product, root, id, cwd);
   if (context.disabledElsewhere.includes(id.trim().toLowerCase())) entry.disabled = true;
-  const surroundings = surroundingsOf(entry, context, window);
+  const resolver = resolverFor(entry, context, window);
   const unsetInEnv = Object.values(PRODUCTS).find(({ name }) => name === window?.client)?.unsetInEnv;
-  const expanded = await expandEntry(entry, respelt.place, { ...context, surroundings, unsetInEnv });
+  const expanded = await expandEntry(entry, translated.reporter, { ...context, resolver, unsetInEnv });
   if (pointsAtGateway(expanded.entry, own)) {
     return { faults: [], note: `Left out the server "${id}", which points at this gateway itself.` };
   }
   if (path[0] === 'projects' && expanded.entry.command !== undefined) expanded.entry.cwd ??= cwd;
-  const finished = finishEntry(expanded, surroundings, local);
+  const finished = finishEntry(expanded, resolver, local);
 
   // A placeholder that has no value would be reported again, as a wrong value.
-  const gaps = new Set(expanded.obstacles.map((obstacle) => JSON.stringify(obstacle.path)));
-  const wrong = at.findings.filter((finding) => !gaps.has(JSON.stringify(finding.path)));
-  const server =
-    finished && wrong.length === 0 ? finished : stoppedServer(expanded, surroundings, context.previous?.[id]);
-  const obstacles = (server.disabled ? [] : expanded.obstacles).map((obstacle) => ({
-    ...obstacle,
-    cause: `${obstacle.cause}, or add "disabled": true to this server.`,
+  const unfilled = new Set(expanded.blockers.map((blocker) => JSON.stringify(blocker.path)));
+  const wrong = at.findings.filter((finding) => !unfilled.has(JSON.stringify(finding.path)));
+  const server = finished && wrong.length === 0 ? finished : stubServer(expanded, resolver, context.previous?.[id]);
+  const blockers = (server.disabled ? [] : expanded.blockers).map((blocker) => ({
+    ...blocker,
+    cause: `${blocker.cause}, or add "disabled": true to this server.`,
   }));
-  const all = [...wrong, ...obstacles];
+  const all = [...wrong, ...blockers];
   if (all.length === 0) {
     const hasNoTools = server.includeTools?.length === 0 && !server.disabled;
     return { server, faults: [], note: hasNoTools ? `This file switches off every tool of "${id}".` : undefined };
   }
 
   // Each client brings its own variables and its own folder's `envFile`, but not the project that they are for.
-  const fromClient = obstacles.filter(({ variable, path, cause }) => {
+  const fromClient = blockers.filter(({ variable, path, cause }) => {
     const isInFolder = path.at(-1) === 'envFile' && cause.includes(emptyFolderOf(own.data));
     return local && server.session === 'client' && (variable ? path.at(-1) !== 'project' : isInFolder);
   });

@@ -2,8 +2,8 @@ import { resolve } from 'node:path';
 import type { JsonObject } from '../../../core/json.js';
 import { isLoopback } from '../locations.js';
 
-/** What tells this gateway from another. */
-export interface OwnIdentity {
+/** What identifies this gateway, so that an entry that points at it can be recognised. */
+export interface GatewayIdentity {
   port: number;
   /** The host that it binds, beside loopback. */
   host?: string;
@@ -13,7 +13,7 @@ export interface OwnIdentity {
 
 const PROGRAM = /(^|[\\/])toolbay(@[^\\/]*|\.cmd|\.exe)?$|[\\/]gateway[\\/]cli[\\/]main\.[jt]s$/i;
 
-export function isOwnAddress(address: unknown, own: Pick<OwnIdentity, 'port' | 'host'>): boolean {
+export function isOwnAddress(address: unknown, own: Pick<GatewayIdentity, 'port' | 'host'>): boolean {
   if (typeof address !== 'string' || !/^http:/i.test(address) || !URL.canParse(address)) return false;
   const { hostname, port, pathname } = new URL(address);
   const here = isLoopback(hostname) || hostname === '0.0.0.0' || hostname === own.host;
@@ -30,7 +30,7 @@ export function stdioOptions({ command, args }: JsonObject): Map<string, string>
 }
 
 /** Whether an entry plainly leads back to this gateway. The `Toolbay-Via` header stops the loops that this misses. */
-export function pointsAtGateway(entry: JsonObject, own: OwnIdentity): boolean {
+export function pointsAtGateway(entry: JsonObject, own: GatewayIdentity): boolean {
   const options = stdioOptions(entry);
   if (!options) return [entry.url, entry.args].flat().some((word) => isOwnAddress(word, own));
   if (options.has('--url')) return isOwnAddress(options.get('--url'), own);

@@ -1,4 +1,4 @@
-import { ConfigError } from '../place.js';
+import { ConfigError } from '../findings.js';
 import type { Path } from '../value-at.js';
 
 export const DEEPEST_NESTING = 1000;

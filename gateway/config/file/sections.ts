@@ -1,5 +1,4 @@
 // Where a file keeps its servers.
-
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
 import type { Path } from '../value-at.js';
 import { objectAt, valueAt } from '../value-at.js';

@@ -1,22 +1,22 @@
 // One server of a config file, from what was written to its normal form.
 import { asText, isJsonObject, type JsonObject } from '../../../core/json.js';
+import { type Finding, Reporter } from '../findings.js';
 import { parse, parseValidKeys } from '../parse-shape.js';
-import { type Finding, Place } from '../place.js';
 import { anyServer, COMMAND_ONLY_KEYS, REMOTE_ONLY_KEYS, readServer, SERVER_KEYS, UNSET_URL } from '../server-shape.js';
 import type { ServerConfig } from '../types.js';
 import { valueAt } from '../value-at.js';
 import { listOf, preprocess, text } from '../value-shapes.js';
 import type { ConfigDocument } from './document.js';
-import { Expansion } from './expansion.js';
-import type { ForeignKeys } from './foreign-keys.js';
+import { Expander } from './expander.js';
+import type { IgnoredKeys } from './ignored-keys.js';
 import type { WhenUnset } from './products/product.js';
+import type { Resolver } from './resolver.js';
 import { findSecrets, isSecretName, looksGenerated } from './secrets.js';
-import type { Surroundings } from './surroundings.js';
 
 export interface EntryContext {
   document: ConfigDocument;
-  surroundings: Surroundings;
-  foreign: ForeignKeys;
+  resolver: Resolver;
+  ignored: IgnoredKeys;
   /** For a window whose client starts a command though a variable is unset. */
   unsetInEnv?: WhenUnset;
 }
@@ -24,13 +24,13 @@ export interface EntryContext {
 /** A server in our own keys with its placeholders filled in, not yet checked. */
 export interface ExpandedEntry {
   entry: JsonObject;
-  place: Place;
+  reporter: Reporter;
   /** Why it cannot start. These stop this server only. */
-  obstacles: Finding[];
+  blockers: Finding[];
   secrets: Set<string>;
 }
 
-const PLAIN_KEYS = SERVER_KEYS.filter((key) => !['url', 'headers', 'command', 'args', 'env'].includes(key));
+const OTHER_KEYS = SERVER_KEYS.filter((key) => !['url', 'headers', 'command', 'args', 'env'].includes(key));
 const UNSET_COMMAND = 'unset';
 const OTHER_TRANSPORT = /^(wss?|websocket|unix|pipe|sdk)(:|$)/i;
 
@@ -44,15 +44,15 @@ function splitCommandLine(command: string): string[] {
   return words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'));
 }
 
-async function readEnvFile(written: unknown, place: Place, expansion: Expansion, context: EntryContext) {
-  const before = expansion.unset.length;
-  const path = written === undefined ? undefined : parse(text, expansion.deep(written, place), place);
-  if (path === undefined || expansion.unset.length > before) return {};
+async function readEnvFile(written: unknown, reporter: Reporter, expander: Expander, context: EntryContext) {
+  const before = expander.unset.length;
+  const path = written === undefined ? undefined : parse(text, expander.deep(written, reporter), reporter);
+  if (path === undefined || expander.unset.length > before) return {};
   try {
-    return await context.surroundings.readEnvFile(path);
+    return await context.resolver.readEnvFile(path);
   } catch (error) {
-    const cause = `names ${context.surroundings.path(path)}, which ${(error as Error).message}.\nCorrect the path`;
-    expansion.unset.push({ path: place.path, cause });
+    const cause = `names ${context.resolver.path(path)}, which ${(error as Error).message}.\nCorrect the path`;
+    expander.unset.push({ path: reporter.path, cause });
     return {};
   }
 }
@@ -69,52 +69,62 @@ function withoutEmptyHeaders(headers: unknown, written: unknown): unknown {
 }
 
 /** Fills in the placeholders of an entry that is in our own spelling. */
-export async function expandEntry(respelt: JsonObject, place: Place, context: EntryContext): Promise<ExpandedEntry> {
-  const { envFile, env_vars: passed, ...entry } = respelt;
-  const expansion = new Expansion(context.surroundings);
+export async function expandEntry(
+  translated: JsonObject,
+  reporter: Reporter,
+  context: EntryContext,
+): Promise<ExpandedEntry> {
+  const { envFile, env_vars: passed, ...entry } = translated;
+  const expander = new Expander(context.resolver);
 
   // Ports and switches are often written without quotes.
-  const word = (value: unknown, spot: Place, sensitive = false): unknown => {
-    if (typeof value === 'string') return expansion.text(value, spot, sensitive);
-    if (typeof value === 'number') return context.document.numberText?.(spot.path) ?? String(value);
+  const expandScalar = (value: unknown, at: Reporter, sensitive = false): unknown => {
+    if (typeof value === 'string') return expander.text(value, at, sensitive);
+    if (typeof value === 'number') return context.document.numberText?.(at.path) ?? String(value);
     return typeof value === 'boolean' || typeof value === 'bigint' ? String(value) : value;
   };
-  const words = (key: 'env' | 'headers'): unknown => {
+  const expandMap = (key: 'env' | 'headers'): unknown => {
     const given = entry[key];
     if (!isJsonObject(given)) return given;
     const kept = Object.entries(given).filter(([, value]) => value !== null);
-    return Object.fromEntries(kept.map(([name, value]) => [name, word(value, place.at(key).at(name), true)]));
+    return Object.fromEntries(
+      kept.map(([name, value]) => [name, expandScalar(value, reporter.at(key).at(name), true)]),
+    );
   };
   const addToEnv = (more: JsonObject): void => {
     const given = entry.env ?? {};
     if (Object.keys(more).length > 0 && isJsonObject(given)) entry.env = { ...more, ...given };
   };
 
-  const fromFile = await readEnvFile(envFile, place.at('envFile'), expansion, context);
-  expansion.own = fromFile;
+  const fromFile = await readEnvFile(envFile, reporter.at('envFile'), expander, context);
+  expander.own = fromFile;
   const unsetInEnv = entry.command === undefined ? undefined : context.unsetInEnv;
-  expansion.whenUnset = unsetInEnv;
-  entry.env = words('env');
+  expander.whenUnset = unsetInEnv;
+  entry.env = expandMap('env');
   const hadEnv = entry.env !== undefined;
   addToEnv(fromFile);
   for (const [name, value] of Object.entries(fromFile)) {
-    if (value.length >= 8 || isSecretName(name) || looksGenerated(value)) expansion.secrets.add(value);
+    if (value.length >= 8 || isSecretName(name) || looksGenerated(value)) expander.secrets.add(value);
   }
-  for (const name of parse(variableNames, passed ?? [], place.at('env_vars')) ?? []) {
-    if (expansion.lookUp(name) !== undefined) addToEnv({ [name]: word(`\${${name}}`, place.at('env_vars'), true) });
+  for (const name of parse(variableNames, passed ?? [], reporter.at('env_vars')) ?? []) {
+    if (expander.lookUp(name) !== undefined)
+      addToEnv({ [name]: expandScalar(`\${${name}}`, reporter.at('env_vars'), true) });
   }
   if (isJsonObject(entry.env)) {
-    expansion.own = Object.fromEntries(Object.entries(entry.env).map(([name, value]) => [name, asText(value)]));
+    expander.own = Object.fromEntries(Object.entries(entry.env).map(([name, value]) => [name, asText(value)]));
   }
 
-  expansion.whenUnset = unsetInEnv && 'kept';
-  if (Array.isArray(entry.args)) entry.args = entry.args.map((arg, index) => word(arg, place.at('args').at(index)));
-  expansion.whenUnset = undefined;
-  entry.headers = withoutEmptyHeaders(words('headers'), entry.headers);
+  expander.whenUnset = unsetInEnv && 'kept';
+  if (Array.isArray(entry.args))
+    entry.args = entry.args.map((arg, index) => expandScalar(arg, reporter.at('args').at(index)));
+  expander.whenUnset = undefined;
+  entry.headers = withoutEmptyHeaders(expandMap('headers'), entry.headers);
   // Editors' forms leave the other kind's fields behind, empty.
   for (const key of [entry.url ? 'command' : 'url', 'cwd', 'title']) if (entry[key] === '') entry[key] = undefined;
   if (typeof entry.command === 'string') {
-    const [command, ...args] = splitCommandLine(entry.command.trim()).map((part) => word(part, place.at('command')));
+    const [command, ...args] = splitCommandLine(entry.command.trim()).map((part) =>
+      expandScalar(part, reporter.at('command')),
+    );
     entry.command = command;
     entry.args ??= args.length > 0 ? [] : undefined;
     if (Array.isArray(entry.args)) entry.args = [...args, ...entry.args];
@@ -122,9 +132,9 @@ export async function expandEntry(respelt: JsonObject, place: Place, context: En
   if (typeof entry.url === 'string') {
     // A key may go by any name in a query.
     const [address, ...query] = entry.url.split(/(?=\?)(?<!\$\{[^}]{0,500})/);
-    entry.url = `${word(address, place.at('url'))}${word(query.join(''), place.at('url'), true)}`;
+    entry.url = `${expandScalar(address, reporter.at('url'))}${expandScalar(query.join(''), reporter.at('url'), true)}`;
   }
-  for (const key of PLAIN_KEYS) entry[key] = expansion.deep(entry[key], place.at(key));
+  for (const key of OTHER_KEYS) entry[key] = expander.deep(entry[key], reporter.at(key));
   // An optional variable may have left a setting empty.
   if (isJsonObject(entry.oauth)) {
     entry.oauth = Object.fromEntries(Object.entries(entry.oauth).filter(([, value]) => value !== ''));
@@ -132,56 +142,51 @@ export async function expandEntry(respelt: JsonObject, place: Place, context: En
 
   if (entry.url !== undefined && entry.command !== undefined && entry.type !== undefined) {
     const unused = entry.type === 'stdio' ? 'url' : 'command';
-    context.foreign.passOver(unused);
+    context.ignored.ignore(unused);
     entry[unused] = undefined;
   }
   for (const key of entry.url === undefined ? REMOTE_ONLY_KEYS : COMMAND_ONLY_KEYS) {
-    if (entry[key] !== undefined && (key !== 'env' || hadEnv)) context.foreign.passOver(key);
+    if (entry[key] !== undefined && (key !== 'env' || hadEnv)) context.ignored.ignore(key);
     entry[key] = undefined;
   }
 
-  const obstacles = expansion.unset;
+  const blockers = expander.unset;
   const other = ['type', 'url'].find((key) => typeof entry[key] === 'string' && OTHER_TRANSPORT.test(entry[key]));
   if (other) {
     const cause = 'names a transport that Toolbay does not speak.\nUse stdio, Streamable HTTP or SSE';
-    obstacles.push({ path: place.at(other).path, cause });
+    blockers.push({ path: reporter.at(other).path, cause });
     entry.type = undefined;
   }
-  return { entry, place, obstacles, secrets: expansion.secrets };
+  return { entry, reporter, blockers, secrets: expander.secrets };
 }
 
 /** Checks an entry, and makes its paths absolute. */
-export function finishEntry(
-  expanded: ExpandedEntry,
-  surroundings: Surroundings,
-  local: boolean,
-): ServerConfig | undefined {
-  const { entry, place, obstacles, secrets } = expanded;
-  // An address with a gap in it cannot be checked, and is never used.
-  const gapped = obstacles.length > 0 && typeof entry.url === 'string' ? entry.url : undefined;
-  const server = readServer(gapped === undefined ? entry : { ...entry, url: UNSET_URL }, place, local);
+export function finishEntry(expanded: ExpandedEntry, resolver: Resolver, local: boolean): ServerConfig | undefined {
+  const { entry, reporter, blockers, secrets } = expanded;
+  // An address with an unfilled placeholder cannot be checked, and is never used.
+  const unfilledUrl = blockers.length > 0 && typeof entry.url === 'string' ? entry.url : undefined;
+  const server = readServer(unfilledUrl === undefined ? entry : { ...entry, url: UNSET_URL }, reporter, local);
   if (!server) return undefined;
-  if (server.project !== undefined) server.project = surroundings.workspace;
+  if (server.project !== undefined) server.project = resolver.workspace;
   if (server.type === 'stdio') {
-    server.cwd = surroundings.path(server.cwd ?? surroundings.startFolder);
-    if (/^(\.\.?|~)[\\/]|^[^/\\:]+\//.test(server.command))
-      server.command = surroundings.path(server.command, server.cwd);
-  } else if (gapped !== undefined) server.url = gapped;
+    server.cwd = resolver.path(server.cwd ?? resolver.startFolder);
+    if (/^(\.\.?|~)[\\/]|^[^/\\:]+\//.test(server.command)) server.command = resolver.path(server.command, server.cwd);
+  } else if (unfilledUrl !== undefined) server.url = unfilledUrl;
   const found = findSecrets(server, secrets);
   return found.length > 0 ? { ...server, secrets: found } : server;
 }
 
 /**
- * Stands for an entry that is wrong, and is never started. It keeps its place: were it to lose its `project` or its
- * `alias`, the server that it replaces there would come back.
+ * A stub for an entry that is wrong. It is never started. It keeps the entry's `project` and `alias`, because without
+ * them the server that it replaces in that project would come back.
  */
-export function stoppedServer(
+export function stubServer(
   { entry }: ExpandedEntry,
-  surroundings: Surroundings,
+  resolver: Resolver,
   previous: ServerConfig | undefined,
 ): ServerConfig {
-  const read = parseValidKeys(anyServer, entry, new Place());
-  const project = read.project === undefined ? previous?.project : surroundings.workspace;
+  const read = parseValidKeys(anyServer, entry, new Reporter());
+  const project = read.project === undefined ? previous?.project : resolver.workspace;
   const kept = {
     title: read.title,
     disabled: read.disabled,
@@ -197,6 +202,6 @@ export function stoppedServer(
 }
 
 /** Whether an entry is wrong in itself, and does not merely lack a variable or a file. */
-export function isStandIn(server: ServerConfig): boolean {
+export function isStub(server: ServerConfig): boolean {
   return server.type === 'stdio' ? server.command === UNSET_COMMAND : server.url === UNSET_URL;
 }

@@ -1,14 +1,13 @@
-// The ways in which other products write a server, put into Toolbay's own. Placeholders are respelt, never filled in.
-
+// The ways in which other products write a server, put into Toolbay's own. Placeholders are translated, never filled in.
 import { isAbsolute } from 'node:path';
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
+import { formatFinding, mustBe, Reporter } from '../findings.js';
 import { mapOf } from '../object-shapes.js';
 import { parse } from '../parse-shape.js';
-import { formatFinding, mustBe, Place } from '../place.js';
 import { OAUTH_KEYS, SERVER_KEYS } from '../server-shape.js';
 import { mapStrings, type Path, valueAt } from '../value-at.js';
 import { flag, LONGEST_TIMER_MS, text } from '../value-shapes.js';
-import { ForeignKeys } from './foreign-keys.js';
+import { IgnoredKeys } from './ignored-keys.js';
 import { literal, type Product } from './products/product.js';
 import { isServerLike } from './sections.js';
 
@@ -29,7 +28,7 @@ const OAUTH_SYNONYMS = new Map([
 const EXTRAS = ['enabled', 'envFile', 'env_vars', 'env_http_headers', 'bearer_token_env_var', 'tool_timeout_sec'];
 
 const KNOWN = [...new Set([...SERVER_KEYS, ...Object.values(SYNONYMS).flat(), ...EXTRAS])];
-/** A slip in one of these would leave on what was meant to be off. */
+/** A typo in one of these would leave on what was meant to be off. */
 const SWITCH_KEYS = KNOWN.filter((key) => /abled|cludeTools/.test(key));
 
 const TRANSPORTS = new Map([
@@ -51,36 +50,37 @@ export interface EntrySource {
   product: Product;
   file: string;
   root: JsonObject;
-  foreign: ForeignKeys;
+  ignored: IgnoredKeys;
 }
 
-export interface RespeltServer {
+export interface TranslatedServer {
   /** Our keys, with `envFile` and `env_vars`. */
   entry: JsonObject;
-  /** Finds each of them where it was written. */
-  place: Place;
+  /** Reports a fault in one of our keys at the key that the file has for it. */
+  reporter: Reporter;
 }
 
-/** Keys of ours that are plain words, when the value shows that another product's entry means something else. */
-function meansOtherwise(key: string, value: unknown, written: JsonObject): boolean {
+/** Whether another product uses one of our key names for something else, going by the value. */
+function hasOtherMeaning(key: string, value: unknown, written: JsonObject): boolean {
   if (key === 'project') return typeof value !== 'string' || !(isAbsolute(value) || /^[~$.]/.test(value));
-  if (key === 'alias') return meansOtherwise('project', written.project, written);
+  if (key === 'alias') return hasOtherMeaning('project', written.project, written);
   if (key === 'prefix') return typeof value !== 'boolean' && !/^(true|false|\$.*)$/.test(String(value));
   if (key === 'default') return typeof value !== 'string' && !Array.isArray(value);
   return key === 'session' && typeof value !== 'string';
 }
 
 /** Other clients keep more under `oauth`, such as the port of their own callback. */
-function respellOAuth(
+function translateOAuth(
   { enabled, scope, ...written }: JsonObject,
-  place: Place,
+  reporter: Reporter,
   source: EntrySource,
 ): JsonObject | false {
   const isOwnFile = source.product.name === 'toolbay';
   const kept: JsonObject = scope === undefined ? {} : { scopes: scope };
   for (const [key, value] of Object.entries(written)) {
     const ours = (isOwnFile ? undefined : OAUTH_SYNONYMS.get(key)) ?? key;
-    if (!OAUTH_KEYS.includes(ours)) source.foreign.judge(key, source.product.hasSettings ? [] : OAUTH_KEYS, place);
+    if (!OAUTH_KEYS.includes(ours))
+      source.ignored.ignoreUnlessTypo(key, source.product.hasSettings ? [] : OAUTH_KEYS, reporter);
     else if (value !== null && value !== undefined) kept[ours] = value;
   }
   return enabled !== false && kept;
@@ -89,13 +89,13 @@ function respellOAuth(
 /** Each key that we know, with its value and its path within the entry. */
 function gatherKeys(
   written: JsonObject,
-  place: Place,
+  reporter: Reporter,
   source: EntrySource,
 ): Map<string, { value: unknown; path: Path }> {
-  const { product, foreign } = source;
+  const { product, ignored } = source;
   const known = [...KNOWN, ...Object.values(product.synonyms ?? {})];
-  // Such a product gains keys with each release, so only a slip that would do harm is reported.
-  const guarded = product.hasSettings && (isServerLike(written) || product.sections) ? SWITCH_KEYS : known;
+  // Such a product gains keys with each release, so only a typo that would do harm is reported.
+  const typoChecked = product.hasSettings && (isServerLike(written) || product.sections) ? SWITCH_KEYS : known;
   const given = new Map<string, { value: unknown; path: Path }>();
   const gather = (object: JsonObject, above: string[]): void => {
     for (const [name, value] of Object.entries(object)) {
@@ -105,8 +105,9 @@ function gatherKeys(
       if (isJsonObject(value) && (name === 'transport' || (name === 'command' && 'path' in value))) {
         gather(value, [...above, name]);
       } else if (key === 'timeout' && product.timeoutMs) given.set(key, { value, path: [...above, name] });
-      else if (!known.includes(key)) foreign.judge(key, guarded, new Place(place.findings, [...place.path, ...above]));
-      else if (product.name !== 'toolbay' && meansOtherwise(key, value, written)) foreign.passOver(key);
+      else if (!known.includes(key))
+        ignored.ignoreUnlessTypo(key, typoChecked, new Reporter(reporter.findings, [...reporter.path, ...above]));
+      else if (product.name !== 'toolbay' && hasOtherMeaning(key, value, written)) ignored.ignore(key);
       else if (value !== null) given.set(key, { value, path: [...above, name] });
     }
   };
@@ -120,28 +121,28 @@ const isPositive = (value: unknown): boolean => !['object', 'boolean'].includes(
 const variablesByHeader = mapOf(text);
 
 /** Codex names the variables that its headers come from. It leaves out a header whose variable is unset. */
-function addVariableHeaders(entry: JsonObject, written: JsonObject, place: Place): Place {
+function addVariableHeaders(entry: JsonObject, written: JsonObject, reporter: Reporter): Reporter {
   const { env_http_headers: named = {}, bearer_token_env_var: bearer } = written;
   const headers = new Map<string, string>();
-  const paths = new Map<string, Place>();
-  for (const [header, name] of Object.entries(parse(variablesByHeader, named, place.at('env_http_headers')) ?? {})) {
+  const paths = new Map<string, Reporter>();
+  for (const [header, name] of Object.entries(parse(variablesByHeader, named, reporter.at('env_http_headers')) ?? {})) {
     headers.set(header, `\${${name}:-}`);
-    paths.set(header, place.at('env_http_headers').at(header));
+    paths.set(header, reporter.at('env_http_headers').at(header));
   }
-  if (bearer !== undefined && parse(text, bearer, place.at('bearer_token_env_var'))) {
+  if (bearer !== undefined && parse(text, bearer, reporter.at('bearer_token_env_var'))) {
     headers.set('Authorization', `Bearer \${${bearer}}`);
-    paths.set('Authorization', place.at('bearer_token_env_var'));
+    paths.set('Authorization', reporter.at('bearer_token_env_var'));
   }
   const given = entry.headers ?? {};
   if (headers.size > 0 && isJsonObject(given)) entry.headers = { ...Object.fromEntries(headers), ...given };
-  return place.at('headers').spelt(paths);
+  return reporter.at('headers').withSpellings(paths);
 }
 
-export function respellServer(asWritten: JsonObject, writtenPlace: Place, source: EntrySource): RespeltServer {
-  const { product, foreign } = source;
-  const given = gatherKeys(product.adapt?.(asWritten, source.root) ?? asWritten, writtenPlace, source);
+export function translateServer(asWritten: JsonObject, writtenAt: Reporter, source: EntrySource): TranslatedServer {
+  const { product, ignored } = source;
+  const given = gatherKeys(product.adapt?.(asWritten, source.root) ?? asWritten, writtenAt, source);
   const found: JsonObject = {};
-  const spellings = new Map<string, Path | Place>();
+  const spellings = new Map<string, Path | Reporter>();
   for (const ours of [...SERVER_KEYS, ...EXTRAS]) {
     const names = [product.synonyms?.[ours] ?? [], SYNONYMS[ours] ?? ours].flat();
     const [first, ...others] = names.flatMap((key) => given.get(key) ?? []);
@@ -151,7 +152,7 @@ export function respellServer(asWritten: JsonObject, writtenPlace: Place, source
     for (const { value, path } of others) {
       // No tool that either list hides may show.
       if (ours === 'excludeTools' && Array.isArray(found[ours])) found[ours] = found[ours].concat(value);
-      else foreign.passOver(path.join('.'));
+      else ignored.ignore(path.join('.'));
     }
     found[ours] = mapStrings(found[ours], (words) => product.placeholders?.(words, ours, source.file) ?? words);
   }
@@ -159,41 +160,41 @@ export function respellServer(asWritten: JsonObject, writtenPlace: Place, source
   const { enabled, tool_timeout_sec: seconds, env_http_headers: _, bearer_token_env_var: __, ...entry } = found;
   if (Array.isArray(entry.command) && entry.command.length > 0) {
     const [command, ...args] = entry.command;
-    const list = writtenPlace.at('command');
+    const list = writtenAt.at('command');
     entry.command = command;
     if (args.length > 0) {
       entry.args = [...args, ...[entry.args ?? []].flat()];
-      spellings.set('args', list.spelt(new Map(args.map((_arg, index) => [index, [index + 1]]))));
+      spellings.set('args', list.withSpellings(new Map(args.map((_arg, index) => [index, [index + 1]]))));
     }
   }
-  spellings.set('headers', addVariableHeaders(entry, found, writtenPlace.spelt(new Map(spellings))));
-  const place = writtenPlace.spelt(spellings);
+  spellings.set('headers', addVariableHeaders(entry, found, writtenAt.withSpellings(new Map(spellings))));
+  const reporter = writtenAt.withSpellings(spellings);
   if (typeof entry.type === 'string') {
     entry.type = TRANSPORTS.get(entry.type.toLowerCase().replace(/[^a-z]/g, '')) ?? entry.type;
   }
-  if (isJsonObject(entry.oauth)) entry.oauth = respellOAuth(entry.oauth, place.at('oauth'), source);
+  if (isJsonObject(entry.oauth)) entry.oauth = translateOAuth(entry.oauth, reporter.at('oauth'), source);
   // Elsewhere this is the key itself, where ours asks each user for one.
   if (typeof entry.apiKey === 'string') {
-    foreign.passOver('apiKey');
+    ignored.ignore('apiKey');
     delete entry.apiKey;
   }
   if (given.has('httpUrl')) entry.type ??= 'http';
-  if (parse(flag, enabled ?? true, place.at('enabled')) === false) entry.disabled = true;
+  if (parse(flag, enabled ?? true, reporter.at('enabled')) === false) entry.disabled = true;
 
   const timeout = given.get('timeout')?.value;
   let ms = isPositive(timeout) ? product.timeoutMs?.(Number(timeout)) : undefined;
-  if (timeout !== undefined && ms === undefined) foreign.passOver('timeout');
+  if (timeout !== undefined && ms === undefined) ignored.ignore('timeout');
   if (isPositive(seconds)) ms = Number(seconds) * 1000;
-  else if (seconds !== undefined) place.at('tool_timeout_sec').fail('must be a number of seconds above 0.');
+  else if (seconds !== undefined) reporter.at('tool_timeout_sec').fail('must be a number of seconds above 0.');
   if (ms !== undefined) entry.timeoutMs ??= Math.min(Math.ceil(ms), LONGEST_TIMER_MS);
-  return { entry, place };
+  return { entry, reporter };
 }
 
 export interface OwnSpelling {
   /** Means in Toolbay's config what it meant to its product. Relative paths are as they were written. */
   entry: JsonObject;
   /** The product's keys that it leaves out. */
-  passedOver: string[];
+  ignoredKeys: string[];
   /** Why it cannot be used in Toolbay, each as a sentence. Values are checked only when a config is loaded. */
   faults: string[];
 }
@@ -201,12 +202,17 @@ export interface OwnSpelling {
 /** The entry at `path` in a product's file, in Toolbay's own spelling and with its placeholders unfilled. */
 export function ownSpelling(product: Product, file: string, root: JsonObject, path: Path): OwnSpelling {
   const written = valueAt(root, path);
-  const place = new Place([], path);
-  const foreign = new ForeignKeys();
-  if (!isJsonObject(written)) place.fail(mustBe('an object with a "url" or a "command"', written));
+  const reporter = new Reporter([], path);
+  const ignored = new IgnoredKeys();
+  if (!isJsonObject(written)) reporter.fail(mustBe('an object with a "url" or a "command"', written));
   const reason = isJsonObject(written) ? product.whyLeftOut?.(written) : undefined;
-  if (reason) place.fail(`is a server which ${reason}.`);
+  if (reason) reporter.fail(`is a server which ${reason}.`);
   const exact = product.hasNoVariables ? { ...product, placeholders: literal } : product;
-  const { entry } = respellServer(isJsonObject(written) ? written : {}, place, { product: exact, file, root, foreign });
-  return { entry, passedOver: [...foreign.keys], faults: place.findings.map(formatFinding) };
+  const { entry } = translateServer(isJsonObject(written) ? written : {}, reporter, {
+    product: exact,
+    file,
+    root,
+    ignored,
+  });
+  return { entry, ignoredKeys: [...ignored.keys], faults: reporter.findings.map(formatFinding) };
 }

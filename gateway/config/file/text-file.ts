@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync, type Stats, statSync } from 'node:fs';
 import { getBOMEncoding, TextDecoder } from '@exodus/bytes/encoding-lite.js';
-import { ConfigError } from '../place.js';
+import { ConfigError } from '../findings.js';
 
 /** Claude Code keeps its history in the file that holds its servers. */
 const LARGEST_FILE_MIB = 64;

@@ -1,5 +1,5 @@
 import { parse, TomlError } from 'smol-toml';
-import { ConfigError } from '../place.js';
+import { ConfigError } from '../findings.js';
 import type { Path } from '../value-at.js';
 import { DEEPEST_NESTING, type ParsedText } from './parsed-text.js';
 
@@ -8,7 +8,7 @@ export const KEY = String.raw`${KEY_PART}(?:[ \t]*\.[ \t]*${KEY_PART})*`;
 const HEADER_OR_KEY = new RegExp(String.raw`^([ \t]*)(?:\[\[?[ \t]*(${KEY})[ \t]*\]|(${KEY})[ \t]*=[ \t]*)`, 'gm');
 
 /** Strings and comments, which stay, or a no-break space, as pasting from a web page leaves. */
-const ODD_SPACE =
+const UNUSUAL_SPACE =
   /"""(?:\\[\s\S]|[^\\])*?(?:"{3,5}|\\?$)|'{3}[\s\S]*?(?:'{3,5}|$)|"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|'[^'\n]*'?|#.*|(\u00a0)/g;
 
 function splitKey(key: string): string[] {
@@ -31,9 +31,9 @@ function findOffset(text: string, path: Path, inKey = false): number {
   return best.offset;
 }
 
-/** Keeps every offset. */
+/** Replaces unusual spaces with plain ones, and keeps every offset. */
 export function withPlainTomlSpaces(text: string): string {
-  return text.replace(/\r(?!\n)/g, '\n').replace(ODD_SPACE, (match, space) => (space ? ' ' : match));
+  return text.replace(/\r(?!\n)/g, '\n').replace(UNUSUAL_SPACE, (match, space) => (space ? ' ' : match));
 }
 
 export function parseTomlText(file: string, text: string): ParsedText {

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
-import { type Finding, mustBe, Place } from '../place.js';
+import { type Finding, mustBe, Reporter } from '../findings.js';
 import { checkServerId } from '../server-shape.js';
 import { type Path, startsWith, valueAt } from '../value-at.js';
 import { isComment, isServerLike } from './sections.js';
@@ -11,24 +11,24 @@ export const GIVEN_TWICE = 'is given twice, so one would be lost. Keep or rename
 export interface WrittenServer {
   value: unknown;
   path: Path;
-  /** What is wrong with its place in the file. */
+  /** Faults that are not in the entry itself, such as being given twice. */
   faults: Finding[];
 }
 
-/** opencode keeps two things beside its servers. */
-function isBesideServers(path: Path, value: unknown): boolean {
+/** opencode has the keys `servers` and `timeout` among its servers. */
+function isNoServer(path: Path, value: unknown): boolean {
   return path[0] === 'mcp' && path.length === 2 && /^(servers|timeout)$/.test(String(path[1])) && !isServerLike(value);
 }
 
 /**
- * Each server by id. A section that is no object is reported at `place`, for it is the whole file's fault. `unnamed`
+ * Each server by id. A section that is no object goes to `reporter`, as a fault of the whole file. `unnamed`
  * has the entries whose names cannot be used.
  */
 export function gatherServers(
   root: JsonObject,
   sections: readonly Path[],
   repeated: readonly Path[],
-  place: Place,
+  reporter: Reporter,
 ): { written: Map<string, WrittenServer>; unnamed: Finding[] } {
   const written = new Map<string, WrittenServer>();
   const unnamed: Finding[] = [];
@@ -36,18 +36,18 @@ export function gatherServers(
     const section = valueAt(root, above) ?? {};
     if (!isJsonObject(section)) {
       if (!Array.isArray(section) || section.length > 0)
-        new Place(place.findings, above).fail(mustBe('an object of servers by name', section));
+        new Reporter(reporter.findings, above).fail(mustBe('an object of servers by name', section));
       continue;
     }
     for (const [id, value] of Object.entries(section)) {
       const path = [...above, id];
-      if ((isComment(id) && !isJsonObject(value)) || isBesideServers(path, value)) continue;
+      if ((isComment(id) && !isJsonObject(value)) || isNoServer(path, value)) continue;
       const badId = checkServerId(id);
       if (badId) {
-        new Place(unnamed, path).failKey(badId);
+        new Reporter(unnamed, path).failKey(badId);
         continue;
       }
-      const at = new Place([], path);
+      const at = new Reporter([], path);
       const other = written.get(id);
       // Files that are meant for several products have the same servers in several lists.
       if (other && above[0] !== 'projects' && !isDeepStrictEqual(other.value, value))
@@ -62,9 +62,9 @@ export function gatherServers(
   for (const path of repeated) {
     const above = sections.findLast((section) => startsWith(path, section));
     const server = above && path.length > above.length ? written.get(String(path[above.length])) : undefined;
-    if (server) new Place(server.faults, path).failKey(GIVEN_TWICE);
+    if (server) new Reporter(server.faults, path).failKey(GIVEN_TWICE);
     else if (sections.some((section) => startsWith(section, path)))
-      new Place(place.findings, path).failKey(GIVEN_TWICE);
+      new Reporter(reporter.findings, path).failKey(GIVEN_TWICE);
   }
   return { written, unnamed };
 }

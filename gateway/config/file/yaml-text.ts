@@ -1,5 +1,5 @@
 import { isMap, isNode, isScalar, isSeq, parseDocument } from 'yaml';
-import type { ConfigError } from '../place.js';
+import type { ConfigError } from '../findings.js';
 import type { Path } from '../value-at.js';
 import { DEEPEST_NESTING, errorAt, type ParsedText, TOO_DEEP } from './parsed-text.js';
 

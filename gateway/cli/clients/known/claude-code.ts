@@ -5,17 +5,17 @@ import { legalName } from '../../../../core/names.js';
 import { matchesPattern } from '../../../../core/patterns.js';
 import { foldersUpFrom, projectSeenFrom, realFolder, repositoryOf } from '../../../config/project-folders.js';
 import { entriesAt, listAt, valueAt } from '../../../config/value-at.js';
-import { atLeast, blanketApproval, type Client, commandKeys, commandLineRules } from '../client.js';
+import { atLeast, blanketApprovalRisk, type Client, commandKeys, commandLineRulesRisk } from '../client.js';
 import { isOutdated } from '../gateway-servers.js';
 import { wordsOf } from '../own-entries.js';
 import { isSameValue } from '../plan/changes.js';
+import type { ClientSettings, Layer } from '../rules/client-settings.js';
 import { type FrontMatterSyntax, frontMatterRules } from '../rules/front-matter.js';
 import { type HookSyntax, hookRules } from '../rules/hooks.js';
 import { listRules } from '../rules/lists.js';
 import { fromGlob, type NamePattern } from '../rules/name-pattern.js';
-import type { Naming } from '../rules/naming.js';
+import type { ToolNaming } from '../rules/naming.js';
 import type { MovedServer, Rule } from '../rules/rule.js';
-import type { Layer, Settings } from '../rules/settings.js';
 import { ownServerRules, serverLayers, switchedOff } from '../rules/whole-server.js';
 import {
   localFile,
@@ -27,7 +27,7 @@ import {
   stateFile,
 } from './claude-code-settings.js';
 
-const naming: Naming = { start: (server) => `mcp__${legalName(server)}__`, clean: legalName };
+const naming: ToolNaming = { start: (server) => `mcp__${legalName(server)}__`, clean: legalName };
 
 /** `mcp__db` is the whole server. A rule for a server's tool that has parentheses is ignored. */
 function readRule(rule: string): NamePattern {
@@ -69,16 +69,18 @@ function policyRules(layers: Layer[], server: MovedServer): Rule[] {
   const binding = limiting.some(({ root }) => root.allowManagedMcpServersOnly)
     ? limiting.filter(({ scope }) => scope === 'managed')
     : limiting;
-  const isDoubt = binding.some((layer) => listOf(layer, 'allowedMcpServers').some(fits));
-  const obstacle = "would see only the gateway's entry";
+  const isUncertain = binding.some((layer) => listOf(layer, 'allowedMcpServers').some(fits));
+  const whyNotRewritten = "would see only the gateway's entry";
   return [
     ...rules,
-    ...binding.map((layer) => ({ effect: 'guard', layer, what: 'allowedMcpServers', obstacle, isDoubt }) as const),
+    ...binding.map(
+      (layer) => ({ effect: 'guard', layer, what: 'allowedMcpServers', whyNotRewritten, isUncertain }) as const,
+    ),
   ];
 }
 
 /** Which servers a window has at all. */
-async function serverRules(layers: Layer[], server: MovedServer, settings: Settings): Promise<Rule[]> {
+async function serverRules(layers: Layer[], server: MovedServer, settings: ClientSettings): Promise<Rule[]> {
   const { project } = settings;
   const file = stateFile(settings);
   const state = await settings.root(file);
@@ -110,12 +112,12 @@ async function serverRules(layers: Layer[], server: MovedServer, settings: Setti
   const written = valueAt(team.root, ['mcpServers', server.name]);
   const isTeams = written !== undefined;
   if (server.isFromClient && !server.written && isOutdated(server.entry, written)) {
-    const cure = 'To take that over, run "toolbay connect claude-code --move --file .mcp.json" in the project.';
+    const remedy = 'To take that over, run "toolbay connect claude-code --move --file .mcp.json" in the project.';
     rules.push({
       effect: 'deny',
       layer: team,
       what: `${isTeams ? 'a changed' : 'no more'} "${server.name}"`,
-      cure: isTeams ? cure : undefined,
+      remedy: isTeams ? remedy : undefined,
     });
   }
   // The move itself switches the team's entry off in the personal file.
@@ -153,7 +155,7 @@ export const claudeCode: Client = {
     return { type: 'stdio', ...commandKeys({ ...launch, env }), timeout: atLeast(callMs, timeout, limitMs) };
   },
   // The gateway needs this to wait for servers as long as Claude Code itself does.
-  keptBack: () => ['CLAUDE_CODE_MCP_STARTUP_WAIT_MS'],
+  filteredVariables: () => ['CLAUDE_CODE_MCP_STARTUP_WAIT_MS'],
   async callLimitMs(settings) {
     const [user] = await settingsLayers(settings);
     return Number(valueAt(user?.root, ['env', 'MCP_TOOL_TIMEOUT']) ?? settings.env.MCP_TOOL_TIMEOUT) || undefined;
@@ -170,7 +172,7 @@ export const claudeCode: Client = {
     const permissions = (effect: 'deny' | 'ask' | 'allow', read = readRule): Rule[] =>
       listRules(layers, server, { path: ['permissions', effect], effect, naming, read });
     const exclusive = { file: join(MANAGED_FOLDER, 'managed-mcp.json'), scope: 'managed', root: {} } as const;
-    const obstacle = 'lets no entry of yours start';
+    const whyNotRewritten = 'lets no entry of yours start';
     return [
       ...permissions('deny'),
       ...permissions('ask'),
@@ -180,18 +182,18 @@ export const claudeCode: Client = {
       ...policyRules(layers, server),
       ...(await serverRules(layers, server, settings)),
       ...(existsSync(exclusive.file)
-        ? [{ effect: 'offer', layer: exclusive, what: 'a fixed list of servers', obstacle } as const]
+        ? [{ effect: 'offer', layer: exclusive, what: 'a fixed list of servers', whyNotRewritten } as const]
         : []),
     ];
   },
   async risks(settings, entryName) {
     const whole = [`mcp__${entryName}`, `mcp__${entryName}__*`];
     const approvals = (await settingsLayers(settings)).flatMap(({ file, root }) =>
-      blanketApproval(
+      blanketApprovalRisk(
         `A rule in ${file}`,
         listAt(root, ['permissions', 'allow']).some((rule) => whole.includes(rule)),
       ),
     );
-    return [...approvals, commandLineRules('--disallowedTools, --allowedTools')];
+    return [...approvals, commandLineRulesRisk('--disallowedTools, --allowedTools')];
   },
 };

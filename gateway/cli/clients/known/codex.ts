@@ -1,17 +1,17 @@
 import { join } from 'node:path';
 import { isJsonObject, type JsonObject } from '../../../../core/json.js';
 import { entriesAt, listAt, valueAt } from '../../../config/value-at.js';
-import { atLeast, blanketApproval, type Client, commandKeys, commandLineRules } from '../client.js';
+import { atLeast, blanketApprovalRisk, type Client, commandKeys, commandLineRulesRisk } from '../client.js';
 import type { Plan } from '../plan/plan.js';
+import { type ClientSettings, editable, foldersInRepository, type Layer, managed } from '../rules/client-settings.js';
 import { type HookSyntax, hookRules } from '../rules/hooks.js';
 import { exposedName } from '../rules/naming.js';
 import type { MovedServer, Rule } from '../rules/rule.js';
-import { editable, foldersInRepository, type Layer, managed, type Settings } from '../rules/settings.js';
-import { borrowedApproval, mergedServerRules, switchedOff } from '../rules/whole-server.js';
+import { inheritedApprovalRules, mergedServerRules, switchedOff } from '../rules/whole-server.js';
 
 const SECTION = ['mcp_servers'];
 const DEFAULT_MODE = 'default_tools_approval_mode';
-/** Each asks about all that the one before it does. */
+/** From the laxest to the strictest. */
 const MODES = ['approve', 'auto', 'writes', 'prompt'];
 /** What it passes to every server. */
 const PASSED = /^(HOME|LOGNAME|PATH|PATHEXT|SHELL|USER|USERNAME|USERPROFILE|LANG|LC_ALL|TERM|TMPDIR|TEMP|TMP|TZ)$/;
@@ -25,11 +25,11 @@ const HOOKS: HookSyntax = {
   hasLists: true,
 };
 
-const folderOf = ({ env, home }: Settings): string => env.CODEX_HOME || join(home, '.codex');
-const userFile = (settings: Settings): string => join(folderOf(settings), 'config.toml');
+const folderOf = ({ env, home }: ClientSettings): string => env.CODEX_HOME || join(home, '.codex');
+const userFile = (settings: ClientSettings): string => join(folderOf(settings), 'config.toml');
 const strictness = (mode: unknown): number => MODES.indexOf(String(mode ?? 'auto'));
 
-function projectLayers(settings: Settings, name: string): Promise<Layer[]> {
+function projectLayers(settings: ClientSettings, name: string): Promise<Layer[]> {
   const folders = settings.project === undefined ? [] : foldersInRepository(settings.project);
   const files = folders.map((folder) => join(folder, '.codex')).filter((folder) => folder !== folderOf(settings));
   return settings.layers(files.map((folder) => ({ file: join(folder, name), scope: 'team' })));
@@ -54,7 +54,7 @@ function overlayRules(layer: Layer, server: MovedServer, overlay: JsonObject): R
   if (asks(overlay[DEFAULT_MODE])) rules.push({ effect: 'ask', layer, what });
   else if (asked.length > 0) rules.push({ effect: 'ask', tools: asked, layer, what });
   if (overlay.enabled === true || Object.keys(overlay).some((key) => !RESTRICTIONS.includes(key))) {
-    rules.push({ effect: 'guard', layer, what, obstacle: 'change it for one project' });
+    rules.push({ effect: 'guard', layer, what, whyNotRewritten: 'change it for one project' });
   }
   return rules;
 }
@@ -72,23 +72,23 @@ function isApproved(root: JsonObject, name: string): boolean {
  */
 function approvalRules(user: Layer, server: MovedServer): Rule[] {
   const { written, gateway } = server;
-  if (!written) return borrowedApproval(user, server, isApproved(user.root, server.name));
+  if (!written) return inheritedApprovalRules(user, server, isApproved(user.root, server.name));
   const path = [...SECTION, gateway.entryName];
   const own = written[DEFAULT_MODE] ?? 'auto';
   const single = new Map(entriesAt(written, 'tools').map(([tool, entry]) => [tool, valueAt(entry, ['approval_mode'])]));
   const modes = entriesAt(user.root, ...SECTION).map(([, entry]) => strictness(valueAt(entry, [DEFAULT_MODE])));
   const isLaxer = strictness(own) < Math.max(strictness('auto'), ...modes);
   if (own === 'auto' && !isLaxer && single.size === 0) return [];
-  const carry = (plan: Plan): void => {
+  const rewrite = (plan: Plan): void => {
     const usual = valueAt(plan.root(user.file), [...path, DEFAULT_MODE]);
     if (strictness(own) > strictness(usual) && own !== 'auto') plan.set(user.file, [...path, DEFAULT_MODE], own);
     for (const tool of new Set([...single.keys(), ...(isLaxer ? (server.tools ?? []) : [])])) {
-      const place = [...path, 'tools', exposedName(server, tool), 'approval_mode'];
+      const modePath = [...path, 'tools', exposedName(server, tool), 'approval_mode'];
       const mode = single.get(tool) ?? own;
       // A name that other servers have too is never made laxer.
       const isShared = server.entry.alias !== undefined;
-      if (isShared && strictness(mode) <= strictness(valueAt(plan.root(user.file), place) ?? usual)) continue;
-      plan.set(user.file, place, mode);
+      if (isShared && strictness(mode) <= strictness(valueAt(plan.root(user.file), modePath) ?? usual)) continue;
+      plan.set(user.file, modePath, mode);
     }
   };
   const asks = [own, ...single.values()].some((mode) => strictness(mode) > strictness('auto'));
@@ -98,7 +98,7 @@ function approvalRules(user: Layer, server: MovedServer): Rule[] {
       layer: user,
       what: `the approval modes of "${server.name}"`,
       needsTools: isLaxer,
-      carry,
+      rewrite,
     },
   ];
 }
@@ -123,13 +123,13 @@ export const codex: Client = {
     };
   },
   startupMs: (written) => Number(written.startup_timeout_sec) * 1000 || Number(written.startup_timeout_ms) || undefined,
-  keptBack: (variables, { env }) => [
+  filteredVariables: (variables, { env }) => [
     ...variables.filter((name) => !PASSED.test(name)),
     ...(env.CODEX_HOME ? ['CODEX_HOME'] : []),
   ],
   clientOnlyKeys: ['http_headers_helper', 'experimental_environment', 'environment_id', 'oauth_resource', 'scopes'],
-  carriedKeys: [DEFAULT_MODE, 'tools', 'required', 'startup_timeout_sec', 'startup_timeout_ms'],
-  async remainder(name, projects) {
+  handledKeys: [DEFAULT_MODE, 'tools', 'required', 'startup_timeout_sec', 'startup_timeout_ms'],
+  async disabledStub(name, projects) {
     // Codex refuses to start where a project's entry has nothing to be merged over.
     for (const settings of projects) {
       if ((await projectLayers(settings, 'config.toml')).some((layer) => overlayOf(layer, name)))
@@ -154,7 +154,7 @@ export const codex: Client = {
     // Codex runs a hook only as the user has reviewed it, so one that was rewritten would stop.
     const hooks = [user, ...others, ...projects, ...(await projectLayers(settings, 'hooks.json'))].map((layer) => ({
       ...layer,
-      twinFile: undefined,
+      rewriteFile: undefined,
     }));
     return [
       ...approvalRules(user, server),
@@ -168,13 +168,13 @@ export const codex: Client = {
             : [];
       }),
       ...limiting.map((layer): Rule => {
-        const isDoubt = valueAt(layer.root, [...SECTION, server.name]) !== undefined;
+        const isUncertain = valueAt(layer.root, [...SECTION, server.name]) !== undefined;
         return {
           effect: 'guard',
           layer,
           what: 'a list of allowed servers',
-          obstacle: "would see only the gateway's entry",
-          isDoubt,
+          whyNotRewritten: "would see only the gateway's entry",
+          isUncertain,
         };
       }),
       ...hookRules(hooks, server, HOOKS, settings),
@@ -182,7 +182,7 @@ export const codex: Client = {
   },
   async risks(settings, entryName) {
     const mode = valueAt(await settings.root(userFile(settings)), [...SECTION, entryName, DEFAULT_MODE]);
-    const approval = blanketApproval(`${DEFAULT_MODE} of "${entryName}"`, mode === 'approve');
-    return [...approval, commandLineRules('-c mcp_servers.…')];
+    const approval = blanketApprovalRisk(`${DEFAULT_MODE} of "${entryName}"`, mode === 'approve');
+    return [...approval, commandLineRulesRisk('-c mcp_servers.…')];
   },
 };

@@ -1,15 +1,15 @@
 import { join } from 'node:path';
-import { type Client, commandKeys, hiddenSwitches } from '../client.js';
+import { type Client, commandKeys, unreadableSwitchesRisk } from '../client.js';
+import { type ClientSettings, editable, inProject, type Layer } from '../rules/client-settings.js';
 import { flatHookRules } from '../rules/hooks.js';
 import { listRules } from '../rules/lists.js';
 import { fromGlob } from '../rules/name-pattern.js';
-import type { Naming } from '../rules/naming.js';
-import { editable, inProject, type Layer, type Settings } from '../rules/settings.js';
+import type { ToolNaming } from '../rules/naming.js';
 import { applicationFolder } from './application-folder.js';
 
-const naming: Naming = { start: (server) => `${server}:`, clean: (name) => name };
+const naming: ToolNaming = { start: (server) => `${server}:`, clean: (name) => name };
 
-function layersOf(settings: Settings, userName: string, projectName = userName): Promise<Layer[]> {
+function layersOf(settings: ClientSettings, userName: string, projectName = userName): Promise<Layer[]> {
   const userFile = editable(join(settings.home, '.cursor', userName), 'user');
   return settings.layers([userFile, ...inProject(settings, '.cursor', projectName)]);
 }
@@ -34,5 +34,8 @@ export const cursor: Client = {
     ];
   },
   risks: async (settings) =>
-    hiddenSwitches('Cursor', join(applicationFolder(settings), 'Cursor', 'User', 'globalStorage', 'state.vscdb')),
+    unreadableSwitchesRisk(
+      'Cursor',
+      join(applicationFolder(settings), 'Cursor', 'User', 'globalStorage', 'state.vscdb'),
+    ),
 };

@@ -1,12 +1,12 @@
 // Gemini CLI's policies are TOML files of `[[rule]]`s. They match a whole server or one tool, and have no other
-// patterns. It warns at each start of every name with `__` in one, so a twin goes in the settings' lists where it can.
+// patterns. It warns at each start of every name with `__` in one, so a rewritten rule goes in the settings' lists where it can.
 import { join, resolve } from 'node:path';
 import { isJsonObject, type JsonObject } from '../../../../core/json.js';
 import { listAt } from '../../../config/value-at.js';
 import { isSameValue } from '../plan/changes.js';
+import { type ClientSettings, filesIn, type Layer, managed } from '../rules/client-settings.js';
 import { exposedName } from '../rules/naming.js';
 import type { MovedServer, Rule } from '../rules/rule.js';
-import { filesIn, type Layer, managed, type Settings } from '../rules/settings.js';
 
 /** Where `trust`, `tools.allowed` and `tools.confirmationRequired` rank among a user's policies. */
 const PRIORITY = { trust: 200, allowed: 300, confirmationRequired: 350 };
@@ -42,12 +42,17 @@ export class Policies {
     private readonly files: Layer[],
     private readonly settings: [Layer, ...Layer[]],
     /** Undefined when it reads other folders in place of the user's. */
-    private readonly twinFile: string | undefined,
+    private readonly rewriteFile: string | undefined,
   ) {
     this.all = files.flatMap(policiesOf);
   }
 
-  static async read(settings: Settings, layers: Layer[], folder: string, systemFolder: string): Promise<Policies> {
+  static async read(
+    settings: ClientSettings,
+    layers: Layer[],
+    folder: string,
+    systemFolder: string,
+  ): Promise<Policies> {
     const inFolder = (path: string): string[] => (path.endsWith('.toml') ? [path] : filesIn(path, ['.toml']));
     const named = (key: string): string[] =>
       layers
@@ -58,14 +63,14 @@ export class Policies {
             path.replace(/^~/, () => settings.home),
           ),
         );
-    const twinFile = named('policyPaths').length > 0 ? undefined : join(folder, 'policies', 'toolbay.toml');
-    const users = twinFile ? inFolder(join(folder, 'policies')) : [];
+    const rewriteFile = named('policyPaths').length > 0 ? undefined : join(folder, 'policies', 'toolbay.toml');
+    const users = rewriteFile ? inFolder(join(folder, 'policies')) : [];
     const others = [join(systemFolder, 'policies'), ...named('policyPaths'), ...named('adminPolicyPaths')];
     const files = await settings.layers([
-      ...users.map((file) => ({ file, scope: 'user', twinFile }) as const),
+      ...users.map((file) => ({ file, scope: 'user', rewriteFile }) as const),
       ...others.flatMap(inFolder).map(managed),
     ]);
-    return new Policies(files, layers as [Layer, ...Layer[]], twinFile);
+    return new Policies(files, layers as [Layer, ...Layer[]], rewriteFile);
   }
 
   /** Whether tools that start with this name are allowed because their server was trusted, and not for their name. */
@@ -103,10 +108,10 @@ export class Policies {
     const tools = toolsOf(policy, server.name);
     const effect = EFFECTS[String(policy.decision)];
     const conditions = conditionsOf(policy);
-    const isOutright = conditions.length === 0;
+    const isUnconditional = conditions.length === 0;
     // A deny with no server in it also hides that tool of any server.
     const bare = listAt(policy, ['toolName']).filter((name) => !/^mcp_|\*/.test(name));
-    if (effect === 'deny' && isOutright && policy.mcpName === undefined && bare.length > 0) {
+    if (effect === 'deny' && isUnconditional && policy.mcpName === undefined && bare.length > 0) {
       return [{ effect, tools: [...bare, ...tools], layer, what: `a policy to deny ${bare.join(', ')}` }];
     }
     if (tools.length === 0 || !effect) return [];
@@ -117,18 +122,18 @@ export class Policies {
     if (effect === 'allow' && conditions.every((key) => key === 'modes' && listAt(policy, [key]).includes('default'))) {
       return isWhole && !server.written ? [] : [this.allowRule(server, layer, what, tools, Number(policy.priority))];
     }
-    if (effect === 'deny' && isOutright) {
+    if (effect === 'deny' && isUnconditional) {
       const isFinal = !this.all.some((other) => other.decision !== 'deny' && isAbout(other, tools, server));
       if (isFinal || !isWhole) return [{ ...rule, isFinal }];
     }
     const kept = { ...rule, effect: effect === 'deny' ? 'guard' : effect } as const;
-    if (isWhole) return [{ ...kept, obstacle: 'cannot name a part of the gateway' }];
-    return effect === 'ask' && isOutright && this.hasRoomToAsk()
+    if (isWhole) return [{ ...kept, whyNotRewritten: 'cannot name a part of the gateway' }];
+    return effect === 'ask' && isUnconditional && this.canUseAskList()
       ? this.askRules(server, kept)
-      : this.twinRules(server, kept, policy);
+      : this.rewrittenRules(server, kept, policy);
   }
 
-  private hasRoomToAsk(): boolean {
+  private canUseAskList(): boolean {
     const isOutranked = (policy: JsonObject): boolean =>
       policy.decision === 'allow' && isForAll(policy) && Number(policy.priority) >= PRIORITY.confirmationRequired;
     const isReplaced = ({ root }: Layer): boolean => listAt(root, ['tools', 'confirmationRequired']).length > 0;
@@ -140,37 +145,39 @@ export class Policies {
     const path = ['tools', 'confirmationRequired'];
     const names = (rule.tools ?? []).map((tool) => newName(server, tool));
     if (!server.gateway.hidesNames && names.every((name) => listAt(root, path).includes(name))) return [];
-    const carry: Rule['carry'] = (plan) => {
+    const rewrite: Rule['rewrite'] = (plan) => {
       for (const name of names) plan.append(file, path, name);
     };
-    return [{ ...rule, layer: { ...rule.layer, twinFile: rule.layer.twinFile && file }, carry }];
+    return [{ ...rule, layer: { ...rule.layer, rewriteFile: rule.layer.rewriteFile && file }, rewrite }];
   }
 
-  private twinRules(server: MovedServer, rule: Rule, policy: JsonObject): Rule[] {
+  private rewrittenRules(server: MovedServer, rule: Rule, policy: JsonObject): Rule[] {
     const toolName = rule.tools?.map((tool) => exposedName(server, tool));
-    const twin = { ...policy, mcpName: server.gateway.entryName, toolName };
-    if (!server.gateway.hidesNames && this.all.some((other) => isSameValue(other, twin))) return [];
-    return [{ ...rule, carry: (plan) => plan.append(rule.layer.twinFile as string, ['rule'], twin) }];
+    const rewritten = { ...policy, mcpName: server.gateway.entryName, toolName };
+    if (!server.gateway.hidesNames && this.all.some((other) => isSameValue(other, rewritten))) return [];
+    return [{ ...rule, rewrite: (plan) => plan.append(rule.layer.rewriteFile as string, ['rule'], rewritten) }];
   }
 
   /** `trust` on the gateway's entry would cover every server, so tools are allowed by name, unless a policy objects. */
   private allowRule(server: MovedServer, layer: Layer, what: string, tools: string[], priority: number): Rule {
-    const { twinFile } = this;
+    const { rewriteFile } = this;
     const [{ file }] = this.settings;
-    const objections = this.all.filter((policy) => policy.decision !== 'allow' && Number(policy.priority) >= priority);
+    const stricterPolicies = this.all.filter(
+      (policy) => policy.decision !== 'allow' && Number(policy.priority) >= priority,
+    );
     const wouldOutrank = (policy: JsonObject): boolean =>
       isForAll(policy) && Number(policy.priority) <= PRIORITY.allowed;
     const hasCore = this.settings.some(({ root }) => listAt(root, ['tools', 'core']).length > 0);
     const rule = { effect: 'allow', layer, what } as const;
-    if (!twinFile || !layer.twinFile || hasCore || objections.some(wouldOutrank)) return rule;
+    if (!rewriteFile || !layer.rewriteFile || hasCore || stricterPolicies.some(wouldOutrank)) return rule;
 
     const isWhole = tools.includes('*');
     const allowed = (isWhole ? (server.tools ?? []) : tools).filter(
-      (tool) => !objections.some((policy) => isAbout(policy, [tool], server)),
+      (tool) => !stricterPolicies.some((policy) => isAbout(policy, [tool], server)),
     );
-    const carry: Rule['carry'] = (plan) => {
+    const rewrite: Rule['rewrite'] = (plan) => {
       for (const policy of allowed.length > 0 ? PLAN_MODE : []) {
-        plan.append(twinFile, ['rule'], {
+        plan.append(rewriteFile, ['rule'], {
           mcpName: server.gateway.entryName,
           toolName: '*',
           modes: ['plan'],
@@ -179,7 +186,7 @@ export class Policies {
       }
       for (const tool of allowed) plan.append(file, ['tools', 'allowed'], newName(server, tool));
     };
-    return { ...rule, layer: { ...layer, twinFile: file }, needsTools: isWhole, carry };
+    return { ...rule, layer: { ...layer, rewriteFile: file }, needsTools: isWhole, rewrite };
   }
 }
 

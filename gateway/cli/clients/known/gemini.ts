@@ -1,14 +1,22 @@
 import { dirname, join } from 'node:path';
 import { entriesAt, listAt, valueAt } from '../../../config/value-at.js';
-import { atLeast, blanketApproval, type Client, commandKeys, commandLineRules } from '../client.js';
+import { atLeast, blanketApprovalRisk, type Client, commandKeys, commandLineRulesRisk } from '../client.js';
+import {
+  type ClientSettings,
+  editable,
+  editableIn,
+  inProject,
+  type Layer,
+  managed,
+  onPlatform,
+} from '../rules/client-settings.js';
 import { type FrontMatterSyntax, frontMatterRules } from '../rules/front-matter.js';
 import { type HookSyntax, hookRules } from '../rules/hooks.js';
 import { listRules } from '../rules/lists.js';
 import { exactNames, fromGlob, type NamePattern } from '../rules/name-pattern.js';
-import type { Naming } from '../rules/naming.js';
+import type { ToolNaming } from '../rules/naming.js';
 import type { MovedServer, Rule } from '../rules/rule.js';
-import { editable, editableIn, inProject, type Layer, managed, onPlatform, type Settings } from '../rules/settings.js';
-import { borrowedApproval, ownServerRules, switchedOff } from '../rules/whole-server.js';
+import { inheritedApprovalRules, ownServerRules, switchedOff } from '../rules/whole-server.js';
 import { Policies } from './gemini-policies.js';
 
 const SYSTEM_FOLDER = onPlatform({
@@ -22,16 +30,16 @@ const REDACTED =
 const SECRET_VALUE = /:\/\/[^\s:]+:[^\s@]{1,256}@|^(-----BEGIN|gh[pousr]_|github_pat_|AIzaSy|AKIA|eyJ|[sr]k_|xox)/;
 
 const clean = (name: string): string => name.replace(/[^\w.:-]/g, '_');
-const naming: Naming = { start: (server) => `${clean(server).replace(/^(mcp_)?/, 'mcp_')}_`, clean };
+const naming: ToolNaming = { start: (server) => `${clean(server).replace(/^(mcp_)?/, 'mcp_')}_`, clean };
 const HOOKS: HookSyntax = { naming, events: /^(Before|After)Tool$/, hasLists: false };
 
-const folderOf = ({ env, home }: Settings): string => join(env.GEMINI_CLI_HOME || home, '.gemini');
-const userFile = (settings: Settings): string => join(folderOf(settings), 'settings.json');
+const folderOf = ({ env, home }: ClientSettings): string => join(env.GEMINI_CLI_HOME || home, '.gemini');
+const userFile = (settings: ClientSettings): string => join(folderOf(settings), 'settings.json');
 
 /** A long name is cut in the middle, with `...` in its place. */
 const readName = (name: string): NamePattern => fromGlob(name.replace('...', '*'));
 
-function layersOf(settings: Settings): Promise<Layer[]> {
+function layersOf(settings: ClientSettings): Promise<Layer[]> {
   const { env } = settings;
   const system = env.GEMINI_CLI_SYSTEM_SETTINGS_PATH || join(SYSTEM_FOLDER, 'settings.json');
   return settings.layers([
@@ -42,10 +50,10 @@ function layersOf(settings: Settings): Promise<Layer[]> {
   ]);
 }
 
-const policiesOf = async (settings: Settings): Promise<Policies> =>
+const policiesOf = async (settings: ClientSettings): Promise<Policies> =>
   Policies.read(settings, await layersOf(settings), folderOf(settings), SYSTEM_FOLDER);
 
-/** The lists of tools. They take `*` only for a whole server, so such a rule's twins name each tool. */
+/** The lists of tools. They take `*` only for a whole server, so such a rule is rewritten for each tool. */
 function toolRules(layers: Layer[], server: MovedServer): Rule[] {
   const whole = `${naming.start(server.name)}*`;
   const list = (key: string, effect: Rule['effect']): Rule[] => {
@@ -63,7 +71,7 @@ function toolRules(layers: Layer[], server: MovedServer): Rule[] {
           effect,
           layer,
           what: `${whole} in tools.${key}`,
-          ...(effect !== 'ask' && { needsTools: true, carry() {} }),
+          ...(effect !== 'ask' && { needsTools: true, rewrite() {} }),
         }),
       );
     return [...forWhole, ...listRules(layers, server, { path: ['tools', key], effect, naming, read })];
@@ -82,7 +90,7 @@ function toolRules(layers: Layer[], server: MovedServer): Rule[] {
   ];
 }
 
-async function serverRules(layers: Layer[], server: MovedServer, settings: Settings): Promise<Rule[]> {
+async function serverRules(layers: Layer[], server: MovedServer, settings: ClientSettings): Promise<Rule[]> {
   const name = server.name.toLowerCase().trim();
   const { entryName } = server.gateway;
   const lists = ({ root }: Layer, key: string, wanted: string): boolean =>
@@ -109,7 +117,7 @@ async function serverRules(layers: Layer[], server: MovedServer, settings: Setti
         effect: 'offer',
         layer,
         what: 'mcp.allowed',
-        carry: (plan) => plan.append(layer.file, ['mcp', 'allowed'], entryName),
+        rewrite: (plan) => plan.append(layer.file, ['mcp', 'allowed'], entryName),
       });
     }
   }
@@ -125,7 +133,7 @@ async function serverRules(layers: Layer[], server: MovedServer, settings: Setti
   return rules;
 }
 
-function agentRules(server: MovedServer, settings: Settings): Rule[] {
+function agentRules(server: MovedServer, settings: ClientSettings): Rule[] {
   const ofProject = settings.project === undefined ? folderOf(settings) : join(settings.project, '.gemini');
   const files = [
     ...editableIn(join(folderOf(settings), 'agents'), '.md', 'user'),
@@ -137,7 +145,9 @@ function agentRules(server: MovedServer, settings: Settings): Rule[] {
     effectOf: (key) => (key === 'tools' ? 'offer' : undefined),
   };
   return frontMatterRules(files, server, syntax, settings).map((rule) =>
-    rule.tools?.includes('*') ? { ...rule, carry: undefined, obstacle: 'cannot name a part of the gateway' } : rule,
+    rule.tools?.includes('*')
+      ? { ...rule, rewrite: undefined, whyNotRewritten: 'cannot name a part of the gateway' }
+      : rule,
   );
 }
 
@@ -152,10 +162,10 @@ export const gemini: Client = {
     const env = { ...Object.fromEntries(variables.map((name) => [name, `$${name}`])), ...launch.env };
     return { ...commandKeys({ ...launch, env }), timeout: atLeast(callMs, timeout, 600_000) };
   },
-  keptBack: (variables, { env }) =>
+  filteredVariables: (variables, { env }) =>
     variables.filter((name) => REDACTED.test(name) || SECRET_VALUE.test(env[name] ?? '')),
   clientOnlyKeys: ['authProviderType', 'targetAudience', 'targetServiceAccount'],
-  carriedKeys: ['trust'],
+  handledKeys: ['trust'],
   async needsOwnName(name, written, isShared, settings) {
     const isTrusted = (await policiesOf(settings)).hasTrust(name);
     return written.trust === true ? isShared && !isTrusted : isTrusted;
@@ -169,7 +179,7 @@ export const gemini: Client = {
     const policies = await policiesOf(settings);
     return [
       ...policies.rulesFor(server),
-      ...borrowedApproval(layers[0] as Layer, server, policies.hasTrust(server.name)),
+      ...inheritedApprovalRules(layers[0] as Layer, server, policies.hasTrust(server.name)),
       ...toolRules(layers, server),
       ...(await serverRules(layers, server, settings)),
       ...hookRules(layers, server, HOOKS, settings),
@@ -178,7 +188,7 @@ export const gemini: Client = {
   },
   async risks(settings, entryName) {
     const trust = valueAt(await settings.root(userFile(settings)), ['mcpServers', entryName, 'trust']);
-    const approval = blanketApproval(`"trust" on "${entryName}"`, trust === true);
-    return [...approval, commandLineRules('--policy, --allowed-tools, --allowed-mcp-server-names')];
+    const approval = blanketApprovalRisk(`"trust" on "${entryName}"`, trust === true);
+    return [...approval, commandLineRulesRisk('--policy, --allowed-tools, --allowed-mcp-server-names')];
   },
 };

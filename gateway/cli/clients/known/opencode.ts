@@ -4,13 +4,9 @@ import { isJsonObject } from '../../../../core/json.js';
 import { legalName } from '../../../../core/names.js';
 import { foldersUpFrom } from '../../../config/project-folders.js';
 import { entriesAt, valueAt } from '../../../config/value-at.js';
-import { atLeast, blanketApproval, type Client } from '../client.js';
-import { type FrontMatterSyntax, frontMatterRules } from '../rules/front-matter.js';
-import { MAY_READ_NAMES } from '../rules/hooks.js';
-import { fromGlob, toGlob } from '../rules/name-pattern.js';
-import { type Naming, rename } from '../rules/naming.js';
-import type { MovedServer, Rule } from '../rules/rule.js';
+import { atLeast, blanketApprovalRisk, type Client } from '../client.js';
 import {
+  type ClientSettings,
   editable,
   editableIn,
   filesIn,
@@ -18,8 +14,12 @@ import {
   type Layer,
   managed,
   onPlatform,
-  type Settings,
-} from '../rules/settings.js';
+} from '../rules/client-settings.js';
+import { type FrontMatterSyntax, frontMatterRules } from '../rules/front-matter.js';
+import { MAY_READ_NAMES } from '../rules/hooks.js';
+import { fromGlob, toGlob } from '../rules/name-pattern.js';
+import { renamePattern, type ToolNaming } from '../rules/naming.js';
+import type { MovedServer, Rule } from '../rules/rule.js';
 import { mergedServerRules, switchedOff } from '../rules/whole-server.js';
 import { xdgConfigFolder } from './application-folder.js';
 
@@ -32,25 +32,25 @@ const MANAGED_FOLDER = onPlatform({
   other: '/etc/opencode',
 });
 
-const naming: Naming = { start: (server) => `${legalName(server)}_`, clean: legalName };
-const userFolder = (settings: Settings): string => join(xdgConfigFolder(settings), 'opencode');
-const userFiles = (settings: Settings): string[] =>
+const naming: ToolNaming = { start: (server) => `${legalName(server)}_`, clean: legalName };
+const userFolder = (settings: ClientSettings): string => join(xdgConfigFolder(settings), 'opencode');
+const userFiles = (settings: ClientSettings): string[] =>
   ['config.json', ...NAMES].map((name) => join(userFolder(settings), name));
 
 /** It merges all of these, so the one that has servers is preferred, and then the one that counts most. */
-function userFile(settings: Settings): string {
+function userFile(settings: ClientSettings): string {
   if (settings.env.OPENCODE_CONFIG) return settings.env.OPENCODE_CONFIG;
   const present = userFiles(settings).filter((file) => existsSync(file));
   const withServers = present.findLast((file) => /"mcp"\s*:/.test(settings.text(file) ?? ''));
   return withServers ?? present.at(-1) ?? join(userFolder(settings), 'opencode.json');
 }
 
-function projectFolders({ project }: Settings): string[] {
+function projectFolders({ project }: ClientSettings): string[] {
   return project === undefined ? [] : foldersInRepository(project, foldersUpFrom(project));
 }
 
 /** The folders that hold agents and plugins. */
-function foldersOf(settings: Settings): { folder: string; scope: Layer['scope'] }[] {
+function foldersOf(settings: ClientSettings): { folder: string; scope: Layer['scope'] }[] {
   const users = [userFolder(settings), join(settings.home, '.opencode'), settings.env.OPENCODE_CONFIG_DIR || []].flat();
   const teams = projectFolders(settings)
     .map((folder) => join(folder, '.opencode'))
@@ -61,7 +61,7 @@ function foldersOf(settings: Settings): { folder: string; scope: Layer['scope'] 
   ];
 }
 
-async function layersOf(settings: Settings): Promise<Layer[]> {
+async function layersOf(settings: ClientSettings): Promise<Layer[]> {
   const { OPENCODE_CONFIG: named, OPENCODE_CONFIG_CONTENT: content, OPENCODE_PERMISSION: permission } = settings.env;
   const layers = await settings.layers([
     ...[...userFiles(settings), ...(named ? [named] : [])].map((file) => editable(file, 'user')),
@@ -81,20 +81,20 @@ function effectOf(value: unknown): 'allow' | 'ask' | 'deny' | undefined {
   return /^(allow|true)$/.test(String(action)) ? 'allow' : /^(deny|false)$/.test(String(action)) ? 'deny' : undefined;
 }
 
-/** The last key that matches wins, so each twin goes straight after its rule. */
+/** The last key that matches wins, so each rewritten rule goes straight after the original. */
 function mapRules(layer: Layer, path: string[], server: MovedServer): Rule[] {
   const keys = entriesAt(layer.root, ...path).filter(([key]) => !BUILT_IN.includes(key));
   return keys.flatMap(([key, value], index): Rule[] => {
     const effect = effectOf(value);
     const others = keys.slice(index + 1).flatMap(([other, its]) => (effectOf(its) === effect ? fromGlob(other) : []));
-    const renamed = effect && rename(fromGlob(key), { server, naming, others, allows: effect === 'allow' });
+    const renamed = effect && renamePattern(fromGlob(key), { server, naming, others, allows: effect === 'allow' });
     if (!effect || !renamed?.missing.length) return [];
     const { tools, missing, needsTools } = renamed;
-    const carry: Rule['carry'] = (plan) => {
+    const rewrite: Rule['rewrite'] = (plan) => {
       for (const steps of missing) plan.insertAfter(layer.file, [...path, key], toGlob(steps), value);
     };
     const what = `"${key}" in ${path.join('.')}`;
-    return [{ effect, tools, layer, what, needsTools, carry, isFinal: path.length === 1 }];
+    return [{ effect, tools, layer, what, needsTools, rewrite, isFinal: path.length === 1 }];
   });
 }
 
@@ -121,16 +121,22 @@ function serverRules(layers: Layer[], server: MovedServer): Rule[] {
   return rules;
 }
 
-function pluginRules(server: MovedServer, settings: Settings): Rule[] {
+function pluginRules(server: MovedServer, settings: ClientSettings): Rule[] {
   return foldersOf(settings).flatMap(({ folder, scope }) =>
     ['plugin', 'plugins']
       .flatMap((name) => filesIn(join(folder, name), ['.js', '.ts']))
       .flatMap((file): Rule[] => {
         const text = settings.text(file) ?? '';
         if (!/tool\.execute|permission\.ask/.test(text)) return [];
-        const isDoubt = !text.includes(naming.start(server.name));
+        const isUncertain = !text.includes(naming.start(server.name));
         return [
-          { effect: 'guard', layer: { file, scope, root: {} }, what: 'a plugin', obstacle: MAY_READ_NAMES, isDoubt },
+          {
+            effect: 'guard',
+            layer: { file, scope, root: {} },
+            what: 'a plugin',
+            whyNotRewritten: MAY_READ_NAMES,
+            isUncertain,
+          },
         ];
       }),
   );
@@ -161,7 +167,7 @@ export const opencode: Client = {
   callLimitMs: async (settings) =>
     Number(valueAt(await settings.root(userFile(settings)), ['experimental', 'mcp_timeout'])) || undefined,
   // It is usual to keep a server off, and to switch it on in the projects that need it.
-  remainder: async (_name, _projects, written) => (written?.enabled === false ? { enabled: false } : undefined),
+  disabledStub: async (_name, _projects, written) => (written?.enabled === false ? { enabled: false } : undefined),
   async rules(server, settings) {
     const layers = await layersOf(settings);
     const agents = foldersOf(settings).flatMap(({ folder, scope }) =>
@@ -182,12 +188,12 @@ export const opencode: Client = {
     return (await layersOf(settings)).flatMap(({ file, root }) => {
       const plugins = {
         text: `The plugins that ${file} names may go by tools' names, which a move changes.`,
-        isThere: true,
+        applies: true,
       };
       const keys = ['tools', 'permission'].flatMap((key) => entriesAt(root, key));
       return [
         ...([root.plugin ?? []].flat().length > 0 ? [plugins] : []),
-        ...blanketApproval(`A rule in ${file}`, keys.some(isForEntry)),
+        ...blanketApprovalRisk(`A rule in ${file}`, keys.some(isForEntry)),
       ];
     });
   },

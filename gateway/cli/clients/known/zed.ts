@@ -2,25 +2,25 @@ import { join } from 'node:path';
 import { entriesAt, valueAt } from '../../../config/value-at.js';
 import { atLeast, type Client, commandKeys } from '../client.js';
 import { isSameValue } from '../plan/changes.js';
+import { type ClientSettings, editable, inProject, type Layer } from '../rules/client-settings.js';
 import { exposedName } from '../rules/naming.js';
 import type { MovedServer, Rule } from '../rules/rule.js';
-import { editable, inProject, type Layer, type Settings } from '../rules/settings.js';
 import { ownServerRules } from '../rules/whole-server.js';
 import { applicationFolder, xdgConfigFolder } from './application-folder.js';
 
 const PERMISSIONS = ['agent', 'tool_permissions', 'tools'];
 const EFFECTS: Record<string, Rule['effect']> = { allow: 'allow', confirm: 'ask', deny: 'deny' };
 
-function userFile(settings: Settings): string {
+function userFile(settings: ClientSettings): string {
   const folder =
     process.platform === 'win32' ? join(applicationFolder(settings), 'Zed') : join(xdgConfigFolder(settings), 'zed');
   return join(folder, 'settings.json');
 }
 
-/** A rule that is a key for one tool, and whose twin is the same value under another key. */
-function keyRule(layer: Layer, rule: Omit<Rule, 'layer'>, twinPath: string[], value: unknown): Rule[] {
-  if (isSameValue(valueAt(layer.root, twinPath), value)) return [];
-  return [{ ...rule, layer, carry: (plan) => plan.set(layer.file, twinPath, value) }];
+/** A rule that is a key for one tool, and is rewritten as the same value under another key. */
+function keyRule(layer: Layer, rule: Omit<Rule, 'layer'>, newPath: string[], value: unknown): Rule[] {
+  if (isSameValue(valueAt(layer.root, newPath), value)) return [];
+  return [{ ...rule, layer, rewrite: (plan) => plan.set(layer.file, newPath, value) }];
 }
 
 function permissionRules(layer: Layer, server: MovedServer): Rule[] {

@@ -3,13 +3,13 @@ import { join, resolve } from 'node:path';
 import { isJsonObject, type JsonObject } from '../../../../core/json.js';
 import { loadConfig } from '../../../config/file/load-config.js';
 import { PRODUCTS } from '../../../config/file/products/index.js';
-import { isStandIn } from '../../../config/file/server-entry.js';
+import { workspaceOf } from '../../../config/file/resolver.js';
+import { isStub } from '../../../config/file/server-entry.js';
 import { ownSpelling } from '../../../config/file/server-spellings.js';
-import { workspaceOf } from '../../../config/file/surroundings.js';
 import { realFolder } from '../../../config/project-folders.js';
 import type { ServerConfig } from '../../../config/types.js';
 import { entriesAt, objectAt, valueAt } from '../../../config/value-at.js';
-import type { Connection } from '../connection.js';
+import type { ConnectContext } from '../connect-context.js';
 import { originOf } from '../gateway-servers.js';
 import { ownEntries } from '../own-entries.js';
 
@@ -21,7 +21,7 @@ export interface Candidate {
   /** What it would be in the gateway's config. */
   entry: JsonObject;
   /** The client's keys that have no place there. */
-  passedOver: string[];
+  ignoredKeys: string[];
   /** The entry with its variables filled in. */
   loaded?: ServerConfig;
   project?: string;
@@ -34,11 +34,11 @@ export interface Candidate {
 const CLIENT_ONLY_KEYS = ['oauth', 'auth', 'headersHelper', 'sandboxEnabled', 'sandbox'];
 const WORKSPACE = /\$\{(workspaceFolder|workspaceRoot|cwd\})/;
 const RELATIVE_FILE = /(?<!\$)\$\{file:([\w.][\w./ -]*)\}/g;
-/** The VS Code extension's, which it writes again with each version. */
+/** The VS Code extension's server. It writes the entry again with each version. */
 const VIEWER = 'toolbay-viewer';
 
 /** Where the file has servers, each place with its project. */
-export function sectionsOf({ client, plan, file, project }: Connection): { project?: string; section: string[] }[] {
+export function sectionsOf({ client, plan, file, project }: ConnectContext): { project?: string; section: string[] }[] {
   const root = plan.root(file);
   const ofProjects = (client.projectSections?.(root) ?? []).map((found) => ({
     ...found,
@@ -47,7 +47,7 @@ export function sectionsOf({ client, plan, file, project }: Connection): { proje
   return [{ project, section: client.section(file, root) }, ...ofProjects];
 }
 
-/** Files that the entry names were found from the client's config, and must be found from the gateway's. */
+/** Makes the entry's file paths absolute: they were relative to the client's config, not to the gateway's. */
 function withAbsoluteFiles(entry: JsonObject, workspace: string): JsonObject {
   const inWorkspace = (path: string): string => JSON.stringify(resolve(workspace, path)).slice(1, -1);
   const moved = JSON.parse(JSON.stringify(entry).replace(RELATIVE_FILE, (_, path) => `\${file:${inWorkspace(path)}}`));
@@ -56,7 +56,7 @@ function withAbsoluteFiles(entry: JsonObject, workspace: string): JsonObject {
   return moved;
 }
 
-function whyItStays({ client }: Connection, { name, written, project }: Candidate): string | undefined {
+function whyItStays({ client }: ConnectContext, { name, written, project }: Candidate): string | undefined {
   if (name === VIEWER) return "Toolbay's extension keeps it up to date, and has its switches";
   const isSet = (value: unknown): boolean =>
     Boolean(value) && !(isJsonObject(value) && Object.keys(value).length === 0);
@@ -71,7 +71,7 @@ function whyItStays({ client }: Connection, { name, written, project }: Candidat
 
 /** An entry as the gateway will read it for a window in this folder, with this command's environment. */
 async function loadEntry(
-  { client, own }: Connection,
+  { client, own }: ConnectContext,
   id: string,
   entry: JsonObject,
   folder: string,
@@ -84,23 +84,32 @@ async function loadEntry(
   return Object.hasOwn(servers, id) ? servers[id] : undefined;
 }
 
-async function examine(connection: Connection, name: string, path: string[], project?: string): Promise<Candidate> {
-  const { client, plan, file, settings } = connection;
-  const { entry: spelt, passedOver, faults } = ownSpelling(PRODUCTS[client.names[0]], file, plan.root(file), path);
-  const entry = withAbsoluteFiles(spelt, project ?? workspaceOf(file));
+async function readCandidate(
+  context: ConnectContext,
+  name: string,
+  path: string[],
+  project?: string,
+): Promise<Candidate> {
+  const { client, plan, file, settings } = context;
+  const {
+    entry: translated,
+    ignoredKeys,
+    faults,
+  } = ownSpelling(PRODUCTS[client.names[0]], file, plan.root(file), path);
+  const entry = withAbsoluteFiles(translated, project ?? workspaceOf(file));
   entry.timeoutMs ??= await client.callLimitMs?.(settings);
-  const candidate = { name, path, written: objectAt(plan.root(file), path), entry, passedOver, project };
-  const reason = whyItStays(connection, candidate);
+  const candidate = { name, path, written: objectAt(plan.root(file), path), entry, ignoredKeys, project };
+  const reason = whyItStays(context, candidate);
   if (reason) return { ...candidate, reason };
   if (faults.length > 0)
     return { ...candidate, reason: faults.join(' ').replace(/\.$/, ''), isFaulty: /Did you mean/.test(faults.join()) };
   if (entry.command === undefined && entry.url === undefined)
     return { ...candidate, reason: 'it has no command or address of its own' };
 
-  const server = await loadEntry(connection, name, { ...entry, project }, project ?? process.cwd());
+  const server = await loadEntry(context, name, { ...entry, project }, project ?? process.cwd());
   if (server?.problem?.includes('names a transport'))
     return { ...candidate, reason: 'Toolbay does not speak its transport' };
-  if (!server || isStandIn(server)) {
+  if (!server || isStub(server)) {
     const fault = server?.problem?.replace(/\.$/, '') ?? 'its name is not one that Toolbay takes';
     return { ...candidate, reason: fault, isFaulty: true };
   }
@@ -108,14 +117,14 @@ async function examine(connection: Connection, name: string, path: string[], pro
 }
 
 /** Every server of the file but the gateway, with a `reason` on those that cannot move whatever the rules say. */
-export async function findCandidates(connection: Connection): Promise<Candidate[]> {
-  const { plan, file, own } = connection;
+export async function findCandidates(context: ConnectContext): Promise<Candidate[]> {
+  const { plan, file, own } = context;
   const candidates: Candidate[] = [];
-  for (const { section, project } of sectionsOf(connection)) {
+  for (const { section, project } of sectionsOf(context)) {
     const ours = ownEntries(plan.root(file), section, own).map(([name]) => name);
     for (const [name, written] of entriesAt(plan.root(file), ...section)) {
       if (ours.includes(name) || !isJsonObject(written)) continue;
-      candidates.push(await examine(connection, name, [...section, name], project));
+      candidates.push(await readCandidate(context, name, [...section, name], project));
     }
   }
   return candidates;
@@ -125,12 +134,12 @@ export async function findCandidates(connection: Connection): Promise<Candidate[
  * The file with a server of the same name that would stay in the client. Of two such servers a window has only one,
  * and it would have both if one of them moved.
  */
-export async function findNamesake(
-  connection: Connection,
+export async function findSameNameInClient(
+  context: ConnectContext,
   { name, project }: Candidate,
   leaving: readonly Candidate[],
 ): Promise<string | undefined> {
-  const { client, settings, plan, file } = connection;
+  const { client, settings, plan, file } = context;
   if (project === undefined) return undefined;
   for (const other of [client.userFile(settings), ...client.projectFiles.map((path) => join(project, path))]) {
     const root = other === file ? plan.root(file) : await settings.servers(other);

@@ -1,23 +1,27 @@
-// At the time of a move, the rules of the user and of the projects that are known. A window reads the rest.
+// The rules that a move can see: the user's, and those of known projects. Other projects' are read when a window opens.
 import { existsSync } from 'node:fs';
 import type { JsonObject } from '../../../../core/json.js';
 import { isWithin, realFolder } from '../../../config/project-folders.js';
 import { rulesOf } from '../client.js';
-import type { Connection } from '../connection.js';
+import type { ConnectContext } from '../connect-context.js';
 import { gatewayServers } from '../gateway-servers.js';
+import { type ClientSettings, UnreadableSettings } from '../rules/client-settings.js';
 import type { MovedServer, Rule } from '../rules/rule.js';
-import { type Settings, UnreadableSettings } from '../rules/settings.js';
 
 /** The projects whose rules a move looks at. */
-export async function knownProjects({ client, settings, project }: Connection): Promise<Settings[]> {
+export async function knownProjects({ client, settings, project }: ConnectContext): Promise<ClientSettings[]> {
   const folders = project ? [project] : [process.cwd(), ...((await client.projects?.(settings)) ?? [])];
   return [...new Set(folders.filter((folder) => existsSync(folder)).map(realFolder))].map((folder) =>
     settings.in(folder),
   );
 }
 
-export async function knownRules(connection: Connection, server: MovedServer, projects: Settings[]): Promise<Rule[]> {
-  const { client, settings, report } = connection;
+export async function knownRules(
+  context: ConnectContext,
+  server: MovedServer,
+  projects: ClientSettings[],
+): Promise<Rule[]> {
+  const { client, settings, report } = context;
   const keyOf = ({ layer, effect, what }: Rule): string => JSON.stringify([layer.file, layer.scope, effect, what]);
   const found = await rulesOf(client, server, settings.in(server.project));
   for (const project of server.project === undefined ? projects : []) {
@@ -36,13 +40,13 @@ export async function knownRules(connection: Connection, server: MovedServer, pr
 const describe = ({ what, layer }: Rule): string => `${what} (${layer.file})`;
 
 /** Why the rules keep a server in the client, if they do. */
-export function findObstacle(rules: Rule[]): string | undefined {
-  const rule = rules.find(({ effect, carry }) => (effect === 'guard' || effect === 'offer') && !carry);
-  return rule && `${describe(rule)} ${rule.obstacle}`;
+export function whyRulesBlockMove(rules: Rule[]): string | undefined {
+  const rule = rules.find(({ effect, rewrite }) => (effect === 'guard' || effect === 'offer') && !rewrite);
+  return rule && `${describe(rule)} ${rule.whyNotRewritten}`;
 }
 
-/** What holds wherever the server is offered goes in its entry, and so holds for every client. */
-export function limitsOf(server: MovedServer, rules: Rule[]): JsonObject {
+/** The denials that hold wherever the server is offered. They go in its entry, and so hold for every client. */
+export function restrictionsOf(server: MovedServer, rules: Rule[]): JsonObject {
   const denying = rules.filter(
     ({ effect, isFinal, layer: { scope } }) =>
       effect === 'deny' && isFinal && (scope === 'user' || (server.project !== undefined && scope !== 'managed')),
@@ -51,12 +55,12 @@ export function limitsOf(server: MovedServer, rules: Rule[]): JsonObject {
 }
 
 /** A file that a team commits is written only when the user has named its project. */
-function mayWrite({ project }: Connection, { layer }: Rule): boolean {
-  const isShared = layer.scope === 'team' && layer.twinFile === layer.file;
+function mayWrite({ project }: ConnectContext, { layer }: Rule): boolean {
+  const isShared = layer.scope === 'team' && layer.rewriteFile === layer.file;
   return !isShared || (project !== undefined && isWithin(layer.file, project));
 }
 
-const UNTIL_CARRIED: Record<Rule['effect'], string | undefined> = {
+const UNTIL_REWRITTEN: Record<Rule['effect'], string | undefined> = {
   deny: undefined,
   ask: 'Toolbay asks for approval in its place',
   allow: 'those tools are no longer approved unasked',
@@ -64,9 +68,9 @@ const UNTIL_CARRIED: Record<Rule['effect'], string | undefined> = {
   offer: 'those tools are missing there',
 };
 
-/** Writes each rule's twin, and says what happens where it cannot. */
-export function carryRules(connection: Connection, server: MovedServer, rules: Rule[]): void {
-  const { client, plan, own, report } = connection;
+/** Writes each rule again under the new names, and reports what happens where it cannot. */
+export function rewriteRules(context: ConnectContext, server: MovedServer, rules: Rule[]): void {
+  const { client, plan, own, report } = context;
   const files = new Set<string>();
   // Another project's server of this name may have had the user's rules rewritten already.
   if (server.written && server.project !== undefined) {
@@ -74,14 +78,14 @@ export function carryRules(connection: Connection, server: MovedServer, rules: R
     plan.relyOnRules(`${server.name}__`, (file) => !others.some((project) => isWithin(file, project)));
   }
   for (const rule of rules) {
-    const { twinFile = '' } = rule.layer;
-    const outcome = UNTIL_CARRIED[rule.effect];
-    if (rule.carry && mayWrite(connection, rule)) {
-      const before = plan.draft(twinFile).text;
-      rule.carry(plan);
-      if (plan.draft(twinFile).text !== before) files.add(twinFile);
-    } else if (outcome && !rule.isDoubt) {
-      const remedy = rule.carry
+    const { rewriteFile = '' } = rule.layer;
+    const outcome = UNTIL_REWRITTEN[rule.effect];
+    if (rule.rewrite && mayWrite(context, rule)) {
+      const before = plan.draft(rewriteFile).text;
+      rule.rewrite(plan);
+      if (plan.draft(rewriteFile).text !== before) files.add(rewriteFile);
+    } else if (outcome && !rule.isUncertain) {
+      const remedy = rule.rewrite
         ? ` To rewrite it in the team's file, run this there with --file ${client.projectFiles[0]}.`
         : '';
       report.push(`  For "${server.name}", ${describe(rule)} is not rewritten, so ${outcome}.${remedy}`);

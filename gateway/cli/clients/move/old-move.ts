@@ -2,12 +2,12 @@
 import { isJsonObject, type JsonObject } from '../../../../core/json.js';
 import type { Path } from '../../../config/value-at.js';
 import { valueAt } from '../../../config/value-at.js';
-import type { Connection } from '../connection.js';
+import type { ConnectContext } from '../connect-context.js';
 import { isSameValue } from '../plan/changes.js';
 import type { Candidate } from './candidates.js';
 
-/** What became of a server that was moved then. */
-export interface OldPlace {
+/** A server that the first release moved into the gateway's config. */
+export interface OldEntry {
   path: Path;
   /** Its entry as it was written then. */
   placed: JsonObject;
@@ -18,9 +18,9 @@ export interface OldPlace {
 }
 
 /** Takes the move back within the plan, and gives the servers that it had put in the gateway's config. */
-export function takeBackOldMove({ plan, file, own }: Connection): OldPlace[] {
+export function takeBackOldMove({ plan, file, own }: ConnectContext): OldEntry[] {
   if (!plan.journal.entries.get(file)?.hasOldMove) return [];
-  const places: OldPlace[] = [];
+  const entries: OldEntry[] = [];
   for (const { file: config, changes } of plan.journal.entries.values()) {
     for (const change of config === file ? [] : changes) {
       if (change.kind !== 'value' || !isJsonObject(change.after) || !change.sources.includes(file)) continue;
@@ -30,7 +30,7 @@ export function takeBackOldMove({ plan, file, own }: Connection): OldPlace[] {
       const { path, after: placed } = change;
       const now = valueAt(plan.root(config), path);
       const text = plan.draft(config).get(path);
-      places.push({
+      entries.push({
         path,
         placed,
         now: isJsonObject(now) ? now : undefined,
@@ -40,29 +40,29 @@ export function takeBackOldMove({ plan, file, own }: Connection): OldPlace[] {
     }
   }
   plan.redoSource();
-  return places;
+  return entries;
 }
 
-export function oldPlaceOf(
-  { client }: Connection,
+export function oldEntryOf(
+  { client }: ConnectContext,
   { name, written }: Candidate,
-  places: OldPlace[],
-): OldPlace | undefined {
+  entries: OldEntry[],
+): OldEntry | undefined {
   const hasSame =
     (...keys: string[]) =>
-    (place: OldPlace): boolean =>
-      keys.every((key) => isSameValue(place.placed[key], written[key]));
-  const hasName = ({ path }: OldPlace): boolean =>
+    (entry: OldEntry): boolean =>
+      keys.every((key) => isSameValue(entry.placed[key], written[key]));
+  const hasName = ({ path }: OldEntry): boolean =>
     path.at(-1) === name || String(path.at(-1)).startsWith(`${name}-${client.names[0]}`);
   return (
-    places.filter(hasName).find(hasSame('command', 'url')) ??
-    places.find(hasSame('command', 'args', 'url')) ??
-    places.find(hasName)
+    entries.filter(hasName).find(hasSame('command', 'url')) ??
+    entries.find(hasSame('command', 'args', 'url')) ??
+    entries.find(hasName)
   );
 }
 
 /** Makes the user's edits again, outside the journal: they are not `--undo`'s to take back. */
-export function repeatEdits({ plan, own }: Connection, { placed, now = placed }: OldPlace, path: Path): void {
+export function repeatEdits({ plan, own }: ConnectContext, { placed, now = placed }: OldEntry, path: Path): void {
   const draft = plan.draft(own.file);
   for (const key of new Set([...Object.keys(placed), ...Object.keys(now)])) {
     if (isSameValue(placed[key], now[key])) continue;
@@ -72,7 +72,10 @@ export function repeatEdits({ plan, own }: Connection, { placed, now = placed }:
 }
 
 /** For a server that does not get its old entry again: an entry that the user has edited stays in the config as well. */
-export function keepEdited({ plan, own, report }: Connection, { path, placed, now, text, isReleased }: OldPlace): void {
+export function keepEdited(
+  { plan, own, report }: ConnectContext,
+  { path, placed, now, text, isReleased }: OldEntry,
+): void {
   if (!isReleased || text === undefined || isSameValue(placed, now)) return;
   plan.draft(own.file).set(path, text);
   report.push(`  "${path.at(-1)}" also stays in ${own.file}, where it has been edited.`);

@@ -1,5 +1,4 @@
 // Which entry of the gateway's config a server becomes.
-
 import { basename } from 'node:path';
 import { isJsonObject, type JsonObject } from '../../../../core/json.js';
 import { legalName } from '../../../../core/names.js';
@@ -7,22 +6,22 @@ import { matchesAny } from '../../../../core/patterns.js';
 import { editableSections } from '../../../config/file/sections.js';
 import { listAt, type Path, valueAt } from '../../../config/value-at.js';
 import { JsonDraft } from '../../editing/json-draft.js';
-import type { Connection } from '../connection.js';
+import type { ConnectContext } from '../connect-context.js';
 import { copyMarkOf, type GatewayServer, isCopyMark, isOutdated, oldNames, originOf } from '../gateway-servers.js';
 import { isSameValue } from '../plan/changes.js';
 import type { Candidate } from './candidates.js';
 
 export interface Placement extends GatewayServer {
   /** Whether the gateway has this server already. */
-  isTwin: boolean;
+  isDuplicate: boolean;
   /** Whether that is an earlier copy of a team's entry, which has changed since. */
   isUpdate?: boolean;
 }
 
 const LAUNCH_KEYS = ['type', 'command', 'args', 'env', 'envFile', 'cwd', 'url', 'headers'];
 
-/** What makes a server the one that it is, as opposed to what it is allowed. */
-function essenceOf(entry: JsonObject): unknown {
+/** The keys that say how a server is started or reached, without its restrictions. */
+function launchSettingsOf(entry: JsonObject): unknown {
   const { command, args = [], env = {}, env_vars: passed = [], envFile, cwd, url, headers = {}, oauth, apiKey } = entry;
   return JSON.parse(
     JSON.stringify({ command, args, env, passed, envFile, cwd, url, headers, oauth, apiKey }).replaceAll(
@@ -33,38 +32,38 @@ function essenceOf(entry: JsonObject): unknown {
 }
 
 function isSameServer(a: JsonObject, b: JsonObject): boolean {
-  return isSameValue(essenceOf(a), essenceOf(b));
+  return isSameValue(launchSettingsOf(a), launchSettingsOf(b));
 }
 
-function isTwin({ client }: Connection, { name, entry, project }: Candidate, other: GatewayServer): boolean {
+function isDuplicate({ client }: ConnectContext, { name, entry, project }: Candidate, other: GatewayServer): boolean {
   const { session = 'client', movedFrom, prefix } = other.entry;
-  // A process that the user has chosen to share is not the one that this window had, unless it was moved itself.
+  // A server whose process the user chose to share is no duplicate of a window's own, unless it was moved too.
   const isOwnProcess = session === 'client' || movedFrom !== undefined || entry.command === undefined;
-  // Two names in one client have rules of their own.
+  // Two names in one client may have different rules, so they stay two servers.
   const hasOtherName = oldNames(client, other.entry).some((old) => old !== name);
   return (
     other.project === project && isSameServer(entry, other.entry) && isOwnProcess && !hasOtherName && prefix !== false
   );
 }
 
-function marksOf({ client, project }: Connection, { name, written }: Candidate): string[] {
+function originsOf({ client, project }: ConnectContext, { name, written }: Candidate): string[] {
   return [originOf(client, name), ...(project !== undefined && client.switchOff ? [copyMarkOf(written)] : [])];
 }
 
 /** `present` holds the gateway's servers, with those that have been placed in this run. */
 export async function choosePlacement(
-  connection: Connection,
+  context: ConnectContext,
   candidate: Candidate,
   present: GatewayServer[],
 ): Promise<Placement> {
-  const { client, plan, own, settings } = connection;
+  const { client, plan, own, settings } = context;
   const { name, project, written } = candidate;
   const isCopy = (other: GatewayServer): boolean =>
     other.project === project && oldNames(client, other.entry).includes(name);
-  const outdated = present.find((other) => isCopy(other) && connection.project && isOutdated(other.entry, written));
-  if (outdated) return { ...outdated, isTwin: true, isUpdate: true };
-  const twin = present.find((other) => isTwin(connection, candidate, other));
-  if (twin) return { ...twin, isTwin: true };
+  const outdated = present.find((other) => isCopy(other) && context.project && isOutdated(other.entry, written));
+  if (outdated) return { ...outdated, isDuplicate: true, isUpdate: true };
+  const duplicate = present.find((other) => isDuplicate(context, candidate, other));
+  if (duplicate) return { ...duplicate, isDuplicate: true };
 
   const isShared = present.some((other) => (other.entry.alias ?? other.id) === name);
   const needsOwnName = project !== undefined && (await client.needsOwnName?.(name, written, isShared, settings));
@@ -75,9 +74,9 @@ export async function choosePlacement(
   for (let count = 1; isTaken(id); count++) id = `${name}-${suffix}${count > 1 ? `-${count}` : ''}`;
   const isNameInUse = present.some((other) => other.project === project && (other.entry.alias ?? other.id) === name);
   const alias = project !== undefined && id !== name && !needsOwnName && !isNameInUse ? name : undefined;
-  const entry = { ...candidate.entry, session: 'client', project, alias, movedFrom: marksOf(connection, candidate) };
+  const entry = { ...candidate.entry, session: 'client', project, alias, movedFrom: originsOf(context, candidate) };
   const [section] = editableSections(plan.root(own.file));
-  return { id, path: [...section, id], entry: JSON.parse(JSON.stringify(entry)), project, isTwin: false };
+  return { id, path: [...section, id], entry: JSON.parse(JSON.stringify(entry)), project, isDuplicate: false };
 }
 
 /** The entry's own text, comments and all, changed only where it must be. */
@@ -95,9 +94,9 @@ function withComments(file: string, text: string, entry: JsonObject): string {
   return draft.text;
 }
 
-export function place(connection: Connection, candidate: Candidate, placement: Placement): void {
-  const { plan, own, file } = connection;
-  const { path, entry, isTwin, isUpdate } = placement;
+export function writeEntry(context: ConnectContext, candidate: Candidate, placement: Placement): void {
+  const { plan, own, file } = context;
+  const { path, entry, isDuplicate, isUpdate } = placement;
   if (isUpdate) {
     for (const key of LAUNCH_KEYS) plan.set(own.file, [...path, key], candidate.entry[key]);
     plan.set(
@@ -106,10 +105,10 @@ export function place(connection: Connection, candidate: Candidate, placement: P
       listAt(entry, ['movedFrom']).filter((mark) => !isCopyMark(mark)),
     );
   }
-  if (isTwin) {
+  if (isDuplicate) {
     plan.relyOn(own.file, path);
     plan.set(own.file, [...path, 'session'], entry.session ?? 'client');
-    for (const mark of marksOf(connection, candidate)) plan.append(own.file, [...path, 'movedFrom'], mark);
+    for (const mark of originsOf(context, candidate)) plan.append(own.file, [...path, 'movedFrom'], mark);
     return;
   }
   const source = plan.draft(file);
@@ -117,14 +116,14 @@ export function place(connection: Connection, candidate: Candidate, placement: P
   plan.set(own.file, path, entry, /(^|\s)\/[/*]/.test(text) ? withComments(file, text, entry) : undefined);
 }
 
-/** Leaves the entry with the stricter of what it allows and what `limits` allow. Gives whether that changed it. */
-export function tighten({ plan, own }: Connection, path: Path, limits: JsonObject): boolean {
+/** Leaves the entry with the stricter of what it allows and what `restrictions` allow. Gives whether that changed it. */
+export function tighten({ plan, own }: ConnectContext, path: Path, restrictions: JsonObject): boolean {
   const entry = (): JsonObject => valueAt(plan.root(own.file), path) as JsonObject;
   const before = entry();
-  if (limits.disabled) plan.set(own.file, [...path, 'disabled'], true);
-  for (const tool of listAt(limits, ['excludeTools'])) plan.append(own.file, [...path, 'excludeTools'], tool);
-  if (limits.includeTools !== undefined) {
-    const [ours, theirs] = [listAt(limits, ['includeTools']), listAt(before, ['includeTools'])];
+  if (restrictions.disabled) plan.set(own.file, [...path, 'disabled'], true);
+  for (const tool of listAt(restrictions, ['excludeTools'])) plan.append(own.file, [...path, 'excludeTools'], tool);
+  if (restrictions.includeTools !== undefined) {
+    const [ours, theirs] = [listAt(restrictions, ['includeTools']), listAt(before, ['includeTools'])];
     const common = [
       ...theirs.filter((tool) => matchesAny(ours, tool)),
       ...ours.filter((tool) => matchesAny(theirs, tool)),
@@ -132,7 +131,7 @@ export function tighten({ plan, own }: Connection, path: Path, limits: JsonObjec
     plan.set(own.file, [...path, 'includeTools'], before.includeTools === undefined ? ours : [...new Set(common)]);
   }
   const isTighter = !isSameValue(before, entry());
-  if (Number(limits.timeoutMs) > Number(before.timeoutMs ?? 0))
-    plan.set(own.file, [...path, 'timeoutMs'], limits.timeoutMs);
+  if (Number(restrictions.timeoutMs) > Number(before.timeoutMs ?? 0))
+    plan.set(own.file, [...path, 'timeoutMs'], restrictions.timeoutMs);
   return isTighter;
 }

@@ -11,7 +11,7 @@ import { createOAuthFetch } from '../../../sources/servers/accounts/oauth/oauth-
 import { HttpClient } from '../../../sources/servers/transports/http-client.js';
 
 const LONGEST_WAIT_MS = 5000;
-const GREETING = JSON.stringify({
+const INITIALIZE = JSON.stringify({
   jsonrpc: '2.0',
   id: 1,
   method: 'initialize',
@@ -22,11 +22,11 @@ export interface SignInCheck {
   /** Why the server must stay in the client. */
   reason?: string;
   /** What the user should know of a server that moves. */
-  remark?: string;
+  note?: string;
 }
 
 /** The server's answer to a first request. Undefined when there is none. */
-function knock(
+function probe(
   http: HttpClient,
   server: RemoteServerConfig,
 ): Promise<{ status: number; challenge?: string } | undefined> {
@@ -43,7 +43,7 @@ function knock(
           ...(!isStream && { 'content-type': 'application/json' }),
         },
         privateHeaders: Object.fromEntries(configured),
-        body: isStream ? undefined : GREETING,
+        body: isStream ? undefined : INITIALIZE,
       },
       (response) => {
         resolve({ status: response.statusCode, challenge: response.headers.get('www-authenticate') ?? undefined });
@@ -85,14 +85,14 @@ async function whyNoSignIn(
 export async function checkSignIn(server: RemoteServerConfig, mayRegister: boolean): Promise<SignInCheck> {
   const http = new HttpClient(false);
   try {
-    const answer = await knock(http, server);
-    if (!answer) return { remark: 'It could not be reached, so whether it needs a sign-in is not known.' };
+    const answer = await probe(http, server);
+    if (!answer) return { note: 'It could not be reached, so whether it needs a sign-in is not known.' };
     if (answer.status !== 401) return {};
-    if (!signInKind(server)) return { remark: 'It refuses the credential in its entry.' };
+    if (!signInKind(server)) return { note: 'It refuses the credential in its entry.' };
     const cause = await whyNoSignIn(http, server, answer.challenge, mayRegister);
     if (cause) return { reason: `it needs a sign-in, which Toolbay could not make. ${cause.replace(/\.$/, '')}` };
     const caveat = mayRegister ? '' : ' It stays in the client if its provider then refuses to register Toolbay.';
-    return { remark: `It needs a sign-in of Toolbay's own: choose "Sign in" in the console.${caveat}` };
+    return { note: `It needs a sign-in of Toolbay's own: choose "Sign in" in the console.${caveat}` };
   } finally {
     http.close();
   }

@@ -22,14 +22,8 @@ export async function listToolNames(server: ServerConfig): Promise<string[] | un
   const options = { signal: AbortSignal.timeout(LONGEST_WAIT_MS) };
   try {
     await client.connect(transportFor(server), options);
-    const names: string[] = [];
-    let cursor: string | undefined;
-    do {
-      const page = await client.listTools({ cursor }, options);
-      names.push(...page.tools.map(({ name }) => name));
-      cursor = page.nextCursor;
-    } while (cursor);
-    return [...new Set(names)];
+    const { tools } = await client.listTools({}, options);
+    return [...new Set(tools.map(({ name }) => name))];
   } catch {
     return undefined;
   } finally {

@@ -73,7 +73,7 @@ function revertOne(draft: Draft, change: ValueChange | ItemChange): boolean {
     const index = Array.isArray(now) ? now.findLastIndex((item) => isSameValue(item, after)) : -1;
     if (index >= 0) draft.remove([...path, index]);
   } else if (now === undefined && after !== undefined) {
-    // The user has removed it since, and what it replaced is not wanted back either.
+    // The user has removed it since, so the value that it replaced is not restored either.
   } else if (!isSameValue(now, after) && !(isJsonObject(now) && gatewayOptions(now))) {
     return after === undefined;
   } else if (change.before === undefined) draft.remove(path);

@@ -13,7 +13,7 @@ import { digestOf, type Journal, type JournalEntry, undoneBytes } from './journa
 
 interface PlannedFile {
   draft: EditedFile;
-  /** Those of earlier runs too. */
+  /** With those of earlier runs. */
   changes: Change[];
   parsed?: { text: string; root: JsonObject };
 }
@@ -50,10 +50,19 @@ export class Plan {
   /** An undefined `value` removes the key. `text` is the value with its comments, in the file's own syntax. */
   set(file: string, path: Path, value: unknown, text?: string): void {
     const draft = this.draft(file);
-    // An earlier value here can come back only after this one has gone.
-    this.share(file, (change) => isSameValue(change.path, path) && change.after !== undefined && value !== undefined);
+    // Changes at one path are undone newest first, so this connection depends on the earlier ones too.
+    this.addSourceTo(
+      file,
+      (change) => isSameValue(change.path, path) && change.after !== undefined && value !== undefined,
+    );
     if (isSameValue(valueAt(this.root(file), path), value)) return;
-    this.note(file, { kind: 'value', path, before: draft.get(path), after: value, depth: this.depthOf(file, path) });
+    this.addChange(file, {
+      kind: 'value',
+      path,
+      before: draft.get(path),
+      after: value,
+      depth: this.depthOf(file, path),
+    });
     if (value === undefined) draft.remove(path);
     else draft.set(path, text ?? draft.format(value));
   }
@@ -63,7 +72,7 @@ export class Plan {
     const draft = this.draft(file);
     const added = [...path.slice(0, -1), key];
     this.set(file, added, undefined);
-    this.note(file, { kind: 'value', path: added, after: value, depth: path.length - 1 });
+    this.addChange(file, { kind: 'value', path: added, after: value, depth: path.length - 1 });
     draft.set(path, `${draft.get(path)},\n${JSON.stringify(key)}: ${draft.format(value)}`);
   }
 
@@ -71,10 +80,10 @@ export class Plan {
   append(file: string, path: Path, item: unknown): void {
     const list = valueAt(this.root(file), path);
     if (Array.isArray(list) && list.some((other) => isSameValue(other, item))) {
-      this.share(file, (change) => isSameValue(change.path, path) && isSameValue(change.after, item));
+      this.addSourceTo(file, (change) => isSameValue(change.path, path) && isSameValue(change.after, item));
       return;
     }
-    this.note(file, { kind: 'item', path, after: item, depth: this.depthOf(file, path) });
+    this.addChange(file, { kind: 'item', path, after: item, depth: this.depthOf(file, path) });
     this.draft(file).append(path, this.draft(file).format(item));
   }
 
@@ -82,16 +91,16 @@ export class Plan {
   editText(file: string, edit: (text: string) => [before: string, after: string]): void {
     const { draft } = this.open(file);
     const [before, after] = edit(draft.text);
-    this.note(file, { kind: 'text', before, after });
+    this.addChange(file, { kind: 'text', before, after });
     draft.text = draft.text.replace(before, () => after);
   }
 
   /** Keeps what earlier runs wrote at a path, and in its own keys, until this connection is undone too. */
   relyOn(file: string, path: Path): void {
-    this.share(file, (change) => startsWith(change.path, path) && change.path.length <= path.length + 1);
+    this.addSourceTo(file, (change) => startsWith(change.path, path) && change.path.length <= path.length + 1);
   }
 
-  /** Keeps the rules with this text in them, which earlier runs for the client wrote into files that `isWanted`. */
+  /** Likewise keeps the rules that contain this text, which earlier runs for the client wrote into the wanted files. */
   relyOnRules(text: string, isWanted: (file: string) => boolean): void {
     const isOfClient = (source: string): boolean => this.journal.entries.get(source)?.client === this.client;
     const isNeeded = (change: Change): boolean =>
@@ -147,7 +156,7 @@ export class Plan {
     for (const file of new Set([this.source, ...this.files.keys()])) this.record(file);
     for (const [file, { draft }] of this.files) if (draft.isEdited) replaceFile(file, draft.bytes);
     if (!this.redone) return;
-    // Until now a crash would have needed the old move's record.
+    // The old move's record was kept up to here, in case of a crash.
     const entry = this.journal.entries.get(this.source) as JournalEntry;
     const changes = entry.changes.filter((change) => !this.redone?.includes(change));
     this.journal.update({ ...entry, changes, hasOldMove: undefined });
@@ -177,7 +186,7 @@ export class Plan {
     let planned = this.files.get(file);
     if (!planned) {
       const draft = openFile(file);
-      // A client's file that has been deleted still owes the servers that were moved out of it.
+      // A client's file keeps its record even if it was deleted, so that the servers moved out of it can be put back.
       const earlier = draft.original || file === this.source ? this.journal.entries.get(file) : undefined;
       planned = { draft, changes: structuredClone(earlier?.changes ?? []) };
       this.files.set(file, planned);
@@ -189,11 +198,11 @@ export class Plan {
     return change.sources.includes(this.source);
   }
 
-  private note(file: string, edit: Edit): void {
+  private addChange(file: string, edit: Edit): void {
     this.open(file).changes.push({ ...edit, sources: [this.source] });
   }
 
-  private share(file: string, isNeeded: (change: Exclude<Edit, { kind: 'text' }>) => boolean): void {
+  private addSourceTo(file: string, isNeeded: (change: Exclude<Edit, { kind: 'text' }>) => boolean): void {
     for (const change of this.open(file).changes) {
       if (change.kind !== 'text' && !this.isOwn(change) && isNeeded(change)) change.sources.push(this.source);
     }

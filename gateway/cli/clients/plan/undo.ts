@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
-import { formatPath } from '../../../config/place.js';
+import { formatPath } from '../../../config/findings.js';
 import { replaceFile } from '../../editing/edited-file.js';
 import { openFile } from '../../editing/open-file.js';
 import { type Change, revert } from './changes.js';

@@ -1,19 +1,19 @@
 // A hook is handed the tool's name, and a script that compares it stops working when that name changes.
-
 import { dirname, resolve } from 'node:path';
 import { isJsonObject } from '../../../../core/json.js';
 import { statsOf } from '../../../config/file/text-file.js';
 import { valueAt } from '../../../config/value-at.js';
-import type { Layer, Settings } from './settings.js';
+import type { ClientSettings, Layer } from './client-settings.js';
 
-/** Programs that decide nothing by their input. */
-const BLIND = /^(:|true|false|exit|echo|printf|cat|tee|touch|mkdir|date|sleep|say|afplay|paplay|notify-send)$/;
+/** Programs whose result does not depend on their input. */
+const HARMLESS_PROGRAMS =
+  /^(:|true|false|exit|echo|printf|cat|tee|touch|mkdir|date|sleep|say|afplay|paplay|notify-send)$/;
 /** Keys that give a hook more to run, or something else on one platform. */
 const OTHER_COMMANDS = ['args', 'bash', 'powershell', 'linux', 'osx', 'windows', 'commandWindows'];
 const LARGEST_SCRIPT_BYTES = 1024 * 1024;
 
-/** Whether a hook plainly does the same whatever the tool is called. Anything that cannot be told is not. */
-export function isBlindToNames(hook: unknown): boolean {
+/** Whether a hook plainly does the same whatever the tool is called. In doubt, false. */
+export function ignoresToolName(hook: unknown): boolean {
   const { type = 'command', command, ...rest } = isJsonObject(hook) ? hook : {};
   if (type !== 'command' || typeof command !== 'string' || OTHER_COMMANDS.some((key) => key in rest)) return false;
   const unquoted = command.replace(/\\.|'[^']*'|"(?:\\.|[^"\\])*"/gs, (part) =>
@@ -24,12 +24,14 @@ export function isBlindToNames(hook: unknown): boolean {
   // What `cat` prints is the hook's answer, so it counts only when it writes to a file.
   return commands.every((line) => {
     const [program] = line.trim().split(/[\s>]/);
-    return !program ? line.trim() === '' : BLIND.test(program) && (!/^(cat|tee)$/.test(program) || line.includes('>'));
+    return !program
+      ? line.trim() === ''
+      : HARMLESS_PROGRAMS.test(program) && (!/^(cat|tee)$/.test(program) || line.includes('>'));
   });
 }
 
 /** Whether a hook, or a script that its command line names, has this text in it. */
-export function mentions(hook: unknown, text: string, layer: Layer, settings: Settings): boolean {
+export function mentions(hook: unknown, text: string, layer: Layer, settings: ClientSettings): boolean {
   const written = JSON.stringify(hook);
   if (written.includes(text)) return true;
   const project = settings.project ?? settings.home;
@@ -48,7 +50,7 @@ export function mentions(hook: unknown, text: string, layer: Layer, settings: Se
     try {
       return settings.text(file)?.includes(text);
     } catch {
-      // It is a program, and no script.
+      // It is a binary file.
       return false;
     }
   });

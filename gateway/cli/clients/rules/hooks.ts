@@ -3,14 +3,14 @@ import { isDeepStrictEqual } from 'node:util';
 import { isJsonObject, type JsonObject } from '../../../../core/json.js';
 import { entriesAt, valueAt } from '../../../config/value-at.js';
 import type { Plan } from '../plan/plan.js';
-import { isBlindToNames, mentions } from './hook-commands.js';
+import type { ClientSettings, Layer } from './client-settings.js';
+import { ignoresToolName, mentions } from './hook-commands.js';
 import { exactNames, fromGlob, fromRegExp, literalOf, type NamePattern, toRegExp } from './name-pattern.js';
-import { type Naming, rename } from './naming.js';
+import { renamePattern, type ToolNaming } from './naming.js';
 import type { MovedServer, Rule } from './rule.js';
-import type { Layer, Settings } from './settings.js';
 
 export interface HookSyntax {
-  naming: Naming;
+  naming: ToolNaming;
   /** The events whose matchers are for tools' names. */
   events: RegExp;
   /** Whether a matcher of plain words, such as `Edit|Write`, is a list of whole names. */
@@ -51,28 +51,28 @@ function groupsOf(layer: Layer): Group[] {
   );
 }
 
-function addTwin(plan: Plan, { layer, event, index, written, matcher }: Group, twins: string[]): void {
-  const file = layer.twinFile as string;
+function addRewritten(plan: Plan, { layer, event, index, written, matcher }: Group, rewritten: string[]): void {
+  const file = layer.rewriteFile as string;
   if (file !== layer.file) {
-    plan.append(file, ['hooks', event], { ...written, matcher: twins.join('|') });
+    plan.append(file, ['hooks', event], { ...written, matcher: rewritten.join('|') });
     return;
   }
   const path = ['hooks', event, index, 'matcher'];
   const now = String(valueAt(plan.root(file), path) ?? matcher);
-  plan.set(file, path, [now, ...twins].join(now.includes(',') && /^[\w\s,-]*$/.test(now) ? ',' : '|'));
+  plan.set(file, path, [now, ...rewritten].join(now.includes(',') && /^[\w\s,-]*$/.test(now) ? ',' : '|'));
 }
 
-export function hookRules(layers: Layer[], server: MovedServer, syntax: HookSyntax, settings: Settings): Rule[] {
+export function hookRules(layers: Layer[], server: MovedServer, syntax: HookSyntax, settings: ClientSettings): Rule[] {
   const groups = layers.flatMap(groupsOf);
   const oldStart = syntax.naming.start(server.name);
   return groups.flatMap((group): Rule[] => {
     const { layer, event, matcher } = group;
     const guard = { effect: 'guard', layer, what: `the ${event} hook${matcher && ` for ${matcher}`}` } as const;
     if (group.hooks.some((hook) => valueAt(hook, ['server']) === server.name)) {
-      return [{ ...guard, obstacle: 'calls this server by its name' }];
+      return [{ ...guard, whyNotRewritten: 'calls this server by its name' }];
     }
     if (event.startsWith('Elicitation') && matcher.includes(server.name)) {
-      return [{ ...guard, obstacle: "goes by the server's name" }];
+      return [{ ...guard, whyNotRewritten: "goes by the server's name" }];
     }
     if (!syntax.events.test(event)) return [];
 
@@ -83,32 +83,32 @@ export function hookRules(layers: Layer[], server: MovedServer, syntax: HookSynt
     const others = groups
       .filter((other) => other.event === event && isDeepStrictEqual(other.hooks, group.hooks))
       .flatMap((other) => readMatcher(other.matcher, syntax) ?? []);
-    const renamed = pattern && rename(pattern, { server, naming: syntax.naming, others });
+    const renamed = pattern && renamePattern(pattern, { server, naming: syntax.naming, others });
     const mayRun = !pattern || renamed || pattern.some(({ floating }) => floating);
     if (
       mayRun &&
-      hooks.some((hook) => !isBlindToNames(hook) && mentions(hook, oldStart.replace(/(?<!_)_+$/, ''), layer, settings))
+      hooks.some((hook) => !ignoresToolName(hook) && mentions(hook, oldStart.replace(/(?<!_)_+$/, ''), layer, settings))
     ) {
-      return [{ ...guard, tools: renamed?.tools, obstacle: "has this server's old name in it" }];
+      return [{ ...guard, tools: renamed?.tools, whyNotRewritten: "has this server's old name in it" }];
     }
     if (!pattern) {
-      const isDoubt = !matcher.includes(server.name);
-      return [{ ...guard, obstacle: 'has a matcher that Toolbay cannot rewrite', isDoubt }];
+      const isUncertain = !matcher.includes(server.name);
+      return [{ ...guard, whyNotRewritten: 'has a matcher that Toolbay cannot rewrite', isUncertain }];
     }
     if (!renamed) return [];
 
     const { tools, missing, needsTools } = renamed;
-    if (!hooks.every((hook) => isBlindToNames(hook) && valueAt(hook, ['if']) === undefined)) {
-      return [{ ...guard, tools, obstacle: MAY_READ_NAMES, isDoubt: missing.length === 0 }];
+    if (!hooks.every((hook) => ignoresToolName(hook) && valueAt(hook, ['if']) === undefined)) {
+      return [{ ...guard, tools, whyNotRewritten: MAY_READ_NAMES, isUncertain: missing.length === 0 }];
     }
     if (missing.length === 0) return [];
-    const twins = missing.map((steps) => (isList(matcher, syntax) && literalOf(steps)) || toRegExp(steps));
-    return [{ ...guard, tools, needsTools, carry: (plan) => addTwin(plan, group, twins) }];
+    const rewritten = missing.map((steps) => (isList(matcher, syntax) && literalOf(steps)) || toRegExp(steps));
+    return [{ ...guard, tools, needsTools, rewrite: (plan) => addRewritten(plan, group, rewritten) }];
   });
 }
 
 /** For a client whose hooks Toolbay does not rewrite. Each is `{ command, matcher }`, in a list for each event. */
-export function flatHookRules(layers: Layer[], server: MovedServer, events: RegExp, settings: Settings): Rule[] {
+export function flatHookRules(layers: Layer[], server: MovedServer, events: RegExp, settings: ClientSettings): Rule[] {
   return layers.flatMap((layer) =>
     entriesAt(layer.root, 'hooks')
       .filter(([event]) => events.test(event))
@@ -117,8 +117,16 @@ export function flatHookRules(layers: Layer[], server: MovedServer, events: RegE
           const matcher = String(valueAt(hook, ['matcher']) ?? '');
           const isNamed = mentions(hook, server.name, layer, settings);
           const isForOthers = /^[\w|]+$/.test(matcher) && !/mcp/i.test(matcher) && !matcher.includes(server.name);
-          if (isForOthers || (matcher === '' && isBlindToNames(hook))) return [];
-          return [{ effect: 'guard', layer, what: `the ${event} hook`, obstacle: MAY_READ_NAMES, isDoubt: !isNamed }];
+          if (isForOthers || (matcher === '' && ignoresToolName(hook))) return [];
+          return [
+            {
+              effect: 'guard',
+              layer,
+              what: `the ${event} hook`,
+              whyNotRewritten: MAY_READ_NAMES,
+              isUncertain: !isNamed,
+            },
+          ];
         }),
       ),
   );

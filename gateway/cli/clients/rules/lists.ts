@@ -1,13 +1,13 @@
 import { listAt } from '../../../config/value-at.js';
+import type { Layer } from './client-settings.js';
 import { type NamePattern, toGlob } from './name-pattern.js';
-import { type Naming, rename } from './naming.js';
+import { renamePattern, type ToolNaming } from './naming.js';
 import type { MovedServer, Rule } from './rule.js';
-import type { Layer } from './settings.js';
 
 export interface RuleList {
   path: readonly string[];
   effect: Rule['effect'];
-  naming: Naming;
+  naming: ToolNaming;
   /** What an item of the list matches. */
   read(item: string): NamePattern;
 }
@@ -18,20 +18,20 @@ export function listRules(layers: Layer[], server: MovedServer, list: RuleList):
   const itemsOf = (layer: Layer): string[] => listAt(layer.root, path);
   const allows = effect === 'allow' || effect === 'offer';
   return layers.flatMap((layer) => {
-    // A twin must hold wherever its rule does, so one project's file cannot have the twin of a rule for all.
-    const isAsWide = (other: Layer): boolean => other.file === layer.file || other.file === layer.twinFile;
+    // A rewritten rule must hold wherever the original does, so one in a project's file does not cover a rule for all.
+    const isAsWide = (other: Layer): boolean => other.file === layer.file || other.file === layer.rewriteFile;
     const others = effect === 'deny' ? [] : layers.filter(isAsWide).flatMap(itemsOf).flatMap(read);
     return itemsOf(layer).flatMap((item): Rule[] => {
-      const renamed = rename(read(item), { server, naming, others, allows });
+      const renamed = renamePattern(read(item), { server, naming, others, allows });
       if (!renamed) return [];
       const { tools, missing, needsTools } = renamed;
       const rule = { effect, tools, layer, what: `${item} in ${path.join('.')}` };
       if (effect === 'deny') return [{ ...rule, isFinal: missing.length > 0 }];
       if (missing.length === 0) return [];
-      const carry: Rule['carry'] = (plan) => {
-        for (const steps of missing) plan.append(layer.twinFile as string, path, toGlob(steps));
+      const rewrite: Rule['rewrite'] = (plan) => {
+        for (const steps of missing) plan.append(layer.rewriteFile as string, path, toGlob(steps));
       };
-      return [{ ...rule, needsTools, carry }];
+      return [{ ...rule, needsTools, rewrite }];
     });
   });
 }

@@ -2,9 +2,9 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { legalName } from '../../../../core/names.js';
 import { matchesAny } from '../../../../core/patterns.js';
-import { isBlindToNames } from './hook-commands.js';
+import { ignoresToolName } from './hook-commands.js';
 import { fromGlob, fromRegExp, matchesName, toGlob, toRegExp } from './name-pattern.js';
-import { exposedName, rename } from './naming.js';
+import { exposedName, renamePattern } from './naming.js';
 
 const naming = { start: (server) => `m_${server}_`, clean: legalName };
 const serverWith = (more = {}) => ({
@@ -40,7 +40,7 @@ test('a rewritten matcher fires for a tool exactly when it did before, also wher
   fc.assert(
     fc.property(anchored, tool(22), (source, name) => {
       const server = serverWith({ tools: [name] });
-      const renamed = rename(fromRegExp(source), { server, naming });
+      const renamed = renamePattern(fromRegExp(source), { server, naming });
       const fired = new RegExp(source).test(`m_a_${name}`);
       const newName = `m_t_${exposedName(server, name)}`;
       const twinFires = renamed?.missing.some((steps) => new RegExp(toRegExp(steps)).test(newName)) ?? false;
@@ -58,8 +58,10 @@ test('a rule that has its twins needs no more', () => {
   fc.assert(
     fc.property(expression, (source) => {
       const [pattern, server] = [fromRegExp(source), serverWith()];
-      const others = rename(pattern, { server, naming })?.missing.flatMap((steps) => fromRegExp(toRegExp(steps)));
-      expect(rename(pattern, { server, naming, others })?.missing ?? []).toEqual([]);
+      const others = renamePattern(pattern, { server, naming })?.missing.flatMap((steps) =>
+        fromRegExp(toRegExp(steps)),
+      );
+      expect(renamePattern(pattern, { server, naming, others })?.missing ?? []).toEqual([]);
     }),
     options,
   );
@@ -68,7 +70,7 @@ test('a rule that has its twins needs no more', () => {
 test.each([{ id: 'a-name-that-is-cut' }, { entry: { prefix: false } }])(
   'an allow rule gets no pattern that could fit another server: %j',
   (more) => {
-    expect(rename(fromGlob('m_a_*'), { server: serverWith(more), naming, allows: true }).missing).toEqual([]);
+    expect(renamePattern(fromGlob('m_a_*'), { server: serverWith(more), naming, allows: true }).missing).toEqual([]);
   },
 );
 
@@ -91,5 +93,5 @@ test.each([
   ['echo ok\nguard', false],
   ['X=1 guard', false],
 ])('the hook %j is blind to names: %s', (command, isBlind) => {
-  expect(isBlindToNames({ type: 'command', command })).toBe(isBlind);
+  expect(ignoresToolName({ type: 'command', command })).toBe(isBlind);
 });

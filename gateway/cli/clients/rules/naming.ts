@@ -15,7 +15,7 @@ import {
 import type { MovedServer } from './rule.js';
 
 /** How a client names a server's tools: `start(server)` and then `clean(tool)`. */
-export interface Naming {
+export interface ToolNaming {
   start(server: string): string;
   clean(name: string): string;
 }
@@ -44,16 +44,16 @@ export interface Renamed {
 
 /**
  * Puts a rule into the new names, or gives undefined if it is not about this server. `others` are the rules that have
- * the same effect already. A twin that would reach beyond this server's tools is left out of a rule that `allows`.
+ * the same effect already. If the rule `allows`, a new pattern that would reach beyond this server's tools is left out.
  */
-export function rename(
+export function renamePattern(
   pattern: NamePattern,
   {
     server,
     naming,
     others = [],
     allows,
-  }: { server: MovedServer; naming: Naming; others?: NamePattern; allows?: boolean },
+  }: { server: MovedServer; naming: ToolNaming; others?: NamePattern; allows?: boolean },
 ): Renamed | undefined {
   const { entryName, hidesNames, maxNameLength } = server.gateway;
   const oldStart = naming.start(server.name);

@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../../../core/json.js';
 import type { Plan } from '../plan/plan.js';
-import type { Layer } from './settings.js';
+import type { Layer } from './client-settings.js';
 
 /** A server of the gateway's, or one about to be, as one client knows it. */
 export interface MovedServer {
@@ -43,14 +43,14 @@ export interface Rule {
   what: string;
   /** A `deny` that nothing else in the client's settings can lift, and so can go in the server's entry. */
   isFinal?: boolean;
-  /** Writes the same rule under the new names, into the layer's `twinFile`. */
-  carry?(plan: Plan): void;
-  /** Whether `carry` does better with the server's `tools`. */
+  /** Writes the same rule under the new names, into the layer's `rewriteFile`. */
+  rewrite?(plan: Plan): void;
+  /** Whether `rewrite` does better with the server's `tools`. */
   needsTools?: boolean;
-  /** Why it cannot be carried, as the rest of a sentence that starts with `what`. */
-  obstacle?: string;
+  /** Why it cannot be rewritten, as the rest of a sentence that starts with `what`. */
+  whyNotRewritten?: string;
   /** What the user can do about a `deny`, as a sentence. */
-  cure?: string;
-  /** It goes on working, for all that can be seen. That is too little to move a server, and too much to refuse one. */
-  isDoubt?: boolean;
+  remedy?: string;
+  /** It seems to work under the new names, but that is not sure. It stops a move, but blocks no server that has moved. */
+  isUncertain?: boolean;
 }

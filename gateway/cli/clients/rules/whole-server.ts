@@ -1,9 +1,9 @@
 import { valueAt } from '../../../config/value-at.js';
+import type { ClientSettings, Layer } from './client-settings.js';
 import type { MovedServer, Rule } from './rule.js';
-import type { Layer, Settings } from './settings.js';
 
 /** A project's files of servers. */
-export function serverLayers(files: string[], settings: Settings): Promise<Layer[]> {
+export function serverLayers(files: string[], settings: ClientSettings): Promise<Layer[]> {
   return Promise.all(files.map(async (file) => ({ file, scope: 'team', root: await settings.servers(file) })));
 }
 
@@ -15,18 +15,18 @@ export function ownServerRules(layers: Layer[], section: string[], server: Moved
     .map((layer) => ({ effect: 'deny', layer, what: `another "${server.name}" for this project` }));
 }
 
-/** For a client that merges a project's entry over the user's, which that entry would miss once it has been moved. */
+/** For a client that merges a project's entry over the user's, and so needs the user's entry to stay. */
 export function mergedServerRules(layers: Layer[], section: string[], server: MovedServer): Rule[] {
   return ownServerRules(layers, section, server).map((rule) => {
     const inherits = Object.keys(server.written ?? {}).some(
       (key) => valueAt(rule.layer.root, [...section, server.name, key]) === undefined,
     );
-    return inherits ? { ...rule, effect: 'guard', obstacle: 'takes some of its settings from this one' } : rule;
+    return inherits ? { ...rule, effect: 'guard', whyNotRewritten: 'takes some of its settings from this one' } : rule;
   });
 }
 
 /** A server from elsewhere whose `alias` is the name of an approved one must not run on that approval. */
-export function borrowedApproval(layer: Layer, server: MovedServer, isApproved: boolean): Rule[] {
+export function inheritedApprovalRules(layer: Layer, server: MovedServer, isApproved: boolean): Rule[] {
   if (!isApproved || server.isFromClient || server.id === server.name) return [];
   return [{ effect: 'ask', layer, what: `approvals for another "${server.name}"` }];
 }

@@ -1,13 +1,21 @@
 import { isJsonObject } from '../../../../core/json.js';
 import type { Product } from './product.js';
 
-const TELLTALES = ['model', 'model_provider', 'model_providers', 'approval_policy', 'sandbox_mode', 'tui', 'features'];
+const DISTINCTIVE_KEYS = [
+  'model',
+  'model_provider',
+  'model_providers',
+  'approval_policy',
+  'sandbox_mode',
+  'tui',
+  'features',
+];
 
 export const codex: Product = {
   name: 'codex',
   title: 'Codex',
   paths: /\/\.?codex\/[^/]+\.toml$/,
-  hasTelltale: (root) => 'mcp_servers' in root && TELLTALES.some((key) => key in root),
+  hasDistinctiveKeys: (root) => 'mcp_servers' in root && DISTINCTIVE_KEYS.some((key) => key in root),
   hasSettings: true,
   hasNoVariables: true,
   adapt(written) {

@@ -10,7 +10,7 @@ export const copilot: Product = {
   name: 'copilot',
   title: 'Copilot CLI',
   paths: /\/(\.copilot\/[^/]+|mcp-config\.json|\.github\/mcp\.json)$/,
-  hasTelltale: ({ mcpServers }) =>
+  hasDistinctiveKeys: ({ mcpServers }) =>
     isJsonObject(mcpServers) &&
     Object.values(mcpServers).some(
       (entry) => isJsonObject(entry) && (isAll(entry.tools) || (entry.type === 'local' && Array.isArray(entry.tools))),

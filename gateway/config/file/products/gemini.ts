@@ -2,16 +2,22 @@ import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { entriesAt, listAt, valueAt } from '../../value-at.js';
 import { readIfPresent } from '../document.js';
-import type { Variables } from '../surroundings.js';
+import type { Variables } from '../resolver.js';
 import { inMilliseconds, type Product, withBraces } from './product.js';
 
-const TELLTALES = [['security', 'auth'], ['selectedAuthType'], ['ui', 'theme'], ['general'], ['contextFileName']];
+const DISTINCTIVE_KEYS = [
+  ['security', 'auth'],
+  ['selectedAuthType'],
+  ['ui', 'theme'],
+  ['general'],
+  ['contextFileName'],
+];
 
 export const gemini: Product = {
   name: 'gemini',
   title: 'Gemini CLI',
   paths: /\/(\.gemini\/[^/]+|(\.?gemini(-?cli)?|\.qwen)\/settings\.json|gemini-extension\.json)$/,
-  hasTelltale: (root) => TELLTALES.some((path) => valueAt(root, path) !== undefined),
+  hasDistinctiveKeys: (root) => DISTINCTIVE_KEYS.some((path) => valueAt(root, path) !== undefined),
   hasSettings: true,
   timeoutMs: inMilliseconds,
   adapt(written) {

@@ -8,7 +8,7 @@ export const goose: Product = {
   name: 'goose',
   title: 'Goose',
   paths: /\/\.?goose\/(config\/)?[^/]+\.ya?ml$/,
-  hasTelltale: (root) =>
+  hasDistinctiveKeys: (root) =>
     Object.keys(root).some((key) => key.startsWith('GOOSE_')) ||
     Object.values(objectAt(root, ['extensions'])).some(
       (entry) => isJsonObject(entry) && ('cmd' in entry || 'uri' in entry || OWN_TYPES.includes(entry.type)),

@@ -25,7 +25,7 @@ export const PRODUCTS: Readonly<Record<ProductName, Product>> = {
     name: 'claude-code',
     title: 'Claude Code',
     paths: /\/(\.claude\.json|\.claude\/settings[^/]*\.json)$/,
-    hasTelltale: (root) => 'numStartups' in root || 'hasCompletedOnboarding' in root,
+    hasDistinctiveKeys: (root) => 'numStartups' in root || 'hasCompletedOnboarding' in root,
     hasSettings: true,
     unsetInEnv: 'kept',
     // It ignores less than a second, which is mostly meant as seconds.
@@ -41,7 +41,7 @@ export const PRODUCTS: Readonly<Record<ProductName, Product>> = {
     name: 'vscode',
     title: 'VS Code',
     paths: /\/((\.vscode|user|profiles\/[^/]+)\/settings\.json|[^/]+\.code-workspace)$/,
-    hasTelltale: (root) =>
+    hasDistinctiveKeys: (root) =>
       Object.keys(root).some((key) => /^(editor|workbench|chat)\./.test(key)) ||
       valueAt(root, ['settings', 'mcp']) !== undefined,
     hasSettings: true,
@@ -83,7 +83,7 @@ export function productOf(file: string, root: JsonObject): Product {
   return (
     products.find(({ paths }) => paths.test(path)) ??
     // Several products read a file with one of the names that are left, so its keys come first.
-    products.find((product) => product.hasTelltale?.(root)) ??
+    products.find((product) => product.hasDistinctiveKeys?.(root)) ??
     [...SERVER_FILES, other].find(({ paths }) => paths.test(path)) ??
     PRODUCTS.toolbay
   );

@@ -39,7 +39,7 @@ export const opencode: Product = {
   name: 'opencode',
   title: 'opencode',
   paths: /\/(\.?opencode\.jsonc?|\.?opencode\/config\.json)$/,
-  hasTelltale: (root) =>
+  hasDistinctiveKeys: (root) =>
     (typeof root.$schema === 'string' && root.$schema.includes('opencode.ai')) ||
     Object.values(objectAt(root, ['mcp'])).some(isServerLike),
   hasSettings: true,

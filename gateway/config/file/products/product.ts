@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../../../core/json.js';
 import type { Path } from '../../value-at.js';
-import type { Variables } from '../surroundings.js';
+import type { Variables } from '../resolver.js';
 
 export type ProductName =
   | 'toolbay'
@@ -37,7 +37,7 @@ export interface Product {
   /** Fits its files' absolute paths, written with `/`. */
   paths: RegExp;
   /** Whether a file with some other name has keys that only this product uses. */
-  hasTelltale?(root: JsonObject): boolean;
+  hasDistinctiveKeys?(root: JsonObject): boolean;
   /** Whether the file holds the product's general settings too, whose names may be the same as ours. */
   hasSettings?: boolean;
   /** Where its servers are, when it has a place and a form of its own for them. */
@@ -61,7 +61,7 @@ export interface Product {
   readDisabled?(file: string, env: Variables, onRead?: (file: string) => void): Promise<string[]>;
 }
 
-/** Text in which Toolbay finds no placeholder. */
+/** Escapes a text, so that Toolbay finds no placeholder in it. */
 export const literal = (text: string): string => text.replaceAll('${', () => '$${');
 
 /** Turns `$NAME` into `${NAME}`. */

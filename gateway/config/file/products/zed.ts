@@ -26,7 +26,7 @@ export const zed: Product = {
   name: 'zed',
   title: 'Zed',
   paths: /\/\.?zed\/settings\.jsonc?$/,
-  hasTelltale: (root) => 'context_servers' in root,
+  hasDistinctiveKeys: (root) => 'context_servers' in root,
   hasSettings: true,
   sections: () => [['context_servers'], ['mcpServers']],
   timeoutMs: inSeconds,

@@ -6,7 +6,7 @@ import type { Incoming } from './gateway-link.js';
 const CREDENTIAL_HINT =
   ' "toolbay stdio" sends TOOLBAY_TOKEN if that is set. In local mode it needs none, when it has the gateway\'s --config or --data and no --url.';
 
-/** The messages in a text, which may be a batch. The relay only looks at them: it is the text that travels. */
+/** The messages in a text, which may be a batch. The relay only inspects them, and forwards the original text. */
 export function messagesIn(text: string): JsonObject[] {
   let value: unknown;
   try {
@@ -21,9 +21,9 @@ export function isAnswerTo(message: JsonObject, id: unknown): boolean {
   return message.method === undefined && idKey(message.id) === idKey(id);
 }
 
-/** The JSON-RPC error that stands for an HTTP refusal. */
-export function errorOf({ status, refusal = '' }: Incoming): RpcError {
-  const [body = {}] = messagesIn(refusal);
+/** The JSON-RPC error for an HTTP error response. */
+export function errorOf({ status, errorBody = '' }: Incoming): RpcError {
+  const [body = {}] = messagesIn(errorBody);
   const hint = status === 401 ? CREDENTIAL_HINT : '';
   if (isJsonObject(body.error) && typeof body.error.message === 'string') {
     return { code: RPC_CODES.serverError, ...body.error, message: body.error.message + hint };

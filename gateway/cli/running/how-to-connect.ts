@@ -3,20 +3,20 @@ import type { LocalKey } from '../../auth/local-key.js';
 import { PROGRAM } from '../program.js';
 import { shellWord } from '../shell-word.js';
 
-interface Serving {
+interface StartedGateway {
   key: LocalKey;
   /** Where browsers reach it. */
   url: string;
   /** The options with which another command finds this gateway from any folder. */
-  choice: string[];
+  gatewayArgs: string[];
   /** A replica is not announced, so `stdio` and `open` would start a gateway of their own. */
   isAnnounced: boolean;
 }
 
 /** What `serve` prints in local mode. It may be kept in a log, so it holds no secret that lasts. */
-export function describeWaysIn({ key, url, choice, isAnnounced }: Serving): string[] {
-  const command = (name: string): string => ['toolbay', name, ...choice.map(shellWord)].join(' ');
-  const stdio = { command: process.execPath, args: [PROGRAM, 'stdio', ...choice] };
+export function describeHowToConnect({ key, url, gatewayArgs, isAnnounced }: StartedGateway): string[] {
+  const command = (name: string): string => ['toolbay', name, ...gatewayArgs.map(shellWord)].join(' ');
+  const stdio = { command: process.execPath, args: [PROGRAM, 'stdio', ...gatewayArgs] };
   const byAddress = { url: `${url}/mcp`, headers: { Authorization: 'Bearer TOKEN' } };
   return [
     '',

@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve, sep } from 'node:path';
-import { ConfigError } from '../place.js';
+import { ConfigError } from '../findings.js';
 import { decodeText, readBytes, statsOf } from './text-file.js';
 
 export type Variables = Readonly<Record<string, string | undefined>>;
@@ -41,8 +41,8 @@ export function ownValue(variables: Variables, name: string): string | undefined
   return Object.hasOwn(variables, name) ? variables[name] : undefined;
 }
 
-/** What a config file can refer to: folders, variables and other files. */
-export class Surroundings {
+/** Resolves what a config file can refer to: folders, variables and other files. */
+export class Resolver {
   private readonly folders: Variables;
   private readonly dotEnvs: Variables[] = [];
 
@@ -63,7 +63,8 @@ export class Surroundings {
       const file = join(folder, '.env');
       this.onRead(file);
       // Python's virtual environments are often folders of that name.
-      if (statsOf(file)?.isDirectory() ?? true) continue;
+      const stats = statsOf(file);
+      if (!stats || stats.isDirectory()) continue;
       try {
         this.dotEnvs.push(await this.readEnvFile(file));
       } catch (error) {
@@ -74,8 +75,8 @@ export class Surroundings {
   }
 
   /** For a server that runs in another folder, perhaps with a client's variables. The config's `.env` files still count. */
-  movedTo(workspace: string, startFolder: string = workspace, env: Variables = this.env): Surroundings {
-    const moved = new Surroundings(this.file, env, this.onRead, workspace, startFolder);
+  inWorkspace(workspace: string, startFolder: string = workspace, env: Variables = this.env): Resolver {
+    const moved = new Resolver(this.file, env, this.onRead, workspace, startFolder);
     moved.dotEnvs.push(...this.dotEnvs);
     return moved;
   }

@@ -1,11 +1,11 @@
 import { homedir } from 'node:os';
 import { dirname, extname, join, resolve, sep } from 'node:path';
-import type { OwnIdentity } from '../../config/file/own-entry.js';
+import type { GatewayIdentity } from '../../config/file/own-entry.js';
 import { realFolder } from '../../config/project-folders.js';
 import type { Client } from './client.js';
 import type { Plan } from './plan/plan.js';
+import type { ClientSettings } from './rules/client-settings.js';
 import type { GatewayNaming } from './rules/rule.js';
-import type { Settings } from './rules/settings.js';
 
 /** The files of a client's that one run of `connect` is about. */
 export interface ClientFiles {
@@ -14,15 +14,15 @@ export interface ClientFiles {
   /** The project, when that is a file that a team commits. */
   project?: string;
   /** The file that gets the gateway's entry. */
-  host: string;
+  entryFile: string;
 }
 
 /** One run of `connect`. */
-export interface Connection extends ClientFiles {
+export interface ConnectContext extends ClientFiles {
   client: Client;
-  settings: Settings;
+  settings: ClientSettings;
   plan: Plan;
-  own: OwnIdentity;
+  own: GatewayIdentity;
   gateway: GatewayNaming;
   isDryRun: boolean;
   report: string[];
@@ -34,13 +34,13 @@ function projectOf(client: Client, file: string): string | undefined {
   return name && (file.slice(0, -name.length - 1) || sep);
 }
 
-export function clientFiles(client: Client, named: string | undefined, settings: Settings): ClientFiles {
+export function clientFiles(client: Client, named: string | undefined, settings: ClientSettings): ClientFiles {
   const userFile = resolve(client.userFile(settings));
   const file = resolve(named ?? userFile);
   const folder = realFolder(dirname(file)) === realFolder(dirname(userFile)) ? undefined : projectOf(client, file);
   // A file such as ~/.codex/config.toml is a user's, also where a variable names another.
   const isUsers = folder === homedir() && dirname(file) !== folder;
   const project = file.endsWith(`${sep}.mcp.json`) ? dirname(file) : isUsers ? undefined : folder;
-  if (project === undefined) return { file, host: file };
-  return { file, project: realFolder(project), host: client.needsProjectEntry ? file : userFile };
+  if (project === undefined) return { file, entryFile: file };
+  return { file, project: realFolder(project), entryFile: client.needsProjectEntry ? file : userFile };
 }

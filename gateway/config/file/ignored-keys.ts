@@ -1,21 +1,21 @@
+import { failUnknownKey, type Reporter } from '../findings.js';
 import { nearMiss } from '../near-miss.js';
-import { failUnknownKey, type Place } from '../place.js';
 import { isComment } from './sections.js';
 
-/** Other products' keys that are a slip away from one of ours. */
+/** Other products' keys that look like a typo for one of ours. */
 const LOOKALIKES = new Set(['timeout', 'oauth', 'auth', 'api_key', 'locale', 'dev', 'tcp', 'prefs', 'projects']);
 
-/** Collects the keys that belong to other products, and reports those that look like a slip for one of ours. */
-export class ForeignKeys {
+/** Collects the keys that belong to other products, and reports those that look like a typo for one of ours. */
+export class IgnoredKeys {
   readonly keys = new Set<string>();
 
-  passOver(key: string): void {
+  ignore(key: string): void {
     if (!isComment(key)) this.keys.add(key);
   }
 
-  judge(key: string, ours: readonly string[], place: Place): void {
-    if (!isComment(key) && !LOOKALIKES.has(key) && nearMiss(key, ours)) failUnknownKey(key, ours, place.at(key));
-    else this.passOver(key);
+  ignoreUnlessTypo(key: string, ours: readonly string[], reporter: Reporter): void {
+    if (!isComment(key) && !LOOKALIKES.has(key) && nearMiss(key, ours)) failUnknownKey(key, ours, reporter.at(key));
+    else this.ignore(key);
   }
 
   note(): string | undefined {

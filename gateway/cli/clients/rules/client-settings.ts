@@ -4,7 +4,7 @@ import { extname, join } from 'node:path';
 import { isJsonObject, type JsonObject } from '../../../../core/json.js';
 import { readDocument } from '../../../config/file/document.js';
 import { parseJsonText } from '../../../config/file/json-text.js';
-import type { Variables } from '../../../config/file/surroundings.js';
+import type { Variables } from '../../../config/file/resolver.js';
 import { decodeText, readBytes, statsOf } from '../../../config/file/text-file.js';
 import { foldersUpFrom, repositoryOf } from '../../../config/project-folders.js';
 
@@ -14,7 +14,7 @@ export interface LayerFile {
   /** A project's files are `personal` or the `team`'s. `managed` ones are an administrator's or a plugin's. */
   scope: 'user' | 'managed' | 'personal' | 'team';
   /** Where a rule of this file can be written under its new name, if anywhere. */
-  twinFile?: string;
+  rewriteFile?: string;
 }
 
 /** Such a file with its content. */
@@ -48,7 +48,7 @@ export function filesIn(folder: string, extensions: string[], depth = 0): string
 }
 
 /** Reads a client's settings as they are on disk for one project, or for none. Each file is read once. */
-export class Settings {
+export class ClientSettings {
   constructor(
     readonly env: Variables,
     readonly project?: string,
@@ -59,8 +59,8 @@ export class Settings {
     return this.env[process.platform === 'win32' ? 'USERPROFILE' : 'HOME'] || homedir();
   }
 
-  in(project: string | undefined): Settings {
-    return new Settings(this.env, project, this.known);
+  in(project: string | undefined): ClientSettings {
+    return new ClientSettings(this.env, project, this.known);
   }
 
   /** Each server is looked up in each project, so what does not depend on those is worked out once. */
@@ -115,22 +115,22 @@ export class Settings {
   }
 
   /** A file is listed once, so the home folder's settings are not taken for a project's too. */
-  async layers(places: LayerFile[]): Promise<Layer[]> {
-    const users = places.filter(({ scope }) => scope === 'user').map(({ file }) => file);
-    const kept = places
+  async layers(sources: LayerFile[]): Promise<Layer[]> {
+    const users = sources.filter(({ scope }) => scope === 'user').map(({ file }) => file);
+    const kept = sources
       .filter(({ file, scope }) => scope === 'user' || !users.includes(file))
       .filter(({ file }, index, all) => all.findIndex((other) => other.file === file) === index);
-    return Promise.all(kept.map(async (place) => ({ ...place, root: await this.root(place.file) })));
+    return Promise.all(kept.map(async (source) => ({ ...source, root: await this.root(source.file) })));
   }
 }
 
-/** A file whose rules get their twins in the same file. */
+/** A file whose rules are rewritten in the same file. */
 export function editable(file: string, scope: Layer['scope']): LayerFile {
-  return { file, scope, twinFile: file };
+  return { file, scope, rewriteFile: file };
 }
 
 /** The editable file at a path in the project, if there is a project. */
-export function inProject({ project }: Settings, ...path: string[]): LayerFile[] {
+export function inProject({ project }: ClientSettings, ...path: string[]): LayerFile[] {
   return project === undefined ? [] : [editable(join(project, ...path), 'team')];
 }
 

@@ -3,10 +3,10 @@ import { type IncomingMessage, request } from 'node:http';
 import { text as readText } from 'node:stream/consumers';
 import { type ClientWindow, WINDOW_KEY_HEADER, WINDOW_PATH } from '../../config/client-window.js';
 import { messagesOf } from './gateway-link.js';
-import { errorOf } from './reading.js';
+import { errorOf } from './messages.js';
 
 /** Keeps this window known to its gateway, also across restarts. The gateway ends the window's processes when this process ends. */
-export class OpenWindow {
+export class WindowRegistration {
   private current?: { origin: string; id: Promise<string | undefined> };
 
   constructor(
@@ -14,7 +14,7 @@ export class OpenWindow {
     private readonly headers: Record<string, string>,
   ) {}
 
-  /** The id for this window's requests. Undefined while the gateway is away, which the caller then waits out. */
+  /** The id for this window's requests. Undefined while the gateway is down; the caller then retries. */
   idAt({ origin }: URL, credential: string): Promise<string | undefined> {
     if (this.current?.origin === origin) return this.current.id;
     const forget = (): void => {
@@ -35,9 +35,9 @@ export class OpenWindow {
     if (!response) return undefined;
     const status = response.statusCode ?? 0;
     if (status !== 200) {
-      const refusal = await readText(response).catch(() => '');
+      const errorBody = await readText(response).catch(() => '');
       if (status === 503) return undefined;
-      throw new Error(errorOf({ status, refusal, messages: [] }).message);
+      throw new Error(errorOf({ status, errorBody, messages: [] }).message);
     }
     const events = messagesOf(response);
     const first = await events.next().catch(() => undefined);

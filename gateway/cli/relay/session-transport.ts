@@ -2,15 +2,15 @@ import type { JsonObject } from '../../../core/json.js';
 import { objectAt } from '../../protocol/messages.js';
 import { LIST_KINDS, listChangedMethod } from '../../protocol/revisions.js';
 import { backOff, type GatewayLink, type Incoming, type Outgoing } from './gateway-link.js';
-import { errorOf, messagesIn, resultOf } from './reading.js';
+import { errorOf, messagesIn, resultOf } from './messages.js';
 
 const INITIALIZED = '{"jsonrpc":"2.0","method":"notifications/initialized"}';
-const GOODBYE_MS = 1000;
+const CLOSE_TIMEOUT_MS = 1000;
 
 export type Post = Omit<Outgoing, 'method' | 'headers'>;
 
 /** The HTTP side of a client from before 2026-07-28: its session and its stream of notifications. */
-export class Session {
+export class SessionTransport {
   private id?: string;
   private handshake?: { text: string; result: JsonObject };
   /** Requests that set something in the session, to be made again in a new one. */
@@ -63,14 +63,14 @@ export class Session {
         });
         if (incoming.status === 405) return;
         if (incoming.status === 404 && id !== undefined) await this.renew(id);
-        if (incoming.refusal === undefined) {
+        if (incoming.errorBody === undefined) {
           const openedAt = Date.now();
-          if (missed) await this.announceChanges();
+          if (missed) await this.notifyListsChanged();
           for await (const text of incoming.messages) if (messagesIn(text).length > 0) await this.write(text);
           if (Date.now() - openedAt > 1000) failures = 0;
         }
       } catch {
-        // The gateway is away. The client hears of that if it asks for something meanwhile.
+        // The gateway is down. The client gets an error if it sends a request meanwhile.
       }
       await backOff(failures, signal).catch(() => {});
     }
@@ -79,7 +79,7 @@ export class Session {
   async end(): Promise<void> {
     this.listening?.abort();
     if (this.id === undefined) return;
-    const signal = AbortSignal.timeout(GOODBYE_MS);
+    const signal = AbortSignal.timeout(CLOSE_TIMEOUT_MS);
     // If this fails, the session expires by itself.
     await this.link
       .send({ method: 'DELETE', headers: this.headers, signal, repeatable: true, passive: true })
@@ -99,7 +99,7 @@ export class Session {
   }
 
   /** Any list may have changed while there was no stream to say so. */
-  private async announceChanges(): Promise<void> {
+  private async notifyListsChanged(): Promise<void> {
     const capabilities = objectAt(this.handshake?.result, 'capabilities');
     for (const kind of LIST_KINDS) {
       if (objectAt(capabilities, kind).listChanged)

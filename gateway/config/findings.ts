@@ -12,23 +12,25 @@ export interface Finding {
   variable?: string;
 }
 
-/** A spot in a config, at which faults can be reported. One pass finds them all. */
-export class Place {
+/** Reports faults at one path of a config. All that come from the same root share a list, so one pass finds every fault. */
+export class Reporter {
   constructor(
     readonly findings: Finding[] = [],
     readonly path: Path = [],
     /** Where the keys below were really written, when another product spells them differently. */
-    private readonly spellings: ReadonlyMap<string | number, Path | Place> = new Map(),
+    private readonly spellings: ReadonlyMap<string | number, Path | Reporter> = new Map(),
   ) {}
 
-  at(...[key, ...rest]: Path): Place {
+  at(...[key, ...rest]: Path): Reporter {
     if (key === undefined) return this;
     const spelling = this.spellings.get(key) ?? [key];
-    return (spelling instanceof Place ? spelling : new Place(this.findings, [...this.path, ...spelling])).at(...rest);
+    return (spelling instanceof Reporter ? spelling : new Reporter(this.findings, [...this.path, ...spelling])).at(
+      ...rest,
+    );
   }
 
-  spelt(spellings: ReadonlyMap<string | number, Path | Place>): Place {
-    return new Place(this.findings, this.path, spellings);
+  withSpellings(spellings: ReadonlyMap<string | number, Path | Reporter>): Reporter {
+    return new Reporter(this.findings, this.path, spellings);
   }
 
   fail(cause: string): undefined {
@@ -57,8 +59,8 @@ export function mustBe(what: string, value: unknown): string {
   return `must be ${what}, not ${kindOf(value)}.`;
 }
 
-export function failUnknownKey(key: string, known: readonly string[], place: Place): undefined {
-  return place.failKey(`is not a setting. ${suggest(key, known)}`);
+export function failUnknownKey(key: string, known: readonly string[], reporter: Reporter): undefined {
+  return reporter.failKey(`is not a setting. ${suggest(key, known)}`);
 }
 
 /** Sorts findings as their keys are ordered in the value that they are about. */

@@ -4,17 +4,17 @@ import { stringifyJson } from '../../protocol/json.js';
 import { objectAt, RPC_CODES } from '../../protocol/messages.js';
 import { LIST_KINDS, listChangedMethod, META } from '../../protocol/revisions.js';
 import { backOff, type GatewayLink, type Incoming } from './gateway-link.js';
-import { errorOf, isAnswerTo, messagesIn, resultOf } from './reading.js';
-import type { Post } from './session.js';
+import { errorOf, isAnswerTo, messagesIn, resultOf } from './messages.js';
+import type { Post } from './session-transport.js';
 
 /** The HTTP side of a client of 2026-07-28: headers that mirror each request, and lasting subscriptions. */
-export class Stateless {
+export class StatelessTransport {
   private readonly headerParams = new Map<unknown, HeaderParam[]>();
 
   constructor(private readonly link: GatewayLink) {}
 
   /** Notes which arguments of the listed tools travel in headers too. */
-  learn({ tools }: JsonObject): void {
+  rememberHeaderParams({ tools }: JsonObject): void {
     for (const tool of Array.isArray(tools) ? tools.filter(isJsonObject) : []) {
       const found = findHeaderParams(tool.inputSchema);
       if (found.length > 0) this.headerParams.set(tool.name, found);
@@ -39,7 +39,7 @@ export class Stateless {
   /** To the client a subscription lasts as long as this process, so one that the gateway ends is opened again. */
   async subscribe(request: JsonObject, post: Post): Promise<Incoming> {
     const first = await this.send(request, post);
-    return first.refusal === undefined ? { ...first, messages: this.keepSubscribed(request, post, first) } : first;
+    return first.errorBody === undefined ? { ...first, messages: this.keepSubscribed(request, post, first) } : first;
   }
 
   private async *keepSubscribed(request: JsonObject, post: Post, first: Incoming): AsyncGenerator<string> {
@@ -48,7 +48,7 @@ export class Stateless {
       const openedAt = Date.now();
       try {
         incoming ??= await this.send(request, { ...post, passive: true });
-        if (incoming.refusal !== undefined && incoming.status !== 429) {
+        if (incoming.errorBody !== undefined && incoming.status !== 429) {
           return yield stringifyJson({ jsonrpc: '2.0', id: request.id, error: errorOf(incoming) });
         }
         for await (const text of incoming.messages) {
@@ -62,7 +62,7 @@ export class Stateless {
           }
         }
       } catch {
-        // The gateway is away, or the client has cancelled, which ends the wait below.
+        // The gateway is down, or the client has cancelled, which ends the wait below.
       }
       incoming = undefined;
       if (Date.now() - openedAt > 1000) failures = 0;
@@ -90,7 +90,7 @@ export class Stateless {
         await this.send(request, { body: stringifyJson(request), signal, repeatable: true }),
         0,
       );
-      this.learn(result ?? {});
+      this.rememberHeaderParams(result ?? {});
       cursor = result?.nextCursor ?? undefined;
     }
   }
