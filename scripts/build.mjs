@@ -26,7 +26,8 @@ await build({
   input: 'gateway/cli/main.ts',
   platform: 'node',
   external: (id) =>
-    !/^(?:\.|gateway\/|drizzle-orm|hono|zod|@noble\/hashes|@exodus\/bytes|env-paths|eventsource-parser)/.test(id) && !isAbsolute(id),
+    !/^(?:\.|gateway\/|drizzle-orm|hono|zod|@noble\/hashes|@exodus\/bytes|env-paths|eventsource-parser)/.test(id) &&
+    !isAbsolute(id),
   plugins: [noteLibraries],
   output: { dir: COMMAND_LINE },
 });
