@@ -33,7 +33,7 @@ function isPostgres(database: Connection): database is PostgresConnection {
   return 'newClient' in database;
 }
 
-async function assemble(
+async function createStore(
   database: DatabaseWithRules<CoreTables>,
   config: StoreConfig,
   options: StoreOptions,
@@ -48,15 +48,8 @@ async function assemble(
       })
     : undefined;
   if (runsMaintenance) {
-    await maintenance.start([
-      ...database.rules.map(
-        ({ sweep }) =>
-          async () =>
-            sweep?.(database),
-      ),
-      async () => postgresBus?.notify.sweep(),
-      (signal) => rotation.advance(signal),
-    ]);
+    const sweeps = database.rules.flatMap(({ sweep }) => (sweep ? () => sweep(database) : []));
+    await maintenance.start([...sweeps, async () => postgresBus?.notify.sweep(), (signal) => rotation.advance(signal)]);
   }
   const bus = postgresBus ?? createLocalBus();
   const tokens = createTokenStore(database, bus);
@@ -95,7 +88,7 @@ export async function openStore<Sets extends TableSet>(
 ): Promise<Store & { readonly database: Database<TablesOf<Sets>> }> {
   const database = await openDatabase(config, featureTables);
   try {
-    return { ...(await assemble(database, config, options)), database };
+    return { ...(await createStore(database, config, options)), database };
   } catch (error) {
     await database.close();
     throw error;

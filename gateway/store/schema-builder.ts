@@ -1,6 +1,7 @@
 import type {
   boolean,
   ConvertCustomConfig,
+  getTableConfig,
   index,
   PgBigInt53BuilderInitial,
   PgCustomColumnBuilder,
@@ -18,6 +19,7 @@ export interface SchemaBuilder {
   readonly table: PgSchema<'toolbay'>['table'];
   readonly index: typeof index;
   readonly primaryKey: typeof primaryKey;
+  readonly getTableConfig: typeof getTableConfig;
   /** Any string, compared byte by byte. */
   text(name?: string): CustomColumn<string>;
   /** Any safe integer. */

@@ -7,9 +7,7 @@ export type Row = Record<string, unknown>;
 /** A row as a backup holds it, by the SQL names of its table and columns. */
 export type BackupLine = [table: string, columns: Row];
 
-export interface BackupRule<Field = string> {
-  /** The primary key, by which the table is read a page at a time. */
-  readonly key: readonly Field[];
+export interface BackupOptions {
   /** For a table whose rows can be large. */
   readonly pageSize?: number;
   /** Any start of a gateway fills it, so its rows do not make a restore need `--replace`. */
@@ -28,7 +26,8 @@ export interface Erasure<Table, Tables> {
 
 /** What the store does with a table, apart from its owner's queries. */
 export interface TableRules<Table extends PgTable, Tables> {
-  readonly backup: BackupRule<keyof Table['$inferSelect'] & string> | 'not backed up';
+  /** Whether backups hold it. Such a table needs a primary key, by which it is read a page at a time. */
+  readonly backup: boolean | BackupOptions;
   readonly eraseUser:
     | ((erasure: Erasure<Table, Tables>) => PromiseLike<unknown>)
     /** For a table so large that erasing in the transaction would block everyone else. */
@@ -70,6 +69,8 @@ export function deleteUserRows({ db, table, user }: Erasure<PgTable & { user: Pg
 
 export interface TableWithRules extends TableRules<PgTable, unknown> {
   readonly table: PgTable;
+  /** The SQL names of its primary key's columns. */
+  readonly key: readonly string[];
 }
 
 /** What backup, restore and erasure work on. */
@@ -88,8 +89,11 @@ export function buildTables(
     const own = set.define(builder) as Record<string, PgTable>;
     for (const [name, rule] of Object.entries(set.rules)) {
       if (name in tables) throw new Error(`Two sets of tables both have a table "${name}".`);
-      tables[name] = own[name] as PgTable;
-      rules.push({ ...rule, table: own[name] });
+      const table = own[name] as PgTable;
+      const { columns, primaryKeys } = builder.getTableConfig(table);
+      const key = primaryKeys[0]?.columns ?? columns.filter((column) => column.primary);
+      tables[name] = table;
+      rules.push({ ...rule, table, key: key.map((column) => column.name) });
     }
   }
   return { tables, rules };

@@ -1,4 +1,5 @@
 // Looks, through the API alone, for all that fill.ts stored.
+import { once } from 'node:events';
 import { expect, onTestFinished, vi } from 'vitest';
 import { restOf } from '../replicas/rest.js';
 import { startGateway } from '../support/gateway.js';
@@ -60,8 +61,10 @@ export async function expectContents(storage: object, made, format: number): Pro
   onTestFinished(() => void vi.useRealTimers());
   const surroundings = await startSurroundings(LATER_DOCS);
   onTestFinished(surroundings.close);
-  // At first, so that what is listed can only come from the database.
-  surroundings.isDown = true;
+  // The servers are silent at first, so that what is listed can only come from the database.
+  const silence = new AbortController();
+  const released = once(silence.signal, 'abort');
+  surroundings.beforeAnswer = () => released;
   const { url, close } = await startGateway({ ...CONFIG, ...storage });
   onTestFinished(close);
   const script = restOf(url, made.token);
@@ -78,12 +81,14 @@ export async function expectContents(storage: object, made, format: number): Pro
   const root = await signIn(url, 'root', { roles: ['admin'] });
   if (format >= 2) expect((await read(root, '/activity/counts')).lost).toBeGreaterThan(0);
 
-  surroundings.isDown = false;
+  silence.abort();
   const sentTo = async (server) => (await script.call(`${server}__whoami`)).body.content?.[0].text;
-  // A call may still join an attempt to connect that began while the servers were down.
-  await expect
-    .poll(() => Promise.all(['common', 'mine', 'wiki', 'mail'].map(sentTo)))
-    .toEqual(['key-of-all', 'key-of-mine', 'key-of-ada', 'Bearer client-1-renewed-refresh-token']);
+  expect(await Promise.all(['common', 'mine', 'wiki', 'mail'].map(sentTo))).toEqual([
+    'key-of-all',
+    'key-of-mine',
+    'key-of-ada',
+    'Bearer client-1-renewed-refresh-token',
+  ]);
 
   const inSession = await fetch(`${url}/mcp`, {
     method: 'POST',

@@ -61,7 +61,7 @@ const DOCUMENTS = {
 
 /** The MCP servers, an OAuth provider and a model. A call answers with the credential that it came with. */
 export async function startSurroundings(docs: Record<string, string>) {
-  const state = { docs, isDown: false, registrations: 0, beforeRefresh: async () => {} };
+  const state = { docs, beforeAnswer: async () => {}, registrations: 0, beforeRefresh: async () => {} };
 
   async function grant(form: URLSearchParams) {
     const renewed = form.get('refresh_token');
@@ -81,7 +81,7 @@ export async function startSurroundings(docs: Record<string, string>) {
   const server = createServer({ keepAliveTimeout: 0 }, async (request, response) => {
     const body = await text(request).catch(() => '');
     const send = (value) => response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(value));
-    if (state.isDown) return response.writeHead(503).end();
+    await state.beforeAnswer();
     if (request.url in DOCUMENTS) return send(DOCUMENTS[request.url]);
     if (request.url === '/register') return send({ client_id: `client-${++state.registrations}`, redirect_uris: [] });
     if (request.url === '/token') return send(await grant(new URLSearchParams(body)));

@@ -4,8 +4,8 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 
-const NOTES = "notes: { backup: { key: ['id'] }, eraseUser: deleteUserRows }";
-const TAGS = "tags: { backup: 'not backed up', eraseUser: 'holds no user data' }";
+const NOTES = 'notes: { backup: true, eraseUser: deleteUserRows }';
+const TAGS = "tags: { backup: false, eraseUser: 'holds no user data' }";
 
 /** A feature with two tables, and the lines that list it and build its store. */
 const featureWith = ({ rules = `${NOTES}, ${TAGS}`, listed = 'NOTE_TABLES', queried = 'notes' }) => `
@@ -30,9 +30,8 @@ const featureWith = ({ rules = `${NOTES}, ${TAGS}`, listed = 'NOTE_TABLES', quer
 
 const MISTAKES = {
   'no-rules': [{ rules: NOTES }, "Property 'tags' is missing"],
-  'no-erasure': [{ rules: `notes: { backup: { key: ['id'] } }, ${TAGS}` }, "Property 'eraseUser' is missing"],
+  'no-erasure': [{ rules: `notes: { backup: true }, ${TAGS}` }, "Property 'eraseUser' is missing"],
   'no-backup': [{ rules: `notes: { eraseUser: deleteUserRows }, ${TAGS}` }, "Property 'backup' is missing"],
-  'unknown-key': [{ rules: `${NOTES.replace("'id'", "'title'")}, ${TAGS}` }, '"title"'],
   'denies-user-data': [
     { rules: `${NOTES.replace('deleteUserRows', "'holds no user data'")}, ${TAGS}` },
     "Type 'string' is not assignable",

@@ -17,7 +17,7 @@ export const SPENDING_TABLES = defineTables(
   }),
   {
     spending: {
-      backup: { key: ['user', 'endsAt'] },
+      backup: true,
       eraseUser: deleteUserRows,
       sweep: ({ tables: { spending }, now, write }) =>
         write((db) => db.delete(spending).where(lt(spending.endsAt, sql`${now} - ${KEPT_AFTER_END_MS}`))),

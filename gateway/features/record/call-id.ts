@@ -3,11 +3,13 @@
 // Format 1 sealed the arguments of up to five calls in one list. For any later call the index is 0.
 import { randomBytes } from 'node:crypto';
 
+const LAST_TIME = 36 ** 7 * 1000 - 1;
+
 export const base36 = (value: number, digits: number): string => value.toString(36).padStart(digits, '0');
 
 /** Sorts before the ids of this time and later, and after all earlier ones. */
 export function idPrefixOf(time: number): string {
-  const ms = Math.max(0, time);
+  const ms = Math.min(Math.max(0, time), LAST_TIME);
   return base36(Math.floor(ms / 1000), 7) + base36(ms % 1000, 2);
 }
 

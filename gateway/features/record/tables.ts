@@ -40,11 +40,10 @@ function unpackFormat1({ id, lines }: Row): BackupLine[] | undefined {
 export const RECORD_TABLES = defineTables(defineRecordSchema, {
   calls: {
     backup: {
-      key: ['id'],
       pageSize: 1000,
       upgrade: (columns, format) => (format === 1 ? unpackFormat1(columns) : [['calls', columns]]),
     },
     eraseUser: { beforeTransaction: (database, user) => createCallStore(database).removeOf(user) },
   },
-  lostCalls: { backup: { key: ['id'] }, eraseUser: 'holds no user data' },
+  lostCalls: { backup: true, eraseUser: 'holds no user data' },
 });

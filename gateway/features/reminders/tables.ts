@@ -17,7 +17,7 @@ export const REMINDER_TABLES = defineTables(
       (t) => [index('reminders_by_user').on(t.user, t.dueAt)],
     ),
   }),
-  { reminders: { backup: { key: ['id'] }, eraseUser: deleteUserRows } },
+  { reminders: { backup: true, eraseUser: deleteUserRows } },
 );
 
 type Tables = TablesOf<typeof REMINDER_TABLES>;

@@ -2,13 +2,12 @@
 // both databases, and its secrets stay sealed. Tables and columns have their SQL names, which only a migration changes.
 import { getTableColumns, getTableName } from 'drizzle-orm';
 import type { PgTable } from 'drizzle-orm/pg-core';
-import type { BackupLine, BackupRule, Row, TableWithRules } from '../table-set.js';
+import type { BackupOptions, Row, TableWithRules } from '../table-set.js';
 
-/** Raise this with a migration that changes a table, and give that table's backup rule an `upgrade`. */
+/** Raise this with a migration that changes a table, and give that table's `backup` rule an `upgrade`. */
 export const FORMAT = 2;
 
-export interface BackedUpTable extends BackupRule {
-  readonly table: PgTable;
+export interface BackedUpTable extends BackupOptions, Pick<TableWithRules, 'table' | 'key'> {
   /** How many rows are read or inserted at once. */
   readonly pageSize: number;
 }
@@ -16,15 +15,10 @@ export interface BackedUpTable extends BackupRule {
 /** By their SQL names. */
 export function backedUpTables(rules: readonly TableWithRules[]): Map<string, BackedUpTable> {
   const tables = new Map<string, BackedUpTable>();
-  for (const { table, backup } of rules) {
-    if (backup !== 'not backed up') tables.set(getTableName(table), { pageSize: 2000, ...backup, table });
+  for (const { table, key, backup } of rules) {
+    if (backup) tables.set(getTableName(table), { pageSize: 2000, ...(backup !== true && backup), table, key });
   }
   return tables;
-}
-
-export function toLine(table: PgTable, row: Row): BackupLine {
-  const columns = Object.entries(getTableColumns(table)).map(([field, column]) => [column.name, row[field]]);
-  return [getTableName(table), Object.fromEntries(columns)];
 }
 
 /** Undefined unless `columns` has exactly the table's columns. */

@@ -5,23 +5,25 @@ import { getTableColumns, type SQL, sql } from 'drizzle-orm';
 import type { PgColumn } from 'drizzle-orm/pg-core';
 import type { Queries } from '../database.js';
 import type { DatabaseWithRules, Row } from '../table-set.js';
-import { type BackedUpTable, backedUpTables, FORMAT, toLine } from './format.js';
+import { type BackedUpTable, backedUpTables, FORMAT } from './format.js';
 
 const jsonLine = (value: object): string => `${JSON.stringify(value)}\n`;
 
+/** Yields rows by their columns' SQL names. */
 async function* pagesOf(db: Queries, { table, key, pageSize }: BackedUpTable): AsyncGenerator<Row[]> {
-  const columns = key.map((field) => getTableColumns(table)[field] as PgColumn);
+  const byName = Object.fromEntries(Object.values(getTableColumns(table)).map((column) => [column.name, column]));
+  const keyColumns = key.map((name) => byName[name] as PgColumn);
   for (let after: SQL | undefined; ; ) {
     const rows: Row[] = await db
-      .select()
+      .select(byName)
       .from(table)
       .where(after)
-      .orderBy(...columns)
+      .orderBy(...keyColumns)
       .limit(pageSize);
     const last = rows.at(-1);
     if (!last) return;
     yield rows;
-    after = sql`${columns} > ${key.map((field, index) => sql.param(last[field], columns[index]))}`;
+    after = sql`${keyColumns} > ${keyColumns.map((column) => sql.param(last[column.name], column))}`;
   }
 }
 
@@ -31,10 +33,10 @@ export function writeBackup({ rules, snapshot }: DatabaseWithRules<unknown>, out
     let rows = 0;
     async function* lines(): AsyncGenerator<string> {
       yield jsonLine({ toolbayBackup: FORMAT, createdAt: new Date().toISOString() });
-      for (const source of backedUpTables(rules).values()) {
+      for (const [name, source] of backedUpTables(rules)) {
         for await (const page of pagesOf(db, source)) {
           rows += page.length;
-          yield page.map((row) => jsonLine(toLine(source.table, row))).join('');
+          yield page.map((row) => jsonLine([name, row])).join('');
         }
       }
       yield jsonLine({ rows });

@@ -54,8 +54,8 @@ export class ListenerConnection {
   }
 
   /**
-   * Renews the lease, and resolves to the other replicas once an echo from the same transaction has come back. Notifications
-   * arrive in the order of their commits, so by then all earlier ones have been handled.
+   * Renews the lease, and resolves to the other replicas once an echo from the same transaction has come back.
+   * Notifications arrive in the order of their commits, so by then all earlier ones have been handled.
    */
   renewLease(): Promise<Replica[]> {
     const { now } = this.database;

@@ -157,7 +157,7 @@ export class PostgresBus implements Bus {
     } catch (error) {
       // An outage ends, so catching up will succeed. After any other failure the replica would stay behind for ever.
       if (isOutage(error)) this.presence.noteGap();
-      else this.log('error', `Taking in "${topic}" failed`, { error: messageOf(error) });
+      else this.log('error', `Handling "${topic}" failed`, { error: messageOf(error) });
     }
   }
 

@@ -1,5 +1,5 @@
 // Column types that behave as SQLite's do, so that one set of queries serves both databases.
-import { bigint, boolean, customType, index, pgSchema, primaryKey } from 'drizzle-orm/pg-core';
+import { bigint, boolean, customType, getTableConfig, index, pgSchema, primaryKey } from 'drizzle-orm/pg-core';
 import type { SchemaBuilder } from '../schema-builder.js';
 
 /** PostgreSQL's text cannot hold NUL. This escape keeps the byte order. */
@@ -32,6 +32,7 @@ export const schemaBuilder: SchemaBuilder = {
   table: pgSchema('toolbay').table,
   index,
   primaryKey,
+  getTableConfig,
   text,
   json,
   boolean,

@@ -1,10 +1,11 @@
-import { index, integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
+import { getTableConfig, index, integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
 import type { SchemaBuilder } from '../schema-builder.js';
 
 export const schemaBuilder = {
   table: sqliteTable,
   index,
   primaryKey,
+  getTableConfig,
   text,
   integer,
   boolean: (name = '') => integer(name, { mode: 'boolean' }),

@@ -6,7 +6,7 @@ import { describeBackups, describeEncryption, NEW_KEY, withStore } from '../test
 import { temporaryFolders } from '../test-support/folders.js';
 import { fillUser, readUser } from '../test-support/sample-user.js';
 import { describeStore } from '../test-support/store-suite.js';
-import { openStore } from '../test-support/with-features.js';
+import { openDatabase, openStore } from '../test-support/with-features.js';
 
 const newConfig = temporaryFolders();
 
@@ -14,6 +14,12 @@ describe('on SQLite', () => {
   describeStore(newConfig);
   describeEncryption(newConfig);
   describeBackups(newConfig, newConfig);
+});
+
+test('every table has the primary key that a backup reads it by', async () => {
+  const { rules, close } = await openDatabase(await newConfig());
+  await close();
+  expect(rules.filter(({ key }) => key.length === 0)).toEqual([]);
 });
 
 test('with no key in the config, a private key file is made, and a key in the config takes over from it', async () => {

@@ -12,44 +12,44 @@ function deleteOwnedRows({ db, table, user }: Erasure<CoreTables['servers' | 'va
 export const CORE_TABLES = defineTables(defineCoreSchema, {
   // First, because erasure must lock the user's revision before their other rows, as every change of choices does.
   revisions: {
-    backup: { key: ['userDigest'] },
+    backup: true,
     eraseUser: ({ db, table, user }) =>
       db
         .update(table)
         .set({ revision: sql`${table.revision} + 1`, mode: NO_CHOICES.mode, active: '' })
         .where(eq(table.userDigest, digestOf(user))),
   },
-  choices: { backup: { key: ['user', 'profile', 'group', 'tool'] }, eraseUser: deleteUserRows },
-  tokens: { backup: { key: ['id'] }, eraseUser: deleteUserRows },
-  sessions: { backup: { key: ['id'] }, eraseUser: deleteUserRows },
-  profiles: { backup: { key: ['user', 'name'] }, eraseUser: deleteUserRows },
-  sharedProfiles: { backup: { key: ['org'] }, eraseUser: 'holds no user data' },
-  policies: { backup: { key: ['org'] }, eraseUser: 'holds no user data' },
-  servers: { backup: { key: ['owner', 'id'] }, eraseUser: deleteOwnedRows },
+  choices: { backup: true, eraseUser: deleteUserRows },
+  tokens: { backup: true, eraseUser: deleteUserRows },
+  sessions: { backup: true, eraseUser: deleteUserRows },
+  profiles: { backup: true, eraseUser: deleteUserRows },
+  sharedProfiles: { backup: true, eraseUser: 'holds no user data' },
+  policies: { backup: true, eraseUser: 'holds no user data' },
+  servers: { backup: true, eraseUser: deleteOwnedRows },
   vault: {
-    backup: { key: ['owner', 'id'] },
+    backup: true,
     eraseUser: deleteOwnedRows,
     sweep: ({ tables: { vault }, write }) => write((db) => db.delete(vault).where(lte(vault.expiresAt, Date.now()))),
   },
   listings: {
-    backup: { key: ['key'], pageSize: 10, isFilledAtStart: true },
+    backup: { pageSize: 10, isFilledAtStart: true },
     eraseUser({ db, table, user }) {
       // The keys that start with `["user:ID",`: a hyphen is the next byte after a comma.
       const prefix = `[${JSON.stringify(`user:${user}`)}`;
       return db.delete(table).where(and(gt(table.key, `${prefix},`), lt(table.key, `${prefix}-`)));
     },
   },
-  acceptances: { backup: { key: ['user', 'source', 'tool'] }, eraseUser: deleteUserRows },
+  acceptances: { backup: true, eraseUser: deleteUserRows },
   baselines: {
-    backup: { key: ['user', 'source'], isFilledAtStart: true },
+    backup: { isFilledAtStart: true },
     eraseUser: ({ db, table, tables, user }) => removeBaselines(db, tables, eq(table.user, user)),
   },
   // Users share these lists. `removeBaselines` removes one with the last baseline that names it.
-  baselineTools: { backup: { key: ['digest', 'tool'], isFilledAtStart: true }, eraseUser: 'holds no user data' },
-  users: { backup: { key: ['id'] }, eraseUser: ({ db, table, user }) => db.delete(table).where(eq(table.id, user)) },
+  baselineTools: { backup: { isFilledAtStart: true }, eraseUser: 'holds no user data' },
+  users: { backup: true, eraseUser: ({ db, table, user }) => db.delete(table).where(eq(table.id, user)) },
   // Locks belong to running processes. The sweep removes those of holders that died.
   locks: {
-    backup: 'not backed up',
+    backup: false,
     eraseUser: 'holds no user data',
     sweep: ({ tables: { locks }, now, write }) => write((db) => db.delete(locks).where(lt(locks.expiresAt, now))),
   },
