@@ -201,7 +201,7 @@ export class ServerSource implements Source {
   }
 
   rootsChanged(user: string): void {
-    for (const account of this.accounts?.accountsOf(user) ?? []) account.rootsChanged();
+    for (const { connection } of this.accounts?.accountsOf(user) ?? []) connection.session?.rootsChanged();
     this.pool.rootsChanged(user);
   }
 
@@ -279,7 +279,7 @@ export class ServerSource implements Source {
   }
 
   private enableAccounts(): ServerAccounts {
-    this.accounts ??= new ServerAccounts(this.accountServer as AccountServer, this, this.status, this.dependencies);
+    this.accounts ??= new ServerAccounts(this.accountServer as AccountServer, this, this.status);
     return this.accounts;
   }
 

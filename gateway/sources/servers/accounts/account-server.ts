@@ -2,8 +2,7 @@ import { hash } from 'node:crypto';
 import type { RemoteServerConfig, ServerConfig } from '../../../config/types.js';
 import type { Runtime } from '../../../runtime.js';
 import { CONFIG_OWNER, type Owner } from '../../owner.js';
-import type { ServerDependencies, ServerRuntime } from '../server-dependencies.js';
-import type { Sender } from '../transports/http-client.js';
+import type { ServerDependencies } from '../server-dependencies.js';
 import { hasUserHeaders } from './user-headers.js';
 
 /** Identifies the server that a stored record belongs to. */
@@ -16,12 +15,9 @@ export interface ServerRef {
 }
 
 /** What the accounts code needs to know of a remote server. */
-export interface AccountServer {
-  readonly runtime: ServerRuntime;
-  readonly http: Sender;
+export interface AccountServer extends ServerDependencies {
   readonly config: RemoteServerConfig;
   readonly ref: ServerRef;
-  readonly place: ServerRef;
   readonly title: string;
   /** How a user signs in, if one can. */
   readonly kind: 'oauth' | 'key' | undefined;
@@ -61,7 +57,7 @@ export async function isSameServer(
 
 /** Undefined for a server that cannot tell its users apart. */
 export function toAccountServer(
-  { runtime, http }: ServerDependencies,
+  dependencies: ServerDependencies,
   owner: Owner,
   name: string,
   config: ServerConfig,
@@ -71,12 +67,10 @@ export function toAccountServer(
   const isPersonal = owner === CONFIG_OWNER && hasUserHeaders(config.headers);
   if (!kind && !isPersonal) return undefined;
   return {
-    runtime,
-    http,
+    ...dependencies,
     config,
     kind,
     ref: placeOf(owner, name, config),
-    place: placeOf(owner, name, config),
     title: config.title ?? name,
     needsSignIn: Boolean(config.apiKey || config.oauth),
     hasUserHeaders: isPersonal,

@@ -107,13 +107,13 @@ export class AccountState {
     } else {
       const hasAccount = credential !== undefined || (server.hasUserHeaders && !server.needsSignIn);
       const account = hasAccount ? new Account(server, this.caller, credential, this.hooks) : undefined;
-      previous?.lists.storage.discard();
+      previous?.storage.discard();
       if (previous) this.draining.add(previous);
       await account?.start();
       this.account = account;
       this.isLoaded = true;
       this.wasRefused = false;
-      if (previous || account) this.hooks.onListsChanged(LIST_KINDS);
+      if (previous || account) server.events.listsChanged({ user: this.caller.user }, LIST_KINDS);
     }
     this.hooks.onStatusChanged();
   }

@@ -2,11 +2,8 @@ import { serverGroupId } from '../../../../core/groups.js';
 import type { Caller } from '../../../../core/scopes.js';
 import type { GroupStatus } from '../../../../core/wire.js';
 import type { GatewayError } from '../../../kernel/errors.js';
-import type { ListKind } from '../../../protocol/revisions.js';
 import { Baseline, serverSourceKey } from '../../baseline.js';
-import type { McpClient } from '../../source.js';
 import { ServerConnection } from '../connection/server-connection.js';
-import { Draining } from '../draining.js';
 import { ListCache } from '../lists/list-cache.js';
 import { StoredListing } from '../lists/stored-listing.js';
 import { createRedactor } from '../redaction.js';
@@ -19,11 +16,9 @@ import { TokenRefresher } from './token-refresher.js';
 import { fillUserHeaders } from './user-headers.js';
 
 export interface AccountHooks {
-  onListsChanged(kinds: readonly ListKind[]): void;
   onStatusChanged(): void;
-  /** A call or a list failed. */
-  onFailure(error: GatewayError): void;
-  findRootsClient(): McpClient | undefined;
+  /** A request that carried no credential failed. */
+  onAnonymousFailure(error: GatewayError): void;
 }
 
 /** One user's connection, lists and status with a server, under one credential. A new credential gets a new one. */
@@ -31,35 +26,46 @@ export class Account {
   status: GroupStatus = 'connecting';
   failure?: GatewayError;
   readonly tokens: TokenRefresher | undefined;
+  readonly storage: StoredListing;
   readonly lists: ListCache;
-  private opened?: ServerConnection;
-  private readonly draining: Draining;
-  private readonly connector: Connector;
+  /** The user's own, whether or not the server keeps sessions. */
+  readonly connection: ServerConnection;
+  /** It was disconnected for being idle, and has not been revalidated since. */
+  private isIdle = false;
 
   /** There is no credential where configured headers alone say who the user is. */
   constructor(
     private readonly server: AccountServer,
-    private readonly caller: Caller,
+    caller: Caller,
     credential: Credential | undefined,
     private readonly hooks: AccountHooks,
   ) {
-    const { runtime, config, ref } = server;
-    const headers = server.hasUserHeaders ? fillUserHeaders(config.headers, caller) : {};
-    this.tokens = credential && new TokenRefresher(server, caller.user, credential);
-    this.connector = new Connector(runtime, config, new AuthenticatedSender(server, headers, this.tokens));
-    this.draining = new Draining(runtime);
+    const { runtime, events, config, ref, findRootsClient } = server;
+    const { user } = caller;
+    this.tokens = credential && new TokenRefresher(server, user, credential);
     const identity = [config.url, ref.address, credential?.id, server.hasUserHeaders ? caller.org : undefined];
-    const stored = new StoredListing(runtime, listingKey(ref, caller.user), identity);
-    const source = serverSourceKey(ref.owner, ref.name, config, caller);
+    this.storage = new StoredListing(runtime, listingKey(ref, user), identity);
+    const sourceKey = serverSourceKey(ref.owner, ref.name, config, caller);
     // The user keeps one baseline across credentials, so that a server cannot reset it by ending a sign-in.
-    const baseline = new Baseline(runtime, source, caller.user, config.onToolChange);
-    this.lists = new ListCache(runtime, serverGroupId(ref.name), config, stored, baseline);
-  }
-
-  /** The user's own, whether or not the server keeps sessions. It is opened when it is needed. */
-  get connection(): ServerConnection {
-    this.opened ??= this.createConnection();
-    return this.opened;
+    const baseline = new Baseline(runtime, sourceKey, user, config.onToolChange);
+    this.lists = new ListCache(runtime, serverGroupId(ref.name), config, this.storage, baseline);
+    const headers = server.hasUserHeaders ? fillUserHeaders(config.headers, caller) : {};
+    const connector = new Connector(runtime, config, new AuthenticatedSender(server, headers, this.tokens));
+    this.connection = new ServerConnection(runtime, connector, {
+      soleUser: user,
+      isMain: true,
+      baseline,
+      findRootsClient: () => findRootsClient(user),
+      onList: (kind, part) => {
+        if (this.lists.update(kind, part)) events.listsChanged({ user }, [kind]);
+        if (kind === 'tools') this.setStatus('ready');
+      },
+      onFailure: (error) => {
+        if (!this.tokens) hooks.onAnonymousFailure(error);
+        this.setStatus(error.code === 'upstream_unauthorized' ? 'unauthorized' : 'error', error);
+      },
+      needsSignIn: ({ code }) => code === 'upstream_unauthorized',
+    });
   }
 
   /** Loads what the server offered this account last time, and connects in the background. */
@@ -77,46 +83,28 @@ export class Account {
     return mask(text).replace(CHECK_HEADERS_ADVICE, ' Check what your account is allowed.');
   };
 
-  rootsChanged(): void {
-    this.opened?.session?.rootsChanged();
-  }
-
+  /** An idle account connects again, because it has received no notifications of changes. */
   revalidate(): void {
-    if (this.opened) this.opened.revalidate();
-    else void this.connection.refresh();
+    if (this.isIdle && !this.connection.session) {
+      this.connection.claim();
+      void this.connection.refresh();
+    } else this.connection.revalidate();
+    this.isIdle = false;
   }
 
   reconnect(): Promise<void> {
     this.setStatus('connecting');
+    this.connection.claim();
     return this.connection.reconnect();
   }
 
   disconnectIdle(since: number): void {
-    if (!this.opened?.isIdleSince(since)) return;
-    this.draining.add(this.opened);
-    this.opened = undefined;
+    this.isIdle = this.connection.isIdleSince(since);
+    if (this.isIdle) this.connection.disconnect();
   }
 
   async close(force: boolean): Promise<void> {
-    await Promise.all([this.lists.close(), this.tokens?.close(), this.draining.closeAll(force, [this.connection])]);
-  }
-
-  private createConnection(): ServerConnection {
-    return new ServerConnection(this.server.runtime, this.connector, {
-      soleUser: this.caller.user,
-      isMain: true,
-      baseline: this.lists.baseline,
-      findRootsClient: this.hooks.findRootsClient,
-      onList: (kind, part) => {
-        if (this.lists.update(kind, part)) this.hooks.onListsChanged([kind]);
-        if (kind === 'tools') this.setStatus('ready');
-      },
-      onFailure: (error) => {
-        this.hooks.onFailure(error);
-        this.setStatus(error.code === 'upstream_unauthorized' ? 'unauthorized' : 'error', error);
-      },
-      needsSignIn: ({ code }) => code === 'upstream_unauthorized',
-    });
+    await Promise.all([this.lists.close(), this.tokens?.close(), this.connection.close(force)]);
   }
 
   private setStatus(status: GroupStatus, failure?: GatewayError): void {

@@ -4,9 +4,8 @@ import { GatewayError } from '../../../kernel/errors.js';
 import { userOwner } from '../../owner.js';
 import type { Calling, Source } from '../../source.js';
 import { Draining } from '../draining.js';
-import type { ServerDependencies } from '../server-dependencies.js';
 import type { ServerStatus } from '../server-status.js';
-import type { Account } from './account.js';
+import type { Account, AccountHooks } from './account.js';
 import type { AccountServer } from './account-server.js';
 import { AccountState } from './account-state.js';
 import { asksForAccount, isUnauthenticated, scopeAskedBy } from './challenge.js';
@@ -31,7 +30,6 @@ export class ServerAccounts {
     private readonly server: AccountServer,
     private readonly source: Source,
     private readonly status: ServerStatus,
-    private readonly dependencies: Pick<ServerDependencies, 'events' | 'findRootsClient'>,
   ) {
     this.draining = new Draining(server.runtime);
     this.isByOrg = server.hasUserHeaders && hasOrgHeaders(server.config.headers);
@@ -178,19 +176,11 @@ export class ServerAccounts {
     const org = this.isByOrg ? caller.org : undefined;
     const known = this.states.get(user)?.get(org);
     if (known) return known;
-    const { events, findRootsClient } = this.dependencies;
-    const state: AccountState = new AccountState(
-      this.server,
-      { user, org },
-      {
-        onListsChanged: (kinds) => events.listsChanged({ user }, kinds),
-        onStatusChanged: () => events.statusChanged({ user }, this.source),
-        findRootsClient: () => findRootsClient(user),
-        onFailure: (error) => {
-          if (!state.credential) this.handleAnonymousFailure(error);
-        },
-      },
-    );
+    const hooks: AccountHooks = {
+      onStatusChanged: () => this.server.events.statusChanged({ user }, this.source),
+      onAnonymousFailure: (error) => this.handleAnonymousFailure(error),
+    };
+    const state = new AccountState(this.server, { user, org }, hooks);
     this.states.set(user, (this.states.get(user) ?? new Map()).set(org, state));
     if (this.isClosed) this.draining.add(state);
     return state;

@@ -27,7 +27,7 @@ export class ListCache {
     private readonly runtime: Pick<Runtime, 'config'>,
     private readonly group: string,
     private readonly config: ServerConfig,
-    readonly storage: ListingStorage,
+    private readonly storage: ListingStorage,
     readonly baseline: Baseline,
   ) {}
 

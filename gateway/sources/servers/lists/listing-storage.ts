@@ -5,7 +5,7 @@ import { launchDigest } from './launch-digest.js';
 import { type ListingStorage, StoredListing } from './stored-listing.js';
 import { WindowListing } from './window-listing.js';
 
-const NO_STORAGE: ListingStorage = { read: async () => undefined, writeSoon() {}, discard() {}, async flush() {} };
+const NO_STORAGE: ListingStorage = { read: async () => undefined, writeSoon() {}, async flush() {} };
 
 /** Where a server's lists, or those of a client's copy of it, are stored. A client with no window stores none. */
 export function listingStorageFor(

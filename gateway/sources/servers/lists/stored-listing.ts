@@ -6,7 +6,7 @@ import type { Listing } from './listing.js';
 /** A server's three lists arrive close together, and are written as one. */
 const WRITE_AFTER_MS = 20;
 
-export type ListingStorage = Pick<StoredListing, 'read' | 'writeSoon' | 'discard' | 'flush'>;
+export type ListingStorage = Pick<StoredListing, 'read' | 'writeSoon' | 'flush'>;
 
 /** What one server offered last, kept across restarts. */
 export class StoredListing {

@@ -73,11 +73,6 @@ export class WindowListing implements ListingStorage {
     if (listing.tools) this.latest.writeSoon(withOrigin);
   }
 
-  discard(): void {
-    this.own.discard();
-    this.latest.discard();
-  }
-
   async flush(): Promise<void> {
     await Promise.all([this.own.flush(), this.latest.flush()]);
   }

@@ -14,7 +14,7 @@ import {
 import { LIST_KINDS, type ListKind, listChangedMethod, META } from '../../../protocol/revisions.js';
 import { Cancellation } from '../../cancellation.js';
 import type { ResourceListener } from '../../source.js';
-import type { Channel, ChannelAudience, RequestOptions } from './channel.js';
+import type { Channel, ChannelAudience, ChannelHooks, RequestOptions } from './channel.js';
 import type { Connector } from './connector.js';
 import { type Handshake, modernEnvelope, RELAYED_CAPABILITIES } from './handshake.js';
 import { keepListening } from './notification-stream.js';
@@ -78,18 +78,16 @@ export class UpstreamSession {
 
   static async open(connector: Connector, hooks: SessionHooks, cancellation: Cancellation): Promise<UpstreamSession> {
     let session: UpstreamSession | undefined;
-    const { channel, handshake } = await connector.connect(
-      {
-        soleUser: hooks.soleUser,
-        findRootsClient: hooks.findRootsClient,
-        onNotification: (notification) => session?.handleNotification(notification) ?? true,
-        onClosed: (error) => {
-          session?.listening.cancel();
-          if (session) hooks.onClosed(session, error);
-        },
+    const channelHooks: ChannelHooks = {
+      soleUser: hooks.soleUser,
+      findRootsClient: hooks.findRootsClient,
+      onNotification: (notification) => session?.handleNotification(notification) ?? true,
+      onClosed: (error) => {
+        session?.listening.cancel();
+        if (session) hooks.onClosed(session, error);
       },
-      cancellation,
-    );
+    };
+    const { channel, handshake } = await connector.connect(channelHooks, cancellation);
     session = new UpstreamSession(channel, handshake, hooks);
     await session.listen();
     return session;
