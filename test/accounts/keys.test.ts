@@ -1,7 +1,8 @@
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { ServerAccounts } from '../../gateway/sources/servers/accounts/server-accounts.js';
 import { hostedWith, serverWith, signedIn } from '../api/rest.js';
 import { giveKey, groupOf, startAccountServer, startKeyServer, whoIs } from './upstreams.js';
 
@@ -22,6 +23,25 @@ test('a server asks each user for a key, and says when one is wrong', async () =
   for (const bad of ['', ' ', 'two\nlines', 'clé']) expect((await giveKey(ada, 'wiki', bad)).status).toBe(400);
   expect(await whoIs(ada, 'wiki')).toBe('ann');
   expect(gateway.logs.filter(({ message }) => message.includes('server'))).toEqual([]);
+});
+
+test("an idle account's session is ended, and the next list opens another", async () => {
+  const methods = [];
+  const server = await startKeyServer({ intercept: ({ method }) => void methods.push(method) });
+  const ada = await signedIn(await hostedWith({ mcpServers: { wiki: { url: server.url, apiKey: true } } }), 'ada');
+  const calling = vi.spyOn(ServerAccounts.prototype, 'accountFor');
+  onTestFinished(() => calling.mockRestore());
+  await giveKey(ada, 'wiki', 'key-of-ann');
+  expect(await whoIs(ada, 'wiki')).toBe('ann');
+  const countSessions = () => new Set(server.requests.flatMap((headers) => headers['mcp-session-id'] ?? [])).size;
+  expect(countSessions()).toBe(1);
+
+  calling.mock.contexts[0].sweep(new Set(['user:ada']), Infinity);
+  await expect.poll(() => methods).toContain('DELETE');
+  expect(await groupOf(ada, 'wiki')).toMatchObject({ status: 'ready' });
+  await expect.poll(countSessions).toBe(2);
+  expect(await whoIs(ada, 'wiki')).toBe('ann');
+  expect(countSessions()).toBe(2);
 });
 
 test('nobody being signed in starts no reconnect loop', async () => {
