@@ -1,12 +1,9 @@
 // The one place where the gateway's parts are made and joined. Its three lists are the places to plug in.
 
-import type { Tool } from '../core/create-tool.js';
 import { Access } from './auth/access.js';
-import type { Authenticate } from './auth/authenticate.js';
 import type { Next } from './calls/call.js';
 import { CallLimits } from './calls/call-limits.js';
 import { createCallPath } from './calls/call-path.js';
-import type { Hook } from './calls/hook.js';
 import { loadHooks } from './calls/load-hooks.js';
 import { RunningCalls } from './calls/running-calls.js';
 import { allow } from './calls/steps/allow.js';
@@ -15,6 +12,7 @@ import { inputRounds } from './calls/steps/input-rounds.js';
 import { limit } from './calls/steps/limit.js';
 import { start } from './calls/steps/start.js';
 import { Catalog } from './catalog/catalog.js';
+import type { Extensions } from './extensions.js';
 import { createAccounts } from './features/accounts/index.js';
 import { createAdmin } from './features/admin/index.js';
 import { createApprovals } from './features/approvals/index.js';
@@ -42,21 +40,8 @@ import type { Runtime } from './runtime.js';
 import { createBuiltinProvider } from './sources/builtin/builtin-provider.js';
 import { loadPacks } from './sources/builtin/packs.js';
 import { ProviderAdapter } from './sources/custom/provider-adapter.js';
-import type { CustomProvider } from './sources/custom/types.js';
 import { Pages } from './sources/pages/pages.js';
 import { ServerRegistry } from './sources/servers/server-registry.js';
-
-/** What an app that embeds the gateway adds to it. */
-export interface Extensions {
-  /** Built-in tools of your own, from `createTool`. */
-  tools?: readonly Tool[];
-  /** Run around every tool call, the first outermost, and before those of `hookModules`. */
-  hooks?: readonly Hook[];
-  /** Kinds of source of your own, whose tools may change and may differ by user. */
-  sources?: readonly CustomProvider[];
-  /** Says who a request is from, in place of a token. */
-  authenticate?: Authenticate;
-}
 
 export interface Parts {
   readonly runtime: Runtime;

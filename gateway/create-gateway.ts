@@ -1,10 +1,11 @@
 import type { Hono } from 'hono';
 import { type ConfigOptions, normaliseOptions } from './config/normalise.js';
-import { type GatewayExtras, openGateway } from './open-gateway.js';
+import type { Extensions } from './extensions.js';
+import { openGateway } from './open-gateway.js';
 import { checkProviders } from './sources/custom/checks.js';
 
 /** The config's keys, and what only a program can give. */
-export interface GatewayOptions extends ConfigOptions, GatewayExtras {}
+export interface GatewayOptions extends ConfigOptions, Extensions {}
 
 export interface Gateway {
   /** Serve its `fetch`, or mount it under any path with `yourApp.route('/toolbay', app)`. */
@@ -35,12 +36,7 @@ export async function createGateway(options: GatewayOptions): Promise<Gateway> {
       'createGateway: say who may call, with auth: { secret } or { issuer, audience }, authenticate(request), or local: true.',
     );
   }
-  const { app, close } = await openGateway(normaliseOptions(rest, checkProviders(sources)), {
-    tools,
-    hooks,
-    sources,
-    authenticate,
-    log,
-  });
+  const config = normaliseOptions(rest, checkProviders(sources));
+  const { app, close } = await openGateway(config, { tools, hooks, sources, authenticate, log });
   return { app, close };
 }

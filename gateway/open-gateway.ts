@@ -2,14 +2,15 @@ import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { Hono } from 'hono';
 import { createApp } from './app.js';
-import { assemble, type Extensions, type Parts } from './assemble.js';
+import { assemble, type Parts } from './assemble.js';
 import type { LocalKey } from './auth/local-key.js';
 import { outdatedBy } from './auth/outdated.js';
 import type { ReadWindowSetup } from './config/client-window.js';
 import type { Config } from './config/types.js';
+import type { Extensions } from './extensions.js';
 import { FEATURE_TABLES } from './features/tables.js';
 import { messageOf } from './kernel/errors.js';
-import { type Log, logToStderr } from './kernel/log.js';
+import { logToStderr } from './kernel/log.js';
 import type { Runtime } from './runtime.js';
 import { openStore } from './store/open-store.js';
 
@@ -30,13 +31,8 @@ const RESTART_KEYS = [
   'tracing',
 ] as const;
 
-export interface GatewayExtras extends Extensions {
-  /** Where the gateway reports; JSON lines on stderr when absent. */
-  log?: Log;
-}
-
 /** Only the command line passes these. */
-interface InternalExtras extends GatewayExtras {
+interface InternalExtras extends Extensions {
   localKey?: LocalKey;
   listenUrl?: () => string;
   readWindowSetup?: ReadWindowSetup;
@@ -95,10 +91,10 @@ export async function openGateway(config: Config, extras: InternalExtras = {}): 
     mcp.stop();
     for (const feature of features) feature.stop?.();
     await running.drain(answered, runtime.config.limits.drainMs);
-    await Promise.all(features.map((feature) => feature.close?.()));
     streams.close();
     runtime.inBackground('Closing MCP sessions', mcp.close());
     await catalog.close();
+    await Promise.all(features.map((feature) => feature.close?.()));
     while (background.size > 0) await Promise.all(background);
     await store.close();
   }

@@ -43,9 +43,7 @@ async function loadRoutes({ runtime, callPath, pages, features }: ApiOptions): P
     ...CALLER_ROUTES,
     ...pageRoutes(pages, { runtime, features }),
     ...apis.flatMap((api) => api.routes ?? []),
-    route({
-      method: 'get',
-      path: '/openapi.json',
+    route('GET /openapi.json', {
       operationId: 'getOpenApi',
       summary: 'This description',
       scope: 'read',

@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { JSONWebKeySet, JWTVerifyGetKey } from 'jose';
-import { isJsonObject, type JsonObject } from '../../core/json.js';
+import type { JsonObject } from '../../core/json.js';
 import { isSecureAddress } from '../config/auth-shape.js';
 import { GatewayError, messageOf, quote } from '../kernel/errors.js';
 import type { Log } from '../kernel/log.js';
+import { parseJsonObject, readBody } from '../kernel/read-body.js';
 
 const FRESH_MS = 10 * 60_000;
 /** The least time between two fetches, however many tokens name a key that does not exist. */
@@ -32,15 +33,9 @@ async function fetchDocument(url: string, signal: AbortSignal): Promise<JsonObje
     if (response.status < 500 && response.status !== 429) return undefined;
     throw new Error(`${url} answered ${response.status}.`);
   }
-  const chunks: Uint8Array[] = [];
-  let bytes = 0;
-  for await (const chunk of response.body ?? []) {
-    bytes += chunk.length;
-    if (bytes > MAX_DOCUMENT_BYTES) throw new Error(`${url} is larger than ${MAX_DOCUMENT_BYTES} bytes.`);
-    chunks.push(chunk);
-  }
-  const document: unknown = await new Response(Buffer.concat(chunks)).json().catch(() => undefined);
-  return isJsonObject(document) ? document : undefined;
+  const text = await readBody(response.body, MAX_DOCUMENT_BYTES);
+  if (text === undefined) throw new Error(`${url} is larger than ${MAX_DOCUMENT_BYTES} bytes.`);
+  return parseJsonObject(text);
 }
 
 /** Looks where OpenID Connect puts the metadata, then where plain OAuth (RFC 8414) does. */

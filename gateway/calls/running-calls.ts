@@ -4,6 +4,9 @@ import { settlesWithin } from '../kernel/timing.js';
 import type { Cancellation } from '../sources/cancellation.js';
 import type { CallLimits } from './call-limits.js';
 
+/** How long a shutdown waits for the calls that it has cancelled, so that their callers get an answer. */
+const CANCEL_WAIT_MS = 1000;
+
 interface Running {
   readonly caller: Principal;
   readonly cancellation?: Cancellation;
@@ -56,6 +59,7 @@ export class RunningCalls {
       });
     await settlesWithin(lastStart.then(untilIdle), ms);
     this.cancelWhere(() => true);
+    await settlesWithin(untilIdle(), CANCEL_WAIT_MS);
     // Their answers are written in the next turn of the event loop.
     await new Promise(setImmediate);
   }

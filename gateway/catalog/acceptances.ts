@@ -6,8 +6,8 @@ import { LIST_KINDS } from '../protocol/revisions.js';
 import type { Runtime } from '../runtime.js';
 import type { OfferedTool } from '../sources/offered-tool.js';
 import type { SourceEvents } from '../sources/source.js';
+import { ALL_USERS } from '../store/known-tool-store.js';
 import { rereadEach } from '../store/rereading.js';
-import { ALL_USERS } from '../store/tables/known-tools.js';
 import { USER_CHANGED } from '../store/topics.js';
 import { TOOLS_ACCEPTED } from './topics.js';
 

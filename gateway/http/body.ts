@@ -1,20 +1,9 @@
 import { GatewayError, messageOf } from '../kernel/errors.js';
+import { readBody } from '../kernel/read-body.js';
 import { NestingError, parseJson } from '../protocol/json.js';
 
 function tooLarge(maxBytes: number): GatewayError {
   return new GatewayError('too_large', `The request is larger than ${maxBytes} bytes (limits.requestBytes).`);
-}
-
-async function readCounting(request: Request, maxBytes: number): Promise<string> {
-  const chunks: Uint8Array[] = [];
-  let bytes = 0;
-  // Cancelling the body would close the connection before the refusal is sent.
-  for await (const chunk of request.body?.values({ preventCancel: true }) ?? []) {
-    bytes += chunk.length;
-    if (bytes > maxBytes) throw tooLarge(maxBytes);
-    chunks.push(chunk);
-  }
-  return new TextDecoder().decode(Buffer.concat(chunks));
 }
 
 /** A request's JSON, or undefined when it has no body. */
@@ -22,7 +11,11 @@ export async function readJson(request: Request, maxBytes: number): Promise<unkn
   const length = request.headers.get('content-length');
   if (Number(length) > maxBytes) throw tooLarge(maxBytes);
   try {
-    const text = await (length === null ? readCounting(request, maxBytes) : request.text());
+    // Cancelling the body would close the connection before the refusal is sent.
+    const text = await (length === null
+      ? readBody(request.body?.values({ preventCancel: true }), maxBytes)
+      : request.text());
+    if (text === undefined) throw tooLarge(maxBytes);
     return text === '' ? undefined : parseJson(text);
   } catch (error) {
     if (error instanceof GatewayError) throw error;

@@ -44,8 +44,13 @@ export interface Route<Body = unknown, Query = unknown> {
   handle(input: RouteInput<Body, Query>): unknown;
 }
 
-export function route<Body = undefined, Query = undefined>(definition: Route<Body, Query>): Route {
-  return definition as Route;
+/** `address` is a method and a path, as in `GET /tools/{name}`. */
+export function route<Body = undefined, Query = undefined>(
+  address: `${Uppercase<Route['method']>} /${string}`,
+  definition: Omit<Route<Body, Query>, 'method' | 'path'>,
+): Route {
+  const [method = '', path] = address.split(' ');
+  return { ...definition, method: method.toLowerCase(), path } as Route;
 }
 
 export function json(value: unknown, status = 200, headers?: Record<string, string>): Response {

@@ -4,7 +4,7 @@ import type { JsonObject } from '../../core/json.js';
 import type { Caller } from '../../core/scopes.js';
 import type { ServerConfig } from '../config/types.js';
 import type { Runtime } from '../runtime.js';
-import { ALL_USERS, type BaselineKey, type Fingerprints } from '../store/tables/known-tools.js';
+import { ALL_USERS, type BaselineKey, type Fingerprints } from '../store/known-tool-store.js';
 
 /** For a user's sites, own servers and accounts together. Past it, every tool of a further source counts as new. */
 const BASELINES_PER_USER = 2000;

@@ -2,9 +2,7 @@ import { callerInfo, describeCaller } from '../../http/caller-info.js';
 import { type Route, route } from '../../http/route.js';
 
 export const CALLER_ROUTES: Route[] = [
-  route({
-    method: 'get',
-    path: '/me',
+  route('GET /me', {
     operationId: 'getCaller',
     summary: 'Who the gateway takes the caller for',
     scope: 'read',

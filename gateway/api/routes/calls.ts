@@ -101,9 +101,7 @@ function streamCall(makeCall: MakeCall, { c, streams }: CallInput, log: Log): Pr
 }
 
 export const callRoutes = (runtime: Pick<Runtime, 'config' | 'log'>, callPath: Next): Route[] => [
-  route({
-    method: 'post',
-    path: '/tools/{name}/call',
+  route('POST /tools/{name}/call', {
     operationId: 'callTool',
     summary: 'Calls a tool. Disconnecting cancels the call',
     scope: 'call',

@@ -43,9 +43,7 @@ function groupIdFrom(view: View, segment: string): string {
 }
 
 export const choiceRoutes = (runtime: Pick<Runtime, 'config' | 'store' | 'bus'>): Route[] => [
-  route({
-    method: 'get',
-    path: '/groups/{id}',
+  route('GET /groups/{id}', {
     operationId: 'getGroup',
     summary: "One group, with its tools and the caller's choices in it",
     scope: 'read',
@@ -67,9 +65,7 @@ export const choiceRoutes = (runtime: Pick<Runtime, 'config' | 'store' | 'bus'>)
       return { ...describeGroup(view, groupIdFrom(view, id)), ...more };
     },
   }),
-  route({
-    method: 'patch',
-    path: '/groups/{id}',
+  route('PATCH /groups/{id}', {
     operationId: 'setGroup',
     summary: 'Switches a whole group, or some of its tools by their original names',
     scope: 'switch',
@@ -91,18 +87,14 @@ export const choiceRoutes = (runtime: Pick<Runtime, 'config' | 'store' | 'bus'>)
         ? switchWithinGroup(runtime, view, groupIdFrom(view, id), tools)
         : switchGroup(runtime, view, groupIdFrom(view, id), enabled === true),
   }),
-  route({
-    method: 'get',
-    path: '/choices',
+  route('GET /choices', {
     operationId: 'getChoices',
     summary: "All of the caller's choices. The ETag is the revision",
     scope: 'read',
     response: choiceList,
     handle: ({ view }) => readChoices(view),
   }),
-  route({
-    method: 'put',
-    path: '/choices',
+  route('PUT /choices', {
     operationId: 'replaceChoices',
     summary: "Replaces all of the caller's choices. It takes what GET gives",
     scope: 'switch',
@@ -111,9 +103,7 @@ export const choiceRoutes = (runtime: Pick<Runtime, 'config' | 'store' | 'bus'>)
     response: choicesEvent,
     handle: (input) => replaceChoices(runtime, input),
   }),
-  route({
-    method: 'put',
-    path: '/mode',
+  route('PUT /mode', {
     operationId: 'setMode',
     summary: 'Chooses a mode, which sets the built-in tools',
     scope: 'switch',

@@ -11,9 +11,7 @@ const context = z.object({
 }) satisfies z.ZodType<ContextInfo>;
 
 export const CONTEXT_ROUTES: Route[] = [
-  route({
-    method: 'get',
-    path: '/contexts',
+  route('GET /contexts', {
     operationId: 'listContexts',
     summary: 'The contexts that have tools for the caller',
     scope: 'read',

@@ -36,9 +36,7 @@ export function sendEvents(
 }
 
 export const eventRoutes = (sources: EventSources, apis: readonly FeatureApi[]): Route[] => [
-  route({
-    method: 'get',
-    path: '/events',
+  route('GET /events', {
     operationId: 'subscribe',
     summary: "Changes to the caller's catalog, as they happen. Open it first, then load the catalog",
     scope: 'read',

@@ -34,10 +34,8 @@ function publisherOf({ c, principal }: RouteInput<unknown, unknown>): Publisher 
 }
 
 export const pageRoutes = (pages: Pages, events: EventSources): Route[] => [
-  route({
-    // A browser sends no Origin with a GET to the page's own origin.
-    method: 'post',
-    path: '/pages',
+  // A browser sends no Origin with a GET to the page's own origin.
+  route('POST /pages', {
     operationId: 'connectPage',
     summary: "Opens the stream on which a site's tabs get their calls",
     scope: 'publish',
@@ -65,9 +63,7 @@ export const pageRoutes = (pages: Pages, events: EventSources): Route[] => [
       return stream.toResponse();
     },
   }),
-  route({
-    method: 'put',
-    path: '/pages/{connection}',
+  route('PUT /pages/{connection}', {
     operationId: 'reportTab',
     summary: "Publishes one tab's tools, in place of those that it had, and has its calls sent on this connection",
     scope: 'publish',
@@ -85,10 +81,8 @@ export const pageRoutes = (pages: Pages, events: EventSources): Route[] => [
       warnings: await pages.report(publisherOf(input), input.id, input.body as TabReport),
     }),
   }),
-  route({
-    // One address for all calls, because a browser makes a preflight request for each new one.
-    method: 'post',
-    path: '/page-messages',
+  // One address for all calls, because a browser makes a preflight request for each new one.
+  route('POST /page-messages', {
     operationId: 'sendPageMessages',
     summary: "Takes a site's progress and results, and word of tabs that have left. Repeating one is harmless",
     scope: 'publish',

@@ -13,9 +13,7 @@ const catalog = summary
   .meta({ id: 'Catalog' }) satisfies z.ZodType<Catalog>;
 
 export const toolRoutes = (runtime: Pick<Runtime, 'config' | 'store' | 'bus'>): Route[] => [
-  route({
-    method: 'get',
-    path: '/tools',
+  route('GET /tools', {
     operationId: 'listTools',
     summary: "The caller's catalog",
     scope: 'read',
@@ -38,9 +36,7 @@ export const toolRoutes = (runtime: Pick<Runtime, 'config' | 'store' | 'bus'>): 
         : jsonText(text, 200, { etag });
     },
   }),
-  route({
-    method: 'get',
-    path: '/tools/{name}',
+  route('GET /tools/{name}', {
     operationId: 'getTool',
     summary: "One tool's whole definition",
     scope: 'read',
@@ -48,9 +44,7 @@ export const toolRoutes = (runtime: Pick<Runtime, 'config' | 'store' | 'bus'>): 
     response: wholeTool,
     handle: async ({ view, id }) => describeWholeTool(view, await requireTool(view, id)),
   }),
-  route({
-    method: 'patch',
-    path: '/tools',
+  route('PATCH /tools', {
     operationId: 'setTools',
     summary: 'Switches tools, by name: all of them or none',
     scope: 'switch',

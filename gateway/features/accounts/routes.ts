@@ -87,18 +87,14 @@ export function createApi(
   running: RunningCalls,
 ): FeatureApi {
   const routes = [
-    route({
-      method: 'post',
-      path: '/servers/{id}/sign-in',
+    route('POST /servers/{id}/sign-in', {
       operationId: 'beginSignIn',
       summary: "Begins the caller's OAuth sign-in to a server, which their browser finishes within ten minutes",
       scope: 'switch',
       response: signInStart,
       handle: (input) => running.track(input.view, () => signIn(runtime, input)),
     }),
-    route({
-      method: 'put',
-      path: '/servers/{id}/credential',
+    route('PUT /servers/{id}/credential', {
       operationId: 'setCredential',
       summary: "Gives a server the caller's own key or token. The status says whether the server took it",
       scope: 'switch',
@@ -106,9 +102,7 @@ export function createApi(
       response: group,
       handle: (input) => running.track(input.view, () => setCredential(runtime, input, input.body.token.trim())),
     }),
-    route({
-      method: 'delete',
-      path: '/servers/{id}/credential',
+    route('DELETE /servers/{id}/credential', {
       operationId: 'removeCredential',
       summary: 'Signs the caller out of a server',
       scope: 'switch',

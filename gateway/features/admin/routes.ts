@@ -44,9 +44,7 @@ export async function createApi(
   const admin = ({ principal }: RouteInput): Administration => new Administration(runtime, catalog, principal);
   const apis = await Promise.all(features.map((feature) => feature.loadApi?.()));
   const routes = [
-    route({
-      method: 'get',
-      path: '/admin/users',
+    route('GET /admin/users', {
       operationId: 'listUsers',
       summary: 'A page of users, in the order of their ids',
       scope: 'manage',
@@ -62,18 +60,14 @@ export async function createApi(
       response: z.object({ users: z.array(user), next: z.string().optional() }),
       handle: (input) => admin(input).listUsers({ ...input.query, limit: Number(input.query.limit ?? DEFAULT_PAGE) }),
     }),
-    route({
-      method: 'get',
-      path: '/admin/users/{id}',
+    route('GET /admin/users/{id}', {
       operationId: 'getUser',
       summary: 'One user',
       scope: 'manage',
       response: user,
       handle: (input) => admin(input).getUser(input.id),
     }),
-    route({
-      method: 'patch',
-      path: '/admin/users/{id}',
+    route('PATCH /admin/users/{id}', {
       operationId: 'updateUser',
       summary:
         'Disables a user, which refuses all of their tokens and ends their streams and calls; enables them; or moves them',
@@ -98,27 +92,21 @@ export async function createApi(
           : admin(input).setOrg(input.id, org);
       },
     }),
-    route({
-      method: 'delete',
-      path: '/admin/users/{id}',
+    route('DELETE /admin/users/{id}', {
       operationId: 'deleteUser',
       summary: 'Deletes all that is stored of a user. If they sign in again, they start afresh',
       scope: 'manage',
       status: 204,
       handle: (input) => admin(input).deleteUser(input.id),
     }),
-    route({
-      method: 'get',
-      path: '/admin/users/{id}/export',
+    route('GET /admin/users/{id}/export', {
       operationId: 'exportUser',
       summary: 'All that is stored of a user, but for secrets',
       scope: 'manage',
       response: user.extend(Object.assign({}, ...apis.map((api) => api?.exported))),
       handle: (input) => admin(input).exportUser(input.id, features),
     }),
-    route({
-      method: 'get',
-      path: '/admin/users/{id}/choices',
+    route('GET /admin/users/{id}/choices', {
       operationId: 'getUserChoices',
       ignoresPin: true,
       summary: "A user's choices. The ETag is the revision",
@@ -126,9 +114,7 @@ export async function createApi(
       response: choiceList,
       handle: async (input) => readChoices(await admin(input).viewOf(input.id, pinnedProfileOf(input.c))),
     }),
-    route({
-      method: 'put',
-      path: '/admin/users/{id}/choices',
+    route('PUT /admin/users/{id}/choices', {
       operationId: 'replaceUserChoices',
       ignoresPin: true,
       summary: "Replaces a user's choices, also before their first sign-in",
@@ -142,9 +128,7 @@ export async function createApi(
           view: await admin(input).viewToChange(input.id, pinnedProfileOf(input.c)),
         }),
     }),
-    route({
-      method: 'patch',
-      path: '/admin/users/{id}/choices',
+    route('PATCH /admin/users/{id}/choices', {
       operationId: 'setUserChoices',
       ignoresPin: true,
       summary: "Sets some of a user's choices and keeps the rest, also before their first sign-in",
@@ -156,18 +140,14 @@ export async function createApi(
           set: input.body.choices,
         }),
     }),
-    route({
-      method: 'get',
-      path: '/admin/orgs/{id}/policy',
+    route('GET /admin/orgs/{id}/policy', {
       operationId: 'getPolicy',
       summary: "An org's policy, which comes after the config's",
       scope: 'manage',
       response: policy,
       handle: (input) => admin(input).getPolicy(input.id),
     }),
-    route({
-      method: 'put',
-      path: '/admin/orgs/{id}/policy',
+    route('PUT /admin/orgs/{id}/policy', {
       operationId: 'setPolicy',
       summary: "Replaces an org's policy. It is in force when this answers",
       scope: 'manage',
@@ -180,9 +160,7 @@ export async function createApi(
         return body;
       },
     }),
-    route({
-      method: 'delete',
-      path: '/admin/orgs/{id}/policy',
+    route('DELETE /admin/orgs/{id}/policy', {
       operationId: 'removePolicy',
       summary: "Removes an org's policy",
       scope: 'manage',

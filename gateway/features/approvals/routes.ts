@@ -83,18 +83,14 @@ export const askOverview = askList.extend({
 
 export function createApi(runtime: Pick<Runtime, 'store' | 'bus'>, inbox: Inbox): FeatureApi {
   const routes = [
-    route({
-      method: 'get',
-      path: '/ask',
+    route('GET /ask', {
       operationId: 'getAsk',
       summary: 'Which tools the user has set to ask first, and which they always allow',
       scope: 'read',
       response: askOverview,
       handle: ({ view }) => describeAskList(runtime, view),
     }),
-    route({
-      method: 'patch',
-      path: '/ask',
+    route('PATCH /ask', {
       operationId: 'setAsk',
       summary: 'Sets a tool or a group to ask first, or takes "always allow" back. Loosening also needs "approve"',
       scope: 'switch',
@@ -103,18 +99,14 @@ export function createApi(runtime: Pick<Runtime, 'store' | 'bus'>, inbox: Inbox)
       response: askEvent,
       handle: ({ view, body }) => changeAsking(runtime, view, body),
     }),
-    route({
-      method: 'get',
-      path: '/approvals',
+    route('GET /approvals', {
       operationId: 'listApprovals',
       summary: "The user's calls that wait for an answer, oldest first",
       scope: 'approve',
       response: z.object({ approvals: z.array(approval) }),
       handle: async ({ principal }) => ({ approvals: await inbox.list(principal.user) }),
     }),
-    route({
-      method: 'post',
-      path: '/approvals/{id}',
+    route('POST /approvals/{id}', {
       operationId: 'answerApproval',
       summary: 'Allows or denies a waiting call. The first answer counts',
       scope: 'approve',

@@ -19,7 +19,7 @@ import { parseJson } from '../../protocol/json.js';
 import type { Runtime } from '../../runtime.js';
 import type { Baseline } from '../../sources/baseline.js';
 import { RANKS } from '../../sources/ranks.js';
-import { type AcceptedTool, ALL_USERS } from '../../store/tables/known-tools.js';
+import { type AcceptedTool, ALL_USERS } from '../../store/known-tool-store.js';
 
 /** Of all the definitions that one user has accepted. */
 const MAX_ACCEPTED_CHARACTERS = 64 * 1024 * 1024;

@@ -29,9 +29,7 @@ const exported = {
 
 export function createApi(runtime: Pick<Runtime, 'store' | 'bus'>): FeatureApi {
   const routes = [
-    route({
-      method: 'get',
-      path: '/changes',
+    route('GET /changes', {
       operationId: 'listChanges',
       summary: 'The tools that are new or have changed, and that the caller has not accepted',
       scope: 'read',
@@ -44,9 +42,7 @@ export function createApi(runtime: Pick<Runtime, 'store' | 'bus'>): FeatureApi {
         return listChanges(view, query.group);
       },
     }),
-    route({
-      method: 'get',
-      path: '/tools/{name}/change',
+    route('GET /tools/{name}/change', {
       operationId: 'getChange',
       summary: 'A tool as the caller knows it, and as it is now',
       scope: 'read',
@@ -62,9 +58,7 @@ export function createApi(runtime: Pick<Runtime, 'store' | 'bus'>): FeatureApi {
         .meta({ id: 'ToolChange' }) satisfies z.ZodType<Wire.ToolChange>,
       handle: ({ view, id }) => showChange(runtime, view, id),
     }),
-    route({
-      method: 'post',
-      path: '/changes/accept',
+    route('POST /changes/accept', {
       operationId: 'acceptChanges',
       summary: 'Accepts tools as the caller saw them: all of them or none',
       scope: 'switch',

@@ -119,8 +119,6 @@ export class ModelProxy {
   /** Resolves when the requests that the shutdown has cancelled are charged for. */
   async close(): Promise<void> {
     await Promise.allSettled(this.answers);
-    // The last events of streams are written in the next turn of the event loop.
-    await new Promise(setImmediate);
   }
 
   private async charge(

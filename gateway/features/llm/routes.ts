@@ -80,9 +80,7 @@ function streamCompletion(
 
 export function createApi(llm: ModelProxy, log: Log): FeatureApi {
   const routes = [
-    route({
-      method: 'get',
-      path: '/llm',
+    route('GET /llm', {
       operationId: 'getModel',
       summary: "Whether a model is set up, and what is left of the caller's budget",
       scope: 'read',
@@ -97,9 +95,7 @@ export function createApi(llm: ModelProxy, log: Log): FeatureApi {
       }) satisfies z.ZodType<ModelInfo>,
       handle: ({ principal }) => llm.describe(principal.user),
     }),
-    route({
-      method: 'post',
-      path: '/llm',
+    route('POST /llm', {
       operationId: 'createChatCompletion',
       summary: "Chat Completions, with the operator's model and key. Disconnecting stops the model",
       scope: 'call',

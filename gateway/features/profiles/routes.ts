@@ -59,9 +59,7 @@ const exported = {
 export function createApi(runtime: Pick<Runtime, 'config' | 'store' | 'bus'>, catalog: Catalog): FeatureApi {
   const profilesOf = ({ principal }: RouteInput): UserProfiles => new UserProfiles(runtime, catalog, principal);
   const routes = [
-    route({
-      method: 'get',
-      path: '/profiles',
+    route('GET /profiles', {
       operationId: 'listProfiles',
       summary: "The shared profiles, and a page of the caller's own",
       scope: 'read',
@@ -79,9 +77,7 @@ export function createApi(runtime: Pick<Runtime, 'config' | 'store' | 'bus'>, ca
         return profilesOf(input).list(input.view, { after, limit: LONGEST_PAGE, withUnlisted: !!include });
       },
     }),
-    route({
-      method: 'post',
-      path: '/profiles',
+    route('POST /profiles', {
       operationId: 'saveProfile',
       summary: 'Saves a copy of the present switches, or of another profile, under a new name',
       scope: 'switch',
@@ -96,9 +92,7 @@ export function createApi(runtime: Pick<Runtime, 'config' | 'store' | 'bus'>, ca
       response: profileInfo,
       handle: (input) => profilesOf(input).save(input.body, pinnedProfileOf(input.c)),
     }),
-    route({
-      method: 'get',
-      path: '/profiles/{name}',
+    route('GET /profiles/{name}', {
       operationId: 'getProfile',
       summary: 'One profile. Its switches are at /api/tools?profile= and /api/choices?profile=',
       scope: 'read',
@@ -106,9 +100,7 @@ export function createApi(runtime: Pick<Runtime, 'config' | 'store' | 'bus'>, ca
       response: profileInfo,
       handle: (input) => profilesOf(input).get(input.id),
     }),
-    route({
-      method: 'patch',
-      path: '/profiles/{name}',
+    route('PATCH /profiles/{name}', {
       operationId: 'renameProfile',
       summary: 'Renames a profile. Personal tokens that are bound to it follow',
       scope: 'switch',
@@ -117,9 +109,7 @@ export function createApi(runtime: Pick<Runtime, 'config' | 'store' | 'bus'>, ca
       response: profileInfo,
       handle: (input) => profilesOf(input).rename(input.id, input.body.name),
     }),
-    route({
-      method: 'delete',
-      path: '/profiles/{name}',
+    route('DELETE /profiles/{name}', {
       operationId: 'deleteProfile',
       summary: 'Deletes a profile. Whoever is pinned or bound to it is refused from then on',
       scope: 'switch',
@@ -127,9 +117,7 @@ export function createApi(runtime: Pick<Runtime, 'config' | 'store' | 'bus'>, ca
       status: 204,
       handle: (input) => profilesOf(input).remove(input.id),
     }),
-    route({
-      method: 'put',
-      path: '/profile',
+    route('PUT /profile', {
       operationId: 'activateProfile',
       summary: 'Chooses the profile that callers follow who name none',
       scope: 'switch',
@@ -138,9 +126,7 @@ export function createApi(runtime: Pick<Runtime, 'config' | 'store' | 'bus'>, ca
       status: 204,
       handle: (input) => profilesOf(input).activate(input.body.name),
     }),
-    route({
-      method: 'get',
-      path: '/admin/orgs/{id}/profiles',
+    route('GET /admin/orgs/{id}/profiles', {
       operationId: 'getSharedProfiles',
       summary: "An org's shared profiles, by name",
       scope: 'manage',
@@ -148,9 +134,7 @@ export function createApi(runtime: Pick<Runtime, 'config' | 'store' | 'bus'>, ca
       handle: async (input) =>
         (await runtime.store.profiles.readShared(requireOwnOrg(input.principal, input.id))) ?? {},
     }),
-    route({
-      method: 'put',
-      path: '/admin/orgs/{id}/profiles',
+    route('PUT /admin/orgs/{id}/profiles', {
       operationId: 'setSharedProfiles',
       summary: "Replaces an org's shared profiles. They are in force when this answers",
       scope: 'manage',

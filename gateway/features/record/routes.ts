@@ -62,9 +62,7 @@ export function createApi(runtime: Pick<Runtime, 'config'>, record: CallRecord):
   }
 
   const routes = [
-    route({
-      method: 'get',
-      path: '/activity',
+    route('GET /activity', {
       operationId: 'listActivity',
       summary: "Recorded calls, newest first: the caller's own, or for an admin those of their org or of all",
       scope: 'call',
@@ -86,9 +84,7 @@ export function createApi(runtime: Pick<Runtime, 'config'>, record: CallRecord):
       }) satisfies z.ZodType<ActivityPage>,
       handle: (input) => queryOf(input).page(Number(input.query.limit ?? DEFAULT_PAGE), input.query.before),
     }),
-    route({
-      method: 'get',
-      path: '/activity/counts',
+    route('GET /activity/counts', {
       operationId: 'countActivity',
       summary: 'How many calls had each outcome, in steps of time; over the last day by default',
       scope: 'call',
@@ -104,9 +100,7 @@ export function createApi(runtime: Pick<Runtime, 'config'>, record: CallRecord):
       }) satisfies z.ZodType<ActivityCounts>,
       handle: (input) => queryOf(input).counts(),
     }),
-    route({
-      method: 'get',
-      path: '/activity/export',
+    route('GET /activity/export', {
       operationId: 'exportActivity',
       summary: 'All the calls that fit the filter, as CSV or JSON Lines',
       scope: 'call',
@@ -114,9 +108,7 @@ export function createApi(runtime: Pick<Runtime, 'config'>, record: CallRecord):
       downloads: Object.values(EXPORT_FORMATS).map(({ type }) => type),
       handle: (input) => exportCalls(queryOf(input), input.query.format ?? 'csv'),
     }),
-    route({
-      method: 'get',
-      path: '/activity/events',
+    route('GET /activity/events', {
       operationId: 'watchActivity',
       summary: 'Tells when calls that the caller may read have been recorded. Open it first, then load',
       scope: 'call',

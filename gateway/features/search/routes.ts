@@ -8,10 +8,8 @@ import { DEFAULT_RESULTS, MAX_QUERY_LENGTH, MAX_RESULTS, type ToolSearch } from 
 
 export function createApi(search: ToolSearch): FeatureApi {
   const routes = [
-    route({
-      method: 'get',
-      // Not under /tools, where it would hide a tool of that name.
-      path: '/search',
+    // Not under /tools, where it would hide a tool of that name.
+    route('GET /search', {
       operationId: 'findTools',
       summary: "The caller's enabled tools that best fit a task",
       scope: 'read',

@@ -106,18 +106,14 @@ export function createApi(
 ): FeatureApi {
   const servers = ({ view }: RouteInput): AddedServers => new AddedServers(runtime, registry, view);
   const routes = [
-    route({
-      method: 'get',
-      path: '/servers',
+    route('GET /servers', {
       operationId: 'listServers',
       summary: 'The servers that the caller sees',
       scope: 'manage',
       response: z.object({ servers: z.array(serverInfo) }),
       handle: (input) => ({ servers: servers(input).list(input.principal) }),
     }),
-    route({
-      method: 'post',
-      path: '/servers',
+    route('POST /servers', {
       operationId: 'addServer',
       summary: 'Adds a remote server, which connects in the background. Commands can only be in the config',
       scope: 'manage',
@@ -126,18 +122,14 @@ export function createApi(
       response: serverInfo,
       handle: (input) => servers(input).add(input.principal, input.body),
     }),
-    route({
-      method: 'get',
-      path: '/servers/{id}',
+    route('GET /servers/{id}', {
       operationId: 'getServer',
       summary: 'One server',
       scope: 'manage',
       response: serverInfo,
       handle: (input) => servers(input).get(input.principal, input.id),
     }),
-    route({
-      method: 'patch',
-      path: '/servers/{id}',
+    route('PATCH /servers/{id}', {
       operationId: 'updateServer',
       summary: 'Changes a server. A URL on another origin drops the stored headers and OAuth client',
       scope: 'manage',
@@ -145,18 +137,14 @@ export function createApi(
       response: serverInfo,
       handle: (input) => servers(input).change(input.principal, input.id, input.body),
     }),
-    route({
-      method: 'delete',
-      path: '/servers/{id}',
+    route('DELETE /servers/{id}', {
       operationId: 'removeServer',
       summary: 'Removes a server. Choices about its tools are kept',
       scope: 'manage',
       status: 204,
       handle: (input) => servers(input).remove(input.principal, input.id),
     }),
-    route({
-      method: 'post',
-      path: '/servers/{id}/reconnect',
+    route('POST /servers/{id}/reconnect', {
       operationId: 'reconnectServer',
       summary: 'Connects to a server afresh, in the background',
       scope: 'manage',

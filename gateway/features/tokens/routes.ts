@@ -25,9 +25,7 @@ const tokenInfo = z
 
 export function createApi(runtime: Pick<Runtime, 'store' | 'localKey'>, catalog: Catalog): FeatureApi {
   const routes = [
-    route({
-      method: 'get',
-      path: '/tokens',
+    route('GET /tokens', {
       operationId: 'listTokens',
       summary: "The caller's personal tokens",
       scope: 'manage',
@@ -36,9 +34,7 @@ export function createApi(runtime: Pick<Runtime, 'store' | 'localKey'>, catalog:
         tokens: await listOwnTokens(runtime.store, principal),
       }),
     }),
-    route({
-      method: 'post',
-      path: '/tokens',
+    route('POST /tokens', {
       operationId: 'createToken',
       summary: 'Makes a personal token, no wider than the caller. It is shown only in this answer',
       scope: 'manage',
@@ -62,9 +58,7 @@ export function createApi(runtime: Pick<Runtime, 'store' | 'localKey'>, catalog:
         return json({ ...info, token }, 201, { 'cache-control': 'no-store' });
       },
     }),
-    route({
-      method: 'delete',
-      path: '/tokens/{id}',
+    route('DELETE /tokens/{id}', {
       operationId: 'revokeToken',
       summary: 'Revokes a personal token, and ends its streams and calls',
       scope: 'manage',

@@ -23,9 +23,7 @@ function requirePack(pack: UiPack | undefined): UiPack {
 // Both need "call": a view shows what calls made, and an input runs Lua.
 export function createApi(pack: UiPack | undefined): FeatureApi {
   const routes = [
-    route({
-      method: 'get',
-      path: '/ui/events',
+    route('GET /ui/events', {
       operationId: 'watchView',
       summary: "What one of the caller's Lua sessions shows, and then its changes",
       scope: 'call',
@@ -42,9 +40,7 @@ export function createApi(pack: UiPack | undefined): FeatureApi {
         return stream.toResponse();
       },
     }),
-    route({
-      method: 'post',
-      path: '/ui/inputs',
+    route('POST /ui/inputs', {
       operationId: 'sendViewInputs',
       summary: "The user's edits and actions in a view, in order",
       scope: 'call',

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { createTool, type Tool } from '../../../core/create-tool.js';
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
+import { parseJsonObject, readBody } from '../../kernel/read-body.js';
 
 const DEFAULT_BASE_URL = 'https://api.supermemory.ai';
 const TIMEOUT_MS = 30_000;
@@ -33,27 +34,6 @@ function containerTagOf(user: string): string {
   return `toolbay_${createHash('sha256').update(JSON.stringify(user)).digest('hex')}`;
 }
 
-/** Undefined for an answer that is too large. */
-async function readAnswer(response: Response): Promise<string | undefined> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of response.body ?? []) {
-    size += chunk.length;
-    if (size > MAX_ANSWER_MIB * 1024 * 1024) return undefined;
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks).toString();
-}
-
-function objectIn(text = ''): JsonObject | undefined {
-  try {
-    const answer: unknown = JSON.parse(text);
-    return isJsonObject(answer) ? answer : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
 function describeRefusal(status: number, answer: JsonObject | undefined, apiKey: string): string {
   const summary = `${REFUSALS[status] ?? 'Supermemory failed'} (HTTP ${status}).`;
   // Only a 400 is about the caller's input. Other errors may describe the operator's account, so their text is not passed on.
@@ -73,7 +53,7 @@ async function post(account: Account, path: string, body: JsonObject, signal: Ab
       redirect: 'manual',
       signal: AbortSignal.any([signal, timeout]),
     });
-    text = await readAnswer(response);
+    text = await readBody(response.body, MAX_ANSWER_MIB * 1024 * 1024);
   } catch (error) {
     if (signal.aborted) throw new Error('The call was cancelled.');
     if (timeout.aborted) throw new Error(`Supermemory did not answer within ${TIMEOUT_MS / 1000} seconds.`);
@@ -81,7 +61,7 @@ async function post(account: Account, path: string, body: JsonObject, signal: Ab
     const code = (error as { cause?: { code?: string } }).cause?.code;
     throw new Error(`Supermemory could not be reached${code ? ` (${code})` : ''}.`);
   }
-  const answer = objectIn(text);
+  const answer = parseJsonObject(text);
   if (!response.ok) throw new Error(describeRefusal(response.status, answer, account.apiKey));
   if (text === undefined) throw new Error(`Supermemory’s answer is larger than ${MAX_ANSWER_MIB} MiB.`);
   if (!answer) throw new Error(NOT_UNDERSTOOD);

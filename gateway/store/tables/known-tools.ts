@@ -4,8 +4,6 @@ import { type Database, inBatches, type Queries, type Work } from '../database.j
 import type { BaselineKey, Fingerprints, KnownTool, KnownToolStore } from '../known-tool-store.js';
 import type { CoreTables } from '../schema.js';
 
-export { type AcceptedTool, ALL_USERS, type BaselineKey, type Fingerprints } from '../known-tool-store.js';
-
 /** What an acceptance takes up besides its definition. */
 const ROW_CHARACTERS = 200;
 

@@ -1,6 +1,7 @@
 import { isJsonObject, type JsonObject } from '../../../../core/json.js';
 import type { Config } from '../../../config/types.js';
 import { messageOf } from '../../../kernel/errors.js';
+import { parseJsonObject } from '../../../kernel/read-body.js';
 import { IMPLEMENTATION } from '../../../kernel/version.js';
 import { download, withDeadline } from './download.js';
 
@@ -100,15 +101,6 @@ export function providerOf({ searxngUrl, braveApiKey, braveUrl }: NonNullable<Co
   return braveApiKey?.trim() ? brave(braveApiKey.trim(), braveUrl ?? BRAVE_URL) : undefined;
 }
 
-function parseAnswer(body: Buffer): JsonObject {
-  try {
-    const answer: unknown = JSON.parse(body.toString());
-    return isJsonObject(answer) ? answer : {};
-  } catch {
-    return {};
-  }
-}
-
 /** The operator chose the address, so it is not guarded. Its error text may describe the account, and is not passed on. */
 export async function search(provider: Provider, query: Query, signal: AbortSignal): Promise<Hit[]> {
   const { url, headers: own } = provider.request(query);
@@ -118,7 +110,7 @@ export async function search(provider: Provider, query: Query, signal: AbortSign
   ).catch((error) => {
     throw new Error(`${provider.name} could not be asked. ${messageOf(error)}`);
   });
-  const answer = parseAnswer(body);
+  const answer = parseJsonObject(body.toString()) ?? {};
   if (status !== 200) {
     const fallback = status === 429 ? 'is limiting the gateway’s searches; try again later' : 'failed';
     throw new Error(`${provider.name} ${provider.explain(status, answer) ?? fallback} (HTTP ${status}).`);
