@@ -59,30 +59,24 @@ export class PendingResponse implements MessageSink {
     return publicUrlOf(this.c, this.runtime.config);
   }
 
-  finish(answer: Encoded, status?: number, headers?: Record<string, string>): void {
+  /** A request that the client cancelled has no answer. It gets an empty stream, or else a 202. */
+  finish(answer: Encoded | undefined, status?: number, headers?: Record<string, string>): void {
     if (this.isFinished) return;
+    const stream = answer === undefined ? this.openStream() : this.stream;
     this.isFinished = true;
     clearTimeout(this.timer);
-    if (this.stream) {
-      const text = answer.toString();
-      this.stream.handleEnd?.(text);
-      this.stream.current.end('message', text);
-    } else this.resolve(jsonResponse(answer, status, headers));
+    if (stream) {
+      const text = answer?.toString();
+      stream.handleEnd?.(text);
+      if (text === undefined) stream.current.close();
+      else stream.current.end('message', text);
+    } else this.resolve(answer === undefined ? accepted() : jsonResponse(answer, status, headers));
   }
 
   /** On a stream, each answer is an event of its own. */
   finishBatch(answers: readonly string[]): void {
-    this.finish(this.stream ? answers.join('\n\nevent: message\ndata: ') : `[${answers.join(',')}]`);
-  }
-
-  /** For a request that the client cancelled. */
-  finishWithoutAnswer(): void {
-    const stream = this.openStream();
-    stream?.handleEnd?.();
-    stream?.current.close();
-    this.isFinished = true;
-    clearTimeout(this.timer);
-    this.resolve(accepted());
+    if (answers.length === 0) this.finish(undefined);
+    else this.finish(this.stream ? answers.join('\n\nevent: message\ndata: ') : `[${answers.join(',')}]`);
   }
 
   private openStream(): ResponseStream | undefined {

@@ -7,7 +7,7 @@ import { errorReply, isRequest, type Message, type Request, RPC_CODES } from '..
 import { type ListKind, NEWEST_LEGACY_VERSION } from '../../protocol/revisions.js';
 import type { Runtime } from '../../runtime.js';
 import type { SessionState } from '../../store/store.js';
-import { type Answer, accepted, type Encoded, encode, errorResponse, jsonResponse } from '../answers.js';
+import { type Answer, accepted, encode, errorResponse, jsonResponse } from '../answers.js';
 import type { Methods } from '../methods.js';
 import { type MessageSink, PendingResponse, type ResponseStream } from '../pending-response.js';
 import { ClientSession } from './client-session.js';
@@ -27,6 +27,28 @@ export function sseSessionIdOf(c: Context): string | undefined {
 
 function sessionNotFound(): Response {
   return errorResponse(404, errorReply(RPC_CODES.sessionNotFound, 'Session not found. Initialize again.'));
+}
+
+/** Resolves to undefined for a request that the client cancelled. Never rejects. */
+type Run = (request: Request) => Promise<Answer | undefined>;
+
+async function answerOne(request: Request, run: Run, response: PendingResponse): Promise<void> {
+  const answer = await run(request);
+  // Any other status would make a legacy client think that its transport or session had failed.
+  response.finish(answer && encode(request.id, answer), answer?.status === 429 ? 429 : 200, answer?.headers);
+}
+
+/** The answers are joined into one string, so together they get the `room` of one result. */
+async function answerBatch(requests: Request[], run: Run, response: PendingResponse, room: number): Promise<void> {
+  const answers = requests.map(async (request) => {
+    const answer = await run(request);
+    if (!answer) return [];
+    const encoded = encode(request.id, answer);
+    if (encoded.length > room) return encode(request.id, errorReply(RPC_CODES.serverError, BATCH_IS_FULL)).toString();
+    room -= encoded.length;
+    return encoded.toString();
+  });
+  response.finishBatch((await Promise.all(answers)).flat());
 }
 
 /** Serves clients of the revisions that open with `initialize`, over Streamable HTTP or the older HTTP+SSE. */
@@ -55,10 +77,7 @@ export class LegacyTransport {
     for (const message of messages) if (!isRequest(message)) await this.sessions.handleMessage(session, message);
     const requests = messages.filter(isRequest);
     if (sseId !== undefined || requests.length === 0) {
-      // HTTP+SSE gets its answers on the GET stream.
-      const { channel } = session;
-      for (const request of requests)
-        void this.run(session, view, request, channel).then((done) => done && channel.send(done.encoded.toString()));
+      for (const request of requests) void this.answerOnGetStream(session, view, request);
       if (id === undefined) session.close();
       return accepted();
     }
@@ -66,7 +85,11 @@ export class LegacyTransport {
     const canResume = session.state.version === NEWEST_LEGACY_VERSION;
     const track = (stream: EventStream): ResponseStream => this.resumable.track(session.id, stream);
     const response = new PendingResponse(c, this.runtime, this.streams, canResume ? track : undefined);
-    void this.answerAll(session, view, requests, response, isBatch).then(() => id === undefined && session.close());
+    const run: Run = (request) => this.run(session, view, request, response);
+    const answering = isBatch
+      ? answerBatch(requests, run, response, this.runtime.config.limits.resultBytes)
+      : answerOne(first as Request, run, response);
+    if (id === undefined) void answering.then(() => session.close());
     return response.promise;
   }
 
@@ -121,42 +144,14 @@ export class LegacyTransport {
     return stream.toResponse();
   }
 
-  private async answerAll(
-    session: ClientSession,
-    view: View,
-    requests: Request[],
-    response: PendingResponse,
-    isBatch: boolean,
-  ): Promise<void> {
-    const [only] = requests;
-    if (only && !isBatch) {
-      const done = await this.run(session, view, only, response);
-      if (!done) return response.finishWithoutAnswer();
-      // Any other status would make a legacy client think that its transport or session had failed.
-      return response.finish(done.encoded, done.answer.status === 429 ? 429 : 200, done.answer.headers);
-    }
-    // A batch's answers are joined into one string, so together they get the limit of one result.
-    let room = this.runtime.config.limits.resultBytes;
-    const answerOne = async (request: Request): Promise<Encoded[]> => {
-      const done = await this.run(session, view, request, response);
-      if (!done) return [];
-      if (done.encoded.length > room) return [encode(request.id, errorReply(RPC_CODES.serverError, BATCH_IS_FULL))];
-      room -= done.encoded.length;
-      return [done.encoded];
-    };
-    const answers = (await Promise.all(requests.map(answerOne))).flat();
-    if (answers.length > 0) response.finishBatch(answers.map(String));
-    else response.finishWithoutAnswer();
+  /** HTTP+SSE gets its answers on the GET stream. */
+  private async answerOnGetStream(session: ClientSession, view: View, request: Request): Promise<void> {
+    const answer = await this.run(session, view, request, session.channel);
+    if (answer) session.channel.send(encode(request.id, answer).toString());
   }
 
-  /** Resolves to undefined for a request that the client cancelled. Never rejects. */
-  private async run(
-    session: ClientSession,
-    view: View,
-    request: Request,
-    sink: MessageSink,
-  ): Promise<{ answer: Answer; encoded: Encoded } | undefined> {
-    const { id, method } = request;
+  private async run(session: ClientSession, view: View, request: Request, sink: MessageSink): ReturnType<Run> {
+    const { method } = request;
     const params = request.params ?? {};
     const context = session.beginCall(request, view.caller, sink);
     if (method.endsWith('/list')) session.missedChanges.delete(method.split('/')[0] as ListKind);
@@ -164,6 +159,6 @@ export class LegacyTransport {
     const answer = await (SESSION_METHODS.has(method)
       ? answerSessionMethod(this.sessions, session, view, method, params).catch(explain)
       : this.methods.answer(view, method, params, context));
-    return session.endCall(request, context) ? { answer, encoded: encode(id, answer) } : undefined;
+    return session.endCall(request, context) ? answer : undefined;
   }
 }

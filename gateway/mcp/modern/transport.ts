@@ -75,7 +75,7 @@ export class ModernTransport {
 
     const response = new PendingResponse(c, this.runtime, this.streams);
     let call: ModernCall | undefined;
-    if (isParkedState(params.requestState)) call = await this.resume(view, request, params.requestState, response);
+    if (isParkedState(params.requestState)) call = await this.resume(view, request, response);
     else if (method === 'server/discover') {
       const instructions = await instructionsOf(view, meta[META.clientInfo]);
       respond(response, request, { result: { ...DISCOVER_RESULT, instructions } });
@@ -94,14 +94,10 @@ export class ModernTransport {
   }
 
   /** Continues the parked call that a retry names, and resolves to it. Otherwise answers the retry with an error. */
-  private async resume(
-    view: View,
-    retry: Request,
-    state: string,
-    response: PendingResponse,
-  ): Promise<ModernCall | undefined> {
+  private async resume(view: View, retry: Request, response: PendingResponse): Promise<ModernCall | undefined> {
     const { method } = retry;
     const params = retry.params ?? {};
+    const state = String(params.requestState);
     const isSameCall = ({ caller, request }: ModernCall): boolean =>
       caller.user === view.caller.user &&
       request.method === method &&
