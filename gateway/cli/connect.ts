@@ -16,7 +16,7 @@ import { Move } from './clients/move/move-servers.js';
 import { backupOf, Journal, type JournalEntry } from './clients/plan/journal.js';
 import { Plan } from './clients/plan/plan.js';
 import { undo } from './clients/plan/undo.js';
-import { ClientSettings } from './clients/rules/client-settings.js';
+import { Settings } from './clients/rules/settings.js';
 import { notOneOf, parseCommandLine, UsageError } from './command.js';
 import { GATEWAY_OPTIONS, GATEWAY_USAGE } from './config-choice.js';
 import { replaceFile } from './editing/edited-file.js';
@@ -73,7 +73,7 @@ function openCommand({ config, data }: Values): string {
 
 function disconnect(client: Client, values: Values): string[] {
   const journal = new Journal();
-  const { file } = clientFiles(client, values.file, new ClientSettings(process.env));
+  const { file } = clientFiles(client, values.file, new Settings(process.env));
   const isSource = ({ client: name, changes }: JournalEntry): boolean =>
     name !== undefined || changes.some(({ sources }) => sources.includes(file));
   const sources = [...journal.entries.values()]
@@ -85,7 +85,7 @@ function disconnect(client: Client, values: Values): string[] {
 }
 
 async function connect(client: Client, values: Values): Promise<string[]> {
-  const settings = new ClientSettings(process.env);
+  const settings = new Settings(process.env);
   const files = clientFiles(client, values.file, settings);
   const report: string[] = [];
   const configFile = chooseConfig(values, report);
@@ -122,12 +122,8 @@ async function connect(client: Client, values: Values): Promise<string[]> {
   const edited = plan.editedFiles;
   const hadEntryFile = existsSync(files.entryFile);
   const advice = await adviceAfter(context, { isMove: Boolean(move), isLocal: config.local, launcher });
-  if (isDryRun)
-    return [
-      ...report,
-      ...advice,
-      edited.length > 0 ? `It would write ${edited.join(', ')}.` : 'It would change nothing.',
-    ];
+  const wouldDo = edited.length > 0 ? `It would write ${edited.join(', ')}.` : 'It would change nothing.';
+  if (isDryRun) return [...report, ...advice, wouldDo];
   if (!hasConfig) replaceFile(configFile, EMPTY_CONFIG);
   if (files.project === undefined || files.entryFile !== files.file) writeLauncher(launcher);
   plan.apply();
@@ -149,10 +145,5 @@ export async function run(args: string[]): Promise<void> {
   if (values.move && values.undo) throw new UsageError('Choose --move or --undo, not both.');
   const report = values.undo ? disconnect(client, values) : await connect(client, values);
   if (values['dry-run']) report.unshift('A dry run: nothing is changed. This is what a real run would report.');
-  console.log(
-    report
-      .flatMap((line) => line.split('\n'))
-      .map(escapeUnseen)
-      .join('\n'),
-  );
+  console.log(report.join('\n').split('\n').map(escapeUnseen).join('\n'));
 }

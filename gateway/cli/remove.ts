@@ -34,12 +34,8 @@ function listEntries({ draft, sections }: GatewayConfig): Entry[] {
   return sections.flatMap((section) =>
     Object.entries(objectAt(draft.root, section)).map(([id, value]) => {
       const { project, alias } = isJsonObject(value) ? value : {};
-      return {
-        id,
-        path: [...section, id],
-        alias,
-        project: typeof project === 'string' ? resolver.path(project) : undefined,
-      };
+      const folder = typeof project === 'string' ? resolver.path(project) : undefined;
+      return { id, path: [...section, id], alias, project: folder };
     }),
   );
 }

@@ -81,27 +81,22 @@ export async function run(args: string[]): Promise<void> {
       rules: window.client ? await (await import('./clients/window-rules.js')).readWindowRules(window, file) : [],
     }),
   });
-  const fallbackPorts = onDemand && chosenPort === undefined ? [0] : [];
-  const listener = await listen(gateway.app, host, [chosenPort ?? DEFAULT_PORT, ...fallbackPorts]).catch(
-    async (error) => {
-      await gateway.close();
-      throw error;
-    },
-  );
+  const ports: [number, ...number[]] = [
+    chosenPort ?? DEFAULT_PORT,
+    ...(onDemand && chosenPort === undefined ? [0] : []),
+  ];
+  const listener = await listen(gateway.app, host, ports).catch(async (error) => {
+    await gateway.close();
+    throw error;
+  });
   const { local, publicUrl } = config;
-  if (lock)
-    announce(config.data, {
-      url: listener.localUrl,
-      pid: process.pid,
-      config: file && resolve(file),
-      onDemand,
-      local,
-      publicUrl,
-    });
+  const configFile = file && resolve(file);
+  const announcement = { url: listener.localUrl, pid: process.pid, config: configFile, onDemand, local, publicUrl };
+  if (lock) announce(config.data, announcement);
   const lines = [`Toolbay listening on ${listener.url}`];
   // What a gateway on demand prints goes to its log.
   if (localKey && !onDemand) {
-    const gatewayArgs = [...(file ? ['--config', resolve(file)] : []), '--data', config.data];
+    const gatewayArgs = [...(configFile ? ['--config', configFile] : []), '--data', config.data];
     lines.push(
       ...describeHowToConnect({ key: localKey, url: publicUrl ?? listener.url, gatewayArgs, isAnnounced: usesFolder }),
     );

@@ -12,7 +12,7 @@ export interface Finding {
   variable?: string;
 }
 
-/** Reports faults at one path of a config. All that come from the same root share a list, so one pass finds every fault. */
+/** Reports faults at one path of a config. Reporters from one root share a list, so one pass finds every fault. */
 export class Reporter {
   constructor(
     readonly findings: Finding[] = [],
@@ -24,9 +24,8 @@ export class Reporter {
   at(...[key, ...rest]: Path): Reporter {
     if (key === undefined) return this;
     const spelling = this.spellings.get(key) ?? [key];
-    return (spelling instanceof Reporter ? spelling : new Reporter(this.findings, [...this.path, ...spelling])).at(
-      ...rest,
-    );
+    const below = spelling instanceof Reporter ? spelling : new Reporter(this.findings, [...this.path, ...spelling]);
+    return below.at(...rest);
   }
 
   withSpellings(spellings: ReadonlyMap<string | number, Path | Reporter>): Reporter {

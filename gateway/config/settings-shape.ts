@@ -139,7 +139,7 @@ export const SETTING_KEYS: readonly string[] = Object.keys(settingKeys);
 
 export const settings = object(settingKeys);
 
-export interface Settings extends z.output<typeof settings> {
+export interface ConfigSettings extends z.output<typeof settings> {
   local: boolean;
   data: string;
 }
@@ -170,7 +170,7 @@ export function readSettings(
   reporter: Reporter,
   variable: (name: string) => string | undefined,
   extraKinds?: readonly string[],
-): Settings {
+): ConfigSettings {
   const found = new Reporter();
   const { local = false, data = platformFolders().data, ...read } = parseValidKeys(settings, given, found);
   checkAcrossKeys(given, { local, ...read }, found, extraKinds);

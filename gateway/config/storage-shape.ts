@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { isLongSecret } from './auth-shape.js';
 import { anyText, listOf, must, text } from './value-shapes.js';
 
-/** An unencoded `/`, `?` or `#` in a password ends the host early, and the password's rest would be shown as the path. */
+/** An unencoded `/`, `?` or `#` in a password ends the host early, and the rest of it would be shown as the path. */
 function hasStrayPassword({ pathname, search, hash }: URL): boolean {
   return `${pathname || search}${hash}`.includes('@');
 }

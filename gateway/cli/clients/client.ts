@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import type { JsonObject } from '../../../core/json.js';
 import type { ProductName } from '../../config/file/products/index.js';
 import type { Plan } from './plan/plan.js';
-import type { ClientSettings } from './rules/client-settings.js';
 import type { MovedServer, Rule } from './rules/rule.js';
+import type { Settings } from './rules/settings.js';
 
 /** What starts the gateway for a client. */
 export interface Launch {
@@ -30,7 +30,7 @@ export interface Client {
   names: [ProductName, ...string[]];
   title: string;
   /** The config that applies in all of a user's projects. */
-  userFile(settings: ClientSettings): string;
+  userFile(settings: Settings): string;
   /** Where in a config its servers are. */
   section(file: string, root: JsonObject): string[];
   /** Further places in the user's file that hold the servers of one project. */
@@ -44,40 +44,40 @@ export interface Client {
   /** The keys of the gateway's entry. `existing` holds what the user has set. */
   entry(launch: Launch, needs: EntryNeeds, existing: JsonObject): JsonObject;
   /** The limit that the user has set for calls to servers that have none of their own. */
-  callLimitMs?(settings: ClientSettings): Promise<number | undefined>;
+  callLimitMs?(settings: Settings): Promise<number | undefined>;
   /** How long an entry gives its server to start. */
   startupMs?(written: JsonObject): number | undefined;
   /** The variables, of those that servers or the gateway use, that it passes on only when an entry names them. */
-  filteredVariables?(variables: string[], settings: ClientSettings): string[];
-  /** Settings of an entry that only the client can act on. A server that lost one would break, or be confined no more. */
+  blockedVariables?(variables: string[], settings: Settings): string[];
+  /** Settings of an entry that only the client can act on. A server that lost one would break, or leave its sandbox. */
   clientOnlyKeys?: string[];
   /** Settings of an entry that `rules` or `entry` carry over. */
   handledKeys?: string[];
   /** Switches a server of a team's file off for this user alone. Gives the file that says so. */
   switchOff?(plan: Plan, name: string, project: string): string;
   /** Whether `switchOff` has been done. */
-  isSwitchedOff?(name: string, settings: ClientSettings): Promise<boolean>;
+  isSwitchedOff?(name: string, settings: Settings): Promise<boolean>;
   /** If a moved server must leave a disabled entry behind, the keys that disable it. */
-  disabledStub?(name: string, projects: ClientSettings[], written?: JsonObject): Promise<JsonObject | undefined>;
+  disabledStub?(name: string, projects: Settings[], written?: JsonObject): Promise<JsonObject | undefined>;
   /** Whether a project's server cannot share its tools' names with others, since approvals hold in every project. */
-  needsOwnName?(name: string, written: JsonObject, isShared: boolean, settings: ClientSettings): Promise<boolean>;
+  needsOwnName?(name: string, written: JsonObject, isShared: boolean, settings: Settings): Promise<boolean>;
   /** The projects that it has had open. */
-  projects?(settings: ClientSettings): Promise<string[]>;
+  projects?(settings: Settings): Promise<string[]>;
   /** What its settings say of a server, in the project of `settings`. */
-  rules?(server: MovedServer, settings: ClientSettings): Promise<Rule[]>;
+  rules?(server: MovedServer, settings: Settings): Promise<Rule[]>;
   /** Ways in which a move might loosen something, that only the user can rule out. */
-  risks?(settings: ClientSettings, entryName: string): Promise<Risk[]>;
+  risks?(settings: Settings, entryName: string): Promise<Risk[]>;
 }
 
 /** A client's rules about a server. `rewrite` is removed from those that cannot be rewritten here. */
-export async function rulesOf(client: Client, server: MovedServer, settings: ClientSettings): Promise<Rule[]> {
+export async function rulesOf(client: Client, server: MovedServer, settings: Settings): Promise<Rule[]> {
   const rules = (await client.rules?.(server, settings)) ?? [];
   return rules.map((rule) => {
     if (!rule.rewrite || (rule.layer.rewriteFile !== undefined && !server.gateway.hidesNames)) return rule;
-    const whyNotRewritten = server.gateway.hidesNames
+    const obstacle = server.gateway.hidesNames
       ? 'cannot tell tools apart under "--tools search"'
       : 'is not for Toolbay to rewrite';
-    return { ...rule, rewrite: undefined, needsTools: false, whyNotRewritten };
+    return { ...rule, rewrite: undefined, needsTools: false, obstacle };
   });
 }
 
@@ -89,13 +89,13 @@ export interface Risk {
 }
 
 /** For an app that keeps its switches in a database of its own. */
-export function unreadableSwitchesRisk(title: string, store: string): Risk[] {
+export function hiddenSwitchesRisk(title: string, store: string): Risk[] {
   const text = `${title} keeps the servers and tools that you switched off where Toolbay cannot read them. After a move they are on, until you switch them off in Toolbay's console.`;
   return [{ text, applies: existsSync(store) }];
 }
 
 /** For a client that takes rules as options, which no file shows. */
-export function commandLineRulesRisk(options: string): Risk {
+export function commandLineRisk(options: string): Risk {
   return {
     text: `Rules on the client's command line (${options}) are not carried. Write the new names in any that you use.`,
     applies: false,

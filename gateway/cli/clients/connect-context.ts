@@ -4,8 +4,8 @@ import type { GatewayIdentity } from '../../config/file/own-entry.js';
 import { realFolder } from '../../config/project-folders.js';
 import type { Client } from './client.js';
 import type { Plan } from './plan/plan.js';
-import type { ClientSettings } from './rules/client-settings.js';
 import type { GatewayNaming } from './rules/rule.js';
+import type { Settings } from './rules/settings.js';
 
 /** The files of a client's that one run of `connect` is about. */
 export interface ClientFiles {
@@ -20,7 +20,7 @@ export interface ClientFiles {
 /** One run of `connect`. */
 export interface ConnectContext extends ClientFiles {
   client: Client;
-  settings: ClientSettings;
+  settings: Settings;
   plan: Plan;
   own: GatewayIdentity;
   gateway: GatewayNaming;
@@ -34,7 +34,7 @@ function projectOf(client: Client, file: string): string | undefined {
   return name && (file.slice(0, -name.length - 1) || sep);
 }
 
-export function clientFiles(client: Client, named: string | undefined, settings: ClientSettings): ClientFiles {
+export function clientFiles(client: Client, named: string | undefined, settings: Settings): ClientFiles {
   const userFile = resolve(client.userFile(settings));
   const file = resolve(named ?? userFile);
   const folder = realFolder(dirname(file)) === realFolder(dirname(userFile)) ? undefined : projectOf(client, file);

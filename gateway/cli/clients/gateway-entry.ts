@@ -94,7 +94,7 @@ async function needsOf(context: ConnectContext, request: EntryRequest, existing:
   const chosenWait = parseDuration(gatewayOptions(existing)?.get('--wait') ?? '');
   return {
     variables: [
-      ...new Set([...withheld, ...(client.filteredVariables?.(entries.flatMap(variablesOf), settings) ?? [])]),
+      ...new Set([...withheld, ...(client.blockedVariables?.(entries.flatMap(variablesOf), settings) ?? [])]),
     ],
     callMs: longest === limitMs ? longest : longest && longest + MARGIN_MS,
     limitMs,
@@ -159,12 +159,10 @@ function reconcileProjectEntries({ client, plan, file, own, gateway, report }: C
 }
 
 /** The name that the gateway's entry has or will have, and what it holds now. */
-export function findGatewayEntry({
-  client,
-  plan,
-  entryFile,
-  own,
-}: Pick<ConnectContext, 'client' | 'plan' | 'entryFile' | 'own'>): [name: string, entry?: JsonObject] {
+export function findGatewayEntry(
+  context: Pick<ConnectContext, 'client' | 'plan' | 'entryFile' | 'own'>,
+): [name: string, entry?: JsonObject] {
+  const { client, plan, entryFile, own } = context;
   return ownEntries(plan.root(entryFile), client.section(entryFile, plan.root(entryFile)), own)[0] ?? [ENTRY_NAME];
 }
 

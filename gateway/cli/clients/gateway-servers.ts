@@ -57,19 +57,13 @@ export function oldNames(client: Client, entry: JsonObject): string[] {
   return listAt(entry, ['movedFrom']).flatMap((origin) => (origin.startsWith(start) ? origin.slice(start.length) : []));
 }
 
-/** The server under each name that this client's rules may use: its old names there, or else its name in the gateway. */
+/** The server under each name that this client's rules may use: its old names, or else its name in the gateway. */
 export function asSeenBy(client: Client, server: GatewayServer, gateway: GatewayNaming): MovedServer[] {
   const { id, project } = server;
   const names = oldNames(client, server.entry);
   const isFromClient = names.length > 0;
   // A moved server has its alias only for the clients that it came from, so here a rule under that name would miss it.
   const entry = isFromClient || !server.entry.movedFrom ? server.entry : { ...server.entry, alias: undefined };
-  return (isFromClient ? names : [String(server.entry.alias ?? id)]).map((name) => ({
-    name,
-    id,
-    entry,
-    project,
-    isFromClient,
-    gateway,
-  }));
+  const seenAs = isFromClient ? names : [String(server.entry.alias ?? id)];
+  return seenAs.map((name) => ({ name, id, entry, project, isFromClient, gateway }));
 }

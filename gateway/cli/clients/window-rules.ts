@@ -9,10 +9,10 @@ import { rulesOf } from './client.js';
 import { asSeenBy, gatewayServers } from './gateway-servers.js';
 import { findClient } from './known-clients.js';
 import { ENTRY_NAME, gatewayOptions, ownEntries } from './own-entries.js';
-import { ClientSettings, UnreadableSettings } from './rules/client-settings.js';
 import type { GatewayNaming, MovedServer, Rule } from './rules/rule.js';
+import { Settings, UnreadableSettings } from './rules/settings.js';
 
-async function namingOf(client: Client, settings: ClientSettings, maxNameLength: unknown): Promise<GatewayNaming> {
+async function namingOf(client: Client, settings: Settings, maxNameLength: unknown): Promise<GatewayNaming> {
   const project = settings.project as string;
   const entries = [];
   for (const file of [...client.projectFiles.map((name) => join(project, name)), client.userFile(settings)]) {
@@ -42,12 +42,12 @@ function toWindowRule(client: Client, server: MovedServer, rule: Rule): WindowRu
   const { effect, tools, what, layer } = rule;
   if (effect === 'allow' || effect === 'offer' || rule.isUncertain) return [];
   const place = `${client.title} has ${what} (${layer.file})`;
-  const problem = `, which ${rule.whyNotRewritten ?? 'does not know the new names'}. ${remedyFor(client, rule)}`;
+  const problem = `, which ${rule.obstacle ?? 'does not know the new names'}. ${remedyFor(client, rule)}`;
   const reason = escapeUnseen(place + (effect === 'guard' ? problem : `. ${rule.remedy ?? ''}`.trimEnd()));
   return [{ server: server.id, ...(tools && { tools }), action: effect === 'ask' ? 'ask' : 'deny', reason }];
 }
 
-async function rulesFor(client: Client, settings: ClientSettings, config: string): Promise<WindowRule[]> {
+async function rulesFor(client: Client, settings: Settings, config: string): Promise<WindowRule[]> {
   const root = await settings.root(config);
   const gateway = await namingOf(client, settings, root.maxNameLength);
   const window = { client: client.names[0], project: settings.project as string };
@@ -76,7 +76,7 @@ export async function readWindowRules(
   try {
     // The gateway keeps the servers of a config that has gone.
     if (!existsSync(file)) throw new UnreadableSettings(`${file} does not exist.`);
-    return await rulesFor(client, new ClientSettings(window.env, realFolder(window.project)), file);
+    return await rulesFor(client, new Settings(window.env, realFolder(window.project)), file);
   } catch (error) {
     if (!(error instanceof UnreadableSettings)) throw error;
     const reason = `What ${client.title} forbids is not known, so nothing is offered. Correct this, and restart it: ${error.message}`;

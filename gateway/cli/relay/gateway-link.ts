@@ -20,7 +20,7 @@ export interface Outgoing {
   signal: AbortSignal;
   /** Whether it does no harm when it arrives twice. */
   repeatable: boolean;
-  /** Starts no gateway and is tried once. A stream that reconnects must not restart a gateway that the user has stopped. */
+  /** Starts no gateway and is tried once. A stream that reconnects must not restart one that the user has stopped. */
   passive?: boolean;
   /** Told when all of it has been written. */
   onSent?(): void;
@@ -87,7 +87,7 @@ export class GatewayLink {
           const sessionId = response.headers['mcp-session-id']?.toString();
           if (status < 300) return { status, sessionId, messages: messagesOf(response) };
           const errorBody = await readText(response);
-          // A proxy may answer 503 after passing a request on, so only the gateway's own error code shows that it did not run.
+          // A proxy may answer 503 after passing a request on, so only our own error code shows that it did not run.
           const isTransient = repeatable
             ? status >= 502 && status <= 504
             : status === 503 && errorBody.includes('"code":"unavailable"');

@@ -60,7 +60,7 @@ export class Relay {
 
     // A client that times out on `server/discover` falls back to `initialize`. Codex restarts us at a late answer.
     if (message.method === 'initialize') {
-      for (const { message: sent, abort } of this.inFlight.keys()) if (sent.method === 'server/discover') abort.abort();
+      for (const sent of this.inFlight.keys()) if (sent.message.method === 'server/discover') sent.abort.abort();
     }
 
     let cancelled: PendingMessage | undefined;
@@ -78,14 +78,8 @@ export class Relay {
       }
     }
 
-    const pending: PendingMessage = {
-      text,
-      message,
-      unanswered,
-      isStateless,
-      isSent: false,
-      abort: new AbortController(),
-    };
+    const abort = new AbortController();
+    const pending: PendingMessage = { text, message, unanswered, isStateless, isSent: false, abort };
     const keys = unanswered.map(idKey);
     for (const key of keys) this.byId.set(key, pending);
     const done = this.forward(pending, this.handshake).finally(() => {

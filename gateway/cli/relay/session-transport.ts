@@ -54,13 +54,7 @@ export class SessionTransport {
     for (let failures = 0, missed = false; !signal.aborted; failures++, missed = true) {
       try {
         const { id } = this;
-        const incoming = await this.link.send({
-          method: 'GET',
-          headers: this.headers,
-          signal,
-          repeatable: true,
-          passive: true,
-        });
+        const incoming = await this.sendInBackground('GET', signal);
         if (incoming.status === 405) return;
         if (incoming.status === 404 && id !== undefined) await this.renew(id);
         if (incoming.errorBody === undefined) {
@@ -79,11 +73,8 @@ export class SessionTransport {
   async end(): Promise<void> {
     this.listening?.abort();
     if (this.id === undefined) return;
-    const signal = AbortSignal.timeout(CLOSE_TIMEOUT_MS);
     // If this fails, the session expires by itself.
-    await this.link
-      .send({ method: 'DELETE', headers: this.headers, signal, repeatable: true, passive: true })
-      .catch(() => {});
+    await this.sendInBackground('DELETE', AbortSignal.timeout(CLOSE_TIMEOUT_MS)).catch(() => {});
   }
 
   private get headers(): Record<string, string> {
@@ -96,6 +87,10 @@ export class SessionTransport {
 
   private send(post: Post, headers = this.headers): Promise<Incoming> {
     return this.link.send({ ...post, method: 'POST', headers });
+  }
+
+  private sendInBackground(method: 'GET' | 'DELETE', signal: AbortSignal): Promise<Incoming> {
+    return this.link.send({ method, headers: this.headers, signal, repeatable: true, passive: true });
   }
 
   /** Any list may have changed while there was no stream to say so. */

@@ -24,13 +24,8 @@ export class StatelessTransport {
 
   async post(request: JsonObject, post: Post): Promise<Incoming> {
     const incoming = await this.send(request, post);
-    if (
-      request.method !== 'tools/call' ||
-      incoming.status !== 400 ||
-      errorOf(incoming).code !== RPC_CODES.headerMismatch
-    ) {
-      return incoming;
-    }
+    const isMismatch = incoming.status === 400 && errorOf(incoming).code === RPC_CODES.headerMismatch;
+    if (request.method !== 'tools/call' || !isMismatch) return incoming;
     // The client called a tool that it had not listed here, or whose schema has changed. Nothing ran.
     await this.listTools(request, post.signal);
     return this.send(request, post);
@@ -73,11 +68,8 @@ export class StatelessTransport {
   private send(request: JsonObject, post: Post): Promise<Incoming> {
     const params = objectAt(request, 'params');
     const headerParams = request.method === 'tools/call' ? this.headerParams.get(params.name) : undefined;
-    return this.link.send({
-      ...post,
-      method: 'POST',
-      headers: mirrorHeaders(asText(request.method), params, headerParams),
-    });
+    const headers = mirrorHeaders(asText(request.method), params, headerParams);
+    return this.link.send({ ...post, method: 'POST', headers });
   }
 
   private async listTools(call: JsonObject, signal: AbortSignal): Promise<void> {
@@ -86,10 +78,8 @@ export class StatelessTransport {
     for (let cursor: unknown; !cursors.has(cursor); ) {
       cursors.add(cursor);
       const request = { jsonrpc: '2.0', id: 0, method: 'tools/list', params: { cursor, _meta } };
-      const result = await resultOf(
-        await this.send(request, { body: stringifyJson(request), signal, repeatable: true }),
-        0,
-      );
+      const incoming = await this.send(request, { body: stringifyJson(request), signal, repeatable: true });
+      const result = await resultOf(incoming, request.id);
       this.rememberHeaderParams(result ?? {});
       cursor = result?.nextCursor ?? undefined;
     }

@@ -5,7 +5,7 @@ import { type ClientWindow, WINDOW_KEY_HEADER, WINDOW_PATH } from '../../config/
 import { messagesOf } from './gateway-link.js';
 import { errorOf } from './messages.js';
 
-/** Keeps this window known to its gateway, also across restarts. The gateway ends the window's processes when this process ends. */
+/** Registers this window with its gateway, again after a restart. Its servers' processes end when this process does. */
 export class WindowRegistration {
   private current?: { origin: string; id: Promise<string | undefined> };
 

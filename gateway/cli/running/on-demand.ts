@@ -68,7 +68,7 @@ export class OnDemandGateway {
     return this.starting;
   }
 
-  /** A gateway that announces no `local` knows nothing of windows. It would run their calls in its own folder, with no rules. */
+  /** A gateway that announces no `local` knows no windows: it would run their calls in its own folder, with no rules. */
   private replaceOutdated({ onDemand, url, pid }: Announcement): undefined {
     if (!onDemand)
       throw new Error(`The gateway at ${url} (process ${pid}) is an earlier version of Toolbay. Restart it.`);

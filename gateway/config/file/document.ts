@@ -10,7 +10,7 @@ export interface ConfigDocument extends ParsedText {
   locate(path: Path, inKey?: boolean): string;
 }
 
-/** Each finding as a line that starts with its position. That takes a pass over the file, so only those shown get one. */
+/** Each finding as a line. Finding its position takes a pass over the file, so only those that are shown get one. */
 export function describeFindings(document: ConfigDocument, findings: readonly Finding[]): string[] {
   return findings.map((finding, index) =>
     index < MOST_SHOWN

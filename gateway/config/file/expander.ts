@@ -1,7 +1,7 @@
 import { isAbsolute } from 'node:path';
 import type { JsonObject } from '../../../core/json.js';
 import type { Finding, Reporter } from '../findings.js';
-import { mapStrings } from '../value-at.js';
+import { mapStrings, type Path } from '../value-at.js';
 import { expandPlaceholders } from './placeholders.js';
 import { type WhenUnset, withBraces } from './products/product.js';
 import { ownValue, type Resolver, type Variables } from './resolver.js';
@@ -10,6 +10,7 @@ import { isSecretName, looksGenerated } from './secrets.js';
 /** A whole value such as `$TOKEN` or `Bearer $TOKEN`, which is almost surely meant as a variable. */
 const LONE_BARE_VARIABLE = /^(?:Bearer )?\$([A-Z_][A-Z\d_]+)$/;
 const USER_VARIABLE = /^user\.(?:id|org)$/;
+const PATH_SETTINGS = /^(data|ui\.root|reports\.fonts\.\d+)$/;
 const NEVER_SECRET = /^(HOME|USER|USERNAME|PATH|PWD|LANG|TZ|PORT|HOST|NODE_ENV)$/;
 
 /** Fills in the placeholders of one server, or of the settings, and collects the secrets and the unset variables. */
@@ -62,7 +63,7 @@ export class Expander {
   }
 }
 
-/** Fills in the settings' placeholders, and makes `data` absolute. One that has no value is reported. */
+/** Fills in the settings' placeholders, and makes their paths absolute. One that has no value is reported. */
 export function expandSettings(given: JsonObject, reporter: Reporter, resolver: Resolver): JsonObject {
   const expander = new Expander(resolver);
   const settings: JsonObject = {};
@@ -73,6 +74,7 @@ export function expandSettings(given: JsonObject, reporter: Reporter, resolver: 
     if (expander.unset.length === before) settings[key] = value;
   }
   reporter.add(expander.unset.map(({ path, cause }) => ({ path, cause: `${cause}.` })));
-  if (typeof settings.data === 'string' && settings.data !== '') settings.data = resolver.path(settings.data);
-  return settings;
+  const absolute = (text: string, path: Path): string =>
+    text && PATH_SETTINGS.test(path.join('.')) ? resolver.path(text) : text;
+  return mapStrings(settings, absolute) as JsonObject;
 }

@@ -13,7 +13,8 @@ export class IgnoredKeys {
     if (!isComment(key)) this.keys.add(key);
   }
 
-  ignoreUnlessTypo(key: string, ours: readonly string[], reporter: Reporter): void {
+  /** Reports a key that looks like a typo for one of `ours`, and ignores any other. */
+  check(key: string, ours: readonly string[], reporter: Reporter): void {
     if (!isComment(key) && !LOOKALIKES.has(key) && nearMiss(key, ours)) failUnknownKey(key, ours, reporter.at(key));
     else this.ignore(key);
   }

@@ -115,7 +115,7 @@ function parseWithOffsets(file: string, text: string): ParsedText {
   };
 }
 
-/** Whether a text is what `JSON.stringify` gives, apart from white space: no repeated key, odd number or deep nesting. */
+/** Whether a text is what `JSON.stringify` gives, but for white space: no repeated key, odd number or deep nesting. */
 function isPlainJson(text: string): boolean {
   try {
     const canonical = JSON.stringify(JSON.parse(text));

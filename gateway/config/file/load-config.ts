@@ -4,7 +4,7 @@ import { hasSignIn } from '../auth-shape.js';
 import type { ClientWindow } from '../client-window.js';
 import { ConfigError, mustBe, Reporter } from '../findings.js';
 import { DEFAULT_PORT } from '../locations.js';
-import { readSettings, type Settings } from '../settings-shape.js';
+import { type ConfigSettings, readSettings } from '../settings-shape.js';
 import type { Config } from '../types.js';
 import { describeFindings, readDocument } from './document.js';
 import { expandSettings } from './expander.js';
@@ -55,10 +55,8 @@ function findHookModule(written: unknown, reporter: Reporter, resolver: Resolver
   return file;
 }
 
-function readFileSettings(root: JsonObject, reporter: Reporter, resolver: Resolver): Settings {
+function readFileSettings(root: JsonObject, reporter: Reporter, resolver: Resolver): ConfigSettings {
   const settings = expandSettings(root, reporter, resolver);
-  const { ui } = settings;
-  if (isJsonObject(ui) && typeof ui.root === 'string' && ui.root !== '') ui.root = resolver.path(ui.root);
   if (Array.isArray(settings.hookModules)) {
     const at = reporter.at('hookModules');
     settings.hookModules = settings.hookModules.map((path, index) => findHookModule(path, at.at(index), resolver));
@@ -91,11 +89,10 @@ export async function loadConfig(file: string, options: LoadOptions = {}): Promi
   const sections = bare ? [[]] : named;
   const { given, notes } = pickSettings(bare ? {} : root, product, reporter, ignored);
   for (const path of document.repeated) {
-    if (Object.hasOwn(given, String(path[0]))) new Reporter(reporter.findings, path).failKey(GIVEN_TWICE);
+    if (Object.hasOwn(given, String(path[0]))) reporter.at(...path).failKey(GIVEN_TWICE);
   }
 
   const settings = readFileSettings(given, reporter, resolver);
-  if (settings.reports?.fonts) settings.reports.fonts = settings.reports.fonts.map((font) => resolver.path(font));
   if (options.data !== undefined) settings.data = resolve(options.data);
 
   const own = { port, host, data: settings.data, file: resolve(file) };

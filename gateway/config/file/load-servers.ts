@@ -60,7 +60,7 @@ function lacksProject(entry: JsonObject, { client, project }: ClientWindow): boo
   return holdsHome && client !== undefined && entry.project === undefined && !wasMovedFrom(client, entry.movedFrom);
 }
 
-/** A server's paths start at its project, and one that a client has to itself gets that client's folder and variables. */
+/** A server's paths start at its project. One that a client has to itself gets that client's folder and variables. */
 function resolverFor(entry: JsonObject, context: ServersContext, window: ClientWindow | undefined): Resolver {
   const { project } = entry;
   const ofConfig = context.resolver;
@@ -157,12 +157,8 @@ export async function loadServersFor(
   for (const [id, entry] of written) {
     const general = Object.hasOwn(servers, id) ? servers[id] : undefined;
     if (general?.session !== 'client') continue;
-    const { server = { ...general, problem: 'In this window it points at the gateway itself.' } } = await loadServer(
-      id,
-      entry,
-      context,
-      window,
-    );
+    const loaded = await loadServer(id, entry, context, window);
+    const server = loaded.server ?? { ...general, problem: 'In this window it points at the gateway itself.' };
     // A window's variables cannot move a server to another project.
     const { session, project, alias } = general;
     forWindow[id] = { ...server, session, ...(project && { project }), ...(alias && { alias }) };

@@ -36,11 +36,10 @@ function looksOurs(key: string, value: unknown): boolean {
 function checkOwnKeys(root: JsonObject, reporter: Reporter, ignored: IgnoredKeys): void {
   for (const key of Object.keys(root)) {
     if (SETTING_KEYS.includes(key) || SERVER_ROOT_KEYS.includes(key)) continue;
-    ignored.ignoreUnlessTypo(key, [...SECTION_KEYS, ...SETTING_KEYS], reporter);
+    ignored.check(key, [...SECTION_KEYS, ...SETTING_KEYS], reporter);
   }
   for (const key of Object.keys(objectAt(root, ['mcp']))) {
-    if (!['servers', 'allowed', 'excluded'].includes(key))
-      ignored.ignoreUnlessTypo(key, ['servers'], reporter.at('mcp'));
+    if (!['servers', 'allowed', 'excluded'].includes(key)) ignored.check(key, ['servers'], reporter.at('mcp'));
   }
 }
 
@@ -54,7 +53,7 @@ export function pickSettings(
     checkOwnKeys(root, reporter, ignored);
     return { given: Object.fromEntries(Object.entries(root).filter(([key]) => SETTING_KEYS.includes(key))), notes: [] };
   }
-  // Among a product's own settings, a common name counts as ours only if the file also has a setting that is surely ours.
+  // Among a product's own settings, a common name is ours only if the file also has a setting that is surely ours.
   const takesCommonNames =
     !product.hasSettings || SETTING_KEYS.some((key) => key in root && isSurelyOurs(key, root[key]));
   const read = [...SERVER_ROOT_KEYS, ...(product.sections?.(root) ?? []).map(([key]) => key)];
@@ -77,8 +76,8 @@ export function pickSettings(
     const holdsServers = isJsonObject(value) && Object.values(value).some(isServerLike);
     if (isOurs && meant === key) given[key] = value;
     else if (isOurs && (!product.hasSettings || Object.hasOwn(RESTRICTING_KEYS, meant)))
-      ignored.ignoreUnlessTypo(key, SETTING_KEYS, reporter);
-    else if (holdsServers && !product.hasSettings) ignored.ignoreUnlessTypo(key, SECTION_KEYS, reporter);
+      ignored.check(key, SETTING_KEYS, reporter);
+    else if (holdsServers && !product.hasSettings) ignored.check(key, SECTION_KEYS, reporter);
     else if (fits && meant === key) {
       notes.push(
         `"${key}" is not applied, because this file is ${product.title}'s. For Toolbay, set it in toolbay.json.`,

@@ -74,7 +74,7 @@ export class Resolver {
     return this;
   }
 
-  /** For a server that runs in another folder, perhaps with a client's variables. The config's `.env` files still count. */
+  /** For a server that runs in another folder, perhaps with a client's variables. The `.env` files still count. */
   inWorkspace(workspace: string, startFolder: string = workspace, env: Variables = this.env): Resolver {
     const moved = new Resolver(this.file, env, this.onRead, workspace, startFolder);
     moved.dotEnvs.push(...this.dotEnvs);

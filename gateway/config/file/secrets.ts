@@ -39,13 +39,8 @@ export function findSecrets(server: ServerConfig, known: Iterable<string>): stri
       found.push(...(isSecret ? [arg] : secretsWithin(arg)));
     });
   } else {
-    found.push(
-      ...secretsWithin(server.url),
-      ...server.url
-        .split(/[/?&=]/)
-        .slice(3)
-        .filter(looksGenerated),
-    );
+    const afterHost = server.url.split(/[/?&=]/).slice(3);
+    found.push(...secretsWithin(server.url), ...afterHost.filter(looksGenerated));
     if (typeof server.oauth === 'object' && server.oauth.clientSecret) found.push(server.oauth.clientSecret);
     for (const [name, value] of Object.entries(server.headers ?? {})) {
       if (isSecretName(name) || looksGenerated(value)) found.push(value);

@@ -70,15 +70,15 @@ function withoutEmptyHeaders(headers: unknown, written: unknown): unknown {
 
 /** Fills in the placeholders of an entry that is in our own spelling. */
 export async function expandEntry(
-  translated: JsonObject,
+  given: JsonObject,
   reporter: Reporter,
   context: EntryContext,
 ): Promise<ExpandedEntry> {
-  const { envFile, env_vars: passed, ...entry } = translated;
+  const { envFile, env_vars: passed, ...entry } = given;
   const expander = new Expander(context.resolver);
 
   // Ports and switches are often written without quotes.
-  const expandScalar = (value: unknown, at: Reporter, sensitive = false): unknown => {
+  const expand = (value: unknown, at: Reporter, sensitive = false): unknown => {
     if (typeof value === 'string') return expander.text(value, at, sensitive);
     if (typeof value === 'number') return context.document.numberText?.(at.path) ?? String(value);
     return typeof value === 'boolean' || typeof value === 'bigint' ? String(value) : value;
@@ -87,9 +87,7 @@ export async function expandEntry(
     const given = entry[key];
     if (!isJsonObject(given)) return given;
     const kept = Object.entries(given).filter(([, value]) => value !== null);
-    return Object.fromEntries(
-      kept.map(([name, value]) => [name, expandScalar(value, reporter.at(key).at(name), true)]),
-    );
+    return Object.fromEntries(kept.map(([name, value]) => [name, expand(value, reporter.at(key, name), true)]));
   };
   const addToEnv = (more: JsonObject): void => {
     const given = entry.env ?? {};
@@ -107,23 +105,21 @@ export async function expandEntry(
     if (value.length >= 8 || isSecretName(name) || looksGenerated(value)) expander.secrets.add(value);
   }
   for (const name of parse(variableNames, passed ?? [], reporter.at('env_vars')) ?? []) {
-    if (expander.lookUp(name) !== undefined)
-      addToEnv({ [name]: expandScalar(`\${${name}}`, reporter.at('env_vars'), true) });
+    if (expander.lookUp(name) !== undefined) addToEnv({ [name]: expand(`\${${name}}`, reporter.at('env_vars'), true) });
   }
   if (isJsonObject(entry.env)) {
     expander.own = Object.fromEntries(Object.entries(entry.env).map(([name, value]) => [name, asText(value)]));
   }
 
   expander.whenUnset = unsetInEnv && 'kept';
-  if (Array.isArray(entry.args))
-    entry.args = entry.args.map((arg, index) => expandScalar(arg, reporter.at('args').at(index)));
+  if (Array.isArray(entry.args)) entry.args = entry.args.map((arg, index) => expand(arg, reporter.at('args', index)));
   expander.whenUnset = undefined;
   entry.headers = withoutEmptyHeaders(expandMap('headers'), entry.headers);
   // Editors' forms leave the other kind's fields behind, empty.
   for (const key of [entry.url ? 'command' : 'url', 'cwd', 'title']) if (entry[key] === '') entry[key] = undefined;
   if (typeof entry.command === 'string') {
     const [command, ...args] = splitCommandLine(entry.command.trim()).map((part) =>
-      expandScalar(part, reporter.at('command')),
+      expand(part, reporter.at('command')),
     );
     entry.command = command;
     entry.args ??= args.length > 0 ? [] : undefined;
@@ -132,7 +128,7 @@ export async function expandEntry(
   if (typeof entry.url === 'string') {
     // A key may go by any name in a query.
     const [address, ...query] = entry.url.split(/(?=\?)(?<!\$\{[^}]{0,500})/);
-    entry.url = `${expandScalar(address, reporter.at('url'))}${expandScalar(query.join(''), reporter.at('url'), true)}`;
+    entry.url = `${expand(address, reporter.at('url'))}${expand(query.join(''), reporter.at('url'), true)}`;
   }
   for (const key of OTHER_KEYS) entry[key] = expander.deep(entry[key], reporter.at(key));
   // An optional variable may have left a setting empty.

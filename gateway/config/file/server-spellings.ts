@@ -1,11 +1,12 @@
-// The ways in which other products write a server, put into Toolbay's own. Placeholders are translated, never filled in.
+// Translates a server's entry from another product's keys into Toolbay's. Placeholders are never filled in here.
+
 import { isAbsolute } from 'node:path';
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
 import { formatFinding, mustBe, Reporter } from '../findings.js';
 import { mapOf } from '../object-shapes.js';
 import { parse } from '../parse-shape.js';
 import { OAUTH_KEYS, SERVER_KEYS } from '../server-shape.js';
-import { mapStrings, type Path, valueAt } from '../value-at.js';
+import { mapStrings, objectAt, type Path, valueAt } from '../value-at.js';
 import { flag, LONGEST_TIMER_MS, text } from '../value-shapes.js';
 import { IgnoredKeys } from './ignored-keys.js';
 import { literal, type Product } from './products/product.js';
@@ -79,8 +80,7 @@ function translateOAuth(
   const kept: JsonObject = scope === undefined ? {} : { scopes: scope };
   for (const [key, value] of Object.entries(written)) {
     const ours = (isOwnFile ? undefined : OAUTH_SYNONYMS.get(key)) ?? key;
-    if (!OAUTH_KEYS.includes(ours))
-      source.ignored.ignoreUnlessTypo(key, source.product.hasSettings ? [] : OAUTH_KEYS, reporter);
+    if (!OAUTH_KEYS.includes(ours)) source.ignored.check(key, source.product.hasSettings ? [] : OAUTH_KEYS, reporter);
     else if (value !== null && value !== undefined) kept[ours] = value;
   }
   return enabled !== false && kept;
@@ -105,8 +105,7 @@ function gatherKeys(
       if (isJsonObject(value) && (name === 'transport' || (name === 'command' && 'path' in value))) {
         gather(value, [...above, name]);
       } else if (key === 'timeout' && product.timeoutMs) given.set(key, { value, path: [...above, name] });
-      else if (!known.includes(key))
-        ignored.ignoreUnlessTypo(key, typoChecked, new Reporter(reporter.findings, [...reporter.path, ...above]));
+      else if (!known.includes(key)) ignored.check(key, typoChecked, reporter.at(...above));
       else if (product.name !== 'toolbay' && hasOtherMeaning(key, value, written)) ignored.ignore(key);
       else if (value !== null) given.set(key, { value, path: [...above, name] });
     }
@@ -127,7 +126,7 @@ function addVariableHeaders(entry: JsonObject, written: JsonObject, reporter: Re
   const paths = new Map<string, Reporter>();
   for (const [header, name] of Object.entries(parse(variablesByHeader, named, reporter.at('env_http_headers')) ?? {})) {
     headers.set(header, `\${${name}:-}`);
-    paths.set(header, reporter.at('env_http_headers').at(header));
+    paths.set(header, reporter.at('env_http_headers', header));
   }
   if (bearer !== undefined && parse(text, bearer, reporter.at('bearer_token_env_var'))) {
     headers.set('Authorization', `Bearer \${${bearer}}`);
@@ -207,12 +206,7 @@ export function ownSpelling(product: Product, file: string, root: JsonObject, pa
   if (!isJsonObject(written)) reporter.fail(mustBe('an object with a "url" or a "command"', written));
   const reason = isJsonObject(written) ? product.whyLeftOut?.(written) : undefined;
   if (reason) reporter.fail(`is a server which ${reason}.`);
-  const exact = product.hasNoVariables ? { ...product, placeholders: literal } : product;
-  const { entry } = translateServer(isJsonObject(written) ? written : {}, reporter, {
-    product: exact,
-    file,
-    root,
-    ignored,
-  });
+  const source = { product: product.hasNoVariables ? { ...product, placeholders: literal } : product, file, root };
+  const { entry } = translateServer(objectAt(root, path), reporter, { ...source, ignored });
   return { entry, ignoredKeys: [...ignored.keys], faults: reporter.findings.map(formatFinding) };
 }

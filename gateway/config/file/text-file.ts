@@ -43,7 +43,7 @@ export function readBytes(file: string): Buffer {
   }
 }
 
-/** What the manual promises for a file with no byte order mark. UTF-16 shows in the zero half of its first character. */
+/** The encodings that the manual accepts with no byte order mark. In UTF-16 the first character has a zero byte. */
 function unmarkedEncodingOf(bytes: Buffer): string {
   if (bytes[0] === 0 || bytes[1] === 0) return bytes[0] === 0 ? 'utf-16be' : 'utf-16le';
   return isUtf8(bytes) ? 'utf-8' : 'windows-1252';

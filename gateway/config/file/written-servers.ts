@@ -36,7 +36,7 @@ export function gatherServers(
     const section = valueAt(root, above) ?? {};
     if (!isJsonObject(section)) {
       if (!Array.isArray(section) || section.length > 0)
-        new Reporter(reporter.findings, above).fail(mustBe('an object of servers by name', section));
+        reporter.at(...above).fail(mustBe('an object of servers by name', section));
       continue;
     }
     for (const [id, value] of Object.entries(section)) {
@@ -52,19 +52,15 @@ export function gatherServers(
       // Files that are meant for several products have the same servers in several lists.
       if (other && above[0] !== 'projects' && !isDeepStrictEqual(other.value, value))
         at.failKey('has the name of a server in another list. Rename one.');
-      written.set(id, {
-        value,
-        path,
-        faults: [...(above[0] === 'projects' ? [] : (other?.faults ?? [])), ...at.findings],
-      });
+      const earlier = above[0] === 'projects' ? [] : (other?.faults ?? []);
+      written.set(id, { value, path, faults: [...earlier, ...at.findings] });
     }
   }
   for (const path of repeated) {
     const above = sections.findLast((section) => startsWith(path, section));
     const server = above && path.length > above.length ? written.get(String(path[above.length])) : undefined;
     if (server) new Reporter(server.faults, path).failKey(GIVEN_TWICE);
-    else if (sections.some((section) => startsWith(section, path)))
-      new Reporter(reporter.findings, path).failKey(GIVEN_TWICE);
+    else if (sections.some((section) => startsWith(section, path))) reporter.at(...path).failKey(GIVEN_TWICE);
   }
   return { written, unnamed };
 }

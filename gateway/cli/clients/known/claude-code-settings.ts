@@ -2,8 +2,8 @@
 import { join } from 'node:path';
 import { mainCheckoutOf, repositoryOf } from '../../../config/project-folders.js';
 import { entriesAt, valueAt } from '../../../config/value-at.js';
+import { frontMatterOf } from '../rules/front-matter.js';
 import {
-  type ClientSettings,
   editable,
   filesIn,
   foldersInRepository,
@@ -11,8 +11,8 @@ import {
   type LayerFile,
   managed,
   onPlatform,
-} from '../rules/client-settings.js';
-import { frontMatterOf } from '../rules/front-matter.js';
+  type Settings,
+} from '../rules/settings.js';
 
 export const MANAGED_FOLDER = onPlatform({
   darwin: '/Library/Application Support/ClaudeCode',
@@ -20,21 +20,21 @@ export const MANAGED_FOLDER = onPlatform({
   other: '/etc/claude-code',
 });
 
-const userFolder = ({ env, home }: ClientSettings): string => env.CLAUDE_CONFIG_DIR || join(home, '.claude');
+const userFolder = ({ env, home }: Settings): string => env.CLAUDE_CONFIG_DIR || join(home, '.claude');
 
-export const stateFile = ({ env, home }: ClientSettings): string => join(env.CLAUDE_CONFIG_DIR || home, '.claude.json');
+export const stateFile = ({ env, home }: Settings): string => join(env.CLAUDE_CONFIG_DIR || home, '.claude.json');
 
 export const localFile = (project: string): string => join(project, '.claude', 'settings.local.json');
 
 /** A window's folder, the root of its repository, and in a worktree that of the main checkout. */
-export function projectFolders(settings: ClientSettings): string[] {
+export function projectFolders(settings: Settings): string[] {
   const { project } = settings;
   if (project === undefined) return [];
   const root = repositoryOf(project) ?? project;
   return [...new Set([project, root, mainCheckoutOf(root)])];
 }
 
-export function settingsLayers(settings: ClientSettings): Promise<Layer[]> {
+export function settingsLayers(settings: Settings): Promise<Layer[]> {
   const { project } = settings;
   return settings.layers([
     editable(join(userFolder(settings), 'settings.json'), 'user'),
@@ -50,7 +50,7 @@ export function settingsLayers(settings: ClientSettings): Promise<Layer[]> {
 }
 
 /** The hooks of the plugins that are switched on. */
-export async function pluginLayers(settings: ClientSettings, layers: Layer[]): Promise<Layer[]> {
+export async function pluginLayers(settings: Settings, layers: Layer[]): Promise<Layer[]> {
   const isOn = (plugin: string): boolean => layers.some(({ root }) => valueAt(root, ['enabledPlugins', plugin]));
   const installed = await settings.root(join(userFolder(settings), 'plugins', 'installed_plugins.json'));
   const folders = entriesAt(installed, 'plugins')
@@ -65,7 +65,7 @@ export async function pluginLayers(settings: ClientSettings, layers: Layer[]): P
 }
 
 /** The subagents, commands and skills that may name a server. A team's are left as they are. */
-export function markdownFiles(settings: ClientSettings): LayerFile[] {
+export function markdownFiles(settings: Settings): LayerFile[] {
   const inFolder = (folder: string): string[] =>
     settings.once(`markdown in ${folder}`, () =>
       [

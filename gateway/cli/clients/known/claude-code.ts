@@ -5,18 +5,19 @@ import { legalName } from '../../../../core/names.js';
 import { matchesPattern } from '../../../../core/patterns.js';
 import { foldersUpFrom, projectSeenFrom, realFolder, repositoryOf } from '../../../config/project-folders.js';
 import { entriesAt, listAt, valueAt } from '../../../config/value-at.js';
-import { atLeast, blanketApprovalRisk, type Client, commandKeys, commandLineRulesRisk } from '../client.js';
+import { atLeast, blanketApprovalRisk, type Client, commandKeys, commandLineRisk } from '../client.js';
 import { isOutdated } from '../gateway-servers.js';
 import { wordsOf } from '../own-entries.js';
 import { isSameValue } from '../plan/changes.js';
-import type { ClientSettings, Layer } from '../rules/client-settings.js';
 import { type FrontMatterSyntax, frontMatterRules } from '../rules/front-matter.js';
 import { type HookSyntax, hookRules } from '../rules/hooks.js';
 import { listRules } from '../rules/lists.js';
 import { fromGlob, type NamePattern } from '../rules/name-pattern.js';
 import type { ToolNaming } from '../rules/naming.js';
 import type { MovedServer, Rule } from '../rules/rule.js';
-import { ownServerRules, serverLayers, switchedOff } from '../rules/whole-server.js';
+import { fixedGuard } from '../rules/rule.js';
+import type { Layer, Settings } from '../rules/settings.js';
+import { onlyInItsProject, ownServerRules, serverLayers, switchedOff } from '../rules/whole-server.js';
 import {
   localFile,
   MANAGED_FOLDER,
@@ -43,14 +44,11 @@ const HOOKS: HookSyntax = { naming, events: /ToolUse|^Permission/, hasLists: tru
 const FRONT_MATTER: FrontMatterSyntax = {
   naming,
   read: readRule,
-  effectOf: (key) =>
-    /^disallowed-?tools$/i.test(key)
-      ? 'guard'
-      : key === 'tools'
-        ? 'offer'
-        : key === 'allowed-tools'
-          ? 'allow'
-          : undefined,
+  effectOf(key) {
+    if (/^disallowed-?tools$/i.test(key)) return 'guard';
+    if (key === 'tools') return 'offer';
+    return key === 'allowed-tools' ? 'allow' : undefined;
+  },
   fixedKeys: ['hooks', 'mcpServers'],
 };
 
@@ -70,20 +68,16 @@ function policyRules(layers: Layer[], server: MovedServer): Rule[] {
     ? limiting.filter(({ scope }) => scope === 'managed')
     : limiting;
   const isUncertain = binding.some((layer) => listOf(layer, 'allowedMcpServers').some(fits));
-  const whyNotRewritten = "would see only the gateway's entry";
-  return [
-    ...rules,
-    ...binding.map(
-      (layer) => ({ effect: 'guard', layer, what: 'allowedMcpServers', whyNotRewritten, isUncertain }) as const,
-    ),
-  ];
+  const obstacle = "would see only the gateway's entry";
+  return [...rules, ...binding.map((layer) => fixedGuard(layer, 'allowedMcpServers', obstacle, isUncertain))];
 }
 
 /** Which servers a window has at all. */
-async function serverRules(layers: Layer[], server: MovedServer, settings: ClientSettings): Promise<Rule[]> {
+async function serverRules(layers: Layer[], server: MovedServer, settings: Settings): Promise<Rule[]> {
   const { project } = settings;
   const file = stateFile(settings);
   const state = await settings.root(file);
+  const user: Layer = { file, scope: 'user', root: state };
   const folders = projectFolders(settings);
   const ofProject = entriesAt(state, 'projects').flatMap(([folder, root]): Layer[] =>
     isJsonObject(root) && folders.includes(settings.once(`real ${folder}`, () => realFolder(folder)))
@@ -91,7 +85,7 @@ async function serverRules(layers: Layer[], server: MovedServer, settings: Clien
       : [],
   );
   const lists = (layer: Layer, key: string): boolean => listAt(layer.root, [key]).includes(server.name);
-  const rules = [{ file, scope: 'user', root: state } as const, ...ofProject]
+  const rules = [user, ...ofProject]
     .filter((layer) => lists(layer, 'disabledMcpServers'))
     .map((layer) => switchedOff(layer, server, 'disabledMcpServers'));
   if (project === undefined) return rules;
@@ -102,10 +96,8 @@ async function serverRules(layers: Layer[], server: MovedServer, settings: Clien
   );
   const rejecting = [...layers, ...ofProject].filter((layer) => lists(layer, 'disabledMcpjsonServers'));
   if (server.project === undefined) {
-    return [
-      ...rules,
-      ...ownServerRules([...ofProject, ...(rejecting.length > 0 ? [] : teams)], ['mcpServers'], server),
-    ];
+    const own = [...ofProject, ...(rejecting.length > 0 ? [] : teams)];
+    return [...rules, ...ownServerRules(own, ['mcpServers'], server)];
   }
   const copy = projectSeenFrom({ client: 'claude-code', project }, server.project) ?? server.project;
   const [team] = (await serverLayers([join(copy, '.mcp.json')], settings)) as [Layer];
@@ -113,12 +105,8 @@ async function serverRules(layers: Layer[], server: MovedServer, settings: Clien
   const isTeams = written !== undefined;
   if (server.isFromClient && !server.written && isOutdated(server.entry, written)) {
     const remedy = 'To take that over, run "toolbay connect claude-code --move --file .mcp.json" in the project.';
-    rules.push({
-      effect: 'deny',
-      layer: team,
-      what: `${isTeams ? 'a changed' : 'no more'} "${server.name}"`,
-      remedy: isTeams ? remedy : undefined,
-    });
+    const what = `${isTeams ? 'a changed' : 'no more'} "${server.name}"`;
+    rules.push({ effect: 'deny', layer: team, what, remedy: isTeams ? remedy : undefined });
   }
   // The move itself switches the team's entry off in the personal file.
   const isOurs = (layer: Layer): boolean =>
@@ -129,11 +117,7 @@ async function serverRules(layers: Layer[], server: MovedServer, settings: Clien
   const isAbove =
     server.project === realFolder(settings.home) || repositoryOf(project) !== repositoryOf(server.project);
   if (server.isFromClient && !isTeams && isAbove && !folders.includes(server.project)) {
-    rules.push({
-      effect: 'deny',
-      layer: { file, scope: 'user', root: state },
-      what: `"${server.name}" only in ${server.project}`,
-    });
+    rules.push(onlyInItsProject(user, server));
   }
   return [...rules, ...rejections.map((layer) => switchedOff(layer, server, 'disabledMcpjsonServers'))];
 }
@@ -155,7 +139,7 @@ export const claudeCode: Client = {
     return { type: 'stdio', ...commandKeys({ ...launch, env }), timeout: atLeast(callMs, timeout, limitMs) };
   },
   // The gateway needs this to wait for servers as long as Claude Code itself does.
-  filteredVariables: () => ['CLAUDE_CODE_MCP_STARTUP_WAIT_MS'],
+  blockedVariables: () => ['CLAUDE_CODE_MCP_STARTUP_WAIT_MS'],
   async callLimitMs(settings) {
     const [user] = await settingsLayers(settings);
     return Number(valueAt(user?.root, ['env', 'MCP_TOOL_TIMEOUT']) ?? settings.env.MCP_TOOL_TIMEOUT) || undefined;
@@ -172,7 +156,7 @@ export const claudeCode: Client = {
     const permissions = (effect: 'deny' | 'ask' | 'allow', read = readRule): Rule[] =>
       listRules(layers, server, { path: ['permissions', effect], effect, naming, read });
     const exclusive = { file: join(MANAGED_FOLDER, 'managed-mcp.json'), scope: 'managed', root: {} } as const;
-    const whyNotRewritten = 'lets no entry of yours start';
+    const obstacle = 'lets no entry of yours start';
     return [
       ...permissions('deny'),
       ...permissions('ask'),
@@ -182,7 +166,7 @@ export const claudeCode: Client = {
       ...policyRules(layers, server),
       ...(await serverRules(layers, server, settings)),
       ...(existsSync(exclusive.file)
-        ? [{ effect: 'offer', layer: exclusive, what: 'a fixed list of servers', whyNotRewritten } as const]
+        ? [{ effect: 'offer', layer: exclusive, what: 'a fixed list of servers', obstacle } as const]
         : []),
     ];
   },
@@ -194,6 +178,6 @@ export const claudeCode: Client = {
         listAt(root, ['permissions', 'allow']).some((rule) => whole.includes(rule)),
       ),
     );
-    return [...approvals, commandLineRulesRisk('--disallowedTools, --allowedTools')];
+    return [...approvals, commandLineRisk('--disallowedTools, --allowedTools')];
   },
 };

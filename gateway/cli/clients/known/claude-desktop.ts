@@ -1,13 +1,13 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Client, commandKeys, unreadableSwitchesRisk } from '../client.js';
-import type { ClientSettings } from '../rules/client-settings.js';
+import { type Client, commandKeys, hiddenSwitchesRisk } from '../client.js';
+import type { Settings } from '../rules/settings.js';
 import { applicationFolder } from './application-folder.js';
 
 const CONFIG = 'claude_desktop_config.json';
 
-/** Windows gives the MSIX build a folder of its own. A file in it hides the usual one, which shows through until then. */
-function folderOf(settings: ClientSettings): string {
+/** Windows gives the MSIX build a folder of its own. It reads the config there if there is one, else the usual. */
+function folderOf(settings: Settings): string {
   const usual = join(applicationFolder(settings), 'Claude');
   const packages = join(settings.env.LOCALAPPDATA || join(settings.home, 'AppData', 'Local'), 'Packages');
   const installed = existsSync(packages) ? readdirSync(packages).filter((name) => name.startsWith('Claude_')) : [];
@@ -23,5 +23,5 @@ export const claudeDesktop: Client = {
   projectFiles: [],
   isDesktop: true,
   entry: commandKeys,
-  risks: async (settings) => unreadableSwitchesRisk('Claude Desktop', join(folderOf(settings), 'Local Storage')),
+  risks: async (settings) => hiddenSwitchesRisk('Claude Desktop', join(folderOf(settings), 'Local Storage')),
 };

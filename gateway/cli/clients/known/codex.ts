@@ -1,12 +1,13 @@
 import { join } from 'node:path';
 import { isJsonObject, type JsonObject } from '../../../../core/json.js';
 import { entriesAt, listAt, valueAt } from '../../../config/value-at.js';
-import { atLeast, blanketApprovalRisk, type Client, commandKeys, commandLineRulesRisk } from '../client.js';
+import { atLeast, blanketApprovalRisk, type Client, commandKeys, commandLineRisk } from '../client.js';
 import type { Plan } from '../plan/plan.js';
-import { type ClientSettings, editable, foldersInRepository, type Layer, managed } from '../rules/client-settings.js';
 import { type HookSyntax, hookRules } from '../rules/hooks.js';
 import { exposedName } from '../rules/naming.js';
 import type { MovedServer, Rule } from '../rules/rule.js';
+import { fixedGuard } from '../rules/rule.js';
+import { editable, foldersInRepository, type Layer, managed, type Settings } from '../rules/settings.js';
 import { inheritedApprovalRules, mergedServerRules, switchedOff } from '../rules/whole-server.js';
 
 const SECTION = ['mcp_servers'];
@@ -25,11 +26,11 @@ const HOOKS: HookSyntax = {
   hasLists: true,
 };
 
-const folderOf = ({ env, home }: ClientSettings): string => env.CODEX_HOME || join(home, '.codex');
-const userFile = (settings: ClientSettings): string => join(folderOf(settings), 'config.toml');
+const folderOf = ({ env, home }: Settings): string => env.CODEX_HOME || join(home, '.codex');
+const userFile = (settings: Settings): string => join(folderOf(settings), 'config.toml');
 const strictness = (mode: unknown): number => MODES.indexOf(String(mode ?? 'auto'));
 
-function projectLayers(settings: ClientSettings, name: string): Promise<Layer[]> {
+function projectLayers(settings: Settings, name: string): Promise<Layer[]> {
   const folders = settings.project === undefined ? [] : foldersInRepository(settings.project);
   const files = folders.map((folder) => join(folder, '.codex')).filter((folder) => folder !== folderOf(settings));
   return settings.layers(files.map((folder) => ({ file: join(folder, name), scope: 'team' })));
@@ -54,7 +55,7 @@ function overlayRules(layer: Layer, server: MovedServer, overlay: JsonObject): R
   if (asks(overlay[DEFAULT_MODE])) rules.push({ effect: 'ask', layer, what });
   else if (asked.length > 0) rules.push({ effect: 'ask', tools: asked, layer, what });
   if (overlay.enabled === true || Object.keys(overlay).some((key) => !RESTRICTIONS.includes(key))) {
-    rules.push({ effect: 'guard', layer, what, whyNotRewritten: 'change it for one project' });
+    rules.push({ effect: 'guard', layer, what, obstacle: 'change it for one project' });
   }
   return rules;
 }
@@ -92,15 +93,8 @@ function approvalRules(user: Layer, server: MovedServer): Rule[] {
     }
   };
   const asks = [own, ...single.values()].some((mode) => strictness(mode) > strictness('auto'));
-  return [
-    {
-      effect: asks ? 'guard' : 'allow',
-      layer: user,
-      what: `the approval modes of "${server.name}"`,
-      needsTools: isLaxer,
-      rewrite,
-    },
-  ];
+  const what = `the approval modes of "${server.name}"`;
+  return [{ effect: asks ? 'guard' : 'allow', layer: user, what, needsTools: isLaxer, rewrite }];
 }
 
 export const codex: Client = {
@@ -123,7 +117,7 @@ export const codex: Client = {
     };
   },
   startupMs: (written) => Number(written.startup_timeout_sec) * 1000 || Number(written.startup_timeout_ms) || undefined,
-  filteredVariables: (variables, { env }) => [
+  blockedVariables: (variables, { env }) => [
     ...variables.filter((name) => !PASSED.test(name)),
     ...(env.CODEX_HOME ? ['CODEX_HOME'] : []),
   ],
@@ -161,21 +155,12 @@ export const codex: Client = {
       ...[...projects, ...others].flatMap((layer) => {
         if (limiting.includes(layer)) return [];
         const overlay = overlayOf(layer, server.name);
-        return overlay
-          ? overlayRules(layer, server, overlay)
-          : layer.scope === 'team'
-            ? mergedServerRules([layer], SECTION, server)
-            : [];
+        if (overlay) return overlayRules(layer, server, overlay);
+        return layer.scope === 'team' ? mergedServerRules([layer], SECTION, server) : [];
       }),
       ...limiting.map((layer): Rule => {
         const isUncertain = valueAt(layer.root, [...SECTION, server.name]) !== undefined;
-        return {
-          effect: 'guard',
-          layer,
-          what: 'a list of allowed servers',
-          whyNotRewritten: "would see only the gateway's entry",
-          isUncertain,
-        };
+        return fixedGuard(layer, 'a list of allowed servers', "would see only the gateway's entry", isUncertain);
       }),
       ...hookRules(hooks, server, HOOKS, settings),
     ];
@@ -183,6 +168,6 @@ export const codex: Client = {
   async risks(settings, entryName) {
     const mode = valueAt(await settings.root(userFile(settings)), [...SECTION, entryName, DEFAULT_MODE]);
     const approval = blanketApprovalRisk(`${DEFAULT_MODE} of "${entryName}"`, mode === 'approve');
-    return [...approval, commandLineRulesRisk('-c mcp_servers.…')];
+    return [...approval, commandLineRisk('-c mcp_servers.…')];
   },
 };

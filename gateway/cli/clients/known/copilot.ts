@@ -2,16 +2,16 @@ import { join } from 'node:path';
 import { isJsonObject } from '../../../../core/json.js';
 import { repositoryOf } from '../../../config/project-folders.js';
 import { entriesAt, listAt, valueAt } from '../../../config/value-at.js';
-import { atLeast, type Client, commandKeys, commandLineRulesRisk } from '../client.js';
-import { type ClientSettings, editable, editableIn, type Layer } from '../rules/client-settings.js';
+import { atLeast, type Client, commandKeys, commandLineRisk } from '../client.js';
 import { flatHookRules } from '../rules/hooks.js';
 import { exposedName } from '../rules/naming.js';
 import type { MovedServer, Rule } from '../rules/rule.js';
+import { editable, editableIn, type Layer, type Settings } from '../rules/settings.js';
 import { ownServerRules, serverLayers, switchedOff } from '../rules/whole-server.js';
 
 const PROJECT_FILES = ['.mcp.json', '.github/mcp.json'];
 
-const folderOf = ({ env, home }: ClientSettings): string => env.COPILOT_HOME || join(home, '.copilot');
+const folderOf = ({ env, home }: Settings): string => env.COPILOT_HOME || join(home, '.copilot');
 
 /** What the user has approved for good, in each project. A `toolName` of null is every tool of the server's. */
 function approvalRules(layer: Layer, server: MovedServer): Rule[] {
@@ -45,7 +45,7 @@ export const copilot: Client = {
     tools,
     timeout: atLeast(callMs, timeout, 30_000),
   }),
-  risks: async () => [commandLineRulesRisk('--deny-tool, --allow-tool')],
+  risks: async () => [commandLineRisk('--deny-tool, --allow-tool')],
   clientOnlyKeys: ['oauthClientId', 'oidc'],
   async rules(server, settings) {
     const folder = folderOf(settings);

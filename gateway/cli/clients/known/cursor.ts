@@ -1,15 +1,15 @@
 import { join } from 'node:path';
-import { type Client, commandKeys, unreadableSwitchesRisk } from '../client.js';
-import { type ClientSettings, editable, inProject, type Layer } from '../rules/client-settings.js';
+import { type Client, commandKeys, hiddenSwitchesRisk } from '../client.js';
 import { flatHookRules } from '../rules/hooks.js';
 import { listRules } from '../rules/lists.js';
 import { fromGlob } from '../rules/name-pattern.js';
 import type { ToolNaming } from '../rules/naming.js';
+import { editable, inProject, type Layer, type Settings } from '../rules/settings.js';
 import { applicationFolder } from './application-folder.js';
 
 const naming: ToolNaming = { start: (server) => `${server}:`, clean: (name) => name };
 
-function layersOf(settings: ClientSettings, userName: string, projectName = userName): Promise<Layer[]> {
+function layersOf(settings: Settings, userName: string, projectName = userName): Promise<Layer[]> {
   const userFile = editable(join(settings.home, '.cursor', userName), 'user');
   return settings.layers([userFile, ...inProject(settings, '.cursor', projectName)]);
 }
@@ -34,8 +34,5 @@ export const cursor: Client = {
     ];
   },
   risks: async (settings) =>
-    unreadableSwitchesRisk(
-      'Cursor',
-      join(applicationFolder(settings), 'Cursor', 'User', 'globalStorage', 'state.vscdb'),
-    ),
+    hiddenSwitchesRisk('Cursor', join(applicationFolder(settings), 'Cursor', 'User', 'globalStorage', 'state.vscdb')),
 };

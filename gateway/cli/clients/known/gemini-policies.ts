@@ -1,12 +1,12 @@
 // Gemini CLI's policies are TOML files of `[[rule]]`s. They match a whole server or one tool, and have no other
-// patterns. It warns at each start of every name with `__` in one, so a rewritten rule goes in the settings' lists where it can.
+// patterns. It warns at each start of every name with `__` in one, so new names go in the settings' lists if they can.
 import { join, resolve } from 'node:path';
 import { isJsonObject, type JsonObject } from '../../../../core/json.js';
 import { listAt } from '../../../config/value-at.js';
 import { isSameValue } from '../plan/changes.js';
-import { type ClientSettings, filesIn, type Layer, managed } from '../rules/client-settings.js';
 import { exposedName } from '../rules/naming.js';
 import type { MovedServer, Rule } from '../rules/rule.js';
+import { filesIn, type Layer, managed, type Settings } from '../rules/settings.js';
 
 /** Where `trust`, `tools.allowed` and `tools.confirmationRequired` rank among a user's policies. */
 const PRIORITY = { trust: 200, allowed: 300, confirmationRequired: 350 };
@@ -47,22 +47,14 @@ export class Policies {
     this.all = files.flatMap(policiesOf);
   }
 
-  static async read(
-    settings: ClientSettings,
-    layers: Layer[],
-    folder: string,
-    systemFolder: string,
-  ): Promise<Policies> {
+  static async read(settings: Settings, layers: Layer[], folder: string, systemFolder: string): Promise<Policies> {
     const inFolder = (path: string): string[] => (path.endsWith('.toml') ? [path] : filesIn(path, ['.toml']));
-    const named = (key: string): string[] =>
-      layers
-        .flatMap(({ root }) => listAt(root, [key]))
-        .map((path) =>
-          resolve(
-            settings.project ?? settings.home,
-            path.replace(/^~/, () => settings.home),
-          ),
-        );
+    const absolute = (path: string): string =>
+      resolve(
+        settings.project ?? settings.home,
+        path.replace(/^~/, () => settings.home),
+      );
+    const named = (key: string): string[] => layers.flatMap(({ root }) => listAt(root, [key])).map(absolute);
     const rewriteFile = named('policyPaths').length > 0 ? undefined : join(folder, 'policies', 'toolbay.toml');
     const users = rewriteFile ? inFolder(join(folder, 'policies')) : [];
     const others = [join(systemFolder, 'policies'), ...named('policyPaths'), ...named('adminPolicyPaths')];
@@ -127,7 +119,7 @@ export class Policies {
       if (isFinal || !isWhole) return [{ ...rule, isFinal }];
     }
     const kept = { ...rule, effect: effect === 'deny' ? 'guard' : effect } as const;
-    if (isWhole) return [{ ...kept, whyNotRewritten: 'cannot name a part of the gateway' }];
+    if (isWhole) return [{ ...kept, obstacle: 'cannot name a part of the gateway' }];
     return effect === 'ask' && isUnconditional && this.canUseAskList()
       ? this.askRules(server, kept)
       : this.rewrittenRules(server, kept, policy);
@@ -162,28 +154,21 @@ export class Policies {
   private allowRule(server: MovedServer, layer: Layer, what: string, tools: string[], priority: number): Rule {
     const { rewriteFile } = this;
     const [{ file }] = this.settings;
-    const stricterPolicies = this.all.filter(
-      (policy) => policy.decision !== 'allow' && Number(policy.priority) >= priority,
-    );
+    const stricter = this.all.filter((policy) => policy.decision !== 'allow' && Number(policy.priority) >= priority);
     const wouldOutrank = (policy: JsonObject): boolean =>
       isForAll(policy) && Number(policy.priority) <= PRIORITY.allowed;
     const hasCore = this.settings.some(({ root }) => listAt(root, ['tools', 'core']).length > 0);
     const rule = { effect: 'allow', layer, what } as const;
-    if (!rewriteFile || !layer.rewriteFile || hasCore || stricterPolicies.some(wouldOutrank)) return rule;
+    if (!rewriteFile || !layer.rewriteFile || hasCore || stricter.some(wouldOutrank)) return rule;
 
     const isWhole = tools.includes('*');
     const allowed = (isWhole ? (server.tools ?? []) : tools).filter(
-      (tool) => !stricterPolicies.some((policy) => isAbout(policy, [tool], server)),
+      (tool) => !stricter.some((policy) => isAbout(policy, [tool], server)),
     );
     const rewrite: Rule['rewrite'] = (plan) => {
-      for (const policy of allowed.length > 0 ? PLAN_MODE : []) {
-        plan.append(rewriteFile, ['rule'], {
-          mcpName: server.gateway.entryName,
-          toolName: '*',
-          modes: ['plan'],
-          ...policy,
-        });
-      }
+      const inPlanMode = { mcpName: server.gateway.entryName, toolName: '*', modes: ['plan'] };
+      for (const policy of allowed.length > 0 ? PLAN_MODE : [])
+        plan.append(rewriteFile, ['rule'], { ...inPlanMode, ...policy });
       for (const tool of allowed) plan.append(file, ['tools', 'allowed'], newName(server, tool));
     };
     return { ...rule, layer: { ...layer, rewriteFile: file }, needsTools: isWhole, rewrite };

@@ -1,22 +1,14 @@
 import { dirname, join } from 'node:path';
 import { entriesAt, listAt, valueAt } from '../../../config/value-at.js';
-import { atLeast, blanketApprovalRisk, type Client, commandKeys, commandLineRulesRisk } from '../client.js';
-import {
-  type ClientSettings,
-  editable,
-  editableIn,
-  inProject,
-  type Layer,
-  managed,
-  onPlatform,
-} from '../rules/client-settings.js';
+import { atLeast, blanketApprovalRisk, type Client, commandKeys, commandLineRisk } from '../client.js';
 import { type FrontMatterSyntax, frontMatterRules } from '../rules/front-matter.js';
 import { type HookSyntax, hookRules } from '../rules/hooks.js';
 import { listRules } from '../rules/lists.js';
 import { exactNames, fromGlob, type NamePattern } from '../rules/name-pattern.js';
 import type { ToolNaming } from '../rules/naming.js';
 import type { MovedServer, Rule } from '../rules/rule.js';
-import { inheritedApprovalRules, ownServerRules, switchedOff } from '../rules/whole-server.js';
+import { editable, editableIn, inProject, type Layer, managed, onPlatform, type Settings } from '../rules/settings.js';
+import { inheritedApprovalRules, onlyInItsProject, ownServerRules, switchedOff } from '../rules/whole-server.js';
 import { Policies } from './gemini-policies.js';
 
 const SYSTEM_FOLDER = onPlatform({
@@ -33,13 +25,19 @@ const clean = (name: string): string => name.replace(/[^\w.:-]/g, '_');
 const naming: ToolNaming = { start: (server) => `${clean(server).replace(/^(mcp_)?/, 'mcp_')}_`, clean };
 const HOOKS: HookSyntax = { naming, events: /^(Before|After)Tool$/, hasLists: false };
 
-const folderOf = ({ env, home }: ClientSettings): string => join(env.GEMINI_CLI_HOME || home, '.gemini');
-const userFile = (settings: ClientSettings): string => join(folderOf(settings), 'settings.json');
+const folderOf = ({ env, home }: Settings): string => join(env.GEMINI_CLI_HOME || home, '.gemini');
+const userFile = (settings: Settings): string => join(folderOf(settings), 'settings.json');
 
 /** A long name is cut in the middle, with `...` in its place. */
 const readName = (name: string): NamePattern => fromGlob(name.replace('...', '*'));
 
-function layersOf(settings: ClientSettings): Promise<Layer[]> {
+const FRONT_MATTER: FrontMatterSyntax = {
+  naming,
+  read: readName,
+  effectOf: (key) => (key === 'tools' ? 'offer' : undefined),
+};
+
+function layersOf(settings: Settings): Promise<Layer[]> {
   const { env } = settings;
   const system = env.GEMINI_CLI_SYSTEM_SETTINGS_PATH || join(SYSTEM_FOLDER, 'settings.json');
   return settings.layers([
@@ -50,7 +48,7 @@ function layersOf(settings: ClientSettings): Promise<Layer[]> {
   ]);
 }
 
-const policiesOf = async (settings: ClientSettings): Promise<Policies> =>
+const policiesOf = async (settings: Settings): Promise<Policies> =>
   Policies.read(settings, await layersOf(settings), folderOf(settings), SYSTEM_FOLDER);
 
 /** The lists of tools. They take `*` only for a whole server, so such a rule is rewritten for each tool. */
@@ -61,19 +59,11 @@ function toolRules(layers: Layer[], server: MovedServer): Rule[] {
       if (effect === 'deny' || name === '*' || name === 'mcp_*') return readName(name);
       return exactNames(name === whole ? (server.tools ?? []).map((tool) => whole.slice(0, -1) + clean(tool)) : [name]);
     };
+    const needsOwnRule = effect === 'ask' || (effect !== 'deny' && !server.tools);
+    const untilListed = effect !== 'ask' && { needsTools: true, rewrite() {} };
     const forWhole = layers
-      .filter(
-        ({ root }) =>
-          listAt(root, ['tools', key]).includes(whole) && effect !== 'deny' && (effect === 'ask' || !server.tools),
-      )
-      .map(
-        (layer): Rule => ({
-          effect,
-          layer,
-          what: `${whole} in tools.${key}`,
-          ...(effect !== 'ask' && { needsTools: true, rewrite() {} }),
-        }),
-      );
+      .filter(({ root }) => needsOwnRule && listAt(root, ['tools', key]).includes(whole))
+      .map((layer): Rule => ({ effect, layer, what: `${whole} in tools.${key}`, ...untilListed }));
     return [...forWhole, ...listRules(layers, server, { path: ['tools', key], effect, naming, read })];
   };
   // An excluded name with no server in it is that tool of any server.
@@ -90,7 +80,7 @@ function toolRules(layers: Layer[], server: MovedServer): Rule[] {
   ];
 }
 
-async function serverRules(layers: Layer[], server: MovedServer, settings: ClientSettings): Promise<Rule[]> {
+async function serverRules(layers: Layer[], server: MovedServer, settings: Settings): Promise<Rule[]> {
   const name = server.name.toLowerCase().trim();
   const { entryName } = server.gateway;
   const lists = ({ root }: Layer, key: string, wanted: string): boolean =>
@@ -113,41 +103,24 @@ async function serverRules(layers: Layer[], server: MovedServer, settings: Clien
     if (!lists(layer, 'allowed', name)) rules.push(switchedOff(layer, server, 'mcp.allowed'));
     else if (!lists(layer, 'allowed', entryName.toLowerCase())) {
       // That approves all of the gateway's tools, but a window is refused the servers that the list lacks.
-      rules.push({
-        effect: 'offer',
-        layer,
-        what: 'mcp.allowed',
-        rewrite: (plan) => plan.append(layer.file, ['mcp', 'allowed'], entryName),
-      });
+      const rewrite: Rule['rewrite'] = (plan) => plan.append(layer.file, ['mcp', 'allowed'], entryName);
+      rules.push({ effect: 'offer', layer, what: 'mcp.allowed', rewrite });
     }
   }
   // It reads a project's settings only in that very folder, so below it the project's rules would be missing.
-  if (
-    server.isFromClient &&
-    server.project !== undefined &&
-    settings.project !== undefined &&
-    server.project !== settings.project
-  ) {
-    rules.push({ effect: 'deny', layer: layers[0] as Layer, what: `"${server.name}" only in ${server.project}` });
-  }
+  const isElsewhere = server.project && settings.project && server.project !== settings.project;
+  if (server.isFromClient && isElsewhere) rules.push(onlyInItsProject(layers[0] as Layer, server));
   return rules;
 }
 
-function agentRules(server: MovedServer, settings: ClientSettings): Rule[] {
+function agentRules(server: MovedServer, settings: Settings): Rule[] {
   const ofProject = settings.project === undefined ? folderOf(settings) : join(settings.project, '.gemini');
   const files = [
     ...editableIn(join(folderOf(settings), 'agents'), '.md', 'user'),
     ...(ofProject === folderOf(settings) ? [] : editableIn(join(ofProject, 'agents'), '.md', 'team')),
   ];
-  const syntax: FrontMatterSyntax = {
-    naming,
-    read: readName,
-    effectOf: (key) => (key === 'tools' ? 'offer' : undefined),
-  };
-  return frontMatterRules(files, server, syntax, settings).map((rule) =>
-    rule.tools?.includes('*')
-      ? { ...rule, rewrite: undefined, whyNotRewritten: 'cannot name a part of the gateway' }
-      : rule,
+  return frontMatterRules(files, server, FRONT_MATTER, settings).map((rule) =>
+    rule.tools?.includes('*') ? { ...rule, rewrite: undefined, obstacle: 'cannot name a part of the gateway' } : rule,
   );
 }
 
@@ -162,7 +135,7 @@ export const gemini: Client = {
     const env = { ...Object.fromEntries(variables.map((name) => [name, `$${name}`])), ...launch.env };
     return { ...commandKeys({ ...launch, env }), timeout: atLeast(callMs, timeout, 600_000) };
   },
-  filteredVariables: (variables, { env }) =>
+  blockedVariables: (variables, { env }) =>
     variables.filter((name) => REDACTED.test(name) || SECRET_VALUE.test(env[name] ?? '')),
   clientOnlyKeys: ['authProviderType', 'targetAudience', 'targetServiceAccount'],
   handledKeys: ['trust'],
@@ -189,6 +162,6 @@ export const gemini: Client = {
   async risks(settings, entryName) {
     const trust = valueAt(await settings.root(userFile(settings)), ['mcpServers', entryName, 'trust']);
     const approval = blanketApprovalRisk(`"trust" on "${entryName}"`, trust === true);
-    return [...approval, commandLineRulesRisk('--policy, --allowed-tools, --allowed-mcp-server-names')];
+    return [...approval, commandLineRisk('--policy, --allowed-tools, --allowed-mcp-server-names')];
   },
 };

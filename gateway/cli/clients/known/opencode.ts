@@ -5,8 +5,13 @@ import { legalName } from '../../../../core/names.js';
 import { foldersUpFrom } from '../../../config/project-folders.js';
 import { entriesAt, valueAt } from '../../../config/value-at.js';
 import { atLeast, blanketApprovalRisk, type Client } from '../client.js';
+import { type FrontMatterSyntax, frontMatterRules } from '../rules/front-matter.js';
+import { MAY_READ_NAMES } from '../rules/hooks.js';
+import { fromGlob, toGlob } from '../rules/name-pattern.js';
+import { renamePattern, type ToolNaming } from '../rules/naming.js';
+import type { MovedServer, Rule } from '../rules/rule.js';
+import { fixedGuard } from '../rules/rule.js';
 import {
-  type ClientSettings,
   editable,
   editableIn,
   filesIn,
@@ -14,12 +19,8 @@ import {
   type Layer,
   managed,
   onPlatform,
-} from '../rules/client-settings.js';
-import { type FrontMatterSyntax, frontMatterRules } from '../rules/front-matter.js';
-import { MAY_READ_NAMES } from '../rules/hooks.js';
-import { fromGlob, toGlob } from '../rules/name-pattern.js';
-import { renamePattern, type ToolNaming } from '../rules/naming.js';
-import type { MovedServer, Rule } from '../rules/rule.js';
+  type Settings,
+} from '../rules/settings.js';
 import { mergedServerRules, switchedOff } from '../rules/whole-server.js';
 import { xdgConfigFolder } from './application-folder.js';
 
@@ -33,24 +34,24 @@ const MANAGED_FOLDER = onPlatform({
 });
 
 const naming: ToolNaming = { start: (server) => `${legalName(server)}_`, clean: legalName };
-const userFolder = (settings: ClientSettings): string => join(xdgConfigFolder(settings), 'opencode');
-const userFiles = (settings: ClientSettings): string[] =>
+const userFolder = (settings: Settings): string => join(xdgConfigFolder(settings), 'opencode');
+const userFiles = (settings: Settings): string[] =>
   ['config.json', ...NAMES].map((name) => join(userFolder(settings), name));
 
 /** It merges all of these, so the one that has servers is preferred, and then the one that counts most. */
-function userFile(settings: ClientSettings): string {
+function userFile(settings: Settings): string {
   if (settings.env.OPENCODE_CONFIG) return settings.env.OPENCODE_CONFIG;
   const present = userFiles(settings).filter((file) => existsSync(file));
   const withServers = present.findLast((file) => /"mcp"\s*:/.test(settings.text(file) ?? ''));
   return withServers ?? present.at(-1) ?? join(userFolder(settings), 'opencode.json');
 }
 
-function projectFolders({ project }: ClientSettings): string[] {
+function projectFolders({ project }: Settings): string[] {
   return project === undefined ? [] : foldersInRepository(project, foldersUpFrom(project));
 }
 
 /** The folders that hold agents and plugins. */
-function foldersOf(settings: ClientSettings): { folder: string; scope: Layer['scope'] }[] {
+function foldersOf(settings: Settings): { folder: string; scope: Layer['scope'] }[] {
   const users = [userFolder(settings), join(settings.home, '.opencode'), settings.env.OPENCODE_CONFIG_DIR || []].flat();
   const teams = projectFolders(settings)
     .map((folder) => join(folder, '.opencode'))
@@ -61,7 +62,7 @@ function foldersOf(settings: ClientSettings): { folder: string; scope: Layer['sc
   ];
 }
 
-async function layersOf(settings: ClientSettings): Promise<Layer[]> {
+async function layersOf(settings: Settings): Promise<Layer[]> {
   const { OPENCODE_CONFIG: named, OPENCODE_CONFIG_CONTENT: content, OPENCODE_PERMISSION: permission } = settings.env;
   const layers = await settings.layers([
     ...[...userFiles(settings), ...(named ? [named] : [])].map((file) => editable(file, 'user')),
@@ -121,7 +122,7 @@ function serverRules(layers: Layer[], server: MovedServer): Rule[] {
   return rules;
 }
 
-function pluginRules(server: MovedServer, settings: ClientSettings): Rule[] {
+function pluginRules(server: MovedServer, settings: Settings): Rule[] {
   return foldersOf(settings).flatMap(({ folder, scope }) =>
     ['plugin', 'plugins']
       .flatMap((name) => filesIn(join(folder, name), ['.js', '.ts']))
@@ -129,15 +130,7 @@ function pluginRules(server: MovedServer, settings: ClientSettings): Rule[] {
         const text = settings.text(file) ?? '';
         if (!/tool\.execute|permission\.ask/.test(text)) return [];
         const isUncertain = !text.includes(naming.start(server.name));
-        return [
-          {
-            effect: 'guard',
-            layer: { file, scope, root: {} },
-            what: 'a plugin',
-            whyNotRewritten: MAY_READ_NAMES,
-            isUncertain,
-          },
-        ];
+        return [fixedGuard({ file, scope, root: {} }, 'a plugin', MAY_READ_NAMES, isUncertain)];
       }),
   );
 }

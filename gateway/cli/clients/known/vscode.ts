@@ -1,11 +1,11 @@
 import { basename, extname, join } from 'node:path';
 import { isJsonObject } from '../../../../core/json.js';
-import { type Client, commandKeys, unreadableSwitchesRisk } from '../client.js';
-import { type ClientSettings, editableIn } from '../rules/client-settings.js';
+import { type Client, commandKeys, hiddenSwitchesRisk } from '../client.js';
 import { flatHookRules } from '../rules/hooks.js';
+import { editableIn, type Settings } from '../rules/settings.js';
 import { applicationFolder } from './application-folder.js';
 
-const userFolder = (settings: ClientSettings): string => join(applicationFolder(settings), 'Code', 'User');
+const userFolder = (settings: Settings): string => join(applicationFolder(settings), 'Code', 'User');
 
 export const vscode: Client = {
   names: ['vscode'],
@@ -29,6 +29,5 @@ export const vscode: Client = {
     ];
     return flatHookRules(await settings.layers(files), server, /ToolUse/, settings);
   },
-  risks: async (settings) =>
-    unreadableSwitchesRisk('VS Code', join(userFolder(settings), 'globalStorage', 'state.vscdb')),
+  risks: async (settings) => hiddenSwitchesRisk('VS Code', join(userFolder(settings), 'globalStorage', 'state.vscdb')),
 };

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { type Client, commandKeys } from '../client.js';
-import { type ClientSettings, editable, inProject } from '../rules/client-settings.js';
 import { flatHookRules } from '../rules/hooks.js';
+import { editable, inProject, type Settings } from '../rules/settings.js';
 
-const folderOf = ({ home }: ClientSettings): string => join(home, '.codeium', 'windsurf');
+const folderOf = ({ home }: Settings): string => join(home, '.codeium', 'windsurf');
 
 export const windsurf: Client = {
   names: ['windsurf'],

@@ -2,16 +2,16 @@ import { join } from 'node:path';
 import { entriesAt, valueAt } from '../../../config/value-at.js';
 import { atLeast, type Client, commandKeys } from '../client.js';
 import { isSameValue } from '../plan/changes.js';
-import { type ClientSettings, editable, inProject, type Layer } from '../rules/client-settings.js';
 import { exposedName } from '../rules/naming.js';
 import type { MovedServer, Rule } from '../rules/rule.js';
+import { editable, inProject, type Layer, type Settings } from '../rules/settings.js';
 import { ownServerRules } from '../rules/whole-server.js';
 import { applicationFolder, xdgConfigFolder } from './application-folder.js';
 
 const PERMISSIONS = ['agent', 'tool_permissions', 'tools'];
 const EFFECTS: Record<string, Rule['effect']> = { allow: 'allow', confirm: 'ask', deny: 'deny' };
 
-function userFile(settings: ClientSettings): string {
+function userFile(settings: Settings): string {
   const folder =
     process.platform === 'win32' ? join(applicationFolder(settings), 'Zed') : join(xdgConfigFolder(settings), 'zed');
   return join(folder, 'settings.json');
@@ -31,23 +31,16 @@ function permissionRules(layer: Layer, server: MovedServer): Rule[] {
     const tool = key.slice(start.length);
     const rule = { effect, tools: [tool], what: `the permission for ${key}` };
     if (effect === 'deny') return [{ ...rule, layer, isFinal: true }];
-    return keyRule(
-      layer,
-      rule,
-      [...PERMISSIONS, `mcp:${server.gateway.entryName}:${exposedName(server, tool)}`],
-      value,
-    );
+    const newKey = `mcp:${server.gateway.entryName}:${exposedName(server, tool)}`;
+    return keyRule(layer, rule, [...PERMISSIONS, newKey], value);
   });
 }
 
 function profileRules(layer: Layer, server: MovedServer): Rule[] {
   return entriesAt(layer.root, 'agent', 'profiles').flatMap(([profile, written]) =>
     entriesAt(written, 'context_servers', server.name, 'tools').flatMap(([tool, isOn]) => {
-      const rule: Omit<Rule, 'layer'> = {
-        effect: isOn ? 'offer' : 'guard',
-        tools: [tool],
-        what: `${tool} in the profile "${profile}"`,
-      };
+      const what = `${tool} in the profile "${profile}"`;
+      const rule: Omit<Rule, 'layer'> = { effect: isOn ? 'offer' : 'guard', tools: [tool], what };
       const path = ['agent', 'profiles', profile, 'context_servers', server.gateway.entryName, 'tools'];
       return keyRule(layer, rule, [...path, exposedName(server, tool)], isOn);
     }),

@@ -91,12 +91,8 @@ async function readCandidate(
   project?: string,
 ): Promise<Candidate> {
   const { client, plan, file, settings } = context;
-  const {
-    entry: translated,
-    ignoredKeys,
-    faults,
-  } = ownSpelling(PRODUCTS[client.names[0]], file, plan.root(file), path);
-  const entry = withAbsoluteFiles(translated, project ?? workspaceOf(file));
+  const { ignoredKeys, faults, ...translated } = ownSpelling(PRODUCTS[client.names[0]], file, plan.root(file), path);
+  const entry = withAbsoluteFiles(translated.entry, project ?? workspaceOf(file));
   entry.timeoutMs ??= await client.callLimitMs?.(settings);
   const candidate = { name, path, written: objectAt(plan.root(file), path), entry, ignoredKeys, project };
   const reason = whyItStays(context, candidate);

@@ -5,22 +5,18 @@ import { isWithin, realFolder } from '../../../config/project-folders.js';
 import { rulesOf } from '../client.js';
 import type { ConnectContext } from '../connect-context.js';
 import { gatewayServers } from '../gateway-servers.js';
-import { type ClientSettings, UnreadableSettings } from '../rules/client-settings.js';
 import type { MovedServer, Rule } from '../rules/rule.js';
+import { type Settings, UnreadableSettings } from '../rules/settings.js';
 
 /** The projects whose rules a move looks at. */
-export async function knownProjects({ client, settings, project }: ConnectContext): Promise<ClientSettings[]> {
+export async function knownProjects({ client, settings, project }: ConnectContext): Promise<Settings[]> {
   const folders = project ? [project] : [process.cwd(), ...((await client.projects?.(settings)) ?? [])];
   return [...new Set(folders.filter((folder) => existsSync(folder)).map(realFolder))].map((folder) =>
     settings.in(folder),
   );
 }
 
-export async function knownRules(
-  context: ConnectContext,
-  server: MovedServer,
-  projects: ClientSettings[],
-): Promise<Rule[]> {
+export async function knownRules(context: ConnectContext, server: MovedServer, projects: Settings[]): Promise<Rule[]> {
   const { client, settings, report } = context;
   const keyOf = ({ layer, effect, what }: Rule): string => JSON.stringify([layer.file, layer.scope, effect, what]);
   const found = await rulesOf(client, server, settings.in(server.project));
@@ -42,7 +38,7 @@ const describe = ({ what, layer }: Rule): string => `${what} (${layer.file})`;
 /** Why the rules keep a server in the client, if they do. */
 export function whyRulesBlockMove(rules: Rule[]): string | undefined {
   const rule = rules.find(({ effect, rewrite }) => (effect === 'guard' || effect === 'offer') && !rewrite);
-  return rule && `${describe(rule)} ${rule.whyNotRewritten}`;
+  return rule && `${describe(rule)} ${rule.obstacle}`;
 }
 
 /** The denials that hold wherever the server is offered. They go in its entry, and so hold for every client. */

@@ -2,8 +2,8 @@ import { escapeUnseen } from '../../../../core/visible-text.js';
 import { listAt, valueAt } from '../../../config/value-at.js';
 import type { ConnectContext } from '../connect-context.js';
 import { asSeenBy, type GatewayServer, gatewayServers, isOutdated, oldNames } from '../gateway-servers.js';
-import type { ClientSettings } from '../rules/client-settings.js';
 import type { MovedServer, Rule } from '../rules/rule.js';
+import type { Settings } from '../rules/settings.js';
 import { type Candidate, findCandidates, findSameNameInClient } from './candidates.js';
 import { notesOn } from './entry-notes.js';
 import { knownProjects, knownRules, restrictionsOf, rewriteRules, whyRulesBlockMove } from './known-rules.js';
@@ -22,11 +22,11 @@ interface MovingServer extends Candidate {
   notes: string[];
 }
 
-/** Moves a client's servers into the gateway's config, within the plan. Its public methods are called in the order in which they are written. */
+/** Moves a client's servers into the gateway's config, within the plan. Call its public methods from first to last. */
 export class Move {
   private moving: MovingServer[] = [];
   private oldEntries: OldEntry[] = [];
-  private projects: ClientSettings[] = [];
+  private projects: Settings[] = [];
   /** The servers that earlier runs moved out of this client. */
   private earlier: MovedServer[] = [];
 
@@ -60,10 +60,10 @@ export class Move {
       if (await this.isMovedAlready(candidate, present)) continue;
       const old = oldEntryOf(context, candidate, this.oldEntries);
       if (old && !old.now) this.drop(candidate);
-      else if (candidate.reason) this.keepInClient({ ...candidate, old }, candidate.reason);
+      else if (candidate.reason) this.skip({ ...candidate, old }, candidate.reason);
       else await this.tryToMove(candidate, old, present);
     }
-    await this.keepSameNamesInClient();
+    await this.skipSameNames();
   }
 
   /** Asks remote servers whether they need a sign-in, and lists the tools that rules must name one by one. */
@@ -88,9 +88,8 @@ export class Move {
         return undefined;
       }),
     );
-    for (const [index, moving] of [...this.moving].entries())
-      if (reasons[index]) this.keepInClient(moving, reasons[index]);
-    await this.keepSameNamesInClient();
+    for (const [index, moving] of [...this.moving].entries()) if (reasons[index]) this.skip(moving, reasons[index]);
+    await this.skipSameNames();
   }
 
   async writeServers(): Promise<void> {
@@ -135,12 +134,11 @@ export class Move {
     plan.writeLast(entryFile);
     let switchFile = file;
     for (const { name, path, written } of this.moving) {
-      const disabledStub =
-        project === undefined ? await client.disabledStub?.(name, this.projects, written) : undefined;
+      const stub = project === undefined ? await client.disabledStub?.(name, this.projects, written) : undefined;
       if (project !== undefined && client.switchOff) switchFile = client.switchOff(plan, name, project);
-      else if (!disabledStub) plan.set(file, path, undefined);
-      for (const [key, value] of Object.entries(disabledStub ?? {})) plan.set(file, [...path, key], value);
-      if (disabledStub) report.push(`A disabled "${name}" stays in ${file}, for projects whose settings build on it.`);
+      else if (!stub) plan.set(file, path, undefined);
+      for (const [key, value] of Object.entries(stub ?? {})) plan.set(file, [...path, key], value);
+      if (stub) report.push(`A disabled "${name}" stays in ${file}, for projects whose settings build on it.`);
     }
     if (project === undefined) await this.restoreDisabledStubs();
     plan.writeLast(switchFile);
@@ -158,18 +156,16 @@ export class Move {
     for (const { name, entry, project } of this.earlier) {
       const path = [...client.section(file, plan.root(file)), name];
       if (project !== undefined || valueAt(plan.root(file), path) !== undefined) continue;
-      const disabledStub = await client.disabledStub?.(name, this.projects);
-      if (!disabledStub) continue;
-      plan.set(file, path, { ...(entry.url ? { url: entry.url } : { command: entry.command }), ...disabledStub });
+      const stub = await client.disabledStub?.(name, this.projects);
+      if (!stub) continue;
+      plan.set(file, path, { ...(entry.url ? { url: entry.url } : { command: entry.command }), ...stub });
       report.push(`Added a disabled "${name}" to ${file}, because a project's settings build on it.`);
     }
   }
 
   /** A server whose entry was left behind, switched off, by an earlier move. */
-  private async isMovedAlready(
-    { name, project, entry, written }: Candidate,
-    present: GatewayServer[],
-  ): Promise<boolean> {
+  private async isMovedAlready(candidate: Candidate, present: GatewayServer[]): Promise<boolean> {
+    const { name, project, entry, written } = candidate;
     const { client, settings } = this.context;
     const moved = present.find((other) => other.project === project && oldNames(client, other.entry).includes(name));
     const isOverlay = entry.command === undefined && entry.url === undefined;
@@ -185,21 +181,20 @@ export class Move {
     const { id, entry } = placement;
     const server = { name, id, entry, project, written, isFromClient: true, gateway: this.context.gateway };
     const rules = await knownRules(this.context, server, this.projects);
-    const whyNotRewritten = whyRulesBlockMove(rules);
-    if (whyNotRewritten) return this.keepInClient({ ...candidate, old }, whyNotRewritten);
+    const obstacle = whyRulesBlockMove(rules);
+    if (obstacle) return this.skip({ ...candidate, old }, obstacle);
     if (!placement.isDuplicate) present.push(placement);
     this.moving.push({ ...candidate, placement, server, rules, old, notes: [] });
   }
 
-  private async keepSameNamesInClient(): Promise<void> {
+  private async skipSameNames(): Promise<void> {
     for (const moving of this.moving) {
       const file = await findSameNameInClient(this.context, moving, this.moving);
-      if (file)
-        this.keepInClient(moving, `another "${moving.name}" stays in ${file}, and a window would then have both`);
+      if (file) this.skip(moving, `another "${moving.name}" stays in ${file}, and a window would then have both`);
     }
   }
 
-  private keepInClient(candidate: Candidate & { old?: OldEntry }, reason: string): void {
+  private skip(candidate: Candidate & { old?: OldEntry }, reason: string): void {
     const { name, project, old } = candidate;
     this.moving = this.moving.filter((moving) => moving !== candidate);
     const whose = project === this.context.project ? '' : ` of ${project}`;

@@ -30,13 +30,8 @@ export function takeBackOldMove({ plan, file, own }: ConnectContext): OldEntry[]
       const { path, after: placed } = change;
       const now = valueAt(plan.root(config), path);
       const text = plan.draft(config).get(path);
-      entries.push({
-        path,
-        placed,
-        now: isJsonObject(now) ? now : undefined,
-        text,
-        isReleased: plan.release(config, path),
-      });
+      const isReleased = plan.release(config, path);
+      entries.push({ path, placed, now: isJsonObject(now) ? now : undefined, text, isReleased });
     }
   }
   plan.redoSource();
@@ -45,18 +40,17 @@ export function takeBackOldMove({ plan, file, own }: ConnectContext): OldEntry[]
 
 export function oldEntryOf(
   { client }: ConnectContext,
-  { name, written }: Candidate,
+  candidate: Candidate,
   entries: OldEntry[],
 ): OldEntry | undefined {
-  const hasSame =
-    (...keys: string[]) =>
-    (entry: OldEntry): boolean =>
-      keys.every((key) => isSameValue(entry.placed[key], written[key]));
+  const { name, written } = candidate;
+  const hasSame = (keys: string[]) => (old: OldEntry) =>
+    keys.every((key) => isSameValue(old.placed[key], written[key]));
   const hasName = ({ path }: OldEntry): boolean =>
     path.at(-1) === name || String(path.at(-1)).startsWith(`${name}-${client.names[0]}`);
   return (
-    entries.filter(hasName).find(hasSame('command', 'url')) ??
-    entries.find(hasSame('command', 'args', 'url')) ??
+    entries.filter(hasName).find(hasSame(['command', 'url'])) ??
+    entries.find(hasSame(['command', 'args', 'url'])) ??
     entries.find(hasName)
   );
 }
@@ -71,7 +65,7 @@ export function repeatEdits({ plan, own }: ConnectContext, { placed, now = place
   }
 }
 
-/** For a server that does not get its old entry again: an entry that the user has edited stays in the config as well. */
+/** For a server that does not get its old entry again: if the user has edited that entry, it stays in the config. */
 export function keepEdited(
   { plan, own, report }: ConnectContext,
   { path, placed, now, text, isReleased }: OldEntry,

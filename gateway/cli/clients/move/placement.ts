@@ -23,16 +23,8 @@ const LAUNCH_KEYS = ['type', 'command', 'args', 'env', 'envFile', 'cwd', 'url', 
 /** The keys that say how a server is started or reached, without its restrictions. */
 function launchSettingsOf(entry: JsonObject): unknown {
   const { command, args = [], env = {}, env_vars: passed = [], envFile, cwd, url, headers = {}, oauth, apiKey } = entry;
-  return JSON.parse(
-    JSON.stringify({ command, args, env, passed, envFile, cwd, url, headers, oauth, apiKey }).replaceAll(
-      '${env:',
-      '${',
-    ),
-  );
-}
-
-function isSameServer(a: JsonObject, b: JsonObject): boolean {
-  return isSameValue(launchSettingsOf(a), launchSettingsOf(b));
+  const text = JSON.stringify({ command, args, env, passed, envFile, cwd, url, headers, oauth, apiKey });
+  return JSON.parse(text.replaceAll('${env:', '${'));
 }
 
 function isDuplicate({ client }: ConnectContext, { name, entry, project }: Candidate, other: GatewayServer): boolean {
@@ -41,9 +33,8 @@ function isDuplicate({ client }: ConnectContext, { name, entry, project }: Candi
   const isOwnProcess = session === 'client' || movedFrom !== undefined || entry.command === undefined;
   // Two names in one client may have different rules, so they stay two servers.
   const hasOtherName = oldNames(client, other.entry).some((old) => old !== name);
-  return (
-    other.project === project && isSameServer(entry, other.entry) && isOwnProcess && !hasOtherName && prefix !== false
-  );
+  const isSame = isSameValue(launchSettingsOf(entry), launchSettingsOf(other.entry));
+  return other.project === project && isSame && isOwnProcess && !hasOtherName && prefix !== false;
 }
 
 function originsOf({ client, project }: ConnectContext, { name, written }: Candidate): string[] {
@@ -99,11 +90,8 @@ export function writeEntry(context: ConnectContext, candidate: Candidate, placem
   const { path, entry, isDuplicate, isUpdate } = placement;
   if (isUpdate) {
     for (const key of LAUNCH_KEYS) plan.set(own.file, [...path, key], candidate.entry[key]);
-    plan.set(
-      own.file,
-      [...path, 'movedFrom'],
-      listAt(entry, ['movedFrom']).filter((mark) => !isCopyMark(mark)),
-    );
+    const origins = listAt(entry, ['movedFrom']).filter((origin) => !isCopyMark(origin));
+    plan.set(own.file, [...path, 'movedFrom'], origins);
   }
   if (isDuplicate) {
     plan.relyOn(own.file, path);
@@ -116,7 +104,7 @@ export function writeEntry(context: ConnectContext, candidate: Candidate, placem
   plan.set(own.file, path, entry, /(^|\s)\/[/*]/.test(text) ? withComments(file, text, entry) : undefined);
 }
 
-/** Leaves the entry with the stricter of what it allows and what `restrictions` allow. Gives whether that changed it. */
+/** Leaves the entry with the stricter of what it allows and what `restrictions` allow. Gives whether it changed. */
 export function tighten({ plan, own }: ConnectContext, path: Path, restrictions: JsonObject): boolean {
   const entry = (): JsonObject => valueAt(plan.root(own.file), path) as JsonObject;
   const before = entry();

@@ -91,7 +91,7 @@ function revertAll(draft: EditedFile, changes: readonly Change[]): Change[] {
   });
 }
 
-/** Takes changes back in a file that may have been edited since, and keeps those edits. Gives those that had to stay. */
+/** Takes changes back in a file that may have been edited since, and keeps those edits. Gives the changes that stay. */
 export function revert(draft: EditedFile, changes: readonly Change[]): Change[] {
   const { text } = draft;
   const kept = revertAll(draft, changes).filter(
@@ -102,9 +102,7 @@ export function revert(draft: EditedFile, changes: readonly Change[]): Change[] 
   if (!changes.some((change) => isInKept(change) && !kept.includes(change))) return kept;
   // A server that stays keeps the restrictions that were added to it.
   draft.text = text;
-  revertAll(
-    draft,
-    changes.filter((change) => !isInKept(change)),
-  );
+  const others = changes.filter((change) => !isInKept(change));
+  revertAll(draft, others);
   return kept;
 }

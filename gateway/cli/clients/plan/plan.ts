@@ -51,18 +51,13 @@ export class Plan {
   set(file: string, path: Path, value: unknown, text?: string): void {
     const draft = this.draft(file);
     // Changes at one path are undone newest first, so this connection depends on the earlier ones too.
-    this.addSourceTo(
+    this.dependOn(
       file,
       (change) => isSameValue(change.path, path) && change.after !== undefined && value !== undefined,
     );
     if (isSameValue(valueAt(this.root(file), path), value)) return;
-    this.addChange(file, {
-      kind: 'value',
-      path,
-      before: draft.get(path),
-      after: value,
-      depth: this.depthOf(file, path),
-    });
+    const depth = this.depthOf(file, path);
+    this.addChange(file, { kind: 'value', path, before: draft.get(path), after: value, depth });
     if (value === undefined) draft.remove(path);
     else draft.set(path, text ?? draft.format(value));
   }
@@ -80,7 +75,7 @@ export class Plan {
   append(file: string, path: Path, item: unknown): void {
     const list = valueAt(this.root(file), path);
     if (Array.isArray(list) && list.some((other) => isSameValue(other, item))) {
-      this.addSourceTo(file, (change) => isSameValue(change.path, path) && isSameValue(change.after, item));
+      this.dependOn(file, (change) => isSameValue(change.path, path) && isSameValue(change.after, item));
       return;
     }
     this.addChange(file, { kind: 'item', path, after: item, depth: this.depthOf(file, path) });
@@ -97,7 +92,7 @@ export class Plan {
 
   /** Keeps what earlier runs wrote at a path, and in its own keys, until this connection is undone too. */
   relyOn(file: string, path: Path): void {
-    this.addSourceTo(file, (change) => startsWith(change.path, path) && change.path.length <= path.length + 1);
+    this.dependOn(file, (change) => startsWith(change.path, path) && change.path.length <= path.length + 1);
   }
 
   /** Likewise keeps the rules that contain this text, which earlier runs for the client wrote into the wanted files. */
@@ -132,7 +127,7 @@ export class Plan {
     return true;
   }
 
-  /** For the gateway's config, which gets its servers before anything else changes. `empty` is its text if it is new. */
+  /** For the gateway's config, which gets its servers before anything else changes. `empty` is a new one's text. */
   writeFirst(file: string, empty: string): void {
     const { draft } = this.open(file);
     if (!draft.original) this.files.set(file, { draft: openDraft(file, Buffer.from(empty)), changes: [] });
@@ -202,7 +197,7 @@ export class Plan {
     this.open(file).changes.push({ ...edit, sources: [this.source] });
   }
 
-  private addSourceTo(file: string, isNeeded: (change: Exclude<Edit, { kind: 'text' }>) => boolean): void {
+  private dependOn(file: string, isNeeded: (change: Exclude<Edit, { kind: 'text' }>) => boolean): void {
     for (const change of this.open(file).changes) {
       if (change.kind !== 'text' && !this.isOwn(change) && isNeeded(change)) change.sources.push(this.source);
     }

@@ -1,8 +1,9 @@
 // Subagents, skills and commands are Markdown files, whose YAML front matter may list tools.
-import type { ClientSettings, LayerFile } from './client-settings.js';
+
 import { type NamePattern, toGlob } from './name-pattern.js';
 import { renamePattern, type ToolNaming } from './naming.js';
 import type { MovedServer, Rule } from './rule.js';
+import type { LayerFile, Settings } from './settings.js';
 
 export interface FrontMatterSyntax {
   naming: ToolNaming;
@@ -31,10 +32,10 @@ function withRewritten(line: string, word: string, at: number, rewritten: string
   const [before, after] = [line.slice(0, at), line.slice(at + word.length)];
   const quote = /["']$/.test(before) && after.startsWith(before.slice(-1)) ? before.slice(-1) : '';
   const isAlone = /^\s+(-\s+)?["']?$|^-\s+["']?$/.test(before) && (before.includes('-') || /^["']?:/.test(after));
-  if (isAlone) return [line, ...rewritten.map((twin) => before + twin + after)].join('\n');
+  if (isAlone) return [line, ...rewritten.map((name) => before + name + after)].join('\n');
   const value = /^["']?:\s*\w+/.exec(after)?.[0];
   const end = value ?? (/[[,]\s*["']$/.test(before) ? quote : '');
-  const more = rewritten.map((twin) => `, ${end && quote}${twin}${end}`).join('');
+  const more = rewritten.map((name) => `, ${end && quote}${name}${end}`).join('');
   return before + word + end + more + after.slice(end.length);
 }
 
@@ -42,7 +43,7 @@ export function frontMatterRules(
   sources: LayerFile[],
   server: MovedServer,
   syntax: FrontMatterSyntax,
-  settings: ClientSettings,
+  settings: Settings,
 ): Rule[] {
   const { naming, read } = syntax;
   return sources.flatMap((source) =>
@@ -51,7 +52,7 @@ export function frontMatterRules(
       const words = [...body.matchAll(/([\w*.-]+)(?:["']?:[ \t]*["']?(\w*))?/g)];
       const isNamed = (word: string): boolean => word === server.name || word.includes(naming.start(server.name));
       if (syntax.fixedKeys?.includes(key) && words.some(([, word = '']) => isNamed(word))) {
-        return [{ effect: 'guard', layer, what: `"${key}"`, whyNotRewritten: 'names this server' }];
+        return [{ effect: 'guard', layer, what: `"${key}"`, obstacle: 'names this server' }];
       }
       return words.flatMap(([, word = '', value]): Rule[] => {
         const effect = syntax.effectOf(key, value);
@@ -62,7 +63,7 @@ export function frontMatterRules(
         if (!renamed?.missing.length) return [];
         const { tools, missing, needsTools } = renamed;
         const rule = { effect, tools, layer, what: `${word} in "${key}"` };
-        if (value === '') return [{ ...rule, effect: 'guard', whyNotRewritten: 'has rules of its own' }];
+        if (value === '') return [{ ...rule, effect: 'guard', obstacle: 'has rules of its own' }];
         const rewrite: Rule['rewrite'] = (plan) =>
           plan.editText(source.file, (text) => {
             const now = `${key}:${sectionsOf(text).find((section) => section.key === key)?.body}`;

@@ -3,11 +3,10 @@ import { dirname, resolve } from 'node:path';
 import { isJsonObject } from '../../../../core/json.js';
 import { statsOf } from '../../../config/file/text-file.js';
 import { valueAt } from '../../../config/value-at.js';
-import type { ClientSettings, Layer } from './client-settings.js';
+import type { Layer, Settings } from './settings.js';
 
 /** Programs whose result does not depend on their input. */
-const HARMLESS_PROGRAMS =
-  /^(:|true|false|exit|echo|printf|cat|tee|touch|mkdir|date|sleep|say|afplay|paplay|notify-send)$/;
+const HARMLESS = /^(:|true|false|exit|echo|printf|cat|tee|touch|mkdir|date|sleep|say|afplay|paplay|notify-send)$/;
 /** Keys that give a hook more to run, or something else on one platform. */
 const OTHER_COMMANDS = ['args', 'bash', 'powershell', 'linux', 'osx', 'windows', 'commandWindows'];
 const LARGEST_SCRIPT_BYTES = 1024 * 1024;
@@ -26,12 +25,12 @@ export function ignoresToolName(hook: unknown): boolean {
     const [program] = line.trim().split(/[\s>]/);
     return !program
       ? line.trim() === ''
-      : HARMLESS_PROGRAMS.test(program) && (!/^(cat|tee)$/.test(program) || line.includes('>'));
+      : HARMLESS.test(program) && (!/^(cat|tee)$/.test(program) || line.includes('>'));
   });
 }
 
 /** Whether a hook, or a script that its command line names, has this text in it. */
-export function mentions(hook: unknown, text: string, layer: Layer, settings: ClientSettings): boolean {
+export function mentions(hook: unknown, text: string, layer: Layer, settings: Settings): boolean {
   const written = JSON.stringify(hook);
   if (written.includes(text)) return true;
   const project = settings.project ?? settings.home;

@@ -1,13 +1,15 @@
 // Hooks as Claude Code, Codex and Gemini CLI write them: for each event, groups of a `matcher` and its `hooks`.
+
 import { isDeepStrictEqual } from 'node:util';
 import { isJsonObject, type JsonObject } from '../../../../core/json.js';
 import { entriesAt, valueAt } from '../../../config/value-at.js';
 import type { Plan } from '../plan/plan.js';
-import type { ClientSettings, Layer } from './client-settings.js';
 import { ignoresToolName, mentions } from './hook-commands.js';
 import { exactNames, fromGlob, fromRegExp, literalOf, type NamePattern, toRegExp } from './name-pattern.js';
 import { renamePattern, type ToolNaming } from './naming.js';
 import type { MovedServer, Rule } from './rule.js';
+import { fixedGuard } from './rule.js';
+import type { Layer, Settings } from './settings.js';
 
 export interface HookSyntax {
   naming: ToolNaming;
@@ -62,17 +64,17 @@ function addRewritten(plan: Plan, { layer, event, index, written, matcher }: Gro
   plan.set(file, path, [now, ...rewritten].join(now.includes(',') && /^[\w\s,-]*$/.test(now) ? ',' : '|'));
 }
 
-export function hookRules(layers: Layer[], server: MovedServer, syntax: HookSyntax, settings: ClientSettings): Rule[] {
+export function hookRules(layers: Layer[], server: MovedServer, syntax: HookSyntax, settings: Settings): Rule[] {
   const groups = layers.flatMap(groupsOf);
   const oldStart = syntax.naming.start(server.name);
   return groups.flatMap((group): Rule[] => {
     const { layer, event, matcher } = group;
     const guard = { effect: 'guard', layer, what: `the ${event} hook${matcher && ` for ${matcher}`}` } as const;
     if (group.hooks.some((hook) => valueAt(hook, ['server']) === server.name)) {
-      return [{ ...guard, whyNotRewritten: 'calls this server by its name' }];
+      return [{ ...guard, obstacle: 'calls this server by its name' }];
     }
     if (event.startsWith('Elicitation') && matcher.includes(server.name)) {
-      return [{ ...guard, whyNotRewritten: "goes by the server's name" }];
+      return [{ ...guard, obstacle: "goes by the server's name" }];
     }
     if (!syntax.events.test(event)) return [];
 
@@ -89,17 +91,17 @@ export function hookRules(layers: Layer[], server: MovedServer, syntax: HookSynt
       mayRun &&
       hooks.some((hook) => !ignoresToolName(hook) && mentions(hook, oldStart.replace(/(?<!_)_+$/, ''), layer, settings))
     ) {
-      return [{ ...guard, tools: renamed?.tools, whyNotRewritten: "has this server's old name in it" }];
+      return [{ ...guard, tools: renamed?.tools, obstacle: "has this server's old name in it" }];
     }
     if (!pattern) {
       const isUncertain = !matcher.includes(server.name);
-      return [{ ...guard, whyNotRewritten: 'has a matcher that Toolbay cannot rewrite', isUncertain }];
+      return [{ ...guard, obstacle: 'has a matcher that Toolbay cannot rewrite', isUncertain }];
     }
     if (!renamed) return [];
 
     const { tools, missing, needsTools } = renamed;
     if (!hooks.every((hook) => ignoresToolName(hook) && valueAt(hook, ['if']) === undefined)) {
-      return [{ ...guard, tools, whyNotRewritten: MAY_READ_NAMES, isUncertain: missing.length === 0 }];
+      return [{ ...guard, tools, obstacle: MAY_READ_NAMES, isUncertain: missing.length === 0 }];
     }
     if (missing.length === 0) return [];
     const rewritten = missing.map((steps) => (isList(matcher, syntax) && literalOf(steps)) || toRegExp(steps));
@@ -108,7 +110,7 @@ export function hookRules(layers: Layer[], server: MovedServer, syntax: HookSynt
 }
 
 /** For a client whose hooks Toolbay does not rewrite. Each is `{ command, matcher }`, in a list for each event. */
-export function flatHookRules(layers: Layer[], server: MovedServer, events: RegExp, settings: ClientSettings): Rule[] {
+export function flatHookRules(layers: Layer[], server: MovedServer, events: RegExp, settings: Settings): Rule[] {
   return layers.flatMap((layer) =>
     entriesAt(layer.root, 'hooks')
       .filter(([event]) => events.test(event))
@@ -118,15 +120,7 @@ export function flatHookRules(layers: Layer[], server: MovedServer, events: RegE
           const isNamed = mentions(hook, server.name, layer, settings);
           const isForOthers = /^[\w|]+$/.test(matcher) && !/mcp/i.test(matcher) && !matcher.includes(server.name);
           if (isForOthers || (matcher === '' && ignoresToolName(hook))) return [];
-          return [
-            {
-              effect: 'guard',
-              layer,
-              what: `the ${event} hook`,
-              whyNotRewritten: MAY_READ_NAMES,
-              isUncertain: !isNamed,
-            },
-          ];
+          return [fixedGuard(layer, `the ${event} hook`, MAY_READ_NAMES, !isNamed)];
         }),
       ),
   );

@@ -1,8 +1,8 @@
 import { listAt } from '../../../config/value-at.js';
-import type { Layer } from './client-settings.js';
 import { type NamePattern, toGlob } from './name-pattern.js';
 import { renamePattern, type ToolNaming } from './naming.js';
 import type { MovedServer, Rule } from './rule.js';
+import type { Layer } from './settings.js';
 
 export interface RuleList {
   path: readonly string[];

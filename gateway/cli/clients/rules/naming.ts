@@ -42,19 +42,18 @@ export interface Renamed {
   needsTools: boolean;
 }
 
-/**
- * Puts a rule into the new names, or gives undefined if it is not about this server. `others` are the rules that have
- * the same effect already. If the rule `allows`, a new pattern that would reach beyond this server's tools is left out.
- */
-export function renamePattern(
-  pattern: NamePattern,
-  {
-    server,
-    naming,
-    others = [],
-    allows,
-  }: { server: MovedServer; naming: ToolNaming; others?: NamePattern; allows?: boolean },
-): Renamed | undefined {
+interface RenameOptions {
+  server: MovedServer;
+  naming: ToolNaming;
+  /** The rules that have the same effect already. */
+  others?: NamePattern;
+  /** If the rule allows, a new pattern that would reach beyond this server's tools is left out. */
+  allows?: boolean;
+}
+
+/** Puts a rule into the new names, or gives undefined if it is not about this server. */
+export function renamePattern(pattern: NamePattern, options: RenameOptions): Renamed | undefined {
+  const { server, naming, others = [], allows } = options;
   const { entryName, hidesNames, maxNameLength } = server.gateway;
   const oldStart = naming.start(server.name);
   const tails = tailsAfter(pattern, oldStart);

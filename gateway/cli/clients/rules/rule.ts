@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../../../core/json.js';
 import type { Plan } from '../plan/plan.js';
-import type { Layer } from './client-settings.js';
+import type { Layer } from './settings.js';
 
 /** A server of the gateway's, or one about to be, as one client knows it. */
 export interface MovedServer {
@@ -48,9 +48,14 @@ export interface Rule {
   /** Whether `rewrite` does better with the server's `tools`. */
   needsTools?: boolean;
   /** Why it cannot be rewritten, as the rest of a sentence that starts with `what`. */
-  whyNotRewritten?: string;
+  obstacle?: string;
   /** What the user can do about a `deny`, as a sentence. */
   remedy?: string;
-  /** It seems to work under the new names, but that is not sure. It stops a move, but blocks no server that has moved. */
+  /** It probably works under the new names. It stops a move, but blocks no server that has moved already. */
   isUncertain?: boolean;
+}
+
+/** A restriction that only the client can apply, and that cannot be rewritten. */
+export function fixedGuard(layer: Layer, what: string, obstacle: string, isUncertain?: boolean): Rule {
+  return { effect: 'guard', layer, what, obstacle, isUncertain };
 }

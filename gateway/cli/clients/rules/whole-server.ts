@@ -1,9 +1,9 @@
 import { valueAt } from '../../../config/value-at.js';
-import type { ClientSettings, Layer } from './client-settings.js';
 import type { MovedServer, Rule } from './rule.js';
+import type { Layer, Settings } from './settings.js';
 
 /** A project's files of servers. */
-export function serverLayers(files: string[], settings: ClientSettings): Promise<Layer[]> {
+export function serverLayers(files: string[], settings: Settings): Promise<Layer[]> {
   return Promise.all(files.map(async (file) => ({ file, scope: 'team', root: await settings.servers(file) })));
 }
 
@@ -21,7 +21,7 @@ export function mergedServerRules(layers: Layer[], section: string[], server: Mo
     const inherits = Object.keys(server.written ?? {}).some(
       (key) => valueAt(rule.layer.root, [...section, server.name, key]) === undefined,
     );
-    return inherits ? { ...rule, effect: 'guard', whyNotRewritten: 'takes some of its settings from this one' } : rule;
+    return inherits ? { ...rule, effect: 'guard', obstacle: 'takes some of its settings from this one' } : rule;
   });
 }
 
@@ -34,4 +34,9 @@ export function inheritedApprovalRules(layer: Layer, server: MovedServer, isAppr
 /** A server that a setting switches off as a whole. */
 export function switchedOff(layer: Layer, server: MovedServer, setting: string): Rule {
   return { effect: 'deny', layer, what: `"${server.name}" switched off by ${setting}`, isFinal: true };
+}
+
+/** A project's server, in a folder below the project where the client would not have had it. */
+export function onlyInItsProject(layer: Layer, { name, project }: MovedServer): Rule {
+  return { effect: 'deny', layer, what: `"${name}" only in ${project}` };
 }

@@ -1,21 +1,13 @@
 import { isJsonObject } from '../../../../core/json.js';
 import type { Product } from './product.js';
 
-const DISTINCTIVE_KEYS = [
-  'model',
-  'model_provider',
-  'model_providers',
-  'approval_policy',
-  'sandbox_mode',
-  'tui',
-  'features',
-];
+const OWN_KEYS = ['model', 'model_provider', 'model_providers', 'approval_policy', 'sandbox_mode', 'tui', 'features'];
 
 export const codex: Product = {
   name: 'codex',
   title: 'Codex',
   paths: /\/\.?codex\/[^/]+\.toml$/,
-  hasDistinctiveKeys: (root) => 'mcp_servers' in root && DISTINCTIVE_KEYS.some((key) => key in root),
+  hasDistinctiveKeys: (root) => 'mcp_servers' in root && OWN_KEYS.some((key) => key in root),
   hasSettings: true,
   hasNoVariables: true,
   adapt(written) {

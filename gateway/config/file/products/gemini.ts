@@ -5,19 +5,13 @@ import { readIfPresent } from '../document.js';
 import type { Variables } from '../resolver.js';
 import { inMilliseconds, type Product, withBraces } from './product.js';
 
-const DISTINCTIVE_KEYS = [
-  ['security', 'auth'],
-  ['selectedAuthType'],
-  ['ui', 'theme'],
-  ['general'],
-  ['contextFileName'],
-];
+const OWN_KEYS = [['security', 'auth'], ['selectedAuthType'], ['ui', 'theme'], ['general'], ['contextFileName']];
 
 export const gemini: Product = {
   name: 'gemini',
   title: 'Gemini CLI',
   paths: /\/(\.gemini\/[^/]+|(\.?gemini(-?cli)?|\.qwen)\/settings\.json|gemini-extension\.json)$/,
-  hasDistinctiveKeys: (root) => DISTINCTIVE_KEYS.some((path) => valueAt(root, path) !== undefined),
+  hasDistinctiveKeys: (root) => OWN_KEYS.some((path) => valueAt(root, path) !== undefined),
   hasSettings: true,
   timeoutMs: inMilliseconds,
   adapt(written) {

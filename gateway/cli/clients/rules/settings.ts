@@ -48,7 +48,7 @@ export function filesIn(folder: string, extensions: string[], depth = 0): string
 }
 
 /** Reads a client's settings as they are on disk for one project, or for none. Each file is read once. */
-export class ClientSettings {
+export class Settings {
   constructor(
     readonly env: Variables,
     readonly project?: string,
@@ -59,8 +59,8 @@ export class ClientSettings {
     return this.env[process.platform === 'win32' ? 'USERPROFILE' : 'HOME'] || homedir();
   }
 
-  in(project: string | undefined): ClientSettings {
-    return new ClientSettings(this.env, project, this.known);
+  in(project: string | undefined): Settings {
+    return new Settings(this.env, project, this.known);
   }
 
   /** Each server is looked up in each project, so what does not depend on those is worked out once. */
@@ -99,7 +99,7 @@ export class ClientSettings {
     });
   }
 
-  /** For a file of servers alone. A client gets none from one that is broken, and it holds no rule that could be lost. */
+  /** For a file that holds only servers. A broken one counts as empty, as it does for the client; no rule is lost. */
   servers(file: string): Promise<JsonObject> {
     return this.root(file).catch(() => ({}));
   }
@@ -130,7 +130,7 @@ export function editable(file: string, scope: Layer['scope']): LayerFile {
 }
 
 /** The editable file at a path in the project, if there is a project. */
-export function inProject({ project }: ClientSettings, ...path: string[]): LayerFile[] {
+export function inProject({ project }: Settings, ...path: string[]): LayerFile[] {
   return project === undefined ? [] : [editable(join(project, ...path), 'team')];
 }
 
