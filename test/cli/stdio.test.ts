@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { Client as EarlierClient } from '@modelcontextprotocol/sdk/client/index.js';
@@ -144,4 +144,18 @@ test('a disguised entry for the gateway itself is not followed', async () => {
   const { url } = await box.serve();
   const group = async () => (await (await box.fetch(`${url}/api/tools`)).json()).groups[0];
   await expect.poll(group).toMatchObject({ status: 'error', error: expect.stringContaining('the gateway itself') });
+});
+
+test('a window pays for no schema: the data folder is found in the config without zod', async () => {
+  const box = sandbox();
+  box.write('toolbay.json', { data: 'data' });
+  await box.serve();
+  const loadsZod = async (command: string) => {
+    // A coverage report lists every script that was loaded.
+    expect((await box.run([command], { NODE_V8_COVERAGE: box.path(command) })).code).toBe(0);
+    const reports = readdirSync(box.path(command)).map((name) => JSON.parse(box.read(`${command}/${name}`)));
+    const files = reports.flatMap(({ result }) => result).filter(({ url }) => url.startsWith('file:'));
+    return files.some(({ url }) => readFileSync(new URL(url), 'utf8').includes('$ZodType'));
+  };
+  expect([await loadsZod('check'), await loadsZod('stdio')]).toEqual([true, false]);
 });
