@@ -64,9 +64,15 @@ export function failUnknownKey(key: string, known: readonly string[], reporter: 
 
 /** Sorts findings as their keys are ordered in the value that they are about. */
 export function inWrittenOrder(findings: readonly Finding[], root: unknown): Finding[] {
+  // One mistake in a generated config can give thousands of findings, so each object's keys are listed once.
+  const keysAt = new Map<string, string[]>();
   const indexOf = (path: Path, depth: number): number => {
     const step = path[depth] ?? -1;
-    return typeof step === 'number' ? step : Object.keys(objectAt(root, path.slice(0, depth))).indexOf(step);
+    if (typeof step === 'number') return step;
+    const above = path.slice(0, depth);
+    const keys = keysAt.get(formatPath(above)) ?? Object.keys(objectAt(root, above));
+    keysAt.set(formatPath(above), keys);
+    return keys.indexOf(step);
   };
   return findings.toSorted(({ path: a }, { path: b }) => {
     const depth = a.findIndex((step, index) => step !== b[index]);
