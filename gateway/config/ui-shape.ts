@@ -15,10 +15,10 @@ export const ui = object({
   memoryBytes: withDefault(
     wholeNumber(8 * MEBIBYTE, 1024 * MEBIBYTE),
     64 * MEBIBYTE,
-    "Lua's memory in one session. Its thread may use up to 128 MiB more for JavaScript.",
+    "Lua's memory in one session. Its process may use up to 128 MiB more for JavaScript.",
   ),
   sessionsPerUser: withDefault(wholeNumber(1), 4, "One user's sessions."),
-  sessions: withDefault(wholeNumber(1), 32, "All users' sessions on one replica. Each is a thread."),
+  sessions: withDefault(wholeNumber(1), 32, "All users' sessions on one replica. Each is a process."),
   idleMs: optional(
     wholeNumber(1, LONGEST_TIMER_MS),
     'How long a session with no call and no open page is kept. Default: an hour, or a day in local mode.',
