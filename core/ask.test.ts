@@ -1,6 +1,14 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { applyAskChange, askStateOf, demandOf, isSameTool, loosens, mustWait, toAskSettings } from './ask.js';
+import {
+  applyAskChange,
+  approvalRequirementOf,
+  askStateOf,
+  isSameTool,
+  loosens,
+  mustWait,
+  toAskSettings,
+} from './ask.js';
 import { escapeUnseen, UNSEEN } from './visible-text.js';
 
 const SEEDED = { seed: 8, numRuns: 300 };
@@ -22,7 +30,7 @@ const rule = fc.record({
   always: maybe(fc.boolean()),
 });
 const waits = (subject, settings, rules = []) =>
-  mustWait(askStateOf(subject, toAskSettings(settings), demandOf(rules, subject)));
+  mustWait(askStateOf(subject, toAskSettings(settings), approvalRequirementOf(rules, subject)));
 
 test('a change that needs no "approve" never lets a waiting tool run', () => {
   const tightening = change.filter((each) => !loosens(each));

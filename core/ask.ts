@@ -12,7 +12,7 @@ export interface Askable {
 }
 
 /** What the policy requires of a tool that it sets to ask first. */
-export interface Demand {
+export interface ApprovalRequirement {
   readonly always: boolean;
   readonly elicit: boolean;
   readonly reason?: string;
@@ -37,11 +37,11 @@ export function toAskSettings({ asks, grants }: AskList): AskSettings {
 }
 
 /** Every rule that fits counts and the strictest wins, so no rule can loosen another, in any order. */
-export function demandOf(
+export function approvalRequirementOf(
   rules: readonly AskRule[],
   { group, originalName }: Pick<Askable, 'group' | 'originalName'>,
   isKnownReadOnly: (rule: AskRule) => boolean = () => false,
-): Demand | undefined {
+): ApprovalRequirement | undefined {
   const fitting = rules.filter(
     (rule) =>
       matchesPattern(rule.group ?? '*', group) &&
@@ -58,7 +58,7 @@ export function demandOf(
 }
 
 /** Whether the user may answer "always allow", and whether such an answer from before still counts. */
-export function offersAlways(requirement: Demand | undefined): boolean {
+export function offersAlways(requirement: ApprovalRequirement | undefined): boolean {
   return requirement?.always !== false;
 }
 
@@ -74,7 +74,7 @@ export function isSameTool(approved: Askable, current: Askable): boolean {
 const RUNS_AT_ONCE: AskState = Object.freeze({});
 
 /** The first that applies wins: the policy, the tool's row, its group's row. */
-export function askStateOf(tool: Askable, settings: AskSettings, requirement?: Demand): AskState {
+export function askStateOf(tool: Askable, settings: AskSettings, requirement?: ApprovalRequirement): AskState {
   const rows = settings.asks.get(tool.group);
   if (!requirement && !(rows?.get(tool.originalName) ?? rows?.get(WHOLE_GROUP))) return RUNS_AT_ONCE;
   const ask = requirement ? 'policy' : 'user';

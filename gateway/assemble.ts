@@ -1,6 +1,6 @@
 // The one place where the gateway's parts are made and joined. Its three lists are the places to plug in.
 
-import { Access } from './auth/access.js';
+import { AccessControl } from './auth/access.js';
 import type { Next } from './calls/call.js';
 import { CallLimits } from './calls/call-limits.js';
 import { createCallPath } from './calls/call-path.js';
@@ -45,7 +45,7 @@ import { ServerRegistry } from './sources/servers/server-registry.js';
 
 export interface Parts {
   readonly runtime: Runtime;
-  readonly access: Access;
+  readonly access: AccessControl;
   readonly guard: RequestGuard;
   readonly streams: Streams;
   readonly catalog: Catalog;
@@ -60,7 +60,7 @@ export interface Parts {
 export async function assemble(runtime: Runtime, database: FeatureDatabase, extensions: Extensions): Promise<Parts> {
   const { config } = runtime;
   const hooks = [...(extensions.hooks ?? []), ...(await loadHooks(config.hookModules))];
-  const access = new Access(runtime, extensions.authenticate);
+  const access = new AccessControl(runtime, extensions.authenticate);
   const streams = new Streams(runtime);
   const running = new RunningCalls(new CallLimits(runtime));
   const catalog = new Catalog(runtime);

@@ -3,8 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Hono } from 'hono';
 import { createApp } from './app.js';
 import { assemble, type Parts } from './assemble.js';
-import type { LocalKey } from './auth/local-key.js';
-import { outdatedBy } from './auth/outdated.js';
+import { affectedByReload } from './auth/affected-by-reload.js';
 import type { ReadWindowSetup } from './config/client-window.js';
 import type { Config } from './config/types.js';
 import type { Extensions } from './extensions.js';
@@ -12,6 +11,7 @@ import { FEATURE_TABLES } from './features/tables.js';
 import { messageOf } from './kernel/errors.js';
 import { logToStderr } from './kernel/log.js';
 import type { Runtime } from './runtime.js';
+import type { LocalKey } from './store/encryption/local-key.js';
 import { openStore } from './store/open-store.js';
 
 /** What is built from these keys at the start cannot be replaced while calls run. */
@@ -54,7 +54,7 @@ async function reload({ runtime, catalog, streams }: Parts, wanted: Config): Pro
   if (needRestart.includes('local')) return ['auth'];
   runtime.config = { ...wanted, ...Object.fromEntries(RESTART_KEYS.map((key) => [key, before[key]])) };
   // Callers who are still allowed will reconnect.
-  streams.closeWhere(outdatedBy(before, runtime.config));
+  streams.closeWhere(affectedByReload(before, runtime.config));
   await catalog.reloadConfig(before);
   return needRestart;
 }

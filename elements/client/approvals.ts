@@ -24,7 +24,7 @@ export function approvalMethods({ json, send }: Transport): ApprovalMethods {
 }
 
 /** Adds `approvals=true` if `events` has `approval`. That tells the gateway that the user can see approvals. */
-export function carrying(events: readonly string[], transport: Transport): Transport {
+export function withApprovalsQuery(events: readonly string[], transport: Transport): Transport {
   if (!events.includes('approval')) return transport;
   const send: Transport['send'] = (path, request) =>
     transport.send(`${path}${path.includes('?') ? '&' : '?'}approvals=true`, request);

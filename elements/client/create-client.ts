@@ -19,7 +19,7 @@ import type {
   ToolResult,
 } from '../../core/wire.js';
 import { type ActivityClient, activityClient } from './activity.js';
-import { type ApprovalMethods, approvalMethods, carrying } from './approvals.js';
+import { type ApprovalMethods, approvalMethods, withApprovalsQuery } from './approvals.js';
 import { type CallOptions, callTool, type SubmitOptions, type Submitted, submitCall } from './call-tool.js';
 import { type EventHandlers, type Subscription, subscribe } from './event-stream.js';
 import { createToolset, type ModelApi, type Toolset } from './toolset.js';
@@ -187,7 +187,7 @@ export function createClient(options: ClientOptions): Client {
     listTokens: async (request) => (await json<{ tokens: TokenInfo[] }>('tokens', request)).tokens,
     createToken: (token = {}) => json('tokens', { method: 'POST', body: token }),
     revokeToken: (id) => remove(item('tokens', id)),
-    subscribe: (handlers) => subscribe(carrying(Object.keys(handlers), transport), handlers),
+    subscribe: (handlers) => subscribe(withApprovalsQuery(Object.keys(handlers), transport), handlers),
     ...activityClient(transport),
     view: (session = DEFAULT_VIEW_SESSION) => createViewLink(transport, session),
     health: (request) => json('health', request),

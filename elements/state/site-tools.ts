@@ -1,5 +1,5 @@
 import type { AskOverview, AskState } from '../../core/approval-wire.js';
-import { askStateOf, demandOf, toAskSettings } from '../../core/ask.js';
+import { approvalRequirementOf, askStateOf, toAskSettings } from '../../core/ask.js';
 import { applyChange, type Choices, NO_CHOICES } from '../../core/choices.js';
 import { isEnabled } from '../../core/enablement.js';
 import { siteGroupId } from '../../core/groups.js';
@@ -130,7 +130,7 @@ export class SiteTools {
     return (originalName) => {
       // Whether a grant has lapsed is found out when the tool is called.
       const tool = { group, originalName, fingerprint: settings.grants.get(group)?.get(originalName) ?? '' };
-      return askStateOf(tool, settings, demandOf(rules, tool));
+      return askStateOf(tool, settings, approvalRequirementOf(rules, tool));
     };
   }
 

@@ -1,6 +1,6 @@
 import { CALLER_HEADER, type PageEvents } from '../../core/page-wire.js';
 import type { Problem } from '../../core/wire.js';
-import { carrying } from '../client/approvals.js';
+import { withApprovalsQuery } from '../client/approvals.js';
 import { type EventHandlers, type Subscription, subscribe } from '../client/event-stream.js';
 import { GatewayError, localError } from '../client/gateway-error.js';
 import type { Transport } from '../client/transport.js';
@@ -95,7 +95,7 @@ export class StreamMember {
     const asPage = { method: 'POST', body: { events: carries.includes('catalog') } };
     const send: Transport['send'] = (path, request) => {
       const headers = { ...request?.headers, [CALLER_HEADER]: fingerprint };
-      return carrying(carries, transport).send(hasCalls ? 'pages' : path, {
+      return withApprovalsQuery(carries, transport).send(hasCalls ? 'pages' : path, {
         ...request,
         ...(hasCalls && asPage),
         headers,

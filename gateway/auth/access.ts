@@ -21,7 +21,7 @@ import { TOKEN_PREFIX, verifyPersonalToken } from './personal-tokens.js';
 import { bearerTokenOf, isIdentifier, LOCAL_USER, type Principal } from './principal.js';
 
 /** Decides who a request is from, and whether they may make it. */
-export class Access {
+export class AccessControl {
   private jwt?: JwtVerifier;
 
   constructor(
@@ -39,7 +39,7 @@ export class Access {
   }
 
   /** Resolves to the caller. Rejects unless the host, the origin and the credential are good and give `scope`. */
-  async admit(request: Request, scope: Scope): Promise<Principal> {
+  async authorise(request: Request, scope: Scope): Promise<Principal> {
     const { config } = this.runtime;
     checkHost(request, config);
     const page = checkOrigin(request, config) ?? this.extensionWithoutOrigin(request);

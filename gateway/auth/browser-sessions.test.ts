@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { holds } from '../../core/test-support/holds.js';
+import { LocalKey } from '../store/encryption/local-key.js';
 import { createSignInLink, exchangeTicket, readBrowserSession } from './browser-sessions.js';
-import { LocalKey } from './local-key.js';
 
 const MINUTE = 60_000;
 const DAY = 24 * 60 * MINUTE;

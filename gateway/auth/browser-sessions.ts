@@ -3,7 +3,7 @@
 import { randomBytes } from 'node:crypto';
 import { mkdirSync, readdirSync, rmSync, statSync, unlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { isSameSecret, type LocalKey } from './local-key.js';
+import { isSameSecret, type LocalKey } from '../store/encryption/local-key.js';
 
 export const TICKET_MINUTES = 10;
 const SESSION_DAYS = 30;

@@ -2,9 +2,9 @@
 import { DEFAULT_TOKEN_SCOPES, SCOPES } from '../../core/scopes.js';
 import { GatewayError, quote } from '../kernel/errors.js';
 import { merge } from '../kernel/merge.js';
+import { CREDENTIAL_PREFIX, type LocalKey } from '../store/encryption/local-key.js';
 import type { Store } from '../store/store.js';
 import { BROWSER_SESSION_PREFIX, readBrowserSession } from './browser-sessions.js';
-import { CREDENTIAL_PREFIX, type LocalKey } from './local-key.js';
 import { TOKEN_PREFIX, verifyPersonalToken } from './personal-tokens.js';
 import { bearerTokenOf, LOCAL_USER, type Principal } from './principal.js';
 

@@ -23,7 +23,7 @@ function wasSetUpByAnotherOrg(record: UserRecord | undefined, { org, token }: Pr
 }
 
 /** Records who has signed in, and refuses users who are disabled. */
-export class Roster {
+export class UserStatus {
   private readonly checks = new Map<string, UserCheck>();
 
   constructor(private readonly runtime: Pick<Runtime, 'bus' | 'inBackground' | 'store'>) {
@@ -32,7 +32,7 @@ export class Roster {
   }
 
   /** Returns nothing for a user who is known to be allowed, as on nearly every request. */
-  admit(principal: Principal): Promise<void> | undefined {
+  check(principal: Principal): Promise<void> | undefined {
     const { user } = principal;
     const cached = this.checks.get(user);
     if (cached && cached.until > Date.now()) return cached.pending;

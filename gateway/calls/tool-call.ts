@@ -3,11 +3,11 @@ import { switchedOffMessage } from '../../core/refusals.js';
 import { requireTool } from '../catalog/switches.js';
 import type { ToolEntry, View } from '../catalog/view.js';
 import { GatewayError } from '../kernel/errors.js';
-import type { CallContext, Calling } from '../sources/source.js';
+import type { CallContext, CallOrigin } from '../sources/source.js';
 import { Call, type Target } from './call.js';
 
 /** For a name that no list has: a stored list may be stale, or the tool's server may need the user to sign in first. */
-async function findNewTool(view: View, name: string, calling: Calling): Promise<ToolEntry> {
+async function findNewTool(view: View, name: string, calling: CallOrigin): Promise<ToolEntry> {
   const { sources } = view.inventory;
   await Promise.all(sources.map((source) => source.listAgainFor && view.isOn(source) && source.listAgainFor(name)));
   return requireTool(view, name).catch((error: unknown) => {
@@ -23,7 +23,7 @@ function requireEnabled(view: View, tool: ToolEntry): Target {
 }
 
 /** The tool of that name, if the caller may call it now. */
-export function authoriseTool(view: View, name: string, calling: Calling = view): Target | Promise<Target> {
+export function authoriseTool(view: View, name: string, calling: CallOrigin = view): Target | Promise<Target> {
   const tool = view.findTool(name);
   if (tool) return requireEnabled(view, tool);
   return findNewTool(view, name, calling).then((found) => requireEnabled(view, found));

@@ -1,4 +1,4 @@
-import { type Demand, demandOf } from '../../core/ask.js';
+import { type ApprovalRequirement, approvalRequirementOf } from '../../core/ask.js';
 import { parseGroupId } from '../../core/groups.js';
 import { matchesAny } from '../../core/patterns.js';
 import { type AskRule, holdsFor, type Policy } from '../../core/policy.js';
@@ -11,7 +11,7 @@ import type { Entry } from './name-index.js';
 /** Which tools the policies make ask first, for callers of one org and one set of roles. */
 export class AskPolicy {
   readonly rules: readonly AskRule[];
-  private readonly found = new WeakMap<OfferedTool, Demand | undefined>();
+  private readonly found = new WeakMap<OfferedTool, ApprovalRequirement | undefined>();
 
   /** The operator's policy comes first. */
   constructor(
@@ -22,7 +22,7 @@ export class AskPolicy {
   }
 
   /** `isOperators` says whether the operator provides the tool. */
-  requirementFor(entry: Entry<OfferedTool>, isOperators: () => boolean): Demand | undefined {
+  requirementFor(entry: Entry<OfferedTool>, isOperators: () => boolean): ApprovalRequirement | undefined {
     if (this.rules.length === 0) return undefined;
     const tool = entry.item;
     if (!this.found.has(tool)) {
@@ -30,7 +30,7 @@ export class AskPolicy {
       const isKnownReadOnly = (rule: AskRule): boolean =>
         saysReadOnly &&
         ((entry.section.source.traits?.isTrusted && isOperators()) || this.believes(rule, entry.section.source));
-      this.found.set(tool, demandOf(this.rules, tool, isKnownReadOnly));
+      this.found.set(tool, approvalRequirementOf(this.rules, tool, isKnownReadOnly));
     }
     return this.found.get(tool);
   }

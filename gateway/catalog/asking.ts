@@ -1,7 +1,14 @@
 // Which of a view's tools ask first, and how the user changes that.
 
 import type { AskChange, AskEvent, AskOverview, AskSource, AskState } from '../../core/approval-wire.js';
-import { applyAskChange, askStateOf, type Demand, groupAskOf, loosens, offersAlways } from '../../core/ask.js';
+import {
+  type ApprovalRequirement,
+  applyAskChange,
+  askStateOf,
+  groupAskOf,
+  loosens,
+  offersAlways,
+} from '../../core/ask.js';
 import { WHOLE_GROUP } from '../../core/choices.js';
 import { parseGroupId } from '../../core/groups.js';
 import type { AskRule } from '../../core/policy.js';
@@ -19,7 +26,7 @@ function rulesOf(view: View): readonly AskRule[] {
   return view.inventory.policy?.asking.rules ?? [];
 }
 
-export function requirementFor(view: View, entry: ToolEntry): Demand | undefined {
+export function requirementFor(view: View, entry: ToolEntry): ApprovalRequirement | undefined {
   const { inventory } = view;
   return inventory.policy?.asking.requirementFor(entry, () => inventory.isOperators(entry));
 }

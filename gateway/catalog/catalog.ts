@@ -12,14 +12,14 @@ import { CONFIG_OWNER, EVERYONE, type Owner, orgOwner, privateOwnersOf, userOwne
 import type { SourceProvider } from '../sources/provider.js';
 import type { Audience, Source, SourceEvents } from '../sources/source.js';
 import { rereadEach } from '../store/rereading.js';
-import { USER_CHANGED } from '../store/topics.js';
+import { PROFILES_CHANGED, USER_CHANGED } from '../store/topics.js';
 import { AcceptanceRegistry } from './acceptances.js';
 import { Inventory } from './inventory.js';
 import { Policies } from './policies.js';
 import type { CachedProfile } from './profiles/profile-cache.js';
 import { SharedProfiles } from './profiles/shared-profiles.js';
 import { mayBeLink, rememberLink } from './resources.js';
-import { ASK_CHANGED, CHOICES_CHANGED, PROFILES_CHANGED, WHO_LINKED } from './topics.js';
+import { ASK_CHANGED, CHOICES_CHANGED, WHO_LINKED } from './topics.js';
 import { type CatalogChange, UserState } from './user-state.js';
 import { View } from './view.js';
 

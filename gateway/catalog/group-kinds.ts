@@ -1,18 +1,9 @@
-// A mistyped kind, as in `mpc:github`, would make a switch or a rule do nothing, so it is refused.
-import { GatewayError, quote } from '../kernel/errors.js';
+import { describeUnknownKind, hasKnownKind } from '../config/group-kinds.js';
+import { type ErrorCode, GatewayError, quote } from '../kernel/errors.js';
 import type { View } from './view.js';
 
-/** `group` is a group's id, or a pattern for one. */
-export function hasKnownKind({ inventory }: View, group: string): boolean {
-  return group.startsWith('*') || inventory.kinds.includes(/^([^:*]*)[:*]/.exec(group)?.[1] ?? '');
-}
-
-export function describeKinds({ inventory }: View): string {
-  const prefixes = inventory.kinds.map((kind) => `${kind}:`);
-  return `${prefixes.slice(0, -1).join(', ')} or ${prefixes.at(-1)}`;
-}
-
-export function requireKnownKind(view: View, group: string): void {
-  if (hasKnownKind(view, group)) return;
-  throw new GatewayError('malformed', `The group ${quote(group)} must start with ${describeKinds(view)}.`);
+/** A mistyped kind, as in `mpc:github`, would make a switch or a rule do nothing, so it is refused. */
+export function requireKnownKind({ inventory: { kinds } }: View, group: string, code: ErrorCode = 'malformed'): void {
+  if (!hasKnownKind(group, kinds))
+    throw new GatewayError(code, `${quote(group)} ${describeUnknownKind(group.slice(0, 120), kinds)}`);
 }

@@ -9,8 +9,6 @@ export interface ChoicesMessage {
   change: ChoiceChange;
 }
 
-export { PROFILES_CHANGED, type ProfilesMessage } from '../store/topics.js';
-
 export const CHOICES_CHANGED = defineTopic<ChoicesMessage>('choices');
 export const SHARED_PROFILES_CHANGED = defineTopic<{ org: string }>('sharedProfilesChanged');
 export const POLICY_CHANGED = defineTopic<{ org: string }>('policyChanged');

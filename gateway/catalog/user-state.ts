@@ -7,10 +7,11 @@ import type { ListKind } from '../protocol/revisions.js';
 import type { ConnectedClient } from '../sources/connected-client.js';
 import type { Audience, Source } from '../sources/source.js';
 import type { ProfileStore } from '../store/profile-store.js';
+import type { ProfilesMessage } from '../store/topics.js';
 import type { Inventory } from './inventory.js';
 import { CachedProfile, ProfileCache } from './profiles/profile-cache.js';
 import type { SwitchSet } from './profiles/switch-set.js';
-import type { ChoicesMessage, ProfilesMessage } from './topics.js';
+import type { ChoicesMessage } from './topics.js';
 import { UserAsks } from './user-asks.js';
 
 /** Lists change in bursts, as when many servers connect. A watcher is notified once for each burst. */

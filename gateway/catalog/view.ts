@@ -158,9 +158,9 @@ export class View {
     for (const source of sources) source.revalidate?.(this.caller);
     const waiting = this.firstListingsOf(sources);
     const all = Promise.all(waiting);
-    const goesAheadAt = this.connectedClient?.goesAheadAt;
-    if (goesAheadAt === undefined) return void (await all);
-    if (await settlesWithin(all, Math.max(0, goesAheadAt - Date.now()))) return;
+    const listDeadline = this.connectedClient?.listDeadline;
+    if (listDeadline === undefined) return void (await all);
+    if (await settlesWithin(all, Math.max(0, listDeadline - Date.now()))) return;
     // A client that is told of no tools would not know that any are on their way.
     if (!this.inventory.tools.sections.some(({ items }) => items.length > 0)) await Promise.race(waiting);
   }

@@ -1,11 +1,11 @@
 import { mkdirSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { LocalKey } from '../auth/local-key.js';
 import { FileWatch } from '../config/file/file-watch.js';
 import type { LoadedConfig } from '../config/file/load-config.js';
 import { DEFAULT_HOST, DEFAULT_PORT, emptyFolderOf, findConfigFile, isLoopback } from '../config/locations.js';
 import { logToStderr } from '../kernel/log.js';
 import { openGateway } from '../open-gateway.js';
+import { LocalKey } from '../store/encryption/local-key.js';
 import { parseCommandLine, parseIdleExit, parsePort, UsageError, whenSignalled } from './command.js';
 import { GATEWAY_OPTIONS, GATEWAY_USAGE, loadChosenConfig } from './config-choice.js';
 import { announce, withdraw } from './running/announcement.js';

@@ -6,7 +6,12 @@ import { entriesAt, valueAt } from './value-at.js';
 
 const BUILT_IN_KINDS = ['builtin', 'mcp', 'webmcp'];
 
-function describeUnknownKind(group: string, kinds: readonly string[]): string {
+/** `group` is a group's id, or a pattern for one. */
+export function hasKnownKind(group: string, kinds: readonly string[]): boolean {
+  return group.startsWith('*') || kinds.some((kind) => group.startsWith(`${kind}:`) || group.startsWith(`${kind}*`));
+}
+
+export function describeUnknownKind(group: string, kinds: readonly string[]): string {
   const starts = kinds.map((kind) => `${kind}:`);
   const example = `mcp:${parseGroupId(group)?.key ?? group}`;
   return `must be a group's id, which starts with ${starts.slice(0, -1).join(', ')} or ${starts.at(-1)}, as in "${example}".`;
@@ -18,8 +23,7 @@ export function checkPolicyGroups(policy: unknown, extraKinds: readonly string[]
   return entriesAt(policy).flatMap(([list, rules]) =>
     (Array.isArray(rules) ? rules : []).flatMap((rule, index) => {
       const group = valueAt(rule, ['group']);
-      if (typeof group !== 'string' || group.trim() === '' || group.startsWith('*')) return [];
-      if (kinds.some((kind) => group.startsWith(`${kind}:`) || group.startsWith(`${kind}*`))) return [];
+      if (typeof group !== 'string' || group.trim() === '' || hasKnownKind(group, kinds)) return [];
       return { path: [list, index, 'group'], cause: describeUnknownKind(group, kinds) };
     }),
   );

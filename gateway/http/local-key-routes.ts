@@ -2,20 +2,20 @@ import type { Socket } from 'node:net';
 import type { Hono } from 'hono';
 import { exchangeTicket, TICKET_MINUTES } from '../auth/browser-sessions.js';
 import { NO_CREDENTIAL } from '../auth/local-callers.js';
-import type { LocalKey } from '../auth/local-key.js';
 import { isAnotherUser } from '../auth/peer-user.js';
 import { bearerTokenOf } from '../auth/principal.js';
 import { UNCACHED } from '../auth/protected-resource.js';
 import { signedInUrlOf } from '../auth/public-url.js';
 import { GatewayError } from '../kernel/errors.js';
 import type { Runtime } from '../runtime.js';
+import type { LocalKey } from '../store/encryption/local-key.js';
 import type { RequestGuard } from './request-guard.js';
 
 /** The open routes of a gateway that has a key. */
 export function addLocalRoutes(
   app: Hono,
   guard: RequestGuard,
-  runtime: Pick<Runtime, 'config' | 'store' | 'bus' | 'log' | 'instanceId' | 'inBackground'>,
+  runtime: Pick<Runtime, 'config' | 'localKey' | 'listenUrl'>,
   key: LocalKey,
 ): void {
   app.get(

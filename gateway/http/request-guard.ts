@@ -1,11 +1,11 @@
 import type { Context } from 'hono';
 import type { Scope } from '../../core/scopes.js';
-import type { Access } from '../auth/access.js';
+import type { AccessControl } from '../auth/access.js';
+import { affectedByReload } from '../auth/affected-by-reload.js';
 import { checkHost, checkOrigin, isListedOrigin } from '../auth/origins.js';
-import { outdatedBy } from '../auth/outdated.js';
 import { findPersonalToken } from '../auth/personal-tokens.js';
 import type { Principal } from '../auth/principal.js';
-import { Roster } from '../auth/user-status.js';
+import { UserStatus } from '../auth/user-status.js';
 import type { Config } from '../config/types.js';
 import { MESSAGES_MISSED } from '../kernel/bus.js';
 import { GatewayError } from '../kernel/errors.js';
@@ -43,16 +43,16 @@ export class RequestGuard {
   private isDrained = false;
   /** Grows whenever a token may have been revoked or a user disabled. */
   private revocations = 0;
-  private readonly roster: Roster;
+  private readonly userStatus: UserStatus;
   private readonly readers: StalledReaders;
 
   constructor(
     private readonly runtime: Pick<Runtime, 'config' | 'store' | 'bus' | 'log' | 'instanceId' | 'inBackground'>,
-    private readonly access: Access,
+    private readonly access: AccessControl,
     private readonly streams: Streams,
     private readonly observers: readonly RequestObserver[] = [],
   ) {
-    this.roster = new Roster(runtime);
+    this.userStatus = new UserStatus(runtime);
     this.readers = new StalledReaders(runtime);
     const count = (): void => void this.revocations++;
     runtime.bus.subscribe(TOKEN_REVOKED, count);
@@ -85,9 +85,9 @@ export class RequestGuard {
         this.checkRequest(c.req.raw);
         // Tokens, users, policies and choices are all cached, and the caches may be stale while the bus is behind.
         if (bus.isBehind) await bus.caughtUp();
-        const principal = await this.access.admit(c.req.raw, scope);
+        const principal = await this.access.authorise(c.req.raw, scope);
         user = principal.user;
-        const checking = config.local ? undefined : this.roster.admit(principal);
+        const checking = config.local ? undefined : this.userStatus.check(principal);
         if (checking) await checking;
         this.readers.watch(c);
         const response = await handle(c, principal);
@@ -156,14 +156,14 @@ export class RequestGuard {
   private async authenticateAgain(principal: Principal): Promise<void> {
     const { config, store } = this.runtime;
     if (principal.token) await findPersonalToken(store, principal.token.hash);
-    if (!config.local) await this.roster.admit(principal);
+    if (!config.local) await this.userStatus.check(principal);
   }
 
   /** A reload or a revocation closes the open streams. This checks one that was still being opened at that moment. */
   private async recheckStream(response: Response, principal: Principal, admittedUnder: Config): Promise<void> {
     if (response.headers.get('content-type') !== 'text/event-stream') return;
     const evict = (): void => this.streams.closeWhere((holder) => holder === principal);
-    if (outdatedBy(admittedUnder, this.runtime.config)(principal)) evict();
+    if (affectedByReload(admittedUnder, this.runtime.config)(principal)) evict();
     else await this.authenticateAgain(principal).catch(evict);
   }
 

@@ -1,5 +1,5 @@
 import type { Hono } from 'hono';
-import type { Access } from '../auth/access.js';
+import type { AccessControl } from '../auth/access.js';
 import { consoleSettings, METADATA_PATH, resourceMetadata } from '../auth/protected-resource.js';
 import { hasProvider } from '../config/auth-shape.js';
 import type { Runtime } from '../runtime.js';
@@ -10,8 +10,8 @@ import type { RequestGuard } from './request-guard.js';
 export function addSignInRoutes(
   app: Hono,
   guard: RequestGuard,
-  runtime: Pick<Runtime, 'config' | 'store' | 'bus' | 'log' | 'instanceId' | 'inBackground' | 'localKey'>,
-  access: Access,
+  runtime: Pick<Runtime, 'config' | 'localKey' | 'listenUrl'>,
+  access: AccessControl,
 ): void {
   const serveMetadata = guard.open((c) => resourceMetadata(c, runtime.config));
   // Any path before /mcp is accepted, so that a proxy can pass on the root's well-known address for a sub-path.

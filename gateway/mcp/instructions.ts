@@ -66,10 +66,10 @@ function enabledInstructions(view: View): (ServerInstructions & { group: string 
 }
 
 /** The instructions within the client's cap, and by group what that leaves out. */
-function fitToCap(view: View, cap: number): { joined: string; untold: Map<string, string> } {
+function fitToCap(view: View, cap: number): { joined: string; omitted: Map<string, string> } {
   const parts = enabledInstructions(view);
   const { joined, rests } = joinWithinCap(parts, cap);
-  return { joined, untold: new Map(parts.map(({ group }, at) => [group, rests[at] ?? ''])) };
+  return { joined, omitted: new Map(parts.map(({ group }, at) => [group, rests[at] ?? ''])) };
 }
 
 /** The instructions of the servers that are on, each under its title when there are several. */
@@ -78,8 +78,8 @@ export async function instructionsOf(view: View, clientInfo: unknown): Promise<s
   // A client asks only once, so a server that has never been listed is waited for.
   await view.settle('on');
   const cap = handshakeCapOf(view, clientInfo);
-  const { joined, untold } = fitToCap(view, cap);
-  if (view.connectedClient?.window) view.connectedClient.instructions ??= { cap, untold };
+  const { joined, omitted } = fitToCap(view, cap);
+  if (view.connectedClient?.window) view.connectedClient.instructions ??= { cap, omitted };
   return joined || undefined;
 }
 
@@ -91,12 +91,12 @@ export function descriptionsWithInstructions(
   view: View,
   clientName: string | undefined,
 ): Map<ToolEntry, string> | undefined {
-  const { cap = capOf(view, clientName), untold = cap === Infinity ? undefined : fitToCap(view, cap).untold } =
+  const { cap = capOf(view, clientName), omitted = cap === Infinity ? undefined : fitToCap(view, cap).omitted } =
     view.connectedClient?.instructions ?? {};
-  if (!untold) return undefined;
+  if (!omitted) return undefined;
   const descriptions = new Map<ToolEntry, string>();
   for (const { group, text } of enabledInstructions(view)) {
-    let rest = untold.get(group) ?? text;
+    let rest = omitted.get(group) ?? text;
     // Without the gateway, the model would not get more than this either.
     if (cap !== Infinity) rest = rest.slice(0, Math.max(0, LONGEST_CAP - (text.length - rest.length)));
     for (const entry of view.inventory.tools.section(group)?.entries ?? []) {

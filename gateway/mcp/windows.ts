@@ -3,7 +3,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Context } from 'hono';
 import { isJsonObject } from '../../core/json.js';
-import type { LocalKey } from '../auth/local-key.js';
 import { LOCAL_USER } from '../auth/principal.js';
 import { type ClientWindow, WINDOW_KEY_HEADER } from '../config/client-window.js';
 import type { ClientViews } from '../features/windows/client-views.js';
@@ -12,6 +11,7 @@ import type { Streams } from '../http/streams.js';
 import { GatewayError } from '../kernel/errors.js';
 import type { Runtime } from '../runtime.js';
 import { ConnectedClient } from '../sources/connected-client.js';
+import type { LocalKey } from '../store/encryption/local-key.js';
 
 /** Its sender has the user's key, so this guards only against another version of `toolbay stdio`. */
 function isWindow(body: unknown): body is ClientWindow {

@@ -30,9 +30,9 @@ export class ConnectedClient {
   /** What its own settings forbid. */
   rules: readonly WindowRule[] = [];
   /** For a client that handles `list_changed`: when to stop waiting for slow servers, and list those that are ready. */
-  goesAheadAt?: number;
+  listDeadline?: number;
   /** The length at which it cuts instructions, and by group those that its handshake left out. Later servers are not included. */
-  instructions?: { cap: number; untold: ReadonlyMap<string, string> };
+  instructions?: { cap: number; omitted: ReadonlyMap<string, string> };
   /** The way to ask it for its roots between calls, if there is one now. */
   findRootsClient: () => McpClient | undefined = () => undefined;
 
@@ -50,7 +50,7 @@ export class ConnectedClient {
     // Claude Code starts without a slow server. If that were the gateway, it would start with no tools at all.
     if (name !== 'claude-code' || !this.window) return;
     const { env, startedAt } = this.window;
-    this.goesAheadAt = startedAt + claudeCodeWaitMs(env) - DELIVERY_MS;
+    this.listDeadline = startedAt + claudeCodeWaitMs(env) - DELIVERY_MS;
   }
 
   /** What a server is called here. An alias from another client is ignored, or it would inherit this client's rules for that name. */

@@ -27,7 +27,7 @@ export interface McpClient {
 }
 
 /** Who a request is for. */
-export interface Calling {
+export interface CallOrigin {
   readonly caller: Principal;
   /** The gateway's address as they reach it, for a link in an answer. */
   gatewayUrl?(): string | undefined;
@@ -39,7 +39,7 @@ export function extendContext(context: CallContext, changes: Partial<CallContext
 }
 
 /** Who a request is for, and how to reach them while it runs. */
-export interface CallContext extends Calling {
+export interface CallContext extends CallOrigin {
   readonly cancellation: Cancellation;
   /** Takes the params of a progress notification. */
   progress(update: JsonObject): void;
@@ -116,7 +116,7 @@ export interface Source {
   /** Gives a promise if it may have a tool of this name that its list lacks, and is reading that list again. */
   listAgainFor?(name: string): Promise<unknown> | undefined;
   /** Why a tool of this name is not listed, if it would be this source's and the caller can mend that. */
-  explainMissing?(name: string, calling: Calling): GatewayError | undefined;
+  explainMissing?(name: string, calling: CallOrigin): GatewayError | undefined;
   /** Called when a caller lists. If its lists may have changed without notice, it reads them again. */
   revalidate?(caller: Caller): void;
   /** The user's client has new roots. */

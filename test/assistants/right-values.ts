@@ -20,7 +20,7 @@ export interface Setup {
   hasRoots: boolean;
   /** What a hook says as it blocks `ops rotate`. */
   hookSays?: string;
-  /** The warnings that docs/connect.md says it prints after a move. */
+  /** The warnings that docs/reference/clients.md says it prints after a move. */
   newWarnings?: string[];
   /** A JSON file that the assistant adds its own state to at each start. */
   rewrites?: string;

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, vi } from 'vitest';
-import { LocalKey } from '../../gateway/auth/local-key.js';
+import { LocalKey } from '../../gateway/store/encryption/local-key.js';
 
 export const PROGRAM = fileURLToPath(new URL('../../dist/gateway/cli/main.js', import.meta.url));
 

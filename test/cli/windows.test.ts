@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { describe, expect, test } from 'vitest';
-import { LocalKey } from '../../gateway/auth/local-key.js';
+import { LocalKey } from '../../gateway/store/encryption/local-key.js';
 import { isAlive, sandbox, waitFor } from './sandbox.js';
 import { openWindow, probe } from './windows.js';
 

@@ -1,7 +1,7 @@
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { expect, test } from 'vitest';
-import { LocalKey } from '../../gateway/auth/local-key.js';
+import { LocalKey } from '../../gateway/store/encryption/local-key.js';
 import { bearer, EVERY_SCOPE, gatewayWith, rest } from '../api/rest.js';
 import { sandbox } from '../cli/sandbox.js';
 import { servedLocally } from './stage.js';

@@ -19,7 +19,7 @@ const GATEWAY_LAYERS = [
   ['open-gateway'],
   ['app'],
   ['assemble'],
-  ['api', 'mcp'],
+  ['api', 'mcp', 'extensions'],
   ['features'],
   ['http'],
   ['calls'],

@@ -1,8 +1,8 @@
 import {
+  type ApprovalRequirement,
   type Askable,
+  approvalRequirementOf,
   askStateOf,
-  type Demand,
-  demandOf,
   mustWait,
   offersAlways,
   toAskSettings,
@@ -14,7 +14,7 @@ import type { Question } from '../consent.js';
 import type { PageSettings } from '../page-switches.js';
 
 /** What applies to a page's tool that is not read-only, when no rule of the policy does. */
-const DEFAULT_REQUIREMENT: Demand = { always: true, elicit: true };
+const DEFAULT_REQUIREMENT: ApprovalRequirement = { always: true, elicit: true };
 
 type ToolQuestion = Extract<Question, { kind: 'tool' }>;
 
@@ -35,7 +35,8 @@ export class PageApprovals {
   /** A tool that `asks` has a `question` too, unless the user has always allowed it. */
   check(tool: Tool, askable: Askable, { asking, caller }: PageSettings): { asks: boolean; question?: ToolQuestion } {
     const requirement =
-      demandOf(asking.rules, askable) ?? (tool.annotations?.readOnlyHint ? undefined : DEFAULT_REQUIREMENT);
+      approvalRequirementOf(asking.rules, askable) ??
+      (tool.annotations?.readOnlyHint ? undefined : DEFAULT_REQUIREMENT);
     const { group, originalName } = askable;
     const unsaved = this.#unsaved.get(grantKey(caller, askable));
     const grants =

@@ -10,8 +10,8 @@ import { formStyles } from '../../theme/form-styles.js';
 import { figureTableStyles } from '../token-usage/figure-table-styles.js';
 import { download, formatNumber } from '../tool-result/files.js';
 import { disclosure, jsonTree, treeStyles } from '../tool-result/json-tree.js';
-import { Reading } from '../tool-result/reading.js';
 import { RESULT_STRINGS } from '../tool-result/strings.js';
+import { ResultViewState } from '../tool-result/view-state.js';
 import { splitMeta, summarise } from './entry-summary.js';
 import { DEBUG_STRINGS } from './strings.js';
 import { styles } from './styles.js';
@@ -64,7 +64,7 @@ export class McpDebug extends LitElement {
   @property({ type: Object }) strings?: Partial<Strings>;
 
   readonly #toolbay = new ToolbayController(this, { ...DEBUG_STRINGS, ...RESULT_STRINGS }, { watch: () => [] });
-  readonly #reading = new Reading(this, this.#toolbay.t);
+  readonly #reading = new ResultViewState(this, this.#toolbay.t);
   /** Each entry as text, for the filter. */
   readonly #texts = new WeakMap<TraceEntry, string>();
   #followed?: { trace: Trace | TraceSnapshot; stop?(): void };

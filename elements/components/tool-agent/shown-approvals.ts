@@ -1,6 +1,6 @@
 import type { ReactiveController, ReactiveElement } from 'lit';
 import type { Approval } from '../../../core/approval-wire.js';
-import { claimApprovals, tellClaimsChanged } from '../tool-approval/claims.js';
+import { claimApprovals, notifyClaimsChanged } from '../tool-approval/claims.js';
 import type { Chat } from './chat.js';
 
 /** Keeps the page's `<tool-approval>` from showing an approval while the chat shows it. */
@@ -8,7 +8,7 @@ export class ShownApprovals implements ReactiveController {
   readonly #host: ReactiveElement;
   readonly #shownChat: () => Chat | undefined;
   /** A panel that closes hides its questions, and an inbox has to show them again. */
-  readonly #sizes = new ResizeObserver(tellClaimsChanged);
+  readonly #sizes = new ResizeObserver(notifyClaimsChanged);
   #claiming?: AbortController;
   #wasAsking = false;
 
@@ -31,7 +31,7 @@ export class ShownApprovals implements ReactiveController {
 
   hostUpdated(): void {
     const isAsking = !!this.#shownChat()?.questions.size;
-    if (isAsking || this.#wasAsking) tellClaimsChanged();
+    if (isAsking || this.#wasAsking) notifyClaimsChanged();
     this.#wasAsking = isAsking;
   }
 

@@ -11,10 +11,10 @@ export function claimApprovals(isShown: (approval: Approval) => boolean, signal:
     if (isShown((event as CustomEvent<Approval>).detail)) event.preventDefault();
   };
   document.addEventListener(QUERY_EVENT, answer, { signal });
-  signal.addEventListener('abort', () => queueMicrotask(tellClaimsChanged));
+  signal.addEventListener('abort', () => queueMicrotask(notifyClaimsChanged));
 }
 
-export function tellClaimsChanged(): void {
+export function notifyClaimsChanged(): void {
   document.dispatchEvent(new Event(CHANGE_EVENT));
 }
 

@@ -10,8 +10,8 @@ import { clientOf } from '../../state/client-of.js';
 import { baseStyles } from '../../theme/base-styles.js';
 import { ALERT, CHEVRON, icon } from '../../theme/icons.js';
 import { jsonTree, treeStyles } from '../tool-result/json-tree.js';
-import { Reading } from '../tool-result/reading.js';
 import { RESULT_STRINGS } from '../tool-result/strings.js';
+import { ResultViewState } from '../tool-result/view-state.js';
 import type { CallEndEvent } from './events.js';
 import { formatDuration, Stopwatch } from './stopwatch.js';
 import { CALL_STRINGS } from './strings.js';
@@ -80,7 +80,7 @@ export class ToolCall extends ConnectedElement {
     { ...CALL_STRINGS, ...RESULT_STRINGS },
     { provide: true, watch: () => [] },
   );
-  readonly #reading = new Reading(this, this.#toolbay.t);
+  readonly #reading = new ResultViewState(this, this.#toolbay.t);
   readonly #stopwatch = new Stopwatch(this);
   #call?: AbortController;
 

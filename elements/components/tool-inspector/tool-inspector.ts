@@ -16,9 +16,9 @@ import { PICKER_STRINGS } from '../../strings/picker-strings.js';
 import { baseStyles } from '../../theme/base-styles.js';
 import { formStyles } from '../../theme/form-styles.js';
 import { disclosure, jsonTree, treeStyles } from '../tool-result/json-tree.js';
-import { Reading } from '../tool-result/reading.js';
 import { RESULT_STRINGS } from '../tool-result/strings.js';
 import { formOfText } from '../tool-result/text-form.js';
+import { ResultViewState } from '../tool-result/view-state.js';
 import { INSPECTOR_STRINGS } from './strings.js';
 import { styles } from './styles.js';
 import { ToolList } from './tool-list.js';
@@ -77,7 +77,7 @@ export class ToolInspector extends ConnectedElement {
   readonly #list = new ToolList(this, this.#toolbay.t, (tool) => {
     if (emit(this, 'tool-select', { tool })) this.tool = tool.name;
   });
-  readonly #reading = new Reading(this, this.#toolbay.t);
+  readonly #reading = new ResultViewState(this, this.#toolbay.t);
   /** Least recently shown first. */
   readonly #runners = new Map<string, ToolRunner>();
   #client?: Client;

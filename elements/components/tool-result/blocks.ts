@@ -5,8 +5,8 @@ import { icon } from '../../theme/icons.js';
 import { base64Size, decodeBase64, download, fileNameOf, formatSize } from './files.js';
 import { disclosure, jsonTree } from './json-tree.js';
 import { pagedMarkdown, pagedText } from './paging.js';
-import type { Reading } from './reading.js';
 import { formOfText, type TextFormat } from './text-form.js';
+import type { ResultViewState } from './view-state.js';
 
 /** Larger images and sounds are offered for download only. */
 const MAX_MEDIA_BYTES = 10_000_000;
@@ -23,7 +23,7 @@ const FILE = 'M3.5 1.5H9L12.5 5v9.5h-9zM9 1.5V5h3.5';
 const LINK = 'M12.5 9v4.5h-10v-10H7m3-1h3.5V6m0-3.5L7.5 8.5';
 
 export interface BlockView {
-  reading: Reading;
+  reading: ResultViewState;
   place: string;
   format: TextFormat;
   lang: string;

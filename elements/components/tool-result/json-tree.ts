@@ -1,7 +1,7 @@
 import { css, html, nothing, type TemplateResult } from 'lit';
 import { CHEVRON, icon } from '../../theme/icons.js';
 import { pagedItems, pagedText } from './paging.js';
-import type { Reading } from './reading.js';
+import type { ResultViewState } from './view-state.js';
 
 const ROWS_PER_PAGE = 50;
 /** Branches start open until about this many rows show. */
@@ -10,7 +10,7 @@ const LONG_TEXT = { characters: 400, lines: 8 };
 
 /** A heading that opens. What is inside is rendered only while it is open. */
 export function disclosure(
-  reading: Reading,
+  reading: ResultViewState,
   place: string,
   summary: unknown,
   inside: () => unknown,
@@ -28,7 +28,7 @@ export function disclosure(
 }
 
 /** JSON of any size or depth, as a tree that renders only its open branches. */
-export function jsonTree(reading: Reading, root: string, data: unknown): TemplateResult {
+export function jsonTree(reading: ResultViewState, root: string, data: unknown): TemplateResult {
   let room = OPEN_ROWS;
 
   /** An array stands for its own keys, which spares making a million strings. */

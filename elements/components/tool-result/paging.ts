@@ -2,7 +2,7 @@ import { html, nothing, type TemplateResult } from 'lit';
 import { guard } from 'lit/directives/guard.js';
 import { parseMarkdown } from '../../markdown/parse-markdown.js';
 import { renderTokens } from '../../markdown/render-markdown.js';
-import type { Reading } from './reading.js';
+import type { ResultViewState } from './view-state.js';
 
 const FIRST_PAGE = { characters: 4000, lines: 40 };
 const MARKDOWN_PAGE = 10_000;
@@ -16,7 +16,7 @@ function pageEnd(text: string, start: number, { characters, lines }: typeof FIRS
   return (text.codePointAt(end - 1) ?? 0) > 0xffff ? end + 1 : end;
 }
 
-function moreText({ t }: Reading, shown: number, text: string, more: (event: Event) => void): TemplateResult {
+function moreText({ t }: ResultViewState, shown: number, text: string, more: (event: Event) => void): TemplateResult {
   return html`<span class="more">
     <button class="button small" part="more" @click=${more}>${t('resultMore')}</button>
     <span class="small">${t('resultShown', { shown, count: text.length })}</span>
@@ -24,7 +24,7 @@ function moreText({ t }: Reading, shown: number, text: string, more: (event: Eve
 }
 
 /** Text a page at a time. Each page is a box of its own, so that a new one does not lay out the earlier ones again. */
-export function pagedText(reading: Reading, place: string, text: string, first = FIRST_PAGE): TemplateResult {
+export function pagedText(reading: ResultViewState, place: string, text: string, first = FIRST_PAGE): TemplateResult {
   const count = reading.get(`${place} pages`, () => 1);
   const pages: string[] = [];
   let shown = 0;
@@ -40,7 +40,7 @@ export function pagedText(reading: Reading, place: string, text: string, first =
 }
 
 /** Markdown a page of whole paragraphs at a time; undefined for text that is past the parser's limits. */
-export function pagedMarkdown(reading: Reading, place: string, text: string): TemplateResult | undefined {
+export function pagedMarkdown(reading: ResultViewState, place: string, text: string): TemplateResult | undefined {
   const tokens = reading.get(`${place} tokens`, () => parseMarkdown(text));
   if (!tokens) return undefined;
   const pageFrom = (start: number): number => {
@@ -60,7 +60,7 @@ export function pagedMarkdown(reading: Reading, place: string, text: string): Te
 
 /** A list `size` items at a time. */
 export function pagedItems<Item>(
-  reading: Reading,
+  reading: ResultViewState,
   place: string,
   items: readonly Item[],
   size: number,

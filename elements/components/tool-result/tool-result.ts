@@ -10,9 +10,9 @@ import { ALERT, icon } from '../../theme/icons.js';
 import { type BlockView, dataBlock, renderBlock, textLengthOf } from './blocks.js';
 import { disclosure, treeStyles } from './json-tree.js';
 import { pagedItems } from './paging.js';
-import { Reading } from './reading.js';
 import { RESULT_STRINGS } from './strings.js';
 import { styles } from './styles.js';
+import { ResultViewState } from './view-state.js';
 
 const BLOCKS_PER_PAGE = 20;
 
@@ -47,7 +47,7 @@ export class ToolResultElement extends LitElement {
   @property({ type: Object }) strings?: Partial<Strings>;
 
   readonly #toolbay = new ToolbayController(this, RESULT_STRINGS, { watch: () => [] });
-  readonly #reading = new Reading(this, this.#toolbay.t);
+  readonly #reading = new ResultViewState(this, this.#toolbay.t);
 
   protected override willUpdate(changed: PropertyValues<this>): void {
     if (changed.has('result') || changed.has('format')) this.#reading.clear();

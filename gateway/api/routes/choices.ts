@@ -2,8 +2,8 @@ import * as z from 'zod';
 import { modeChange, WHOLE_GROUP } from '../../../core/choices.js';
 import type { GroupDetail } from '../../../core/wire.js';
 import { describeAskList } from '../../catalog/asking.js';
-import { describeGroup } from '../../catalog/descriptions.js';
-import { describeKinds, hasKnownKind } from '../../catalog/group-kinds.js';
+import { describeGroup, unknownGroup } from '../../catalog/descriptions.js';
+import { requireKnownKind } from '../../catalog/group-kinds.js';
 import { commit, switchGroup, switchWithinGroup } from '../../catalog/switches.js';
 import type { View } from '../../catalog/view.js';
 import { askOverview } from '../../features/approvals/routes.js';
@@ -20,7 +20,6 @@ import {
   mode,
   originalName,
 } from '../../http/schemas.js';
-import { GatewayError } from '../../kernel/errors.js';
 import type { Runtime } from '../../runtime.js';
 
 const groupDetail = group.extend({
@@ -36,9 +35,8 @@ const groupDetail = group.extend({
 
 /** nginx decodes a path and merges its slashes, which turns a site's `https://` into `https:/`. */
 function groupIdFrom(view: View, segment: string): string {
-  if (!groupId.safeParse(segment).success || !hasKnownKind(view, segment)) {
-    throw new GatewayError('not_found', `There is no such group: an id starts with ${describeKinds(view)}.`);
-  }
+  requireKnownKind(view, segment, 'not_found');
+  if (!groupId.safeParse(segment).success) throw unknownGroup(segment);
   return segment.replace(/^(webmcp:[a-z][a-z+.-]*:)\/(?!\/)/, '$1//');
 }
 

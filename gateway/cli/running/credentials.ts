@@ -1,4 +1,4 @@
-import { LocalKey } from '../../auth/local-key.js';
+import { LocalKey } from '../../store/encryption/local-key.js';
 import { findRunningGateway } from './announcement.js';
 
 /**

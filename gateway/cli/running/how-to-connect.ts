@@ -1,5 +1,5 @@
 import { createSignInLink, TICKET_MINUTES } from '../../auth/browser-sessions.js';
-import type { LocalKey } from '../../auth/local-key.js';
+import type { LocalKey } from '../../store/encryption/local-key.js';
 import { PROGRAM } from '../program.js';
 import { shellWord } from '../shell-word.js';
 

@@ -35,10 +35,7 @@ function mayHandOverTicket(page: string, config: Config): boolean {
 }
 
 /** A page on another origin cannot set the gateway's cookie, so it hands the ticket to its popup, which can. */
-async function start(
-  c: Context,
-  runtime: Pick<Runtime, 'config' | 'store' | 'bus' | 'log' | 'instanceId' | 'inBackground'>,
-): Promise<Response> {
+async function start(c: Context, runtime: Pick<Runtime, 'config' | 'store' | 'bus' | 'log'>): Promise<Response> {
   const [flow, state] = await flowOf(c, (wanted) => readFlow(runtime, wanted));
   if (hasTicket(c, flow, state)) return leavingPage(flow.title, flow.authorizationUrl);
   if (!flow.page || !mayHandOverTicket(flow.page, runtime.config)) throw new GatewayError('forbidden', ANOTHER_BROWSER);
@@ -47,7 +44,7 @@ async function start(
 
 async function callback(
   c: Context,
-  runtime: Pick<Runtime, 'config' | 'store' | 'bus' | 'log' | 'instanceId' | 'inBackground'>,
+  runtime: Pick<Runtime, 'config' | 'store' | 'bus' | 'log'>,
   registry: ServerRegistry,
 ): Promise<Response> {
   const [flow, state] = await flowOf(c, (wanted) => takeFlow(runtime, wanted));
@@ -63,7 +60,7 @@ async function callback(
 export async function answerOAuth(
   step: 'start' | 'callback' | 'client.json',
   c: Context,
-  runtime: Pick<Runtime, 'config' | 'store' | 'bus' | 'log' | 'instanceId' | 'inBackground'>,
+  runtime: Pick<Runtime, 'config' | 'store' | 'bus' | 'log'>,
   registry: ServerRegistry,
 ): Promise<Response> {
   const { config, log } = runtime;

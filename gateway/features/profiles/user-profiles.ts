@@ -5,11 +5,11 @@ import type { Catalog } from '../../catalog/catalog.js';
 import { allRowsOf } from '../../catalog/descriptions.js';
 import type { SwitchSet } from '../../catalog/profiles/switch-set.js';
 import { profilesAreFull } from '../../catalog/switches.js';
-import { PROFILES_CHANGED } from '../../catalog/topics.js';
 import type { View } from '../../catalog/view.js';
 import { GatewayError, quote } from '../../kernel/errors.js';
 import type { Runtime } from '../../runtime.js';
 import type { ProfileChange } from '../../store/profile-store.js';
+import { PROFILES_CHANGED } from '../../store/topics.js';
 
 function describeShared({ name, owner, description }: SwitchSet): ProfileInfo {
   return { name, owner, description };

@@ -1,4 +1,4 @@
-import type { Access } from '../../auth/access.js';
+import type { AccessControl } from '../../auth/access.js';
 import type { Principal } from '../../auth/principal.js';
 import type { RunningCalls } from '../../calls/running-calls.js';
 import type { Streams } from '../../http/streams.js';
@@ -14,7 +14,7 @@ import type { Feature } from '../feature.js';
  */
 export function createRevocation(
   runtime: Pick<Runtime, 'config' | 'store' | 'bus' | 'inBackground'>,
-  access: Access,
+  access: AccessControl,
   streams: Streams,
   calls: RunningCalls,
 ): Feature {

@@ -8,7 +8,7 @@ import { GatewayError, quote } from '../../kernel/errors.js';
 import type { Runtime } from '../../runtime.js';
 import { serverSourceKey } from '../../sources/baseline.js';
 import { CONFIG_OWNER, EVERYONE, type Owner, orgOwner, privateOwnersOf, userOwner } from '../../sources/owner.js';
-import { placeOf } from '../../sources/servers/accounts/account-server.js';
+import { serverRefOf } from '../../sources/servers/accounts/account-server.js';
 import { forgetServer } from '../../sources/servers/accounts/records.js';
 import { checkUrl } from '../../sources/servers/address-guard.js';
 import type { ServerRegistry } from '../../sources/servers/server-registry.js';
@@ -53,7 +53,7 @@ function describe(caller: Caller, server: ServerSource): ServerInfo {
 /** What callers may see of the servers and do to them. */
 export class AddedServers {
   constructor(
-    private readonly runtime: Pick<Runtime, 'config' | 'store' | 'bus' | 'log' | 'instanceId' | 'inBackground'>,
+    private readonly runtime: Pick<Runtime, 'config' | 'store' | 'bus'>,
     private readonly registry: ServerRegistry,
     private readonly view: View,
   ) {}
@@ -101,7 +101,7 @@ export class AddedServers {
     await this.runtime.store.servers.remove(owner.key, id);
     await this.runtime.bus.publish(SERVERS_CHANGED, { owner: owner.key });
     // Also for a server that is not running, and so knows of no accounts.
-    await forgetServer(this.runtime, placeOf(owner, id, config as RemoteServerConfig), caller.user);
+    await forgetServer(this.runtime, serverRefOf(owner, id, config as RemoteServerConfig), caller.user);
     await this.runtime.store.knownTools.forget(serverSourceKey(owner.key, id, config));
   }
 

@@ -4,7 +4,7 @@ import type { Runtime } from '../../runtime.js';
 import type { Feature } from '../feature.js';
 
 /** Making and revoking personal tokens. `auth/` checks them. */
-export function createTokens(runtime: Pick<Runtime, 'store'>, catalog: Catalog): Feature {
+export function createTokens(runtime: Pick<Runtime, 'store' | 'localKey'>, catalog: Catalog): Feature {
   return {
     loadApi: async () => (await import('./routes.js')).createApi(runtime, catalog),
     exportUser: async (user) => ({ tokens: (await runtime.store.tokens.list(user)).map(describeToken) }),

@@ -1,4 +1,4 @@
-import type { Access } from '../../auth/access.js';
+import type { AccessControl } from '../../auth/access.js';
 import type { Catalog } from '../../catalog/catalog.js';
 import type { Pack } from '../../sources/builtin/packs.js';
 import type { Feature } from '../feature.js';
@@ -11,7 +11,7 @@ import type { UiPack, UiRuntime } from './ui-pack.js';
 export function createUi(
   runtime: UiRuntime,
   catalog: Catalog,
-  access: Access,
+  access: AccessControl,
 ): Feature & { loadPack(): Promise<Pack> } {
   let pack: UiPack | undefined;
   return {

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import type { Hono } from 'hono';
 import { routePath } from 'hono/route';
 import { VIEW_LIMITS, type ViewInputs, type ViewReceipt } from '../../../core/view-wire.js';
-import type { Access } from '../../auth/access.js';
+import type { AccessControl } from '../../auth/access.js';
 import { consoleOrigins } from '../../auth/protected-resource.js';
 import type { Catalog } from '../../catalog/catalog.js';
 import type { RequestGuard } from '../../http/request-guard.js';
@@ -57,7 +57,7 @@ export class UiPack implements Pack {
     );
   }
 
-  mount(app: Hono, guard: RequestGuard, access: Access): void {
+  mount(app: Hono, guard: RequestGuard, access: AccessControl): void {
     const { runtime } = this;
     this.server?.forwardTo(app, guard, runtime);
     const servePage = guard.open(async (c) => {

@@ -1,9 +1,9 @@
 import { createTool, type Tool, type ToolCallContext, type ToolDefinition } from '../../../core/create-tool.js';
 import type { JsonObject } from '../../../core/json.js';
-import type { Calling } from '../source.js';
+import type { CallOrigin } from '../source.js';
 
 /** What a pack's handlers get, beyond what `createTool` promises. */
-export interface PackCallContext extends ToolCallContext, Calling {}
+export interface PackCallContext extends ToolCallContext, CallOrigin {}
 
 export interface PackTool extends Tool {
   run(args: JsonObject, context: PackCallContext): ReturnType<Tool['run']>;

@@ -11,7 +11,7 @@ import { Baseline, serverSourceKey } from '../baseline.js';
 import type { OfferedTool } from '../offered-tool.js';
 import type { Owner } from '../owner.js';
 import { RANKS } from '../ranks.js';
-import type { Audience, CallContext, Calling, Offering, ResourceListener, Source } from '../source.js';
+import type { Audience, CallContext, CallOrigin, Offering, ResourceListener, Source } from '../source.js';
 import { type AccountServer, toAccountServer } from './accounts/account-server.js';
 import { asksForAccount } from './accounts/challenge.js';
 import { VaultRecord } from './accounts/records.js';
@@ -184,7 +184,7 @@ export class ServerSource implements Source {
     return isUnconfirmed && name.startsWith(this.wantedName('')) ? main.openAndList().catch(() => {}) : undefined;
   }
 
-  explainMissing(name: string, calling: Calling): GatewayError | undefined {
+  explainMissing(name: string, calling: CallOrigin): GatewayError | undefined {
     const { user, org } = calling.caller;
     if (this.config.prefix === false || !name.startsWith(this.wantedName(''))) return undefined;
     const hasOwnTools = this.accounts?.accountOf(user, org)?.lists.offering.tools.length;

@@ -39,7 +39,7 @@ function addressOf({ url, instance }: RemoteServerConfig): string {
   return hash('sha256', JSON.stringify([url, instance]), 'base64');
 }
 
-export function placeOf(owner: Owner, name: string, config: RemoteServerConfig): ServerRef {
+export function serverRefOf(owner: Owner, name: string, config: RemoteServerConfig): ServerRef {
   return { owner: owner.key, name, address: addressOf(config) };
 }
 
@@ -70,7 +70,7 @@ export function toAccountServer(
     ...dependencies,
     config,
     kind,
-    ref: placeOf(owner, name, config),
+    ref: serverRefOf(owner, name, config),
     title: config.title ?? name,
     needsSignIn: Boolean(config.apiKey || config.oauth),
     hasUserHeaders: isPersonal,

@@ -2,7 +2,7 @@ import type { Caller } from '../../../../core/scopes.js';
 import type { Group } from '../../../../core/wire.js';
 import { GatewayError } from '../../../kernel/errors.js';
 import { userOwner } from '../../owner.js';
-import type { Calling, Source } from '../../source.js';
+import type { CallOrigin, Source } from '../../source.js';
 import { Draining } from '../draining.js';
 import type { ServerStatus } from '../server-status.js';
 import type { Account, AccountHooks } from './account.js';
@@ -69,7 +69,7 @@ export class ServerAccounts {
   }
 
   /** The account to send a request under, if any. Rejects when the user is known to need a sign-in first. */
-  async accountFor(calling: Calling): Promise<Account | undefined> {
+  async accountFor(calling: CallOrigin): Promise<Account | undefined> {
     const state = this.stateOf(calling.caller);
     await state.load();
     const { credential, account } = state;
@@ -83,7 +83,7 @@ export class ServerAccounts {
    * The error for a caller who has to sign in. Its link names only the server, and the page finds out who opens it. So
    * someone who is handed another's link signs in for themselves, and a token that may only call gains nothing by it.
    */
-  signInErrorFor(calling: Calling, state = this.stateOf(calling.caller)): GatewayError | undefined {
+  signInErrorFor(calling: CallOrigin, state = this.stateOf(calling.caller)): GatewayError | undefined {
     const reason = state.signInReason(this.status.refusesAnonymous);
     if (!reason) return undefined;
     const { runtime, ref, title } = this.server;
@@ -97,7 +97,7 @@ export class ServerAccounts {
   }
 
   /** If a sign-in would fix a request's failure, records that, and returns the error that asks for one. */
-  async toSignInError(error: unknown, calling: Calling, account?: Account): Promise<GatewayError | undefined> {
+  async toSignInError(error: unknown, calling: CallOrigin, account?: Account): Promise<GatewayError | undefined> {
     const state = this.stateOf(calling.caller);
     const scope = scopeAskedBy(error);
     const tokens = account?.tokens;

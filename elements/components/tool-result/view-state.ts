@@ -2,7 +2,7 @@ import type { ReactiveControllerHost } from 'lit';
 import type { ResultText } from './strings.js';
 
 /** The view state of a result: what is expanded and how many pages are shown, by a key for each part. */
-export class Reading {
+export class ResultViewState {
   readonly t: ResultText;
   readonly #host: ReactiveControllerHost;
   readonly #state = new Map<string, unknown>();

@@ -3,7 +3,7 @@
 import { createHmac, timingSafeEqual } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { createKeyFile, readKeyFile } from '../store/encryption/key-file.js';
+import { createKeyFile, readKeyFile } from './key-file.js';
 import { checkKeyFile, protectFolder } from './key-permissions.js';
 
 /**

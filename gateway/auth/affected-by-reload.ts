@@ -4,7 +4,7 @@ import { isExtensionOrigin, listedExtensions } from './origins.js';
 import type { Principal } from './principal.js';
 
 /** Makes a test for callers who were authenticated under settings that a reload has changed. */
-export function outdatedBy(before: Config, after: Config): (principal: Principal) => boolean {
+export function affectedByReload(before: Config, after: Config): (principal: Principal) => boolean {
   const hasAuthChanged = !isDeepStrictEqual(before.auth, after.auth);
   // An extension's stream may have been allowed by any extension's entry.
   const entryFor = (origin: string, config: Config): unknown =>
