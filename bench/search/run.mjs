@@ -1,4 +1,4 @@
-// Prints the figures of docs/tool-search.md: a real gateway before published servers, asked by an official client.
+// Prints the figures of docs/reference/performance.md: a real gateway before published servers, asked by an official client.
 import { readFileSync } from 'node:fs';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { createClient } from '../../dist/elements/client/index.js';

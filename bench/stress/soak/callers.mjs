@@ -1,4 +1,4 @@
-// The ways of calling a tool. Each resolves to `{ call(name, args), list(), goodbye() }`, and a call to its text.
+// The ways of calling a tool. Each resolves to `{ call(name, args), list(), close() }`, and a call to its text.
 import { LOG_LEVEL_META_KEY } from '@modelcontextprotocol/client';
 import { OFFICIAL_CLIENTS } from '../official-clients.mjs';
 
@@ -18,7 +18,7 @@ async function overMcp(visitor, year) {
       return (await callTool({ name, arguments: args, _meta }, { onprogress, signal })).content[0].text;
     },
     list: async () => (await sdk.listTools()).tools.map(({ name }) => name),
-    async goodbye() {
+    async close() {
       await transport.terminateSession?.();
       await sdk.close();
     },
@@ -37,7 +37,7 @@ async function overRest(visitor) {
     },
     list: async () =>
       (await visitor.api('GET', '/api/tools?enabled=true&include=schema')).tools.map(({ name }) => name),
-    goodbye() {},
+    close() {},
   };
 }
 

@@ -22,9 +22,9 @@ export async function readGauges({ gateway, upstreams }) {
 }
 
 /** The least of several readings, because the gateway goes on reading lists, over connections that it keeps a while. */
-export async function readAtRest(scene) {
+export async function readAtRest(context) {
   const readings = [];
-  for (; readings.length < READINGS_AT_REST; await sleep(1000)) readings.push(await readGauges(scene));
+  for (; readings.length < READINGS_AT_REST; await sleep(1000)) readings.push(await readGauges(context));
   return Object.fromEntries(Object.keys(GAUGES).map((key) => [key, Math.min(...readings.map((one) => one[key]))]));
 }
 

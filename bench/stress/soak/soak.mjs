@@ -3,7 +3,7 @@ import { api } from '../../catalogs.mjs';
 import { Stage } from '../../stage.mjs';
 import { startGateway } from '../gateway.mjs';
 import { until } from '../waiting.mjs';
-import { SITE } from './errands.mjs';
+import { SITE } from './actions.mjs';
 import { judge, readAtRest, readGauges } from './gauges.mjs';
 import { Tally } from './tally.mjs';
 import { COUNTED, Traffic } from './traffic.mjs';
@@ -12,7 +12,7 @@ import { Upstreams } from './upstreams.mjs';
 /** Libraries load, and V8 compiles, when a feature is first used. */
 const WARM_UP_MS = 60_000;
 const SAMPLE_EVERY_MS = 4000;
-/** As shipped these are half an hour and a day, so that in ten minutes nobody would be let go of. */
+/** As shipped these are half an hour and a day, so nothing would go idle in ten minutes. */
 const IDLE_LIMITS = { upstreamIdleMs: 5000, sessionIdleMs: 10_000 };
 /** Long enough for those limits to pass, one after the other. */
 const REST_MS = 25_000;
@@ -29,20 +29,20 @@ async function soak(stage, minutes) {
   });
   const isReady = async () => (await api(gateway, 'bench', 'GET')).groups.every(({ status }) => status === 'ready');
   await until('the servers', isReady);
-  const scene = { gateway, upstreams, tally: new Tally(COUNTED) };
-  const traffic = new Traffic(scene);
-  const rest = () => sleep(REST_MS).then(() => readAtRest(scene));
+  const context = { gateway, upstreams, tally: new Tally(COUNTED) };
+  const traffic = new Traffic(context);
+  const rest = () => sleep(REST_MS).then(() => readAtRest(context));
 
-  const start = await readGauges(scene);
+  const start = await readGauges(context);
   await traffic.run(WARM_UP_MS);
   const before = await rest();
   const samples = [];
   const ended = traffic.run(minutes * 60_000).then(() => true);
-  while (!(await Promise.race([ended, sleep(SAMPLE_EVERY_MS)]))) samples.push(await readGauges(scene));
+  while (!(await Promise.race([ended, sleep(SAMPLE_EVERY_MS)]))) samples.push(await readGauges(context));
   const after = await rest();
 
   const { table, faults } = judge({ start, before, samples, after });
-  const { counts, missed, faults: seen } = scene.tally;
+  const { counts, missed, faults: seen } = context.tally;
   const done = [...counts].map(([what, count]) => `${count.toLocaleString('en')} ${what}`);
   console.log(`${table}\n\nIn ${minutes} minutes and the warm-up: ${done.join(', ')}.\n`);
   const down = (await isReady()) ? [] : ['A server did not come back.'];

@@ -1,15 +1,15 @@
 import assert from 'node:assert/strict';
 import { randomInt } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { ACTIONS, pick } from './actions.mjs';
 import { CALLERS } from './callers.mjs';
-import { ERRANDS, pick } from './errands.mjs';
 import { markOf } from './marks.mjs';
 import { Visitor } from './visitor.mjs';
 
 const VISIT_EVERY_MS = 500;
 /** On a machine too busy for that rate, visits would pile up until all of them timed out. */
-const MOST_AT_ONCE = 12;
-const ERRANDS_A_VISIT = 4;
+const MAX_VISITS = 12;
+const ACTIONS_PER_VISIT = 4;
 const SHARE_RETURNING = 0.2;
 const SHARE_CUT_OFF = 0.3;
 const CUT_OFF_WITHIN_MS = 2000;
@@ -22,7 +22,7 @@ export const COUNTED = [
   'new users',
   ...Object.keys(CALLERS),
   'visits cut off',
-  ...Object.keys(ERRANDS),
+  ...Object.keys(ACTIONS),
   'calls answered',
   'calls failed by an outage',
   'progress reports',
@@ -38,9 +38,9 @@ export class Traffic {
   #outages = 0;
   #away = [];
 
-  /** `scene` has the `gateway`, the `upstreams` and the `tally`. */
-  constructor(scene) {
-    this.scene = scene;
+  /** `context` has the `gateway`, the `upstreams` and the `tally`. */
+  constructor(context) {
+    this.context = context;
   }
 
   /** Resolves when the last visit has ended. */
@@ -48,7 +48,7 @@ export class Traffic {
     const end = Date.now() + ms;
     const going = new Set();
     const arrivals = setInterval(() => {
-      if (going.size >= MOST_AT_ONCE) return;
+      if (going.size >= MAX_VISITS) return;
       const visit = this.#visit().finally(() => going.delete(visit));
       going.add(visit);
     }, VISIT_EVERY_MS);
@@ -61,24 +61,24 @@ export class Traffic {
   #nextMark() {
     const { length } = this.#away;
     if (length > 0 && Math.random() < SHARE_RETURNING) return this.#away.splice(randomInt(length), 1)[0];
-    this.scene.tally.count('new users');
+    this.context.tally.count('new users');
     return markOf(++this.#users);
   }
 
   async #visit() {
-    const visitor = new Visitor(this.#nextMark(), this.scene);
+    const visitor = new Visitor(this.#nextMark(), this.context);
     const cutOff = Math.random() < SHARE_CUT_OFF;
-    const ended = visitor.inBackground(this.#runErrands(visitor)).then(() => true);
+    const ended = visitor.inBackground(this.#runActions(visitor)).then(() => true);
     if (!(await Promise.race([ended, sleep(cutOff ? randomInt(CUT_OFF_WITHIN_MS) : STUCK_AFTER_MS)]))) {
-      if (cutOff) this.scene.tally.count('visits cut off');
-      else this.scene.tally.fail(`${visitor.mark} is stuck in: ${visitor.errand}`);
+      if (cutOff) this.context.tally.count('visits cut off');
+      else this.context.tally.fail(`${visitor.mark} is stuck in: ${visitor.action}`);
     }
     await visitor.leave();
     setTimeout(() => this.#away.push(visitor.mark), RETURN_AFTER_MS);
   }
 
-  async #runErrands(visitor) {
-    const { tally } = this.scene;
+  async #runActions(visitor) {
+    const { tally } = this.context;
     const kind = pick(Object.keys(CALLERS));
     tally.count(kind);
     const events = {};
@@ -88,24 +88,24 @@ export class Traffic {
     });
     await visitor.listen('/api/activity/events', {}, () => {});
     const caller = await CALLERS[kind](visitor);
-    for (let done = 0; done < ERRANDS_A_VISIT; done++) {
-      const errand = pick(Object.keys(ERRANDS));
-      visitor.errand = `${errand}, ${kind}`;
-      await ERRANDS[errand]({ visitor, caller, events });
-      tally.count(errand);
+    for (let done = 0; done < ACTIONS_PER_VISIT; done++) {
+      const action = pick(Object.keys(ACTIONS));
+      visitor.action = `${action}, ${kind}`;
+      await ACTIONS[action]({ visitor, caller, events });
+      tally.count(action);
       await sleep(randomInt(1000));
     }
-    await caller.goodbye();
+    await caller.close();
   }
 
   async #crash() {
-    const { upstreams, tally } = this.scene;
+    const { upstreams, tally } = this.context;
     if (this.#outages++ % 2 === 0) {
       tally.count('crashes of the HTTP servers');
       return upstreams.crashHttp();
     }
     tally.count('crashes of the shared command');
-    const visitor = new Visitor(markOf(0), this.scene);
+    const visitor = new Visitor(markOf(0), this.context);
     const exit = async () => {
       const { body } = await visitor.send('POST', '/api/tools/shared__exit/call', {
         arguments: { mark: visitor.mark },

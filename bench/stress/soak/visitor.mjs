@@ -13,7 +13,7 @@ const OVERLAP = 20;
 /** One visit of one user, on connections of their own. Every byte that they get is searched for others' marks. */
 export class Visitor {
   hasLeft = false;
-  errand = 'arriving';
+  action = 'arriving';
   #dispatcher = new Agent();
   #token;
 
@@ -58,7 +58,7 @@ export class Visitor {
   inBackground(work) {
     return work.catch(
       (error) =>
-        this.hasLeft || this.tally.fail(`${this.mark} failed in ${this.errand}: ${error.stack} ${error.cause ?? ''}`),
+        this.hasLeft || this.tally.fail(`${this.mark} failed in ${this.action}: ${error.stack} ${error.cause ?? ''}`),
     );
   }
 

@@ -6,7 +6,7 @@ import { until } from '../waiting.mjs';
 
 export const SITE = 'https://shop.example';
 const SERVERS = ['modern', 'sessions', 'sse', 'shared'];
-const PATIENCE = { seconds: 20, everyMs: 50 };
+const POLLING = { seconds: 20, everyMs: 50 };
 
 export const pick = (choices) => choices[randomInt(choices.length)];
 
@@ -33,7 +33,7 @@ async function openPage(visitor) {
     const result = { call: data.id, result: { content: [{ type: 'text', text: `page of ${mark}` }] } };
     visitor.inBackground(sleep(randomInt(300)).then(() => say(progress, result)));
   });
-  await until('a connection', () => connection, PATIENCE);
+  await until('a connection', () => connection, POLLING);
   const tab = randomUUID();
   const tools = [{ name: 'cart', description: `The cart of ${mark}`, inputSchema: { type: 'object' } }];
   const report = { tab, url: `${SITE}/${mark}`, focusedAt: Date.now(), tools };
@@ -41,7 +41,7 @@ async function openPage(visitor) {
   return () => say({ left: tab });
 }
 
-export const ERRANDS = {
+export const ACTIONS = {
   'bursts of calls': (visit) => Promise.all(SERVERS.map((server) => work(visit, server))),
 
   async 'cancelled calls'({ visitor: { mark }, caller }) {
@@ -60,7 +60,7 @@ export const ERRANDS = {
     assert.match(await caller.call(name, { mark: visitor.mark, mustNotRun: 'it was off' }), /is switched off/);
     assert.ok(!(await caller.list()).includes(name), `${name} is listed while it is off.`);
     const { revision } = await visitor.api('PATCH', '/api/tools', { enabled: { [name]: true } });
-    await until("a switch's event", () => events.choices?.revision === revision, PATIENCE);
+    await until("a switch's event", () => events.choices?.revision === revision, POLLING);
     await work(visit, server, 'switched');
   },
 
@@ -68,7 +68,7 @@ export const ERRANDS = {
     const { visitor, caller, events } = visit;
     const [server, decision] = [pick(SERVERS), pick(['once', 'deny'])];
     const before = events.pending;
-    const answering = until('an approval', () => events.pending !== before, PATIENCE)
+    const answering = until('an approval', () => events.pending !== before, POLLING)
       .then(() => visitor.api('GET', '/api/approvals'))
       .then(() => sleep(randomInt(300)))
       .then(() => visitor.api('POST', `/api/approvals/${events.pending}`, { decision }));
