@@ -18,6 +18,7 @@ async function startResponse(heartbeatMs) {
   let socket: Socket;
   const server = await listenOnLoopback((request, outgoing) => {
     socket = request.socket.setTimeout(APPS_TIMEOUT_MS);
+    vi.spyOn(socket, 'setTimeout');
     readers.watch({ env: { outgoing } });
     // As in an app that handles timeouts itself, so that Node's server does not hang up for us.
     outgoing.on('timeout', () => {}).write(BODY);
@@ -36,7 +37,6 @@ test('a reader that takes nothing is dropped', async () => {
 
 test("a slow reader of one large write is kept, and the app's own timeout comes back", async () => {
   const { socket, response } = await startResponse(200);
-  const setTimeout = vi.spyOn(socket, 'setTimeout');
   // It pauses for three seconds in all, which is nearly four timeouts.
   let bytes = 0;
   for await (const chunk of response.iterator({ destroyOnReturn: false })) {
@@ -44,6 +44,6 @@ test("a slow reader of one large write is kept, and the app's own timeout comes 
     bytes += chunk.length;
     if (bytes === BODY.length) break;
   }
-  await expect.poll(() => setTimeout.mock.calls).toEqual([[800], [APPS_TIMEOUT_MS]]);
+  await expect.poll(() => socket.setTimeout.mock.calls).toEqual([[800], [APPS_TIMEOUT_MS]]);
   expect(socket.destroyed).toBe(false);
 });
