@@ -156,6 +156,22 @@ test.each([
   expect(draft.text).toBe('model = "m"\n');
 });
 
+test('a date that does not exist is named as the cause', () => {
+  const text = 'a = 1\nday = 2026-02-30\n';
+  const draft = new TomlDraft('config.toml', text);
+  expect(() => draft.remove(['a'])).toThrow(/config\.toml:2:\d+ {2}This is not TOML: .*invalid date/);
+  expect(draft.text).toBe(text);
+});
+
+test('no-break spaces, bare carriage returns and TOML 1.1 stay as they are written', () => {
+  const text = '[s]\rk\u00a0=\u00a0{\r  a = "\\e", # 😀\r  b = ",",\r}\r';
+  const draft = new TomlDraft('config.toml', text);
+  draft.set(['s', 'k', 'c'], '1');
+  expect(draft.text).toBe(text.replace('\r}', '\r  c = 1,\r}'));
+  draft.remove(['s', 'k', 'c']);
+  expect(draft.text).toBe(text);
+});
+
 test('a file is edited in its own syntax, also when it is new', () => {
   const box = sandbox();
   for (const name of ['config.toml', 'mcp.json']) {

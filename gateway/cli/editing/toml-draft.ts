@@ -1,5 +1,6 @@
 // Edits of TOML that touch only the lines concerned. Each is checked by parsing the result, and refused if the data
-// is not what was asked for.
+// is not what was asked for. Libraries that patch TOML do not fit: they delete the comment above a removed key, and
+// take values as data, so an undo could not put a table back with its comments.
 import { isDeepStrictEqual } from 'node:util';
 import type { JsonObject } from '../../../core/json.js';
 import type { TextFile } from '../../config/file/text-file.js';
@@ -7,7 +8,7 @@ import { parseTomlText } from '../../config/file/toml-text.js';
 import { formatPath } from '../../config/findings.js';
 import { type Path, startsWith, valueAt } from '../../config/value-at.js';
 import { Draft } from './draft.js';
-import { outlineToml, type TomlItem, type TomlSection } from './toml-outline.js';
+import { endOfLine, outlineToml, type TomlItem, type TomlSection } from './toml-outline.js';
 import { formatInline, formatKey, formatToml, isTable, isTableText, OWN_KEY, withValue } from './toml-values.js';
 
 const withChildren = (item: TomlItem): TomlItem[] => [item, ...(item.children ?? []).flatMap(withChildren)];
@@ -17,22 +18,19 @@ const isSameData = (a: unknown, b: unknown): boolean => isDeepStrictEqual(struct
 
 /** What is written for a path: one key or item, or else headers and dotted keys. */
 interface Found {
+  path: Path;
   all: TomlSection[];
   item?: TomlItem;
   /** The innermost value that the path leads into. */
-  around?: TomlItem;
+  enclosing?: TomlItem;
   sections: TomlSection[];
   /** The keys outside those sections that lead to the path or below it. */
   dotted: TomlItem[];
 }
 
-/** Gives a table's headers another start: `dropped` steps of each path make way for `key`. */
-function renamed(
-  text: string,
-  { path, start, keyStart, keyEnd, end }: TomlSection,
-  dropped: number,
-  key: Path,
-): string {
+/** A section's text, with the first `dropped` steps of its header's key replaced by `key`. */
+function withHeaderKey(text: string, section: TomlSection, dropped: number, key: Path): string {
+  const { path, start, keyStart, keyEnd, end } = section;
   return text.slice(start, keyStart) + formatKey([...key, ...path.slice(dropped)]) + text.slice(keyEnd, end);
 }
 
@@ -57,10 +55,10 @@ export class TomlDraft extends Draft {
     const { item, sections, dotted } = this.find(path);
     if (item) return this.text.slice(item.valueStart, item.end);
     const pairs = dotted.map((pair) => {
-      const end = pair.parent ? pair.end : this.endOfLine(pair.end);
+      const end = pair.parent ? pair.end : endOfLine(this.text, pair.end);
       return `${formatKey(pair.path.slice(path.length))} = ${this.text.slice(pair.valueStart, end)}`;
     });
-    const tables = sections.map((section) => renamed(this.text, section, path.length, [OWN_KEY]));
+    const tables = sections.map((section) => withHeaderKey(this.text, section, path.length, [OWN_KEY]));
     if (pairs.length > 0) tables.unshift([`[${OWN_KEY}]`, ...pairs].join(this.newline));
     const text = tables.join(this.newline.repeat(2));
     // One table out of a list of them is still headed `[[_]]`.
@@ -68,7 +66,7 @@ export class TomlDraft extends Draft {
   }
 
   set(path: Path, value: string): void {
-    const data = this.read(value);
+    const data = this.parseValue(value);
     const blocked = path.findIndex((step, depth) => {
       const holder = valueAt(this.root, path.slice(0, depth));
       return typeof step === 'number'
@@ -76,33 +74,33 @@ export class TomlDraft extends Draft {
         : holder !== undefined && !isTable(holder);
     });
     if (blocked >= 0) throw new Error(`${this.file} has no place for ${formatPath(path.slice(0, blocked + 1))}.`);
-    this.checked(path, data, () => this.put(path, this.withLayout(value), data));
+    this.applyChecked(path, data, (found) => this.put(found, this.withNewlines(value), data));
   }
 
   append(path: Path, value: string): void {
     const list = valueAt(this.root, path) ?? [];
     if (!Array.isArray(list)) throw new Error(`${this.file}: ${formatPath(path)} must be a list in [brackets].`);
-    const data = this.read(value);
-    const inline = isTableText(value) ? formatInline(data) : this.withLayout(value);
-    this.checked(path, [...list, data], () => {
-      const { item, sections } = this.find(path);
-      const last = sections.at(-1);
-      if (item) this.addChild(item, inline);
-      else if (!last) this.put(path, `[${inline}]`, [data]);
-      else this.addTable(last.end, path, this.withLayout(formatToml(data)).replace(`[${OWN_KEY}]`, `[[${OWN_KEY}]]`));
+    const data = this.parseValue(value);
+    const inline = isTableText(value) ? formatInline(data) : this.withNewlines(value);
+    this.applyChecked(path, [...list, data], (found) => {
+      const last = found.sections.at(-1);
+      if (found.item) this.addChild(found.item, inline);
+      else if (!last) this.put(found, `[${inline}]`, [data]);
+      else this.addTable(last.end, path, this.withNewlines(formatToml(data)).replace(`[${OWN_KEY}]`, `[[${OWN_KEY}]]`));
     });
   }
 
   remove(path: Path): void {
-    if (valueAt(this.root, path) !== undefined) this.checked(path, undefined, () => this.cut(path));
+    if (valueAt(this.root, path) !== undefined) this.applyChecked(path, undefined, (found) => this.cut(found));
   }
 
   /** Makes an edit, and takes it back unless the file then has `value` at `path` and is otherwise the same. */
-  private checked(path: Path, value: unknown, edit: () => void): void {
+  private applyChecked(path: Path, value: unknown, edit: (found: Found) => void): void {
     const before = this.text;
+    const found = this.find(path);
     let wanted = withValue(this.root, path, value);
     try {
-      edit();
+      edit(found);
       const { root } = this;
       // A table that has no header of its own goes with the last thing in it.
       for (let above = path.slice(0, -1); above.length > 0; above = above.slice(0, -1)) {
@@ -111,31 +109,32 @@ export class TomlDraft extends Draft {
       }
       if (isSameData(root, wanted)) return;
     } catch {
-      // The text that the edit made is no TOML, which is refused like any other wrong result.
+      // The edit made invalid TOML, which is refused like any other wrong result.
     }
     this.text = before;
     throw new Error(`Cannot change ${formatPath(path)} in ${this.file} without changing more. Edit it by hand.`);
   }
 
-  private read(value: string): unknown {
+  private parseValue(value: string): unknown {
     const text = isTableText(value) ? value : `${OWN_KEY} = ${value}`;
     return valueAt(parseTomlText(`A value for ${this.file}`, text).value, [OWN_KEY]);
   }
 
   /** With the file's line ends, unless that would change a string of several lines. */
-  private withLayout(value: string): string {
+  private withNewlines(value: string): string {
     const text = value.replace(/\r\n?|\n/g, this.newline);
-    return isSameData(this.read(text), this.read(value)) ? text : value;
+    return isSameData(this.parseValue(text), this.parseValue(value)) ? text : value;
   }
 
   private find(path: Path): Found {
-    const all = outlineToml(this.text);
+    const all = outlineToml(this.file, this.text);
     const outside = all.filter((section) => !startsWith(section.path, path));
     const items = all.flatMap((section) => section.items.flatMap(withChildren));
     return {
+      path,
       all,
       item: items.find((item) => isDeepStrictEqual(item.path, path)),
-      around: items.findLast((item) => item.path.length < path.length && startsWith(path, item.path)),
+      enclosing: items.findLast((item) => item.path.length < path.length && startsWith(path, item.path)),
       sections: all.filter((section) => startsWith(section.path, path)),
       dotted: outside
         .flatMap((section) => section.items.flatMap(withChildren))
@@ -143,9 +142,9 @@ export class TomlDraft extends Draft {
     };
   }
 
-  private put(path: Path, value: string, data: unknown): void {
+  private put(found: Found, value: string, data: unknown): void {
     const inline = isTableText(value) ? formatInline(data) : value;
-    const { item, sections, dotted } = this.find(path);
+    const { path, item, sections, dotted } = found;
     if (item) {
       this.splice(item.valueStart, item.end, inline);
       return;
@@ -154,12 +153,12 @@ export class TomlDraft extends Draft {
     const needsHeader = isTableText(value) && path.every((step) => typeof step === 'string');
     if (first && needsHeader && dotted.length === 0) {
       for (const section of sections.slice(1).reverse()) this.cutLines(section.start, section.end, true);
-      this.splice(first.start, first.end, this.table(path, value));
+      this.splice(first.start, first.end, this.tableText(path, value));
       return;
     }
-    this.cut(path);
+    this.cut(found);
     const above = path.slice(0, -1);
-    const { all, around } = this.find(path);
+    const { all, enclosing } = this.find(path);
     const pair = (from: Path): string => `${formatKey(path.slice(from.length))} = ${inline}`;
     const afterSiblings = above.length > 0 ? this.find(above).sections.at(-1)?.end : undefined;
     const end = afterSiblings ?? this.text.trimEnd().length;
@@ -169,21 +168,22 @@ export class TomlDraft extends Draft {
         startsWith(above, section.path) &&
         (section.path.length === above.length || section.items.some((other) => startsWith(other.path, above))),
     );
-    if (around) this.addChild(around, pair(around.path));
+    if (enclosing) this.addChild(enclosing, pair(enclosing.path));
     else if (needsHeader) this.addTable(end, path, value);
     else if (parentSection) this.addLine(parentSection, pair(parentSection.path));
     else this.addTable(end, above, `[${OWN_KEY}]${this.newline}${pair(above)}`);
   }
 
-  private table(path: Path, value: string): string {
-    const [, ...sections] = outlineToml(value);
-    return sections.map((section) => renamed(value, section, 1, path)).join(this.newline.repeat(2));
+  private tableText(path: Path, value: string): string {
+    const [, ...sections] = outlineToml(this.file, value);
+    return sections.map((section) => withHeaderKey(value, section, 1, path)).join(this.newline.repeat(2));
   }
 
   private addTable(at: number, path: Path, value: string): void {
-    const table = this.table(path, value);
+    const table = this.tableText(path, value);
+    const end = endOfLine(this.text, at);
     if (at === 0) this.splice(0, 0, table + this.newline);
-    else this.splice(this.endOfLine(at), this.endOfLine(at), this.newline.repeat(2) + table);
+    else this.splice(end, end, this.newline.repeat(2) + table);
   }
 
   private addLine({ path, items, end }: TomlSection, line: string): void {
@@ -196,27 +196,27 @@ export class TomlDraft extends Draft {
   }
 
   private addChild({ children, valueStart, end }: TomlItem, child: string): void {
-    if (!children) throw new Error('It holds nothing.');
+    if (!children) throw new Error('The value is neither a list nor a table.');
     const last = children.at(-1);
     const indent = last && this.indentBefore(last.start);
     if (!last) this.splice(valueStart + 1, valueStart + 1, this.text[valueStart] === '{' ? ` ${child} ` : child);
-    else if (indent === undefined || this.endOfLine(last.comma ?? last.end) >= end) {
+    else if (indent === undefined || endOfLine(this.text, last.comma ?? last.end) >= end) {
       this.splice(last.end, last.end, `, ${child}`);
     } else {
-      const at = this.endOfLine(last.comma ?? last.end);
+      const at = endOfLine(this.text, last.comma ?? last.end);
       this.splice(at, at, `${this.newline}${indent}${child}${last.comma === undefined ? '' : ','}`);
       if (last.comma === undefined) this.splice(last.end, last.end, ',');
     }
   }
 
-  private cut(path: Path): void {
-    const { sections, dotted } = this.find(path);
+  private cut({ path, sections, dotted }: Found): void {
     // From the end backwards, so that each offset still holds.
     for (const section of sections.toReversed()) this.cutLines(section.start, section.end, true);
     for (let left = dotted.length; left > 0; left--) {
       const item = this.find(path).dotted.at(-1) as TomlItem;
       if (item.parent) this.cutChild(item, item.parent.children ?? []);
-      else this.cutLines(item.start - (this.indentBefore(item.start) ?? '').length, this.endOfLine(item.end), false);
+      else
+        this.cutLines(item.start - (this.indentBefore(item.start) ?? '').length, endOfLine(this.text, item.end), false);
     }
   }
 
@@ -224,7 +224,7 @@ export class TomlDraft extends Draft {
     const previous = siblings[siblings.indexOf(item) - 1];
     if (item.comma !== undefined) this.splice(item.comma, item.comma + 1, '');
     const indent = this.indentBefore(item.start);
-    const rest = this.text.slice(item.end, this.endOfLine(item.end));
+    const rest = this.text.slice(item.end, endOfLine(this.text, item.end));
     if (indent !== undefined && rest.trim() === '')
       this.cutLines(item.start - indent.length, item.end + rest.length, false);
     else if (previous && indent === undefined && this.text[item.start - 1] === ' ')
@@ -247,9 +247,5 @@ export class TomlDraft extends Draft {
   private indentBefore(offset: number): string | undefined {
     const line = this.lineBefore(offset);
     return line.trim() === '' ? line : undefined;
-  }
-
-  private endOfLine(offset: number): number {
-    return offset + this.text.slice(offset).search(/[\r\n]|$/);
   }
 }

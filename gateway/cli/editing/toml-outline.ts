@@ -1,8 +1,12 @@
-// Where each table, key and value is in a TOML text. smol-toml keeps no positions. It has accepted the text by now,
-// so nothing here looks for faults.
-import { parse } from 'smol-toml';
-import { KEY, KEY_PART, withPlainTomlSpaces } from '../../config/file/toml-text.js';
+// Where each table, key and value is in a TOML text. smol-toml, which reads the data, keeps no positions.
+import { createRequire } from 'node:module';
+import type { AST } from 'toml-eslint-parser';
+import { errorAt } from '../../config/file/parsed-text.js';
+import { withPlainTomlSpaces } from '../../config/file/toml-text.js';
 import type { Path } from '../../config/value-at.js';
+
+/** Loaded on first use, so that editing a JSON file does not pay for it. */
+const parser = (): typeof import('toml-eslint-parser') => createRequire(import.meta.url)('toml-eslint-parser');
 
 /** A key with its value, or an item of a list. */
 export interface TomlItem {
@@ -30,78 +34,49 @@ export interface TomlSection {
   items: TomlItem[];
 }
 
-const GAP = /(?:\s|#[^\n]*)*/y;
-const REST_OF_LINE = /[^\r\n]*/y;
-const DOTTED_KEY = new RegExp(KEY, 'y');
-const SCALAR =
-  /"""(?:\\[\s\S]|[^\\])*?"{3,5}|'''[\s\S]*?'{3,5}|"(?:[^"\\]|\\.)*"|'[^']*'|[^\s,\]}#]+(?: \d\d:[^\s,\]}#]+)?/y;
+export const endOfLine = (text: string, offset: number): number => offset + text.slice(offset).search(/[\r\n]|$/);
 
-export function outlineToml(written: string): TomlSection[] {
+function parseSyntax(file: string, text: string): AST.TOMLProgram {
+  try {
+    return parser().parseTOML(text, { tomlVersion: '1.1' });
+  } catch (error) {
+    // smol-toml has accepted the text by now, but it lets through a date such as February 30.
+    if (error instanceof parser().ParseError)
+      throw errorAt(file, text, error.index, `This is not TOML: ${error.message}.`);
+    throw error;
+  }
+}
+
+export function outlineToml(file: string, written: string): TomlSection[] {
   const text = withPlainTomlSpaces(written);
-  let at = 0;
-  const take = (pattern: RegExp): string => {
-    pattern.lastIndex = at;
-    const found = pattern.exec(text)?.[0];
-    if (found === undefined) throw new Error('it is written in a way that Toolbay cannot follow');
-    at += found.length;
-    return found;
-  };
-  const readKey = (): string[] =>
-    (take(DOTTED_KEY).match(new RegExp(KEY_PART, 'g')) ?? []).map((part) =>
-      /^["']/.test(part) ? String(parse(`key = ${part}`).key) : part,
-    );
+  const { body, tokens } = parseSyntax(file, text);
+  const tokenAfter = new Map(tokens.map(({ range }, index) => [range[1], tokens[index + 1]]));
 
-  function readValue(path: Path, start: number, parent?: TomlItem): TomlItem {
-    const item: TomlItem = { path, start, valueStart: at, end: at, parent };
-    const close = { '[': ']', '{': '}' }[text[at] ?? ''];
-    if (close) {
-      item.children = [];
-      at++;
-      for (take(GAP); text[at] !== close; take(GAP)) {
-        const child = close === '}' ? readPair(path, item) : readValue([...path, item.children.length], at, item);
-        item.children.push(child);
-        take(GAP);
-        if (text[at] === ',') child.comma = at++;
-      }
-      at++;
-    } else take(SCALAR);
-    item.end = at;
+  function toItem(node: AST.TOMLKeyValue | AST.TOMLContentNode, above: Path, parent?: TomlItem): TomlItem {
+    const isPair = node.type === 'TOMLKeyValue';
+    const path = isPair ? [...above, ...parser().getStaticTOMLValue(node.key)] : above;
+    const value = isPair ? node.value : node;
+    const item: TomlItem = { path, start: node.range[0], valueStart: value.range[0], end: value.range[1], parent };
+    const next = tokenAfter.get(item.end);
+    if (next?.value === ',') item.comma = next.range[0];
+    if (value.type === 'TOMLArray') item.children = value.elements.map((each, at) => toItem(each, [...path, at], item));
+    if (value.type === 'TOMLInlineTable') item.children = value.body.map((pair) => toItem(pair, path, item));
     return item;
   }
 
-  function readPair(above: Path, parent?: TomlItem): TomlItem {
-    const start = at;
-    const key = readKey();
-    take(/\s*=\s*/y);
-    return readValue([...above, ...key], start, parent);
-  }
-
-  /** The last position in each list of `[[tables]]`, which is the one that later headers mean. */
-  const positions = new Map<string, number>();
-  function readHeader(): TomlSection {
-    const start = text.lastIndexOf('\n', at) + 1;
-    const isListed = take(/\[\[?\s*/y).startsWith('[[');
-    const keyStart = at;
-    const path: (string | number)[] = [];
-    const keys = readKey();
-    for (const [index, key] of keys.entries()) {
-      path.push(key);
-      const list = JSON.stringify(path);
-      if (isListed && index === keys.length - 1) positions.set(list, (positions.get(list) ?? -1) + 1);
-      if (positions.has(list)) path.push(positions.get(list) as number);
+  const top: TomlSection = { path: [], keyStart: 0, keyEnd: 0, start: 0, end: 0, items: [] };
+  const sections = [top];
+  for (const node of body[0].body) {
+    const end = endOfLine(text, node.range[1]);
+    if (node.type === 'TOMLTable') {
+      const [keyStart, keyEnd] = node.key.range;
+      const start = text.lastIndexOf('\n', keyStart) + 1;
+      const items = node.body.map((pair) => toItem(pair, node.resolvedKey));
+      sections.push({ path: node.resolvedKey, keyStart, keyEnd, start, end, items });
+    } else {
+      top.items.push(toItem(node, []));
+      top.end = end;
     }
-    return { path, keyStart, keyEnd: at, start, end: at, items: [] };
-  }
-
-  let section: TomlSection = { path: [], keyStart: 0, keyEnd: 0, start: 0, end: 0, items: [] };
-  const sections = [section];
-  for (take(GAP); at < text.length; take(GAP)) {
-    if (text[at] === '[') {
-      section = readHeader();
-      sections.push(section);
-    } else section.items.push(readPair(section.path));
-    take(REST_OF_LINE);
-    section.end = at;
   }
   return sections;
 }
