@@ -23,7 +23,7 @@ export class ProviderRequest {
   /** False while the provider cannot have charged for it. */
   mayHaveCost = false;
   private readonly aborter = new AbortController();
-  private silence?: NodeJS.Timeout;
+  private silenceTimer?: NodeJS.Timeout;
 
   constructor(
     private readonly config: LlmConfig,
@@ -37,8 +37,8 @@ export class ProviderRequest {
     signal.throwIfAborted();
     const url = new URL(baseUrl);
     url.pathname = `${url.pathname.replace(/\/$/, '')}/chat/completions`;
-    clearTimeout(this.silence);
-    this.silence = setTimeout(() => {
+    clearTimeout(this.silenceTimer);
+    this.silenceTimer = setTimeout(() => {
       const message = `The model was silent for ${silenceMs / 1000} s (llm.silenceMs). Try again.`;
       this.aborter.abort(new GatewayError('llm_timeout', message));
     }, silenceMs);
@@ -53,7 +53,7 @@ export class ProviderRequest {
         redirect: 'manual',
       });
       this.mayHaveCost = response.ok;
-      this.silence.refresh();
+      this.silenceTimer.refresh();
       return response;
     } catch (error) {
       signal.throwIfAborted();
@@ -71,7 +71,7 @@ export class ProviderRequest {
   }
 
   async readCompletion(response: Response): Promise<JsonObject> {
-    const completion = this.readPiece(await this.readText(response, this.maxBytes));
+    const completion = this.parseAnswer(await this.readText(response, this.maxBytes));
     if (Array.isArray(completion.choices)) return completion;
     throw this.notCompatible();
   }
@@ -81,14 +81,14 @@ export class ProviderRequest {
     const events: string[] = [];
     const parser = createParser({
       onEvent: ({ data }) => events.push(data),
-      // Earlier versions of llama.cpp send a failure as a field of this name.
+      // Some versions of llama.cpp send a failure as a field of this name.
       onError: ({ field, value }) => field === 'error' && events.push(`{"error":${value}}`),
     });
     for await (const text of this.texts(response, this.maxBytes)) {
       parser.feed(text);
       for (const data of events.splice(0)) {
         if (data.trim() === '[DONE]') return true;
-        if (data.trim()) onChunk(this.readPiece(data));
+        if (data.trim()) onChunk(this.parseAnswer(data));
       }
     }
     return false;
@@ -96,15 +96,15 @@ export class ProviderRequest {
 
   /** Aborts the request, if it is still running. */
   end(): void {
-    clearTimeout(this.silence);
+    clearTimeout(this.silenceTimer);
     this.aborter.abort(new GatewayError('cancelled', 'The request was cancelled.'));
   }
 
-  private readPiece(text: string): JsonObject {
-    const piece = parse(maskInAnswer(text, this.config.apiKey));
-    if (!isJsonObject(piece)) throw this.notCompatible();
-    if (piece.error) throw this.failure(200, piece);
-    return piece;
+  private parseAnswer(text: string): JsonObject {
+    const answer = parse(maskInAnswer(text, this.config.apiKey));
+    if (!isJsonObject(answer)) throw this.notCompatible();
+    if (answer.error) throw this.failure(200, answer);
+    return answer;
   }
 
   private failure(status: number, body: unknown, headers?: Record<string, string>): GatewayError {
@@ -130,7 +130,7 @@ export class ProviderRequest {
     let size = 0;
     try {
       for await (const bytes of body ?? []) {
-        this.silence?.refresh();
+        this.silenceTimer?.refresh();
         size += bytes.length;
         if (size > maxBytes) break;
         yield decoder.decode(bytes, { stream: true });

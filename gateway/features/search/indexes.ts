@@ -23,7 +23,7 @@ export class Indexes {
     const hash = createHash('sha256');
     for (const { definition } of tools) {
       hash.update(JSON.stringify(textsOf(definition)));
-      await slicer.breathe();
+      await slicer.yieldIfDue();
     }
     const digest = hash.digest('base64');
     let index = this.byDigest.get(digest)?.deref();

@@ -10,19 +10,19 @@ const WEIGHTS = { name: 3, description: 1.5, parameters: 0.6 };
 /** A word weighs less in a field that is longer than this. */
 const USUAL_TERMS = { name: 3, description: 12, parameters: 20 };
 const LENGTH_EFFECT = 0.3;
-const MAX_PART_LENGTH = 2000;
+const MAX_FIELD_LENGTH = 2000;
 
-type Part = keyof typeof WEIGHTS;
-const PARTS = Object.keys(WEIGHTS) as Part[];
+type Field = keyof typeof WEIGHTS;
+const FIELDS = Object.keys(WEIGHTS) as Field[];
 
 function textIn(...values: unknown[]): string {
-  return values.flatMap((value) => (typeof value === 'string' ? value.slice(0, MAX_PART_LENGTH) : [])).join(' ');
+  return values.flatMap((value) => (typeof value === 'string' ? value.slice(0, MAX_FIELD_LENGTH) : [])).join(' ');
 }
 
 function describeParameters({ inputSchema }: ToolDefinition): string {
   let text = '';
   for (const [name, schema] of Object.entries(objectAt(inputSchema, 'properties'))) {
-    if (text.length > MAX_PART_LENGTH) break;
+    if (text.length > MAX_FIELD_LENGTH) break;
     const { description, enum: choices } = isJsonObject(schema) ? schema : {};
     text += ` ${textIn(name, description, ...(Array.isArray(choices) ? choices.slice(0, 20) : []))}`;
   }
@@ -30,7 +30,7 @@ function describeParameters({ inputSchema }: ToolDefinition): string {
 }
 
 /** All that the index reads of a tool. */
-export function textsOf(definition: ToolDefinition): Record<Part, string> {
+export function textsOf(definition: ToolDefinition): Record<Field, string> {
   return {
     name: textIn(definition.name, definition.title ?? objectAt(definition, 'annotations').title),
     description: textIn(definition.description),
@@ -60,8 +60,8 @@ export class ListIndex {
   find(term: string, fuzziness?: Fuzziness): Map<number, number> {
     const strengths = new Map<number, number>();
     for (const slot of this.slotsOf(term, fuzziness)) {
-      const place = Math.floor(slot / PARTS.length);
-      strengths.set(place, (strengths.get(place) ?? 0) + (this.weights[slot] as number));
+      const toolIndex = Math.floor(slot / FIELDS.length);
+      strengths.set(toolIndex, (strengths.get(toolIndex) ?? 0) + (this.weights[slot] as number));
     }
     return strengths;
   }
@@ -78,25 +78,25 @@ export class ListIndex {
     const slotsByTerm = new Map<string, number[]>();
     for (const { definition } of tools) {
       const texts = textsOf(definition);
-      for (const part of PARTS) {
-        const words = read(texts[part].slice(0, MAX_PART_LENGTH));
+      for (const field of FIELDS) {
+        const words = read(texts[field].slice(0, MAX_FIELD_LENGTH));
         const terms = new Set(words.map(({ term }) => term));
-        const length = 1 - LENGTH_EFFECT + (LENGTH_EFFECT * terms.size) / USUAL_TERMS[part];
-        const slot = this.weights.push(WEIGHTS[part] / length) - 1;
+        const length = 1 - LENGTH_EFFECT + (LENGTH_EFFECT * terms.size) / USUAL_TERMS[field];
+        const slot = this.weights.push(WEIGHTS[field] / length) - 1;
         // A misspelt word may be far from its stem, so names keep their words whole too.
-        if (part === 'name') for (const { word } of words) terms.add(word);
+        if (field === 'name') for (const { word } of words) terms.add(word);
         for (const term of terms) {
           const slots = slotsByTerm.get(term);
           if (slots) slots.push(slot);
           else slotsByTerm.set(term, [slot]);
         }
       }
-      await slicer.breathe();
+      await slicer.yieldIfDue();
     }
     for (const [term, slots] of slotsByTerm) {
       // Copying an array drops its spare capacity.
       this.slotsByTerm.set(term, slots.slice());
-      if (slicer.isDue) await slicer.breathe();
+      if (slicer.isDue) await slicer.yieldIfDue();
     }
   }
 }

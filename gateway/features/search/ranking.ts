@@ -10,14 +10,14 @@ import { TimeSlicer } from './time-slicer.js';
 
 /** The weight of each kind of match, relative to an exact one. */
 const SYNONYM = 0.7;
-const BEGINNING = 0.4;
+const PREFIX = 0.4;
 const MISSPELLING = 0.6;
 /** The strength of a word in the title of a tool's server. */
 const IN_GROUP = 4;
 /** The strength at which a word has half of its greatest effect, so that matching two words beats matching one many times. */
 const HALF_STRENGTH = 2;
-const MIN_GUESS_LENGTH = 4;
-const TWO_SLIPS_LENGTH = 8;
+const MIN_FUZZY_LENGTH = 4;
+const MIN_TWO_EDITS_LENGTH = 8;
 
 /** One source's tools. */
 export interface Candidates {
@@ -49,24 +49,24 @@ class Lookup {
   async score(word: string): Promise<Scores> {
     const term = stem(word);
     const exact = await this.find(term);
-    const readings: [Scores, number][] = [[exact, 1]];
+    const matches: [Scores, number][] = [[exact, 1]];
     const synonyms = synonymsOf(term);
-    for (const synonym of synonyms) readings.push([await this.find(synonym), SYNONYM]);
-    if (word.length >= MIN_GUESS_LENGTH) {
-      readings.push([await this.find(word, { prefix: true }), BEGINNING]);
+    for (const synonym of synonyms) matches.push([await this.find(synonym), SYNONYM]);
+    if (word.length >= MIN_FUZZY_LENGTH) {
+      matches.push([await this.find(word, { prefix: true }), PREFIX]);
       if (exact.size === 0 && synonyms.length === 0) {
-        const edits = word.length >= TWO_SLIPS_LENGTH ? 2 : 1;
-        for (const form of new Set([word, term])) readings.push([await this.find(form, { edits }), MISSPELLING]);
-        for (const swapped of swapsOf(word)) readings.push([await this.find(stem(swapped)), MISSPELLING]);
+        const edits = word.length >= MIN_TWO_EDITS_LENGTH ? 2 : 1;
+        for (const form of new Set([word, term])) matches.push([await this.find(form, { edits }), MISSPELLING]);
+        for (const swapped of swapsOf(word)) matches.push([await this.find(stem(swapped)), MISSPELLING]);
       }
     }
     const scores: Scores = new Map();
-    for (const [found, trust] of readings) {
+    for (const [found, weight] of matches) {
       // A rare synonym of a common word must not score higher than the word itself.
-      const holders = Math.max(found.size, exact.size);
-      const rarity = Math.log(1 + (this.total - holders + 0.5) / (holders + 0.5));
+      const toolCount = Math.max(found.size, exact.size);
+      const rarity = Math.log(1 + (this.total - toolCount + 0.5) / (toolCount + 0.5));
       for (const [entry, strength] of found) {
-        const score = (trust * rarity * strength) / (strength + HALF_STRENGTH);
+        const score = (weight * rarity * strength) / (strength + HALF_STRENGTH);
         if (score > (scores.get(entry) ?? 0)) scores.set(entry, score);
       }
     }
@@ -76,13 +76,13 @@ class Lookup {
   private async find(term: string, fuzziness?: Fuzziness): Promise<Scores> {
     const strengths: Scores = new Map();
     for (const { index, entries, groupTerms } of this.lists) {
-      for (const [place, strength] of index.find(term, fuzziness)) {
-        const entry = entries[place];
+      for (const [toolIndex, strength] of index.find(term, fuzziness)) {
+        const entry = entries[toolIndex];
         if (entry) strengths.set(entry, strength);
       }
       // Some servers repeat their own name in each tool's, which makes those no better a match.
       if (groupTerms.has(term)) for (const entry of entries) if (entry) strengths.set(entry, IN_GROUP);
-      if (this.slicer.isDue) await this.slicer.breathe();
+      if (this.slicer.isDue) await this.slicer.yieldIfDue();
     }
     return strengths;
   }

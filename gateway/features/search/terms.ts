@@ -7,7 +7,7 @@ const MAX_QUERY_WORDS = 48;
 const WRITTEN_WORD = /[\p{L}\p{N}\p{M}]+/gu;
 /** Scripts with no spaces between words, and Korean, which joins its particles to them. */
 const UNSPACED = /([\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Hang}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}]+)/u;
-const FILLERS: ReadonlySet<string> = new Set(
+const STOP_WORDS: ReadonlySet<string> = new Set(
   `a about an and any are as at be been by can could did do does for from had has have how i if in into is it its me my
   of on or our please s should so some that the their them there these they this those to us want was we were what when
   where which who why will with would you your`.split(/\s+/),
@@ -25,8 +25,11 @@ export function stem(word: string): string {
   return /^[a-z]+$/.test(word) ? stemmer(word) : word;
 }
 
-/** These scripts do not mark where words end, so each pair of adjacent characters is a term. */
-function cutUnspaced(word: string, withSingles: boolean): string[] {
+/**
+ * These scripts do not mark where words end, so each pair of adjacent characters is a term. `Intl.Segmenter` leaves
+ * Korean particles on their words, so 파일 would not find 파일을.
+ */
+function splitUnspaced(word: string, withSingles: boolean): string[] {
   // Unicode folding decomposed the Korean syllables, so they are composed again.
   return word
     .normalize('NFC')
@@ -43,8 +46,8 @@ function cutUnspaced(word: string, withSingles: boolean): string[] {
 function readWord(written: string, withSingles: boolean): Word[] {
   const parts = splitWords(written);
   const read = (text: string, share: number): Word[] =>
-    cutUnspaced(text, withSingles)
-      .filter((word) => !FILLERS.has(word))
+    splitUnspaced(text, withSingles)
+      .filter((word) => !STOP_WORDS.has(word))
       .map((word) => ({ word, term: stem(word), share }));
   return [
     ...(parts.length > 1 ? read(parts.join(''), 1) : []),

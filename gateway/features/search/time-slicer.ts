@@ -10,7 +10,7 @@ export class TimeSlicer {
     return performance.now() >= this.sliceEnd;
   }
 
-  async breathe(): Promise<void> {
+  async yieldIfDue(): Promise<void> {
     if (!this.isDue) return;
     await nextTurn();
     this.sliceEnd = performance.now() + SLICE_MS;
