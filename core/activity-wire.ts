@@ -22,7 +22,7 @@ export interface RecordedCall {
   /** Why it was refused or failed: `tool_error`, or the `code` of a problem. */
   cause?: string;
   durationMs: number;
-  /** JSON text, if the operator records arguments. Text that was cut ends in `…`. */
+  /** JSON text, if the config has `record.arguments`. Text that was cut ends in `…`. */
   arguments?: string;
 }
 
@@ -61,6 +61,12 @@ export interface ActivityCounts {
   /** False when the operator has switched the record off. */
   recording: boolean;
   keptDays: number;
+}
+
+/** The events of `GET /api/activity/events`, by name. */
+export interface ActivityEvents {
+  /** Load the newest calls again. */
+  recorded: Record<string, never>;
 }
 
 export type ActivityFormat = 'csv' | 'jsonl';

@@ -7,8 +7,9 @@ export type AskSource = 'user' | 'policy';
 
 /** Whether a tool asks first. A call waits when `ask` is set and `alwaysAllowed` is not. */
 export interface AskState {
+  /** Who set it to ask first. */
   ask?: AskSource;
-  /** The user answered "always allow" for the definition that the tool has now. */
+  /** The user answered "always allow" for the definition that the tool has now, so its calls do not wait. */
   alwaysAllowed?: true;
 }
 
@@ -29,6 +30,7 @@ export interface Grant {
 /** All that a user has set. It is the same in every profile. */
 export interface AskList {
   asks: AskRow[];
+  /** Each "always allow", which holds while the definition has that fingerprint. */
   grants: Grant[];
 }
 
@@ -52,6 +54,7 @@ export interface AskChange {
 /** The answer to `PATCH /api/ask`, and the `ask` event: one group's state after a change. */
 export interface AskEvent {
   group: string;
+  /** Who set it to ask first. */
   ask?: AskSource;
   /** By name, every listed tool of the group that asks. Those that are left out do not. */
   tools: Record<string, AskState>;
@@ -59,7 +62,6 @@ export interface AskEvent {
 
 export type Decision = 'once' | 'always' | 'deny';
 
-/** Who is calling. A client and a token's maker choose these names, so they are hints and not proof. */
 export interface Requester {
   via: 'mcp' | 'rest' | 'page';
   /** What the client calls itself. */
@@ -75,6 +77,7 @@ export interface Approval {
   arguments: JsonObject;
   /** The arguments as JSON text, when they hold a number that `JSON.parse` would round. */
   exactArguments?: string;
+  /** Who is calling. A client and a token's maker choose these names, so they are hints and not proof. */
   requester?: Requester;
   /** The policy's reason for asking. */
   reason?: string;

@@ -42,7 +42,15 @@ export interface ToolChange {
 
 /** `GET /api/changes`: the tools that are new or have changed. */
 export interface ToolChangeList {
-  changes: { name: string; group: string; change: ToolChangeKind; held: boolean; fingerprint: string }[];
+  changes: {
+    name: string;
+    group: string;
+    change: ToolChangeKind;
+    /** It is off until it is accepted. */
+    held: boolean;
+    /** Equal for definitions that differ in nothing but the order of their keys. */
+    fingerprint: string;
+  }[];
 }
 
 /** `POST /api/changes/accept`. */
@@ -55,6 +63,7 @@ export interface Acceptance {
 
 /** One acceptance, in the admin's export of a user. */
 export interface StoredAcceptance {
+  /** Names a site, a server or an account. Its form may change. */
   source: string;
   tool: string;
   fingerprint: string;

@@ -1,12 +1,13 @@
 // What `GET /api/contexts` carries.
+import type { Integer } from './wire.js';
 
 /** A context that has tools. They are on exactly when a caller asks for it. */
 export interface ContextInfo {
   name: string;
-  /** How many of its tools would be on. */
-  enabled: number;
-  total: number;
-  /** Why none would be: what a gate is waiting for, or the policy's reason. */
+  /** How many of its tools are on for a caller who asks for it. */
+  enabled: Integer;
+  total: Integer;
+  /** Why none of them is: what a gate is waiting for, or the policy's reason. */
   locked?: string;
 }
 

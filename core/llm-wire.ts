@@ -1,5 +1,6 @@
 // What `/api/llm` carries: OpenAI's Chat Completions, as far as Toolbay reads or writes it.
 import type { JsonObject } from './json.js';
+import type { Integer } from './wire.js';
 
 /** OpenAI takes no more in one request. */
 export const DEFAULT_MAX_TOOLS = 128;
@@ -37,10 +38,10 @@ export interface ChatRequest {
 export type BudgetPeriod = 'hour' | 'day' | 'month';
 
 export interface BudgetInfo {
-  tokens: number;
+  tokens: Integer;
   per: BudgetPeriod;
   /** Includes what running requests have set aside. */
-  used: number;
+  used: Integer;
   /** ISO 8601. */
   resetsAt: string;
 }
@@ -53,7 +54,7 @@ export interface ModelInfo {
   /** Patterns for the models that a request may name. */
   models?: string[];
   /** The most tools in one request. */
-  maxTools?: number;
+  maxTools?: Integer;
   /** The caller's own, where the operator has set one. */
   budget?: BudgetInfo;
 }

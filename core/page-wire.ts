@@ -1,6 +1,6 @@
 // What a page and the gateway tell each other. The gateway sends events on a stream, and the page makes requests.
 import type { JsonObject } from './json.js';
-import type { Mode, Progress, ToolResult } from './wire.js';
+import type { Integer, Mode, Progress, ToolResult } from './wire.js';
 
 /** On a request for a stream: the fingerprint of the caller whom it is meant for. */
 export const CALLER_HEADER = 'toolbay-caller';
@@ -47,10 +47,16 @@ export interface TabReport {
   tools: PageTool[];
 }
 
+/** The answer to a `TabReport`. */
+export interface TabReceipt {
+  /** What was left out. */
+  warnings: readonly string[];
+}
+
 /** The events of `POST /api/pages`, by name. */
 export interface PageEvents {
   /** The first event. `maxBytes` is the size of the largest request that the gateway takes. */
-  connected: { connection: string; maxBytes: number };
+  connected: { connection: string; maxBytes: Integer };
   /**
    * May come again after a reconnection. A tab runs each `id` once. A tool that asks first comes with the `fingerprint`
    * that was approved, and the tab refuses the call if its tool has another.

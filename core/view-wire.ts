@@ -1,4 +1,5 @@
 // What a Lua session shows, and what a page tells it.
+import type { Integer } from './wire.js';
 
 export const DEFAULT_VIEW_SESSION = 'main';
 export const VIEW_SESSION_NAME = /^[\w-]{1,40}$/;
@@ -52,7 +53,7 @@ export interface ViewApp {
 export interface ViewPatch {
   /** An id that changes each time a session of this name starts. */
   life: string;
-  revision: number;
+  revision: Integer;
   /** Null removes one. */
   templates?: [id: number, template: ViewTemplate | null][];
   variables?: [id: number, variable: ViewVariable | null][];
@@ -68,6 +69,13 @@ export interface ViewPatch {
 /** With an empty `life` there is no session, and `stopped` says why if there was one. */
 export interface ViewSnapshot extends ViewPatch {
   stopped?: string;
+}
+
+/** The events of `GET /api/ui/events`, by name, with only the fields that the OpenAPI document promises. */
+export interface ViewStreamEvents {
+  /** Replaces all that came before. `life` is empty while there is no session. */
+  snapshot: ViewStreamEvents['patch'];
+  patch: Pick<ViewPatch, 'life' | 'revision'> & Record<string, unknown>;
 }
 
 /** An edit, or an action when `event` is set. */
@@ -88,7 +96,7 @@ export interface ViewInputs {
 
 export interface ViewReceipt {
   /** The patch with this revision holds the inputs' effects. */
-  revision: number;
+  revision: Integer;
   /** Why one of them failed. */
   error?: string;
 }

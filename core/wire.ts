@@ -1,10 +1,14 @@
 // What the REST API and its event stream carry. Readers ignore fields, events and values that they do not know.
+// The OpenAPI document is made from the types here and in `*-wire.ts`, with each member's JSDoc as its description.
 
 import type { ApprovalEvent, AskEvent, AskSource, AskState } from './approval-wire.js';
 import type { ToolChangeKind } from './change-wire.js';
 import type { JsonObject } from './json.js';
 import type { ToolRule } from './policy.js';
 import type { Scope } from './scopes.js';
+
+/** A whole number, which the OpenAPI document calls an integer. */
+export type Integer = number;
 
 /** The kind of a source, which is the first part of its group's id. An app that embeds the gateway can add kinds. */
 export type Source = 'builtin' | 'mcp' | 'webmcp' | (string & {});
@@ -32,8 +36,9 @@ export interface SignInStart {
 }
 
 export interface Group {
-  /** `builtin:{category-slug}`, `mcp:{server}` or `webmcp:{origin}`. */
+  /** Its kind and a key, such as `builtin:{category-slug}`, `mcp:{server}` or `webmcp:{origin}`. */
   id: string;
+  /** A known kind, or one that the embedding app adds. */
   source: Source;
   title: string;
   status: GroupStatus;
@@ -61,13 +66,14 @@ export interface CatalogTool extends AskState {
   name: string;
   /** The name that its source gave it. */
   originalName: string;
+  /** A known kind, or one that the embedding app adds. */
   source: Source;
   group: string;
   title?: string;
   description: string;
   enabled: boolean;
   /** An estimate of what its definition costs a model. */
-  tokens: number;
+  tokens: Integer;
   /** Why its switch cannot move. */
   locked?: string;
   /** Set until the user accepts the tool as it is now. */
@@ -80,7 +86,7 @@ export interface CatalogTool extends AskState {
   modes?: readonly Mode[];
   /** Set on a tool that is listed only because the caller asked for this context. */
   context?: string;
-  /** Set on a tool that an open page shares. */
+  /** Set on a tool that an open page shares: the tab that would answer. */
   page?: PageInfo;
   /** With `?include=schema`. */
   inputSchema?: JsonObject;
@@ -89,20 +95,24 @@ export interface CatalogTool extends AskState {
 }
 
 /** A tool's catalog entry, with every field of its MCP definition. */
-export type ToolDetail = CatalogTool & { inputSchema: JsonObject; [field: string]: unknown };
+export interface ToolDetail extends CatalogTool {
+  /** The JSON Schema of its arguments. */
+  inputSchema: JsonObject;
+  [field: string]: unknown;
+}
 
 export interface Totals {
   /** How many tools are on. */
-  enabled: number;
-  total: number;
+  enabled: Integer;
+  total: Integer;
   /** What the tools that are on cost a model. */
-  tokens: number;
+  tokens: Integer;
   tooMany: boolean;
 }
 
 export interface CatalogSummary extends Totals {
   /** The user's own; grows by one with each change of their choices or profiles, whichever profile it is in. */
-  revision: number;
+  revision: Integer;
   /** Absent for the user's unnamed switches. */
   profile?: ShownProfile;
   /** The mode that the built-ins' switches amount to. */
@@ -113,7 +123,7 @@ export interface CatalogSummary extends Totals {
 
 export interface Catalog extends CatalogSummary {
   /** `tooMany` is true above this many tools. */
-  warnAbove: number;
+  warnAbove: Integer;
   groups: Group[];
   tools: CatalogTool[];
 }
@@ -135,7 +145,7 @@ export interface ChoiceChange {
 
 /** `GET` and `PUT /api/choices`. */
 export interface ChoiceList {
-  revision: number;
+  revision: Integer;
   /** The mode chosen last. */
   mode: Mode;
   choices: ChoiceRow[];
@@ -143,7 +153,7 @@ export interface ChoiceList {
 
 /** `GET /api/groups/{id}`. A site's group answers even when the gateway has seen none of its tools. */
 export interface GroupDetail extends Group {
-  revision: number;
+  revision: Integer;
   tools: CatalogTool[];
   choices: ChoiceRow[];
   /** What the policy forces in this group, for this caller. The first rule that fits a tool decides. */
@@ -205,7 +215,7 @@ export interface ToolResult {
 export interface Problem {
   type: string;
   title: string;
-  status: number;
+  status: Integer;
   /** Stable, for programs. */
   code: string;
   /** For people: the cause and the way out. */
@@ -257,15 +267,15 @@ export interface ServerInput {
   owner?: Exclude<ServerOwner, 'config'>;
 }
 
-/** A server as `/api/servers` shows it (the list is `{ servers }`). Header values and URL queries are never shown. */
 /** A running command. */
 export interface ServerProcess {
-  pid: number;
+  pid: Integer;
   /** For a process that one window has to itself: its client, if that is known, and its folder. */
   client?: string;
   folder?: string;
 }
 
+/** A server as `/api/servers` shows it (the list is `{ servers }`). Header values and URL queries are never shown. */
 export interface ServerInfo {
   id: string;
   group: string;
@@ -274,7 +284,7 @@ export interface ServerInfo {
   /** Whether this caller may change or remove it. */
   editable: boolean;
   type: 'http' | 'sse' | 'stdio';
-  /** Only on a server that the caller may edit. */
+  /** Without its query, and only on a server that the caller may edit. */
   url?: string;
   headerNames?: string[];
   status: GroupStatus | 'disabled';
@@ -282,7 +292,7 @@ export interface ServerInfo {
   warnings?: string[];
   account?: GroupAccount;
   /** How many tools it offers. */
-  tools: number;
+  tools: Integer;
   /** This and the next two are only for an admin without an org, as the user is in local mode. */
   session?: 'client' | 'user' | 'shared';
   project?: string;
@@ -300,6 +310,20 @@ export interface CallerInfo {
   profile?: string;
   /** Equal for callers who see the same and may do the same. */
   fingerprint: string;
+}
+
+/** What may be shown of a personal token. Times are ISO 8601. */
+export interface TokenInfo {
+  id: string;
+  user: string;
+  org?: string;
+  roles: string[];
+  scopes: Scope[];
+  name?: string;
+  /** The profile that it is bound to. */
+  profile?: string;
+  createdAt: string;
+  expiresAt?: string;
 }
 
 /** A user, as an admin sees them. */

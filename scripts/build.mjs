@@ -7,6 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { build } from 'rolldown';
 import { writeTagLists } from './elements/tags.mjs';
 import { noteLibraries, writeNotices } from './notices.mjs';
+import { writeWireSchemas } from './wire-schemas.mjs';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 if (process.argv.includes('--clean')) rmSync('dist', { recursive: true, force: true });
@@ -17,6 +18,7 @@ const typescript = dirname(createRequire(import.meta.url).resolve('typescript/pa
 // `npm run types` checks; this only emits.
 execFileSync(process.execPath, [join(typescript, 'bin/tsc'), '--noCheck'], { stdio: 'inherit' });
 await import('./option-types.mjs');
+writeWireSchemas();
 
 // Node spends about a millisecond on each module, so the command line's are joined, with those of the libraries that
 // every start needs. Those that check tokens or parse HTTP stay outside, where their fixes reach users directly.

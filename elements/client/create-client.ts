@@ -1,3 +1,4 @@
+import type { TokenInfo } from '../../core/wire.js';
 import type { Accepted, ToolChange, ToolChangeList } from '../../core/change-wire.js';
 import type { JsonObject } from '../../core/json.js';
 import type { ProfileInfo, ProfileInput, ProfileList } from '../../core/profile-wire.js';
@@ -33,18 +34,6 @@ export interface TokenInput {
   /** Binds it to this profile. */
   profile?: string;
   /** ISO 8601. */
-  expiresAt?: string;
-}
-
-export interface TokenInfo {
-  id: string;
-  user: string;
-  org?: string;
-  roles: string[];
-  name?: string;
-  scopes: Scope[];
-  profile?: string;
-  createdAt: string;
   expiresAt?: string;
 }
 

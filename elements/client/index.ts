@@ -46,10 +46,11 @@ export type {
   ToolDetail,
   ToolResult,
   Totals,
+  TokenInfo,
 } from '../../core/wire.js';
 export type { ActivityHandlers, ActivityQuery } from './activity.js';
 export type { CallOptions, SubmitOptions, Submitted } from './call-tool.js';
-export { type Client, type CreatedToken, createClient, type TokenInfo, type TokenInput } from './create-client.js';
+export { type Client, type CreatedToken, createClient, type TokenInput } from './create-client.js';
 export type { EventHandlers, Subscription } from './event-stream.js';
 export { GatewayError } from './gateway-error.js';
 export type { ModelApi, Toolset } from './toolset.js';

@@ -1,12 +1,13 @@
 import { type Context, Hono } from 'hono';
-import * as z from 'zod';
+import type * as z from 'zod';
+import type { JsonObject } from '../../core/json.js';
 import type { Next } from '../calls/call.js';
 import type { Catalog } from '../catalog/catalog.js';
 import type { Feature } from '../features/feature.js';
 import { contextsOf } from '../http/contexts.js';
 import { pinnedProfileOf } from '../http/pinned-profile.js';
 import type { RequestGuard } from '../http/request-guard.js';
-import { json, type Route, route } from '../http/route.js';
+import { json, type Route, route, wireType } from '../http/route.js';
 import type { Streams } from '../http/streams.js';
 import { GatewayError, quote } from '../kernel/errors.js';
 import type { Runtime } from '../runtime.js';
@@ -33,21 +34,21 @@ export interface ApiOptions {
 }
 
 async function loadRoutes({ runtime, callPath, pages, features }: ApiOptions): Promise<Route[]> {
-  const apis = await Promise.all(features.flatMap((feature) => feature.loadApi?.() ?? []));
+  const featureRoutes = await Promise.all(features.map((feature) => feature.loadRoutes?.() ?? []));
   const routes: Route[] = [
     ...toolRoutes(runtime),
     ...CONTEXT_ROUTES,
     ...callRoutes(runtime, callPath),
     ...choiceRoutes(runtime),
-    ...eventRoutes({ runtime, features }, apis),
+    ...eventRoutes({ runtime, features }),
     ...CALLER_ROUTES,
     ...pageRoutes(pages, { runtime, features }),
-    ...apis.flatMap((api) => api.routes ?? []),
+    ...featureRoutes.flat(),
     route('GET /openapi.json', {
       operationId: 'getOpenApi',
       summary: 'This description',
       scope: 'read',
-      response: z.looseObject({}),
+      response: wireType<JsonObject>(),
       handle: () => describeApi(routes),
     }),
   ];

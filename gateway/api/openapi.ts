@@ -1,8 +1,15 @@
+import { readFile } from 'node:fs/promises';
 import * as z from 'zod';
 import type { JsonObject } from '../../core/json.js';
 import type { Route } from '../http/route.js';
-import { problem } from '../http/schemas.js';
+import { packageFile } from '../kernel/package-files.js';
 import { IMPLEMENTATION } from '../kernel/version.js';
+
+/** What scripts/wire-schemas.mjs makes of the routes' `wireType`s. */
+interface WireSchemas {
+  operations: Record<string, { response?: JsonObject; accepted?: JsonObject; events?: JsonObject }>;
+  components: JsonObject;
+}
 
 function plainGet(operationId: string, summary: string, type: string, security: JsonObject[] = []): JsonObject {
   return {
@@ -26,20 +33,16 @@ const MONITORING_PATHS = {
 /** The routes whose answer depends on the profile. */
 const BY_PROFILE = /^\/(?:tools|groups|search|mode|events|me$|pages$|profiles$)|\/choices$/;
 
-/** Collects the named schemas that it meets, and refers to them as components. */
-class Components {
-  readonly schemas: JsonObject = {};
-
-  describe(schema: z.ZodType): JsonObject {
-    // The wrapper makes a named schema a reference even at the top. "input" leaves responses open to new fields.
-    const text = JSON.stringify(z.toJSONSchema(z.object({ value: schema }), { io: 'input' }));
-    const { $defs, properties } = JSON.parse(text.replaceAll('"#/$defs/', '"#/components/schemas/'));
-    Object.assign(this.schemas, $defs);
-    return properties.value;
-  }
+/** Also adds the named schemas that it uses to `components`, in place of those made from types, which have no limits. */
+function describeInput(schema: z.ZodType, components: JsonObject): JsonObject {
+  // The wrapper makes a named schema a reference even at the top.
+  const text = JSON.stringify(z.toJSONSchema(z.object({ value: schema }), { io: 'input' }));
+  const { $defs, properties } = JSON.parse(text.replaceAll('"#/$defs/', '"#/components/schemas/'));
+  Object.assign(components, $defs);
+  return properties.value;
 }
 
-function parametersOf({ path, query, headers = {} }: Route, components: Components): JsonObject[] {
+function parametersOf({ path, query, headers = {} }: Route, components: JsonObject): JsonObject[] {
   const text = { type: 'string' };
   const inPath = [...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => ({
     name,
@@ -47,7 +50,7 @@ function parametersOf({ path, query, headers = {} }: Route, components: Componen
     required: true,
     schema: text,
   }));
-  const inQuery = Object.entries((query && components.describe(query).properties) ?? {}).map(([name, schema]) => {
+  const inQuery = Object.entries((query && describeInput(query, components).properties) ?? {}).map(([name, schema]) => {
     const { description, ...rest } = schema as JsonObject;
     return { name, in: 'query', description, schema: rest };
   });
@@ -61,12 +64,12 @@ function parametersOf({ path, query, headers = {} }: Route, components: Componen
   return [...inPath, ...inQuery, ...(BY_PROFILE.test(path) ? [pin] : []), ...inHeaders];
 }
 
-function operationOf(route: Route, components: Components): JsonObject {
-  const { operationId, summary, scope, body, status = 200, response, events } = route;
-  const eventSchemas = Object.entries(events ?? {}).map(([name, schema]) => [name, components.describe(schema)]);
+function operationOf(route: Route, { operations, components }: WireSchemas): JsonObject {
+  const { operationId, summary, scope, body, status = 200 } = route;
+  const { response, accepted, events } = operations[operationId] ?? {};
   const content = {
-    'application/json': response && { schema: components.describe(response) },
-    'text/event-stream': events && { schema: { type: 'string' }, 'x-events': Object.fromEntries(eventSchemas) },
+    'application/json': response && { schema: response },
+    'text/event-stream': events && { schema: { type: 'string' }, 'x-events': events.properties },
     ...Object.fromEntries((route.downloads ?? []).map((type) => [type, {}])),
   };
   return {
@@ -76,28 +79,25 @@ function operationOf(route: Route, components: Components): JsonObject {
     parameters: parametersOf(route, components),
     requestBody: body && {
       required: !body.safeParse(undefined).success,
-      content: { 'application/json': { schema: components.describe(body) } },
+      content: { 'application/json': { schema: describeInput(body, components) } },
     },
     responses: {
       [status]: { description: 'Done', content: status === 204 ? undefined : content },
-      202: route.accepted && {
-        description: 'Not done yet',
-        content: { 'application/json': { schema: components.describe(route.accepted) } },
-      },
+      202: accepted && { description: 'Not done yet', content: { 'application/json': { schema: accepted } } },
       default: {
         description: 'A problem',
-        content: { 'application/problem+json': { schema: components.describe(problem) } },
+        content: { 'application/problem+json': { schema: { $ref: '#/components/schemas/Problem' } } },
       },
     },
   };
 }
 
-export function describeApi(routes: readonly Route[]): JsonObject {
-  const components = new Components();
+export async function describeApi(routes: readonly Route[]): Promise<JsonObject> {
+  const schemas: WireSchemas = JSON.parse(await readFile(packageFile('dist/gateway/api/wire-schemas.json'), 'utf8'));
   const paths: Record<string, JsonObject> = { ...MONITORING_PATHS };
   for (const route of routes) {
     const path = `/api${route.path}`;
-    paths[path] = { ...paths[path], [route.method]: operationOf(route, components) };
+    paths[path] = { ...paths[path], [route.method]: operationOf(route, schemas) };
   }
   return {
     openapi: '3.1.0',
@@ -106,7 +106,7 @@ export function describeApi(routes: readonly Route[]): JsonObject {
     servers: [{ url: '..' }],
     paths,
     components: {
-      schemas: components.schemas,
+      schemas: schemas.components,
       securitySchemes: { bearer: { type: 'http', scheme: 'bearer', description: 'A JWT or a personal token' } },
     },
   };

@@ -63,7 +63,7 @@ export function identifyLocally(
 }
 
 /** The caller whose rights a new personal token may inherit, in local mode. */
-export function asTokenMaker(caller: Principal): Principal {
+export function asTokenCreator(caller: Principal): Principal {
   // Any program can claim a listed origin, and a token would outlast the listing and have the user's role.
   if (caller.origin !== undefined && !caller.token) {
     const message = 'In local mode a listed page cannot make a token. Use the console, or "toolbay token create".';

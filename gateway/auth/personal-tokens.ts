@@ -1,3 +1,4 @@
+import type { TokenInfo } from '../../core/wire.js';
 import { createHash, randomBytes } from 'node:crypto';
 import { type Caller, DEFAULT_TOKEN_SCOPES, type Scope } from '../../core/scopes.js';
 import { GatewayError, quote } from '../kernel/errors.js';
@@ -14,19 +15,6 @@ interface TokenRequest extends Caller {
   name?: string;
   /** Milliseconds since the epoch. */
   expiresAt?: number;
-}
-
-/** What may be shown of a token. Times are ISO 8601. */
-export interface TokenInfo {
-  id: string;
-  user: string;
-  org?: string;
-  roles: string[];
-  scopes: Scope[];
-  name?: string;
-  profile?: string;
-  createdAt: string;
-  expiresAt?: string;
 }
 
 /** A token has 256 random bits, so a quick hash protects it as well as a slow one would. */

@@ -1,5 +1,4 @@
 import { createHash } from 'node:crypto';
-import * as z from 'zod';
 import { CALLER_HEADER } from '../../core/page-wire.js';
 import { SCOPES } from '../../core/scopes.js';
 import type { CallerInfo } from '../../core/wire.js';
@@ -11,15 +10,6 @@ import type { RouteInput } from './route.js';
 export const FOR_CALLER = {
   'Toolbay-Caller': 'A fingerprint from GET /api/me; the answer is 412 if the request is from anyone else',
 };
-
-export const callerInfo = z.object({
-  user: z.string(),
-  org: z.string().optional(),
-  roles: z.array(z.string()),
-  scopes: z.array(z.enum(SCOPES)),
-  profile: z.string().optional().describe('The profile that the request or its token pins'),
-  fingerprint: z.string().describe('Equal for callers who see the same and may do the same'),
-}) satisfies z.ZodType<CallerInfo>;
 
 export function describeCaller({ user, org, roles = [], scopes }: Principal, profile: string | undefined): CallerInfo {
   const facts = {
@@ -33,10 +23,10 @@ export function describeCaller({ user, org, roles = [], scopes }: Principal, pro
 }
 
 /** Tabs share one stream. The tab that opens it may have signed in as someone else since, so the caller is checked. */
-export function openStreamFor({ c, principal, view, streams }: RouteInput<unknown, unknown>): EventStream {
+export function openStreamFor({ c, principal, view, streams }: RouteInput): EventStream {
   const expected = c.req.header(CALLER_HEADER);
   if (expected !== undefined && expected !== describeCaller(principal, view.pinnedName).fingerprint) {
     throw new GatewayError('precondition_failed', 'This stream was meant for another caller. Read /api/me again.');
   }
-  return streams.openStanding(c, principal);
+  return streams.openLongLived(c, principal);
 }

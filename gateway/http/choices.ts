@@ -1,18 +1,11 @@
 // Reading and replacing all of a user's choices, which the user and their admin both do.
 import * as z from 'zod';
-import type { ChoiceList } from '../../core/wire.js';
 import { describeChoices } from '../catalog/descriptions.js';
 import { commit } from '../catalog/switches.js';
 import type { View } from '../catalog/view.js';
 import type { Runtime } from '../runtime.js';
 import { json, type RouteInput } from './route.js';
 import { choiceRow, mode } from './schemas.js';
-
-export const choiceList = z.object({
-  revision: z.int(),
-  mode,
-  choices: z.array(choiceRow),
-}) satisfies z.ZodType<ChoiceList>;
 
 function revisionFrom(ifMatch: string | undefined): number | undefined {
   if (ifMatch === undefined || ifMatch === '*') return undefined;

@@ -17,8 +17,18 @@ export interface RouteInput<Body = unknown, Query = unknown> {
   readonly id: string;
 }
 
-/** One route: what validates it also describes it in the OpenAPI document. */
-export interface Route<Body = unknown, Query = unknown> {
+/** Stands for a type where a value is needed. */
+interface WireType<Type> {
+  readonly type?: Type;
+}
+
+/** Names the type of what a route sends. The build finds each call, and writes the type's JSON Schema into `dist`. */
+export function wireType<Type>(): WireType<Type> {
+  return {};
+}
+
+/** One route. Its schemas check the request, its types check the handler, and both go into the OpenAPI document. */
+export interface Route<Body = unknown, Query = unknown, Result = unknown> {
   readonly method: 'get' | 'post' | 'put' | 'patch' | 'delete';
   /** Under `/api`, with its parameter as `{name}`. */
   readonly path: string;
@@ -33,21 +43,21 @@ export interface Route<Body = unknown, Query = unknown> {
   readonly headers?: Record<string, string>;
   /** 200 when absent. */
   readonly status?: 201 | 204;
-  readonly response?: ZodType;
+  readonly response?: WireType<Result>;
   /** What it answers with a 202. */
-  readonly accepted?: ZodType;
+  readonly accepted?: WireType<unknown>;
   /** The media types of the files that it answers with. */
   readonly downloads?: readonly string[];
   /** The events that it can stream, by name. */
-  readonly events?: Record<string, ZodType>;
+  readonly events?: WireType<object>;
   /** Returns the response's JSON, or a whole response. */
-  handle(input: RouteInput<Body, Query>): unknown;
+  handle(input: RouteInput<Body, Query>): NoInfer<Result> | Response | Promise<NoInfer<Result> | Response>;
 }
 
 /** `address` is a method and a path, as in `GET /tools/{name}`. */
-export function route<Body = undefined, Query = undefined>(
+export function route<Body = undefined, Query = undefined, Result = void>(
   address: `${Uppercase<Route['method']>} /${string}`,
-  definition: Omit<Route<Body, Query>, 'method' | 'path'>,
+  definition: Omit<Route<Body, Query, Result>, 'method' | 'path'>,
 ): Route {
   const [method = '', path] = address.split(' ');
   return { ...definition, method: method.toLowerCase(), path } as Route;

@@ -33,7 +33,7 @@ export class Streams {
   }
 
   /** A stream that lasts until someone ends it. */
-  openStanding(c: Context, principal: Principal): EventStream {
+  openLongLived(c: Context, principal: Principal): EventStream {
     const { user } = principal;
     const most = this.runtime.config.limits.streamsPerUser;
     if ((this.countByUser.get(user) ?? 0) >= most) {

@@ -46,6 +46,7 @@ await victim.send('PATCH', '/api/ask', { group: 'mcp:hers', tool: 'hers', ask: f
 const description = (await root.get('/api/openapi.json')).body;
 
 const OPEN = ['getHealth', 'getReadiness'];
+const STREAMS = ['subscribe', 'watchActivity', 'watchView', 'connectPage'];
 const IDS = {
   '/api/tools/': 'hers__hers',
   '/api/groups/': 'mcp:hers',
@@ -94,11 +95,8 @@ async function attempt(caller, { method, template, operationId, requestBody, res
   if (prefix !== template) expect(IDS, 'an id of the victim for this route').toHaveProperty([prefix]);
   if (requestBody?.required) expect(BODIES, 'a body for this route').toHaveProperty(operationId);
   const path = template.replace(/\{\w+\}/, encodeURIComponent(IDS[prefix])) + (QUERIES[operationId] ?? '');
-  if (operationId === 'subscribe') return { ...(await caller.stream(path)), text: '' };
-  if (operationId === 'watchActivity') return { ...(await caller.stream(path)), text: '' };
-  if (operationId === 'watchView') return { ...(await caller.stream(path)), text: '' };
   const headers = template.startsWith('/api/page') ? { origin: SITE } : {};
-  if (operationId === 'connectPage') return { ...(await caller.stream(path, { method, headers })), text: '' };
+  if (STREAMS.includes(operationId)) return { ...(await caller.stream(path, { method, headers })), text: '' };
   const answer = await caller.send(method, path, BODIES[operationId], headers);
   const { schema } = Object.values((responses[answer.status] ?? responses.default)?.content ?? {})[0] ?? {};
   if (schema)
@@ -119,6 +117,12 @@ test('only the health routes are open, and every other names one scope', () => {
     OPEN,
   );
   for (const { security } of operations) for (const { bearer } of security) expect(bearer).toHaveLength(1);
+});
+
+test('every route says what it answers with', () => {
+  const isSilent = ({ content }) => content && Object.keys(content).length === 0;
+  const silent = operations.filter(({ responses }) => Object.values(responses).some(isSilent));
+  expect(silent.map(({ operationId }) => operationId)).toEqual([]);
 });
 
 describe.each(operations.filter(({ security }) => security.length > 0))('$method $template', (operation) => {

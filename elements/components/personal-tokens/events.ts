@@ -1,4 +1,5 @@
-import type { TokenInfo, TokenInput } from '../../client/create-client.js';
+import type { TokenInfo } from '../../../core/wire.js';
+import type { TokenInput } from '../../client/create-client.js';
 
 export type TokenCreateEvent = CustomEvent<{ token: TokenInput }>;
 export type TokenRevokeEvent = CustomEvent<{ token: TokenInfo }>;

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { APPROVAL_META, type PendingApproval } from '../../../core/approval-wire.js';
 import type { JsonObject } from '../../../core/json.js';
+import type { Problem, Progress, ToolResult } from '../../../core/wire.js';
 import { publicUrlOf } from '../../auth/public-url.js';
 import type { Next } from '../../calls/call.js';
 import { createToolCall } from '../../calls/tool-call.js';
@@ -8,8 +9,8 @@ import type { Config } from '../../config/types.js';
 import { onDisconnect } from '../../http/disconnect.js';
 import type { EventStream } from '../../http/event-stream.js';
 import { toGatewayError, toProblem } from '../../http/problem.js';
-import { json, type Route, type RouteInput, route } from '../../http/route.js';
-import { contextQuery, jsonObject, problem } from '../../http/schemas.js';
+import { json, type Route, type RouteInput, route, wireType } from '../../http/route.js';
+import { contextQuery, jsonObject } from '../../http/schemas.js';
 import { GatewayError } from '../../kernel/errors.js';
 import type { Log } from '../../kernel/log.js';
 import { stringifyJson } from '../../protocol/json.js';
@@ -27,38 +28,17 @@ const callBody = z
     approval: z.string().max(100).optional().describe('The id from a 202, when making the same call again'),
   })
   .optional();
-const progress = z.object({
-  progress: z.number(),
-  total: z.number().optional(),
-  message: z.string().optional(),
-  approval: z.string().optional().describe('The id of the approval that the call is waiting for'),
-});
-const pending = z
-  .object({
-    id: z.string(),
-    status: z.literal('pending'),
-    expiresAt: z.string(),
-    url: z.string().optional().describe('Where the user answers'),
-  })
-  .meta({ id: 'PendingApproval' }) satisfies z.ZodType<PendingApproval>;
-const result = z
-  .looseObject({
-    content: z.array(z.looseObject({ type: z.string() })),
-    structuredContent: z.unknown().optional(),
-    isError: z.boolean().optional(),
-  })
-  .meta({ id: 'ToolResult' });
 
 type CallInput = RouteInput<z.infer<typeof callBody>>;
 /** Makes the call that the request asks for. */
-type MakeCall = (context?: Partial<CallContext>) => Promise<JsonObject>;
+type MakeCall = (context?: Partial<CallContext>) => Promise<ToolResult>;
 
 async function callTool(
   { c, view, id, body }: CallInput,
   callPath: Next,
   config: Config,
   more?: Partial<CallContext>,
-): Promise<JsonObject> {
+): Promise<ToolResult> {
   const cancellation = new Cancellation();
   onDisconnect(c, () => cancellation.cancel());
   const gatewayUrl = (): string => publicUrlOf(c, config);
@@ -66,7 +46,7 @@ async function callTool(
   const { result, error } = await callPath(
     createToolCall(view, { name: id, arguments: body?.arguments ?? {} }, context),
   );
-  if (result) return result;
+  if (result) return result as ToolResult;
   throw new GatewayError('upstream_error', `The server refused the call: ${error.message}`, { fields: { error } });
 }
 
@@ -75,7 +55,7 @@ function toProgress({ progressToken: _token, _meta, ...update }: JsonObject): Js
 }
 
 /** Never streams, because a stream's status is sent before it is known whether the answer is a 202. */
-function callWithoutWaiting(makeCall: MakeCall, approval: string | undefined): Promise<unknown> {
+function callWithoutWaiting(makeCall: MakeCall, approval: string | undefined): Promise<ToolResult | Response> {
   return makeCall({ deferral: { approval } }).catch((error: unknown) => {
     if (!(error instanceof GatewayError) || error.code !== 'approval_pending') throw error;
     return json(error.extras.fields, 202, { 'preference-applied': 'respond-async', 'retry-after': '2' });
@@ -108,9 +88,9 @@ export const callRoutes = (runtime: Pick<Runtime, 'config' | 'log'>, callPath: N
     query: contextQuery,
     body: callBody,
     headers: { Prefer: '"respond-async": a call that needs approval is answered with 202 instead of waiting' },
-    response: result,
-    accepted: pending,
-    events: { progress, result, error: problem },
+    response: wireType<ToolResult>(),
+    accepted: wireType<PendingApproval>(),
+    events: wireType<{ progress: Progress; result: ToolResult; error: Problem }>(),
     handle(input) {
       const { c, body } = input;
       const makeCall: MakeCall = (more) => callTool(input, callPath, runtime.config, more);

@@ -1,37 +1,23 @@
 import * as z from 'zod';
+import type { AskOverview } from '../../../core/approval-wire.js';
 import { modeChange, WHOLE_GROUP } from '../../../core/choices.js';
-import type { GroupDetail } from '../../../core/wire.js';
+import type { CallerInfo, ChoiceList, ChoicesEvent, GroupDetail } from '../../../core/wire.js';
 import { describeAskList } from '../../catalog/asking.js';
 import { describeGroup, unknownGroup } from '../../catalog/descriptions.js';
 import { requireKnownKind } from '../../catalog/group-kinds.js';
 import { commit, switchGroup, switchWithinGroup } from '../../catalog/switches.js';
 import type { View } from '../../catalog/view.js';
-import { askOverview } from '../../features/approvals/routes.js';
-import { callerInfo, describeCaller } from '../../http/caller-info.js';
-import { choiceList, choicesToStore, IF_MATCH, readChoices, replaceChoices } from '../../http/choices.js';
-import { type Route, route } from '../../http/route.js';
-import {
-  catalogTool,
-  choiceRow,
-  choicesEvent,
-  dictionary,
-  group,
-  groupId,
-  mode,
-  originalName,
-} from '../../http/schemas.js';
+import { describeCaller } from '../../http/caller-info.js';
+import { choicesToStore, IF_MATCH, readChoices, replaceChoices } from '../../http/choices.js';
+import { type Route, route, wireType } from '../../http/route.js';
+import { dictionary, groupId, mode, originalName } from '../../http/schemas.js';
 import type { Runtime } from '../../runtime.js';
 
-const groupDetail = group.extend({
-  revision: z.int(),
-  tools: z.array(catalogTool),
-  choices: z.array(choiceRow),
-  rules: z
-    .array(z.object({ tools: z.array(z.string()).optional(), enabled: z.boolean(), reason: z.string().optional() }))
-    .describe('What the policy forces in this group. The first rule that fits a tool decides'),
-  caller: callerInfo.optional(),
-  asking: askOverview.optional(),
-}) satisfies z.ZodType<GroupDetail>;
+interface GroupResponse extends GroupDetail {
+  rules: NonNullable<GroupDetail['rules']>;
+  caller?: CallerInfo;
+  asking?: AskOverview;
+}
 
 /** nginx decodes a path and merges its slashes, which turns a site's `https://` into `https:/`. */
 function groupIdFrom(view: View, segment: string): string {
@@ -53,14 +39,15 @@ export const choiceRoutes = (runtime: Pick<Runtime, 'config' | 'store' | 'bus'>)
           'Adds "caller" and "asking", as GET /api/me and GET /api/ask give them, for a page that runs its own tools',
         ),
     }),
-    response: groupDetail,
+    response: wireType<GroupResponse>(),
     async handle({ principal, view, id, query }) {
       await view.source(id)?.firstListingFor?.(view.caller);
       const more = query.include && {
         caller: describeCaller(principal, view.pinnedName),
         asking: await describeAskList(runtime, view),
       };
-      return { ...describeGroup(view, groupIdFrom(view, id)), ...more };
+      const { rules = [], ...group } = describeGroup(view, groupIdFrom(view, id));
+      return { ...group, rules, ...more };
     },
   }),
   route('PATCH /groups/{id}', {
@@ -79,7 +66,7 @@ export const choiceRoutes = (runtime: Pick<Runtime, 'config' | 'store' | 'bus'>)
         ({ enabled, tools }) => (enabled === undefined) !== (tools === undefined),
         'Give either "enabled" or "tools"',
       ),
-    response: choicesEvent,
+    response: wireType<ChoicesEvent>(),
     handle: ({ view, id, body: { enabled, tools } }) =>
       tools
         ? switchWithinGroup(runtime, view, groupIdFrom(view, id), tools)
@@ -89,7 +76,7 @@ export const choiceRoutes = (runtime: Pick<Runtime, 'config' | 'store' | 'bus'>)
     operationId: 'getChoices',
     summary: "All of the caller's choices. The ETag is the revision",
     scope: 'read',
-    response: choiceList,
+    response: wireType<ChoiceList>(),
     handle: ({ view }) => readChoices(view),
   }),
   route('PUT /choices', {
@@ -98,7 +85,7 @@ export const choiceRoutes = (runtime: Pick<Runtime, 'config' | 'store' | 'bus'>)
     scope: 'switch',
     headers: IF_MATCH,
     body: choicesToStore,
-    response: choicesEvent,
+    response: wireType<ChoicesEvent>(),
     handle: (input) => replaceChoices(runtime, input),
   }),
   route('PUT /mode', {
@@ -106,7 +93,7 @@ export const choiceRoutes = (runtime: Pick<Runtime, 'config' | 'store' | 'bus'>)
     summary: 'Chooses a mode, which sets the built-in tools',
     scope: 'switch',
     body: z.strictObject({ mode }),
-    response: choicesEvent,
+    response: wireType<ChoicesEvent>(),
     handle: ({ view, body }) => commit(runtime, view, modeChange(body.mode)),
   }),
 ];

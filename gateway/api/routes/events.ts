@@ -1,11 +1,10 @@
-import * as z from 'zod';
+import type { GatewayEvents } from '../../../core/wire.js';
 import { describeChange, describeSource } from '../../catalog/descriptions.js';
 import { approvalsQuery } from '../../features/approvals/routes.js';
-import type { Feature, FeatureApi, SendEvent } from '../../features/feature.js';
+import type { Feature, SendEvent } from '../../features/feature.js';
 import { FOR_CALLER, openStreamFor } from '../../http/caller-info.js';
 import type { EventStream } from '../../http/event-stream.js';
-import { type Route, type RouteInput, route } from '../../http/route.js';
-import { choicesEvent, group } from '../../http/schemas.js';
+import { type Route, type RouteInput, route, wireType } from '../../http/route.js';
 import { stringifyJson } from '../../protocol/json.js';
 import type { Runtime } from '../../runtime.js';
 
@@ -35,20 +34,14 @@ export function sendEvents(
   for (const { subscribe } of features) if (subscribe) stream.onClose(subscribe({ c, view, send }));
 }
 
-export const eventRoutes = (sources: EventSources, apis: readonly FeatureApi[]): Route[] => [
+export const eventRoutes = (sources: EventSources): Route[] => [
   route('GET /events', {
     operationId: 'subscribe',
     summary: "Changes to the caller's catalog, as they happen. Open it first, then load the catalog",
     scope: 'read',
     query: approvalsQuery,
     headers: { 'Last-Event-ID': 'Marks a reconnection, which starts with a "catalog" event', ...FOR_CALLER },
-    events: {
-      choices: choicesEvent,
-      group,
-      catalog: z.object({}).describe('Load the catalog again'),
-      profiles: z.object({}).describe('The list of profiles changed, or which is active'),
-      ...Object.assign({}, ...apis.map(({ events }) => events)),
-    },
+    events: wireType<GatewayEvents>(),
     handle(input) {
       const stream = openStreamFor(input);
       sendEvents(input, stream, sources);

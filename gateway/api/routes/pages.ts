@@ -1,8 +1,16 @@
 import * as z from 'zod';
-import { EXTENSION, PAGE_LIMITS, type PageMessage, PUBLISHER_HEADER, type TabReport } from '../../../core/page-wire.js';
+import {
+  EXTENSION,
+  PAGE_LIMITS,
+  type PageEvents,
+  type PageMessage,
+  PUBLISHER_HEADER,
+  type TabReceipt,
+  type TabReport,
+} from '../../../core/page-wire.js';
 import { approvalsQuery } from '../../features/approvals/routes.js';
 import { FOR_CALLER, openStreamFor } from '../../http/caller-info.js';
-import { type Route, type RouteInput, route } from '../../http/route.js';
+import { type Route, type RouteInput, route, wireType } from '../../http/route.js';
 import { jsonObject } from '../../http/schemas.js';
 import { GatewayError } from '../../kernel/errors.js';
 import { checkOriginHeader } from '../../sources/pages/checks.js';
@@ -23,7 +31,7 @@ const progress = z.strictObject({
   message: z.string().optional(),
 });
 
-function publisherOf({ c, principal }: RouteInput<unknown, unknown>): Publisher {
+function publisherOf({ c, principal }: RouteInput): Publisher {
   const { user, scopes } = principal;
   const stated = c.req.header(PUBLISHER_HEADER);
   if (stated === undefined) return { user, origin: checkOriginHeader(c.req.header('origin')) };
@@ -44,13 +52,7 @@ export const pageRoutes = (pages: Pages, events: EventSources): Route[] => [
     body: z
       .strictObject({ events: z.boolean().optional().describe('Adds the events of GET /api/events. Needs "read"') })
       .optional(),
-    events: {
-      connected: z.object({ connection: z.string(), maxBytes: z.int() }),
-      call: z
-        .object({ id: z.string(), tab: z.string(), name: z.string(), arguments: jsonObject })
-        .describe('May come again after a reconnection. Run each id once'),
-      cancel: z.object({ id: z.string(), tab: z.string() }),
-    },
+    events: wireType<PageEvents>(),
     handle(input) {
       const { body, principal } = input;
       const publisher = publisherOf(input);
@@ -76,7 +78,7 @@ export const pageRoutes = (pages: Pages, events: EventSources): Route[] => [
       focusedAt: z.number().describe('When it last had the focus, in milliseconds since the epoch'),
       tools: z.array(z.unknown()).describe('MCP tool definitions, each with an optional "locked" and "context"'),
     }),
-    response: z.object({ warnings: z.array(z.string()).describe('What was left out') }),
+    response: wireType<TabReceipt>(),
     handle: async (input) => ({
       warnings: await pages.report(publisherOf(input), input.id, input.body as TabReport),
     }),
@@ -99,6 +101,6 @@ export const pageRoutes = (pages: Pages, events: EventSources): Route[] => [
         )
         .max(PAGE_LIMITS.messagesPerPost),
     }),
-    handle: (input) => pages.hear(publisherOf(input), input.body.messages as PageMessage[]),
+    handle: (input) => pages.handleMessages(publisherOf(input), input.body.messages as PageMessage[]),
   }),
 ];

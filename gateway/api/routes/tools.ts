@@ -1,16 +1,12 @@
 import { createHash } from 'node:crypto';
 import * as z from 'zod';
-import type { Catalog } from '../../../core/wire.js';
+import type { Catalog, ChoicesEvent, ToolDetail } from '../../../core/wire.js';
 import { describeCatalog, describeWholeTool } from '../../catalog/descriptions.js';
 import { requireTool, switchTools } from '../../catalog/switches.js';
-import { jsonText, type Route, route } from '../../http/route.js';
-import { catalogTool, choicesEvent, contextQuery, dictionary, group, summary, wholeTool } from '../../http/schemas.js';
+import { jsonText, type Route, route, wireType } from '../../http/route.js';
+import { contextQuery, dictionary } from '../../http/schemas.js';
 import { stringifyJson } from '../../protocol/json.js';
 import type { Runtime } from '../../runtime.js';
-
-const catalog = summary
-  .extend({ warnAbove: z.int(), groups: z.array(group), tools: z.array(catalogTool) })
-  .meta({ id: 'Catalog' }) satisfies z.ZodType<Catalog>;
 
 export const toolRoutes = (runtime: Pick<Runtime, 'config' | 'store' | 'bus'>): Route[] => [
   route('GET /tools', {
@@ -22,7 +18,7 @@ export const toolRoutes = (runtime: Pick<Runtime, 'config' | 'store' | 'bus'>): 
       include: z.literal('schema').optional().describe("Adds each tool's schemas and annotations"),
     }),
     headers: { 'If-None-Match': 'An ETag of this route; the answer is 304 while nothing has changed' },
-    response: catalog,
+    response: wireType<Catalog>(),
     async handle({ c, view, query }) {
       await view.settle();
       const enabled = query.enabled && query.enabled === 'true';
@@ -41,7 +37,7 @@ export const toolRoutes = (runtime: Pick<Runtime, 'config' | 'store' | 'bus'>): 
     summary: "One tool's whole definition",
     scope: 'read',
     query: contextQuery,
-    response: wholeTool,
+    response: wireType<ToolDetail>(),
     handle: async ({ view, id }) => describeWholeTool(view, await requireTool(view, id)),
   }),
   route('PATCH /tools', {
@@ -49,7 +45,7 @@ export const toolRoutes = (runtime: Pick<Runtime, 'config' | 'store' | 'bus'>): 
     summary: 'Switches tools, by name: all of them or none',
     scope: 'switch',
     body: z.strictObject({ enabled: dictionary(z.string(), z.boolean()) }),
-    response: choicesEvent,
+    response: wireType<ChoicesEvent>(),
     handle: ({ view, body }) => switchTools(runtime, view, body.enabled),
   }),
 ];

@@ -10,7 +10,7 @@ export function createAccounts(
   running: RunningCalls,
 ): Feature {
   return {
-    loadApi: async () => (await import('./routes.js')).createApi(runtime, running),
+    loadRoutes: async () => (await import('./routes.js')).createRoutes(runtime, running),
     mount(app, guard) {
       for (const step of ['start', 'callback', 'client.json'] as const) {
         const answer = guard.open(async (c) =>

@@ -4,15 +4,15 @@ import type { Group, SignInStart } from '../../../core/wire.js';
 import { publicUrlOf } from '../../auth/public-url.js';
 import type { RunningCalls } from '../../calls/running-calls.js';
 import { describeSource } from '../../catalog/descriptions.js';
-import { json, type RouteInput, route } from '../../http/route.js';
-import { group } from '../../http/schemas.js';
+import { json, type Route, type RouteInput, route, wireType } from '../../http/route.js';
 import { GatewayError, quote } from '../../kernel/errors.js';
 import type { Runtime } from '../../runtime.js';
 import type { AccountServer } from '../../sources/servers/accounts/account-server.js';
 import { dropCredential, saveCredential } from '../../sources/servers/accounts/records.js';
 import { ServerSource } from '../../sources/servers/server-source.js';
-import type { FeatureApi } from '../feature.js';
 import { ticketCookie } from './ticket-cookie.js';
+
+type AccountsRuntime = Pick<Runtime, 'config' | 'store' | 'bus' | 'log' | 'instanceId' | 'inBackground'>;
 
 const credential = z.strictObject({
   token: z
@@ -22,11 +22,6 @@ const credential = z.strictObject({
     .describe('An API key or an access token. It is never returned'),
 });
 
-const signInStart = z.object({
-  url: z.string().describe("Where to send the user's browser"),
-  ticket: z.string().describe("For a page on another origin to hand to the popup. The gateway's own gets a cookie"),
-}) satisfies z.ZodType<SignInStart>;
-
 function find({ view, id }: RouteInput): { source: ServerSource; server: AccountServer } {
   const source = view.source(serverGroupId(id));
   if (!(source instanceof ServerSource)) throw new GatewayError('not_found', `There is no server ${quote(id)}.`);
@@ -35,10 +30,7 @@ function find({ view, id }: RouteInput): { source: ServerSource; server: Account
   throw new GatewayError('conflict', `The server ${quote(id)} does not take its users' own accounts.`);
 }
 
-async function signIn(
-  runtime: Pick<Runtime, 'config' | 'store' | 'bus' | 'log' | 'instanceId' | 'inBackground'>,
-  input: RouteInput,
-): Promise<Response> {
+async function signIn(runtime: AccountsRuntime, input: RouteInput): Promise<Response> {
   const { c, principal } = input;
   const { source, server } = find(input);
   if (server.kind === 'key') throw new GatewayError('key_needed', `${server.title} takes a key, not a sign-in.`);
@@ -57,11 +49,7 @@ async function signIn(
   return json(start, 200, { 'cache-control': 'no-store', 'set-cookie': `${name}=${ticket}; ${attributes}; HttpOnly` });
 }
 
-async function setCredential(
-  runtime: Pick<Runtime, 'config' | 'store' | 'bus' | 'log' | 'instanceId' | 'inBackground'>,
-  input: RouteInput,
-  token: string,
-): Promise<Group> {
+async function setCredential(runtime: AccountsRuntime, input: RouteInput, token: string): Promise<Group> {
   const { principal } = input;
   const { source, server } = find(input);
   await saveCredential(runtime, server.ref, principal.user, { token });
@@ -69,10 +57,7 @@ async function setCredential(
   return describeSource(input.view, source);
 }
 
-async function signOut(
-  runtime: Pick<Runtime, 'config' | 'store' | 'bus' | 'log' | 'instanceId' | 'inBackground'>,
-  input: RouteInput,
-): Promise<void> {
+async function signOut(runtime: AccountsRuntime, input: RouteInput): Promise<void> {
   const { principal } = input;
   const { server } = find(input);
   const dropped = await dropCredential(runtime, server.ref, principal.user);
@@ -82,16 +67,13 @@ async function signOut(
 }
 
 /** Signing in and giving a key make requests to a server, so they count as calls. */
-export function createApi(
-  runtime: Pick<Runtime, 'config' | 'store' | 'bus' | 'log' | 'instanceId' | 'inBackground'>,
-  running: RunningCalls,
-): FeatureApi {
-  const routes = [
+export function createRoutes(runtime: AccountsRuntime, running: RunningCalls): Route[] {
+  return [
     route('POST /servers/{id}/sign-in', {
       operationId: 'beginSignIn',
       summary: "Begins the caller's OAuth sign-in to a server, which their browser finishes within ten minutes",
       scope: 'switch',
-      response: signInStart,
+      response: wireType<SignInStart>(),
       handle: (input) => running.track(input.view, () => signIn(runtime, input)),
     }),
     route('PUT /servers/{id}/credential', {
@@ -99,7 +81,7 @@ export function createApi(
       summary: "Gives a server the caller's own key or token. The status says whether the server took it",
       scope: 'switch',
       body: credential,
-      response: group,
+      response: wireType<Group>(),
       handle: (input) => running.track(input.view, () => setCredential(runtime, input, input.body.token.trim())),
     }),
     route('DELETE /servers/{id}/credential', {
@@ -110,5 +92,4 @@ export function createApi(
       handle: (input) => signOut(runtime, input),
     }),
   ];
-  return { routes };
 }

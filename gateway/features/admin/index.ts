@@ -8,5 +8,5 @@ export function createAdmin(
   catalog: Catalog,
   features: readonly Feature[],
 ): Feature {
-  return { loadApi: async () => (await import('./routes.js')).createApi(runtime, catalog, features) };
+  return { loadRoutes: async () => (await import('./routes.js')).createRoutes(runtime, catalog, features) };
 }

@@ -1,23 +1,20 @@
 import * as z from 'zod';
+import type { UserExport } from '../../../core/export-wire.js';
 import type { Policy } from '../../../core/policy.js';
-import type { UserInfo } from '../../../core/wire.js';
+import type { ChoiceList, ChoicesEvent, UserInfo } from '../../../core/wire.js';
 import type { Catalog } from '../../catalog/catalog.js';
 import { requireKnownKind } from '../../catalog/group-kinds.js';
 import { commit } from '../../catalog/switches.js';
-import { choiceList, choicesToStore, IF_MATCH, readChoices, replaceChoices } from '../../http/choices.js';
+import { choicesToStore, IF_MATCH, readChoices, replaceChoices } from '../../http/choices.js';
 import { pinnedProfileOf } from '../../http/pinned-profile.js';
-import { type RouteInput, route } from '../../http/route.js';
+import { type Route, type RouteInput, route, wireType } from '../../http/route.js';
 import { askRule, MAX_RULES, names, toolRule } from '../../http/rule-schemas.js';
-import { choicesEvent, dictionary, storable } from '../../http/schemas.js';
+import { dictionary, storable } from '../../http/schemas.js';
 import type { Runtime } from '../../runtime.js';
-import type { Feature, FeatureApi } from '../feature.js';
+import type { Feature } from '../feature.js';
 import { Administration } from './administration.js';
 
 const DEFAULT_PAGE = 100;
-
-const user = z
-  .object({ id: z.string(), org: z.string().optional(), disabled: z.boolean(), seenAt: z.string().optional() })
-  .meta({ id: 'User' }) satisfies z.ZodType<UserInfo>;
 
 const policy = z
   .strictObject({
@@ -36,14 +33,13 @@ const policy = z
   })
   .meta({ id: 'Policy' }) satisfies z.ZodType<Policy>;
 
-export async function createApi(
+export function createRoutes(
   runtime: Pick<Runtime, 'config' | 'store' | 'bus'>,
   catalog: Catalog,
   features: readonly Feature[],
-): Promise<FeatureApi> {
+): Route[] {
   const admin = ({ principal }: RouteInput): Administration => new Administration(runtime, catalog, principal);
-  const apis = await Promise.all(features.map((feature) => feature.loadApi?.()));
-  const routes = [
+  return [
     route('GET /admin/users', {
       operationId: 'listUsers',
       summary: 'A page of users, in the order of their ids',
@@ -57,14 +53,14 @@ export async function createApi(
           .describe('100 when absent'),
         org: storable(256).optional(),
       }),
-      response: z.object({ users: z.array(user), next: z.string().optional() }),
+      response: wireType<{ users: UserInfo[]; next?: string }>(),
       handle: (input) => admin(input).listUsers({ ...input.query, limit: Number(input.query.limit ?? DEFAULT_PAGE) }),
     }),
     route('GET /admin/users/{id}', {
       operationId: 'getUser',
       summary: 'One user',
       scope: 'manage',
-      response: user,
+      response: wireType<UserInfo>(),
       handle: (input) => admin(input).getUser(input.id),
     }),
     route('PATCH /admin/users/{id}', {
@@ -84,7 +80,7 @@ export async function createApi(
           ({ disabled, org }) => (disabled === undefined) !== (org === undefined),
           'Give either "disabled" or "org"',
         ),
-      response: user,
+      response: wireType<UserInfo>(),
       handle: (input) => {
         const { disabled, org } = input.body;
         return org === undefined
@@ -103,15 +99,15 @@ export async function createApi(
       operationId: 'exportUser',
       summary: 'All that is stored of a user, but for secrets',
       scope: 'manage',
-      response: user.extend(Object.assign({}, ...apis.map((api) => api?.exported))),
-      handle: (input) => admin(input).exportUser(input.id, features),
+      response: wireType<UserExport>(),
+      handle: (input) => admin(input).exportUser(input.id, features) as Promise<UserExport>,
     }),
     route('GET /admin/users/{id}/choices', {
       operationId: 'getUserChoices',
       ignoresPin: true,
       summary: "A user's choices. The ETag is the revision",
       scope: 'manage',
-      response: choiceList,
+      response: wireType<ChoiceList>(),
       handle: async (input) => readChoices(await admin(input).viewOf(input.id, pinnedProfileOf(input.c))),
     }),
     route('PUT /admin/users/{id}/choices', {
@@ -121,7 +117,7 @@ export async function createApi(
       scope: 'manage',
       headers: IF_MATCH,
       body: choicesToStore,
-      response: choicesEvent,
+      response: wireType<ChoicesEvent>(),
       handle: async (input) =>
         replaceChoices(runtime, {
           ...input,
@@ -134,7 +130,7 @@ export async function createApi(
       summary: "Sets some of a user's choices and keeps the rest, also before their first sign-in",
       scope: 'manage',
       body: choicesToStore.pick({ choices: true }),
-      response: choicesEvent,
+      response: wireType<ChoicesEvent>(),
       handle: async (input) =>
         commit(runtime, await admin(input).viewToChange(input.id, pinnedProfileOf(input.c)), {
           set: input.body.choices,
@@ -144,7 +140,7 @@ export async function createApi(
       operationId: 'getPolicy',
       summary: "An org's policy, which comes after the config's",
       scope: 'manage',
-      response: policy,
+      response: wireType<Policy>(),
       handle: (input) => admin(input).getPolicy(input.id),
     }),
     route('PUT /admin/orgs/{id}/policy', {
@@ -152,7 +148,7 @@ export async function createApi(
       summary: "Replaces an org's policy. It is in force when this answers",
       scope: 'manage',
       body: policy,
-      response: policy,
+      response: wireType<Policy>(),
       async handle(input) {
         const { id, body, view } = input;
         for (const { group } of [...(body.tools ?? []), ...(body.ask ?? [])]) if (group) requireKnownKind(view, group);
@@ -168,5 +164,4 @@ export async function createApi(
       handle: (input) => admin(input).setPolicy(input.id, undefined),
     }),
   ];
-  return { routes };
 }

@@ -13,7 +13,7 @@ export function createApprovals(
   const { inbox, step } = approvals;
   return {
     step,
-    loadApi: async () => (await import('./routes.js')).createApi(runtime, inbox),
+    loadRoutes: async () => (await import('./routes.js')).createRoutes(runtime, inbox),
     subscribe({ c, view, send }) {
       const { user, scopes } = view.caller;
       const stopAsks = view.asks.watch((group) =>

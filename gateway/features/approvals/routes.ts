@@ -1,19 +1,10 @@
 import * as z from 'zod';
-import type * as Wire from '../../../core/approval-wire.js';
+import type { Approval, AskChange, AskEvent, AskOverview } from '../../../core/approval-wire.js';
 import { changeAsking, describeAskList } from '../../catalog/asking.js';
-import { route } from '../../http/route.js';
-import { askRule } from '../../http/rule-schemas.js';
-import { askSource, askState, contextQuery, groupId, jsonObject, originalName, storable } from '../../http/schemas.js';
+import { type Route, route, wireType } from '../../http/route.js';
+import { contextQuery, groupId, originalName, storable } from '../../http/schemas.js';
 import type { Runtime } from '../../runtime.js';
-import type { FeatureApi } from '../feature.js';
 import type { Inbox } from './inbox.js';
-
-export const askList = z.object({
-  asks: z.array(z.object({ group: z.string(), tool: z.string(), ask: z.boolean() })),
-  grants: z
-    .array(z.object({ group: z.string(), tool: z.string(), fingerprint: z.string() }))
-    .describe('Each "always allow", which holds while the definition has that fingerprint'),
-}) satisfies z.ZodType<Wire.AskList>;
 
 const askChange = z
   .strictObject({
@@ -29,38 +20,7 @@ const askChange = z
   .refine(
     ({ tool = '*', always }) => !always || tool !== '*',
     '"always" is granted to one tool at a time',
-  ) satisfies z.ZodType<Wire.AskChange>;
-
-const askEvent = z
-  .object({
-    group: z.string(),
-    ask: askSource.optional(),
-    tools: z.record(z.string(), askState).describe("Each of the group's tools that asks"),
-  })
-  .meta({ id: 'AskEvent' }) satisfies z.ZodType<Wire.AskEvent>;
-
-const maybeText = z.string().optional();
-const approval = z
-  .object({
-    id: z.string(),
-    tool: z.object({
-      name: z.string(),
-      title: maybeText,
-      description: maybeText,
-      group: maybeText,
-      groupTitle: maybeText,
-    }),
-    arguments: jsonObject,
-    exactArguments: maybeText.describe('The arguments as JSON text, when they hold a number that a double would round'),
-    requester: z
-      .object({ via: z.enum(['mcp', 'rest', 'page']), client: maybeText, token: maybeText })
-      .optional()
-      .describe('The names are chosen by the client and by the maker of its token'),
-    reason: maybeText,
-    offersAlways: z.boolean(),
-    expiresAt: maybeText,
-  })
-  .meta({ id: 'Approval' }) satisfies z.ZodType<Wire.Approval>;
+  ) satisfies z.ZodType<AskChange>;
 
 export const approvalsQuery = z.object({
   approvals: z
@@ -69,25 +29,13 @@ export const approvalsQuery = z.object({
     .describe('With the scope "approve": adds "approval" events. "true" also counts as a page that shows approvals'),
 });
 
-const events = {
-  ask: askEvent,
-  approval: z.object({
-    id: z.string(),
-    status: z.enum(['pending', 'allowed', 'denied', 'ended']),
-  }) satisfies z.ZodType<Wire.ApprovalEvent>,
-};
-
-export const askOverview = askList.extend({
-  rules: z.array(askRule).describe("The policy's rules that can fit a page's own tools"),
-}) satisfies z.ZodType<Wire.AskOverview>;
-
-export function createApi(runtime: Pick<Runtime, 'store' | 'bus'>, inbox: Inbox): FeatureApi {
-  const routes = [
+export function createRoutes(runtime: Pick<Runtime, 'store' | 'bus'>, inbox: Inbox): Route[] {
+  return [
     route('GET /ask', {
       operationId: 'getAsk',
       summary: 'Which tools the user has set to ask first, and which they always allow',
       scope: 'read',
-      response: askOverview,
+      response: wireType<AskOverview>(),
       handle: ({ view }) => describeAskList(runtime, view),
     }),
     route('PATCH /ask', {
@@ -96,14 +44,14 @@ export function createApi(runtime: Pick<Runtime, 'store' | 'bus'>, inbox: Inbox)
       scope: 'switch',
       query: contextQuery,
       body: askChange,
-      response: askEvent,
+      response: wireType<AskEvent>(),
       handle: ({ view, body }) => changeAsking(runtime, view, body),
     }),
     route('GET /approvals', {
       operationId: 'listApprovals',
       summary: "The user's calls that wait for an answer, oldest first",
       scope: 'approve',
-      response: z.object({ approvals: z.array(approval) }),
+      response: wireType<{ approvals: Approval[] }>(),
       handle: async ({ principal }) => ({ approvals: await inbox.list(principal.user) }),
     }),
     route('POST /approvals/{id}', {
@@ -115,5 +63,4 @@ export function createApi(runtime: Pick<Runtime, 'store' | 'bus'>, inbox: Inbox)
       handle: ({ principal, id, body }) => inbox.decide(principal.user, id, body.decision),
     }),
   ];
-  return { routes, events, exported: askList.shape };
 }

@@ -5,7 +5,7 @@ import type { Feature } from '../feature.js';
 export function createChanges(runtime: Pick<Runtime, 'store' | 'bus'>): Feature {
   const { knownTools } = runtime.store;
   return {
-    loadApi: async () => (await import('./routes.js')).createApi(runtime),
+    loadRoutes: async () => (await import('./routes.js')).createRoutes(runtime),
     exportUser: async (user) => ({
       acceptances: await knownTools.listAccepted(user),
       baselines: await knownTools.listBaselines(user),

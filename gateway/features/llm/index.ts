@@ -12,7 +12,7 @@ export function createLlm(
 ): Feature {
   const proxy = new ModelProxy(runtime, spending, running);
   return {
-    loadApi: async () => (await import('./routes.js')).createApi(proxy, runtime.log),
+    loadRoutes: async () => (await import('./routes.js')).createRoutes(proxy, runtime.log),
     async exportUser(user) {
       const periods = await spending.list(user);
       return { spending: periods.map(({ endsAt, tokens }) => ({ endsAt: new Date(endsAt).toISOString(), tokens })) };

@@ -1,13 +1,13 @@
 import * as z from 'zod';
 import type { JsonObject } from '../../../core/json.js';
 import type { ModelInfo } from '../../../core/llm-wire.js';
+import type { Problem } from '../../../core/wire.js';
 import { onDisconnect } from '../../http/disconnect.js';
 import type { EventStream } from '../../http/event-stream.js';
 import { toGatewayError, toProblem } from '../../http/problem.js';
-import { type RouteInput, route } from '../../http/route.js';
-import { jsonObject, problem } from '../../http/schemas.js';
+import { type Route, type RouteInput, route, wireType } from '../../http/route.js';
+import { jsonObject } from '../../http/schemas.js';
 import type { Log } from '../../kernel/log.js';
-import type { FeatureApi } from '../feature.js';
 import type { ModelProxy } from './model-proxy.js';
 
 const MAX_MESSAGES = 10_000;
@@ -38,9 +38,9 @@ const completionRequest = z.strictObject({
   seed: z.int().nullish(),
   stop: z.union([z.string(), z.array(z.string())]).nullish(),
 });
-const completion = z.looseObject({ choices: z.array(jsonObject) });
 
-type CompletionInput = RouteInput<z.infer<typeof completionRequest>, unknown>;
+type Completion = { choices: JsonObject[]; [field: string]: unknown };
+type CompletionInput = RouteInput<z.infer<typeof completionRequest>>;
 
 /** The stream opens only when the provider has accepted the request, so that a refusal has its own status. */
 function streamCompletion(
@@ -78,21 +78,13 @@ function streamCompletion(
   });
 }
 
-export function createApi(llm: ModelProxy, log: Log): FeatureApi {
-  const routes = [
+export function createRoutes(llm: ModelProxy, log: Log): Route[] {
+  return [
     route('GET /llm', {
       operationId: 'getModel',
       summary: "Whether a model is set up, and what is left of the caller's budget",
       scope: 'read',
-      response: z.object({
-        configured: z.boolean(),
-        model: z.string().optional(),
-        models: z.array(z.string()).optional(),
-        maxTools: z.int().optional(),
-        budget: z
-          .object({ tokens: z.int(), per: z.enum(['hour', 'day', 'month']), used: z.int(), resetsAt: z.string() })
-          .optional(),
-      }) satisfies z.ZodType<ModelInfo>,
+      response: wireType<ModelInfo>(),
       handle: ({ principal }) => llm.describe(principal.user),
     }),
     route('POST /llm', {
@@ -100,13 +92,14 @@ export function createApi(llm: ModelProxy, log: Log): FeatureApi {
       summary: "Chat Completions, with the operator's model and key. Disconnecting stops the model",
       scope: 'call',
       body: completionRequest,
-      response: completion,
-      events: { message: completion, error: z.object({ error: problem }) },
+      response: wireType<Completion>(),
+      events: wireType<{ message: Completion; error: { error: Problem } }>(),
       handle: (input) =>
         input.body.stream
           ? streamCompletion(input, llm, log)
-          : llm.complete(input.principal, input.body, { onGone: (stop) => onDisconnect(input.c, stop) }),
+          : (llm.complete(input.principal, input.body, {
+              onGone: (stop) => onDisconnect(input.c, stop),
+            }) as Promise<Completion>),
     }),
   ];
-  return { routes, exported: { spending: z.array(z.object({ endsAt: z.string(), tokens: z.int() })) } };
 }

@@ -6,7 +6,7 @@ import { exportProfiles } from './export.js';
 /** Saving, renaming and sharing sets of switches. The catalog decides which set a caller sees. */
 export function createProfiles(runtime: Pick<Runtime, 'config' | 'store' | 'bus'>, catalog: Catalog): Feature {
   return {
-    loadApi: async () => (await import('./routes.js')).createApi(runtime, catalog),
+    loadRoutes: async () => (await import('./routes.js')).createRoutes(runtime, catalog),
     exportUser: (user) => exportProfiles(runtime.store.profiles, user),
   };
 }

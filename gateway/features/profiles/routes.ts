@@ -5,27 +5,16 @@ import type { Catalog } from '../../catalog/catalog.js';
 import { requireKnownKind } from '../../catalog/group-kinds.js';
 import { SHARED_PROFILES_CHANGED } from '../../catalog/topics.js';
 import { NO_PATTERNS } from '../../config/profiles-shape.js';
-import { choiceList } from '../../http/choices.js';
 import { pinnedProfileOf } from '../../http/pinned-profile.js';
-import { type RouteInput, route } from '../../http/route.js';
-import { groupId, mode, originalName, profileName, shownProfile, storable } from '../../http/schemas.js';
+import { type Route, type RouteInput, route, wireType } from '../../http/route.js';
+import { groupId, mode, originalName, profileName, storable } from '../../http/schemas.js';
 import type { Runtime } from '../../runtime.js';
 import { requireOwnOrg } from '../admin/permissions.js';
-import type { FeatureApi } from '../feature.js';
 import { UserProfiles } from './user-profiles.js';
 
 const LONGEST_PAGE = 1000;
 const MAX_SHARED = 200;
 const MAX_SHARED_LENGTH = 1_000_000;
-
-const profileInfo = z
-  .object({
-    name: z.string(),
-    owner: z.enum(['user', 'org', 'config']).describe("A shared profile is the config's or the org's"),
-    description: z.string().optional(),
-    unlisted: z.literal(true).optional(),
-  })
-  .meta({ id: 'Profile' }) satisfies z.ZodType<ProfileInfo>;
 
 const isExact = (name: string): boolean => !name.includes('*');
 const sharedProfile = z
@@ -50,15 +39,9 @@ const sharedProfiles = z
     z.unknown().refine((profiles) => !JSON.stringify(profiles)?.includes('"__proto__":'), '__proto__ is no name here'),
   );
 
-const exported = {
-  ...choiceList.shape,
-  activeProfile: z.string().optional(),
-  profiles: z.array(choiceList.omit({ revision: true }).extend({ name: z.string(), unlisted: z.boolean() })),
-};
-
-export function createApi(runtime: Pick<Runtime, 'config' | 'store' | 'bus'>, catalog: Catalog): FeatureApi {
+export function createRoutes(runtime: Pick<Runtime, 'config' | 'store' | 'bus'>, catalog: Catalog): Route[] {
   const profilesOf = ({ principal }: RouteInput): UserProfiles => new UserProfiles(runtime, catalog, principal);
-  const routes = [
+  return [
     route('GET /profiles', {
       operationId: 'listProfiles',
       summary: "The shared profiles, and a page of the caller's own",
@@ -67,11 +50,7 @@ export function createApi(runtime: Pick<Runtime, 'config' | 'store' | 'bus'>, ca
         include: z.literal('unlisted').optional().describe('Adds those that pickers leave out'),
         after: profileName.optional().describe('The last page\'s "next"'),
       }),
-      response: z.object({
-        shown: shownProfile.optional(),
-        profiles: z.array(profileInfo),
-        next: z.string().optional(),
-      }) satisfies z.ZodType<ProfileList>,
+      response: wireType<ProfileList>(),
       handle(input) {
         const { after, include } = input.query;
         return profilesOf(input).list(input.view, { after, limit: LONGEST_PAGE, withUnlisted: !!include });
@@ -89,7 +68,7 @@ export function createApi(runtime: Pick<Runtime, 'config' | 'store' | 'bus'>, ca
         unlisted: z.boolean().optional().describe('Keeps it out of pickers'),
       }) satisfies z.ZodType<ProfileInput>,
       status: 201,
-      response: profileInfo,
+      response: wireType<ProfileInfo>(),
       handle: (input) => profilesOf(input).save(input.body, pinnedProfileOf(input.c)),
     }),
     route('GET /profiles/{name}', {
@@ -97,7 +76,7 @@ export function createApi(runtime: Pick<Runtime, 'config' | 'store' | 'bus'>, ca
       summary: 'One profile. Its switches are at /api/tools?profile= and /api/choices?profile=',
       scope: 'read',
       ignoresPin: true,
-      response: profileInfo,
+      response: wireType<ProfileInfo>(),
       handle: (input) => profilesOf(input).get(input.id),
     }),
     route('PATCH /profiles/{name}', {
@@ -106,7 +85,7 @@ export function createApi(runtime: Pick<Runtime, 'config' | 'store' | 'bus'>, ca
       scope: 'switch',
       ignoresPin: true,
       body: z.strictObject({ name: profileName }),
-      response: profileInfo,
+      response: wireType<ProfileInfo>(),
       handle: (input) => profilesOf(input).rename(input.id, input.body.name),
     }),
     route('DELETE /profiles/{name}', {
@@ -130,7 +109,7 @@ export function createApi(runtime: Pick<Runtime, 'config' | 'store' | 'bus'>, ca
       operationId: 'getSharedProfiles',
       summary: "An org's shared profiles, by name",
       scope: 'manage',
-      response: z.record(z.string(), sharedProfile),
+      response: wireType<Record<string, SharedProfile>>(),
       handle: async (input) =>
         (await runtime.store.profiles.readShared(requireOwnOrg(input.principal, input.id))) ?? {},
     }),
@@ -139,7 +118,7 @@ export function createApi(runtime: Pick<Runtime, 'config' | 'store' | 'bus'>, ca
       summary: "Replaces an org's shared profiles. They are in force when this answers",
       scope: 'manage',
       body: sharedProfiles,
-      response: z.record(z.string(), sharedProfile),
+      response: wireType<Record<string, SharedProfile>>(),
       async handle(input) {
         const named = Object.entries(input.body).map(([name, profile]) => [requireProfileName(name), profile] as const);
         const profiles = Object.fromEntries(named);
@@ -152,5 +131,4 @@ export function createApi(runtime: Pick<Runtime, 'config' | 'store' | 'bus'>, ca
       },
     }),
   ];
-  return { routes, exported };
 }

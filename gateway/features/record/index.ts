@@ -14,7 +14,7 @@ export function createRecord(
   return {
     step: record.step,
     countLost: () => record.lost,
-    loadApi: async () => (await import('./routes.js')).createApi(runtime, record),
+    loadRoutes: async () => (await import('./routes.js')).createRoutes(runtime, record),
     async exportUser(user, admin) {
       const { RecordQuery } = await import('./record-query.js');
       return {

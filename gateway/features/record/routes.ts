@@ -1,16 +1,15 @@
 import * as z from 'zod';
 import {
   type ActivityCounts,
+  type ActivityEvents,
   type ActivityFilter,
   type ActivityPage,
   CALL_OUTCOMES,
-  type RecordedCall,
 } from '../../../core/activity-wire.js';
 import { MAX_ID_LENGTH } from '../../auth/principal.js';
 import { onDisconnect } from '../../http/disconnect.js';
-import { type RouteInput, route } from '../../http/route.js';
+import { type Route, type RouteInput, route, wireType } from '../../http/route.js';
 import type { Runtime } from '../../runtime.js';
-import type { FeatureApi } from '../feature.js';
 import type { CallRecord } from './call-record.js';
 import { EXPORT_FORMATS, exportCalls } from './export.js';
 import { readScopeOf } from './read-scope.js';
@@ -32,36 +31,14 @@ const filter = z.object({
   until: time.optional().describe('Calls that ended before this time'),
 }) satisfies z.ZodType<ActivityFilter>;
 
-const recordedCall = z
-  .object({
-    id: z.string(),
-    at: z.string().describe('When it ended'),
-    user: z.string(),
-    org: z.string().optional(),
-    client: z.string().describe("What the MCP client calls itself, else the token's name, else MCP or REST"),
-    token: z.string().optional().describe("The personal token's id"),
-    tool: z.string(),
-    outcome: z.enum(CALL_OUTCOMES),
-    cause: z.string().optional().describe("tool_error, or a problem's code"),
-    durationMs: z.number(),
-    arguments: z.string().optional().describe('JSON text, with record.arguments; it ends in … if it was cut'),
-  })
-  .meta({ id: 'RecordedCall' }) satisfies z.ZodType<RecordedCall>;
-
-const outcomeCounts = z.object({ ok: z.number(), failed: z.number(), refused: z.number(), cancelled: z.number() });
-
-const activity = z
-  .object({ calls: z.array(recordedCall), next: z.string().optional() })
-  .describe('The newest 10,000 calls. With "next" there are more, which /api/activity/export has');
-
-export function createApi(runtime: Pick<Runtime, 'config'>, record: CallRecord): FeatureApi {
+export function createRoutes(runtime: Pick<Runtime, 'config'>, record: CallRecord): Route[] {
   function queryOf({ c, principal, query: asked }: RouteInput<unknown, ActivityFilter>): RecordQuery {
     const query = new RecordQuery(record, runtime.config.record, principal, asked);
     onDisconnect(c, () => query.stop());
     return query;
   }
 
-  const routes = [
+  return [
     route('GET /activity', {
       operationId: 'listActivity',
       summary: "Recorded calls, newest first: the caller's own, or for an admin those of their org or of all",
@@ -78,10 +55,7 @@ export function createApi(runtime: Pick<Runtime, 'config'>, record: CallRecord):
           .optional()
           .describe('The "next" of the page before'),
       }),
-      response: z.object({
-        calls: z.array(recordedCall),
-        next: z.string().optional(),
-      }) satisfies z.ZodType<ActivityPage>,
+      response: wireType<ActivityPage>(),
       handle: (input) => queryOf(input).page(Number(input.query.limit ?? DEFAULT_PAGE), input.query.before),
     }),
     route('GET /activity/counts', {
@@ -89,15 +63,7 @@ export function createApi(runtime: Pick<Runtime, 'config'>, record: CallRecord):
       summary: 'How many calls had each outcome, in steps of time; over the last day by default',
       scope: 'call',
       query: filter,
-      response: z.object({
-        steps: z.array(outcomeCounts.extend({ at: z.string() })),
-        stepMs: z.number(),
-        totals: outcomeCounts,
-        lost: z.number().optional().describe('Calls that could not be recorded; for an admin without an org'),
-        reach: z.enum(['own', 'org', 'all']),
-        recording: z.boolean(),
-        keptDays: z.number(),
-      }) satisfies z.ZodType<ActivityCounts>,
+      response: wireType<ActivityCounts>(),
       handle: (input) => queryOf(input).counts(),
     }),
     route('GET /activity/export', {
@@ -112,10 +78,10 @@ export function createApi(runtime: Pick<Runtime, 'config'>, record: CallRecord):
       operationId: 'watchActivity',
       summary: 'Tells when calls that the caller may read have been recorded. Open it first, then load',
       scope: 'call',
-      events: { recorded: z.object({}).describe('Load the newest calls again') },
+      events: wireType<ActivityEvents>(),
       async handle({ c, principal, streams }) {
         const scope = readScopeOf(principal);
-        const stream = streams.openStanding(c, principal);
+        const stream = streams.openLongLived(c, principal);
         const watcher = { scope, notify: () => stream.offer('recorded', '{}') };
         const stop = await record.watchers.add(watcher).catch((error: unknown) => {
           stream.close();
@@ -126,5 +92,4 @@ export function createApi(runtime: Pick<Runtime, 'config'>, record: CallRecord):
       },
     }),
   ];
-  return { routes, exported: { activity } };
 }

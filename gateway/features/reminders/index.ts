@@ -12,7 +12,6 @@ export function createReminders(
   const clock = runtime.config.builtins.includes('reminders') ? new ReminderClock(runtime, reminders) : undefined;
   return {
     loadPack: async () => (await import('./reminders.js')).createRemindersPack(reminders, runtime),
-    loadApi: () => import('./schemas.js'),
     subscribe: clock && (({ view, send }) => clock.subscribe(view.caller.user, send)),
     exportUser: async (user) => ({ reminders: await reminders.list(user) }),
   };

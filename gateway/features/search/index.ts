@@ -5,5 +5,5 @@ import { ToolSearch } from './tool-search.js';
 /** Finds the tools for a task, for `find_tools` and the API. */
 export function createSearch(running: RunningCalls): Feature & { tools: ToolSearch } {
   const tools = new ToolSearch(running);
-  return { tools, loadApi: async () => (await import('./routes.js')).createApi(tools) };
+  return { tools, loadRoutes: async () => (await import('./routes.js')).createRoutes(tools) };
 }

@@ -1,13 +1,12 @@
 import * as z from 'zod';
 import type { FoundTools } from '../../../core/search-wire.js';
 import { describeWholeTool } from '../../catalog/descriptions.js';
-import { route } from '../../http/route.js';
-import { contextQuery, wholeTool } from '../../http/schemas.js';
-import type { FeatureApi } from '../feature.js';
+import { type Route, route, wireType } from '../../http/route.js';
+import { contextQuery } from '../../http/schemas.js';
 import { DEFAULT_RESULTS, MAX_QUERY_LENGTH, MAX_RESULTS, type ToolSearch } from './tool-search.js';
 
-export function createApi(search: ToolSearch): FeatureApi {
-  const routes = [
+export function createRoutes(search: ToolSearch): Route[] {
+  return [
     // Not under /tools, where it would hide a tool of that name.
     route('GET /search', {
       operationId: 'findTools',
@@ -17,12 +16,11 @@ export function createApi(search: ToolSearch): FeatureApi {
         query: z.string().describe(`Required: the task, or a tool's name, in at most ${MAX_QUERY_LENGTH} characters`),
         limit: z.string().optional().describe(`From 1 to ${MAX_RESULTS}; ${DEFAULT_RESULTS} by default`),
       }),
-      response: z.object({ tools: z.array(wholeTool) }),
-      async handle({ view, query: { query, limit } }): Promise<FoundTools> {
+      response: wireType<FoundTools>(),
+      async handle({ view, query: { query, limit } }) {
         const found = await search.find(view, query, Number(limit ?? DEFAULT_RESULTS));
         return { tools: found.map((entry) => describeWholeTool(view, entry)) };
       },
     }),
   ];
-  return { routes };
 }

@@ -10,7 +10,7 @@ export function createServers(
   registry: ServerRegistry,
 ): Feature {
   return {
-    loadApi: async () => (await import('./routes.js')).createApi(runtime, registry),
+    loadRoutes: async () => (await import('./routes.js')).createRoutes(runtime, registry),
     exportUser: async (user) => ({
       servers: (await runtime.store.servers.list(userOwner(user).key)).map(exportServer),
     }),

@@ -1,12 +1,10 @@
 import * as z from 'zod';
 import type { ServerInfo, ServerInput } from '../../../core/wire.js';
-import { type RouteInput, route } from '../../http/route.js';
-import { account, dictionary, groupStatus, originalName, storable } from '../../http/schemas.js';
+import { type Route, type RouteInput, route, wireType } from '../../http/route.js';
+import { dictionary, originalName, storable } from '../../http/schemas.js';
 import type { Runtime } from '../../runtime.js';
 import type { ServerRegistry } from '../../sources/servers/server-registry.js';
-import type { FeatureApi } from '../feature.js';
 import { AddedServers } from './added-servers.js';
-import type { StoredServer } from './export.js';
 
 const MAX_HEADERS = 50;
 /** These describe the connection or the protocol, which are the gateway's to manage. */
@@ -65,52 +63,17 @@ const serverInput = settings.extend({
   owner: z.enum(['user', 'org', 'all']).optional().describe('"org" and "all" need an admin'),
 }) satisfies z.ZodType<ServerInput>;
 
-const serverInfo = z
-  .object({
-    id: z.string(),
-    group: z.string(),
-    title: z.string(),
-    owner: z.enum(['config', 'all', 'org', 'user']),
-    editable: z.boolean(),
-    type: z.enum(['http', 'sse', 'stdio']),
-    url: z.string().optional().describe('Without its query, and only if the caller may edit the server'),
-    headerNames: z.array(z.string()).optional(),
-    status: z.enum([...groupStatus.options, 'disabled']),
-    error: z.string().optional(),
-    warnings: z.array(z.string()).optional(),
-    account: account.optional(),
-    tools: z.int(),
-    session: z
-      .enum(['client', 'user', 'shared'])
-      .optional()
-      .describe('This and the next two: for an admin without an org'),
-    project: z.string().optional(),
-    processes: z
-      .array(z.object({ pid: z.int(), client: z.string().optional(), folder: z.string().optional() }))
-      .optional(),
-  })
-  .meta({ id: 'Server' }) satisfies z.ZodType<ServerInfo>;
-
-const storedServer = z.object({
-  id: z.string(),
-  title: z.string(),
-  type: z.enum(['http', 'sse']),
-  url: z.string().describe('Without its query'),
-  headerNames: z.array(z.string()),
-  disabled: z.boolean(),
-}) satisfies z.ZodType<StoredServer>;
-
-export function createApi(
+export function createRoutes(
   runtime: Pick<Runtime, 'config' | 'store' | 'bus' | 'log' | 'instanceId' | 'inBackground'>,
   registry: ServerRegistry,
-): FeatureApi {
+): Route[] {
   const servers = ({ view }: RouteInput): AddedServers => new AddedServers(runtime, registry, view);
-  const routes = [
+  return [
     route('GET /servers', {
       operationId: 'listServers',
       summary: 'The servers that the caller sees',
       scope: 'manage',
-      response: z.object({ servers: z.array(serverInfo) }),
+      response: wireType<{ servers: ServerInfo[] }>(),
       handle: (input) => ({ servers: servers(input).list(input.principal) }),
     }),
     route('POST /servers', {
@@ -119,14 +82,14 @@ export function createApi(
       scope: 'manage',
       body: serverInput,
       status: 201,
-      response: serverInfo,
+      response: wireType<ServerInfo>(),
       handle: (input) => servers(input).add(input.principal, input.body),
     }),
     route('GET /servers/{id}', {
       operationId: 'getServer',
       summary: 'One server',
       scope: 'manage',
-      response: serverInfo,
+      response: wireType<ServerInfo>(),
       handle: (input) => servers(input).get(input.principal, input.id),
     }),
     route('PATCH /servers/{id}', {
@@ -134,7 +97,7 @@ export function createApi(
       summary: 'Changes a server. A URL on another origin drops the stored headers and OAuth client',
       scope: 'manage',
       body: settings.partial(),
-      response: serverInfo,
+      response: wireType<ServerInfo>(),
       handle: (input) => servers(input).change(input.principal, input.id, input.body),
     }),
     route('DELETE /servers/{id}', {
@@ -148,9 +111,8 @@ export function createApi(
       operationId: 'reconnectServer',
       summary: 'Connects to a server afresh, in the background',
       scope: 'manage',
-      response: serverInfo,
+      response: wireType<ServerInfo>(),
       handle: (input) => servers(input).reconnect(input.principal, input.id),
     }),
   ];
-  return { routes, exported: { servers: z.array(storedServer) } };
 }

@@ -6,7 +6,7 @@ import type { Feature } from '../feature.js';
 /** Making and revoking personal tokens. `auth/` checks them. */
 export function createTokens(runtime: Pick<Runtime, 'store' | 'localKey'>, catalog: Catalog): Feature {
   return {
-    loadApi: async () => (await import('./routes.js')).createApi(runtime, catalog),
+    loadRoutes: async () => (await import('./routes.js')).createRoutes(runtime, catalog),
     exportUser: async (user) => ({ tokens: (await runtime.store.tokens.list(user)).map(describeToken) }),
   };
 }

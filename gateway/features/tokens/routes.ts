@@ -1,38 +1,22 @@
 import * as z from 'zod';
 import { SCOPES } from '../../../core/scopes.js';
-import { asTokenMaker } from '../../auth/local-callers.js';
-import { createOwnToken, listOwnTokens, revokeOwnToken, type TokenInfo } from '../../auth/personal-tokens.js';
+import type { TokenInfo } from '../../../core/wire.js';
+import { asTokenCreator } from '../../auth/local-callers.js';
+import { createOwnToken, listOwnTokens, revokeOwnToken } from '../../auth/personal-tokens.js';
 import { requireProfileName } from '../../auth/profile-refusals.js';
 import type { Catalog } from '../../catalog/catalog.js';
-import { json, route } from '../../http/route.js';
+import { json, type Route, route, wireType } from '../../http/route.js';
 import { profileName, storable } from '../../http/schemas.js';
 import type { Runtime } from '../../runtime.js';
-import type { FeatureApi } from '../feature.js';
 
-const tokenInfo = z
-  .object({
-    id: z.string(),
-    user: z.string(),
-    org: z.string().optional(),
-    roles: z.array(z.string()),
-    scopes: z.array(z.enum(SCOPES)),
-    name: z.string().optional(),
-    profile: z.string().optional().describe('The profile that it is bound to'),
-    createdAt: z.string(),
-    expiresAt: z.string().optional(),
-  })
-  .meta({ id: 'Token' }) satisfies z.ZodType<TokenInfo>;
-
-export function createApi(runtime: Pick<Runtime, 'store' | 'localKey'>, catalog: Catalog): FeatureApi {
-  const routes = [
+export function createRoutes(runtime: Pick<Runtime, 'store' | 'localKey'>, catalog: Catalog): Route[] {
+  return [
     route('GET /tokens', {
       operationId: 'listTokens',
       summary: "The caller's personal tokens",
       scope: 'manage',
-      response: z.object({ tokens: z.array(tokenInfo) }),
-      handle: async ({ principal }) => ({
-        tokens: await listOwnTokens(runtime.store, principal),
-      }),
+      response: wireType<{ tokens: TokenInfo[] }>(),
+      handle: async ({ principal }) => ({ tokens: await listOwnTokens(runtime.store, principal) }),
     }),
     route('POST /tokens', {
       operationId: 'createToken',
@@ -47,13 +31,13 @@ export function createApi(runtime: Pick<Runtime, 'store' | 'localKey'>, catalog:
         })
         .optional(),
       status: 201,
-      response: tokenInfo.extend({ token: z.string() }),
+      response: wireType<TokenInfo & { token: string }>(),
       async handle({ principal, body = {} }) {
         const profile = body.profile === undefined ? undefined : requireProfileName(body.profile);
         // Refuses a profile that does not exist, or that the maker may not use.
         await catalog.view(principal, [], profile);
         const expiresAt = body.expiresAt === undefined ? undefined : Date.parse(body.expiresAt);
-        const maker = runtime.localKey ? asTokenMaker(principal) : principal;
+        const maker = runtime.localKey ? asTokenCreator(principal) : principal;
         const { token, info } = await createOwnToken(runtime.store, maker, { ...body, profile, expiresAt });
         return json({ ...info, token }, 201, { 'cache-control': 'no-store' });
       },
@@ -66,5 +50,4 @@ export function createApi(runtime: Pick<Runtime, 'store' | 'localKey'>, catalog:
       handle: ({ principal, id }) => revokeOwnToken(runtime.store, principal, id),
     }),
   ];
-  return { routes, exported: { tokens: z.array(tokenInfo) } };
 }

@@ -19,7 +19,7 @@ export function createUi(
       pack = new (await import('./ui-pack.js')).UiPack(runtime, catalog);
       return pack;
     },
-    loadApi: async () => (await import('./routes.js')).createApi(pack),
+    loadRoutes: async () => (await import('./routes.js')).createRoutes(pack),
     mount: (app, guard) => pack?.mount(app, guard, access),
     close: () => pack?.close(),
   };

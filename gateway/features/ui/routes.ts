@@ -1,9 +1,15 @@
 import * as z from 'zod';
-import { DEFAULT_VIEW_SESSION, VIEW_EVENTS, VIEW_LIMITS, VIEW_SESSION_NAME } from '../../../core/view-wire.js';
+import {
+  DEFAULT_VIEW_SESSION,
+  VIEW_EVENTS,
+  VIEW_LIMITS,
+  VIEW_SESSION_NAME,
+  type ViewReceipt,
+  type ViewStreamEvents,
+} from '../../../core/view-wire.js';
 import { FOR_CALLER, openStreamFor } from '../../http/caller-info.js';
-import { route } from '../../http/route.js';
+import { type Route, route, wireType } from '../../http/route.js';
 import { GatewayError } from '../../kernel/errors.js';
-import type { FeatureApi } from '../feature.js';
 import type { UiPack } from './ui-pack.js';
 
 const query = z.object({
@@ -13,7 +19,6 @@ const query = z.object({
     .optional()
     .describe(`One of the caller's own sessions. Default: ${DEFAULT_VIEW_SESSION}`),
 });
-const patch = z.looseObject({ life: z.string(), revision: z.int() });
 
 function requirePack(pack: UiPack | undefined): UiPack {
   if (!pack) throw new GatewayError('not_found', 'This gateway shows no views. Add "ui" to "builtins" in its config.');
@@ -21,18 +26,15 @@ function requirePack(pack: UiPack | undefined): UiPack {
 }
 
 // Both need "call": a view shows what calls made, and an input runs Lua.
-export function createApi(pack: UiPack | undefined): FeatureApi {
-  const routes = [
+export function createRoutes(pack: UiPack | undefined): Route[] {
+  return [
     route('GET /ui/events', {
       operationId: 'watchView',
       summary: "What one of the caller's Lua sessions shows, and then its changes",
       scope: 'call',
       query,
       headers: FOR_CALLER,
-      events: {
-        snapshot: patch.describe('Replaces all that came before. "life" is empty while there is no session'),
-        patch,
-      },
+      events: wireType<ViewStreamEvents>(),
       handle(input) {
         const { viewers } = requirePack(pack);
         const stream = openStreamFor(input);
@@ -59,10 +61,9 @@ export function createApi(pack: UiPack | undefined): FeatureApi {
           )
           .max(VIEW_LIMITS.inputs),
       }),
-      response: z.object({ revision: z.int(), error: z.string().optional() }),
+      response: wireType<ViewReceipt>(),
       handle: ({ principal, query, body }) =>
         requirePack(pack).sendInputs(principal.user, query.session ?? DEFAULT_VIEW_SESSION, body),
     }),
   ];
-  return { routes };
 }

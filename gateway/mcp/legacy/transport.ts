@@ -105,7 +105,7 @@ export class LegacyTransport {
       // 204 tells an SSE client to stop reconnecting.
       return resumed?.toResponse() ?? new Response(null, { status: 204 });
     }
-    const stream = this.streams.openStanding(c, principal);
+    const stream = this.streams.openLongLived(c, principal);
     await this.sessions.attach(session, stream);
     return stream.toResponse();
   }
@@ -128,7 +128,7 @@ export class LegacyTransport {
   }
 
   private async startSseSession(c: Context, principal: Principal, view: View): Promise<Response> {
-    const stream = this.streams.openStanding(c, principal);
+    const stream = this.streams.openLongLived(c, principal);
     const session = await this.sessions.create(view, UNINITIALIZED).catch((error: unknown) => {
       stream.close();
       throw error;

@@ -31,7 +31,7 @@ export class Subscriptions {
       return errorResponse(400, invalidParams(message), id);
     }
     const kinds = LIST_KINDS.filter((kind) => filter[`${kind}ListChanged`] === true);
-    const stream = this.streams.openStanding(c, principal);
+    const stream = this.streams.openLongLived(c, principal);
     const withSubscriptionId = (name: string, fields: JsonObject): string =>
       encodeNotification(name, { ...fields, _meta: { ...objectAt(fields, '_meta'), [META.subscriptionId]: id } });
 

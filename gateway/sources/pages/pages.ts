@@ -50,7 +50,7 @@ export class Pages implements SourceProvider {
   }
 
   /** Answers come first, because a tab that leaves sends its last ones together with `left`. */
-  async hear({ user, origin }: Publisher, messages: readonly PageMessage[]): Promise<void> {
+  async handleMessages({ user, origin }: Publisher, messages: readonly PageMessage[]): Promise<void> {
     const answers = messages.filter((message) => 'call' in message);
     await this.calls.handleMessages({ user, origin }, answers);
     for (const message of messages) {
