@@ -1,4 +1,3 @@
-import type { TokenInfo } from '../../core/wire.js';
 import type { Accepted, ToolChange, ToolChangeList } from '../../core/change-wire.js';
 import type { JsonObject } from '../../core/json.js';
 import type { ProfileInfo, ProfileInput, ProfileList } from '../../core/profile-wire.js';
@@ -16,6 +15,7 @@ import type {
   ServerInfo,
   ServerInput,
   SignInStart,
+  TokenInfo,
   ToolDetail,
   ToolResult,
 } from '../../core/wire.js';

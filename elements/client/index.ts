@@ -43,10 +43,10 @@ export type {
   ServerInput,
   SignInStart,
   Source,
+  TokenInfo,
   ToolDetail,
   ToolResult,
   Totals,
-  TokenInfo,
 } from '../../core/wire.js';
 export type { ActivityHandlers, ActivityQuery } from './activity.js';
 export type { CallOptions, SubmitOptions, Submitted } from './call-tool.js';

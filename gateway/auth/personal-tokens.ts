@@ -1,6 +1,6 @@
-import type { TokenInfo } from '../../core/wire.js';
 import { createHash, randomBytes } from 'node:crypto';
 import { type Caller, DEFAULT_TOKEN_SCOPES, type Scope } from '../../core/scopes.js';
+import type { TokenInfo } from '../../core/wire.js';
 import { GatewayError, quote } from '../kernel/errors.js';
 import type { Store, TokenRecord } from '../store/store.js';
 import { isIdentifier, MAX_ID_LENGTH, type Principal } from './principal.js';
