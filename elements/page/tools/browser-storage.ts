@@ -65,8 +65,7 @@ export function createBrowserStorage({ prefix = 'toolbay-notes:', storage }: Sto
   return createTool<Request>({
     name: 'browser_storage',
     title: 'Browser storage',
-    description:
-      "Keeps your own values under keys in this browser, across reloads. It cannot toPageNode the site's data.",
+    description: "Keeps your own values under keys in this browser, across reloads. It cannot see the site's data.",
     category: 'Utilities',
     annotations: { readOnlyHint: false, destructiveHint: true, idempotentHint: true, openWorldHint: false },
     inputSchema: {

@@ -3,8 +3,8 @@ import { ConfigError } from '../findings.js';
 import type { Path } from '../value-at.js';
 import { DEEPEST_NESTING, type ParsedText } from './parsed-text.js';
 
-export const KEY_PART = String.raw`(?:[\w-]+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*')`;
-export const KEY = String.raw`${KEY_PART}(?:[ \t]*\.[ \t]*${KEY_PART})*`;
+const KEY_PART = String.raw`(?:[\w-]+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*')`;
+const KEY = String.raw`${KEY_PART}(?:[ \t]*\.[ \t]*${KEY_PART})*`;
 const HEADER_OR_KEY = new RegExp(String.raw`^([ \t]*)(?:\[\[?[ \t]*(${KEY})[ \t]*\]|(${KEY})[ \t]*=[ \t]*)`, 'gm');
 
 /** Strings and comments, which stay, or a no-break space, as pasting from a web page leaves. */

@@ -124,7 +124,7 @@ export class ApprovalWait {
   private async remind(): Promise<void> {
     const { runtime, record, url } = this.options;
     if (this.isWoken) return;
-    const message = `WaitOptions for the user to approve ${record.tool.name}${url ? ` at ${url}` : ''}`;
+    const message = `Waiting for the user to approve ${record.tool.name}${url ? ` at ${url}` : ''}`;
     this.report({ message, _meta: { [APPROVAL_META]: record.id } });
     const ms = Math.min(runtime.config.limits.heartbeatMs, this.deadline - Date.now());
     let timer: NodeJS.Timeout | undefined;

@@ -62,7 +62,7 @@ export function createUiTools(
     title: 'Start the interface afresh',
     category: CATEGORY,
     description:
-      'Starts the UI server, which shows the user the interfaces that you build with ui_run. Call it once, first. CallOrigin it again ends all sessions, with their state, and clears the logs. Returns base_dir, url and install_needed; if that is true, call ui_install.',
+      'Starts the UI server, which shows the user the interfaces that you build with ui_run. Call it once, first. Calling it again ends all sessions, with their state, and clears the logs. Returns base_dir, url and install_needed; if that is true, call ui_install.',
     inputSchema: {
       type: 'object',
       properties: {
