@@ -115,5 +115,13 @@ test('wrapping loses no letter, and stays between the margins', async () => {
   expect(lines.filter(({ y, text }) => y < 60 || y > 782 || text.length > 100)).toEqual([]);
 });
 
+test('a table of words too wide for the page loses no letter, and stays between the margins', async () => {
+  const row = `${`| ${'W'.repeat(40)} `.repeat(12)}|`;
+  const lines = (await textOf(`${row}\n${'|-'.repeat(12)}|\n${row}`)).split('\n').slice(0, -1);
+  expect(lines.join('')).toBe('W'.repeat(2 * 12 * 40));
+  // A W is 8.9 points wide or more, and the margins are 475 apart.
+  expect(lines.filter((line) => line.length * 8.9 > 475)).toEqual([]);
+});
+
 test('a row with more cells than its header is refused', () =>
   expect(write('| a | b |\n|-|-|\n| `x|y` | z |')).rejects.toThrow('more cells than its header'));

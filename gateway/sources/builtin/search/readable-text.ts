@@ -3,15 +3,15 @@ import { Refusal } from '../../../kernel/threads/answer-job.js';
 
 const MAX_DEPTH = 1000;
 const MAX_LIST_INDENT = 8;
-const words = (list: string): Set<string> => new Set(list.split(' '));
-const SKIPPED_TAGS = words(
+const setOf = (list: string): Set<string> => new Set(list.split(' '));
+const SKIPPED_TAGS = setOf(
   'head script style template svg canvas iframe object audio video select button textarea nav dialog',
 );
-const SKIPPED_ROLES = words('navigation banner contentinfo search dialog');
+const SKIPPED_ROLES = setOf('navigation banner contentinfo search dialog');
 /** Skipped outside the content, where they belong to the site. Inside it they belong to the article. */
-const SITE_LAYOUT_TAGS = words('header footer aside');
-const PARAGRAPH_TAGS = words('p blockquote table dl figure section article main details address fieldset hr');
-const LINE_TAGS = words('div dt dd tr caption figcaption summary form header footer aside center legend');
+const SITE_LAYOUT_TAGS = setOf('header footer aside');
+const PARAGRAPH_TAGS = setOf('p blockquote table dl figure section article main details address fieldset hr');
+const LINE_TAGS = setOf('div dt dd tr caption figcaption summary form header footer aside center legend');
 
 const isElement = (node: Tree.Node): node is Tree.Element => 'tagName' in node;
 const attribute = (element: Tree.Element, name: string): string | undefined =>
@@ -58,7 +58,12 @@ function parseShallow(html: string): Tree.Document {
   return parse(html, { scriptingEnabled: false, treeAdapter: { ...defaultTreeAdapter, onItemPush, onItemPop } });
 }
 
-/** Writes elements as text, with Markdown's marks for headings, lists, links and code. */
+/**
+ * Writes elements as text, with Markdown's marks for headings, lists, links and code.
+ *
+ * It is not html-to-text, turndown, node-html-markdown or hast-util-to-mdast. Each takes more than the job's time on
+ * 1 MiB of text in deeply nested lists, and would need rules of ours for tables and superscripts.
+ */
 class TextWriter {
   readonly parts: string[] = [];
   /** What comes before the next word, if there is one: line feeds or a space, then marks. */
@@ -87,7 +92,8 @@ class TextWriter {
     else if (tag === 'pre') this.writeBlock(2, '', () => this.append(`\`\`\`\n${rawText(node).trimEnd()}\n\`\`\``));
     else if (tag === 'a') this.writeLink(attribute(node, 'href'), children);
     else if (tag === 'sup') this.writeMarked('^', children);
-    else if (tag === 'del' || tag === 's') this.writeStruck(children);
+    // An old price must not read as the present one.
+    else if (tag === 'del' || tag === 's') this.writeMarked('~~', children, '~~');
     else if (/^h[1-6]$/.test(tag)) this.writeBlock(2, `${'#'.repeat(Number(tag[1]))} `, children);
     else if (tag === 'ul' || tag === 'ol') this.writeList(node, isInContent);
     else if (tag === 'li') this.writeBlock(1, '- ', children);
@@ -127,12 +133,7 @@ class TextWriter {
   private writeLink(href: string | undefined, children: () => void): void {
     const url = href && !href.startsWith('#') && URL.canParse(href, this.base) ? new URL(href, this.base) : undefined;
     if (!url || !/^https?:$/.test(url.protocol)) children();
-    else if (this.writeMarked('[', children)) this.parts.push(`](${url.href})`);
-  }
-
-  /** An old price must not read as the present one. */
-  private writeStruck(children: () => void): void {
-    if (this.writeMarked('~~', children)) this.parts.push('~~');
+    else this.writeMarked('[', children, `](${url.href})`);
   }
 
   private writeBlock(breaks: number, mark: string, children: () => void): void {
@@ -141,13 +142,14 @@ class TextWriter {
     this.addBreaks(breaks);
   }
 
-  /** The mark is written only if some text follows it. Says whether any did. */
-  private writeMarked(mark: string, children: () => void): boolean {
+  /** The marks are written only if there is text between them. */
+  private writeMarked(mark: string, children: () => void, closingMark = ''): void {
     const [before, count] = [this.marks, this.parts.length];
+    // A heading's or an item's mark goes before the bracket of a link around it: "# [Title](…)".
     this.marks = mark.endsWith(' ') ? before.replace(/\[?$/, (bracket) => mark + bracket) : before + mark;
     children();
     if (this.parts.length === count) this.marks = before;
-    return this.parts.length > count;
+    else if (closingMark) this.parts.push(closingMark);
   }
 
   private addBreaks(count: number): void {

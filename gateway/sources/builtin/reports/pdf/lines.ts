@@ -92,14 +92,9 @@ export class LineWrapper {
   }
 
   private runsOf(text: string, style: Style, size: number): Run[] {
-    const runs: Run[] = [];
-    for (const [grapheme] of text.matchAll(GRAPHEME)) {
-      const font = this.fontChooser.choose(grapheme, style);
-      const last = runs.at(-1);
-      if (last?.font === font) last.text += grapheme;
-      else runs.push({ text: grapheme, style, font, size: style.isCode ? size * CODE_SCALE : size, width: 0 });
-    }
-    return runs.map((run) => this.withText(run, run.text));
+    const base = { style, size: style.isCode ? size * CODE_SCALE : size, width: 0 };
+    const letters = text.match(GRAPHEME) ?? [];
+    return this.mergeRuns(letters.map((text) => ({ text, font: this.fontChooser.choose(text, style), ...base })));
   }
 
   private withText(run: Run, text: string): Run {
@@ -111,6 +106,7 @@ export class LineWrapper {
     return last?.text.endsWith(' ') ? runs.with(-1, this.withText(last, last.text.trimEnd())) : runs;
   }
 
+  /** Joins neighbours of one font and style, and measures them. */
   private mergeRuns(runs: readonly Run[]): Run[] {
     const joined: Run[] = [];
     for (const run of runs) {

@@ -16,7 +16,7 @@ export interface Span {
 }
 
 const BEFORE_FOOTNOTE = /\n(?=\[\^[^\s\]]{1,100}\]:)/;
-const unwrap = (text: string): string => text.replace(/[ \t\n]+/g, ' ');
+const collapseSpaces = (text: string): string => text.replace(/[ \t\n]+/g, ' ');
 
 function decodeEntities(text: string): string {
   return text.replace(/&#?\w{1,32};/g, (entity) => {
@@ -66,7 +66,7 @@ export function spansOf(tokens: readonly Token[], style: Style = {}): Span[] {
         return [];
       case 'text':
         if (token.tokens) return spansOf(token.tokens, style);
-        return [{ text: decodeEntities(token.text.split(BEFORE_FOOTNOTE).map(unwrap).join('\n')), style }];
+        return [{ text: decodeEntities(token.text.split(BEFORE_FOOTNOTE).map(collapseSpaces).join('\n')), style }];
       default:
         return [{ text: token.raw, style }];
     }

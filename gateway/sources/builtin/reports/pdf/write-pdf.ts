@@ -25,6 +25,10 @@ export interface Pdf {
   imagesLeftOut: number;
 }
 
+/**
+ * The layout is not pdfmake's (0.3), which lets a wide table run off the page. It also takes more than the job's time on
+ * a very long paragraph or to keep headings with their text, and more than its memory on a word of 20,000 letters.
+ */
 export async function writePdf({ markdown, title: givenTitle, pageSize, fonts }: PdfJob): Promise<Pdf> {
   const tokens = readMarkdown(markdown);
   const heading = tokens.find((token): token is Tokens.Heading => token.type === 'heading');
