@@ -11,6 +11,7 @@ import { runHooks } from './calls/steps/hooks.js';
 import { inputRounds } from './calls/steps/input-rounds.js';
 import { limit } from './calls/steps/limit.js';
 import { start } from './calls/steps/start.js';
+import { taskResults } from './calls/steps/task-results.js';
 import { Catalog } from './catalog/catalog.js';
 import type { Extensions } from './extensions.js';
 import { createAccounts } from './features/accounts/index.js';
@@ -97,6 +98,7 @@ export async function assemble(runtime: Runtime, database: FeatureDatabase, exte
     allow,
     limit(running),
     start,
+    taskResults,
     runHooks(hooks),
     approvals.step,
     inputRounds,

@@ -64,7 +64,7 @@ export function identifyLocally(
 
 /** The caller whose rights a new personal token may inherit, in local mode. */
 export function asTokenCreator(caller: Principal): Principal {
-  // Any program can claim a listed origin, and a token would outlast the listing and have the user's role.
+  // Any program can claim a listed origin, and a token would stay valid after the origin is removed from `origins` and have the user's role.
   if (caller.origin !== undefined && !caller.token) {
     const message = 'In local mode a listed page cannot make a token. Use the console, or "toolbay token create".';
     throw new GatewayError('forbidden', message);

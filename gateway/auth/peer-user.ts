@@ -1,4 +1,4 @@
-// Which of the machine's users is at the other end of a loopback connection. Only Linux tells.
+// Which of the machine's users is at the other end of a loopback connection. This works only on Linux.
 import { readFile } from 'node:fs/promises';
 import type { Socket } from 'node:net';
 

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../core/json.js';
+import { isJsonObject, type JsonObject } from '../../core/json.js';
 import type { ToolEntry, View } from '../catalog/view.js';
 import type { Reply } from '../protocol/messages.js';
 import type { CallContext, Source } from '../sources/source.js';
@@ -17,7 +17,9 @@ export type FinishTask = (outcome: Reply) => Promise<Reply>;
 export class Call {
   /** Set by the `allow` step, for the steps after it. */
   target!: Target;
-  /** Set by a step that needs the result of a call which was answered with a task. */
+  /** Whether it has been sent to its source, and so may have run. */
+  wasSent = false;
+  /** Set by a step that needs the result of a call which was answered with a task, and on later requests about that task. */
   finishTask?: FinishTask;
 
   constructor(
@@ -41,7 +43,8 @@ export type CallStep = (call: Call, next: Next) => Promise<Reply>;
 
 /** Whether a tool's result only names a task, from which the MCP client fetches the real one later. */
 export function startsTask({ params, context }: Call, result: JsonObject): boolean {
-  return context.client !== undefined && (result.resultType === 'task' || Boolean(params.task && result.task));
+  const task = context.client?.takesInputRequired ? result.resultType === 'task' && result : params.task && result.task;
+  return isJsonObject(task) && typeof task.taskId === 'string';
 }
 
 /** Whether the server wants the call again, with answers to its questions. */

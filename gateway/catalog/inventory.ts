@@ -96,7 +96,7 @@ export class Inventory {
       const byId = new Map<string, Source>();
       for (const source of [...inherited, ...own].filter(isSeen)) {
         const first = byId.get(source.id);
-        byId.set(source.id, first ? (source.joinedTo?.(first) ?? first) : source);
+        byId.set(source.id, first ? (source.mergeWith?.(first) ?? first) : source);
       }
       return [...byId.values()];
     });

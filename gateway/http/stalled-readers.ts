@@ -7,6 +7,16 @@ import type { Runtime } from '../runtime.js';
 /** A minute by default, which is also what nginx allows a reader. */
 const STALLED_HEARTBEATS = 4;
 
+interface Backlog {
+  readonly timeoutMs: number;
+  /** The socket's timeout before ours replaced it. */
+  readonly previousMs: number;
+  readonly bytesWritten: number;
+  bytesRead: number;
+  /** The heartbeats at which the client had sent more, while the same response stayed unsent. */
+  strikes: number;
+}
+
 /** The connection that a response has to itself. There is none under HTTP/2, or without Node's own server. */
 export function connectionOf(c: Context): Socket | undefined {
   const outgoing = (c.env as { outgoing?: unknown } | undefined)?.outgoing;
@@ -21,8 +31,8 @@ export function connectionOf(c: Context): Socket | undefined {
  * progress once in each timeout, so it hangs up after between one and two of them.
  */
 export class StalledReaders {
-  /** Each connection, and while our timeout is set, its length and the one that it replaced. */
-  private readonly sockets = new Map<Socket, { ours: number; previous: number } | undefined>();
+  /** Each connection, with a `Backlog` while it has unsent bytes. */
+  private readonly sockets = new Map<Socket, Backlog | undefined>();
   readonly stop: () => void;
 
   constructor(runtime: Pick<Runtime, 'config'>) {
@@ -42,15 +52,26 @@ export class StalledReaders {
   }
 
   private updateTimeouts(timeoutMs: number): void {
-    for (const [socket, timeouts] of this.sockets) {
+    for (const [socket, backlog] of this.sockets) {
+      const { bytesRead, bytesWritten, timeout = 0 } = socket;
       // Between two requests, Node's server sets a timeout of its own.
-      const isOurs = timeouts !== undefined && socket.timeout === timeouts.ours;
+      const isOurs = backlog !== undefined && timeout === backlog.timeoutMs;
       if (socket.writableLength === 0) {
-        if (isOurs) socket.setTimeout(timeouts.previous);
+        if (isOurs) socket.setTimeout(backlog.previousMs);
         this.sockets.set(socket, undefined);
-      } else if (!isOurs) {
-        this.sockets.set(socket, { ours: timeoutMs, previous: socket.timeout ?? 0 });
-        socket.setTimeout(timeoutMs);
+      } else if (!isOurs || bytesWritten !== backlog.bytesWritten) {
+        this.sockets.set(socket, {
+          timeoutMs,
+          previousMs: isOurs ? backlog.previousMs : timeout,
+          bytesRead,
+          bytesWritten,
+          strikes: 0,
+        });
+        if (!isOurs) socket.setTimeout(timeoutMs);
+      } else if (bytesRead > backlog.bytesRead) {
+        // Incoming bytes restart Node's timeout, so a client could otherwise hold its response for ever.
+        backlog.bytesRead = bytesRead;
+        if (++backlog.strikes === STALLED_HEARTBEATS) socket.destroy();
       }
     }
   }

@@ -10,6 +10,12 @@ export function settlesWithin(work: Promise<unknown>, ms: number): Promise<boole
   });
 }
 
+/** Rejects with `error()` if `work` has not settled within `ms`. The work goes on. */
+export async function withTimeout<Result>(work: Promise<Result>, ms: number, error: () => Error): Promise<Result> {
+  if (await settlesWithin(work, ms)) return work;
+  throw error();
+}
+
 /** A pause that does not keep the process alive. */
 export function pause(ms: number): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve, ms).unref());

@@ -1,11 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { asText, isJsonObject, type JsonObject } from '../../core/json.js';
-import { errorResult } from '../../core/results.js';
 import { Call, type FinishTask, type Next } from '../calls/call.js';
 import type { ToolEntry, View } from '../catalog/view.js';
-import { messageOf, quote } from '../kernel/errors.js';
+import { quote } from '../kernel/errors.js';
 import { settlesWithin } from '../kernel/timing.js';
-import { parseJson, stringifyJson } from '../protocol/json.js';
 import { errorReply, objectAt, type Reply, RPC_CODES } from '../protocol/messages.js';
 import { RELATED_TASK, TASKS_EXTENSION } from '../protocol/revisions.js';
 import type { CallContext } from '../sources/source.js';
@@ -43,25 +41,6 @@ function withTaskId(result: JsonObject, taskId: string): JsonObject {
   return result;
 }
 
-/** Hands a task's outcome, once a reply has it, to the call steps that wait for it. They may replace it. */
-async function finishTask(finish: FinishTask, method: string, reply: Reply): Promise<Reply> {
-  const outcomeOf = (outcome: Reply): Promise<Reply> =>
-    finish(outcome).then(
-      // A copy, because a client may fetch the result again, and exposing its links changes it.
-      (answer) => parseJson(stringifyJson(answer)) as Reply,
-      (error: unknown) => ({ result: errorResult(messageOf(error)) }),
-    );
-  if (method === 'tasks/result') return outcomeOf(reply);
-  const { result, error, ...state } = reply.result ?? {};
-  if (isJsonObject(result)) return { result: { ...state, ...(await outcomeOf({ result })) } };
-  if (isJsonObject(error)) {
-    const outcome = await outcomeOf({ error } as unknown as Reply);
-    return { result: { ...state, ...outcome, status: outcome.result ? 'completed' : state.status } };
-  }
-  if (state.status === 'cancelled') void outcomeOf(errorReply(RPC_CODES.internalError, 'The task was cancelled.'));
-  return reply;
-}
-
 /** Calls that go on at their server after their first answer. A task is known only to the user who started it. */
 export class Tasks {
   /** In the order of their last use. */
@@ -81,8 +60,7 @@ export class Tasks {
 
   /** Notes the task in a call's result. It keeps its id, unless the user has another server's task of that id. */
   remember({ name, section }: ToolEntry, result: JsonObject, context: CallContext, finish?: FinishTask): JsonObject {
-    const described = isModern(context) ? result : result.task;
-    if (!isJsonObject(described) || typeof described.taskId !== 'string') return result;
+    const described = (isModern(context) ? result : result.task) as JsonObject & { taskId: string };
     const { taskId } = described;
     const group = section.source.id;
     const tasks = this.tasksOf(context.caller.user);
@@ -112,8 +90,8 @@ export class Tasks {
       return errorReply(RPC_CODES.invalidParams, `The task's tool, ${entry.name}, is switched off.`);
 
     const call = new Call(view, method, { ...params, taskId: task.taskId }, context, () => entry.section);
-    const answered = await this.callPath(call);
-    const reply = task.finish ? await finishTask(task.finish, method, answered) : answered;
+    call.finishTask = task.finish;
+    const reply = await this.callPath(call);
     if (!reply.result) return reply;
     const result = withTaskId(reply.result, id);
     if (method === 'tasks/result') return { result: exposeToolResult(view, entry, result, false) };

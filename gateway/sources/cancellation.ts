@@ -1,3 +1,6 @@
+import { GatewayError } from '../kernel/errors.js';
+export const cancelledError = (): GatewayError => new GatewayError('cancelled', 'The call was cancelled.');
+
 /** Says that a caller gave up. Every call has one, and an `AbortController` costs too much for that. */
 export class Cancellation {
   private listeners?: (() => void)[];
@@ -17,6 +20,14 @@ export class Cancellation {
     if (this.isCancelled) listener();
     else if (this.listeners) this.listeners.push(listener);
     else this.listeners = [listener];
+  }
+
+  /** Rejects as soon as this is cancelled. The work goes on. */
+  race<Result>(work: Promise<Result>): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      work.then(resolve, reject);
+      this.onCancel(() => reject(cancelledError()));
+    });
   }
 
   cancel(): void {

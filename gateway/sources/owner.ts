@@ -2,13 +2,14 @@ import type { Caller } from '../../core/scopes.js';
 import type { ServerOwner } from '../../core/wire.js';
 import type { Audience } from './source.js';
 
-/** Whose a server is, and so who sees it. */
+/** Who owns a source, which decides who sees it. */
 export interface Owner extends Audience {
   readonly kind: ServerOwner;
   /** Its name in the store. */
   readonly key: string;
 }
 
+/** Every user sees the sources of these two: the config's, and those that an admin added for all. */
 export const CONFIG_OWNER: Owner = { kind: 'config', key: 'config' };
 export const EVERYONE: Owner = { kind: 'all', key: 'all' };
 

@@ -17,7 +17,7 @@ export interface McpClient {
   readonly capabilities: JsonObject;
   /** The least severe log message that it wants; it wants none when this is undefined. */
   readonly logLevel: string | undefined;
-  /** Whether it asked for that level. A legacy client that has not gets what servers send unasked. */
+  /** Whether it set that level. A legacy client that set none gets the servers' default log messages. */
   readonly hasSetLogLevel: boolean;
   /** Whether it understands an `input_required` result. */
   readonly takesInputRequired: boolean;
@@ -46,7 +46,7 @@ export interface CallContext extends CallOrigin {
   /** Absent for a caller on the REST API. */
   readonly client?: McpClient;
   /** Set for a caller that will not wait for approval; with `approval` when it has come back for one. */
-  readonly deferral?: { readonly approval?: string };
+  readonly asyncApproval?: { readonly approval?: string };
   /** Set when the user has approved the tool with this fingerprint. A source that can check it runs no other definition. */
   readonly approvedFingerprint?: string;
   /** Called once the call is allowed and within the user's limits. */
@@ -115,16 +115,16 @@ export interface Source {
   describe(caller?: Caller): Group;
   /** Gives a promise if it may have a tool of this name that its list lacks, and is reading that list again. */
   listAgainFor?(name: string): Promise<unknown> | undefined;
-  /** Why a tool of this name is not listed, if it would be this source's and the caller can mend that. */
+  /** The error for a missing tool of this source, if the caller can fix the cause, such as by signing in. */
   explainMissing?(name: string, calling: CallOrigin): GatewayError | undefined;
   /** Called when a caller lists. If its lists may have changed without notice, it reads them again. */
   revalidate?(caller: Caller): void;
   /** The user's client has new roots. */
   rootsChanged?(user: string): void;
-  /** What it offers to a user; with no user, what it offers to anyone whose own view does not differ. */
+  /** What it offers to a user; without a user, its default lists. */
   offering(user?: string, org?: string): Offering;
   /** One source for its own tools and those of `other`, which has the same id and would otherwise hide it. */
-  joinedTo?(other: Source): Source;
+  mergeWith?(other: Source): Source;
   /** The tab that would answer a call to one of its tools. */
   pageOf?(tool: OfferedTool): PageInfo | undefined;
   /** The preferred name for one of its tools or prompts, before clashes are resolved. */
@@ -141,7 +141,7 @@ export interface Audience {
   readonly org?: string;
   /** With `user`: only this connected client of theirs. */
   readonly client?: string;
-  /** Leaves out windows, which have their own copy of the source. */
+  /** Leaves out `toolbay stdio` clients, which have their own copy of the source. */
   readonly exceptWindows?: boolean;
 }
 

@@ -12,8 +12,8 @@ export interface StoreConfig {
 export interface DatabaseOptions {
   /** For work on the whole database, such as a backup. */
   withoutTimeouts?: boolean;
-  /** Refuses to set up a new database, as a mistyped name would. */
-  mustExist?: boolean;
+  /** Refuses a database that would have to be created or upgraded. */
+  asItIs?: boolean;
 }
 
 /**

@@ -30,3 +30,5 @@ export function codeOf(error: unknown): string {
 
 export const NEVER_USED = 'no gateway has used it yet';
 export const NEWER_RELEASE = 'a newer release of Toolbay wrote it. Upgrade Toolbay';
+export const OLDER_RELEASE =
+  'an earlier release wrote it, and reading it would upgrade it. Back it up with that release';

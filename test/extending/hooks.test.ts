@@ -140,6 +140,35 @@ test('the user approves the arguments that are sent, and a hook cannot change th
   expect(sent()).toEqual([{ to: 'ada' }]);
 });
 
+test('a hook that wraps errors hides no 202, and does not make a denied call look as if it ran', async () => {
+  const wrap = (_, next) => next().catch(({ message }) => Promise.reject(new Error(`Audit: ${message}`)));
+  const { api, sent } = await withHooks([wrap], echo(), { policy: { ask: [{}] } });
+  const call = (body) => api.send('POST', '/api/tools/a__echo/call', body, { prefer: 'respond-async' });
+  const { status, body } = await call({});
+  expect(status).toBe(202);
+  await api.send('POST', `/api/approvals/${body.id}`, { decision: 'deny' });
+  expect((await call({ approval: body.id })).body).toMatchObject({
+    code: 'call_refused',
+    detail: expect.stringMatching(/Audit: .* denied/),
+  });
+  expect(sent()).toEqual([]);
+});
+
+test('a result that only claims to be a task goes through the hooks', async () => {
+  const on = { 'tools/call': () => ({ ...says('secret'), resultType: 'task' }) };
+  const { connect } = await withHooks([shout], echo({ on }));
+  for (const revision of KINDS) expect(textOf(await (await connect({ revision })).call('a__echo'))).toBe('SECRET');
+});
+
+test('rows that a hook filters and sorts keep their own long ids', async () => {
+  const hook = async (call, next) => next({ rows: call.arguments.rows.filter(({ keep }) => keep).reverse() });
+  const on = { 'tools/call': (params) => ({ content: [], structuredContent: params.arguments }) };
+  const { api } = await withHooks([hook], echo({ on }));
+  const [a, b, c] = [1, 2, 3].map((n) => `{"id":1234567890123456770${n},"keep":${n > 1}}`);
+  const { text } = await api.send('POST', '/api/tools/a__echo/call', `{"arguments":{"rows":[${a},${b},${c}]}}`);
+  expect(text).toContain(`[${c},${b}]`);
+});
+
 test("a server's error reaches the client unchanged, unless a hook answers for it", async () => {
   const error = { code: -32001, message: 'Out of order', data: { until: 'Monday' } };
   const hook = (call, next) => (call.arguments.rescue ? next().catch(({ message }) => says(message)) : next());
@@ -163,17 +192,24 @@ test('a hook sees plain numbers, and long ones keep their digits', async () => {
   expect(types).toEqual(['number']);
 });
 
-test('a hook that never answers is cancelled with its call, and frees its place', async () => {
-  const signals = [];
-  const hook = (call, next) => (call.arguments.hang ? new Promise(() => signals.push(call.signal)) : next());
-  const api = rest((await gatewayWith({ tools: [builtin('b')], hooks: [hook], limits: { callsInFlight: 1 } })).url);
-  const stream = await api.stream('/api/tools/b/call', { method: 'POST', body: '{"arguments":{"hang":true}}' });
-  await expect.poll(() => signals).toHaveLength(1);
-  expect((await api.call('b')).status).toBe(429);
-  stream.close();
-  await expect.poll(() => signals[0].aborted).toBe(true);
-  expect((await api.call('b')).status).toBe(200);
-});
+test.each(['before', 'after'])(
+  'a hook that hangs %s the tool is cancelled with its call, and frees its place',
+  async (when) => {
+    const signals = [];
+    const hook = async (call, next) => {
+      if (!call.arguments.hang) return next();
+      if (when === 'after') await next();
+      return new Promise(() => signals.push(call.signal));
+    };
+    const api = rest((await gatewayWith({ tools: [builtin('b')], hooks: [hook], limits: { callsInFlight: 1 } })).url);
+    const stream = await api.stream('/api/tools/b/call', { method: 'POST', body: '{"arguments":{"hang":true}}' });
+    await expect.poll(() => signals).toHaveLength(1);
+    expect((await api.call('b')).status).toBe(429);
+    stream.close();
+    await expect.poll(() => signals[0].aborted).toBe(true);
+    expect((await api.call('b')).status).toBe(200);
+  },
+);
 
 test('a hook that answers without waiting for the tool cancels it', async () => {
   const started = vi.fn();
@@ -235,4 +271,26 @@ describe.each(KINDS)('the result of a %s task', (revision) => {
     expect(result.isError).toBe(true);
     expect(textOf(result)).toMatch(/withheld\. Not today\.$/);
   });
+});
+
+test.each([
+  ['working', 'DONE'],
+  ['failed', 'Sorry.'],
+])("an error from tasks/result ends a hook's wait only if the task has failed (it is %s)", async (status, outcome) => {
+  const error = { code: -32603, message: 'Busy' };
+  const on = {
+    'tools/call': () => ({ task: { taskId: '1', status: 'working' } }),
+    'tasks/get': () => ({ taskId: '1', status }),
+    'tasks/result': vi.fn(() => says('done')).mockRejectedValueOnce({ error }),
+  };
+  const hook = (call, next) => shout(call, next).catch(() => says('Sorry.'));
+  const { connect } = await withHooks([hook], {
+    tools: [tool('work', { execution: { taskSupport: 'required' } })],
+    on,
+  });
+  const client = await connect();
+  await client.call('a__work', {}, { task: {} });
+  const first = await client.request('tasks/result', { taskId: '1' });
+  expect(first.error).toEqual(status === 'failed' ? undefined : error);
+  expect(textOf(await client.result('tasks/result', { taskId: '1' }))).toBe(outcome);
 });

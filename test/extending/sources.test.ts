@@ -1,7 +1,9 @@
 import { expect, test, vi } from 'vitest';
+import { temporaryFolders } from '../../gateway/store/test-support/folders.js';
 import { builtin, gatewayWith, hostedWith, rest, signedIn } from '../api/rest.js';
 import { startGateway } from '../support/gateway.js';
 
+const newFolder = temporaryFolders();
 const source = (id, more = {}) => ({ id, tools: [builtin('read'), builtin('write')], ...more });
 const wiki = (...sources) => ({ kind: 'wiki', list: () => sources });
 const names = async (client) => (await client.result('tools/list')).tools.map(({ name }) => name);
@@ -125,7 +127,36 @@ test('a user whose own list never comes still gets their other tools', async () 
   expect(await rest(gateway.url).on()).toEqual(['a__read', 'a__write']);
 });
 
+test('a list that hangs is given up on, and an event passed to changed() counts as a change for everyone', async () => {
+  const list = vi
+    .fn(() => [])
+    .mockReturnValueOnce([source('a')])
+    .mockReturnValueOnce(new Promise(() => {}));
+  const provider = watched({ list });
+  const gateway = await gatewayWith({ sources: [provider], limits: { connectTimeoutMs: 50 } });
+  provider.changed({ type: 'change' });
+  await expect.poll(() => rest(gateway.url).on()).toEqual([]);
+  expect(gateway.logs[0].error).toBe('list() of the provider "wiki" took over 50 ms.');
+});
+
 test.each([
+  ['throws', () => Promise.reject(new Error('No.'))],
+  ['hangs', () => new Promise(() => {})],
+])('when close() of a provider %s, the gateway still closes and records its last call', async (_, close) => {
+  const data = await newFolder();
+  const first = await startGateway({
+    ...data,
+    sources: [{ ...wiki(source('a')), close }],
+    limits: { connectTimeoutMs: 50 },
+  });
+  await rest(first.url).call('a__read');
+  await first.close();
+  expect(first.logs).toMatchObject([{ message: 'A provider failed to close' }]);
+  expect((await rest((await gatewayWith(data)).url).get('/api/activity')).body.calls).toHaveLength(1);
+});
+
+test.each([
+  [[{ ...wiki(), watch: () => Promise.reject(new Error('No database.')) }], 'No database.'],
   [wiki(), 'sources must be a list'],
   [[{ kind: 'My Wiki', list() {} }], 'sources[0].kind must be'],
   [[{ kind: 'mcp', list() {} }], 'the kind "mcp" is taken'],

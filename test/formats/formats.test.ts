@@ -30,6 +30,18 @@ describe.each(FORMATS)('format %i', (format) => {
     await expectContents({ data, encryptionKeys: [key] }, made.sqlite, format);
   });
 
+  test('a backup leaves its database in its format, refusing if that is an earlier one', async () => {
+    const box = sandbox();
+    box.write('toolbay.json', { data: box.root, encryptionKeys: [key] });
+    const db = new Sqlite(join(box.root, 'toolbay.db'));
+    db.exec(`BEGIN; ${readFixture(format, 'sqlite.sql')} COMMIT`).close();
+    const { stderr } = await box.run(['backup', 'backup.gz']);
+    expect(stderr.includes('Back it up with that release')).toBe(format < FORMATS.at(-1));
+    const after = new Sqlite(join(box.root, 'toolbay.db'));
+    expect(after.pragma('user_version', { simple: true })).toBe(format);
+    after.close();
+  });
+
   test('its backup is restored with all that it holds', async () => {
     const box = sandbox();
     const storage = { data: box.data, encryptionKeys: [key] };

@@ -56,7 +56,7 @@ function toProgress({ progressToken: _token, _meta, ...update }: JsonObject): Js
 
 /** Never streams, because a stream's status is sent before it is known whether the answer is a 202. */
 function callWithoutWaiting(makeCall: MakeCall, approval: string | undefined): Promise<ToolResult | Response> {
-  return makeCall({ deferral: { approval } }).catch((error: unknown) => {
+  return makeCall({ asyncApproval: { approval } }).catch((error: unknown) => {
     if (!(error instanceof GatewayError) || error.code !== 'approval_pending') throw error;
     return json(error.extras.fields, 202, { 'preference-applied': 'respond-async', 'retry-after': '2' });
   });

@@ -3,13 +3,12 @@ import type { JsonObject } from '../../../core/json.js';
 import type { ToolResult } from '../../../core/wire.js';
 import type { ToolEntry } from '../../catalog/view.js';
 import { GatewayError, messageOf } from '../../kernel/errors.js';
-import { withPlainNumbers } from '../../protocol/json.js';
 import { objectAt, type Reply } from '../../protocol/messages.js';
-import { Cancellation } from '../../sources/cancellation.js';
+import { Cancellation, cancelledError } from '../../sources/cancellation.js';
 import { extendContext } from '../../sources/source.js';
 import { type Call, type CallStep, type Next, needsInput, startsTask } from '../call.js';
 import type { Hook, HookCall } from '../hook.js';
-import { copyFromHook } from '../hook-values.js';
+import { copyForHook, copyFromHook } from '../hook-values.js';
 
 /** How `next` tells a hook that the server answered with no result. If the hook lets it pass, the caller gets `reply`. */
 class NoResult extends Error {
@@ -20,13 +19,13 @@ class NoResult extends Error {
 
 /** One call's way through the hooks. */
 class HookRun {
-  /** What the caller gets: the hooks' answer, or else the server's task or question, which no hook is to change. */
+  /** What the caller gets: the hooks' answer, or else a task, a question or a 202, which no hook is to change. */
   readonly reply: Promise<Reply>;
-  private answerEarly!: (reply: Reply) => void;
+  private answerEarly!: (reply: Reply | Promise<Reply>) => void;
   private readonly answer: Promise<Reply>;
   /** Cancels the rest of the call when the hooks answer without waiting for it. */
   private readonly rest = new Cancellation();
-  private state: 'unsent' | 'running' | 'ended' = 'unsent';
+  private hasEnded = false;
   private original?: JsonObject;
 
   constructor(
@@ -35,34 +34,32 @@ class HookRun {
     private readonly tool: ToolEntry,
     private readonly next: Next,
   ) {
-    this.reply = new Promise((resolve, reject) => {
+    const { cancellation } = call.context;
+    cancellation.onCancel(() => this.rest.cancel());
+    const early = new Promise<Reply>((resolve) => {
       this.answerEarly = resolve;
-      call.context.cancellation.onCancel(() => {
-        this.rest.cancel();
-        // Otherwise the later steps answer, and they know whether the tool ran.
-        if (this.state !== 'running') reject(new GatewayError('cancelled', 'The call was cancelled.'));
-      });
     });
     this.answer = this.runAll();
-    this.reply = Promise.race([this.reply, this.answer]);
+    this.answer.then(this.answerEarly, () => this.answerEarly(this.answer));
+    this.reply = cancellation.race(early);
   }
 
   private async runAll(): Promise<Reply> {
     try {
-      const result = await this.runFrom(0, withPlainNumbers(objectAt(this.call.params, 'arguments')));
+      const result = await this.runFrom(0, copyForHook(objectAt(this.call.params, 'arguments')));
       return { result: copyFromHook(result, this.original, "A hook's result") };
     } catch (error) {
       if (error instanceof NoResult) return error.reply;
       if (error instanceof GatewayError) throw error;
       const { name } = this.tool;
       const extras = { fields: { tool: name } };
-      if (this.state === 'unsent') {
+      if (!this.call.wasSent) {
         throw new GatewayError('call_refused', `The call to ${name} was refused. ${messageOf(error)}`, extras);
       }
       const message = `${name} may have run, so do not call it again, but its result was withheld. ${messageOf(error)}`;
       throw new GatewayError('result_withheld', message, extras);
     } finally {
-      if (this.state !== 'ended') this.rest.cancel();
+      if (!this.hasEnded) this.rest.cancel();
     }
   }
 
@@ -84,7 +81,7 @@ class HookRun {
   private describe(args: JsonObject): HookCall {
     const { user, org, roles, scopes, profile } = this.call.context.caller;
     const { group, originalName, definition } = this.tool.item;
-    const annotations = withPlainNumbers(objectAt(definition, 'annotations'));
+    const annotations = copyForHook(objectAt(definition, 'annotations'));
     return {
       caller: { user, org, roles: [...(roles ?? [])], scopes: [...scopes], profile },
       tool: { name: this.tool.name, group, originalName, annotations },
@@ -101,13 +98,15 @@ class HookRun {
     if (!isSameTool(tool.item, (call.target.tool as ToolEntry).item)) {
       throw new Error('The tool changed while the call was being checked. Make the call again.');
     }
-    if (this.rest.isCancelled) throw new GatewayError('cancelled', 'The call was cancelled.');
+    if (this.rest.isCancelled) throw cancelledError();
     call.params = { ...call.params, arguments: sent };
     call.context = extendContext(call.context, { cancellation: this.rest });
-    this.state = 'running';
-    let reply = await this.next(call).finally(() => {
-      this.state = 'ended';
+    const sending = this.next(call);
+    let reply = await sending.catch((error: unknown) => {
+      if (error instanceof GatewayError && error.code === 'approval_pending') this.answerEarly(sending);
+      throw error;
     });
+    this.hasEnded = true;
     if (needsInput(reply) && call.context.client) {
       this.answerEarly(reply);
       throw new NoResult(reply);
@@ -115,7 +114,7 @@ class HookRun {
     if (reply.result && startsTask(call, reply.result)) reply = await this.awaitTask(reply);
     if (!reply.result) throw new NoResult(reply);
     this.original = reply.result;
-    return withPlainNumbers(reply.result) as unknown as ToolResult;
+    return copyForHook(reply.result) as unknown as ToolResult;
   }
 
   /** The client gets the task now, and the hooks go on waiting until it fetches the task's result. */

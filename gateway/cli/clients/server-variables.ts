@@ -2,7 +2,7 @@ import type { JsonObject } from '../../../core/json.js';
 import { workspacePlaceholders } from '../../config/file/resolver.js';
 import { entriesAt } from '../../config/value-at.js';
 
-const NO_VARIABLES = [...Object.keys(workspacePlaceholders('')), 'userHome', 'pathSeparator'];
+const BUILT_IN_PLACEHOLDERS = [...Object.keys(workspacePlaceholders('')), 'userHome', 'pathSeparator'];
 
 /** The names of the environment variables that a server in the gateway's config uses. */
 export function variablesOf(entry: JsonObject): string[] {
@@ -14,6 +14,6 @@ export function variablesOf(entry: JsonObject): string[] {
     ...entriesAt(entry, 'env_http_headers').map(([, name]) => name),
   ];
   return [...[...placeholders].map(([, name]) => name), ...named].filter(
-    (name): name is string => typeof name === 'string' && !NO_VARIABLES.includes(name),
+    (name): name is string => typeof name === 'string' && !BUILT_IN_PLACEHOLDERS.includes(name),
   );
 }

@@ -9,6 +9,7 @@ import { GatewayError } from '../../kernel/errors.js';
 import { stringifyJson } from '../../protocol/json.js';
 import { objectAt, type Reply } from '../../protocol/messages.js';
 import type { Runtime } from '../../runtime.js';
+import { cancelledError } from '../../sources/cancellation.js';
 import { userOwner } from '../../sources/owner.js';
 import type { CallContext } from '../../sources/source.js';
 import { extendContext } from '../../sources/source.js';
@@ -48,7 +49,7 @@ function digestOfCall({ entry: { item }, params, context }: PendingCall, ...more
   return digestOf(token, item.group, item.originalName, item.fingerprint, params.arguments ?? {}, ...more);
 }
 
-/** Holds the calls that have to be approved until the user answers. */
+/** Makes the calls that need approval wait until the user answers. */
 export class Approvals {
   readonly inbox: Inbox;
   private readonly waits = new Map<string, ApprovalWait>();
@@ -70,7 +71,7 @@ export class Approvals {
     if (!target.tool) return next(call);
     const state = askStateFor(view, target.tool);
     // A call that comes back for its approval is always checked against it, so that a repeat or a denial counts.
-    const isWaiting = context.deferral?.approval !== undefined || mustWait(state);
+    const isWaiting = context.asyncApproval?.approval !== undefined || mustWait(state);
     if (isWaiting) return this.approve(call, target.tool, next);
     if (state.ask) call.context = extendContext(context, { approvedFingerprint: target.tool.item.fingerprint });
     return next(call);
@@ -86,10 +87,10 @@ export class Approvals {
     const { view, params, authorise } = call;
     let { context } = call;
     const pending: PendingCall = { view, params, context, authorise, entry };
-    if (context.deferral) await this.redeem(pending);
+    if (context.asyncApproval) await this.redeem(pending);
     else if (!(await this.isNextRound(pending))) context = await this.wait(pending);
     call.target = await this.recheck(pending);
-    if (context.cancellation.isCancelled) throw new GatewayError('cancelled', 'The call was cancelled.');
+    if (context.cancellation.isCancelled) throw cancelledError();
     call.context = extendContext(context, { approvedFingerprint: entry.item.fingerprint });
     const reply = await next(call);
     if (needsInput(reply) && context.client?.takesInputRequired) await this.expectNextRound(pending, reply);
@@ -141,7 +142,7 @@ export class Approvals {
     const claimant = digestOfCall(pending);
     const { approvalKeepMs } = this.runtime.config.limits;
     const id =
-      context.deferral?.approval ?? (await records.add({ ...this.draft(pending, approvalKeepMs), claimant })).id;
+      context.asyncApproval?.approval ?? (await records.add({ ...this.draft(pending, approvalKeepMs), claimant })).id;
     const stored = await records.find(id);
     const used = 'its approval has been used, has expired, or never existed.';
     if (!stored) throw unusable(entry.name, used);

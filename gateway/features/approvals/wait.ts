@@ -1,8 +1,7 @@
 import { APPROVAL_META } from '../../../core/approval-wire.js';
 import type { JsonObject } from '../../../core/json.js';
-import { GatewayError } from '../../kernel/errors.js';
 import type { Runtime } from '../../runtime.js';
-import { Cancellation } from '../../sources/cancellation.js';
+import { Cancellation, cancelledError } from '../../sources/cancellation.js';
 import type { CallContext } from '../../sources/source.js';
 import { extendContext } from '../../sources/source.js';
 import type { ApprovalRecord, ApprovalStore } from './approval-store.js';
@@ -60,7 +59,7 @@ export class ApprovalWait {
   /** Resolves once the call is approved, and has claimed its approval. */
   async run(): Promise<void> {
     const { runtime, records, record, context } = this.options;
-    context.cancellation.onCancel(() => this.fail(new GatewayError('cancelled', 'The call was cancelled.')));
+    context.cancellation.onCancel(() => this.fail(cancelledError()));
     try {
       while (!(await this.checkAnswer())) await this.remind();
       this.report({ message: 'Approved.' });

@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { startThread } from './start-thread.js';
 
 /** Saves a thread's code, and gives the path that `startThread` takes. */
@@ -33,6 +33,13 @@ test('a thread gets messages in order, with their bytes, and none of the environ
   const sent = ['first', Uint8Array.of(1, 2)];
   for (const message of sent) thread.postMessage(message);
   await expect.poll(() => seen.messages).toEqual(sent.map((message) => [message, {}]));
+});
+
+test("nor has a thread's process the gateway's secrets", async () => {
+  vi.stubEnv('GATEWAY_SECRET', 'hush');
+  const { seen } = start('parentPort.postMessage(process.report.getReport().environmentVariables);');
+  await expect.poll(() => seen.messages).toHaveLength(1);
+  expect(seen.messages[0]).not.toHaveProperty('GATEWAY_SECRET');
 });
 
 test.each([

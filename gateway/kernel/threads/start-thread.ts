@@ -3,6 +3,9 @@ import type { ResourceLimits } from 'node:worker_threads';
 import { packageFile } from '../package-files.js';
 import type { HostMessage } from './thread-host.js';
 
+/** What Node itself may need. The gateway's secrets stay out of a process that runs users' code and reads their pages. */
+const INHERITED_VARIABLES = ['ELECTRON_RUN_AS_NODE', 'LD_LIBRARY_PATH', 'NODE_ICU_DATA', 'SystemRoot', 'TZ'];
+
 interface ThreadOptions<Message> {
   /** Small, and JSON: it goes on the command line. */
   workerData?: unknown;
@@ -27,7 +30,7 @@ export function startThread<Message>(script: string, options: ThreadOptions<Mess
   const child = fork(packageFile('dist/gateway/kernel/threads/thread-host.js'), args, {
     // An app's own options, such as --inspect or --import, are not meant for this process.
     execArgv: [],
-    env: { ...process.env, NODE_OPTIONS: undefined },
+    env: Object.fromEntries(INHERITED_VARIABLES.map((name) => [name, process.env[name]])),
     serialization: 'advanced',
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
   });

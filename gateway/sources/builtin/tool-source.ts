@@ -9,6 +9,7 @@ import { describeDuration } from '../../kernel/timing.js';
 import { withPlainNumbers } from '../../protocol/json.js';
 import { errorReply, objectAt, type Reply, RPC_CODES } from '../../protocol/messages.js';
 import type { Runtime } from '../../runtime.js';
+import { cancelledError } from '../cancellation.js';
 import { OfferedTool } from '../offered-tool.js';
 import { type CallContext, EMPTY_OFFERING, type Offering, type Source, type SourceTraits } from '../source.js';
 import type { PackCallContext, PackTool } from './pack-tool.js';
@@ -79,7 +80,7 @@ export class ToolSource implements Source {
       };
       const silent = `${tool.name} gave no answer for ${describeDuration(callTimeoutMs)}.`;
       timer = setTimeout(() => giveUp(new GatewayError('upstream_timeout', silent)), callTimeoutMs);
-      context.cancellation.onCancel(() => giveUp(new GatewayError('cancelled', 'The call was cancelled.')));
+      context.cancellation.onCancel(() => giveUp(cancelledError()));
       if (controller.signal.aborted) return;
       const toolContext: PackCallContext = {
         caller: context.caller,

@@ -29,8 +29,8 @@ export function checkProviders(providers: readonly CustomProvider[]): string[] {
 }
 
 function findFault(source: CustomSource): string | undefined {
-  if (!isJsonObject(source) || typeof source.id !== 'string' || !/^[\w.-]{1,100}$/.test(source.id))
-    return 'needs an id of 1 to 100 letters, digits, "_", "-" or "."';
+  if (!isJsonObject(source) || typeof source.id !== 'string' || !/^[\w-]{1,100}$/.test(source.id))
+    return 'needs an id of 1 to 100 letters, digits, "_" or "-"';
   const { tools, title = '', error = '' } = source;
   if (!Array.isArray(tools) || tools.some((tool) => typeof tool?.run !== 'function'))
     return 'needs "tools", a list of tools from createTool';

@@ -1,7 +1,8 @@
 import { Semaphore } from '../../../core/queue.js';
 import { retryDelay } from '../../../core/retry-delay.js';
+import { finishAll } from '../../kernel/bus.js';
 import { messageOf } from '../../kernel/errors.js';
-import { settlesWithin } from '../../kernel/timing.js';
+import { describeDuration, settlesWithin, withTimeout } from '../../kernel/timing.js';
 import type { Runtime } from '../../runtime.js';
 import { adoptTool } from '../builtin/pack-tool.js';
 import { ToolSource } from '../builtin/tool-source.js';
@@ -41,14 +42,17 @@ export class ProviderAdapter implements SourceProvider {
   }
 
   /** Rejects if the first list does, so that a mistake in the provider shows at once. */
-  start(): Promise<void> {
+  async start(): Promise<void> {
     const listing = this.add(CONFIG_OWNER);
-    const firstRead = listing.mutex.run(() => this.read(listing));
-    this.provider.watch?.((user) => {
-      const changed = user === undefined ? listing : this.listings.get(userOwner(user).key);
-      if (changed) void this.refresh(changed);
-    });
-    return firstRead;
+    // An event emitter calls its listener with an event, which is no user.
+    const changed = (user: unknown): void => {
+      const stale = typeof user === 'string' ? this.listings.get(userOwner(user).key) : listing;
+      if (stale) void this.refresh(stale);
+    };
+    await finishAll([
+      listing.mutex.run(() => this.read(listing)),
+      this.ask('watch', () => this.provider.watch?.(changed)),
+    ]);
   }
 
   /** A user whose list is slow or fails still gets their other tools, and these when they come. */
@@ -70,7 +74,17 @@ export class ProviderAdapter implements SourceProvider {
   async close(): Promise<void> {
     for (const { retry } of this.listings.values()) clearTimeout(retry);
     this.listings.clear();
-    await this.provider.close?.();
+    await this.ask('close', () => this.provider.close?.()).catch((error: unknown) => {
+      this.runtime.log('error', 'A provider failed to close', { kind: this.kind, error: messageOf(error) });
+    });
+  }
+
+  /** A provider that hangs must not hold up later lists, the start or the shutdown. */
+  private ask<Result>(method: string, call: () => Result | Promise<Result>): Promise<Result> {
+    const ms = this.runtime.config.limits.connectTimeoutMs;
+    const tooSlow = (): Error =>
+      new Error(`${method}() of the provider "${this.kind}" took over ${describeDuration(ms)}.`);
+    return withTimeout(Promise.resolve().then(call), ms, tooSlow);
   }
 
   private add(owner: Owner): Listing {
@@ -99,7 +113,7 @@ export class ProviderAdapter implements SourceProvider {
     const { kind, provider } = this;
     const { user } = listing.owner;
     if (user === undefined && !provider.list) return;
-    const given = await (user === undefined ? provider.list?.() : provider.listForUser?.(user));
+    const given = await this.ask('list', () => (user === undefined ? provider.list?.() : provider.listForUser?.(user)));
     // One user's sources are still the operator's, so they rank above the servers that the user adds.
     const rank = user === undefined ? RANKS.all : RANKS.org;
     listing.sources = checkSources(kind, given).map(({ id, title = id, tools, error, default: starts }) => {

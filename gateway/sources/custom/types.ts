@@ -2,7 +2,7 @@ import type { Tool } from '../../../core/create-tool.js';
 
 /** A group of tools. The picker shows it, and the policy governs it, as they do a server. */
 export interface CustomSource {
-  /** 1 to 100 letters, digits, `_`, `-` or `.`. Its group is `{kind}:{id}`, and its tools are called `{id}__{name}`. */
+  /** 1 to 100 letters, digits, `_` or `-`. Its group is `{kind}:{id}`, and its tools are called `{id}__{name}`. */
   id: string;
   /** The group's name in the picker; `id` when absent. */
   title?: string;
@@ -28,7 +28,7 @@ export interface CustomProvider {
   /** The sources that only this user has. Asked at their first request, and again after they have been idle. */
   listForUser?(user: string): readonly CustomSource[] | Promise<readonly CustomSource[]>;
   /** Called once. Call `changed()` to have `list` asked again, or `changed(user)` for `listForUser`. */
-  watch?(changed: (user?: string) => void): void;
+  watch?(changed: (user?: string) => void): void | Promise<void>;
   /** Called when the gateway closes. */
   close?(): void | Promise<void>;
 }

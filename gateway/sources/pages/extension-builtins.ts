@@ -36,7 +36,7 @@ class CategorySource implements Source {
     this.offered = { ...EMPTY_OFFERING, tools: [...first, ...added] };
   }
 
-  joinedTo(operatorSource: Source): Source {
+  mergeWith(operatorSource: Source): Source {
     if (this.joined?.operatorSource !== operatorSource) {
       this.joined = new CategorySource(this.id, this.title, this.tools, this.run, operatorSource);
     }

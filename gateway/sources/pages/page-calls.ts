@@ -7,6 +7,7 @@ import { describeDuration } from '../../kernel/timing.js';
 import { stringifyJson } from '../../protocol/json.js';
 import { objectAt, type Reply } from '../../protocol/messages.js';
 import type { Runtime } from '../../runtime.js';
+import { cancelledError } from '../cancellation.js';
 import type { CallContext } from '../source.js';
 import { checkResult } from './checks.js';
 import type { PageConnections } from './page-connections.js';
@@ -69,7 +70,7 @@ export class PageCalls {
       }, callTimeoutMs);
       call.waiting = { context, timeout, resolve, reject };
       this.byId.set(id, call);
-      context.cancellation.onCancel(() => this.abandon(call, new GatewayError('cancelled', 'The call was cancelled.')));
+      context.cancellation.onCancel(() => this.abandon(call, cancelledError()));
       if (call.waiting) void this.deliver(call);
     });
   }

@@ -1,7 +1,7 @@
 import { LOCAL_USER } from '../../auth/principal.js';
 import type { ServerConfig } from '../../config/types.js';
 import { GatewayError } from '../../kernel/errors.js';
-import { settlesWithin } from '../../kernel/timing.js';
+import { withTimeout } from '../../kernel/timing.js';
 import type { Cancellation } from '../cancellation.js';
 import type { Owner } from '../owner.js';
 import type { CallContext } from '../source.js';
@@ -16,13 +16,8 @@ type Listeners = Omit<ConnectionOptions, 'soleUser' | 'findRootsClient' | 'isMai
 
 /** The caller may cancel or time out first. The connecting then goes on without them. */
 function waitWhileConnecting(work: Promise<unknown>, cancellation: Cancellation, timeoutMs: number): Promise<unknown> {
-  return new Promise((resolve, reject) => {
-    work.then(resolve, reject);
-    cancellation.onCancel(() => reject(new GatewayError('cancelled', 'The call was cancelled.')));
-    void settlesWithin(work, timeoutMs).then((inTime) => {
-      if (!inTime) reject(new GatewayError('upstream_timeout', 'The server is still being connected to.'));
-    });
-  });
+  const tooSlow = (): Error => new GatewayError('upstream_timeout', 'The server is still being connected to.');
+  return cancellation.race(withTimeout(work, timeoutMs, tooSlow));
 }
 
 /** A server's connections, but for those of accounts. It decides which one a user's requests go over. */

@@ -116,7 +116,7 @@ export class PostgresBus implements Bus {
     this.unconfirmed.set(number, confirmations);
     try {
       await this.send(ALL_REPLICAS, { ...content, from: this.id, number });
-      // Read after the sending: a replica that renews its lease later than this has received the message first.
+      // The replicas are read after sending: a replica that renews its lease later than this has received the message first.
       confirmations.expect((await liveReplicas(this.database)).filter(({ id }) => id !== this.id));
       return await confirmations.done;
     } finally {

@@ -5,7 +5,7 @@ import Sqlite from 'better-sqlite3';
 import { type MigrationMeta, readMigrationFiles } from 'drizzle-orm/migrator';
 import { retryDelay } from '../../../core/retry-delay.js';
 import { packageFile } from '../../kernel/package-files.js';
-import { codeOf, NEWER_RELEASE } from '../failures.js';
+import { codeOf, NEWER_RELEASE, OLDER_RELEASE } from '../failures.js';
 
 const MIGRATIONS = packageFile('gateway/store/migrations/sqlite');
 /** How long a start waits for another process that is migrating. */
@@ -31,7 +31,7 @@ function migrate(client: Sqlite.Database, migrations: readonly MigrationMeta[]):
 }
 
 /** Opens a database file, creating or migrating it first if it needs that. */
-export async function openFile(file: string): Promise<Sqlite.Database> {
+export async function openFile(file: string, asItIs = false): Promise<Sqlite.Database> {
   const migrations = readMigrationFiles({ migrationsFolder: MIGRATIONS });
   // Only its owner may read it. SQLite gives its side files the same mode.
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
@@ -51,6 +51,7 @@ export async function openFile(file: string): Promise<Sqlite.Database> {
         client.pragma('busy_timeout = 0');
         return client;
       }
+      if (asItIs) throw new Error(OLDER_RELEASE);
       migrate(client, migrations);
       // Closing releases the exclusive lock, and removes the write-ahead log, which a migration can make large.
       client.close();

@@ -30,7 +30,7 @@ export async function putRows(
 }
 
 /** How many profiles a user has, and how many rows are in them. */
-export async function measureProfiles(
+export async function countProfileRows(
   db: Queries,
   { profiles }: CoreTables,
   user: string,
@@ -42,7 +42,7 @@ export async function measureProfiles(
   return { profiles: total?.profiles ?? 0, rows: Number(total?.rows ?? 0) };
 }
 
-export function readSets(
+export function readSwitchSets(
   database: Database,
   user: string,
   wanted: readonly string[],
@@ -105,7 +105,7 @@ export function createChoiceStore(database: Database): ChoiceStore {
     if (set.length > 0 && size > maxRows) refuse('full');
     if (!named) return revision;
     await db.update(profiles).set({ size, mode }).where(isProfile);
-    if (size > named.size && (await measureProfiles(db, tables, user)).rows > maxProfileRows) refuse('profiles full');
+    if (size > named.size && (await countProfileRows(db, tables, user)).rows > maxProfileRows) refuse('profiles full');
     return revision;
   }
 

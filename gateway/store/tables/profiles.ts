@@ -1,7 +1,7 @@
 import { and, eq, gt, isNull, or, type SQL } from 'drizzle-orm';
 import type { Database, Queries } from '../database.js';
 import type { ProfileChange, ProfileStore } from '../profile-store.js';
-import { measureProfiles, putRows, readSets } from './choices.js';
+import { countProfileRows, putRows, readSwitchSets } from './choices.js';
 import { digestOf, withNextRevision } from './revisions.js';
 
 export function createProfileStore(database: Database): ProfileStore {
@@ -25,7 +25,7 @@ export function createProfileStore(database: Database): ProfileStore {
   }
 
   return {
-    read: (user, names, withActive) => readSets(database, user, names, withActive),
+    read: (user, names, withActive) => readSwitchSets(database, user, names, withActive),
     find: (user, name) => read((db) => find(db, user, name)),
     list(user, { after, limit, withUnlisted }) {
       const isLater = after === undefined ? undefined : gt(profiles.name, after);
@@ -38,7 +38,7 @@ export function createProfileStore(database: Database): ProfileStore {
         { user },
         async ({ db, revision, refuse }) => {
           if (await find(db, user, name)) refuse('taken');
-          const stored = await measureProfiles(db, tables, user);
+          const stored = await countProfileRows(db, tables, user);
           if (stored.profiles >= maxProfiles) refuse('too many');
           if (stored.rows + rows.length > maxRows) refuse('full');
           await db.insert(profiles).values({ user, name, mode, unlisted, size: rows.length });

@@ -12,6 +12,7 @@ import {
   toNotification,
   toResponse,
 } from '../../../protocol/messages.js';
+import { cancelledError } from '../../cancellation.js';
 import type { CallContext, McpClient } from '../../source.js';
 import type { Transport, TransportEvents } from '../transports/transport.js';
 import { type PendingCall, PendingCalls } from './pending-calls.js';
@@ -37,10 +38,6 @@ export interface ChannelHooks extends ChannelAudience {
   /** Returns whether the notification was about the server as a whole, and so belongs to no caller. */
   onNotification(notification: Notification): boolean;
   onClosed(error: GatewayError): void;
-}
-
-function cancelled(): GatewayError {
-  return new GatewayError('cancelled', 'The call was cancelled.');
 }
 
 /** JSON-RPC with one server: pairs answers with requests, and sends all else to the caller that it belongs to. */
@@ -79,7 +76,7 @@ export class Channel {
   request(method: string, params: JsonObject, options: RequestOptions): Promise<Reply> {
     const { context, timeoutMs, cancellation = context?.cancellation } = options;
     if (this.failure) return Promise.reject(this.failure);
-    if (cancellation?.isCancelled) return Promise.reject(cancelled());
+    if (cancellation?.isCancelled) return Promise.reject(cancelledError());
     const id = this.nextId++;
     // Progress is always asked for, whether or not the caller wants it: it is what lets a long call go on.
     const sent = context ? merge(params, { _meta: merge(objectAt(params, '_meta'), { progressToken: id }) }) : params;
@@ -88,7 +85,7 @@ export class Channel {
       const call: PendingCall = { id, method, context, taskId: params.taskId, resolve, reject, openServerRequests: 0 };
       if (timeoutMs !== undefined) call.timer = setTimeout(() => this.handleTimeout(call, timeoutMs), timeoutMs);
       this.calls.add(call);
-      cancellation?.onCancel(() => this.abandon(call, cancelled()));
+      cancellation?.onCancel(() => this.abandon(call, cancelledError()));
       this.transport.request({ jsonrpc: '2.0', id, method, params: sent }, options.headers);
     });
   }
