@@ -2,7 +2,6 @@ import { PROFILE_NAME_RULE, toProfileName } from '../../core/profile-names.js';
 import { DEFAULT_SCOPES, EXTENSION_SCOPES, isScope, type Scope } from '../../core/scopes.js';
 import { hasProvider } from '../config/auth-shape.js';
 import { GatewayError } from '../kernel/errors.js';
-import { merge } from '../kernel/merge.js';
 import type { Runtime } from '../runtime.js';
 import type { Authenticate } from './authenticate.js';
 import { SCOPE_PREFIX } from './claims.js';
@@ -50,7 +49,7 @@ export class AccessControl {
       principal = { user: LOCAL_USER, origin: page.origin, scopes: page.scopes ?? defaults };
     } else if (page) {
       const scopes = principal.scopes.filter((granted) => page.scopes?.includes(granted) ?? true);
-      principal = merge(principal, { origin: page.origin, scopes });
+      principal = { ...principal, origin: page.origin, scopes };
     }
     if (principal.scopes.includes(scope)) return principal;
     const isPageLimit = page && (isAnonymous || (page.scopes && !page.scopes.includes(scope)));

@@ -2,7 +2,6 @@ import type { JWTVerifyGetKey } from 'jose';
 import type { JsonObject } from '../../core/json.js';
 import type { AuthConfig } from '../config/types.js';
 import { GatewayError } from '../kernel/errors.js';
-import { merge } from '../kernel/merge.js';
 import { principalOf } from './claims.js';
 import type { OpenIdProvider } from './openid-provider.js';
 import type { Principal } from './principal.js';
@@ -69,7 +68,7 @@ export class JwtVerifier {
     }
     // With both a provider and a secret, the configured claim names apply only to the provider's tokens.
     const named = principalOf(claims, this.provider && !provider ? { defaultScopes } : auth);
-    const principal = provider ? merge(named, { signer }) : named;
+    const principal = provider ? { ...named, signer } : named;
     this.pruneCache();
     this.verified.set(token, principal);
     return principal;

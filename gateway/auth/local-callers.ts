@@ -1,7 +1,6 @@
 // Identifies callers in local mode. All are the same user, and differ only in their scopes.
 import { DEFAULT_TOKEN_SCOPES, SCOPES } from '../../core/scopes.js';
 import { GatewayError, quote } from '../kernel/errors.js';
-import { merge } from '../kernel/merge.js';
 import { CREDENTIAL_PREFIX, type LocalKey } from '../store/encryption/local-key.js';
 import type { Store } from '../store/store.js';
 import { BROWSER_SESSION_PREFIX, readBrowserSession } from './browser-sessions.js';
@@ -38,7 +37,7 @@ async function identifyPersonalToken(store: Store, token: string): Promise<Princ
     const owner = org === undefined ? quote(user) : `${quote(user)} in the org ${quote(org)}`;
     throw refusal(`The token is for ${owner}, but local mode has one user: make a token with no --user or --org.`);
   }
-  return merge(principal, { roles: ROLES });
+  return { ...principal, roles: ROLES };
 }
 
 /** Throws unless the token is valid. */
@@ -59,7 +58,7 @@ export function identifyLocally(
   if (!token.startsWith(BROWSER_SESSION_PREFIX)) throw refusal("The token is not one of this gateway's.");
   const session = readBrowserSession(key, token);
   if (!session) throw refusal("This browser's sign-in has ended.");
-  return merge(session.page === 'console' ? LOCAL_OWNER : LOCAL_CLIENT, { expiresAt: session.expiresAt });
+  return { ...(session.page === 'console' ? LOCAL_OWNER : LOCAL_CLIENT), expiresAt: session.expiresAt };
 }
 
 /** The caller whose rights a new personal token may inherit, in local mode. */
@@ -70,5 +69,5 @@ export function asTokenCreator(caller: Principal): Principal {
     throw new GatewayError('forbidden', message);
   }
   // The role is not stored, or the token would be an admin's over everyone once the gateway had "auth".
-  return merge(caller, { roles: [] });
+  return { ...caller, roles: [] };
 }

@@ -1,5 +1,4 @@
 import type { JsonObject } from '../../core/json.js';
-import { merge } from '../kernel/merge.js';
 import { IMPLEMENTATION } from '../kernel/version.js';
 import { stringifyJson } from '../protocol/json.js';
 import { objectAt, type Reply, type RequestId, RPC_CODES, toNotification } from '../protocol/messages.js';
@@ -66,10 +65,11 @@ export function toModernAnswer(method: string, answer: Answer): Answer {
     return BAD_REQUEST_CODES.includes(code) ? { ...answer, status: 400 } : answer;
   }
   const { resultType = 'complete', _meta } = answer.result;
-  const result: JsonObject = merge(answer.result, {
+  const result: JsonObject = {
+    ...answer.result,
     resultType,
-    _meta: _meta ? merge(objectAt(answer.result, '_meta'), SERVER_INFO_META) : SERVER_INFO_META,
-  });
+    _meta: _meta ? { ...objectAt(answer.result, '_meta'), ...SERVER_INFO_META } : SERVER_INFO_META,
+  };
   if (resultType === 'complete' && CACHEABLE.has(method)) {
     // What a user sees depends on their switches, which may change at any moment.
     result.ttlMs ??= 0;

@@ -21,7 +21,7 @@ interface GroupResponse extends GroupDetail {
 
 /** nginx decodes a path and merges its slashes, which turns a site's `https://` into `https:/`. */
 function groupIdFrom(view: View, segment: string): string {
-  requireKnownKind(view, segment, 'not_found');
+  requireKnownKind(view, segment, undefined, 'not_found');
   if (!groupId.safeParse(segment).success) throw unknownGroup(segment);
   return segment.replace(/^(webmcp:[a-z][a-z+.-]*:)\/(?!\/)/, '$1//');
 }

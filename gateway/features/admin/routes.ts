@@ -151,7 +151,8 @@ export function createRoutes(
       response: wireType<Policy>(),
       async handle(input) {
         const { id, body, view } = input;
-        for (const { group } of [...(body.tools ?? []), ...(body.ask ?? [])]) if (group) requireKnownKind(view, group);
+        for (const list of ['tools', 'ask'] as const)
+          body[list]?.forEach(({ group = '*' }, at) => void requireKnownKind(view, group, `${list}.${at}.group:`));
         await admin(input).setPolicy(id, body);
         return body;
       },

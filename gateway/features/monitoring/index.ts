@@ -5,7 +5,6 @@ import type { RequestGuard, RequestObserver } from '../../http/request-guard.js'
 import { GatewayError } from '../../kernel/errors.js';
 import type { Runtime } from '../../runtime.js';
 import type { Feature } from '../feature.js';
-import type { Instrument } from './instrument.js';
 import type { Measured, Metrics } from './metrics.js';
 
 /** Liveness, readiness and metrics. */
@@ -49,7 +48,7 @@ export async function createMonitoring(
   const { config } = runtime;
   const metrics = config.metrics ? new (await import('./metrics.js')).Metrics(measured) : undefined;
   const tracing = config.tracing ? new (await import('./tracing.js')).Tracing() : undefined;
-  const instruments: Instrument[] = [tracing ?? [], metrics ?? []].flat();
+  const instruments = [tracing ?? [], metrics ?? []].flat();
   return {
     requestObservers: instruments.map(({ observeRequest }) => observeRequest),
     steps: instruments.map(({ observeCall }) => observeCall),

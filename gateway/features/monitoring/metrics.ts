@@ -1,12 +1,12 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
 import type { CallStep } from '../../calls/call.js';
+import { labelOf, outcomeOfError, outcomeOfReply } from '../../calls/outcome.js';
 import type { ToolEntry } from '../../catalog/view.js';
 import type { RequestObserver } from '../../http/request-guard.js';
 import { routeNameOf } from '../../http/route-name.js';
 import { CONFIG_OWNER, EVERYONE } from '../../sources/owner.js';
 import type { SourceProvider } from '../../sources/provider.js';
 import { RANKS } from '../../sources/ranks.js';
-import { type Instrument, outcomeOf, outcomeOfFailure } from './instrument.js';
 
 const SECONDS = [0.001, 0.005, 0.025, 0.1, 0.5, 1, 2.5, 10, 30, 120];
 
@@ -26,7 +26,7 @@ export interface Measured {
 }
 
 /** Prometheus metrics. No label names a user. */
-export class Metrics implements Instrument {
+export class Metrics {
   private readonly registry = new Registry();
   private readonly requests: Counter<'method' | 'route' | 'status'>;
   private readonly calls: Counter<'group' | 'outcome'>;
@@ -107,10 +107,10 @@ export class Metrics implements Instrument {
     try {
       const done = await next(call);
       this.durations.observe({ group }, (performance.now() - startedAt) / 1000);
-      this.calls.inc({ group, outcome: outcomeOf(done) });
+      this.calls.inc({ group, outcome: labelOf(outcomeOfReply(done)) });
       return done;
     } catch (error) {
-      this.calls.inc({ group, outcome: outcomeOfFailure(error) });
+      this.calls.inc({ group, outcome: labelOf(outcomeOfError(error)) });
       throw error;
     }
   };

@@ -1,10 +1,10 @@
 import { context, propagation, SpanKind, SpanStatusCode, type TextMapGetter, trace } from '@opentelemetry/api';
 import type { CallStep } from '../../calls/call.js';
+import { labelOf, outcomeOfError, outcomeOfReply } from '../../calls/outcome.js';
 import type { RequestObserver } from '../../http/request-guard.js';
 import { routeNameOf } from '../../http/route-name.js';
 import { IMPLEMENTATION } from '../../kernel/version.js';
 import { objectAt } from '../../protocol/messages.js';
-import { type Instrument, outcomeOf, outcomeOfFailure } from './instrument.js';
 
 const FROM_HEADERS: TextMapGetter<Headers> = {
   keys: (headers) => [...headers.keys()],
@@ -12,7 +12,7 @@ const FROM_HEADERS: TextMapGetter<Headers> = {
 };
 
 /** OpenTelemetry spans, made with whatever SDK the process has registered. They hold no arguments and no results. */
-export class Tracing implements Instrument {
+export class Tracing {
   private readonly tracer = trace.getTracer(IMPLEMENTATION.name, IMPLEMENTATION.version);
 
   readonly observeRequest: RequestObserver = (c, run) => {
@@ -53,10 +53,10 @@ export class Tracing implements Instrument {
       try {
         call.params = { ...params, _meta };
         const done = await next(call);
-        outcome = outcomeOf(done);
+        outcome = labelOf(outcomeOfReply(done));
         return done;
       } catch (error) {
-        outcome = outcomeOfFailure(error);
+        outcome = labelOf(outcomeOfError(error));
         throw error;
       } finally {
         if (outcome !== 'ok') span.setAttribute('error.type', outcome).setStatus({ code: SpanStatusCode.ERROR });

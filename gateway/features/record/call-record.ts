@@ -1,6 +1,7 @@
 import { Semaphore } from '../../../core/queue.js';
 import type { CallStep } from '../../calls/call.js';
 import { clientNameOf, printable } from '../../calls/client-name.js';
+import { type Outcome, outcomeOfError, outcomeOfReply } from '../../calls/outcome.js';
 import { MESSAGES_MISSED } from '../../kernel/bus.js';
 import { messageOf } from '../../kernel/errors.js';
 import { stringifyJson } from '../../protocol/json.js';
@@ -11,7 +12,6 @@ import { CallBuffer } from './call-buffer.js';
 import { createIdGenerator } from './call-id.js';
 import type { CallStore } from './call-store.js';
 import { CallWriter, type PendingCall } from './call-writer.js';
-import { type Outcome, outcomeOfError, outcomeOfReply } from './outcome.js';
 import { Retention } from './retention.js';
 import type { LossRow } from './schema.js';
 import { WRITE_CALLS } from './topics.js';

@@ -1,6 +1,5 @@
 import type { JsonObject } from '../../../../core/json.js';
 import { GatewayError } from '../../../kernel/errors.js';
-import { merge } from '../../../kernel/merge.js';
 import { describeDuration } from '../../../kernel/timing.js';
 import {
   isRequest,
@@ -79,7 +78,7 @@ export class Channel {
     if (cancellation?.isCancelled) return Promise.reject(cancelledError());
     const id = this.nextId++;
     // Progress is always asked for, whether or not the caller wants it: it is what lets a long call go on.
-    const sent = context ? merge(params, { _meta: merge(objectAt(params, '_meta'), { progressToken: id }) }) : params;
+    const sent = context ? { ...params, _meta: { ...objectAt(params, '_meta'), progressToken: id } } : params;
     if (context && this.hooks.soleUser !== undefined) this.lastClient = context.client;
     return new Promise((resolve, reject) => {
       const call: PendingCall = { id, method, context, taskId: params.taskId, resolve, reject, openServerRequests: 0 };

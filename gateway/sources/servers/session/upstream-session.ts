@@ -1,6 +1,5 @@
 import { isJsonObject, type JsonObject } from '../../../../core/json.js';
 import type { GatewayError } from '../../../kernel/errors.js';
-import { merge } from '../../../kernel/merge.js';
 import { pause, settlesWithin } from '../../../kernel/timing.js';
 import { type HeaderParam, mirrorHeaders } from '../../../protocol/headers.js';
 import {
@@ -121,9 +120,9 @@ export class UpstreamSession {
     if (this.handshake.isModern) {
       const envelope = modernEnvelope(options.context ? (client?.capabilities ?? {}) : RELAYED_CAPABILITIES);
       envelope[META.logLevel] = client?.logLevel;
-      const sent = merge(params, { _meta: merge(objectAt(params, '_meta'), envelope) });
+      const sent = { ...params, _meta: { ...objectAt(params, '_meta'), ...envelope } };
       const headers = this.channel.cancelsByClosing ? mirrorHeaders(method, sent, options.headerParams) : undefined;
-      return this.channel.request(method, sent, merge(options, { headers })).then(unwrap);
+      return this.channel.request(method, sent, { ...options, headers }).then(unwrap);
     }
     if (options.needsTask) return runAsTask(this.channel, params, options);
     if (!client?.hasSetLogLevel || !this.offers('logging')) return this.channel.request(method, params, options);

@@ -1,6 +1,5 @@
 import { GatewayError } from '../../../kernel/errors.js';
 import { InFlight } from '../../../kernel/in-flight.js';
-import { merge } from '../../../kernel/merge.js';
 import { stringifyJson } from '../../../protocol/json.js';
 import type { Notification, Response } from '../../../protocol/messages.js';
 import { traceHeaders } from '../../../protocol/trace-context.js';
@@ -46,7 +45,7 @@ export class StreamableHttpTransport implements Transport {
       if (isSuccess(response) && isEventStream(response)) this.readStream(id, response);
       else this.readWhole(id, response);
     };
-    const allHeaders = Object.assign(merge(POST_HEADERS, headers), traceHeaders(request.params));
+    const allHeaders = { ...POST_HEADERS, ...headers, ...traceHeaders(request.params) };
     this.exchange(id, this.toRequest('POST', allHeaders, stringifyJson(request)), onResponse);
   }
 
@@ -90,7 +89,7 @@ export class StreamableHttpTransport implements Transport {
 
   private toRequest(method: HttpRequest['method'], headers: Record<string, string>, body?: string): HttpRequest {
     const { url, privateHeaders } = this.endpoint;
-    return { method, url, privateHeaders, headers: merge(this.sessionHeaders, headers), body };
+    return { method, url, privateHeaders, headers: { ...this.sessionHeaders, ...headers }, body };
   }
 
   private exchange(id: number, request: HttpRequest, onResponse: (response: HttpResponse) => void): void {

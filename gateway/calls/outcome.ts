@@ -1,8 +1,12 @@
-import { GatewayError } from '../../kernel/errors.js';
-import type { Reply } from '../../protocol/messages.js';
-import type { CallRow } from './schema.js';
+import type { CallOutcome } from '../../core/activity-wire.js';
+import { GatewayError } from '../kernel/errors.js';
+import type { Reply } from '../protocol/messages.js';
 
-export type Outcome = Pick<CallRow, 'outcome' | 'cause'>;
+/** How a call ended, in words from small, fixed sets. */
+export interface Outcome {
+  outcome: CallOutcome;
+  cause: string | null;
+}
 
 export function outcomeOfReply({ result }: Reply): Outcome {
   if (!result) return { outcome: 'failed', cause: 'upstream_error' };
@@ -14,3 +18,5 @@ export function outcomeOfError(error: unknown): Outcome {
   if (error.code === 'cancelled') return { outcome: 'cancelled', cause: null };
   return { outcome: error.status < 500 ? 'refused' : 'failed', cause: error.code };
 }
+
+export const labelOf = ({ outcome, cause }: Outcome): string => cause ?? outcome;
