@@ -10,22 +10,16 @@ import type { Baseline } from './baseline.js';
 /** An MCP tool definition, with whatever other fields its server gave it. */
 export type ToolDefinition = JsonObject & { name: string; description?: string; inputSchema: JsonObject };
 
-interface Rules {
-  /** Its source's first definitions, against which changes are found. A built-in has none: it is the operator's own code. */
-  readonly baseline?: Baseline;
-  readonly modes?: readonly Mode[];
-  readonly startsOff?: boolean;
-  readonly context?: string;
-  readonly gate?: (caller: Caller) => string | undefined;
-}
+type Rules = Pick<OfferedTool, 'modes' | 'startsOff' | 'context' | 'gate' | 'baseline'>;
 
 /** One tool of one source. What is derived from its definition is worked out once, when first needed. */
-export class OfferedTool implements Switchable, Rules {
+export class OfferedTool implements Switchable {
   readonly originalName: string;
   readonly modes?: readonly Mode[];
   readonly startsOff?: boolean;
   readonly context?: string;
   readonly gate?: (caller: Caller) => string | undefined;
+  /** Its source's first definitions, against which changes are found. The operator's own code has none. */
   readonly baseline?: Baseline;
   private knownTokens?: number;
   private knownFingerprint?: string;
@@ -37,11 +31,7 @@ export class OfferedTool implements Switchable, Rules {
     rules: Rules,
   ) {
     this.originalName = definition.name;
-    this.modes = rules.modes;
-    this.startsOff = rules.startsOff;
-    this.context = rules.context;
-    this.gate = rules.gate;
-    this.baseline = rules.baseline;
+    Object.assign(this, rules);
   }
 
   get tokens(): number {

@@ -1,10 +1,20 @@
-// The store's own tables. Features define theirs in their folders. After a change, run `npm run migrations`.
+// The store's own tables. Features define theirs in their folders. Times are milliseconds since the epoch.
+// After a change, run `npm run migrations`.
 import type { JsonObject } from '../../core/json.js';
 import type { SharedProfile } from '../../core/profile-wire.js';
 import type { Scope } from '../../core/scopes.js';
 import type { Mode } from '../../core/wire.js';
 import type { SchemaBuilder } from './schema-builder.js';
-import type { SessionState } from './store.js';
+
+export interface SessionState {
+  version: string;
+  capabilities: JsonObject;
+  clientName?: string;
+  logLevel?: string;
+  subscriptions: string[];
+  /** The profile that the client's URL pinned when the session began. */
+  profile?: string;
+}
 
 export type CoreTables = ReturnType<typeof defineCoreSchema>;
 
@@ -15,6 +25,7 @@ export const defineCoreSchema = ({ table, text, integer, boolean, json, index, p
       id: text().primaryKey(),
       org: text(),
       disabled: boolean().notNull(),
+      /** Null when an admin made the row before any sign-in. */
       seenAt: integer('seen_at'),
     },
     (t) => [index('users_by_org').on(t.org, t.id)],
@@ -112,18 +123,21 @@ export const defineCoreSchema = ({ table, text, integer, boolean, json, index, p
     'tokens',
     {
       id: text().primaryKey(),
+      /** SHA-256 of the token, which itself is never stored. */
       hash: text().notNull().unique(),
       user: text('user_id').notNull(),
       org: text(),
       roles: json().$type<string[]>().notNull(),
       scopes: json().$type<Scope[]>().notNull(),
       name: text(),
+      /** The profile that it is bound to. */
       profile: text(),
       createdAt: integer('created_at').notNull(),
       expiresAt: integer('expires_at'),
     },
     (t) => [index('tokens_by_user').on(t.user)],
   ),
+  /** Legacy MCP clients' sessions. They are stored so that they outlive a restart and work on any replica. */
   sessions: table(
     'sessions',
     {

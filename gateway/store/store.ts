@@ -1,10 +1,10 @@
 import type { JsonObject } from '../../core/json.js';
-import type { Scope } from '../../core/scopes.js';
 import type { ChoiceChange } from '../../core/wire.js';
 import type { RemoteServerConfig } from '../config/types.js';
 import type { Bus } from '../kernel/bus.js';
 import type { KnownToolStore } from './known-tool-store.js';
 import type { ProfileStore } from './profile-store.js';
+import type { CoreTables, SessionState } from './schema.js';
 
 export type ChoiceRefusal = 'stale' | 'moved' | 'missing' | 'full' | 'profiles full';
 
@@ -52,21 +52,7 @@ export interface ListingStore {
   remove(key: string): Promise<void>;
 }
 
-export interface TokenRecord {
-  id: string;
-  /** SHA-256 of the token, which itself is never stored. */
-  hash: string;
-  user: string;
-  org: string | null;
-  roles: string[];
-  scopes: Scope[];
-  name: string | null;
-  /** The profile that it is bound to. */
-  profile: string | null;
-  /** Milliseconds since the epoch, like every time in the store. */
-  createdAt: number;
-  expiresAt: number | null;
-}
+export type TokenRecord = CoreTables['tokens']['$inferSelect'];
 
 export interface TokenStore {
   add(record: TokenRecord): Promise<void>;
@@ -77,23 +63,7 @@ export interface TokenStore {
   remove(id: string): Promise<boolean>;
 }
 
-export interface SessionState {
-  version: string;
-  capabilities: JsonObject;
-  clientName?: string;
-  logLevel?: string;
-  subscriptions: string[];
-  /** The profile that the client's URL pinned when the session began. */
-  profile?: string;
-}
-
-/** A legacy MCP client's session. Stored, so that it outlives a restart and works on any replica. */
-export interface SessionRecord {
-  id: string;
-  user: string;
-  state: SessionState;
-  usedAt: number;
-}
+export type SessionRecord = CoreTables['sessions']['$inferSelect'];
 
 export interface SessionStore {
   add(record: SessionRecord): Promise<void>;
@@ -107,13 +77,7 @@ export interface SessionStore {
   removeUnusedSince(time: number): Promise<string[]>;
 }
 
-export interface UserRecord {
-  id: string;
-  org: string | null;
-  disabled: boolean;
-  /** Null when an admin made the record before any sign-in. */
-  seenAt: number | null;
-}
+export type UserRecord = CoreTables['users']['$inferSelect'];
 
 export interface UserStore {
   find(user: string): Promise<UserRecord | undefined>;

@@ -16,7 +16,7 @@ import {
 import { LIST_KINDS, type ListKind, listChangedMethod } from '../../protocol/revisions.js';
 import { Cancellation } from '../../sources/cancellation.js';
 import type { CallContext, McpClient } from '../../sources/source.js';
-import type { SessionState } from '../../store/store.js';
+import type { SessionState } from '../../store/schema.js';
 import { encodeNotification } from '../answers.js';
 import { ChangeFeed } from '../change-feed.js';
 import type { MessageSink } from '../pending-response.js';

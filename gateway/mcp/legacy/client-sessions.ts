@@ -8,7 +8,7 @@ import { LIST_KINDS } from '../../protocol/revisions.js';
 import type { Runtime } from '../../runtime.js';
 import type { McpClient } from '../../sources/source.js';
 import { rereadEach } from '../../store/rereading.js';
-import type { SessionState } from '../../store/store.js';
+import type { SessionState } from '../../store/schema.js';
 import { ClientSession } from './client-session.js';
 import { IS_SESSION_BUSY, SEND_TO_SESSION, SESSION_CHANGED, SESSION_MESSAGE, SESSION_STREAM_OPENED } from './topics.js';
 

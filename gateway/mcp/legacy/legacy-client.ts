@@ -3,7 +3,7 @@ import type { Reply } from '../../protocol/messages.js';
 import { reachesLevel } from '../../protocol/revisions.js';
 import type { Cancellation } from '../../sources/cancellation.js';
 import type { McpClient } from '../../sources/source.js';
-import type { SessionState } from '../../store/store.js';
+import type { SessionState } from '../../store/schema.js';
 import { encodeNotification } from '../answers.js';
 import type { MessageSink } from '../pending-response.js';
 import type { SessionChannel } from './session-channel.js';

@@ -6,7 +6,7 @@ import { IMPLEMENTATION } from '../../kernel/version.js';
 import { stringifyJson } from '../../protocol/json.js';
 import { objectAt, type Reply } from '../../protocol/messages.js';
 import { LEGACY_VERSIONS, LOG_LEVELS, NEWEST_LEGACY_VERSION } from '../../protocol/revisions.js';
-import type { SessionState } from '../../store/store.js';
+import type { SessionState } from '../../store/schema.js';
 import { instructionsOf } from '../instructions.js';
 import { invalidParams, LEGACY_CAPABILITIES } from '../methods.js';
 import type { ClientSession } from './client-session.js';

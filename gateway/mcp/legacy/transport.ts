@@ -6,7 +6,7 @@ import type { Streams } from '../../http/streams.js';
 import { errorReply, isRequest, type Message, type Request, RPC_CODES } from '../../protocol/messages.js';
 import { type ListKind, NEWEST_LEGACY_VERSION } from '../../protocol/revisions.js';
 import type { Runtime } from '../../runtime.js';
-import type { SessionState } from '../../store/store.js';
+import type { SessionState } from '../../store/schema.js';
 import { type Answer, accepted, encode, errorResponse, jsonResponse } from '../answers.js';
 import type { Methods } from '../methods.js';
 import { type MessageSink, PendingResponse, type ResponseStream } from '../pending-response.js';
