@@ -4,7 +4,7 @@ import { loadConfig } from '../config/file/load-config.js';
 import { isStub } from '../config/file/server-entry.js';
 import { checkServerId } from '../config/server-shape.js';
 import type { ServerConfig } from '../config/types.js';
-import { valueAt } from '../config/value-at.js';
+import { ownValue, valueAt } from '../config/value-at.js';
 import { notOneOf, parseCommandLine, UsageError } from './command.js';
 import { GATEWAY_OPTIONS, GATEWAY_USAGE } from './config-choice.js';
 import { describeRunning, type GatewayConfig, openGatewayConfig } from './editing/gateway-config.js';
@@ -89,7 +89,7 @@ function chooseId(
 ): string {
   const isUsed = (id: string): boolean =>
     Object.hasOwn(servers, id) || sections.some((section) => valueAt(draft.root, [...section, id]) !== undefined);
-  const sameId = Object.hasOwn(servers, name) ? servers[name] : undefined;
+  const sameId = ownValue(servers, name);
   const isElsewhere = project !== undefined && sameId?.project !== undefined && sameId.project !== project;
   const hasAlias = Object.values(servers).some((server) => server.alias === name && server.project === project);
   if (hasAlias || (isUsed(name) && !isElsewhere)) {
@@ -142,7 +142,7 @@ export async function run(args: string[]): Promise<void> {
   draft.set([...sections[0], id], draft.format({ ...entry, project, alias: id === name ? undefined : name }));
 
   const { mcpServers } = (await loadConfig(file, { content: draft.bytes, data: values.data })).config;
-  const server = Object.hasOwn(mcpServers, id) ? mcpServers[id] : undefined;
+  const server = ownValue(mcpServers, id);
   if (!server) throw new Error('That server is this gateway itself, so nothing was added.');
   if (isStub(server) || /^wss?:/i.test(String(entry.url))) throw new Error(`${server.problem}\nNothing was added.`);
   draft.save();

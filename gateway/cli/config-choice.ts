@@ -4,6 +4,7 @@ import { configCandidates, findConfigFile } from '../config/locations.js';
 
 /** The options with which every command names a gateway. */
 export const GATEWAY_OPTIONS = { config: { type: 'string' }, data: { type: 'string' } } as const;
+export type GatewayChoice = { config?: string; data?: string };
 
 export const GATEWAY_USAGE = `  --config FILE     The config. Default: toolbay.json here, else in the platform's config folder
   --data DIR        The data folder. Default: the config's "data", else the platform's`;

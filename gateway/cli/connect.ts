@@ -11,7 +11,7 @@ import { confirmRisks } from './clients/confirm.js';
 import { type ConnectContext, clientFiles } from './clients/connect-context.js';
 import { chosenOptions, findGatewayEntry, putGatewayEntry } from './clients/gateway-entry.js';
 import { CLIENT_NAMES, findClient } from './clients/known-clients.js';
-import { chooseLauncher, writeLauncher } from './clients/launcher.js';
+import { chooseLauncher } from './clients/launcher.js';
 import { Move } from './clients/move/move-servers.js';
 import { backupOf, Journal, type JournalEntry } from './clients/plan/journal.js';
 import { Plan } from './clients/plan/plan.js';
@@ -125,7 +125,7 @@ async function connect(client: Client, values: Values): Promise<string[]> {
   const wouldDo = edited.length > 0 ? `It would write ${edited.join(', ')}.` : 'It would change nothing.';
   if (isDryRun) return [...report, ...advice, wouldDo];
   if (!hasConfig) replaceFile(configFile, EMPTY_CONFIG);
-  if (files.project === undefined || files.entryFile !== files.file) writeLauncher(launcher);
+  if (files.project === undefined || files.entryFile !== files.file) launcher.writeScript?.();
   plan.apply();
   if (edited.length === 0)
     return [...report, `${client.title} is already connected. ${files.file} is unchanged.`, ...advice];

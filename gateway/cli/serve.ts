@@ -12,7 +12,7 @@ import { announce, withdraw } from './running/announcement.js';
 import { claimFolder } from './running/claim-folder.js';
 import { describeHowToConnect } from './running/how-to-connect.js';
 import { waitUntilUnused } from './running/idle-exit.js';
-import { listen, stopListening } from './running/listen.js';
+import { listen } from './running/listen.js';
 import { logToTerminal } from './running/terminal-log.js';
 
 export const usage = `Usage: toolbay serve [options]
@@ -81,11 +81,8 @@ export async function run(args: string[]): Promise<void> {
       rules: window.client ? await (await import('./clients/window-rules.js')).readWindowRules(window, file) : [],
     }),
   });
-  const ports: [number, ...number[]] = [
-    chosenPort ?? DEFAULT_PORT,
-    ...(onDemand && chosenPort === undefined ? [0] : []),
-  ];
-  const listener = await listen(gateway.app, host, ports).catch(async (error) => {
+  const orAnyPort = onDemand && chosenPort === undefined;
+  const listener = await listen(gateway.app, host, chosenPort ?? DEFAULT_PORT, orAnyPort).catch(async (error) => {
     await gateway.close();
     throw error;
   });
@@ -105,7 +102,7 @@ export async function run(args: string[]): Promise<void> {
   if (process.stderr.isTTY && !localKey)
     log('info', `Open that address for the switches. MCP clients connect to ${listener.url}/mcp`);
 
-  watch.start(async () => {
+  void watch.start(async () => {
     try {
       const needRestart = await gateway.reload((await load(listener.port)).config);
       log('info', 'Reloaded the config.');
@@ -122,7 +119,7 @@ export async function run(args: string[]): Promise<void> {
   // A proxy takes a refused connection to another replica, even for a POST. A 503 it would pass on to the client.
   if (config.database !== undefined) listener.refuseConnections();
   await gateway.close();
-  await stopListening(listener.server);
+  await listener.close();
   lock?.release();
   // Everything is closed, and a stray handle in a library must not keep the process.
   process.exit(0);

@@ -1,4 +1,5 @@
 import type { ServerInfo, ServerProcess } from '../../core/wire.js';
+import { alignColumns } from './columns.js';
 import { withoutControls } from './running/terminal-log.js';
 
 export function isFailing({ status }: ServerInfo): boolean {
@@ -36,15 +37,11 @@ export function describeServers(servers: ServerInfo[], toolsOn: { group: string 
   const rows = servers.map((server) => {
     const enabled = toolsOn.filter(({ group }) => group === server.group).length;
     const count = server.tools > 0 ? `${enabled} of ${server.tools} ${server.tools === 1 ? 'tool' : 'tools'} on` : '';
-    return { server, state: stateOf(server, enabled), count };
+    return [server.id, stateOf(server, enabled), count];
   });
-  const idWidth = Math.max(...servers.map(({ id }) => id.length));
-  const stateWidth = Math.max(...rows.map(({ state }) => state.length));
-  const lines = rows.flatMap(({ server, state, count }) => [
-    `${server.id.padEnd(idWidth)}  ${state.padEnd(stateWidth)}  ${count}`.trimEnd(),
-    ...detailsOf(server).map((line) => `    ${line}`),
-  ]);
-  if (rows.some(({ state }) => state === 'idle')) lines.push('', 'An idle command starts at its first call.');
+  const table = alignColumns(rows);
+  const lines = servers.flatMap((server, index) => [table[index], ...detailsOf(server).map((line) => `    ${line}`)]);
+  if (rows.some(([, state]) => state === 'idle')) lines.push('', 'An idle command starts at its first call.');
   const sharedByDefault = servers.filter(
     ({ type, session, status }) => type === 'stdio' && !session && status !== 'disabled',
   );

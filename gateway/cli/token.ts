@@ -5,8 +5,9 @@ import type { Config } from '../config/types.js';
 import { FEATURE_TABLES } from '../features/tables.js';
 import { openStore } from '../store/open-store.js';
 import type { Store } from '../store/store.js';
+import { alignColumns } from './columns.js';
 import { notOneOf, parseCommandLine, parseDuration, UsageError } from './command.js';
-import { GATEWAY_OPTIONS, GATEWAY_USAGE, loadChosenConfig } from './config-choice.js';
+import { GATEWAY_OPTIONS, GATEWAY_USAGE, type GatewayChoice, loadChosenConfig } from './config-choice.js';
 
 export const usage = `Usage: toolbay token create [--user USER] [options]
        toolbay token list [--user USER] [--json]
@@ -42,10 +43,7 @@ export const actions = {
   revoke: {},
 } as const;
 
-async function withStore(
-  values: { config?: string; data?: string },
-  work: (store: Store, config: Config) => Promise<void>,
-): Promise<void> {
+async function withStore(values: GatewayChoice, work: (store: Store, config: Config) => Promise<void>): Promise<void> {
   const { config } = await loadChosenConfig(values.config, { data: values.data });
   const store = await openStore(config, FEATURE_TABLES);
   try {
@@ -133,14 +131,7 @@ async function list(args: string[]): Promise<void> {
         ),
       ),
     ];
-    const widths = rows.reduce((most, row) => row.map((cell, column) => Math.max(cell.length, most[column] ?? 0)), [0]);
-    for (const row of rows)
-      console.log(
-        row
-          .map((cell, column) => cell.padEnd(widths[column] ?? 0))
-          .join('  ')
-          .trimEnd(),
-      );
+    console.log(alignColumns(rows).join('\n'));
   });
 }
 

@@ -1,7 +1,7 @@
 // A rule for "github" or "mpc:github" instead of "mcp:github" would match nothing, and leave open what it was meant
 // to close. These checks are apart from the schemas, because an app that embeds the gateway can add kinds of source.
 import { parseGroupId } from '../../core/groups.js';
-import type { Finding } from './findings.js';
+import type { Reporter } from './findings.js';
 import { entriesAt, valueAt } from './value-at.js';
 
 const BUILT_IN_KINDS = ['builtin', 'mcp', 'webmcp'];
@@ -17,25 +17,21 @@ export function describeUnknownKind(group: string, kinds: readonly string[]): st
   return `must be a group's id, which starts with ${starts.slice(0, -1).join(', ')} or ${starts.at(-1)}, as in "${example}".`;
 }
 
-/** The rules whose `group` pattern fits no kind of source. Paths start inside the policy, which may be unchecked. */
-export function checkPolicyGroups(policy: unknown, extraKinds: readonly string[] = []): Finding[] {
+/** Reports the groups, in the policy's rules and in shared profiles, that are of no kind of source. */
+export function checkGroupKinds(given: unknown, reporter: Reporter, extraKinds: readonly string[] = []): void {
   const kinds = [...BUILT_IN_KINDS, ...extraKinds];
-  return entriesAt(policy).flatMap(([list, rules]) =>
-    (Array.isArray(rules) ? rules : []).flatMap((rule, index) => {
+  for (const [list, rules] of entriesAt(given, 'policy')) {
+    for (const [index, rule] of Array.isArray(rules) ? rules.entries() : []) {
       const group = valueAt(rule, ['group']);
-      if (typeof group !== 'string' || group.trim() === '' || hasKnownKind(group, kinds)) return [];
-      return { path: [list, index, 'group'], cause: describeUnknownKind(group, kinds) };
-    }),
-  );
-}
-
-/** The groups of shared profiles that are of no kind of source. Paths start at a profile's name. */
-export function checkProfileGroups(profiles: unknown, extraKinds: readonly string[] = []): Finding[] {
-  const kinds = [...BUILT_IN_KINDS, ...extraKinds];
-  return entriesAt(profiles).flatMap(([name, profile]) =>
-    entriesAt(profile, 'groups')
+      if (typeof group !== 'string' || group.trim() === '' || hasKnownKind(group, kinds)) continue;
+      reporter.at('policy', list, index, 'group').fail(describeUnknownKind(group, kinds));
+    }
+  }
+  for (const [name, profile] of entriesAt(given, 'sharedProfiles')) {
+    for (const [id] of entriesAt(profile, 'groups')) {
       // The schema refuses an id with a `*`.
-      .filter(([id]) => !id.includes('*') && !kinds.includes(parseGroupId(id)?.source ?? ''))
-      .map(([id]) => ({ path: [name, 'groups', id], cause: describeUnknownKind(id, kinds), inKey: true })),
-  );
+      if (id.includes('*') || kinds.includes(parseGroupId(id)?.source ?? '')) continue;
+      reporter.at('sharedProfiles', name, 'groups', id).failKey(describeUnknownKind(id, kinds));
+    }
+  }
 }

@@ -6,7 +6,7 @@ import type { JsonObject } from '../../core/json.js';
 import { DEFAULT_MAX_NAME_LENGTH } from '../../core/names.js';
 import { auth, hasSignIn } from './auth-shape.js';
 import { inWrittenOrder, Reporter } from './findings.js';
-import { checkPolicyGroups, checkProfileGroups } from './group-kinds.js';
+import { checkGroupKinds } from './group-kinds.js';
 import { LOCAL_LIMITS, limits } from './limits-shape.js';
 import { llm } from './llm-shape.js';
 import { platformFolders } from './locations.js';
@@ -145,12 +145,7 @@ export interface ConfigSettings extends z.output<typeof settings> {
 }
 
 /** The checks that involve several keys. They look at what was given, so that another fault does not hide them. */
-function checkAcrossKeys(
-  given: JsonObject,
-  read: z.output<typeof settings>,
-  reporter: Reporter,
-  extraKinds?: readonly string[],
-): void {
+function checkAcrossKeys(given: JsonObject, read: z.output<typeof settings>, reporter: Reporter): void {
   if (read.local && hasSignIn(given.auth)) {
     const key = valueAt(given, ['auth', 'secret']) === undefined ? 'issuer' : 'secret';
     reporter.at('local').fail(`cannot be true together with auth.${key}: local mode has no sign-in. Remove one.`);
@@ -160,8 +155,6 @@ function checkAcrossKeys(
       .at('database')
       .failKey('needs "encryptionKeys" too, the same on every replica. Make one with: openssl rand -hex 32');
   }
-  reporter.at('policy').add(checkPolicyGroups(given.policy, extraKinds));
-  reporter.at('sharedProfiles').add(checkProfileGroups(given.sharedProfiles, extraKinds));
 }
 
 /** Checks the settings and fills in their defaults. The result counts only when nothing was reported. */
@@ -173,7 +166,8 @@ export function readSettings(
 ): ConfigSettings {
   const found = new Reporter();
   const { local = false, data = platformFolders().data, ...read } = parseValidKeys(settings, given, found);
-  checkAcrossKeys(given, { local, ...read }, found, extraKinds);
+  checkAcrossKeys(given, { local, ...read }, found);
+  checkGroupKinds(given, found, extraKinds);
   reporter.add(inWrittenOrder(found.findings, given));
   const localLimits = Object.entries(local ? LOCAL_LIMITS : {}).filter(([key]) => !valueAt(given, ['limits', key]));
   const { apiKey: givenKey, ...memory } = read.memory;

@@ -8,6 +8,11 @@ export function startsWith(path: Path, start: Path): boolean {
   return start.every((step, index) => path[index] === step);
 }
 
+/** For a key that a user chose, which may be `constructor` or the like. */
+export function ownValue<T>(record: Readonly<Record<string, T>>, key: string): T | undefined {
+  return Object.hasOwn(record, key) ? record[key] : undefined;
+}
+
 export function valueAt(root: unknown, path: Path): unknown {
   return path.reduce((value, step) => {
     const hasSteps = typeof step === 'number' ? Array.isArray(value) : isJsonObject(value);
@@ -22,6 +27,11 @@ export function objectAt(root: unknown, path: Path): JsonObject {
 
 export function entriesAt(root: unknown, ...path: Path): [string, unknown][] {
   return Object.entries(objectAt(root, path));
+}
+
+/** The entries whose values are objects. */
+export function objectsAt(root: unknown, ...path: Path): [string, JsonObject][] {
+  return entriesAt(root, ...path).filter((entry): entry is [string, JsonObject] => isJsonObject(entry[1]));
 }
 
 /** The strings in a list. One that stands alone counts as a list of one. */

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import type { JsonObject } from '../../../core/json.js';
-import type { ProductName } from '../../config/file/products/index.js';
+import type { PRODUCTS } from '../../config/file/products/index.js';
 import type { Plan } from './plan/plan.js';
 import type { MovedServer, Rule } from './rules/rule.js';
 import type { Settings } from './rules/settings.js';
@@ -27,7 +27,7 @@ export interface EntryNeeds {
 /** An MCP client that `toolbay connect` knows. */
 export interface Client {
   /** On the command line. The first is the one that entries use. */
-  names: [ProductName, ...string[]];
+  names: [keyof typeof PRODUCTS, ...string[]];
   title: string;
   /** The config that applies in all of a user's projects. */
   userFile(settings: Settings): string;

@@ -102,13 +102,8 @@ async function needsOf(context: ConnectContext, request: EntryRequest, existing:
   };
 }
 
-async function putEntry(
-  context: ConnectContext,
-  file: string,
-  section: string[],
-  request: EntryRequest,
-): Promise<void> {
-  const { client, plan, own, project, gateway, report } = context;
+async function putEntry(context: ConnectContext, section: string[], request: EntryRequest): Promise<void> {
+  const { client, plan, entryFile: file, own, project, gateway, report } = context;
   const path = [...section, gateway.entryName];
   const ours = ownEntries(plan.root(file), section, own);
   const present = ours.find(([name]) => name === gateway.entryName)?.[1];
@@ -169,10 +164,10 @@ export function findGatewayEntry(
 /** Leaves each of the client's windows exactly one entry for the gateway. */
 export async function putGatewayEntry(context: ConnectContext, request: EntryRequest): Promise<void> {
   const { client, plan, entryFile, file, own } = context;
-  await putEntry(context, entryFile, client.section(entryFile, plan.root(entryFile)), request);
+  await putEntry(context, client.section(entryFile, plan.root(entryFile)), request);
   for (const { section } of client.projectSections?.(plan.root(entryFile)) ?? []) {
     if (ownEntries(plan.root(entryFile), section, own).length === 0) continue;
-    await putEntry(context, entryFile, section, { ...request, previous: undefined });
+    await putEntry(context, section, { ...request, previous: undefined });
   }
   if (file !== entryFile) reconcileProjectEntries(context);
 }

@@ -1,11 +1,10 @@
 import { canonicalJson } from '../../../core/canonical-json.js';
-import { isJsonObject, type JsonObject } from '../../../core/json.js';
+import type { JsonObject } from '../../../core/json.js';
 import { Expander } from '../../config/file/expander.js';
 import { Resolver } from '../../config/file/resolver.js';
 import { editableSections } from '../../config/file/sections.js';
-import { Reporter } from '../../config/findings.js';
 import { realFolder } from '../../config/project-folders.js';
-import { entriesAt, listAt, type Path } from '../../config/value-at.js';
+import { listAt, objectsAt, type Path } from '../../config/value-at.js';
 import type { Client } from './client.js';
 import { digestOf } from './plan/journal.js';
 import type { GatewayNaming, MovedServer } from './rules/rule.js';
@@ -20,14 +19,10 @@ export interface GatewayServer {
 
 export function gatewayServers(file: string, root: JsonObject): GatewayServer[] {
   const resolver = new Resolver(file, process.env);
-  const folderOf = (written: unknown): string | undefined =>
-    typeof written === 'string'
-      ? realFolder(resolver.path(new Expander(resolver).text(written, new Reporter())))
-      : undefined;
+  const folderOf = ({ project }: JsonObject): string | undefined =>
+    typeof project === 'string' ? realFolder(resolver.path(new Expander(resolver).text(project))) : undefined;
   return editableSections(root).flatMap((section) =>
-    entriesAt(root, ...section).flatMap(([id, entry]) =>
-      isJsonObject(entry) ? { id, path: [...section, id], entry, project: folderOf(entry.project) } : [],
-    ),
+    objectsAt(root, ...section).map(([id, entry]) => ({ id, path: [...section, id], entry, project: folderOf(entry) })),
   );
 }
 

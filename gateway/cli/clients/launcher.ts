@@ -12,8 +12,8 @@ const LEAST_NODE = 20;
 export interface Launcher {
   /** The words that run `toolbay`. */
   words: string[];
-  /** A script that they need, if it is not there yet. */
-  script?: { file: string; text: string };
+  /** Writes the script that they need, unless it is there already. */
+  writeScript?(): void;
   /** Whether they will stop working at an upgrade all the same. */
   isFragile?: boolean;
 }
@@ -71,14 +71,10 @@ export function chooseLauncher(): Launcher {
   if (process.platform === 'win32') return { words: [node, PROGRAM], isFragile: true };
   const file = join(platformFolders().config, 'bin', 'toolbay');
   const text = scriptFor(node);
-  return {
-    words: [file],
-    script: existsSync(file) && readFileSync(file, 'utf8') === text ? undefined : { file, text },
-  };
-}
-
-export function writeLauncher({ script }: Launcher): void {
-  if (!script) return;
-  replaceFile(script.file, script.text);
-  chmodSync(script.file, 0o700);
+  function writeScript(): void {
+    if (existsSync(file) && readFileSync(file, 'utf8') === text) return;
+    replaceFile(file, text);
+    chmodSync(file, 0o700);
+  }
+  return { words: [file], writeScript };
 }

@@ -1,6 +1,6 @@
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
 import { type GatewayIdentity, pointsAtGateway, stdioOptions } from '../../config/file/own-entry.js';
-import { entriesAt } from '../../config/value-at.js';
+import { objectsAt } from '../../config/value-at.js';
 
 export const ENTRY_NAME = 'toolbay';
 
@@ -24,13 +24,11 @@ export function gatewayOptions(entry: JsonObject): Map<string, string> | undefin
 
 /** A section's entries that lead to this gateway, or without `own` to any on this machine. The one to keep is first. */
 export function ownEntries(root: JsonObject, section: string[], own?: GatewayIdentity): [string, JsonObject][] {
-  const isOwn = (pair: [string, unknown]): pair is [string, JsonObject] => {
-    const [name, entry] = pair;
-    if (!isJsonObject(entry)) return false;
+  const isOwn = ([name, entry]: [string, JsonObject]): boolean => {
     const isOnDemand = gatewayOptions(entry)?.has('--url') === false;
     return own ? pointsAtGateway(inOwnSpelling(entry), own) || (name === ENTRY_NAME && isOnDemand) : isOnDemand;
   };
-  return entriesAt(root, ...section)
+  return objectsAt(root, ...section)
     .filter(isOwn)
     .sort(([a], [b]) => Number(b === ENTRY_NAME) - Number(a === ENTRY_NAME));
 }

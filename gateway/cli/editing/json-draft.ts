@@ -16,11 +16,10 @@ const memberOf = (node: Node): Node => (node.parent?.type === 'property' ? node.
 
 /** Values go in and out as text whose first line has no indent. */
 export class JsonDraft extends Draft {
-  private readonly indent: string;
+  private readonly indent = /^([ \t]+)"/m.exec(this.text)?.[1] ?? '  ';
 
   constructor(file: string, text: string, stored?: TextFile) {
     super(file, text, stored);
-    this.indent = /^([ \t]+)"/m.exec(text)?.[1] ?? '  ';
     if (parseJsonTree(file, text)) return;
     this.text += `${/(^|[\r\n])$/.test(text) ? '' : this.newline}{}${this.newline}`;
     this.unedited = this.text;

@@ -1,7 +1,6 @@
 // Values as TOML text. smol-toml's `stringify` writes whole files only, and never a table in braces.
 import { isJsonObject } from '../../../core/json.js';
-import type { Path } from '../../config/value-at.js';
-import { valueAt } from '../../config/value-at.js';
+import { type Path, valueAt } from '../../config/value-at.js';
 
 /** Stands for a table's own key in its text, as in `[_]` and `[_.env]`. No value can start in that way. */
 export const OWN_KEY = '_';

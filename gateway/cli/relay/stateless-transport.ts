@@ -1,7 +1,7 @@
 import { asText, isJsonObject, type JsonObject } from '../../../core/json.js';
 import { findHeaderParams, type HeaderParam, mirrorHeaders } from '../../protocol/headers.js';
 import { stringifyJson } from '../../protocol/json.js';
-import { objectAt, RPC_CODES } from '../../protocol/messages.js';
+import { objectAt, RPC_CODES, toNotification } from '../../protocol/messages.js';
 import { LIST_KINDS, listChangedMethod, META } from '../../protocol/revisions.js';
 import { backOff, type GatewayLink, type Incoming } from './gateway-link.js';
 import { errorOf, isAnswerTo, messagesIn, resultOf } from './messages.js';
@@ -89,11 +89,7 @@ export class StatelessTransport {
 /** Any list may have changed while there was no stream to say so. */
 function missedChanges({ id }: JsonObject, acknowledgement: JsonObject): string[] {
   const agreed = objectAt(objectAt(acknowledgement, 'params'), 'notifications');
-  return LIST_KINDS.filter((kind) => agreed[`${kind}ListChanged`]).map((kind) =>
-    stringifyJson({
-      jsonrpc: '2.0',
-      method: listChangedMethod(kind),
-      params: { _meta: { [META.subscriptionId]: id } },
-    }),
-  );
+  const params = { _meta: { [META.subscriptionId]: id } };
+  const kinds = LIST_KINDS.filter((kind) => agreed[`${kind}ListChanged`]);
+  return kinds.map((kind) => stringifyJson(toNotification(listChangedMethod(kind), params)));
 }

@@ -20,12 +20,11 @@ function acquire(data: string, name: LockName, kind: 'exclusive' | 'shared', wai
     mkdirSync(data, { recursive: true, mode: 0o700 });
     // Loaded here, because a replica on PostgreSQL takes no lock.
     const Sqlite: typeof Database = createRequire(import.meta.url)('better-sqlite3');
-    const opened = new Sqlite(fileOf(data, name), { timeout: waitMs });
-    database = opened;
-    opened.exec(
+    database = new Sqlite(fileOf(data, name), { timeout: waitMs });
+    database.exec(
       kind === 'exclusive' ? 'PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE' : 'BEGIN; SELECT 1 FROM sqlite_master',
     );
-    return { release: () => void opened.close() };
+    return { release: () => void database?.close() };
   } catch (error) {
     database?.close();
     const { code, message } = error as NodeJS.ErrnoException;

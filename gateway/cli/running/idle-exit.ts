@@ -1,3 +1,4 @@
+import { pause } from '../../kernel/timing.js';
 import { readAnnouncement } from './announcement.js';
 import { hasClients } from './folder-locks.js';
 
@@ -13,16 +14,13 @@ function isUsedByClient(data: string): boolean {
 }
 
 /** Resolves, with the reason, when a gateway that was started on demand is idle or is being replaced. */
-export function waitUntilUnused(data: string, idleMs: () => number, longestIdleMs: number): Promise<string> {
+export async function waitUntilUnused(data: string, idleMs: () => number, longestIdleMs: number): Promise<string> {
   let lastClientAt = Date.now();
-  return new Promise((resolve) => {
-    const timer = setInterval(() => {
-      const isWithdrawn = readAnnouncement(data)?.pid !== process.pid;
-      // A client of 2026-07-28 may hold no stream open between its calls.
-      if (!isWithdrawn && isUsedByClient(data)) lastClientAt = Date.now();
-      if (!isWithdrawn && Math.min(idleMs(), Date.now() - lastClientAt) < longestIdleMs) return;
-      clearInterval(timer);
-      resolve(isWithdrawn ? 'another gateway is taking over' : 'nothing uses it');
-    }, CHECK_MS).unref();
-  });
+  for (;;) {
+    await pause(CHECK_MS);
+    if (readAnnouncement(data)?.pid !== process.pid) return 'another gateway is taking over';
+    // A client of 2026-07-28 may hold no stream open between its calls.
+    if (isUsedByClient(data)) lastClientAt = Date.now();
+    if (Math.min(idleMs(), Date.now() - lastClientAt) >= longestIdleMs) return 'nothing uses it';
+  }
 }

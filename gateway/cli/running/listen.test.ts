@@ -2,11 +2,11 @@ import { once } from 'node:events';
 import { connect } from 'node:net';
 import { Hono } from 'hono';
 import { expect, onTestFinished, test } from 'vitest';
-import { listen, stopListening } from './listen.js';
+import { listen } from './listen.js';
 
 async function listening(app) {
-  const listener = await listen(app, '127.0.0.1', [0]);
-  onTestFinished(() => stopListening(listener.server));
+  const listener = await listen(app, '127.0.0.1', 0);
+  onTestFinished(listener.close);
   return listener;
 }
 

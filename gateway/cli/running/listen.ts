@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createServer, type Server, type ServerResponse } from 'node:http';
+import { createServer, type ServerResponse } from 'node:http';
 import type { AddressInfo, Socket } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import type { Hono } from 'hono';
@@ -16,13 +16,14 @@ const LISTEN_ERRORS: Record<string, string> = {
 };
 
 export interface Listener {
-  server: Server;
   port: number;
   url: string;
   /** The address for programs on this machine, when it listens on every interface. */
   localUrl: string;
   /** Takes no new connection, and closes each open one after its current response. */
   refuseConnections(): void;
+  /** Gives the responses that are being sent two seconds to finish, then drops every connection. */
+  close(): Promise<void>;
 }
 
 const urlOf = (host: string, port: number): string => `http://${host.includes(':') ? `[${host}]` : host}:${port}`;
@@ -33,8 +34,8 @@ function closeAfter(response: ServerResponse, socket: Socket): void {
   else response.setHeader('connection', 'close');
 }
 
-/** Listens on the first of `ports` that is free. */
-export async function listen(app: Hono, host: string, ports: [number, ...number[]]): Promise<Listener> {
+/** With `orAnyPort`, it takes a free port when the wanted one is in use. */
+export async function listen(app: Hono, host: string, wanted: number, orAnyPort = false): Promise<Listener> {
   const handleRequest = getRequestListener(app.fetch);
   const batch = new TickBatch();
   /** Each connection's unfinished response. */
@@ -51,24 +52,21 @@ export async function listen(app: Hono, host: string, ports: [number, ...number[
     server.close();
     for (const [socket, response] of responses) if (response) closeAfter(response, socket);
   }
-  const [wanted, next, ...rest] = ports;
+  async function close(): Promise<void> {
+    const sweep = setInterval(() => server.closeIdleConnections(), 10);
+    const cutOff = setTimeout(() => server.closeAllConnections(), 2000);
+    await new Promise((resolve) => server.close(resolve));
+    clearInterval(sweep);
+    clearTimeout(cutOff);
+  }
   try {
     await once(server.listen({ port: wanted, host, backlog: 4096 }), 'listening');
   } catch (error) {
     const { code = '', message } = error as NodeJS.ErrnoException;
-    if (code === 'EADDRINUSE' && next !== undefined) return listen(app, host, [next, ...rest]);
+    if (code === 'EADDRINUSE' && orAnyPort) return listen(app, host, 0);
     throw new Error(`Cannot listen on ${urlOf(host, wanted)}: ${LISTEN_ERRORS[code] ?? message}.`);
   }
   const { port } = server.address() as AddressInfo;
   const localHost = { '0.0.0.0': '127.0.0.1', '::': '::1' }[host] ?? host;
-  return { server, port, url: urlOf(host, port), localUrl: urlOf(localHost, port), refuseConnections };
-}
-
-/** Gives the responses that are being sent two seconds to finish, then drops every connection. */
-export async function stopListening(server: Server): Promise<void> {
-  const sweep = setInterval(() => server.closeIdleConnections(), 10);
-  const cutOff = setTimeout(() => server.closeAllConnections(), 2000);
-  await new Promise((resolve) => server.close(resolve));
-  clearInterval(sweep);
-  clearTimeout(cutOff);
+  return { port, url: urlOf(host, port), localUrl: urlOf(localHost, port), refuseConnections, close };
 }

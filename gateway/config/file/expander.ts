@@ -1,10 +1,10 @@
 import { isAbsolute } from 'node:path';
 import type { JsonObject } from '../../../core/json.js';
-import type { Finding, Reporter } from '../findings.js';
-import { mapStrings, type Path } from '../value-at.js';
+import { type Finding, Reporter } from '../findings.js';
+import { mapStrings, ownValue, type Path } from '../value-at.js';
 import { expandPlaceholders } from './placeholders.js';
 import { type WhenUnset, withBraces } from './products/product.js';
-import { ownValue, type Resolver, type Variables } from './resolver.js';
+import type { Resolver, Variables } from './resolver.js';
 import { isSecretName, looksGenerated } from './secrets.js';
 
 /** A whole value such as `$TOKEN` or `Bearer $TOKEN`, which is almost surely meant as a variable. */
@@ -26,7 +26,7 @@ export class Expander {
   constructor(private readonly resolver: Resolver) {}
 
   /** `sensitive` text (a header, an environment variable) takes every variable in it for a secret. */
-  text(text: string, reporter: Reporter, sensitive = false): string {
+  text(text: string, reporter = new Reporter(), sensitive = false): string {
     const lone = sensitive ? LONE_BARE_VARIABLE.exec(text)?.[1] : undefined;
     const bare = lone !== undefined && this.lookUp(lone) !== undefined;
     return expandPlaceholders(bare ? withBraces(text) : text, {
@@ -54,7 +54,7 @@ export class Expander {
   }
 
   /** Every string in a value. */
-  deep(value: unknown, reporter: Reporter): unknown {
+  deep(value: unknown, reporter = new Reporter()): unknown {
     return mapStrings(value, (text, path) => this.text(text, reporter.at(...path)));
   }
 

@@ -1,4 +1,5 @@
 import { statSync } from 'node:fs';
+import { pause } from '../../kernel/timing.js';
 
 const POLL_MS = 250;
 
@@ -17,7 +18,6 @@ function stampOf(file: string): string {
  */
 export class FileWatch {
   private readonly seen = new Map<string, string>();
-  private timer?: NodeJS.Timeout;
   private stopped = false;
 
   /** Call it before reading the file, so that no change falls between the two. */
@@ -26,22 +26,20 @@ export class FileWatch {
   };
 
   /** `onChange` never runs twice at once, and only when the files have been still for one poll. */
-  start(onChange: () => Promise<void>): void {
+  async start(onChange: () => Promise<void>): Promise<void> {
     let previous = '';
-    const poll = async (): Promise<void> => {
+    while (!this.stopped) {
       const current = [...this.seen.keys()].map(stampOf).join();
       if (current === previous && current !== [...this.seen.values()].join()) {
         for (const file of this.seen.keys()) this.add(file);
         await onChange();
       }
       previous = current;
-      if (!this.stopped) this.timer = setTimeout(poll, POLL_MS).unref();
-    };
-    void poll();
+      await pause(POLL_MS);
+    }
   }
 
   stop(): void {
     this.stopped = true;
-    clearTimeout(this.timer);
   }
 }

@@ -19,11 +19,11 @@ export class IgnoredKeys {
     else this.ignore(key);
   }
 
-  note(): string | undefined {
+  notes(): string[] {
     const keys = [...this.keys];
     const rest = keys.length > 30 ? ` and ${keys.length - 30} more` : '';
     return keys.length > 0
-      ? `Passed over keys that Toolbay does not use: ${keys.slice(0, 30).join(', ')}${rest}.`
-      : undefined;
+      ? [`Passed over keys that Toolbay does not use: ${keys.slice(0, 30).join(', ')}${rest}.`]
+      : [];
   }
 }

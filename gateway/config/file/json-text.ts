@@ -92,13 +92,7 @@ function parseWithOffsets(file: string, text: string): ParsedText {
   }
 
   function nearestNode(path: Path): Node | undefined {
-    let node = root;
-    for (const step of path) {
-      const next = childOf(node, step);
-      if (!next) break;
-      node = next;
-    }
-    return node;
+    return path.length === 0 ? root : (path.reduce(childOf, root) ?? nearestNode(path.slice(0, -1)));
   }
 
   return {

@@ -9,7 +9,7 @@ import type { Config } from '../types.js';
 import { describeFindings, readDocument } from './document.js';
 import { expandSettings } from './expander.js';
 import { IgnoredKeys } from './ignored-keys.js';
-import { loadServers, loadServersFor, type ServersContext } from './load-servers.js';
+import { loadServers, type ServersContext } from './load-servers.js';
 import { pickSettings } from './own-settings.js';
 import { productOf } from './products/index.js';
 import { Resolver, type Variables } from './resolver.js';
@@ -110,7 +110,7 @@ export async function loadConfig(file: string, options: LoadOptions = {}): Promi
     disabledElsewhere: (await product.readDisabled?.(file, env, onRead)) ?? [],
     previous: options.previous,
   };
-  const { servers, faults, faulty, notes: serverNotes } = await loadServers(written, context);
+  const { servers, faults, faulty, notes: serverNotes, serversFor } = await loadServers(written, context);
   if (reporter.findings.length > 0)
     throw new ConfigError(describeFindings(document, [...reporter.findings, ...unnamed, ...faults]));
 
@@ -121,12 +121,12 @@ export async function loadConfig(file: string, options: LoadOptions = {}): Promi
     notes.push(`Found no servers. They go under "${product.sections?.(root)[0]?.[0] ?? 'mcpServers'}".`);
   }
   if (document.guessedEncoding) notes.push('The file is not UTF-8 or UTF-16, so it was read as Windows-1252.');
-  notes.push(...[ignored.note() ?? []].flat());
+  notes.push(...ignored.notes());
   return {
     config: { mcpServers: servers, ...settings },
     notes: notes.map((note) => `${file}: ${note}`),
     problems: describeFindings(document, [...unnamed, ...faults]),
     faulty,
-    serversFor: (window) => loadServersFor(window, servers, written, context),
+    serversFor,
   };
 }

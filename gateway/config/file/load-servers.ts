@@ -8,24 +8,21 @@ import { emptyFolderOf, platformFolders } from '../locations.js';
 import { isWithin, projectSeenFrom } from '../project-folders.js';
 import { UNSET_URL } from '../server-shape.js';
 import type { ServerConfig } from '../types.js';
+import { ownValue } from '../value-at.js';
 import { Expander } from './expander.js';
 import { type GatewayIdentity, pointsAtGateway } from './own-entry.js';
-import { PRODUCTS } from './products/index.js';
+import { PRODUCTS, type Product } from './products/index.js';
 import type { Resolver } from './resolver.js';
 import { type EntryContext, expandEntry, finishEntry, stubServer } from './server-entry.js';
 import { type EntrySource, translateServer } from './server-spellings.js';
-import { withSwitches } from './switches.js';
+import { type SwitchSource, withSwitches } from './switches.js';
 import type { WrittenServer } from './written-servers.js';
 
 type Servers = Record<string, ServerConfig>;
 
-export interface ServersContext extends EntryContext, EntrySource {
+export interface ServersContext extends EntryContext, EntrySource, SwitchSource {
   own: GatewayIdentity;
-  /** The working folder, whose project in a Claude Code file is read. */
-  cwd: string;
   local: boolean;
-  /** Servers that the product has switched off in another file, in lower case. */
-  disabledElsewhere: readonly string[];
   /** The servers as they were before this reload. */
   previous?: Servers;
 }
@@ -36,6 +33,8 @@ export interface LoadedServers {
   /** The ids of the servers that have a fault. */
   faulty: string[];
   notes: string[];
+  /** The same servers, with a window's folder and variables in those that each client has to itself. */
+  serversFor(window: ClientWindow): Promise<Servers>;
 }
 
 interface LoadedServer {
@@ -64,8 +63,7 @@ function lacksProject(entry: JsonObject, { client, project }: ClientWindow): boo
 function resolverFor(entry: JsonObject, context: ServersContext, window: ClientWindow | undefined): Resolver {
   const { project } = entry;
   const ofConfig = context.resolver;
-  const own =
-    typeof project === 'string' ? ofConfig.path(new Expander(ofConfig).text(project, new Reporter())) : undefined;
+  const own = typeof project === 'string' ? ofConfig.path(new Expander(ofConfig).text(project)) : undefined;
   if (window && lacksProject(entry, window))
     return ofConfig.inWorkspace(emptyFolderOf(context.own.data), undefined, window.env);
   if (window) {
@@ -85,28 +83,27 @@ async function loadServer(
   context: ServersContext,
   window?: ClientWindow,
 ): Promise<LoadedServer> {
-  const { product, root, own, cwd, local } = context;
+  const { product, own, cwd, local } = context;
   const at = new Reporter([...known], path);
   if (!isJsonObject(value)) at.fail(mustBe('an object with a "url" or a "command"', value));
   const reason = isJsonObject(value) && product.whyLeftOut?.(value);
   if (reason) return { faults: [], note: `Left out the server "${id}", which ${reason}.` };
 
   const translated = translateServer(isJsonObject(value) ? value : { url: UNSET_URL }, at, context);
-  const entry = withSwitches(translated.entry, product, root, id, cwd);
-  if (context.disabledElsewhere.includes(id.trim().toLowerCase())) entry.disabled = true;
+  const entry = withSwitches(translated.entry, id, context);
   const resolver = resolverFor(entry, context, window);
-  const unsetInEnv = Object.values(PRODUCTS).find(({ name }) => name === window?.client)?.unsetInEnv;
-  const expanded = await expandEntry(entry, translated.reporter, { ...context, resolver, unsetInEnv });
+  const unsetInEnv = ownValue<Product>(PRODUCTS, window?.client ?? '')?.unsetInEnv;
+  const expanded = await expandEntry({ ...translated, entry }, { ...context, resolver, unsetInEnv });
   if (pointsAtGateway(expanded.entry, own)) {
     return { faults: [], note: `Left out the server "${id}", which points at this gateway itself.` };
   }
   if (path[0] === 'projects' && expanded.entry.command !== undefined) expanded.entry.cwd ??= cwd;
-  const finished = finishEntry(expanded, resolver, local);
+  const finished = finishEntry(expanded, local);
 
   // A placeholder that has no value would be reported again, as a wrong value.
   const unfilled = new Set(expanded.blockers.map((blocker) => JSON.stringify(blocker.path)));
   const wrong = at.findings.filter((finding) => !unfilled.has(JSON.stringify(finding.path)));
-  const server = finished && wrong.length === 0 ? finished : stubServer(expanded, resolver, context.previous?.[id]);
+  const server = finished && wrong.length === 0 ? finished : stubServer(expanded, context.previous?.[id]);
   const blockers = (server.disabled ? [] : expanded.blockers).map((blocker) => ({
     ...blocker,
     cause: `${blocker.cause}, or add "disabled": true to this server.`,
@@ -135,33 +132,28 @@ export async function loadServers(
   written: ReadonlyMap<string, WrittenServer>,
   context: ServersContext,
 ): Promise<LoadedServers> {
-  const loaded: LoadedServers = { servers: {}, faults: [], faulty: [], notes: [] };
+  const servers: Servers = {};
+  async function serversFor(window: ClientWindow): Promise<Servers> {
+    const forWindow = { ...servers };
+    for (const [id, entry] of written) {
+      const general = ownValue(servers, id);
+      if (general?.session !== 'client') continue;
+      const inWindow = await loadServer(id, entry, context, window);
+      const server = inWindow.server ?? { ...general, problem: 'In this window it points at the gateway itself.' };
+      // A window's variables cannot move a server to another project.
+      const { session, project, alias } = general;
+      forWindow[id] = { ...server, session, ...(project && { project }), ...(alias && { alias }) };
+    }
+    return forWindow;
+  }
+
+  const loaded: LoadedServers = { servers, faults: [], faulty: [], notes: [], serversFor };
   for (const [id, entry] of written) {
     const { server, faults, note } = await loadServer(id, entry, context);
-    if (server) loaded.servers[id] = server;
+    if (server) servers[id] = server;
     if (faults.length > 0) loaded.faulty.push(id);
     for (const fault of faults) loaded.faults.push(fault);
     if (note) loaded.notes.push(note);
   }
   return loaded;
-}
-
-/** The same servers, with a window's folder and variables in those that each client has to itself. */
-export async function loadServersFor(
-  window: ClientWindow,
-  servers: Servers,
-  written: ReadonlyMap<string, WrittenServer>,
-  context: ServersContext,
-): Promise<Servers> {
-  const forWindow = { ...servers };
-  for (const [id, entry] of written) {
-    const general = Object.hasOwn(servers, id) ? servers[id] : undefined;
-    if (general?.session !== 'client') continue;
-    const loaded = await loadServer(id, entry, context, window);
-    const server = loaded.server ?? { ...general, problem: 'In this window it points at the gateway itself.' };
-    // A window's variables cannot move a server to another project.
-    const { session, project, alias } = general;
-    forWindow[id] = { ...server, session, ...(project && { project }), ...(alias && { alias }) };
-  }
-  return forWindow;
 }

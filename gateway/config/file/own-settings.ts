@@ -6,9 +6,9 @@ import { nearMiss } from '../near-miss.js';
 import { parse } from '../parse-shape.js';
 import { POLICY_KEYS } from '../policy-shape.js';
 import { SETTING_KEYS, settings } from '../settings-shape.js';
-import { objectAt } from '../value-at.js';
+import { objectAt, ownValue } from '../value-at.js';
 import type { IgnoredKeys } from './ignored-keys.js';
-import type { Product } from './products/product.js';
+import { PRODUCTS, type Product } from './products/index.js';
 import { isComment, isServerLike, SECTION_KEYS, SERVER_ROOT_KEYS } from './sections.js';
 
 /** Names that no other product uses. The rest are common words, such as `ui` and `data`. */
@@ -17,7 +17,7 @@ const DISTINCTIVE_KEYS = SETTING_KEYS.filter((key) => key === 'builtins' || /[A-
 const RESTRICTING_KEYS: Record<string, readonly string[]> = { auth: ['secret', 'issuer'], policy: POLICY_KEYS };
 
 function isSurelyOurs(key: string, value: unknown): boolean {
-  const innerKeys = Object.hasOwn(RESTRICTING_KEYS, key) ? RESTRICTING_KEYS[key] : undefined;
+  const innerKeys = ownValue(RESTRICTING_KEYS, key);
   if (!innerKeys) return DISTINCTIVE_KEYS.includes(key) && (typeof value === 'string' || looksOurs(key, value));
   return isJsonObject(value) && Object.keys(value).some((inner) => nearMiss(inner, innerKeys));
 }
@@ -49,7 +49,7 @@ export function pickSettings(
   reporter: Reporter,
   ignored: IgnoredKeys,
 ): { given: JsonObject; notes: string[] } {
-  if (product.name === 'toolbay') {
+  if (product === PRODUCTS.toolbay) {
     checkOwnKeys(root, reporter, ignored);
     return { given: Object.fromEntries(Object.entries(root).filter(([key]) => SETTING_KEYS.includes(key))), notes: [] };
   }

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve, sep } from 'node:path';
-import { ConfigError } from '../findings.js';
-import { decodeText, readBytes, statsOf } from './text-file.js';
+import { ownValue } from '../value-at.js';
+import { decodeText, readBytes, readTextFile, statsOf } from './text-file.js';
 
 export type Variables = Readonly<Record<string, string | undefined>>;
 
@@ -37,9 +37,7 @@ export function workspacePlaceholders(workspace: string): Record<string, string>
   };
 }
 
-export function ownValue(variables: Variables, name: string): string | undefined {
-  return Object.hasOwn(variables, name) ? variables[name] : undefined;
-}
+const parseEnvFile = async (text: string): Promise<Record<string, string>> => (await import('dotenv')).parse(text);
 
 /** Resolves what a config file can refer to: folders, variables and other files. */
 export class Resolver {
@@ -64,12 +62,7 @@ export class Resolver {
       this.onRead(file);
       // Python's virtual environments are often folders of that name.
       const stats = statsOf(file);
-      if (!stats || stats.isDirectory()) continue;
-      try {
-        this.dotEnvs.push(await this.readEnvFile(file));
-      } catch (error) {
-        throw new ConfigError([`${file} ${(error as Error).message}.`]);
-      }
+      if (stats && !stats.isDirectory()) this.dotEnvs.push(await parseEnvFile(readTextFile(file).text));
     }
     return this;
   }
@@ -87,11 +80,7 @@ export class Resolver {
   }
 
   variable(name: string): string | undefined {
-    for (const variables of [this.env, ...this.dotEnvs]) {
-      const value = ownValue(variables, name);
-      if (value !== undefined) return value;
-    }
-    return undefined;
+    return [this.env, ...this.dotEnvs].map((from) => ownValue(from, name)).find((value) => value !== undefined);
   }
 
   path(written: string, base: string = this.workspace): string {
@@ -105,7 +94,6 @@ export class Resolver {
   }
 
   async readEnvFile(path: string): Promise<Record<string, string>> {
-    const text = this.readText(path);
-    return (await import('dotenv')).parse(text);
+    return parseEnvFile(this.readText(path));
   }
 }

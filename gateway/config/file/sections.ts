@@ -1,7 +1,6 @@
 // Where a file keeps its servers.
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
-import type { Path } from '../value-at.js';
-import { objectAt, valueAt } from '../value-at.js';
+import { objectAt, type Path, valueAt } from '../value-at.js';
 
 export const SECTION_KEYS = ['mcpServers', 'servers', 'mcp_servers', 'mcp.servers'];
 /** Top-level keys that say something of servers. */

@@ -12,6 +12,7 @@ import type { IgnoredKeys } from './ignored-keys.js';
 import type { WhenUnset } from './products/product.js';
 import type { Resolver } from './resolver.js';
 import { findSecrets, isSecretName, looksGenerated } from './secrets.js';
+import type { TranslatedServer } from './server-spellings.js';
 
 export interface EntryContext {
   document: ConfigDocument;
@@ -22,9 +23,8 @@ export interface EntryContext {
 }
 
 /** A server in our own keys with its placeholders filled in, not yet checked. */
-export interface ExpandedEntry {
-  entry: JsonObject;
-  reporter: Reporter;
+export interface ExpandedEntry extends TranslatedServer {
+  resolver: Resolver;
   /** Why it cannot start. These stop this server only. */
   blockers: Finding[];
   secrets: Set<string>;
@@ -69,12 +69,9 @@ function withoutEmptyHeaders(headers: unknown, written: unknown): unknown {
 }
 
 /** Fills in the placeholders of an entry that is in our own spelling. */
-export async function expandEntry(
-  given: JsonObject,
-  reporter: Reporter,
-  context: EntryContext,
-): Promise<ExpandedEntry> {
-  const { envFile, env_vars: passed, ...entry } = given;
+export async function expandEntry(translated: TranslatedServer, context: EntryContext): Promise<ExpandedEntry> {
+  const { reporter } = translated;
+  const { envFile, env_vars: passed, ...entry } = translated.entry;
   const expander = new Expander(context.resolver);
 
   // Ports and switches are often written without quotes.
@@ -153,12 +150,12 @@ export async function expandEntry(
     blockers.push({ path: reporter.at(other).path, cause });
     entry.type = undefined;
   }
-  return { entry, reporter, blockers, secrets: expander.secrets };
+  return { entry, reporter, resolver: context.resolver, blockers, secrets: expander.secrets };
 }
 
 /** Checks an entry, and makes its paths absolute. */
-export function finishEntry(expanded: ExpandedEntry, resolver: Resolver, local: boolean): ServerConfig | undefined {
-  const { entry, reporter, blockers, secrets } = expanded;
+export function finishEntry(expanded: ExpandedEntry, local: boolean): ServerConfig | undefined {
+  const { entry, reporter, resolver, blockers, secrets } = expanded;
   // An address with an unfilled placeholder cannot be checked, and is never used.
   const unfilledUrl = blockers.length > 0 && typeof entry.url === 'string' ? entry.url : undefined;
   const server = readServer(unfilledUrl === undefined ? entry : { ...entry, url: UNSET_URL }, reporter, local);
@@ -176,11 +173,7 @@ export function finishEntry(expanded: ExpandedEntry, resolver: Resolver, local: 
  * A stub for an entry that is wrong. It is never started. It keeps the entry's `project` and `alias`, because without
  * them the server that it replaces in that project would come back.
  */
-export function stubServer(
-  { entry }: ExpandedEntry,
-  resolver: Resolver,
-  previous: ServerConfig | undefined,
-): ServerConfig {
+export function stubServer({ entry, resolver }: ExpandedEntry, previous: ServerConfig | undefined): ServerConfig {
   const read = parseValidKeys(anyServer, entry, new Reporter());
   const project = read.project === undefined ? previous?.project : resolver.workspace;
   const kept = {

@@ -2,13 +2,14 @@
 
 import { isAbsolute } from 'node:path';
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
-import { formatFinding, mustBe, Reporter } from '../findings.js';
+import { formatFinding, Reporter } from '../findings.js';
 import { mapOf } from '../object-shapes.js';
 import { parse } from '../parse-shape.js';
 import { OAUTH_KEYS, SERVER_KEYS } from '../server-shape.js';
-import { mapStrings, objectAt, type Path, valueAt } from '../value-at.js';
+import { mapStrings, objectAt, type Path } from '../value-at.js';
 import { flag, LONGEST_TIMER_MS, text } from '../value-shapes.js';
 import { IgnoredKeys } from './ignored-keys.js';
+import { PRODUCTS } from './products/index.js';
 import { literal, type Product } from './products/product.js';
 import { isServerLike } from './sections.js';
 
@@ -32,19 +33,12 @@ const KNOWN = [...new Set([...SERVER_KEYS, ...Object.values(SYNONYMS).flat(), ..
 /** A typo in one of these would leave on what was meant to be off. */
 const SWITCH_KEYS = KNOWN.filter((key) => /abled|cludeTools/.test(key));
 
-const TRANSPORTS = new Map([
-  ['stdio', 'stdio'],
-  ['local', 'stdio'],
-  ['command', 'stdio'],
-  ['http', 'http'],
-  ['https', 'http'],
-  ['remote', 'http'],
-  ['streamable', 'http'],
-  ['streamablehttp', 'http'],
-  ['httpstream', 'http'],
-  ['sse', 'sse'],
-  ['httpsse', 'sse'],
-]);
+/** Our transport, and what it is called, in lower case and by its letters alone. */
+const TRANSPORTS = Object.entries({
+  stdio: ['stdio', 'local', 'command'],
+  http: ['http', 'https', 'remote', 'streamable', 'streamablehttp', 'httpstream'],
+  sse: ['sse', 'httpsse'],
+});
 
 /** The file that an entry is in. */
 export interface EntrySource {
@@ -76,7 +70,7 @@ function translateOAuth(
   reporter: Reporter,
   source: EntrySource,
 ): JsonObject | false {
-  const isOwnFile = source.product.name === 'toolbay';
+  const isOwnFile = source.product === PRODUCTS.toolbay;
   const kept: JsonObject = scope === undefined ? {} : { scopes: scope };
   for (const [key, value] of Object.entries(written)) {
     const ours = (isOwnFile ? undefined : OAUTH_SYNONYMS.get(key)) ?? key;
@@ -87,16 +81,14 @@ function translateOAuth(
 }
 
 /** Each key that we know, with its value and its path within the entry. */
-function gatherKeys(
-  written: JsonObject,
-  reporter: Reporter,
-  source: EntrySource,
-): Map<string, { value: unknown; path: Path }> {
+type GivenKeys = Map<string, { value: unknown; path: Path }>;
+
+function gatherKeys(written: JsonObject, reporter: Reporter, source: EntrySource): GivenKeys {
   const { product, ignored } = source;
   const known = [...KNOWN, ...Object.values(product.synonyms ?? {})];
   // Such a product gains keys with each release, so only a typo that would do harm is reported.
   const typoChecked = product.hasSettings && (isServerLike(written) || product.sections) ? SWITCH_KEYS : known;
-  const given = new Map<string, { value: unknown; path: Path }>();
+  const given: GivenKeys = new Map();
   const gather = (object: JsonObject, above: string[]): void => {
     for (const [name, value] of Object.entries(object)) {
       const key = name === 'path' && above.at(-1) === 'command' ? 'command' : name;
@@ -106,7 +98,7 @@ function gatherKeys(
         gather(value, [...above, name]);
       } else if (key === 'timeout' && product.timeoutMs) given.set(key, { value, path: [...above, name] });
       else if (!known.includes(key)) ignored.check(key, typoChecked, reporter.at(...above));
-      else if (product.name !== 'toolbay' && hasOtherMeaning(key, value, written)) ignored.ignore(key);
+      else if (product !== PRODUCTS.toolbay && hasOtherMeaning(key, value, written)) ignored.ignore(key);
       else if (value !== null) given.set(key, { value, path: [...above, name] });
     }
   };
@@ -168,9 +160,8 @@ export function translateServer(asWritten: JsonObject, writtenAt: Reporter, sour
   }
   spellings.set('headers', addVariableHeaders(entry, found, writtenAt.withSpellings(new Map(spellings))));
   const reporter = writtenAt.withSpellings(spellings);
-  if (typeof entry.type === 'string') {
-    entry.type = TRANSPORTS.get(entry.type.toLowerCase().replace(/[^a-z]/g, '')) ?? entry.type;
-  }
+  const transport = typeof entry.type === 'string' ? entry.type.toLowerCase().replace(/[^a-z]/g, '') : '';
+  for (const [ours, names] of TRANSPORTS) if (names.includes(transport)) entry.type = ours;
   if (isJsonObject(entry.oauth)) entry.oauth = translateOAuth(entry.oauth, reporter.at('oauth'), source);
   // Elsewhere this is the key itself, where ours asks each user for one.
   if (typeof entry.apiKey === 'string') {
@@ -198,15 +189,14 @@ export interface OwnSpelling {
   faults: string[];
 }
 
-/** The entry at `path` in a product's file, in Toolbay's own spelling and with its placeholders unfilled. */
+/** The object at `path` in a product's file, in Toolbay's own spelling and with its placeholders unfilled. */
 export function ownSpelling(product: Product, file: string, root: JsonObject, path: Path): OwnSpelling {
-  const written = valueAt(root, path);
+  const written = objectAt(root, path);
   const reporter = new Reporter([], path);
   const ignored = new IgnoredKeys();
-  if (!isJsonObject(written)) reporter.fail(mustBe('an object with a "url" or a "command"', written));
-  const reason = isJsonObject(written) ? product.whyLeftOut?.(written) : undefined;
+  const reason = product.whyLeftOut?.(written);
   if (reason) reporter.fail(`is a server which ${reason}.`);
   const source = { product: product.hasNoVariables ? { ...product, placeholders: literal } : product, file, root };
-  const { entry } = translateServer(objectAt(root, path), reporter, { ...source, ignored });
+  const { entry } = translateServer(written, reporter, { ...source, ignored });
   return { entry, ignoredKeys: [...ignored.keys], faults: reporter.findings.map(formatFinding) };
 }

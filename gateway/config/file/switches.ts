@@ -4,14 +4,24 @@ import { matchesPattern } from '../../../core/patterns.js';
 import { listAt } from '../value-at.js';
 import type { Product, ToolSwitch } from './products/product.js';
 
+/** The file that a server is in, with what else may switch it off. */
+export interface SwitchSource {
+  product: Product;
+  root: JsonObject;
+  /** The working folder, whose project in a Claude Code file is read. */
+  cwd: string;
+  /** Servers that the product has switched off in another file. */
+  disabledElsewhere: string[];
+}
+
 /** Gemini CLI and Claude Code switch servers off in lists beside them. Gemini CLI ignores the case of letters. */
-function isListedOff(root: JsonObject, id: string, project: string): boolean {
+function isListedOff(id: string, { root, cwd, disabledElsewhere }: SwitchSource): boolean {
   const has = (ids: string[]): boolean => ids.some((other) => other.trim().toLowerCase() === id.trim().toLowerCase());
   const allowed = [listAt(root, ['mcp', 'allowed']), listAt(root, ['allowMCPServers'])].find((ids) => ids.length > 0);
   return (
     (allowed !== undefined && !has(allowed)) ||
-    has([...listAt(root, ['mcp', 'excluded']), ...listAt(root, ['excludeMCPServers'])]) ||
-    [...listAt(root, ['disabledMcpServers']), ...listAt(root, ['projects', project, 'disabledMcpServers'])].includes(id)
+    has([...listAt(root, ['mcp', 'excluded']), ...listAt(root, ['excludeMCPServers']), ...disabledElsewhere]) ||
+    [...listAt(root, ['disabledMcpServers']), ...listAt(root, ['projects', cwd, 'disabledMcpServers'])].includes(id)
   );
 }
 
@@ -32,18 +42,12 @@ export function toToolLists(switches: readonly ToolSwitch[]): { includeTools?: s
   return { includeTools, excludeTools };
 }
 
-/** `entry` is in our spelling. `project` is the folder whose part of a Claude Code file counts. */
-export function withSwitches(
-  entry: JsonObject,
-  product: Product,
-  root: JsonObject,
-  id: string,
-  project = '',
-): JsonObject {
-  const { isOff, tools = [] } = product.switches?.(root, id) ?? {};
-  const { includeTools, excludeTools } = toToolLists(tools);
+/** `entry` is in our spelling. */
+export function withSwitches(entry: JsonObject, id: string, source: SwitchSource): JsonObject {
+  const { product, root } = source;
+  const { includeTools, excludeTools } = toToolLists(product.toolSwitches?.(root, id) ?? []);
   const switched = { ...entry };
-  if (isOff || isListedOff(root, id, project)) switched.disabled = true;
+  if (product.hasAllOff?.(root) || isListedOff(id, source)) switched.disabled = true;
   if (includeTools) {
     const own = entry.includeTools === undefined ? undefined : listAt(entry, ['includeTools']);
     switched.includeTools =

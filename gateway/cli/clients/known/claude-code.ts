@@ -4,7 +4,7 @@ import { isJsonObject, type JsonObject } from '../../../../core/json.js';
 import { legalName } from '../../../../core/names.js';
 import { matchesPattern } from '../../../../core/patterns.js';
 import { foldersUpFrom, projectSeenFrom, realFolder, repositoryOf } from '../../../config/project-folders.js';
-import { entriesAt, listAt, valueAt } from '../../../config/value-at.js';
+import { entriesAt, listAt, objectsAt, valueAt } from '../../../config/value-at.js';
 import { atLeast, blanketApprovalRisk, type Client, commandKeys, commandLineRisk } from '../client.js';
 import { isOutdated } from '../gateway-servers.js';
 import { wordsOf } from '../own-entries.js';
@@ -14,8 +14,7 @@ import { type HookSyntax, hookRules } from '../rules/hooks.js';
 import { listRules } from '../rules/lists.js';
 import { fromGlob, type NamePattern } from '../rules/name-pattern.js';
 import type { ToolNaming } from '../rules/naming.js';
-import type { MovedServer, Rule } from '../rules/rule.js';
-import { fixedGuard } from '../rules/rule.js';
+import { fixedGuard, type MovedServer, type Rule } from '../rules/rule.js';
 import type { Layer, Settings } from '../rules/settings.js';
 import { onlyInItsProject, ownServerRules, serverLayers, switchedOff } from '../rules/whole-server.js';
 import {
@@ -79,11 +78,9 @@ async function serverRules(layers: Layer[], server: MovedServer, settings: Setti
   const state = await settings.root(file);
   const user: Layer = { file, scope: 'user', root: state };
   const folders = projectFolders(settings);
-  const ofProject = entriesAt(state, 'projects').flatMap(([folder, root]): Layer[] =>
-    isJsonObject(root) && folders.includes(settings.once(`real ${folder}`, () => realFolder(folder)))
-      ? [{ file, scope: 'personal', root }]
-      : [],
-  );
+  const ofProject = objectsAt(state, 'projects')
+    .filter(([folder]) => folders.includes(settings.once(`real ${folder}`, () => realFolder(folder))))
+    .map(([, root]): Layer => ({ file, scope: 'personal', root }));
   const lists = (layer: Layer, key: string): boolean => listAt(layer.root, [key]).includes(server.name);
   const rules = [user, ...ofProject]
     .filter((layer) => lists(layer, 'disabledMcpServers'))

@@ -5,8 +5,7 @@ import { atLeast, blanketApprovalRisk, type Client, commandKeys, commandLineRisk
 import type { Plan } from '../plan/plan.js';
 import { type HookSyntax, hookRules } from '../rules/hooks.js';
 import { exposedName } from '../rules/naming.js';
-import type { MovedServer, Rule } from '../rules/rule.js';
-import { fixedGuard } from '../rules/rule.js';
+import { fixedGuard, type MovedServer, type Rule } from '../rules/rule.js';
 import { editable, foldersInRepository, type Layer, managed, type Settings } from '../rules/settings.js';
 import { inheritedApprovalRules, mergedServerRules, switchedOff } from '../rules/whole-server.js';
 

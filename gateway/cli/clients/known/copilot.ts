@@ -10,6 +10,7 @@ import { editable, editableIn, type Layer, type Settings } from '../rules/settin
 import { ownServerRules, serverLayers, switchedOff } from '../rules/whole-server.js';
 
 const PROJECT_FILES = ['.mcp.json', '.github/mcp.json'];
+const TEAM_SETTINGS = ['.github/copilot/settings.json', '.github/copilot/settings.local.json'];
 
 const folderOf = ({ env, home }: Settings): string => env.COPILOT_HOME || join(home, '.copilot');
 
@@ -55,9 +56,7 @@ export const copilot: Client = {
     const layers = await settings.layers([
       ...['settings.json', 'config.json'].map((name) => editable(join(folder, name), 'user')),
       ...editableIn(join(folder, 'hooks'), '.json', 'user'),
-      ...inRepository('.github/copilot/settings.json', '.github/copilot/settings.local.json').map((file) =>
-        editable(file, 'team'),
-      ),
+      ...inRepository(...TEAM_SETTINGS).map((file) => editable(file, 'team')),
       ...roots.flatMap((root) => editableIn(join(root, '.github', 'hooks'), '.json', 'team')),
     ]);
     const approvals = await settings.layers([editable(join(folder, 'permissions-config.json'), 'user')]);

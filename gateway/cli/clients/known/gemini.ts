@@ -86,6 +86,7 @@ async function serverRules(layers: Layer[], server: MovedServer, settings: Setti
   const lists = ({ root }: Layer, key: string, wanted: string): boolean =>
     listAt(root, ['mcp', key]).some((item) => item.toLowerCase().trim() === wanted);
   const switches = await settings.layers([editable(join(folderOf(settings), 'mcp-server-enablement.json'), 'user')]);
+  const teams = layers.filter(({ scope }) => scope === 'team');
   const rules = [
     ...switches
       .filter(({ root }) => valueAt(root, [name, 'enabled']) === false)
@@ -93,11 +94,7 @@ async function serverRules(layers: Layer[], server: MovedServer, settings: Setti
     ...layers
       .filter((layer) => lists(layer, 'excluded', name))
       .map((layer) => switchedOff(layer, server, 'mcp.excluded')),
-    ...ownServerRules(
-      layers.filter(({ scope }) => scope === 'team'),
-      ['mcpServers'],
-      server,
-    ),
+    ...ownServerRules(teams, ['mcpServers'], server),
   ];
   for (const layer of layers.filter(({ root }) => listAt(root, ['mcp', 'allowed']).length > 0)) {
     if (!lists(layer, 'allowed', name)) rules.push(switchedOff(layer, server, 'mcp.allowed'));

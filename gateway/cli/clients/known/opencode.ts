@@ -9,8 +9,7 @@ import { type FrontMatterSyntax, frontMatterRules } from '../rules/front-matter.
 import { MAY_READ_NAMES } from '../rules/hooks.js';
 import { fromGlob, toGlob } from '../rules/name-pattern.js';
 import { renamePattern, type ToolNaming } from '../rules/naming.js';
-import type { MovedServer, Rule } from '../rules/rule.js';
-import { fixedGuard } from '../rules/rule.js';
+import { fixedGuard, type MovedServer, type Rule } from '../rules/rule.js';
 import {
   editable,
   editableIn,
@@ -113,11 +112,8 @@ function serverRules(layers: Layer[], server: MovedServer): Rule[] {
   const isWhole = (layer: Layer): boolean => valueAt(entryIn(layer), ['type']) !== undefined;
   const switches = layers.filter((layer) => !isWhole(layer) && valueAt(entryIn(layer), ['enabled']) !== undefined);
   const last = switches.at(-1);
-  const rules = mergedServerRules(
-    layers.filter((layer) => layer.scope === 'team' && isWhole(layer)),
-    ['mcp'],
-    server,
-  );
+  const teams = layers.filter((layer) => layer.scope === 'team' && isWhole(layer));
+  const rules = mergedServerRules(teams, ['mcp'], server);
   if (last && valueAt(entryIn(last), ['enabled']) === false) rules.push(switchedOff(last, server, '"enabled": false'));
   return rules;
 }

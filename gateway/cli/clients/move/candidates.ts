@@ -8,7 +8,7 @@ import { isStub } from '../../../config/file/server-entry.js';
 import { ownSpelling } from '../../../config/file/server-spellings.js';
 import { realFolder } from '../../../config/project-folders.js';
 import type { ServerConfig } from '../../../config/types.js';
-import { entriesAt, objectAt, valueAt } from '../../../config/value-at.js';
+import { objectAt, objectsAt, ownValue, valueAt } from '../../../config/value-at.js';
 import type { ConnectContext } from '../connect-context.js';
 import { originOf } from '../gateway-servers.js';
 import { ownEntries } from '../own-entries.js';
@@ -69,28 +69,21 @@ function whyItStays({ client }: ConnectContext, { name, written, project }: Cand
   return project !== undefined && !existsSync(project) ? `its project ${project} is gone` : undefined;
 }
 
-/** An entry as the gateway will read it for a window in this folder, with this command's environment. */
-async function loadEntry(
-  { client, own }: ConnectContext,
-  id: string,
-  entry: JsonObject,
-  folder: string,
-): Promise<ServerConfig | undefined> {
-  const moved = { ...entry, session: 'client', movedFrom: [originOf(client, id)] };
+/** A server as the gateway will read it for a window in its project, or else here, with this command's environment. */
+async function loadEntry({ client, own }: ConnectContext, candidate: Candidate): Promise<ServerConfig | undefined> {
+  const { name: id, entry, project } = candidate;
+  const folder = project ?? process.cwd();
+  const moved = { ...entry, project, session: 'client', movedFrom: [originOf(client, id)] };
   const content = Buffer.from(JSON.stringify({ mcpServers: { [id]: moved } }));
   const env = process.env as Record<string, string>;
   const window = { client: client.names[0], folder, project: folder, env, withheld: [], waitMs: 0, startedAt: 0 };
   const servers = (await (await loadConfig(own.file, { content })).serversFor?.(window)) ?? {};
-  return Object.hasOwn(servers, id) ? servers[id] : undefined;
+  return ownValue(servers, id);
 }
 
-async function readCandidate(
-  context: ConnectContext,
-  name: string,
-  path: string[],
-  project?: string,
-): Promise<Candidate> {
+async function readCandidate(context: ConnectContext, path: string[], project?: string): Promise<Candidate> {
   const { client, plan, file, settings } = context;
+  const name = path.at(-1) as string;
   const { ignoredKeys, faults, ...translated } = ownSpelling(PRODUCTS[client.names[0]], file, plan.root(file), path);
   const entry = withAbsoluteFiles(translated.entry, project ?? workspaceOf(file));
   entry.timeoutMs ??= await client.callLimitMs?.(settings);
@@ -102,7 +95,7 @@ async function readCandidate(
   if (entry.command === undefined && entry.url === undefined)
     return { ...candidate, reason: 'it has no command or address of its own' };
 
-  const server = await loadEntry(context, name, { ...entry, project }, project ?? process.cwd());
+  const server = await loadEntry(context, candidate);
   if (server?.problem?.includes('names a transport'))
     return { ...candidate, reason: 'Toolbay does not speak its transport' };
   if (!server || isStub(server)) {
@@ -118,9 +111,8 @@ export async function findCandidates(context: ConnectContext): Promise<Candidate
   const candidates: Candidate[] = [];
   for (const { section, project } of sectionsOf(context)) {
     const ours = ownEntries(plan.root(file), section, own).map(([name]) => name);
-    for (const [name, written] of entriesAt(plan.root(file), ...section)) {
-      if (ours.includes(name) || !isJsonObject(written)) continue;
-      candidates.push(await readCandidate(context, name, [...section, name], project));
+    for (const [name] of objectsAt(plan.root(file), ...section)) {
+      if (!ours.includes(name)) candidates.push(await readCandidate(context, [...section, name], project));
     }
   }
   return candidates;

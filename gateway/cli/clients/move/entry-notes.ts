@@ -2,7 +2,6 @@ import { dirname, join } from 'node:path';
 import type { JsonObject } from '../../../../core/json.js';
 import { Expander } from '../../../config/file/expander.js';
 import { Resolver } from '../../../config/file/resolver.js';
-import { Reporter } from '../../../config/findings.js';
 import type { ConnectContext } from '../connect-context.js';
 import type { Candidate } from './candidates.js';
 
@@ -18,10 +17,10 @@ async function variablesToSupply(entry: JsonObject, configFile: string, project?
   const { env: own, envFile, ...rest } = entry;
   // A file that cannot be read is reported as the server's problem.
   if (typeof envFile === 'string') {
-    expander.own = await resolver.readEnvFile(expander.text(envFile, new Reporter())).catch(() => ({}));
+    expander.own = await resolver.readEnvFile(expander.text(envFile)).catch(() => ({}));
   }
-  expander.own = { ...expander.own, ...(expander.deep(own, new Reporter()) as Record<string, string>) };
-  expander.deep(rest, new Reporter());
+  expander.own = { ...expander.own, ...(expander.deep(own) as Record<string, string>) };
+  expander.deep(rest);
   return [...new Set(expander.unset.flatMap(({ variable }) => variable ?? []))];
 }
 

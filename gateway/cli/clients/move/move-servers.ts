@@ -58,7 +58,7 @@ export class Move {
     }
     for (const candidate of candidates) {
       if (await this.isMovedAlready(candidate, present)) continue;
-      const old = oldEntryOf(context, candidate, this.oldEntries);
+      const old = oldEntryOf(client, candidate, this.oldEntries);
       if (old && !old.now) this.drop(candidate);
       else if (candidate.reason) this.skip({ ...candidate, old }, candidate.reason);
       else await this.tryToMove(candidate, old, present);

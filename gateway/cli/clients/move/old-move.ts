@@ -1,7 +1,7 @@
 // The first release moved servers into shared processes, and left their rules behind. Such a move is made again.
 import { isJsonObject, type JsonObject } from '../../../../core/json.js';
-import type { Path } from '../../../config/value-at.js';
-import { valueAt } from '../../../config/value-at.js';
+import { type Path, valueAt } from '../../../config/value-at.js';
+import type { Client } from '../client.js';
 import type { ConnectContext } from '../connect-context.js';
 import { isSameValue } from '../plan/changes.js';
 import type { Candidate } from './candidates.js';
@@ -38,12 +38,7 @@ export function takeBackOldMove({ plan, file, own }: ConnectContext): OldEntry[]
   return entries;
 }
 
-export function oldEntryOf(
-  { client }: ConnectContext,
-  candidate: Candidate,
-  entries: OldEntry[],
-): OldEntry | undefined {
-  const { name, written } = candidate;
+export function oldEntryOf(client: Client, { name, written }: Candidate, entries: OldEntry[]): OldEntry | undefined {
   const hasSame = (keys: string[]) => (old: OldEntry) =>
     keys.every((key) => isSameValue(old.placed[key], written[key]));
   const hasName = ({ path }: OldEntry): boolean =>

@@ -1,29 +1,20 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isJsonObject } from '../../../../core/json.js';
-import type { Path } from '../../../config/value-at.js';
-import { startsWith, valueAt } from '../../../config/value-at.js';
+import { type Path, startsWith, valueAt } from '../../../config/value-at.js';
 import type { Draft } from '../../editing/draft.js';
 import type { EditedFile } from '../../editing/edited-file.js';
 import { gatewayOptions } from '../own-entries.js';
 
-/** A property that was added, replaced or removed. */
-interface ValueChange {
-  kind: 'value';
+/** A `value` is a property that was added, replaced or removed. An `item` was added to the list at `path`. */
+export interface DataChange {
+  kind: 'value' | 'item';
   path: Path;
-  /** Its text from before. None means that it was added. */
+  /** A property's text from before. None means that it was added. */
   before?: string;
   /** None means that it was removed. */
   after?: unknown;
   /** How much of `path` was there before. */
   depth?: number;
-}
-
-/** An item that was added to a list. */
-interface ItemChange {
-  kind: 'item';
-  path: Path;
-  after: unknown;
-  depth: number;
 }
 
 /** A passage of a file that is no JSON or TOML. */
@@ -33,7 +24,7 @@ interface TextChange {
   after: string;
 }
 
-export type Edit = ValueChange | ItemChange | TextChange;
+export type Edit = DataChange | TextChange;
 
 /** An edit, with the clients' files whose connection needs it. It is taken back when the last of those is undone. */
 export type Change = Edit & { sources: string[] };
@@ -48,7 +39,7 @@ export function isSameValue(a: unknown, b: unknown): boolean {
 }
 
 /** Finds a change in a list again, after items have been added or removed before it. */
-function pathNow(root: unknown, { path, after }: ValueChange | ItemChange): Path {
+function pathNow(root: unknown, { path, after }: DataChange): Path {
   const at = path.findIndex((key) => typeof key === 'number');
   const list = at < 0 || isSameValue(valueAt(root, path), after) ? undefined : valueAt(root, path.slice(0, at));
   const index = Array.isArray(list)
@@ -65,7 +56,7 @@ function prune(draft: Draft, path: Path, depth: number): void {
   }
 }
 
-function revertOne(draft: Draft, change: ValueChange | ItemChange): boolean {
+function revertOne(draft: Draft, change: DataChange): boolean {
   const path = pathNow(draft.root, change);
   const { after, depth = path.length } = change;
   const now = valueAt(draft.root, path);

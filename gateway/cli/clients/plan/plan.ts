@@ -3,12 +3,11 @@ import { dirname } from 'node:path';
 import type { JsonObject } from '../../../../core/json.js';
 import { decodeText } from '../../../config/file/text-file.js';
 import { foldersUpFrom } from '../../../config/project-folders.js';
-import type { Path } from '../../../config/value-at.js';
-import { startsWith, valueAt } from '../../../config/value-at.js';
+import { type Path, startsWith, valueAt } from '../../../config/value-at.js';
 import type { Draft } from '../../editing/draft.js';
 import { type EditedFile, replaceFile } from '../../editing/edited-file.js';
 import { openDraft, openFile } from '../../editing/open-file.js';
-import { type Change, type Edit, isSameValue, revert } from './changes.js';
+import { type Change, type DataChange, type Edit, isSameValue, revert } from './changes.js';
 import { digestOf, type Journal, type JournalEntry, undoneBytes } from './journal.js';
 
 interface PlannedFile {
@@ -197,7 +196,7 @@ export class Plan {
     this.open(file).changes.push({ ...edit, sources: [this.source] });
   }
 
-  private dependOn(file: string, isNeeded: (change: Exclude<Edit, { kind: 'text' }>) => boolean): void {
+  private dependOn(file: string, isNeeded: (change: DataChange) => boolean): void {
     for (const change of this.open(file).changes) {
       if (change.kind !== 'text' && !this.isOwn(change) && isNeeded(change)) change.sources.push(this.source);
     }

@@ -71,10 +71,9 @@ export function undo(journal: Journal, sources: string[], isDryRun: boolean): st
     else if (!isUntouched({ ...entry, digest: digestOf(bytes) })) replaceFile(entry.file, bytes);
   }
   for (const { entry, bytes, remaining, wasUntouched } of steps.toReversed()) {
-    const client = sources.includes(entry.file) ? undefined : entry.client;
-    const hasOldMove = sources.includes(entry.file) ? undefined : entry.hasOldMove;
+    const kept = sources.includes(entry.file) ? { ...entry, client: undefined, hasOldMove: undefined } : entry;
     const digest = wasUntouched && bytes ? digestOf(bytes) : '';
-    if (remaining.length > 0 || client) journal.update({ ...entry, digest, changes: remaining, client, hasOldMove });
+    if (remaining.length > 0 || kept.client) journal.update({ ...kept, digest, changes: remaining });
     else journal.forget(entry.file);
   }
   return steps.flatMap(({ report }) => report);

@@ -20,11 +20,8 @@ export function frontMatterOf(text: string): string {
 
 /** Each top-level key, with the text from its colon to the next key. */
 function sectionsOf(text: string): { key: string; body: string }[] {
-  const matter = frontMatterOf(text);
-  return [...matter.matchAll(/^([\w-]+):(.*(?:\r?\n(?![\w-]+:).*)*)/gm)].map(([, key = '', body = '']) => ({
-    key,
-    body,
-  }));
+  const sections = frontMatterOf(text).matchAll(/^([\w-]+):(.*(?:\r?\n(?![\w-]+:).*)*)/gm);
+  return [...sections].map(([, key = '', body = '']) => ({ key, body }));
 }
 
 /** Writes the new names after a word, in the same style: as lines of a list or a map, or after commas. */

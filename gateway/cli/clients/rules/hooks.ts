@@ -7,8 +7,7 @@ import type { Plan } from '../plan/plan.js';
 import { ignoresToolName, mentions } from './hook-commands.js';
 import { exactNames, fromGlob, fromRegExp, literalOf, type NamePattern, toRegExp } from './name-pattern.js';
 import { renamePattern, type ToolNaming } from './naming.js';
-import type { MovedServer, Rule } from './rule.js';
-import { fixedGuard } from './rule.js';
+import { fixedGuard, type MovedServer, type Rule } from './rule.js';
 import type { Layer, Settings } from './settings.js';
 
 export interface HookSyntax {

@@ -1,6 +1,5 @@
 import { basename, dirname, resolve } from 'node:path';
-import { isJsonObject } from '../../../../core/json.js';
-import { listAt } from '../../value-at.js';
+import { listAt, objectsAt } from '../../value-at.js';
 import { readIfPresent } from '../document.js';
 import { inMilliseconds, type Product, withBraces } from './product.js';
 
@@ -10,10 +9,9 @@ export const copilot: Product = {
   name: 'copilot',
   title: 'Copilot CLI',
   paths: /\/(\.copilot\/[^/]+|mcp-config\.json|\.github\/mcp\.json)$/,
-  hasDistinctiveKeys: ({ mcpServers }) =>
-    isJsonObject(mcpServers) &&
-    Object.values(mcpServers).some(
-      (entry) => isJsonObject(entry) && (isAll(entry.tools) || (entry.type === 'local' && Array.isArray(entry.tools))),
+  hasDistinctiveKeys: (root) =>
+    objectsAt(root, 'mcpServers').some(
+      ([, { type, tools }]) => isAll(tools) || (type === 'local' && Array.isArray(tools)),
     ),
   synonyms: { includeTools: 'tools' },
   timeoutMs: inMilliseconds,
@@ -30,6 +28,6 @@ export const copilot: Product = {
   async readDisabled(file, _env, onRead) {
     if (basename(dirname(resolve(file))) !== '.copilot') return [];
     const settings = await readIfPresent(resolve(file, '../settings.json'), onRead);
-    return listAt(settings, ['disabledMcpServers']).map((id) => id.trim().toLowerCase());
+    return listAt(settings, ['disabledMcpServers']);
   },
 };

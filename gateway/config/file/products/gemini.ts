@@ -2,7 +2,6 @@ import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { entriesAt, listAt, valueAt } from '../../value-at.js';
 import { readIfPresent } from '../document.js';
-import type { Variables } from '../resolver.js';
 import { inMilliseconds, type Product, withBraces } from './product.js';
 
 const OWN_KEYS = [['security', 'auth'], ['selectedAuthType'], ['ui', 'theme'], ['general'], ['contextFileName']];
@@ -21,29 +20,22 @@ export const gemini: Product = {
   },
   placeholders: withBraces,
   unsetInEnv: 'empty',
-  readDisabled: readGeminiDisabled,
-  switches(root, id) {
+  toolSwitches(root, id) {
     const excluded = [...listAt(root, ['tools', 'exclude']), ...listAt(root, ['excludeTools'])];
     const names = [`mcp_${id}_`, `${id}__`].flatMap((prefix) =>
       excluded.filter((name) => name.startsWith(prefix) && name !== prefix).map((name) => name.slice(prefix.length)),
     );
-    return { isOff: valueAt(root, ['admin', 'mcp', 'enabled']) === false, tools: names.map((name) => [name, false]) };
+    return names.map((name) => [name, false]);
+  },
+  hasAllOff: (root) => valueAt(root, ['admin', 'mcp', 'enabled']) === false,
+  // `gemini mcp disable` keeps its switches in the user's own folder.
+  async readDisabled(file, env, onRead) {
+    const home = env.GEMINI_CLI_HOME || env.HOME || homedir();
+    const disabled: string[] = [];
+    for (const folder of new Set([dirname(resolve(file)), join(home, '.gemini')])) {
+      const states = await readIfPresent(join(folder, 'mcp-server-enablement.json'), onRead);
+      for (const [id, state] of entriesAt(states)) if (valueAt(state, ['enabled']) === false) disabled.push(id);
+    }
+    return disabled;
   },
 };
-
-/** The servers that `gemini mcp disable` has switched off, in lower case. It keeps them in the user's own folder. */
-async function readGeminiDisabled(
-  settingsFile: string,
-  env: Variables,
-  onRead?: (file: string) => void,
-): Promise<string[]> {
-  const home = env.GEMINI_CLI_HOME || env.HOME || homedir();
-  const disabled: string[] = [];
-  for (const folder of new Set([dirname(resolve(settingsFile)), join(home, '.gemini')])) {
-    const states = await readIfPresent(join(folder, 'mcp-server-enablement.json'), onRead);
-    for (const [id, state] of entriesAt(states)) {
-      if (valueAt(state, ['enabled']) === false) disabled.push(id.trim().toLowerCase());
-    }
-  }
-  return disabled;
-}

@@ -1,5 +1,4 @@
-import { isJsonObject } from '../../../../core/json.js';
-import { listAt, objectAt } from '../../value-at.js';
+import { listAt, objectAt, objectsAt } from '../../value-at.js';
 import { inSeconds, literal, type Product, withBraces } from './product.js';
 
 const OWN_TYPES: readonly unknown[] = ['builtin', 'platform', 'frontend', 'inline_python'];
@@ -10,8 +9,8 @@ export const goose: Product = {
   paths: /\/\.?goose\/(config\/)?[^/]+\.ya?ml$/,
   hasDistinctiveKeys: (root) =>
     Object.keys(root).some((key) => key.startsWith('GOOSE_')) ||
-    Object.values(objectAt(root, ['extensions'])).some(
-      (entry) => isJsonObject(entry) && ('cmd' in entry || 'uri' in entry || OWN_TYPES.includes(entry.type)),
+    objectsAt(root, 'extensions').some(
+      ([, entry]) => 'cmd' in entry || 'uri' in entry || OWN_TYPES.includes(entry.type),
     ),
   hasSettings: true,
   sections: () => [['extensions']],

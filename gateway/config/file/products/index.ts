@@ -7,13 +7,13 @@ import { copilot } from './copilot.js';
 import { gemini } from './gemini.js';
 import { goose } from './goose.js';
 import { opencode } from './opencode.js';
-import { inSeconds, type Product, type ProductName } from './product.js';
+import { inSeconds, type Product } from './product.js';
 import { zed } from './zed.js';
 
-export type { Product, ProductName };
+export type { Product };
 
 /** In the order in which they are tried. */
-export const PRODUCTS: Readonly<Record<ProductName, Product>> = {
+export const PRODUCTS = {
   toolbay: { name: 'toolbay', title: 'Toolbay', paths: /[/.]toolbay(\.[^/]{1,100})?\.(jsonc?|toml|ya?ml)$/ },
   codex,
   opencode,
@@ -67,7 +67,7 @@ export const PRODUCTS: Readonly<Record<ProductName, Product>> = {
     timeoutMs: inSeconds,
   },
   other: { name: 'other', title: 'another MCP client', paths: /\/mcp\.jsonc?$/ },
-};
+} satisfies Record<string, Product>;
 
 /** Files that hold nothing but servers, of products that keep their settings in another. */
 const SERVER_FILES: readonly Product[] = [
@@ -79,7 +79,7 @@ const SERVER_FILES: readonly Product[] = [
 export function productOf(file: string, root: JsonObject): Product {
   const path = resolve(file).replaceAll('\\', '/').toLowerCase();
   const { other, ...known } = PRODUCTS;
-  const products = Object.values(known);
+  const products: Product[] = Object.values(known);
   return (
     products.find(({ paths }) => paths.test(path)) ??
     // Several products read a file with one of the names that are left, so its keys come first.

@@ -67,5 +67,5 @@ export const opencode: Product = {
       return kind ? `\${file:${name.startsWith('~') ? name : resolve(dirname(file), name)}}` : literal(match);
     }),
   unsetInEnv: 'empty',
-  switches: (root, id) => ({ tools: toolSwitches(root, id) }),
+  toolSwitches,
 };

@@ -2,37 +2,16 @@ import type { JsonObject } from '../../../../core/json.js';
 import type { Path } from '../../value-at.js';
 import type { Variables } from '../resolver.js';
 
-export type ProductName =
-  | 'toolbay'
-  | 'claude-code'
-  | 'claude-desktop'
-  | 'cline'
-  | 'codex'
-  | 'copilot'
-  | 'cursor'
-  | 'gemini'
-  | 'goose'
-  | 'opencode'
-  | 'vscode'
-  | 'windsurf'
-  | 'zed'
-  | 'other';
-
 /** A tool's original name, in which `*` stands for any text, and whether such tools are on. The last that fits wins. */
 export type ToolSwitch = [pattern: string, isOn: boolean];
 
 /** A placeholder without a value stays as it was written, or gives no text. */
 export type WhenUnset = 'kept' | 'empty';
 
-/** What a product's settings say of one server, outside its entry. */
-export interface Switches {
-  isOff?: boolean;
-  tools?: ToolSwitch[];
-}
-
 /** How one product writes its config, as far as that differs from what all of them have in common. */
 export interface Product {
-  name: ProductName;
+  /** Its key in `PRODUCTS`. */
+  name: string;
   title: string;
   /** Fits its files' absolute paths, written with `/`. */
   paths: RegExp;
@@ -56,8 +35,11 @@ export interface Product {
   hasNoVariables?: boolean;
   /** What an unset variable in a command's `env` becomes, if it starts the command anyway. In `args` it is kept. */
   unsetInEnv?: WhenUnset;
-  switches?(root: JsonObject, id: string): Switches;
-  /** The servers that it has switched off in files beside this one, in lower case. */
+  /** What its settings say of a server's tools, outside the server's entry. */
+  toolSwitches?(root: JsonObject, id: string): ToolSwitch[];
+  /** Whether its settings switch every server off. */
+  hasAllOff?(root: JsonObject): boolean;
+  /** The servers that it has switched off in files beside this one. */
   readDisabled?(file: string, env: Variables, onRead?: (file: string) => void): Promise<string[]>;
 }
 

@@ -33,5 +33,5 @@ export const zed: Product = {
   whyLeftOut: ({ command, url }) => (command || url ? undefined : 'only an extension of Zed can start'),
   adapt: (written, root) => ({ ...written, timeout: written.timeout ?? root.context_server_timeout }),
   placeholders: literal,
-  switches: (root, id) => ({ tools: toolSwitches(root, id) }),
+  toolSwitches,
 };
