@@ -1,10 +1,8 @@
 import type { Context } from 'hono';
 import type { Principal } from '../auth/principal.js';
-import type { Next } from '../calls/call.js';
 import type { Catalog } from '../catalog/catalog.js';
 import type { View } from '../catalog/view.js';
 import { WINDOW_HEADER } from '../config/client-window.js';
-import type { ToolSearch } from '../features/search/tool-search.js';
 import type { ClientViews } from '../features/windows/client-views.js';
 import { contextsOf } from '../http/contexts.js';
 import { pinnedProfileOf } from '../http/pinned-profile.js';
@@ -22,21 +20,19 @@ import { RequestForwarder } from './forwarding/request-forwarder.js';
 import { ClientSessions } from './legacy/client-sessions.js';
 import { ResumableStreams } from './legacy/resumable-streams.js';
 import { LegacyTransport, sseSessionIdOf } from './legacy/transport.js';
-import { Methods } from './methods.js';
+import { Methods, type MethodsOptions } from './methods.js';
 import { DISCOVER_RESULT, ModernTransport } from './modern/transport.js';
 import { asksForSearch } from './search-tools.js';
 
 const MAX_BATCH = 100;
 
-interface McpEndpointOptions {
+interface McpEndpointOptions extends MethodsOptions {
   readonly runtime: Pick<Runtime, 'bus' | 'config' | 'inBackground' | 'instanceId' | 'log' | 'store'>;
   readonly guard: RequestGuard;
   readonly streams: Streams;
   readonly catalog: Catalog;
   readonly servers: Pick<ServerRegistry, 'findRootsClient'>;
   readonly clients: ClientViews;
-  readonly callPath: Next;
-  readonly search: ToolSearch;
 }
 
 const clientIdOfSession = (id: string): string => `session:${id}`;

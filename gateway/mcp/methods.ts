@@ -67,7 +67,7 @@ async function dropUnsupportedTask(view: View, params: JsonObject, { client }: C
   return taskSupport === 'forbidden' || client?.takesInputRequired ? { ...params, task: undefined } : params;
 }
 
-interface MethodsOptions {
+export interface MethodsOptions {
   readonly runtime: Pick<Runtime, 'log'>;
   readonly callPath: Next;
   readonly search: ToolSearch;

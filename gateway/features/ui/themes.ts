@@ -33,15 +33,9 @@ function readTheme(name: string, text: string, base?: Theme): Theme {
   const classes = new Map(base?.classes);
   for (const [, tag, first = '', rest = ''] of tags) if (tag === 'class') classes.set(first, rest.trim());
   const css = (base?.css ?? '') + text.replace(COMMENT, ' ').replace(/\s+/g, ' ');
-  const details = { description: valueFor('description'), accent: valueFor('accent') };
-  return {
-    name,
-    title: valueFor('title') || name,
-    ...details,
-    scheme: valueFor('scheme') || 'light dark',
-    classes,
-    css,
-  };
+  const title = valueFor('title') || name;
+  const scheme = valueFor('scheme') || 'light dark';
+  return { name, title, description: valueFor('description'), accent: valueFor('accent'), scheme, classes, css };
 }
 
 /** The three themes that ship, and those in a base folder's `themes/`. All build on base.css. */

@@ -60,7 +60,6 @@ export function createUiTools(
   const configure = createPackTool<{ base_dir?: string }>({
     name: 'ui_configure',
     title: 'Start the interface afresh',
-    category: CATEGORY,
     description:
       'Starts the UI server, which shows the user the interfaces that you build with ui_run. Call it once, first. Calling it again ends all sessions, with their state, and clears the logs. Returns base_dir, url and install_needed; if that is true, call ui_install.',
     inputSchema: {
@@ -85,7 +84,6 @@ export function createUiTools(
   const run = createPackTool<{ code: string; session?: string }>({
     name: 'ui_run',
     title: 'Run Lua in the interface',
-    category: CATEGORY,
     description: RUN_DESCRIPTION,
     inputSchema: {
       type: 'object',
@@ -115,7 +113,6 @@ export function createUiTools(
   const open = createPackTool<{ path?: string; conserve?: boolean; session?: string }>({
     name: 'ui_open_browser',
     title: 'Show the interface',
-    category: CATEGORY,
     description:
       'Opens the interface in the user\'s browser. Once is enough: an open page follows every change. If "opened" is false, give the user the url.',
     inputSchema: {
@@ -147,7 +144,6 @@ export function createUiTools(
   const showStatus = createPackTool({
     name: 'ui_status',
     title: 'State of the interface',
-    category: CATEGORY,
     description:
       'Tells whether the UI server is running, and its version, base_dir, url, mcp_port and number of sessions.',
     annotations: { readOnlyHint: true, openWorldHint: false },
@@ -167,7 +163,6 @@ export function createUiTools(
   const install = createPackTool<{ force?: boolean }>({
     name: 'ui_install',
     title: 'Install the interface kit',
-    category: CATEGORY,
     description:
       'Installs the bundled skill, guide, examples, ready-made views (table, charts, figures) and scripts into base_dir. Keeps files that are newer or that the user edited. Returns what it installed and skipped, and suggestions.',
     inputSchema: {
@@ -196,7 +191,6 @@ export function createUiTools(
   const theme = createPackTool<Omit<UiOperations['theme']['params'], 'session'> & { session?: string }>({
     name: 'ui_theme',
     title: 'Themes of the interface',
-    category: CATEGORY,
     description:
       'Tells about themes. "list": the themes, with their accent colours. "classes": the CSS classes to use in views. "audit": which classes in an app\'s views are undocumented, and which documented ones it does not use. To change the theme, run ui.theme("name") with ui_run.',
     inputSchema: {
@@ -218,5 +212,5 @@ export function createUiTools(
       router.send({ kind: 'theme', ...callerOf(context), action, theme, app, session }),
   });
 
-  return [configure, run, open, showStatus, install, theme];
+  return [configure, run, open, showStatus, install, theme].map((tool) => ({ ...tool, category: CATEGORY }));
 }

@@ -1,70 +1,59 @@
-import type { Context } from 'hono';
 import { isJsonObject, type JsonObject } from '../../../core/json.js';
-import type { Principal } from '../../auth/principal.js';
 import type { View } from '../../catalog/view.js';
-import type { Streams } from '../../http/streams.js';
+import type { EventStream } from '../../http/event-stream.js';
 import { settlesWithin } from '../../kernel/timing.js';
 import { objectAt, type Request } from '../../protocol/messages.js';
 import { LIST_KINDS, listChangedMethod, META } from '../../protocol/revisions.js';
-import type { Runtime } from '../../runtime.js';
 import { encode, encodeNotification, errorResponse, toModernAnswer } from '../answers.js';
 import { ChangeFeed, MAX_SUBSCRIPTIONS } from '../change-feed.js';
 import { invalidParams } from '../methods.js';
 
-/** Modern clients' `subscriptions/listen` streams. */
-export class Subscriptions {
-  /** Each ends one open stream with its request's result. */
-  private readonly closers = new Set<() => void>();
+/**
+ * Answers a modern client's `subscriptions/listen`. While the stream is open, `closers` holds a function that ends it
+ * with the request's result.
+ */
+export async function openSubscription(
+  view: View,
+  { id, method, params }: Request,
+  { openStream, waitMs, closers }: { openStream(): EventStream; waitMs: number; closers: Set<() => void> },
+): Promise<Response> {
+  const filter = params?.notifications;
+  const uris: unknown = (isJsonObject(filter) && filter.resourceSubscriptions) || [];
+  const isValid =
+    Array.isArray(uris) && uris.length <= MAX_SUBSCRIPTIONS && uris.every((uri) => typeof uri === 'string');
+  if (!isJsonObject(filter) || !isValid) {
+    const message = `"notifications" must be a filter, with at most ${MAX_SUBSCRIPTIONS} URIs.`;
+    return errorResponse(400, invalidParams(message), id);
+  }
+  const kinds = LIST_KINDS.filter((kind) => filter[`${kind}ListChanged`] === true);
+  const stream = openStream();
+  const withSubscriptionId = (name: string, fields: JsonObject): string =>
+    encodeNotification(name, { ...fields, _meta: { ...objectAt(fields, '_meta'), [META.subscriptionId]: id } });
 
-  constructor(
-    private readonly runtime: Pick<Runtime, 'config'>,
-    private readonly streams: Streams,
-  ) {}
-
-  async open(c: Context, principal: Principal, view: View, { id, method, params }: Request): Promise<Response> {
-    const filter = params?.notifications;
-    const uris: unknown = (isJsonObject(filter) && filter.resourceSubscriptions) || [];
-    const isValid =
-      Array.isArray(uris) && uris.length <= MAX_SUBSCRIPTIONS && uris.every((uri) => typeof uri === 'string');
-    if (!isJsonObject(filter) || !isValid) {
-      const message = `"notifications" must be a filter, with at most ${MAX_SUBSCRIPTIONS} URIs.`;
-      return errorResponse(400, invalidParams(message), id);
-    }
-    const kinds = LIST_KINDS.filter((kind) => filter[`${kind}ListChanged`] === true);
-    const stream = this.streams.openLongLived(c, principal);
-    const withSubscriptionId = (name: string, fields: JsonObject): string =>
-      encodeNotification(name, { ...fields, _meta: { ...objectAt(fields, '_meta'), [META.subscriptionId]: id } });
-
-    // Nothing may come before the acknowledgement, and that waits until servers have accepted the subscriptions.
-    let queued: Set<string> | undefined = new Set();
-    const send = (text: string): void => void (queued?.add(text) ?? stream.send('message', text));
-    const feed = new ChangeFeed(view, {
-      listChanged: (kind) => kinds.includes(kind) && send(withSubscriptionId(listChangedMethod(kind), {})),
-      resourceUpdated: (update) => send(withSubscriptionId('notifications/resources/updated', update)),
-    });
-    const result = toModernAnswer(method, { result: { _meta: { [META.subscriptionId]: id } } });
-    const close = (): void => stream.end('message', encode(id, result).toString());
-    this.closers.add(close);
-    stream.onClose(() => {
-      feed.close();
-      this.closers.delete(close);
-    });
-    if (uris.length > 0) {
-      const subscribing = Promise.allSettled(uris.map((uri) => feed.subscribe(uri)));
-      await settlesWithin(subscribing, this.runtime.config.limits.firstListWaitMs);
-      // Those that failed are made again when their server is available.
-      feed.setSubscriptions(uris);
-    }
-
-    const agreed = Object.fromEntries(kinds.map((kind) => [`${kind}ListChanged`, true]));
-    const notifications = uris.length > 0 ? { ...agreed, resourceSubscriptions: uris } : agreed;
-    for (const text of [withSubscriptionId('notifications/subscriptions/acknowledged', { notifications }), ...queued])
-      stream.send('message', text);
-    queued = undefined;
-    return stream.toResponse();
+  // Nothing may come before the acknowledgement, and that waits until servers have accepted the subscriptions.
+  let queued: Set<string> | undefined = new Set();
+  const send = (text: string): void => void (queued?.add(text) ?? stream.send('message', text));
+  const feed = new ChangeFeed(view, {
+    listChanged: (kind) => kinds.includes(kind) && send(withSubscriptionId(listChangedMethod(kind), {})),
+    resourceUpdated: (update) => send(withSubscriptionId('notifications/resources/updated', update)),
+  });
+  const result = toModernAnswer(method, { result: { _meta: { [META.subscriptionId]: id } } });
+  const close = (): void => stream.end('message', encode(id, result).toString());
+  closers.add(close);
+  stream.onClose(() => {
+    feed.close();
+    closers.delete(close);
+  });
+  if (uris.length > 0) {
+    await settlesWithin(Promise.allSettled(uris.map((uri) => feed.subscribe(uri))), waitMs);
+    // Those that failed are made again when their server is available.
+    feed.setSubscriptions(uris);
   }
 
-  close(): void {
-    for (const close of this.closers) close();
-  }
+  const agreed = Object.fromEntries(kinds.map((kind) => [`${kind}ListChanged`, true]));
+  const notifications = uris.length > 0 ? { ...agreed, resourceSubscriptions: uris } : agreed;
+  for (const text of [withSubscriptionId('notifications/subscriptions/acknowledged', { notifications }), ...queued])
+    stream.send('message', text);
+  queued = undefined;
+  return stream.toResponse();
 }

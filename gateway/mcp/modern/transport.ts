@@ -15,7 +15,7 @@ import { invalidParams, type Methods, MODERN_CAPABILITIES } from '../methods.js'
 import { PendingResponse } from '../pending-response.js';
 import { FIND_TOOLS, innerCall } from '../search-tools.js';
 import { isParkedState, ModernCall, respond } from './modern-call.js';
-import { Subscriptions } from './subscriptions.js';
+import { openSubscription } from './subscriptions.js';
 
 export const DISCOVER_RESULT = { supportedVersions: [MODERN_VERSION], capabilities: MODERN_CAPABILITIES };
 const UNKNOWN_STATE = 'The requestState is unknown or has expired. Make the request again without it.';
@@ -51,15 +51,13 @@ async function checkParamHeaders(headers: Headers, view: View, params: JsonObjec
 export class ModernTransport {
   /** By `requestState`. */
   readonly parked = new Map<string, ModernCall>();
-  private readonly subscriptions: Subscriptions;
+  private readonly subscriptionClosers = new Set<() => void>();
 
   constructor(
     private readonly runtime: Pick<Runtime, 'config'>,
     private readonly streams: Streams,
     private readonly methods: Methods,
-  ) {
-    this.subscriptions = new Subscriptions(runtime, streams);
-  }
+  ) {}
 
   async handlePost(c: Context, principal: Principal, view: View, request: Request): Promise<Response> {
     const { id, method } = request;
@@ -69,7 +67,13 @@ export class ModernTransport {
     if (error) return errorResponse(400, error, id);
     const meta = objectAt(params, '_meta');
     view.connectedClient?.introduce(nameInClientInfo(meta[META.clientInfo]), objectAt(meta, META.capabilities));
-    if (method === 'subscriptions/listen') return this.subscriptions.open(c, principal, view, request);
+    if (method === 'subscriptions/listen') {
+      return openSubscription(view, request, {
+        openStream: () => this.streams.openLongLived(c, principal),
+        waitMs: this.runtime.config.limits.firstListWaitMs,
+        closers: this.subscriptionClosers,
+      });
+    }
     const mismatch = method === 'tools/call' && (await checkParamHeaders(headers, view, params));
     if (mismatch) return errorResponse(400, errorReply(RPC_CODES.headerMismatch, mismatch), id);
 
@@ -90,7 +94,7 @@ export class ModernTransport {
   /** No client can come back for a parked call once the gateway is closing. */
   stop(): void {
     for (const call of this.parked.values()) call.abort();
-    this.subscriptions.close();
+    for (const close of this.subscriptionClosers) close();
   }
 
   /** Continues the parked call that a retry names, and resolves to it. Otherwise answers the retry with an error. */

@@ -64,8 +64,7 @@ export class TabDirectory {
   }
 
   find(publisher: Publisher, id: string): Tab | undefined {
-    const key = keyOf(publisher, id);
-    return [...(this.sitesByUser.get(publisher.user)?.values() ?? [])].find(({ tabs }) => tabs.has(key))?.tabs.get(key);
+    return this.tabsOf(publisher.user).find((tab) => tab.id === id && tab.origin === publisher.origin);
   }
 
   /** For tabs on this replica's streams. Resolves once every replica has applied the change. */

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { asText, isJsonObject } from '../../../../core/json.js';
 import { messageOf } from '../../../kernel/errors.js';
+import { parseJsonObject } from '../../../kernel/read-body.js';
 import { IMPLEMENTATION } from '../../../kernel/version.js';
 import { readBundle } from './bundle.js';
 import type { Folder } from './folder.js';
@@ -30,12 +31,8 @@ export function isNewer(version: string, than: string): boolean {
 
 /** Without a manifest that can be read, every file that differs counts as the user's. */
 async function readManifest(base: Folder): Promise<Manifest> {
-  try {
-    const { files } = JSON.parse((await base.read(MANIFEST_FILE)) ?? '');
-    return isJsonObject(files) ? (files as Manifest) : {};
-  } catch {
-    return {};
-  }
+  const files = parseJsonObject(await base.read(MANIFEST_FILE).catch(() => undefined))?.files;
+  return isJsonObject(files) ? (files as Manifest) : {};
 }
 
 const UP_TO_DATE = 'up to date';

@@ -10,7 +10,7 @@ import { createRedactor } from '../redaction.js';
 import { Connector } from '../session/connector.js';
 import { CHECK_HEADERS_ADVICE } from '../transports/http-failures.js';
 import type { AccountServer } from './account-server.js';
-import { AuthenticatedSender } from './authenticated-sender.js';
+import { createAuthenticatedSender } from './authenticated-sender.js';
 import { type Credential, listingKey } from './records.js';
 import { TokenRefresher } from './token-refresher.js';
 import { fillUserHeaders } from './user-headers.js';
@@ -50,7 +50,7 @@ export class Account {
     const baseline = new Baseline(runtime, sourceKey, user, config.onToolChange);
     this.lists = new ListCache(runtime, serverGroupId(ref.name), config, this.storage, baseline);
     const headers = server.hasUserHeaders ? fillUserHeaders(config.headers, caller) : {};
-    const connector = new Connector(runtime, config, new AuthenticatedSender(server, headers, this.tokens));
+    const connector = new Connector(runtime, config, createAuthenticatedSender(server, headers, this.tokens));
     this.connection = new ServerConnection(runtime, connector, {
       soleUser: user,
       isMain: true,

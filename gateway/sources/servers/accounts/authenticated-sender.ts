@@ -1,5 +1,5 @@
 import { GatewayError, messageOf } from '../../../kernel/errors.js';
-import type { Abort, HttpRequest, Sender } from '../transports/http-client.js';
+import type { Abort, Sender } from '../transports/http-client.js';
 import { HttpStatusError } from '../transports/http-failures.js';
 import type { HttpResponse } from '../transports/http-response.js';
 import type { AccountServer } from './account-server.js';
@@ -7,20 +7,13 @@ import type { TokenRefresher } from './token-refresher.js';
 import { credentialHeader } from './user-headers.js';
 
 /** Adds one user's credential to requests. After a 401 the request has not run, so it is retried with a new token. */
-export class AuthenticatedSender implements Sender {
-  constructor(
-    private readonly server: AccountServer,
-    private readonly userHeaders: Record<string, string>,
-    private readonly tokens: TokenRefresher | undefined,
-  ) {}
-
-  send(
-    request: HttpRequest,
-    onResponse: (response: HttpResponse) => void,
-    onError: (error: GatewayError) => void,
-  ): Abort {
-    const { server, tokens } = this;
-    const privateHeaders = { ...request.privateHeaders, ...this.userHeaders };
+export function createAuthenticatedSender(
+  server: AccountServer,
+  userHeaders: Record<string, string>,
+  tokens: TokenRefresher | undefined,
+): Sender {
+  const send: Sender['send'] = (request, onResponse, onError) => {
+    const privateHeaders = { ...request.privateHeaders, ...userHeaders };
     if (!tokens) return server.http.send({ ...request, privateHeaders }, onResponse, onError);
 
     let isAborted = false;
@@ -50,5 +43,6 @@ export class AuthenticatedSender implements Sender {
       isAborted = true;
       abort?.();
     };
-  }
+  };
+  return { send };
 }

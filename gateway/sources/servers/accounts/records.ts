@@ -42,6 +42,7 @@ interface Records {
   client: { issuer: string; client: OAuthClientInformationMixed; redirectUri?: string; registeredAt?: number };
 }
 
+export type Versioned<Value> = { readonly value: Value; readonly version: number };
 export type WithStore = Pick<Runtime, 'store'>;
 type WithStoreAndBus = Pick<Runtime, 'store' | 'bus'>;
 
@@ -61,7 +62,7 @@ export class VaultRecord<Kind extends keyof Records> {
     this.key = JSON.stringify([kind, ref.owner, ref.name]);
   }
 
-  async read(): Promise<{ value: Records[Kind]; version: number } | undefined> {
+  async read(): Promise<Versioned<Records[Kind]> | undefined> {
     const entry = await this.runtime.store.vault.read(this.owner, this.key);
     if (entry?.value.address !== this.ref.address) return undefined;
     return { value: entry.value as unknown as Records[Kind], version: entry.version };

@@ -2,16 +2,10 @@ import { messageOf } from '../../../kernel/errors.js';
 import { RetryTimer } from '../retry-timer.js';
 import type { AccountServer } from './account-server.js';
 import { joinScopes } from './challenge.js';
-import { type Credential, publishCredentialChange, VaultRecord } from './records.js';
+import { type Credential, publishCredentialChange, VaultRecord, type Versioned } from './records.js';
 
 /** A server that refuses a token which has just been issued would refuse the next one too. */
 const PAUSE_AFTER_REFUSAL_MS = 30_000;
-
-interface UnsavedRefresh {
-  readonly value: Credential;
-  /** Of the record that it replaces. */
-  readonly version: number;
-}
 
 /** Keeps one sign-in's token fresh. It never hands out the token of another sign-in. */
 export class TokenRefresher {
@@ -19,8 +13,8 @@ export class TokenRefresher {
   private refreshing?: Promise<string | undefined>;
   private pausedUntil = 0;
   private isClosed = false;
-  /** A refresh that could not be saved. Its refresh token may be the only one that still works. */
-  private unsaved?: UnsavedRefresh;
+  /** A refresh that could not be saved, with the version that it replaces. No other refresh token may still work. */
+  private unsaved?: Versioned<Credential>;
   /** Until it is saved, other replicas have only the spent refresh token, so saving does not wait for the next call. */
   private readonly saveRetries = new RetryTimer(() => void this.saveAgain().catch(() => {}));
 
@@ -111,7 +105,7 @@ export class TokenRefresher {
     return this.save(this.unsaved);
   }
 
-  private async save({ value, version }: UnsavedRefresh): Promise<Credential | undefined> {
+  private async save({ value, version }: Versioned<Credential>): Promise<Credential | undefined> {
     const isSaved = await this.record.write(value, { ifVersion: version }).catch((error: unknown) => {
       if (!this.isClosed) this.saveRetries.noteFailure();
       throw error;

@@ -7,8 +7,9 @@ import { oversized } from './transport.js';
 
 const UTF8 = new TextDecoder();
 
+/** False for a failure, whatever its type. */
 export function isEventStream(response: HttpResponse): boolean {
-  return response.headers.get('content-type')?.toLowerCase().startsWith('text/event-stream') ?? false;
+  return isSuccess(response) && /^text\/event-stream/i.test(response.headers.get('content-type') ?? '');
 }
 
 export function isSuccess({ statusCode }: HttpResponse): boolean {

@@ -24,7 +24,7 @@ export class HttpResponse {
   /** By name, in lower case. */
   readonly headers: ReadonlyMap<string, string>;
   private reader?: BodyReader;
-  private early?: Buffer[];
+  private readonly early: Buffer[] = [];
   private ending?: { error?: GatewayError };
 
   constructor(
@@ -36,8 +36,7 @@ export class HttpResponse {
   }
 
   read(reader: BodyReader): void {
-    for (const chunk of this.early ?? []) reader.onData(chunk);
-    this.early = undefined;
+    for (const chunk of this.early.splice(0)) reader.onData(chunk);
     this.reader = reader;
     if (this.ending) reader.onEnd(this.ending.error);
   }
@@ -48,14 +47,12 @@ export class HttpResponse {
   }
 
   push(chunk: Buffer): void {
-    if (this.ending) return;
     if (this.reader) this.reader.onData(chunk);
-    else if (this.early) this.early.push(chunk);
-    else this.early = [chunk];
+    else this.early.push(chunk);
   }
 
+  /** Called once, after the last `push`. */
   end(error?: GatewayError): void {
-    if (this.ending) return;
     this.ending = { error };
     this.reader?.onEnd(error);
   }

@@ -74,7 +74,7 @@ export class HttpSseTransport implements Transport {
 
   private read(response: HttpResponse, resolvePostUrl: (postUrl: URL) => void): void {
     const { url, maxBytes } = this.endpoint;
-    if (!isSuccess(response) || !isEventStream(response)) {
+    if (!isEventStream(response)) {
       response.destroy();
       const notMcp = new GatewayError('upstream_failed', "The server's answer is not MCP. Check its URL.");
       this.events.onClosed(isSuccess(response) ? notMcp : explainStatus(response));

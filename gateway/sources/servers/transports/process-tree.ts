@@ -9,10 +9,10 @@ const AFTER_END_OF_INPUT_MS = 500;
 const AFTER_SIGTERM_MS = 2000;
 const POLL_MS = 25;
 
-interface Process {
-  readonly id: number;
-  readonly parent: number;
-  readonly group: number;
+type Process = Readonly<Record<'id' | 'parent' | 'group', number>>;
+
+function toProcess([id, parent, group]: readonly unknown[]): Process {
+  return { id: Number(id), parent: Number(parent), group: Number(group) };
 }
 
 function readLinuxProcess(id: string): Process[] {
@@ -20,7 +20,7 @@ function readLinuxProcess(id: string): Process[] {
     const stat = readFileSync(`/proc/${id}/stat`, 'latin1');
     // The name before them is in brackets, and may hold spaces.
     const [state, parent, group] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-    return state === 'Z' ? [] : [{ id: Number(id), parent: Number(parent), group: Number(group) }];
+    return state === 'Z' ? [] : [toProcess([id, parent, group])];
   } catch {
     return [];
   }
@@ -32,11 +32,7 @@ async function listProcesses(): Promise<Process[]> {
     return readdirSync('/proc').flatMap((name) => (/^\d+$/.test(name) ? readLinuxProcess(name) : []));
   }
   const { stdout } = await run('ps', ['-A', '-o', 'pid=,ppid=,pgid=']);
-  return [...stdout.matchAll(/(\d+) +(\d+) +(\d+)/g)].map(([, id, parent, group]) => ({
-    id: Number(id),
-    parent: Number(parent),
-    group: Number(group),
-  }));
+  return [...stdout.matchAll(/(\d+) +(\d+) +(\d+)/g)].map((match) => toProcess(match.slice(1)));
 }
 
 /** A command leads a process group, but what it starts (a browser, say) may lead one of its own. */

@@ -42,7 +42,7 @@ export class StreamableHttpTransport implements Transport {
     const onResponse = (response: HttpResponse): void => {
       const sessionId = request.method === 'initialize' && response.headers.get('mcp-session-id');
       if (typeof sessionId === 'string') this.sessionHeaders['mcp-session-id'] = sessionId;
-      if (isSuccess(response) && isEventStream(response)) this.readStream(id, response);
+      if (isEventStream(response)) this.readStream(id, response);
       else this.readWhole(id, response);
     };
     const allHeaders = { ...POST_HEADERS, ...headers, ...traceHeaders(request.params) };
@@ -63,7 +63,7 @@ export class StreamableHttpTransport implements Transport {
     const { http, maxBytes } = this.endpoint;
     return new Promise((resolve) => {
       const onResponse = (response: HttpResponse): void => {
-        if (!isSuccess(response) || !isEventStream(response)) {
+        if (!isEventStream(response)) {
           response.destroy();
           // 409 is a server that has not yet noticed that the last stream is gone.
           resolve(response.statusCode >= 500 || response.statusCode === 409 || response.statusCode === 429);
@@ -121,9 +121,7 @@ export class StreamableHttpTransport implements Transport {
     return refusal;
   }
 
-  private readStream(id: number, response: HttpResponse, resumeFrom?: string, resumeMs = DEFAULT_RESUME_MS): void {
-    let lastEventId = resumeFrom;
-    let waitMs = resumeMs;
+  private readStream(id: number, response: HttpResponse, lastEventId?: string, waitMs = DEFAULT_RESUME_MS): void {
     let isAnswered = false;
     let lingering: NodeJS.Timeout | undefined;
     const events: TransportEvents = {
@@ -156,7 +154,7 @@ export class StreamableHttpTransport implements Transport {
   private resume(id: number, lastEventId: string, waitMs: number): void {
     const request = this.toRequest('GET', { ...STREAM_HEADERS, 'last-event-id': lastEventId });
     const onResponse = (response: HttpResponse): void => {
-      if (isSuccess(response) && isEventStream(response)) this.readStream(id, response, lastEventId, waitMs);
+      if (isEventStream(response)) this.readStream(id, response, lastEventId, waitMs);
       else {
         response.destroy();
         this.end(id);

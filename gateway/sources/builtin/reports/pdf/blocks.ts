@@ -2,7 +2,7 @@ import type { MarkedToken, Token, Tokens } from 'marked';
 import { Refusal } from '../../../../kernel/threads/answer-job.js';
 import type { Line, LineWrapper } from './lines.js';
 import { COLOURS, lineHeightOf, type PageCursor } from './page-cursor.js';
-import { type Span, spansOf, textOfHtml } from './spans.js';
+import { type Span, spansOf, textOf, textOfHtml } from './spans.js';
 import { printTable } from './table.js';
 
 const SIZE = 10;
@@ -73,7 +73,7 @@ export class BlockPrinter {
     const spans = spansOf(tokens, { isBold: true });
     this.addGap(size * 0.6, frame);
     this.cursor.ensureSpace(lineHeightOf(size) + AFTER_HEADING);
-    if (depth <= 2) this.document.outline.addItem(spans.map(({ text }) => text).join(''));
+    if (depth <= 2) this.document.outline.addItem(textOf(spans));
     this.printText(spans, size, frame);
     this.cursor.y -= GAP / 2;
   }

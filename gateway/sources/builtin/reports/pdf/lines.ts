@@ -1,6 +1,6 @@
 import { LineBreaker } from 'linebreak';
 import type { FontChooser } from './fonts.js';
-import type { Span, Style } from './spans.js';
+import { type Span, type Style, textOf } from './spans.js';
 
 /** Soft hyphens, direction marks, emoji selectors and the like. The joiners stay, because they change letters' forms. */
 const INVISIBLE = /(?![\u200c\u200d])\p{Default_Ignorable_Code_Point}/gu;
@@ -73,7 +73,7 @@ export class LineWrapper {
         .replaceAll('\t', '    ')
         .normalize(),
     }));
-    const whole = spans.map(({ text }) => text).join('');
+    const whole = textOf(spans);
     const breaker = new LineBreaker(whole);
     let [at, index, spanStart] = [0, 0, 0];
     for (let next = breaker.nextBreak(); next; next = breaker.nextBreak()) {

@@ -35,6 +35,8 @@ export function textOfHtml(html: string): string {
   return html.replace(/<!--[\s\S]*?(-->|$)/g, (comment, end) => (end ? '' : comment)).replace(/<br ?\/?>/gi, '\n');
 }
 
+export const textOf = (spans: readonly Span[]): string => spans.map(({ text }) => text).join('');
+
 export function spansOf(tokens: readonly Token[], style: Style = {}): Span[] {
   return (tokens as MarkedToken[]).flatMap((token): Span[] => {
     switch (token.type) {

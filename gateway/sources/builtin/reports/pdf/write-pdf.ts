@@ -6,7 +6,7 @@ import { FontChooser } from './fonts.js';
 import { type Line, LineWrapper } from './lines.js';
 import { COLOURS, MARGIN, PageCursor } from './page-cursor.js';
 import { readMarkdown } from './read-markdown.js';
-import { spansOf } from './spans.js';
+import { spansOf, textOf } from './spans.js';
 
 const FOOTER_SIZE = 8;
 
@@ -32,11 +32,7 @@ export interface Pdf {
 export async function writePdf({ markdown, title: givenTitle, pageSize, fonts }: PdfJob): Promise<Pdf> {
   const tokens = readMarkdown(markdown);
   const heading = tokens.find((token): token is Tokens.Heading => token.type === 'heading');
-  const title =
-    givenTitle?.trim() ||
-    spansOf(heading?.tokens ?? [])
-      .map(({ text }) => text)
-      .join('');
+  const title = givenTitle?.trim() || textOf(spansOf(heading?.tokens ?? []));
   if (givenTitle?.trim() && heading?.depth !== 1) {
     const text = { type: 'escape', raw: title, text: title };
     tokens.unshift({ ...text, type: 'heading', depth: 1, tokens: [text] });

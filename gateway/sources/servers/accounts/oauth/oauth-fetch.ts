@@ -1,9 +1,9 @@
 import type { FetchLike } from '@modelcontextprotocol/client';
 import { GatewayError } from '../../../../kernel/errors.js';
-import { describeDuration } from '../../../../kernel/timing.js';
+import { describeDuration, withTimeout } from '../../../../kernel/timing.js';
 import { IMPLEMENTATION } from '../../../../kernel/version.js';
 import { readText } from '../../transports/http-bodies.js';
-import type { Sender } from '../../transports/http-client.js';
+import type { Abort, HttpRequest, Sender } from '../../transports/http-client.js';
 import type { HttpResponse } from '../../transports/http-response.js';
 
 const MAX_BYTES = 256 * 1024;
@@ -22,38 +22,29 @@ function toResponse({ statusCode, headers }: HttpResponse, text: string): Respon
  */
 export function createOAuthFetch(http: Sender, connectTimeoutMs: number): FetchLike {
   const timeoutMs = Math.min(LONGEST_WAIT_MS, connectTimeoutMs);
-  return (address, init = {}) =>
-    new Promise((resolve, reject) => {
-      const url = new URL(address);
-      // The SDK ignores any failure but a TypeError, and would go on to guess other addresses.
-      const fail = (cause: GatewayError): void => {
-        clearTimeout(timer);
-        reject(new TypeError('The request failed.', { cause }));
-      };
-      const timer = setTimeout(() => {
-        fail(new GatewayError('upstream_timeout', `There was no answer in ${describeDuration(timeoutMs)}.`));
-        abort();
-      }, timeoutMs);
-      const onResponse = (response: HttpResponse): void => {
-        const onText = (text: string): void => {
-          clearTimeout(timer);
-          resolve(toResponse(response, text));
-        };
-        const tooLarge = new GatewayError('upstream_failed', `An answer is larger than ${MAX_BYTES} bytes.`);
-        readText(response, MAX_BYTES, onText, (error) => fail(error.code === 'upstream_failed' ? tooLarge : error));
-      };
-      const headers = Object.fromEntries(new Headers(init.headers));
-      const abort = http.send(
-        {
-          url,
-          method: init.method === 'POST' ? 'POST' : 'GET',
-          headers: { accept: 'application/json', 'user-agent': `toolbay/${IMPLEMENTATION.version}`, ...headers },
-          privateHeaders: {},
-          body: init.body?.toString(),
-          keepsRedirects: true,
-        },
-        onResponse,
-        fail,
-      );
+  const tooLate = new GatewayError('upstream_timeout', `There was no answer in ${describeDuration(timeoutMs)}.`);
+  const tooLarge = new GatewayError('upstream_failed', `An answer is larger than ${MAX_BYTES} bytes.`);
+  return async (address, init = {}) => {
+    const headers = Object.fromEntries(new Headers(init.headers));
+    const request: HttpRequest = {
+      url: new URL(address),
+      method: init.method === 'POST' ? 'POST' : 'GET',
+      headers: { accept: 'application/json', 'user-agent': `toolbay/${IMPLEMENTATION.version}`, ...headers },
+      privateHeaders: {},
+      body: init.body?.toString(),
+      keepsRedirects: true,
+    };
+    let abort: Abort;
+    const answer = new Promise<Response>((resolve, reject) => {
+      const onError = (error: GatewayError): void => reject(error.code === 'upstream_failed' ? tooLarge : error);
+      const onResponse = (response: HttpResponse): void =>
+        readText(response, MAX_BYTES, (text) => resolve(toResponse(response, text)), onError);
+      abort = http.send(request, onResponse, reject);
     });
+    return withTimeout(answer, timeoutMs, () => tooLate).catch((cause: unknown) => {
+      abort();
+      // The SDK ignores any failure but a TypeError, and would go on to guess other addresses.
+      throw new TypeError('The request failed.', { cause });
+    });
+  };
 }
