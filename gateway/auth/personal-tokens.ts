@@ -17,6 +17,8 @@ interface TokenRequest extends Caller {
   expiresAt?: number;
 }
 
+type NewToken = { token: string; info: TokenInfo };
+
 /** A token has 256 random bits, so a quick hash protects it as well as a slow one would. */
 function hashOf(token: string): string {
   return createHash('sha256').update(token).digest('hex');
@@ -37,10 +39,7 @@ export function describeToken(record: TokenRecord): TokenInfo {
   };
 }
 
-export async function createPersonalToken(
-  store: Store,
-  request: TokenRequest,
-): Promise<{ token: string; info: TokenInfo }> {
+export async function createPersonalToken(store: Store, request: TokenRequest): Promise<NewToken> {
   if (!isIdentifier(request.user) || (request.org !== undefined && !isIdentifier(request.org))) {
     throw new GatewayError('malformed', `A user or org id is 1 to ${MAX_ID_LENGTH} printable characters.`);
   }
@@ -72,7 +71,7 @@ export async function createOwnToken(
   store: Store,
   creator: Principal,
   request: Pick<TokenRequest, 'name' | 'scopes' | 'profile' | 'expiresAt'>,
-): Promise<{ token: string; info: TokenInfo }> {
+): Promise<NewToken> {
   const scopes = request.scopes ?? DEFAULT_TOKEN_SCOPES;
   const missing = scopes.find((scope) => !creator.scopes.includes(scope));
   if (missing) {

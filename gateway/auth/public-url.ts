@@ -34,12 +34,8 @@ function mountPath(c: Context, url: URL): string {
 }
 
 /** With a local key: where sign-in links lead, and so where a browser has its session. */
-export function signedInUrlOf({
-  localKey,
-  config,
-  listenUrl,
-}: Pick<Runtime, 'config' | 'listenUrl' | 'localKey'>): string | undefined {
-  return localKey && (config.publicUrl ?? listenUrl?.());
+export function signedInUrlOf(runtime: Pick<Runtime, 'config' | 'listenUrl' | 'localKey'>): string | undefined {
+  return runtime.localKey && (runtime.config.publicUrl ?? runtime.listenUrl?.());
 }
 
 /**

@@ -8,7 +8,7 @@ import type { ToolEntry, View } from '../catalog/view.js';
 import type { ToolSearch } from '../features/search/tool-search.js';
 import { toGatewayError } from '../http/problem.js';
 import { GatewayError, quote } from '../kernel/errors.js';
-import { errorReply, objectAt, type Reply, RPC_CODES } from '../protocol/messages.js';
+import { errorReply, invalidParams, objectAt, type Reply, RPC_CODES } from '../protocol/messages.js';
 import { META, SKILLS_EXTENSION, TASKS_EXTENSION } from '../protocol/revisions.js';
 import type { Runtime } from '../runtime.js';
 import type { CallContext, Prompt } from '../sources/source.js';
@@ -38,10 +38,6 @@ export const MODERN_CAPABILITIES = {
 };
 
 const NO_COMPLETIONS: Reply = { result: { completion: { values: [] } } };
-
-export function invalidParams(message: string): Reply {
-  return errorReply(RPC_CODES.invalidParams, message);
-}
 
 export function resourceNotFound(uri: string): Reply {
   return errorReply(RPC_CODES.resourceNotFound, `Resource not found: ${quote(uri)}`, { uri });
@@ -114,15 +110,7 @@ export class Methods {
       case 'tools/call':
         return view.isSearching ? this.callInSearch(view, params, context) : this.callTool(view, params, context);
       case 'tools/list':
-        if (view.isSearching) return this.list(view, params, () => ({ result: { tools: listSearchTools(view) } }));
-        return this.list(view, params, () => ({
-          result: {},
-          serialised: this.toolList.serialise(
-            view,
-            context.client?.takesInputRequired === true,
-            descriptionsWithInstructions(view, context.client?.name),
-          ),
-        }));
+        return this.list(view, params, () => this.listTools(view, context));
       case 'prompts/list':
         return this.list(view, params, () => ({ result: { prompts: listPrompts(view) } }));
       case 'resources/list':
@@ -153,6 +141,12 @@ export class Methods {
     if (cursor) return invalidParams('The cursor is not one that this gateway gave out: its lists have one page.');
     await view.settle('on');
     return build();
+  }
+
+  private listTools(view: View, { client }: CallContext): Answer {
+    if (view.isSearching) return { result: { tools: listSearchTools(view) } };
+    const descriptions = descriptionsWithInstructions(view, client?.name);
+    return { result: {}, serialised: this.toolList.serialise(view, client?.takesInputRequired === true, descriptions) };
   }
 
   private async callTool(view: View, params: JsonObject, context: CallContext): Promise<Answer> {

@@ -5,7 +5,7 @@ import { filesOfSkill } from '../catalog/resource-index.js';
 import { qualify, type Route, routeResource } from '../catalog/resources.js';
 import type { View } from '../catalog/view.js';
 import { quote } from '../kernel/errors.js';
-import { errorReply, type Reply, RPC_CODES } from '../protocol/messages.js';
+import { invalidParams, type Reply } from '../protocol/messages.js';
 import type { CallContext, Source } from '../sources/source.js';
 import { objectsIn } from './links.js';
 
@@ -54,7 +54,7 @@ export async function readSkill(
   const uri = asText(params.uri);
   const route = await view.lookUp(() => (method === 'skills/get' ? routeResource : routeFolder)(view, uri));
   if (!route?.source.offering(view.caller.user, view.caller.org).skills)
-    return errorReply(RPC_CODES.invalidParams, `No skill has ${quote(uri)}.`, { uri });
+    return invalidParams(`No skill has ${quote(uri)}.`, { uri });
   const reply = await callPath(new Call(view, method, { ...params, uri: route.uri }, context, () => route));
   const { result } = reply;
   if (!result || route.uri === uri) return reply;

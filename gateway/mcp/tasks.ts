@@ -4,7 +4,7 @@ import { Call, type FinishTask, type Next } from '../calls/call.js';
 import type { ToolEntry, View } from '../catalog/view.js';
 import { quote } from '../kernel/errors.js';
 import { settlesWithin } from '../kernel/timing.js';
-import { errorReply, objectAt, type Reply, RPC_CODES } from '../protocol/messages.js';
+import { errorReply, invalidParams, objectAt, type Reply, RPC_CODES } from '../protocol/messages.js';
 import { RELATED_TASK, TASKS_EXTENSION } from '../protocol/revisions.js';
 import type { CallContext } from '../sources/source.js';
 import { exposeToolResult } from './links.js';
@@ -83,11 +83,10 @@ export class Tasks {
     const id = asText(params.taskId);
     const task = this.tasksOf(view.caller.user).get(id);
     const entry = task?.isModern === isModern(context) ? view.findTool(task.toolName) : undefined;
-    if (!task || entry?.section.source.id !== task.group)
-      return errorReply(RPC_CODES.invalidParams, `There is no task ${quote(id)}.`);
+    if (!task || entry?.section.source.id !== task.group) return invalidParams(`There is no task ${quote(id)}.`);
     // What a tool started can still be stopped once the tool is off.
     if (method !== 'tasks/cancel' && !view.isEnabled(entry.item))
-      return errorReply(RPC_CODES.invalidParams, `The task's tool, ${entry.name}, is switched off.`);
+      return invalidParams(`The task's tool, ${entry.name}, is switched off.`);
 
     const call = new Call(view, method, { ...params, taskId: task.taskId }, context, () => entry.section);
     call.finishTask = task.finish;

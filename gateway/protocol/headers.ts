@@ -97,9 +97,5 @@ export function findParamMismatch(
   params: JsonObject,
   headerParams: readonly HeaderParam[],
 ): string | undefined {
-  for (const { header, path } of headerParams) {
-    const mismatch = findMismatch(read, header, argumentAt(params, path));
-    if (mismatch) return mismatch;
-  }
-  return undefined;
+  return headerParams.map(({ header, path }) => findMismatch(read, header, argumentAt(params, path))).find(Boolean);
 }

@@ -72,6 +72,10 @@ export function errorReply(code: number, message: string, data?: unknown): Reply
   return { error: data === undefined ? { code, message } : { code, message, data } };
 }
 
+export function invalidParams(message: string, data?: unknown): Reply {
+  return errorReply(RPC_CODES.invalidParams, message, data);
+}
+
 export function toResponse(id: RequestId | null, reply: Reply): Response {
   return { jsonrpc: '2.0', id, ...reply };
 }

@@ -4,11 +4,11 @@ import { nameInClientInfo } from '../../calls/client-name.js';
 import type { View } from '../../catalog/view.js';
 import { IMPLEMENTATION } from '../../kernel/version.js';
 import { stringifyJson } from '../../protocol/json.js';
-import { objectAt, type Reply } from '../../protocol/messages.js';
+import { invalidParams, objectAt, type Reply } from '../../protocol/messages.js';
 import { LEGACY_VERSIONS, LOG_LEVELS, NEWEST_LEGACY_VERSION } from '../../protocol/revisions.js';
 import type { SessionState } from '../../store/schema.js';
 import { instructionsOf } from '../instructions.js';
-import { invalidParams, LEGACY_CAPABILITIES } from '../methods.js';
+import { LEGACY_CAPABILITIES } from '../methods.js';
 import type { ClientSession } from './client-session.js';
 import type { ClientSessions } from './client-sessions.js';
 

@@ -2,11 +2,10 @@ import { isJsonObject, type JsonObject } from '../../../core/json.js';
 import type { View } from '../../catalog/view.js';
 import type { EventStream } from '../../http/event-stream.js';
 import { settlesWithin } from '../../kernel/timing.js';
-import { objectAt, type Request } from '../../protocol/messages.js';
+import { invalidParams, objectAt, type Request } from '../../protocol/messages.js';
 import { LIST_KINDS, listChangedMethod, META } from '../../protocol/revisions.js';
 import { encode, encodeNotification, errorResponse, toModernAnswer } from '../answers.js';
 import { ChangeFeed, MAX_SUBSCRIPTIONS } from '../change-feed.js';
-import { invalidParams } from '../methods.js';
 
 /**
  * Answers a modern client's `subscriptions/listen`. While the stream is open, `closers` holds a function that ends it

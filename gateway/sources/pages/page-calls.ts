@@ -27,8 +27,7 @@ interface PageCall {
   waiting?: {
     readonly context: CallContext;
     readonly timeout: NodeJS.Timeout;
-    resolve(reply: Reply): void;
-    reject(error: GatewayError): void;
+    settle(outcome: Reply | GatewayError): void;
   };
 }
 
@@ -68,7 +67,13 @@ export class PageCalls {
         const message = `${nameOf(tab)} gave no answer for ${describeDuration(callTimeoutMs)}.`;
         this.abandon(call, new GatewayError('upstream_timeout', message));
       }, callTimeoutMs);
-      call.waiting = { context, timeout, resolve, reject };
+      const settle = (outcome: Reply | GatewayError): void => {
+        call.waiting = undefined;
+        clearTimeout(timeout);
+        if (outcome instanceof GatewayError) reject(outcome);
+        else resolve(outcome);
+      };
+      call.waiting = { context, timeout, settle };
       this.byId.set(id, call);
       context.cancellation.onCancel(() => this.abandon(call, cancelledError()));
       if (call.waiting) void this.deliver(call);
@@ -106,7 +111,7 @@ export class PageCalls {
     if (!call || !isSamePublisher(call.tab, publisher)) return false;
     if ('result' in message) {
       this.byId.delete(call.id);
-      this.settle(call, checkResult(message.result));
+      call.waiting?.settle(checkResult(message.result));
     } else {
       call.waiting?.timeout.refresh();
       call.waiting?.context.progress({ ...message.progress });
@@ -114,18 +119,10 @@ export class PageCalls {
     return true;
   }
 
-  private settle(call: PageCall, outcome: Reply | GatewayError): void {
-    const { waiting } = call;
-    call.waiting = undefined;
-    clearTimeout(waiting?.timeout);
-    if (outcome instanceof GatewayError) waiting?.reject(outcome);
-    else waiting?.resolve(outcome);
-  }
-
   /** The call is kept for a while, so that a tab which is between two streams still gets the cancellation. */
   private abandon(call: PageCall, error: GatewayError): void {
     if (!call.waiting) return;
-    this.settle(call, error);
+    call.waiting.settle(error);
     const sent: PageEvents['cancel'] = { id: call.id, tab: call.tab.id };
     call.pending = { event: 'cancel', data: JSON.stringify(sent) };
     setTimeout(() => this.byId.delete(call.id), HANDOVER_MS).unref();

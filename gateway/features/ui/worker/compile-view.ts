@@ -1,4 +1,4 @@
-import { defaultTreeAdapter, type DefaultTreeAdapterTypes as Html, parseFragment } from 'parse5';
+import { type DefaultTreeAdapterTypes as Html, parseFragment } from 'parse5';
 import { findAttributeFault, findCssFault, findTagFault, findValueFault } from '../../../../core/view-rules.js';
 import {
   type TextParts,
@@ -8,6 +8,7 @@ import {
   type ViewNode,
   type ViewTemplate,
 } from '../../../../core/view-wire.js';
+import { attributeOf, checkingDepth, isElement } from '../../../kernel/html-tree.js';
 import { UI_LIMITS } from '../limits.js';
 
 /** The Lua expression or action behind one slot of a template. */
@@ -57,9 +58,6 @@ const EACH = /^\s*(?:([A-Za-z_]\w*)\s*,\s*)?([A-Za-z_]\w*)\s+in\s+(.+)$/s;
 const FORM_CONTROLS = ['input', 'select', 'textarea', 'tool-form'];
 const DIRECTIVES = 'ui-value, ui-action, ui-on-EVENT, ui-class-NAME, ui-if, ui-else, ui-each, ui-view, ui-list, ui-as';
 
-const isElement = (node: Html.Node): node is Html.Element => 'tagName' in node;
-const attributeOf = (element: Html.Element, name: string): string | undefined =>
-  element.attrs.find((attribute) => attribute.name === name)?.value;
 const countLines = (text: string): number => text.split('\n').length - 1;
 
 function lineOf({ sourceCodeLocation: location }: Html.Element, attribute = ''): number {
@@ -72,16 +70,6 @@ function throwIfProblem(line: number, problem: string | undefined): void {
 
 function checkDepth(element: Html.Element, depth: number): void {
   if (depth >= MAX_DEPTH) throw new ViewError(lineOf(element), `elements may be nested ${MAX_DEPTH} deep`);
-}
-
-/** The parser's time grows with the square of the depth, so it is stopped early. */
-function parseShallow(html: string): Html.DocumentFragment {
-  // The parser opens a root element of its own first.
-  let depth = -1;
-  const onItemPush = (element: Html.Element): void => checkDepth(element, depth++);
-  const onItemPop = (): void => void depth--;
-  const treeAdapter = { ...defaultTreeAdapter, onItemPush, onItemPop };
-  return parseFragment(html, { sourceCodeLocationInfo: true, treeAdapter });
 }
 
 function defaultEventOf(element: Html.Element): ViewEvent {
@@ -97,7 +85,9 @@ class ViewCompiler {
   private readonly styles: string[] = [];
 
   constructor(html: string) {
-    const fragment = parseShallow(this.markExpressions(html));
+    // The parser opens a root element of its own first, so the view's outermost elements are at 2.
+    const treeAdapter = checkingDepth((element, depth) => checkDepth(element, depth - 2));
+    const fragment = parseFragment(this.markExpressions(html), { sourceCodeLocationInfo: true, treeAdapter });
     const whole = this.addPart();
     whole.template.nodes = this.compileNodes(fragment.childNodes, whole, 0);
     if (this.styles.length > 0) whole.template.css = this.styles.join('\n');

@@ -1,6 +1,8 @@
 import { promisify } from 'node:util';
 import { brotliDecompress, unzip } from 'node:zlib';
+import type { GatewayError } from '../../../kernel/errors.js';
 import { describeDuration } from '../../../kernel/timing.js';
+import { readBytes } from '../../servers/transports/http-bodies.js';
 import { HttpClient } from '../../servers/transports/http-client.js';
 
 const MAX_MIB = 5;
@@ -68,16 +70,9 @@ export async function download(url: URL, options: DownloadOptions): Promise<Down
         (response) => {
           const head = { status: response.statusCode, headers: response.headers };
           if (wantsBody?.(head) === false) return resolve({ ...head, body: Buffer.alloc(0) });
-          const chunks: Buffer[] = [];
-          let size = 0;
-          response.read({
-            onData(chunk) {
-              size += chunk.length;
-              if (size > MAX_BYTES) reject(new Error(TOO_LARGE));
-              else chunks.push(chunk);
-            },
-            onEnd: (error) => (error ? reject(error) : resolve({ ...head, body: Buffer.concat(chunks) })),
-          });
+          const fail = (error: GatewayError): void =>
+            reject(error.code === 'upstream_failed' ? new Error(TOO_LARGE) : error);
+          readBytes(response, MAX_BYTES, (body) => resolve({ ...head, body }), fail);
         },
         reject,
       );

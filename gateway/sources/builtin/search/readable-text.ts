@@ -1,4 +1,5 @@
-import { defaultTreeAdapter, parse, type DefaultTreeAdapterTypes as Tree } from 'parse5';
+import { parse, type DefaultTreeAdapterTypes as Tree } from 'parse5';
+import { attributeOf, checkingDepth, isElement } from '../../../kernel/html-tree.js';
 import { Refusal } from '../../../kernel/threads/answer-job.js';
 
 const MAX_DEPTH = 1000;
@@ -13,22 +14,18 @@ const SITE_LAYOUT_TAGS = setOf('header footer aside');
 const PARAGRAPH_TAGS = setOf('p blockquote table dl figure section article main details address fieldset hr');
 const LINE_TAGS = setOf('div dt dd tr caption figcaption summary form header footer aside center legend');
 
-const isElement = (node: Tree.Node): node is Tree.Element => 'tagName' in node;
-const attribute = (element: Tree.Element, name: string): string | undefined =>
-  element.attrs.find((each) => each.name === name)?.value;
-
 function isHidden(element: Tree.Element): boolean {
   return (
-    ![undefined, 'until-found'].includes(attribute(element, 'hidden')) ||
-    attribute(element, 'aria-hidden') === 'true' ||
-    /display\s*:\s*none|visibility\s*:\s*hidden/i.test(attribute(element, 'style') ?? '')
+    ![undefined, 'until-found'].includes(attributeOf(element, 'hidden')) ||
+    attributeOf(element, 'aria-hidden') === 'true' ||
+    /display\s*:\s*none|visibility\s*:\s*hidden/i.test(attributeOf(element, 'style') ?? '')
   );
 }
 
 function isSkipped(element: Tree.Element): boolean {
   // The title of a section that folds, such as a question above its answer.
   const isTitle = element.tagName === 'button' && /^h[1-6]$/.test(element.parentNode?.nodeName ?? '');
-  return (SKIPPED_TAGS.has(element.tagName) && !isTitle) || SKIPPED_ROLES.has(attribute(element, 'role') ?? '');
+  return (SKIPPED_TAGS.has(element.tagName) && !isTitle) || SKIPPED_ROLES.has(attributeOf(element, 'role') ?? '');
 }
 
 function findAll(root: Tree.ParentNode, test: (element: Tree.Element) => boolean): Tree.Element[] {
@@ -46,16 +43,6 @@ function rawText(node: Tree.Node): string {
   const text = node.childNodes.map(rawText).join('');
   // Many highlighters put each line of code in a block, with no line feed.
   return node.tagName === 'div' && !text.endsWith('\n') ? `${text}\n` : text;
-}
-
-/** The parser's time grows with the square of the depth, so it is stopped early. */
-function parseShallow(html: string): Tree.Document {
-  let depth = 0;
-  const onItemPush = (): void => {
-    if (++depth > MAX_DEPTH) throw new Refusal(`Its elements are nested more than ${MAX_DEPTH} deep.`);
-  };
-  const onItemPop = (): void => void depth--;
-  return parse(html, { scriptingEnabled: false, treeAdapter: { ...defaultTreeAdapter, onItemPush, onItemPop } });
 }
 
 /**
@@ -88,9 +75,9 @@ class TextWriter {
     };
     if (tag === 'br') this.addBreaks(1);
     else if (tag === 'img')
-      this.writeText(attribute(node, 'alt')?.trim() ? ` [Image: ${attribute(node, 'alt')}] ` : '');
+      this.writeText(attributeOf(node, 'alt')?.trim() ? ` [Image: ${attributeOf(node, 'alt')}] ` : '');
     else if (tag === 'pre') this.writeBlock(2, '', () => this.append(`\`\`\`\n${rawText(node).trimEnd()}\n\`\`\``));
-    else if (tag === 'a') this.writeLink(attribute(node, 'href'), children);
+    else if (tag === 'a') this.writeLink(attributeOf(node, 'href'), children);
     else if (tag === 'sup') this.writeMarked('^', children);
     // An old price must not read as the present one.
     else if (tag === 'del' || tag === 's') this.writeMarked('~~', children, '~~');
@@ -104,7 +91,7 @@ class TextWriter {
 
   private writeList(list: Tree.Element, isInContent: boolean): void {
     const indent = '  '.repeat(Math.min(this.listDepth, MAX_LIST_INDENT));
-    let number = Number.parseInt(attribute(list, 'start') ?? '', 10) || 1;
+    let number = Number.parseInt(attributeOf(list, 'start') ?? '', 10) || 1;
     this.writeBlock(this.listDepth++ > 0 ? 1 : 2, '', () => {
       for (const item of list.childNodes) {
         if (!isElement(item) || item.tagName !== 'li' || isHidden(item)) this.write(item, isInContent);
@@ -173,16 +160,19 @@ class TextWriter {
 
 /** The page's `main`, else its only `article`, else its body without the site's header, footer and navigation. */
 export function readableText(html: string, url: string): { title: string; text: string } {
-  const document = parseShallow(html);
+  const treeAdapter = checkingDepth((_element, depth) => {
+    if (depth > MAX_DEPTH) throw new Refusal(`Its elements are nested more than ${MAX_DEPTH} deep.`);
+  });
+  const document = parse(html, { scriptingEnabled: false, treeAdapter });
   const named = (tag: string): Tree.Element[] => findAll(document, ({ tagName }) => tagName === tag);
-  const [baseHref = ''] = named('base').map((base) => attribute(base, 'href'));
+  const [baseHref = ''] = named('base').map((base) => attributeOf(base, 'href'));
   const base = URL.canParse(baseHref, url) ? new URL(baseHref, url).href : url;
   const textOf = (roots: Tree.Element[], isContent: boolean): string => {
     const writer = new TextWriter(base);
     for (const root of roots) for (const child of root.childNodes) writer.write(child, isContent);
     return writer.parts.join('');
   };
-  const main = findAll(document, (element) => element.tagName === 'main' || attribute(element, 'role') === 'main');
+  const main = findAll(document, (element) => element.tagName === 'main' || attributeOf(element, 'role') === 'main');
   const articles = named('article');
   // Some pages hide their body until a script has run.
   const bodies = document.childNodes.filter(isElement).flatMap((root) => root.childNodes.filter(isElement).slice(1));

@@ -13,7 +13,7 @@ export class TokenRefresher {
   private refreshing?: Promise<string | undefined>;
   private pausedUntil = 0;
   private isClosed = false;
-  /** A refresh that could not be saved, with the version that it replaces. No other refresh token may still work. */
+  /** A refresh that could not be saved, and the version that it replaces. Its refresh token may be the only good one. */
   private unsaved?: Versioned<Credential>;
   /** Until it is saved, other replicas have only the spent refresh token, so saving does not wait for the next call. */
   private readonly saveRetries = new RetryTimer(() => void this.saveAgain().catch(() => {}));

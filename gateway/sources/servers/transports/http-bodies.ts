@@ -16,12 +16,15 @@ export function isSuccess({ statusCode }: HttpResponse): boolean {
   return statusCode >= 200 && statusCode < 300;
 }
 
-export function readText(
+type ReadWhole<Body> = (
   response: HttpResponse,
   maxBytes: number,
-  onText: (text: string) => void,
+  onBody: (body: Body) => void,
+  /** The code is `upstream_failed` only for a body that is too large. */
   onError: (error: GatewayError) => void,
-): void {
+) => void;
+
+export const readBytes: ReadWhole<Buffer> = (response, maxBytes, onBody, onError) => {
   const chunks: Buffer[] = [];
   let bytes = 0;
   response.read({
@@ -33,10 +36,13 @@ export function readText(
     onEnd(error) {
       const failure = bytes > maxBytes ? oversized(maxBytes) : error;
       if (failure) onError(failure);
-      else onText(UTF8.decode(Buffer.concat(chunks, bytes)));
+      else onBody(Buffer.concat(chunks, bytes));
     },
   });
-}
+};
+
+export const readText: ReadWhole<string> = (response, maxBytes, onBody, onError) =>
+  readBytes(response, maxBytes, (body) => onBody(UTF8.decode(body)), onError);
 
 interface EventReader {
   onEvent(event: EventSourceMessage): void;

@@ -1,6 +1,6 @@
 import type { MarkedToken, Token, Tokens } from 'marked';
 import { Refusal } from '../../../../kernel/threads/answer-job.js';
-import type { Line, LineWrapper } from './lines.js';
+import { type Line, type LineWrapper, widthOf } from './lines.js';
 import { COLOURS, lineHeightOf, type PageCursor } from './page-cursor.js';
 import { type Span, spansOf, textOf, textOfHtml } from './spans.js';
 import { printTable } from './table.js';
@@ -26,7 +26,7 @@ export interface Frame {
 /** Prints Markdown's blocks, one under the other. */
 export class BlockPrinter {
   /** List markers that wait for their item's first line, which may be on the next page. */
-  private markers: { line: Line; right: number }[] = [];
+  private markers: { line: Line; left: number }[] = [];
 
   constructor(
     private readonly document: PDFKit.PDFDocument,
@@ -84,12 +84,13 @@ export class BlockPrinter {
       const text = ordered ? `${Number(start) + index}. ${box}` : box || (frame.depth % 2 ? '◦' : '•');
       return this.wrapper.wrap([{ text, style: {} }], SIZE, Number.POSITIVE_INFINITY)[0] as Line;
     });
-    const indent = markers.reduce((widest, { width }) => Math.max(widest, width + 6), INDENT);
+    const indent = markers.reduce((widest, line) => Math.max(widest, widthOf(line) + 6), INDENT);
     const inner = { ...frame, left: frame.left + indent, width: frame.width - indent, depth: frame.depth + 1 };
     const gap = loose ? GAP : GAP / 4;
     for (const [index, item] of items.entries()) {
+      const line = markers[index] as Line;
       if (index > 0) this.addGap(gap, frame);
-      this.markers.push({ line: markers[index] as Line, right: inner.left - 6 });
+      this.markers.push({ line, left: inner.left - 6 - widthOf(line) });
       this.print(item.tokens, inner, gap);
       this.flushMarkers(inner);
     }
@@ -118,14 +119,14 @@ export class BlockPrinter {
 
   private printLine(line: Line, size: number, frame: Frame): void {
     this.cursor.ensureSpace(lineHeightOf(size));
-    for (const marker of this.markers.splice(0)) this.cursor.print(marker.line, marker.right - marker.line.width, SIZE);
+    for (const marker of this.markers.splice(0)) this.cursor.print(marker.line, marker.left, SIZE);
     this.cursor.print(line, frame.left, size, frame.bars.length > 0 ? COLOURS.muted : COLOURS.text);
     this.drawQuoteBars(lineHeightOf(size), frame);
     this.cursor.y += lineHeightOf(size);
   }
 
   private flushMarkers(frame: Frame): void {
-    if (this.markers.length > 0) this.printLine({ runs: [], width: 0 }, SIZE, frame);
+    if (this.markers.length > 0) this.printLine([], SIZE, frame);
   }
 
   private addGap(height: number, frame: Frame): void {

@@ -16,12 +16,9 @@ export interface Run extends Span {
   width: number;
 }
 
-export interface Line {
-  runs: Run[];
-  width: number;
-}
+export type Line = readonly Run[];
 
-const widthOf = (runs: readonly Run[]): number => runs.reduce((sum, run) => sum + run.width, 0);
+export const widthOf = (runs: Line): number => runs.reduce((sum, run) => sum + run.width, 0);
 
 /** Breaks styled text into lines, where Unicode allows it. */
 export class LineWrapper {
@@ -48,10 +45,7 @@ export class LineWrapper {
         for (const run of runs) for (const [letter] of run.text.matchAll(GRAPHEME)) add([this.withText(run, letter)]);
       if (endsLine) breakLine();
     }
-    return lines.map((line) => {
-      const runs = this.trimEnd(this.mergeRuns(line));
-      return { runs, width: widthOf(runs) };
-    });
+    return lines.map((line) => this.trimEnd(this.mergeRuns(line)));
   }
 
   /** The widths of the longest word, and of the text on one line. */

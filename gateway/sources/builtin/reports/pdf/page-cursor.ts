@@ -38,7 +38,7 @@ export class PageCursor {
   }
 
   /** Prints a line with its top at `y`, without moving `y`. */
-  print({ runs }: Line, left: number, size: number, colour: string = COLOURS.text): void {
+  print(runs: Line, left: number, size: number, colour: string = COLOURS.text): void {
     const baseline = this.y + size * 1.1;
     let x = left;
     for (const { text, font, style, width, size: runSize } of runs) {

@@ -1,6 +1,6 @@
 import type { Tokens } from 'marked';
 import { Refusal } from '../../../../kernel/threads/answer-job.js';
-import type { Line, LineWrapper } from './lines.js';
+import { type Line, type LineWrapper, widthOf } from './lines.js';
 import { COLOURS, lineHeightOf, type PageCursor } from './page-cursor.js';
 import { spansOf } from './spans.js';
 
@@ -89,7 +89,11 @@ export function printTable(
       for (const [column, columnWidth] of widths.entries()) {
         const line = row[column]?.[index];
         if (line)
-          cursor.print(line, x + (columnWidth - line.width) * ALIGNMENT_FACTORS[table.align[column] ?? 'left'], SIZE);
+          cursor.print(
+            line,
+            x + (columnWidth - widthOf(line)) * ALIGNMENT_FACTORS[table.align[column] ?? 'left'],
+            SIZE,
+          );
         x += columnWidth + 2 * PADDING;
       }
       cursor.y += lineHeight;

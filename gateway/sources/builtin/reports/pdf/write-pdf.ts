@@ -3,7 +3,7 @@ import { type Tokens, walkTokens } from 'marked';
 import PDFDocument from 'pdfkit';
 import { BlockPrinter } from './blocks.js';
 import { FontChooser } from './fonts.js';
-import { type Line, LineWrapper } from './lines.js';
+import { type Line, LineWrapper, widthOf } from './lines.js';
 import { COLOURS, MARGIN, PageCursor } from './page-cursor.js';
 import { readMarkdown } from './read-markdown.js';
 import { spansOf, textOf } from './spans.js';
@@ -60,7 +60,7 @@ export async function writePdf({ markdown, title: givenTitle, pageSize, fonts }:
     document.switchToPage(page);
     const [line] = wrapper.wrap([{ text: `${page + 1} / ${cursor.pages}`, style: {} }], FOOTER_SIZE, width) as [Line];
     cursor.y = document.page.height - MARGIN * 0.7;
-    cursor.print(line, MARGIN + (width - line.width) / 2, FOOTER_SIZE, COLOURS.muted);
+    cursor.print(line, MARGIN + (width - widthOf(line)) / 2, FOOTER_SIZE, COLOURS.muted);
   }
   document.end();
   return { bytes: await buffer(document), title, pages: cursor.pages, imagesLeftOut };
