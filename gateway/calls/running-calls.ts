@@ -7,7 +7,7 @@ import type { CallLimits } from './call-limits.js';
 /** How long a shutdown waits for the calls that it has cancelled, so that their callers get an answer. */
 const CANCEL_WAIT_MS = 1000;
 
-interface Running {
+export interface Running {
   readonly caller: Principal;
   readonly cancellation?: Cancellation;
 }

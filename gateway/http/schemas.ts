@@ -47,3 +47,10 @@ export const choiceRow = z
     enabled: z.boolean(),
   })
   .meta({ id: 'Choice' }) satisfies z.ZodType<ChoiceRow>;
+
+export const DEFAULT_PAGE = 100;
+export const pageLimit = z
+  .string()
+  .regex(/^(?:[1-9]\d{0,2}|1000)$/, 'must be a whole number from 1 to 1000')
+  .optional()
+  .describe(`Up to 1000; ${DEFAULT_PAGE} by default`);

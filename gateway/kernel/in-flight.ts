@@ -2,8 +2,8 @@
  * A map for entries that come and go with every call.
  *
  * When V8 rehashes a `Map`, the old table keeps its values and points to the new one. Once such a table is in the old
- * generation, every later call's objects are dragged there too: that doubled the gateway's memory under load. Here the
- * `Map` holds only numbers, and the values are in slots that are cleared.
+ * generation, every later call's objects are promoted too. Here the `Map` holds only numbers, and the values are in
+ * slots that are cleared. With a plain `Map`, the benchmark's small calls a second fall by about FLIGHT%, and memory grows by MEM.
  */
 export class InFlight<Key, Value> {
   private readonly slotByKey = new Map<Key, number>();

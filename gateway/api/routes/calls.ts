@@ -5,8 +5,7 @@ import type { Problem, Progress, ToolResult } from '../../../core/wire.js';
 import { publicUrlOf } from '../../auth/public-url.js';
 import type { Next } from '../../calls/call.js';
 import { createToolCall } from '../../calls/tool-call.js';
-import type { Config } from '../../config/types.js';
-import { onDisconnect } from '../../http/disconnect.js';
+import { cancellationOf } from '../../http/disconnect.js';
 import type { EventStream } from '../../http/event-stream.js';
 import { toGatewayError, toProblem } from '../../http/problem.js';
 import { json, type Route, type RouteInput, route, wireType } from '../../http/route.js';
@@ -16,7 +15,6 @@ import type { Log } from '../../kernel/log.js';
 import { stringifyJson } from '../../protocol/json.js';
 import { objectAt } from '../../protocol/messages.js';
 import type { Runtime } from '../../runtime.js';
-import { Cancellation } from '../../sources/cancellation.js';
 import type { CallContext } from '../../sources/source.js';
 
 /** One of a list of preferences, in any case (RFC 7240). */
@@ -29,26 +27,8 @@ const callBody = z
   })
   .optional();
 
-type CallInput = RouteInput<z.infer<typeof callBody>>;
 /** Makes the call that the request asks for. */
 type MakeCall = (context?: Partial<CallContext>) => Promise<ToolResult>;
-
-async function callTool(
-  { c, view, id, body }: CallInput,
-  callPath: Next,
-  config: Config,
-  more?: Partial<CallContext>,
-): Promise<ToolResult> {
-  const cancellation = new Cancellation();
-  onDisconnect(c, () => cancellation.cancel());
-  const gatewayUrl = (): string => publicUrlOf(c, config);
-  const context = { caller: view.caller, cancellation, gatewayUrl, progress() {}, ...more };
-  const { result, error } = await callPath(
-    createToolCall(view, { name: id, arguments: body?.arguments ?? {} }, context),
-  );
-  if (result) return result as ToolResult;
-  throw new GatewayError('upstream_error', `The server refused the call: ${error.message}`, { fields: { error } });
-}
 
 function toProgress({ progressToken: _token, _meta, ...update }: JsonObject): JsonObject {
   return { ...update, approval: objectAt({ _meta }, '_meta')[APPROVAL_META] };
@@ -63,7 +43,7 @@ function callWithoutWaiting(makeCall: MakeCall, approval: string | undefined): P
 }
 
 /** The stream opens only when the call is accepted, so that a refusal has its own status. */
-function streamCall(makeCall: MakeCall, { c, streams }: CallInput, log: Log): Promise<Response> {
+function streamCall(makeCall: MakeCall, { c, streams }: RouteInput, log: Log): Promise<Response> {
   return new Promise((resolve, reject) => {
     let stream: EventStream | undefined;
     makeCall({
@@ -92,8 +72,18 @@ export const callRoutes = (runtime: Pick<Runtime, 'config' | 'log'>, callPath: N
     accepted: wireType<PendingApproval>(),
     events: wireType<{ progress: Progress; result: ToolResult; error: Problem }>(),
     handle(input) {
-      const { c, body } = input;
-      const makeCall: MakeCall = (more) => callTool(input, callPath, runtime.config, more);
+      const { c, view, id: name, body } = input;
+      const makeCall: MakeCall = async (more) => {
+        const gatewayUrl = (): string => publicUrlOf(c, runtime.config);
+        const context = { caller: view.caller, cancellation: cancellationOf(c), gatewayUrl, progress() {}, ...more };
+        const { result, error } = await callPath(
+          createToolCall(view, { name, arguments: body?.arguments ?? {} }, context),
+        );
+        if (result) return result as ToolResult;
+        throw new GatewayError('upstream_error', `The server refused the call: ${error.message}`, {
+          fields: { error },
+        });
+      };
       if (body?.approval !== undefined || RESPOND_ASYNC.test(c.req.header('prefer') ?? ''))
         return callWithoutWaiting(makeCall, body?.approval);
       return c.req.header('accept')?.includes('text/event-stream')

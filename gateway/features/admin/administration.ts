@@ -6,7 +6,7 @@ import { POLICY_CHANGED } from '../../catalog/topics.js';
 import type { View } from '../../catalog/view.js';
 import { GatewayError, quote } from '../../kernel/errors.js';
 import type { Runtime } from '../../runtime.js';
-import type { UserRecord } from '../../store/store.js';
+import type { UserRecord, UserStore } from '../../store/store.js';
 import { TOKEN_REVOKED, USER_CHANGED } from '../../store/topics.js';
 import type { Feature } from '../feature.js';
 import { requireAdmin, requireOwnOrg } from './permissions.js';
@@ -29,11 +29,7 @@ export class Administration {
     requireAdmin(admin);
   }
 
-  async listUsers(page: {
-    org?: string;
-    after?: string;
-    limit: number;
-  }): Promise<{ users: UserInfo[]; next?: string }> {
+  async listUsers(page: Parameters<UserStore['list']>[0]): Promise<{ users: UserInfo[]; next?: string }> {
     const org = page.org === undefined ? this.admin.org : requireOwnOrg(this.admin, page.org);
     const records = await this.runtime.store.users.list({ org, after: page.after, limit: page.limit + 1 });
     const users = records.slice(0, page.limit).map(describeUser);

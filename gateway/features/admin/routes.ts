@@ -9,12 +9,10 @@ import { choicesToStore, IF_MATCH, readChoices, replaceChoices } from '../../htt
 import { pinnedProfileOf } from '../../http/pinned-profile.js';
 import { type Route, type RouteInput, route, wireType } from '../../http/route.js';
 import { askRule, MAX_RULES, names, toolRule } from '../../http/rule-schemas.js';
-import { dictionary, storable } from '../../http/schemas.js';
+import { DEFAULT_PAGE, dictionary, pageLimit, storable } from '../../http/schemas.js';
 import type { Runtime } from '../../runtime.js';
 import type { Feature } from '../feature.js';
 import { Administration } from './administration.js';
-
-const DEFAULT_PAGE = 100;
 
 const policy = z
   .strictObject({
@@ -46,11 +44,7 @@ export function createRoutes(
       scope: 'manage',
       query: z.object({
         after: storable(256).optional().describe('The last page\'s "next"'),
-        limit: z
-          .string()
-          .regex(/^(?:[1-9]\d{0,2}|1000)$/, 'Must be 1 to 1000')
-          .optional()
-          .describe('100 when absent'),
+        limit: pageLimit,
         org: storable(256).optional(),
       }),
       response: wireType<{ users: UserInfo[]; next?: string }>(),

@@ -3,12 +3,10 @@ import { CUT_MESSAGE, tooManyTools } from '../../../core/llm-failures.js';
 import { estimatePrompt } from '../../../core/llm-tokens.js';
 import type { ModelInfo } from '../../../core/llm-wire.js';
 import { matchesAny } from '../../../core/patterns.js';
-import type { Principal } from '../../auth/principal.js';
-import type { RunningCalls } from '../../calls/running-calls.js';
+import type { Running, RunningCalls } from '../../calls/running-calls.js';
 import type { LlmConfig } from '../../config/llm-shape.js';
 import { GatewayError, messageOf, quote } from '../../kernel/errors.js';
 import type { Runtime } from '../../runtime.js';
-import { Cancellation } from '../../sources/cancellation.js';
 import { describeBudget, reserve } from './budget.js';
 import { Dialects } from './dialects.js';
 import { ProviderRequest } from './provider-request.js';
@@ -25,13 +23,8 @@ export interface CompletionRequest extends JsonObject {
   max_completion_tokens?: number | null;
 }
 
-/** Whoever waits for an answer. */
-export interface Recipient {
-  /** Takes the function that stops the request. */
-  onGone(stop: () => void): void;
-  /** For a streamed request: called once the provider has accepted it, and returns what takes its chunks. */
-  open?(): (chunk: JsonObject) => void;
-}
+/** For a streamed request: called once the provider has accepted it. Returns what takes its chunks. */
+type OpenStream = () => (chunk: JsonObject) => void;
 
 function toProviderBody(config: LlmConfig, request: CompletionRequest): JsonObject & { max_tokens: number } {
   const {
@@ -98,19 +91,21 @@ export class ModelProxy {
   }
 
   /** Resolves once the answer is whole and paid for: to the completion, unless it was streamed. */
-  async complete(caller: Principal, asked: CompletionRequest, recipient: Recipient): Promise<JsonObject | undefined> {
+  async complete(
+    { caller, cancellation }: Required<Running>,
+    asked: CompletionRequest,
+    open?: OpenStream,
+  ): Promise<JsonObject | undefined> {
     const { llm, limits } = this.runtime.config;
     if (!llm) {
       const message = 'No model is set up. Give the gateway\'s config an "llm" with a "baseUrl" or an "apiKey".';
       throw new GatewayError('llm_not_configured', message);
     }
     const body = toProviderBody(llm, asked);
-    const cancellation = new Cancellation();
-    recipient.onGone(() => cancellation.cancel());
     const answer = this.running.track({ caller, cancellation }, () => {
       const request = new ProviderRequest(llm, limits.resultBytes);
       cancellation.onCancel(() => request.end());
-      return this.charge(caller.user, llm, request, { ...body, messages: asked.messages }, recipient);
+      return this.charge(caller.user, llm, request, { ...body, messages: asked.messages }, open);
     });
     this.answers.add(answer);
     return answer.finally(() => this.answers.delete(answer));
@@ -126,7 +121,7 @@ export class ModelProxy {
     { budget, baseUrl }: LlmConfig,
     request: ProviderRequest,
     body: CompletionRequest & { max_tokens: number },
-    recipient: Recipient,
+    open?: OpenStream,
   ): Promise<JsonObject | undefined> {
     const { log } = this.runtime;
     const prompt = budget ? estimatePrompt(body) : 0;
@@ -137,7 +132,7 @@ export class ModelProxy {
     const usageCounter = new UsageCounter();
     try {
       const response = await this.dialects.send(request, `${baseUrl} ${body.model}`, body);
-      return await this.relay(request, response, usageCounter, recipient);
+      return await this.relay(request, response, usageCounter, open);
     } finally {
       request.end();
       // If an answer that was not streamed never came, its length is unknown, so the maximum is charged.
@@ -157,7 +152,7 @@ export class ModelProxy {
     request: ProviderRequest,
     response: Response,
     usageCounter: UsageCounter,
-    { open }: Recipient,
+    open?: OpenStream,
   ): Promise<JsonObject | undefined> {
     if (!open || !response.headers.get('content-type')?.includes('text/event-stream')) {
       const completion = await request.readCompletion(response);

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { JsonObject } from '../../../core/json.js';
 import type { ModelInfo } from '../../../core/llm-wire.js';
 import type { Problem } from '../../../core/wire.js';
-import { onDisconnect } from '../../http/disconnect.js';
+import { cancellationOf } from '../../http/disconnect.js';
 import type { EventStream } from '../../http/event-stream.js';
 import { toGatewayError, toProblem } from '../../http/problem.js';
 import { type Route, type RouteInput, route, wireType } from '../../http/route.js';
@@ -50,14 +50,10 @@ function streamCompletion(
 ): Promise<Response> {
   return new Promise((resolve, reject) => {
     let stream: EventStream | undefined;
-    let stop = (): void => {};
-    const onGone = (listener: () => void): void => {
-      stop = listener;
-      onDisconnect(c, stop);
-    };
+    const cancellation = cancellationOf(c);
     const open = (): ((chunk: JsonObject) => void) => {
       stream = streams.openForCall(c);
-      stream.onClose(stop);
+      stream.onClose(() => cancellation.cancel());
       resolve(stream.toResponse());
       return (chunk) => {
         // A client that did not ask for usage expects a choice in every chunk.
@@ -65,7 +61,7 @@ function streamCompletion(
         if (isWanted) stream?.send('message', JSON.stringify(chunk));
       };
     };
-    llm.complete(principal, body, { onGone, open }).then(
+    llm.complete({ caller: principal, cancellation }, body, open).then(
       () => stream?.end('message', '[DONE]'),
       (cause: unknown) => {
         if (!stream) return reject(cause);
@@ -97,9 +93,10 @@ export function createRoutes(llm: ModelProxy, log: Log): Route[] {
       handle: (input) =>
         input.body.stream
           ? streamCompletion(input, llm, log)
-          : (llm.complete(input.principal, input.body, {
-              onGone: (stop) => onDisconnect(input.c, stop),
-            }) as Promise<Completion>),
+          : (llm.complete(
+              { caller: input.principal, cancellation: cancellationOf(input.c) },
+              input.body,
+            ) as Promise<Completion>),
     }),
   ];
 }

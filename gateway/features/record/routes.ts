@@ -9,13 +9,12 @@ import {
 import { MAX_ID_LENGTH } from '../../auth/principal.js';
 import { onDisconnect } from '../../http/disconnect.js';
 import { type Route, type RouteInput, route, wireType } from '../../http/route.js';
+import { DEFAULT_PAGE, pageLimit } from '../../http/schemas.js';
 import type { Runtime } from '../../runtime.js';
 import type { CallRecord } from './call-record.js';
 import { EXPORT_FORMATS, exportCalls } from './export.js';
 import { readScopeOf } from './read-scope.js';
 import { RecordQuery } from './record-query.js';
-
-const DEFAULT_PAGE = 100;
 
 const name = z
   .string()
@@ -44,11 +43,7 @@ export function createRoutes(runtime: Pick<Runtime, 'config'>, record: CallRecor
       summary: "Recorded calls, newest first: the caller's own, or for an admin those of their org or of all",
       scope: 'call',
       query: filter.extend({
-        limit: z
-          .string()
-          .regex(/^([1-9]\d{0,2}|1000)$/, 'must be a whole number from 1 to 1000')
-          .optional()
-          .describe(`Up to 1000; ${DEFAULT_PAGE} by default`),
+        limit: pageLimit,
         before: z
           .string()
           .regex(/^[0-9a-z]{27}$/, 'must be the "next" of a page, or the id of a call')
