@@ -1,7 +1,7 @@
 // The one place where the gateway's parts are made and joined. Its three lists are the places to plug in.
 
+import type { ApiOptions } from './api/api.js';
 import { AccessControl } from './auth/access.js';
-import type { Next } from './calls/call.js';
 import { CallLimits } from './calls/call-limits.js';
 import { createCallPath } from './calls/call-path.js';
 import { loadHooks } from './calls/load-hooks.js';
@@ -44,17 +44,11 @@ import { ProviderAdapter } from './sources/custom/provider-adapter.js';
 import { Pages } from './sources/pages/pages.js';
 import { ServerRegistry } from './sources/servers/server-registry.js';
 
-export interface Parts {
+export interface Parts extends ApiOptions {
   readonly runtime: Runtime;
   readonly access: AccessControl;
-  readonly guard: RequestGuard;
-  readonly streams: Streams;
-  readonly catalog: Catalog;
-  readonly pages: Pages;
   readonly clients: ClientViews;
   readonly running: RunningCalls;
-  readonly callPath: Next;
-  readonly features: readonly Feature[];
   readonly mcp: McpEndpoint;
 }
 

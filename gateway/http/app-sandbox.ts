@@ -1,6 +1,8 @@
 // The page that MCP Apps calls the sandbox proxy. It holds an app's frame, which inherits its policy, and relays messages.
+
 import { type AppDomains, readAppDomains } from '../../core/app-domains.js';
 import { GatewayError } from '../kernel/errors.js';
+import { tryParseJson } from '../kernel/read-body.js';
 
 /** No `allow-same-origin`: this page comes from the gateway, whose origin is the console's and may be the host page's. */
 const SANDBOX = 'allow-scripts allow-forms';
@@ -70,12 +72,8 @@ function policyOf({ connectDomains, resourceDomains, frameDomains, baseUriDomain
 
 /** `?csp=` holds the app's declared domains as JSON. */
 export function serveAppSandbox(url: URL): Response {
-  let declared: unknown;
-  try {
-    declared = JSON.parse(url.searchParams.get('csp') ?? '{}');
-  } catch {
-    throw new GatewayError('malformed', '"csp" must be JSON.');
-  }
+  const declared = tryParseJson(url.searchParams.get('csp') ?? '{}');
+  if (declared === undefined) throw new GatewayError('malformed', '"csp" must be JSON.');
   const headers = {
     'content-type': 'text/html; charset=utf-8',
     'content-security-policy': policyOf(readAppDomains(declared, [url])),

@@ -15,12 +15,16 @@ export async function readBody(
   return new TextDecoder().decode(Buffer.concat(chunks));
 }
 
-/** Undefined for text that is not a JSON object. */
-export function parseJsonObject(text = ''): JsonObject | undefined {
+/** Undefined for text that is not JSON. */
+export function tryParseJson(text = ''): unknown {
   try {
-    const value: unknown = JSON.parse(text);
-    return isJsonObject(value) ? value : undefined;
+    return JSON.parse(text);
   } catch {
     return undefined;
   }
+}
+
+export function parseJsonObject(text?: string): JsonObject | undefined {
+  const value = tryParseJson(text);
+  return isJsonObject(value) ? value : undefined;
 }

@@ -110,13 +110,10 @@ export class ApprovalWait {
     if (this.ended.isCancelled || answer === 'sent') return;
     if (answer === 'failed') this.isSeen = false;
     const stored = answer === 'failed' ? undefined : await records.find(record.id);
-    if (stored?.record.status === 'pending') {
-      if (answer === 'dismissed') {
-        if (await records.claim(stored)) this.fail(unanswered(record.tool.name, url));
-      } else if (answer !== 'failed' && (await records.settle(stored, answer))) {
-        records.announce({ id: record.id, status: answer });
-      }
-    }
+    if (stored?.record.status !== 'pending' || answer === 'failed') return this.wake();
+    if (answer === 'dismissed') {
+      if (await records.claim(stored)) this.fail(unanswered(record.tool.name, url));
+    } else if (await records.settle(stored, answer)) records.announce({ id: record.id, status: answer });
     this.wake();
   }
 

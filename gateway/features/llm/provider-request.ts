@@ -3,20 +3,13 @@ import { isJsonObject, type JsonObject } from '../../../core/json.js';
 import { CUT_MESSAGE, describeFailure, wordsOf } from '../../../core/llm-failures.js';
 import type { LlmConfig } from '../../config/llm-shape.js';
 import { GatewayError } from '../../kernel/errors.js';
+import { tryParseJson } from '../../kernel/read-body.js';
 import { stringifyJson } from '../../protocol/json.js';
 import { maskInAnswer, maskInError } from './key-mask.js';
 
 const MAX_ERROR_BYTES = 64 * 1024;
 /** These errors mean that nothing was sent. */
 const NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|UND_ERR_CONNECT_TIMEOUT)$|CERT|TLS|SSL/;
-
-function parse(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
 
 /** One request to the provider. Its output has the API key masked, and it fails only with a `GatewayError`. */
 export class ProviderRequest {
@@ -65,7 +58,7 @@ export class ProviderRequest {
   }
 
   async readRefusal(response: Response): Promise<GatewayError> {
-    const body = parse(await this.readText(response, MAX_ERROR_BYTES).catch(() => ''));
+    const body = tryParseJson(await this.readText(response, MAX_ERROR_BYTES).catch(() => ''));
     const wait = response.headers.get('retry-after') ?? '';
     return this.failure(response.status, body, /^\d{1,6}$/.test(wait) ? { 'retry-after': wait } : undefined);
   }
@@ -101,7 +94,7 @@ export class ProviderRequest {
   }
 
   private parseAnswer(text: string): JsonObject {
-    const answer = parse(maskInAnswer(text, this.config.apiKey));
+    const answer = tryParseJson(maskInAnswer(text, this.config.apiKey));
     if (!isJsonObject(answer)) throw this.notCompatible();
     if (answer.error) throw this.failure(200, answer);
     return answer;

@@ -35,7 +35,6 @@ export async function exportCalls(query: RecordQuery, format: ActivityFormat): P
   const first = await parts.next();
   const send = (controller: ReadableStreamDefaultController, part: IteratorResult<RecordedCall[]>): void =>
     part.done ? controller.close() : controller.enqueue(Buffer.from(part.value.map(line).join('')));
-  let isCancelled = false;
   const body = new ReadableStream({
     start(controller) {
       if (head) controller.enqueue(Buffer.from(head));
@@ -44,12 +43,9 @@ export async function exportCalls(query: RecordQuery, format: ActivityFormat): P
     async pull(controller) {
       await yieldToRequests();
       const part = await parts.next();
-      if (!isCancelled) send(controller, part);
+      if (!query.cancellation.isCancelled) send(controller, part);
     },
-    cancel() {
-      isCancelled = true;
-      query.stop();
-    },
+    cancel: () => query.cancellation.cancel(),
   });
   return new Response(body, {
     headers: {

@@ -8,6 +8,7 @@ import type {
 import type { Caller } from '../../../core/scopes.js';
 import type { Config } from '../../config/types.js';
 import { GatewayError } from '../../kernel/errors.js';
+import { Cancellation, cancelledError } from '../../sources/cancellation.js';
 import type { CallRecord } from './call-record.js';
 import type { CallFilter } from './call-store.js';
 import { readScopeOf } from './read-scope.js';
@@ -26,13 +27,13 @@ const noCalls = (): OutcomeCounts => ({ ok: 0, failed: 0, refused: 0, cancelled:
 /** Reads the calls that one caller asked for and may see. */
 export class RecordQuery {
   private readonly filter: CallFilter & { since: number; until: number };
-  private isStopped = false;
 
   constructor(
     private readonly record: CallRecord,
     private readonly config: Config['record'],
     private readonly reader: Caller,
     private readonly asked: ActivityFilter,
+    readonly cancellation = new Cancellation(),
   ) {
     const { user, tool, client, outcome } = asked;
     const since = asked.since === undefined ? -Infinity : Date.parse(asked.since);
@@ -49,11 +50,6 @@ export class RecordQuery {
     };
   }
 
-  /** Call this when nobody waits for the answer any more. */
-  stop(): void {
-    this.isStopped = true;
-  }
-
   async page(limit: number, before?: string): Promise<ActivityPage> {
     const found: RecordedCall[] = [];
     for await (const part of this.calls(before, Math.min(limit + 1, CALLS_PER_PART))) {
@@ -67,7 +63,7 @@ export class RecordQuery {
   async *calls(before?: string, partSize = CALLS_PER_PART): AsyncGenerator<RecordedCall[]> {
     if (before === undefined) await this.record.flush();
     for await (const rows of this.record.calls.read({ ...this.filter, before }, partSize)) {
-      this.throwIfStopped();
+      if (this.cancellation.isCancelled) throw cancelledError();
       const part: RecordedCall[] = [];
       for (const row of rows) part.push(await this.describe(row));
       if (part.length > 0) yield part;
@@ -92,7 +88,7 @@ export class RecordQuery {
     const totals = noCalls();
     const [since, until, stepMs] = [first * 1000, (last + 1) * 1000, stepSeconds * 1000];
     for await (const part of record.calls.count({ ...filter, since, until }, start * 1000, stepMs)) {
-      this.throwIfStopped();
+      if (this.cancellation.isCancelled) throw cancelledError();
       for (const { step, outcome, calls } of part) {
         (steps[step] as OutcomeCounts)[outcome] += calls;
         totals[outcome] += calls;
@@ -121,9 +117,5 @@ export class RecordQuery {
       durationMs: row.durationMs,
       arguments: await this.record.cipher.open(row),
     };
-  }
-
-  private throwIfStopped(): void {
-    if (this.isStopped) throw new GatewayError('cancelled', 'The request was cancelled.');
   }
 }

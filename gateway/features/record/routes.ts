@@ -7,7 +7,7 @@ import {
   CALL_OUTCOMES,
 } from '../../../core/activity-wire.js';
 import { MAX_ID_LENGTH } from '../../auth/principal.js';
-import { onDisconnect } from '../../http/disconnect.js';
+import { cancellationOf } from '../../http/disconnect.js';
 import { type Route, type RouteInput, route, wireType } from '../../http/route.js';
 import { DEFAULT_PAGE, pageLimit } from '../../http/schemas.js';
 import type { Runtime } from '../../runtime.js';
@@ -31,11 +31,8 @@ const filter = z.object({
 }) satisfies z.ZodType<ActivityFilter>;
 
 export function createRoutes(runtime: Pick<Runtime, 'config'>, record: CallRecord): Route[] {
-  function queryOf({ c, principal, query: asked }: RouteInput<unknown, ActivityFilter>): RecordQuery {
-    const query = new RecordQuery(record, runtime.config.record, principal, asked);
-    onDisconnect(c, () => query.stop());
-    return query;
-  }
+  const queryOf = ({ c, principal, query }: RouteInput<unknown, ActivityFilter>): RecordQuery =>
+    new RecordQuery(record, runtime.config.record, principal, query, cancellationOf(c));
 
   return [
     route('GET /activity', {

@@ -7,7 +7,7 @@ import { RANKS } from '../ranks.js';
 import { BUILTIN_TRAITS } from '../source.js';
 import { adoptTool, type PackTool } from './pack-tool.js';
 import type { Pack } from './packs.js';
-import { ToolSource } from './tool-source.js';
+import { createToolSource } from './tool-source.js';
 
 /** The packs' tools and the app's own, with a source for each category. */
 export function createBuiltinProvider(
@@ -26,7 +26,7 @@ export function createBuiltinProvider(
   }
   const sources = [...byGroup].map(([id, members]) => {
     const listed = resources.filter(({ category }) => builtinGroupId(category) === id);
-    return new ToolSource(runtime, {
+    return createToolSource(runtime, {
       id,
       kind: 'builtin',
       rank: RANKS.builtin,

@@ -3,15 +3,15 @@ import type { Tool } from '../../../core/create-tool.js';
 import type { JsonObject } from '../../../core/json.js';
 import { serverToolName } from '../../../core/names.js';
 import type { Caller } from '../../../core/scopes.js';
-import type { Group } from '../../../core/wire.js';
 import { GatewayError, messageOf, quote } from '../../kernel/errors.js';
+import type { Log } from '../../kernel/log.js';
 import { describeDuration } from '../../kernel/timing.js';
 import { withPlainNumbers } from '../../protocol/json.js';
 import { errorReply, objectAt, type Reply, RPC_CODES } from '../../protocol/messages.js';
 import type { Runtime } from '../../runtime.js';
 import { cancelledError } from '../cancellation.js';
 import { OfferedTool } from '../offered-tool.js';
-import { type CallContext, EMPTY_OFFERING, type Offering, type Source, type SourceTraits } from '../source.js';
+import { type CallContext, EMPTY_OFFERING, type Source } from '../source.js';
 import type { PackCallContext, PackTool } from './pack-tool.js';
 import type { PackResource } from './packs.js';
 
@@ -25,107 +25,79 @@ export interface ToolSourceOptions extends Pick<Source, 'id' | 'kind' | 'rank' |
   readonly resources?: readonly PackResource[];
 }
 
-/** A group of `createTool` tools, which run in the gateway's process. */
-export class ToolSource implements Source {
-  readonly id: string;
-  readonly kind: string;
-  readonly rank: number;
-  readonly traits?: SourceTraits;
-  readonly startsOff?: boolean;
-  private readonly offered: Offering;
-  private readonly byName: ReadonlyMap<unknown, PackTool>;
-
-  constructor(
-    private readonly runtime: Pick<Runtime, 'config' | 'log'>,
-    private readonly options: ToolSourceOptions,
-  ) {
-    const { tools, resources = [] } = options;
-    this.id = options.id;
-    this.kind = options.kind;
-    this.rank = options.rank;
-    this.traits = options.traits;
-    this.startsOff = options.startsOff;
-    this.byName = new Map(tools.map((tool) => [tool.name, tool]));
-    this.offered = {
-      ...EMPTY_OFFERING,
-      tools: tools.map((tool) => this.offer(tool)),
-      resources: resources.map(({ listing }) => listing),
+/** The call's time limit starts again whenever the tool reports progress. */
+function runTool(tool: PackTool, args: JsonObject, context: CallContext, timeoutMs: number): Promise<Reply> {
+  const { caller, cancellation } = context;
+  const controller = new AbortController();
+  let timer: NodeJS.Timeout | undefined;
+  return new Promise<Reply>((resolve, reject) => {
+    const giveUp = (error: GatewayError): void => {
+      reject(error);
+      controller.abort();
     };
-  }
+    const silent = `${tool.name} gave no answer for ${describeDuration(timeoutMs)}.`;
+    timer = setTimeout(() => giveUp(new GatewayError('upstream_timeout', silent)), timeoutMs);
+    cancellation.onCancel(() => giveUp(cancelledError()));
+    if (controller.signal.aborted) return;
+    const toolContext: PackCallContext = {
+      caller,
+      gatewayUrl: () => context.gatewayUrl?.(),
+      user: caller.user,
+      org: caller.org,
+      roles: [...(caller.roles ?? [])],
+      signal: controller.signal,
+      progress(update) {
+        timer?.refresh();
+        if (timer) context.progress({ ...update });
+      },
+    };
+    tool.run(withPlainNumbers(args), toolContext).then((result) => resolve({ result }), reject);
+  }).finally(() => {
+    clearTimeout(timer);
+    timer = undefined;
+  });
+}
 
-  describe(): Group {
-    const { id, kind, title, error } = this.options;
-    return { id, source: kind, title, status: error === undefined ? 'ready' : 'error', error };
-  }
+async function readResource(resources: readonly PackResource[], method: string, uri: unknown): Promise<Reply> {
+  if (method !== 'resources/read') return errorReply(RPC_CODES.methodNotFound, `Method not found: ${quote(method)}`);
+  const resource = resources.find(({ listing }) => listing.uri === uri);
+  if (!resource) throw new GatewayError('not_found', `There is no resource ${quote(uri)}.`);
+  return { result: { contents: [{ uri, mimeType: resource.listing.mimeType, text: await resource.read() }] } };
+}
 
-  offering(): Offering {
-    return this.offered;
+/** A gate that fails, or answers with anything but text or nothing, keeps its tool locked. */
+function askGate(tool: Tool, { user, org, roles }: Caller, log: Log): string | undefined {
+  try {
+    const reason: unknown = tool.gate?.({ user, org, roles }) ?? undefined;
+    if (reason === undefined || (typeof reason === 'string' && reason)) return reason;
+    throw new TypeError('A gate must return, at once, the reason as text or nothing.');
+  } catch (error) {
+    log('error', "A tool's gate failed", { tool: tool.name, error: messageOf(error) });
+    return 'It could not be checked whether this tool may be used.';
   }
+}
 
-  wantedName(originalName: string): string {
-    const { prefix } = this.options;
-    return prefix === undefined ? originalName : serverToolName(prefix, originalName);
+/** A group of `createTool` tools, which run in the gateway's process. */
+export function createToolSource(runtime: Pick<Runtime, 'config' | 'log'>, options: ToolSourceOptions): Source {
+  const { title, error, prefix, tools, resources = [], ...source } = options;
+  const byName = new Map<unknown, PackTool>(tools.map((tool) => [tool.name, tool]));
+  function offer(tool: Tool): OfferedTool {
+    const { name, description, inputSchema, annotations, context } = tool;
+    const definition = { name, title: tool.title, description, inputSchema, annotations };
+    const gate = tool.gate && ((caller: Caller) => askGate(tool, caller, runtime.log));
+    const modes = source.traits?.hasModes && modesOf(tool);
+    return new OfferedTool(source.id, definition, { modes, startsOff: source.startsOff, context, gate });
   }
-
-  request(method: string, params: JsonObject, context: CallContext): Promise<Reply> {
-    if (method !== 'tools/call') return this.read(method, params.uri);
-    const tool = this.byName.get(params.name) as PackTool;
-    const { callTimeoutMs } = this.runtime.config.limits;
-    const controller = new AbortController();
-    let timer: NodeJS.Timeout | undefined;
-    return new Promise<Reply>((resolve, reject) => {
-      const giveUp = (error: GatewayError): void => {
-        reject(error);
-        controller.abort();
-      };
-      const silent = `${tool.name} gave no answer for ${describeDuration(callTimeoutMs)}.`;
-      timer = setTimeout(() => giveUp(new GatewayError('upstream_timeout', silent)), callTimeoutMs);
-      context.cancellation.onCancel(() => giveUp(cancelledError()));
-      if (controller.signal.aborted) return;
-      const toolContext: PackCallContext = {
-        caller: context.caller,
-        gatewayUrl: () => context.gatewayUrl?.(),
-        user: context.caller.user,
-        org: context.caller.org,
-        roles: [...(context.caller.roles ?? [])],
-        signal: controller.signal,
-        progress(update) {
-          timer?.refresh();
-          if (timer) context.progress({ ...update });
-        },
-      };
-      const run = tool.run(withPlainNumbers(objectAt(params, 'arguments')), toolContext);
-      run.then((result) => resolve({ result }), reject);
-    }).finally(() => {
-      clearTimeout(timer);
-      timer = undefined;
-    });
-  }
-
-  private async read(method: string, uri: unknown): Promise<Reply> {
-    if (method !== 'resources/read') return errorReply(RPC_CODES.methodNotFound, `Method not found: ${quote(method)}`);
-    const resource = this.options.resources?.find(({ listing }) => listing.uri === uri);
-    if (!resource) throw new GatewayError('not_found', `There is no resource ${quote(uri)}.`);
-    return { result: { contents: [{ uri, mimeType: resource.listing.mimeType, text: await resource.read() }] } };
-  }
-
-  private offer(tool: Tool): OfferedTool {
-    const { name, title, description, inputSchema, annotations, context } = tool;
-    const gate = tool.gate && ((caller: Caller) => this.askGate(tool, caller));
-    const definition = { name, title, description, inputSchema, annotations };
-    const modes = this.traits?.hasModes && modesOf(tool);
-    return new OfferedTool(this.id, definition, { modes, startsOff: this.startsOff, context, gate });
-  }
-
-  /** A gate that fails, or answers with anything but text or nothing, keeps its tool locked. */
-  private askGate(tool: Tool, { user, org, roles }: Caller): string | undefined {
-    try {
-      const reason: unknown = tool.gate?.({ user, org, roles }) ?? undefined;
-      if (reason === undefined || (typeof reason === 'string' && reason)) return reason;
-      throw new TypeError('A gate must return, at once, the reason as text or nothing.');
-    } catch (error) {
-      this.runtime.log('error', "A tool's gate failed", { tool: tool.name, error: messageOf(error) });
-      return 'It could not be checked whether this tool may be used.';
-    }
-  }
+  const offering = { ...EMPTY_OFFERING, tools: tools.map(offer), resources: resources.map(({ listing }) => listing) };
+  return {
+    ...source,
+    describe: () => ({ id: source.id, source: source.kind, title, status: error ? 'error' : 'ready', error }),
+    offering: () => offering,
+    wantedName: (name) => (prefix === undefined ? name : serverToolName(prefix, name)),
+    request(method, params, context) {
+      if (method !== 'tools/call') return readResource(resources, method, params.uri);
+      const tool = byName.get(params.name) as PackTool;
+      return runTool(tool, objectAt(params, 'arguments'), context, runtime.config.limits.callTimeoutMs);
+    },
+  };
 }

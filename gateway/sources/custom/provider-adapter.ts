@@ -5,7 +5,7 @@ import { messageOf } from '../../kernel/errors.js';
 import { describeDuration, settlesWithin, withTimeout } from '../../kernel/timing.js';
 import type { Runtime } from '../../runtime.js';
 import { adoptTool } from '../builtin/pack-tool.js';
-import { ToolSource } from '../builtin/tool-source.js';
+import { createToolSource } from '../builtin/tool-source.js';
 import { CONFIG_OWNER, type Owner, userOwner } from '../owner.js';
 import type { SourceProvider } from '../provider.js';
 import { RANKS } from '../ranks.js';
@@ -118,7 +118,7 @@ export class ProviderAdapter implements SourceProvider {
     const rank = user === undefined ? RANKS.all : RANKS.org;
     listing.sources = checkSources(kind, given).map(({ id, title = id, tools, error, default: starts }) => {
       const options = { id: `${kind}:${id}`, prefix: id, kind, rank, title, error, startsOff: starts === 'off' };
-      return new ToolSource(this.runtime, { ...options, tools: tools.map(adoptTool) });
+      return createToolSource(this.runtime, { ...options, tools: tools.map(adoptTool) });
     });
     this.events.listsChanged({ user }, ['tools']);
   }
