@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../core/json.js';
 import { IMPLEMENTATION } from '../kernel/version.js';
 import { stringifyJson } from '../protocol/json.js';
-import { objectAt, type Reply, type RequestId, RPC_CODES, toNotification } from '../protocol/messages.js';
+import { type Reply, type RequestId, RPC_CODES, toNotification, withMeta } from '../protocol/messages.js';
 import { META } from '../protocol/revisions.js';
 
 /** A reply, and what else its HTTP response needs. */
@@ -64,13 +64,9 @@ export function toModernAnswer(method: string, answer: Answer): Answer {
       return { error: { ...answer.error, code: RPC_CODES.invalidParams } };
     return BAD_REQUEST_CODES.includes(code) ? { ...answer, status: 400 } : answer;
   }
-  const { resultType = 'complete', _meta } = answer.result;
-  const result: JsonObject = {
-    ...answer.result,
-    resultType,
-    _meta: _meta ? { ...objectAt(answer.result, '_meta'), ...SERVER_INFO_META } : SERVER_INFO_META,
-  };
-  if (resultType === 'complete' && CACHEABLE.has(method)) {
+  const result = withMeta(answer.result, SERVER_INFO_META);
+  result.resultType ??= 'complete';
+  if (result.resultType === 'complete' && CACHEABLE.has(method)) {
     // What a user sees depends on their switches, which may change at any moment.
     result.ttlMs ??= 0;
     result.cacheScope = 'private';

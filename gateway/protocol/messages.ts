@@ -91,3 +91,9 @@ export function objectAt(parent: JsonObject | undefined, key: string): Readonly<
   const value = parent?.[key];
   return isJsonObject(value) ? value : EMPTY;
 }
+
+/** A copy with more keys in its `_meta`. Not a spread: on Node 20, each one that adds a key leaves old-generation garbage. */
+export function withMeta(value: JsonObject, added: JsonObject): JsonObject {
+  const meta = Object.fromEntries([...Object.entries(objectAt(value, '_meta')), ...Object.entries(added)]);
+  return Object.fromEntries([...Object.entries(value), ['_meta', meta]]);
+}

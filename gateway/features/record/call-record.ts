@@ -88,7 +88,7 @@ export class CallRecord {
       if (startedAt <= (this.erasedAt.get(user) ?? -1)) return;
       const endedAt = Date.now();
       this.add({
-        id: this.newId(endedAt),
+        id: '',
         endedAt,
         user,
         org: org ?? null,
@@ -144,7 +144,7 @@ export class CallRecord {
       try {
         // What an outage left comes first. Until it is written the buffer is not emptied, which bounds both.
         await this.writeCalls();
-        this.writer.add(this.buffer.takeAll());
+        this.takeBuffered();
         await this.writeCalls();
         this.mayHaveMissedErasure &&= this.buffer.size > 0;
         await this.writeLoss();
@@ -158,6 +158,13 @@ export class CallRecord {
       this.isWritingEarly = false;
       if (this.isFailing || this.buffer.size > 0 || this.lost > this.lostAndLogged) this.writeIn(WRITE_AFTER_MS);
     });
+  }
+
+  /** Ids are made only now: strings that wait a second in the buffer would fill the old generation. */
+  private takeBuffered(): void {
+    const calls = this.buffer.takeAll();
+    for (const call of calls) call.id = this.newId(call.endedAt);
+    this.writer.add(calls);
   }
 
   private async writeCalls(): Promise<void> {
@@ -192,7 +199,7 @@ export class CallRecord {
     for (const [other, at] of this.erasedAt) if (now - at > ERASURE_MEMORY_MS) this.erasedAt.delete(other);
     this.erasedAt.set(user, now);
     return this.mutex.run(async () => {
-      this.writer.add(this.buffer.takeAll());
+      this.takeBuffered();
       this.writer.removeOf(user);
       // Some of their calls may have been written between the erasure and this message.
       await this.calls.removeOf(user);

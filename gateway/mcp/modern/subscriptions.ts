@@ -2,7 +2,7 @@ import { isJsonObject, type JsonObject } from '../../../core/json.js';
 import type { View } from '../../catalog/view.js';
 import type { EventStream } from '../../http/event-stream.js';
 import { settlesWithin } from '../../kernel/timing.js';
-import { invalidParams, objectAt, type Request } from '../../protocol/messages.js';
+import { invalidParams, type Request, withMeta } from '../../protocol/messages.js';
 import { LIST_KINDS, listChangedMethod, META } from '../../protocol/revisions.js';
 import { encode, encodeNotification, errorResponse, toModernAnswer } from '../answers.js';
 import { ChangeFeed, MAX_SUBSCRIPTIONS } from '../change-feed.js';
@@ -27,7 +27,7 @@ export async function openSubscription(
   const kinds = LIST_KINDS.filter((kind) => filter[`${kind}ListChanged`] === true);
   const stream = openStream();
   const withSubscriptionId = (name: string, fields: JsonObject): string =>
-    encodeNotification(name, { ...fields, _meta: { ...objectAt(fields, '_meta'), [META.subscriptionId]: id } });
+    encodeNotification(name, withMeta(fields ?? {}, { [META.subscriptionId]: id }));
 
   // Nothing may come before the acknowledgement, and that waits until servers have accepted the subscriptions.
   let queued: Set<string> | undefined = new Set();

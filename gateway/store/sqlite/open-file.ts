@@ -44,6 +44,8 @@ export async function openFile(file: string, asItIs = false): Promise<Sqlite.Dat
       client.pragma('synchronous = FULL');
       // What is erased, or sealed under a retired key, does not linger in free pages.
       client.pragma('secure_delete = ON');
+      // The driver's default is 16 MB, which the record fills with pages that are never read again.
+      client.pragma('cache_size = -2000');
       const applied = countApplied(client);
       if (applied > migrations.length) throw new Error(NEWER_RELEASE);
       if (applied === migrations.length) {

@@ -5,11 +5,11 @@ import {
   isRequest,
   type Message,
   type Notification,
-  objectAt,
   type Reply,
   replyOf,
   toNotification,
   toResponse,
+  withMeta,
 } from '../../../protocol/messages.js';
 import { cancelledError } from '../../cancellation.js';
 import type { CallContext, McpClient } from '../../source.js';
@@ -78,7 +78,7 @@ export class Channel {
     if (cancellation?.isCancelled) return Promise.reject(cancelledError());
     const id = this.nextId++;
     // Progress is always asked for, whether or not the caller wants it: it is what lets a long call go on.
-    const sent = context ? { ...params, _meta: { ...objectAt(params, '_meta'), progressToken: id } } : params;
+    const sent = context ? withMeta(params, { progressToken: id }) : params;
     if (context && this.hooks.soleUser !== undefined) this.lastClient = context.client;
     return new Promise((resolve, reject) => {
       const call: PendingCall = { id, method, context, taskId: params.taskId, resolve, reject, openServerRequests: 0 };

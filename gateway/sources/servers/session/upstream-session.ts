@@ -9,6 +9,7 @@ import {
   type Reply,
   RPC_CODES,
   toNotification,
+  withMeta,
 } from '../../../protocol/messages.js';
 import { LIST_KINDS, type ListKind, listChangedMethod, META } from '../../../protocol/revisions.js';
 import { Cancellation } from '../../cancellation.js';
@@ -30,7 +31,7 @@ export interface SessionHooks extends ChannelAudience {
   onClosed(session: UpstreamSession, error: GatewayError): void;
 }
 
-export interface SessionRequestOptions extends RequestOptions {
+export interface SessionRequestOptions extends Omit<RequestOptions, 'headers'> {
   readonly headerParams?: readonly HeaderParam[];
   /** The tool only runs as a task, and the caller did not ask for one. */
   readonly needsTask?: boolean;
@@ -120,9 +121,9 @@ export class UpstreamSession {
     if (this.handshake.isModern) {
       const envelope = modernEnvelope(options.context ? (client?.capabilities ?? {}) : RELAYED_CAPABILITIES);
       envelope[META.logLevel] = client?.logLevel;
-      const sent = { ...params, _meta: { ...objectAt(params, '_meta'), ...envelope } };
+      const sent = withMeta(params, envelope);
       const headers = this.channel.cancelsByClosing ? mirrorHeaders(method, sent, options.headerParams) : undefined;
-      return this.channel.request(method, sent, { ...options, headers }).then(unwrap);
+      return this.channel.request(method, sent, { headers, ...options }).then(unwrap);
     }
     if (options.needsTask) return runAsTask(this.channel, params, options);
     if (!client?.hasSetLogLevel || !this.offers('logging')) return this.channel.request(method, params, options);

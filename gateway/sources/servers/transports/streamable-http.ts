@@ -45,7 +45,7 @@ export class StreamableHttpTransport implements Transport {
       if (isEventStream(response)) this.readStream(id, response);
       else this.readWhole(id, response);
     };
-    const allHeaders = { ...POST_HEADERS, ...headers, ...traceHeaders(request.params) };
+    const allHeaders = Object.assign({}, POST_HEADERS, headers, traceHeaders(request.params));
     this.exchange(id, this.toRequest('POST', allHeaders, stringifyJson(request)), onResponse);
   }
 
@@ -89,7 +89,7 @@ export class StreamableHttpTransport implements Transport {
 
   private toRequest(method: HttpRequest['method'], headers: Record<string, string>, body?: string): HttpRequest {
     const { url, privateHeaders } = this.endpoint;
-    return { method, url, privateHeaders, headers: { ...this.sessionHeaders, ...headers }, body };
+    return { method, url, privateHeaders, headers: Object.assign({}, this.sessionHeaders, headers), body };
   }
 
   private exchange(id: number, request: HttpRequest, onResponse: (response: HttpResponse) => void): void {
