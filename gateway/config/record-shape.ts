@@ -17,8 +17,6 @@ const recordKeys = object({
   ),
 });
 
-export type RecordConfig = z.output<typeof recordKeys>;
-
 export const record = z.pipe(
   flagOr('an object in {braces}', recordKeys),
   z.transform((given) => (typeof given === 'boolean' ? recordKeys.parse({ enabled: given }) : given)),

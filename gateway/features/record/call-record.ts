@@ -66,7 +66,7 @@ export class CallRecord {
     this.watchers = new Watchers(bus);
     this.retention = new Retention(runtime, calls, this.cipher);
     this.writer = new CallWriter(calls, this.cipher, log, (rows) => {
-      this.retention.noteAdded(rows.length);
+      this.retention.added += rows.length;
       runtime.inBackground('Announcing recorded calls', this.watchers.announce(rows));
     });
     bus.answer(WRITE_CALLS, () => this.write().then(() => undefined));
@@ -119,7 +119,7 @@ export class CallRecord {
 
   async close(): Promise<void> {
     this.isClosed = true;
-    await Promise.all([this.retention.stop(), this.write()]);
+    await Promise.all([this.retention.maintenance.stop(), this.write()]);
     const calls = this.buffer.size + this.writer.calls.length + this.lost - this.lostAndLogged;
     if (calls > 0) this.runtime.log('error', 'Calls could not be recorded before the gateway stopped', { calls });
   }

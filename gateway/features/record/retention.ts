@@ -14,8 +14,9 @@ export function oldestKeptTime({ days }: Config['record']): number {
 
 /** Removes the calls that are too old or too many, at the start and then every minute. */
 export class Retention {
-  private readonly maintenance: Maintenance;
-  private added = 0;
+  readonly maintenance: Maintenance;
+  /** How many calls were written since they were last counted. */
+  added = 0;
   private limitApplied?: number;
 
   constructor(
@@ -25,14 +26,6 @@ export class Retention {
   ) {
     this.maintenance = new Maintenance(runtime.log);
     void this.maintenance.start([(signal) => this.removeOld(signal), (signal) => this.removeExcess(signal)]);
-  }
-
-  noteAdded(calls: number): void {
-    this.added += calls;
-  }
-
-  stop(): Promise<void> {
-    return this.maintenance.stop();
   }
 
   private async removeOld(signal: AbortSignal): Promise<void> {
