@@ -18,7 +18,10 @@ test("a route's type becomes an open schema, with its JSDoc and its components",
   const { operations, components } = describeSource(`
     type Integer = number;
     interface Group { parent?: Group }
-    interface Base { /** How many. */ count: Integer }
+    interface Base {
+      /** How many. */
+      count: Integer;
+    }
     interface Answer extends Base {
       share?: number;
       kind: 'b' | 'a' | (string & {});
