@@ -169,6 +169,18 @@ test('rows that a hook filters and sorts keep their own long ids', async () => {
   expect(text).toContain(`[${c},${b}]`);
 });
 
+test('a long id that a hook moves keeps its digits, and one that cannot be told from another is not sent', async () => {
+  const hook = (call, next) => next({ query: { id: call.arguments.id } });
+  const on = { 'tools/call': (params) => ({ content: [], structuredContent: params.arguments }) };
+  const { api, sent } = await withHooks([hook], echo({ on }));
+  const call = (members) => api.send('POST', '/api/tools/a__echo/call', `{"arguments":{${members}}}`);
+  expect((await call('"id":12345678901234567891')).text).toContain('{"query":{"id":12345678901234567891}}');
+  const refused = await call('"id":12345678901234567891,"other":12345678901234567892');
+  expect(refused).toMatchObject({ status: 403, body: { code: 'call_refused' } });
+  expect(refused.text).toContain('differ only in digits');
+  expect(sent()).toHaveLength(1);
+});
+
 test("a server's error reaches the client unchanged, unless a hook answers for it", async () => {
   const error = { code: -32001, message: 'Out of order', data: { until: 'Monday' } };
   const hook = (call, next) => (call.arguments.rescue ? next().catch(({ message }) => says(message)) : next());
