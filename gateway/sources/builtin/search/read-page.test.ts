@@ -56,12 +56,18 @@ test.each([
   ['Latin-1, which means Windows-1252', latin1('\x93\x80\x94'), 'iso-8859-1', '“€”'],
   ['a guess of UTF-8', 'é€', undefined, 'é€'],
   ['a guess of Windows-1252', latin1('caf\xe9 \x80'), undefined, 'café €'],
-  ['a guess, when the header names one that browsers lack', latin1('caf\xe9'), 'ebcdic', 'café'],
+  ['a late meta element', latin1(`<script>${' '.repeat(2000)}</script><meta charset=gbk>\xd6\xd0`), undefined, '中'],
 ])('the character set is taken from %s', (_, body, charset, text) => expect(read(body, { charset }).text).toBe(text));
+
+test.each(['application/rss+xml', 'application/xhtml+xml'])('%s may declare its character set as XML', (mediaType) => {
+  const body = latin1('<?xml version="1.0" encoding="windows-1251"?><p>\xcc\xe8\xf0</p>');
+  expect(read(body, { mediaType }).text).toContain('Мир');
+});
 
 test.each([
   ['may need JavaScript', '<div id=app></div><script>run()</script>'],
   ['nested more than 1000', '<div>'.repeat(100_000)],
+  ['ebcdic, is not supported', latin1('\xc1\xc2'), { charset: 'ebcdic' }],
   ['not text', 'PK\0\0', { mediaType: '' }],
   ['past its end', 'short', { offset: 5 }],
 ])('what cannot be read says "%s"', (cause, body, options) => expect(() => read(body, options)).toThrow(cause));
