@@ -75,6 +75,6 @@ export function expandSettings(given: JsonObject, reporter: Reporter, resolver: 
   }
   reporter.add(expander.unset.map(({ path, cause }) => ({ path, cause: `${cause}.` })));
   const absolute = (text: string, path: Path): string =>
-    text && PATH_SETTINGS.test(path.join('.')) ? resolver.path(text) : text;
+    text.trim() && PATH_SETTINGS.test(path.join('.')) ? resolver.path(text) : text;
   return mapStrings(settings, absolute) as JsonObject;
 }

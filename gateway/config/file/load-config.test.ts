@@ -17,6 +17,10 @@ async function load(content: string | Buffer | object, { name = 'toolbay.json', 
 const server = async (entry: object, options = {}) => (await load({ mcpServers: { s: entry } }, options)).servers.s;
 const URL = 'https://docs.example/mcp';
 
+test('a blank path is refused, and not taken for a file beside the config', async () => {
+  await expect(load({ reports: { fonts: [' '] } })).rejects.toThrow('reports.fonts[0] must not be empty.');
+});
+
 describe("users' own accounts", () => {
   test('a header keeps ${user.id} for each request, and another place says that it cannot', async () => {
     const headers = { 'X-User': '${user.id} of ${user.org} at ${SITE}' };
