@@ -2,7 +2,6 @@ import { type Choices, WHOLE_GROUP } from '../../core/choices.js';
 import { isEnabled } from '../../core/enablement.js';
 import { matchesPattern } from '../../core/patterns.js';
 import { findRule, reasonOf } from '../../core/policy.js';
-import type {} from '../../core/profile-wire.js';
 import type { ShownProfile } from '../../core/wire.js';
 import type { Principal } from '../auth/principal.js';
 import { settlesWithin } from '../kernel/timing.js';

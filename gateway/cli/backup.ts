@@ -25,7 +25,7 @@ export async function run(args: string[]): Promise<void> {
   if (existing && !existing.isFile()) throw new Error(`${file} is not a plain file. Name the file to write.`);
   if (existing && !values.replace) throw new Error(`${file} exists. Name another file, or add --replace.`);
   const { config } = await loadChosenConfig(values.config, { data: values.data });
-  const database = await openDatabase(config, FEATURE_TABLES, { withoutTimeouts: true, asItIs: true });
+  const database = await openDatabase(config, FEATURE_TABLES, { withoutTimeouts: true, mustBeCurrent: true });
   // A backup that fails leaves no file that looks like one, and does not spoil the one before it.
   const draft = `${file}.${process.pid}.partial`;
   try {

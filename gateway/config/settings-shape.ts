@@ -24,7 +24,9 @@ import { anyText, flag, flagOr, listOf, must, oneOf, text, texts, webAddress, wh
 
 const MOST_HOOK_MODULES = 100;
 
-const builtins = listOf(oneOf(['reminders', 'memory', 'reports', 'search', 'ui']));
+export const PACK_NAMES = ['reminders', 'memory', 'reports', 'search', 'ui'] as const;
+
+const builtins = listOf(oneOf(PACK_NAMES));
 const hookModules = texts.check(z.maxLength(MOST_HOOK_MODULES, `must have at most ${MOST_HOOK_MODULES} items.`));
 
 const publicUrl = webAddress.check(

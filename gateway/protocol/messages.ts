@@ -92,7 +92,10 @@ export function objectAt(parent: JsonObject | undefined, key: string): Readonly<
   return isJsonObject(value) ? value : EMPTY;
 }
 
-/** A copy with more keys in its `_meta`. Not a spread: on Node 20, each one that adds a key leaves old-generation garbage. */
+/**
+ * A copy with more keys in its `_meta`. Not a spread: on Node 20, each one that adds a key leaves old-generation garbage.
+ * Nor `Object.assign`: a peer's `__proto__` key would set the copy's prototype.
+ */
 export function withMeta(value: JsonObject, added: JsonObject): JsonObject {
   const meta = Object.fromEntries([...Object.entries(objectAt(value, '_meta')), ...Object.entries(added)]);
   return Object.fromEntries([...Object.entries(value), ['_meta', meta]]);

@@ -1,4 +1,5 @@
 import { GatewayError } from '../kernel/errors.js';
+
 export const cancelledError = (): GatewayError => new GatewayError('cancelled', 'The call was cancelled.');
 
 /** Says that a caller gave up. Every call has one, and an `AbortController` costs too much for that. */

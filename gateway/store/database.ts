@@ -13,7 +13,7 @@ export interface DatabaseOptions {
   /** For work on the whole database, such as a backup. */
   withoutTimeouts?: boolean;
   /** Refuses a database that would have to be created or upgraded. */
-  asItIs?: boolean;
+  mustBeCurrent?: boolean;
 }
 
 /**

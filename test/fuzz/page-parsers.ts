@@ -13,7 +13,7 @@ import { formOfText } from '../../elements/components/tool-result/text-form.js';
 import { decodeEntities } from '../../elements/markdown/entities.js';
 import { GrowingMarkdown } from '../../elements/markdown/growing-markdown.js';
 import { parseMarkdown } from '../../elements/markdown/parse-markdown.js';
-import { parseStroke } from '../../elements/page/dom/keys.js';
+import { parseKeystroke } from '../../elements/page/dom/keys.js';
 import { select } from '../../elements/page/dom/selector.js';
 import { calculate } from '../../elements/page/tools/arithmetic.js';
 import { withServer } from '../../extensions/vscode/host/mcp-json.js';
@@ -160,7 +160,7 @@ export const PAGE_PARSERS: Target[] = [
     name: 'key chords',
     pieces: ['Control+', 'shift+', '+', 'Enter', 'esc', 'F12', 'k', 'ß', 'constructor'],
     longest: 10_000,
-    read: parseStroke,
+    read: parseKeystroke,
     refuses: ({ message }) => message.includes('is not a key'),
     check: (_text, stroke) => assert(stroke instanceof Error || (stroke.key !== '' && stroke.keyCode >= 0)),
   },

@@ -202,7 +202,7 @@ describe('a slow reader', () => {
   ]);
   tryInTime([
     [
-      'may take nothing for four heartbeats',
+      'may take nothing for four heartbeats after the one that finds its unsent bytes',
       60 * SECOND,
       async (n) => {
         // Not connected, because a real one goes on taking bytes for as long as the system's buffers grow.

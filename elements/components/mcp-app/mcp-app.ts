@@ -298,11 +298,11 @@ export class McpApp extends LitElement {
 
   protected override render(): TemplateResult {
     const instance = this.#instance;
-    const handleKeyDown = ({ key }: KeyboardEvent): void => {
+    const handleKeydown = ({ key }: KeyboardEvent): void => {
       if (key === 'Escape' && this.#mode !== 'inline') this.#toggleMode();
     };
     return html`${renderProbes(() => this.#sendContext())}
-      <div class="box ${instance?.resource?.prefersBorder === false ? 'bare' : ''}" part="panel" role="group" aria-label=${this.#title} @keydown=${handleKeyDown}>
+      <div class="box ${instance?.resource?.prefersBorder === false ? 'bare' : ''}" part="panel" role="group" aria-label=${this.#title} @keydown=${handleKeydown}>
         ${this.#renderBar()}${this.#renderState()}
         <div class="stage" part="stage" .style=${`height:${instance?.isLoaded ? instance.height : 0}px`}></div>
         <div class="asks" aria-live="polite">${this.#confirmations.render(this.#toolbay.t)}<slot></slot></div>

@@ -64,7 +64,7 @@ export class McpDebug extends LitElement {
   @property({ type: Object }) strings?: Partial<Strings>;
 
   readonly #toolbay = new ToolbayController(this, { ...DEBUG_STRINGS, ...RESULT_STRINGS }, { watch: () => [] });
-  readonly #reading = new ResultViewState(this, this.#toolbay.t);
+  readonly #viewState = new ResultViewState(this, this.#toolbay.t);
   /** Each entry as text, for the filter. */
   readonly #texts = new WeakMap<TraceEntry, string>();
   #followed?: { trace: Trace | TraceSnapshot; stop?(): void };
@@ -132,7 +132,7 @@ export class McpDebug extends LitElement {
   #follow(trace: Trace | TraceSnapshot | undefined): void {
     if (trace === this.#followed?.trace) return;
     this.#followed?.stop?.();
-    this.#reading.clear();
+    this.#viewState.clear();
     // Once a frame: a loop of in-memory calls changes the trace thousands of times a second.
     const handleChange = (entry?: TraceEntry): void => {
       if (entry) this.#texts.delete(entry);
@@ -146,7 +146,7 @@ export class McpDebug extends LitElement {
   }
 
   #clear(trace: Trace): void {
-    this.#reading.clear();
+    this.#viewState.clear();
     trace.clear();
   }
 
@@ -204,15 +204,15 @@ export class McpDebug extends LitElement {
       if (whole === undefined) return nothing;
       const [value, meta] = entry.kind === 'rpc' ? splitMeta(whole) : [whole];
       const place = `${id} ${index}`;
-      const renderMeta = (): unknown => jsonTree(this.#reading, `${place} meta`, meta);
+      const renderMeta = (): unknown => jsonTree(this.#viewState, `${place} meta`, meta);
       return html`<div>
-        <p class="small heading">${heading}</p>${jsonTree(this.#reading, place, value)}
-        ${meta === undefined ? nothing : disclosure(this.#reading, `${place} _meta`, html`<span class="small">_meta</span>`, renderMeta)}
+        <p class="small heading">${heading}</p>${jsonTree(this.#viewState, place, value)}
+        ${meta === undefined ? nothing : disclosure(this.#viewState, `${place} _meta`, html`<span class="small">_meta</span>`, renderMeta)}
       </div>`;
     };
     const inside = (): TemplateResult =>
       html`${error ? html`<p class="danger" dir="auto">${error}</p>` : nothing}<div class="pair">${parts.map(part)}</div>`;
-    return html`<div class="entry" part="entry">${disclosure(this.#reading, String(id), summary, inside)}</div>`;
+    return html`<div class="entry" part="entry">${disclosure(this.#viewState, String(id), summary, inside)}</div>`;
   }
 
   #renderTable(statistics: ToolStatistics[]): TemplateResult {

@@ -68,7 +68,7 @@ export class ToolActivity extends ConnectedElement {
 
   readonly #toolbay = new ToolbayController(this, { ...PICKER_STRINGS, ...ACTIVITY_STRINGS });
   #feed?: Feed;
-  #isLoaded = false;
+  #isRequested = false;
   #isOnScreen = false;
   #observer?: IntersectionObserver;
   #debounce?: ReturnType<typeof setTimeout>;
@@ -91,15 +91,15 @@ export class ToolActivity extends ConnectedElement {
     document.removeEventListener('visibilitychange', this.#update);
     this.#observer?.disconnect();
     this.#feed?.close();
-    this.#isLoaded = false;
+    this.#isRequested = false;
   }
 
   protected override updated(changed: PropertyValues): void {
     const { catalog } = this.#toolbay;
     const isReady = this.isConnected && !!catalog?.totals && !catalog.failure;
     // It is all read again when a lost connection is back.
-    if (isReady && (!this.#isLoaded || QUERY_PROPERTIES.some((name) => changed.has(name)))) this.#feed?.reload();
-    this.#isLoaded = isReady;
+    if (isReady && (!this.#isRequested || QUERY_PROPERTIES.some((name) => changed.has(name)))) this.#feed?.reload();
+    this.#isRequested = isReady;
     this.#feed?.watch(isReady && this.#isOnScreen && !document.hidden && !!this.#feed.page.value);
   }
 
@@ -135,7 +135,7 @@ export class ToolActivity extends ConnectedElement {
       this.#feed?.close();
       const query = { filter: () => this.#filter(), pageSize: () => this.pageSize };
       this.#feed = client && new Feed(client, query, this.#update);
-      this.#isLoaded = false;
+      this.#isRequested = false;
       this.#exportFailure = undefined;
     }
     return this.#feed;

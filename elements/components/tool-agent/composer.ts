@@ -44,7 +44,7 @@ export function renderComposer(view: ViewContext, { contexts, labels, picker }: 
     chats.saveSoon(chat);
     view.update();
   };
-  const handleKeyDown = (event: KeyboardEvent): void => {
+  const handleKeydown = (event: KeyboardEvent): void => {
     // A page's shortcuts would take this for typing outside any field: they see only the element.
     if (event.key.length === 1 && !event.ctrlKey && !event.metaKey) event.stopPropagation();
     if (event.isComposing || event.keyCode === COMPOSING) return;
@@ -65,7 +65,7 @@ export function renderComposer(view: ViewContext, { contexts, labels, picker }: 
     <div class="grow">
       <div aria-hidden="true">${chat.draft.slice(0, 4000)}&#8203;</div>
       <textarea part="input" rows="1" dir="auto" aria-label=${t('agentMessage')} placeholder=${t('agentPlaceholder')}
-        .value=${live(chat.draft)} @input=${handleInput} @keydown=${handleKeyDown}></textarea>
+        .value=${live(chat.draft)} @input=${handleInput} @keydown=${handleKeydown}></textarea>
     </div>
     <div class="controls">
       <div class="switches">${picker}${contexts.map((context) => renderContext(context, labels, view))}</div>

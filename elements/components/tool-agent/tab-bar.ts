@@ -30,7 +30,7 @@ export class TabBar {
     const isRenaming = this.#renamed === chat;
     return html`<div class="bar ${chats.list.length > MAX_IN_NARROW_ROW ? 'crowded' : ''}" part="bar">
       ${isRenaming ? nothing : html`<bdi class="shown clip" aria-hidden="true">${chat.title || t('agentUntitled')}</bdi>`}
-      <div role="tablist" aria-label=${t('agentTabs')} ?hidden=${isRenaming} @keydown=${(event: KeyboardEvent) => this.#handleKeyDown(event, view)}>
+      <div role="tablist" aria-label=${t('agentTabs')} ?hidden=${isRenaming} @keydown=${(event: KeyboardEvent) => this.#handleKeydown(event, view)}>
         ${repeat(
           chats.list,
           ({ id }) => id,
@@ -65,16 +65,16 @@ export class TabBar {
       }
       update(focus);
     };
-    const handleKeyDown = (event: KeyboardEvent): void => {
+    const handleKeydown = (event: KeyboardEvent): void => {
       if (event.isComposing || (event.key !== 'Enter' && event.key !== 'Escape')) return;
       event.preventDefault();
       end(event.key === 'Enter' ? (event.target as HTMLInputElement).value : undefined, SHOWN_TAB);
     };
-    return html`<input class="name" dir="auto" aria-label=${t('agentName')} maxlength=${MAX_NAME_LENGTH} .value=${chat.title} @keydown=${handleKeyDown}
+    return html`<input class="name" dir="auto" aria-label=${t('agentName')} maxlength=${MAX_NAME_LENGTH} .value=${chat.title} @keydown=${handleKeydown}
       @focus=${(event: Event) => (event.target as HTMLInputElement).select()} @blur=${(event: Event) => end((event.target as HTMLInputElement).value)} />`;
   }
 
-  #handleKeyDown(event: KeyboardEvent, view: ViewContext): void {
+  #handleKeydown(event: KeyboardEvent, view: ViewContext): void {
     const { list } = view.chats;
     const at = list.indexOf(view.chats.shown);
     const forward = (event.currentTarget as Element).matches(':dir(rtl)') ? -1 : 1;

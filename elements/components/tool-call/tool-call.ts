@@ -80,7 +80,7 @@ export class ToolCall extends ConnectedElement {
     { ...CALL_STRINGS, ...RESULT_STRINGS },
     { provide: true, watch: () => [] },
   );
-  readonly #reading = new ResultViewState(this, this.#toolbay.t);
+  readonly #viewState = new ResultViewState(this, this.#toolbay.t);
   readonly #stopwatch = new Stopwatch(this);
   #call?: AbortController;
 
@@ -148,7 +148,7 @@ export class ToolCall extends ConnectedElement {
   }
 
   protected override willUpdate(changed: PropertyValues<this>): void {
-    if (changed.has('arguments')) this.#reading.clear();
+    if (changed.has('arguments')) this.#viewState.clear();
     if (this.status !== 'running') this.#stopwatch.stop();
     else if (!this.#stopwatch.running) this.#stopwatch.start();
     // The Cancel button is about to go.
@@ -211,7 +211,7 @@ export class ToolCall extends ConnectedElement {
     return html`<div class="details">
       <div part="arguments">
         <p class="small title">${t('callArguments')}</p>
-        ${isEmpty ? html`<p class="small">${t('callNoArguments')}</p>` : jsonTree(this.#reading, 'arguments', args)}
+        ${isEmpty ? html`<p class="small">${t('callNoArguments')}</p>` : jsonTree(this.#viewState, 'arguments', args)}
       </div>
       ${this.result ? result : nothing}
       ${this.status === 'cancelled' ? html`<p class="small">${t('callCancelledHelp')}</p>` : nothing}

@@ -77,7 +77,7 @@ export class ToolInspector extends ConnectedElement {
   readonly #list = new ToolList(this, this.#toolbay.t, (tool) => {
     if (emit(this, 'tool-select', { tool })) this.tool = tool.name;
   });
-  readonly #reading = new ResultViewState(this, this.#toolbay.t);
+  readonly #viewState = new ResultViewState(this, this.#toolbay.t);
   /** Least recently shown first. */
   readonly #runners = new Map<string, ToolRunner>();
   #client?: Client;
@@ -160,11 +160,11 @@ export class ToolInspector extends ConnectedElement {
       formOfText(description, 'auto').kind === 'markdown'
         ? renderMarkdown(description)
         : html`<p class="prose" dir="auto">${description}</p>`;
-    if (detail !== this.#definitionOf) this.#reading.clear();
+    if (detail !== this.#definitionOf) this.#viewState.clear();
     this.#definitionOf = detail;
     const definition = (): unknown => {
       const fields = Object.entries(detail ?? {}).filter(([key]) => !CATALOG_FIELDS.includes(key));
-      return jsonTree(this.#reading, 'definition', Object.fromEntries(fields));
+      return jsonTree(this.#viewState, 'definition', Object.fromEntries(fields));
     };
     return html`<div class="about">
       <div>
@@ -175,7 +175,7 @@ export class ToolInspector extends ConnectedElement {
         ${hints.map(({ word, tone }) => html`<li class="small ${tone}" part="hint">${t(word)}</li>`)}
       </ul>
       <div part="description" ?hidden=${!description}>${guard([description], prose)}</div>
-      ${detail ? disclosure(this.#reading, 'about', html`<span class="small">${t('inspectorDefinition')}</span>`, definition) : nothing}
+      ${detail ? disclosure(this.#viewState, 'about', html`<span class="small">${t('inspectorDefinition')}</span>`, definition) : nothing}
     </div>`;
   }
 

@@ -23,7 +23,7 @@ const FILE = 'M3.5 1.5H9L12.5 5v9.5h-9zM9 1.5V5h3.5';
 const LINK = 'M12.5 9v4.5h-10v-10H7m3-1h3.5V6m0-3.5L7.5 8.5';
 
 export interface BlockView {
-  reading: ResultViewState;
+  viewState: ResultViewState;
   place: string;
   format: TextFormat;
   lang: string;
@@ -41,45 +41,50 @@ function action(label: string, path: string, act: () => void, pressed?: boolean)
 }
 
 /** Buttons beside what they act on. `text` is called only when one is pressed. */
-function withActions({ reading, place }: BlockView, body: unknown, text: () => string, more?: unknown): TemplateResult {
-  const copied = reading.get<boolean | undefined>(`${place} copied`, () => undefined);
+function withActions(
+  { viewState, place }: BlockView,
+  body: unknown,
+  text: () => string,
+  more?: unknown,
+): TemplateResult {
+  const copied = viewState.get<boolean | undefined>(`${place} copied`, () => undefined);
   const copy = async (): Promise<void> => {
     try {
       await navigator.clipboard.writeText(text());
-      reading.set(`${place} copied`, true);
-      setTimeout(() => reading.set(`${place} copied`, undefined), COPIED_MS);
+      viewState.set(`${place} copied`, true);
+      setTimeout(() => viewState.set(`${place} copied`, undefined), COPIED_MS);
     } catch {
-      reading.set(`${place} copied`, false);
+      viewState.set(`${place} copied`, false);
     }
   };
-  const announcement = copied === undefined ? '' : reading.t(copied ? 'resultCopied' : 'resultNotCopied');
+  const announcement = copied === undefined ? '' : viewState.t(copied ? 'resultCopied' : 'resultNotCopied');
   return html`<div class="with-actions">
     <div class="body">${body}<p class=${copied === false ? 'small warning' : 'unseen'} role="status">${announcement}</p></div>
-    <div class="actions">${action(reading.t('resultCopy'), copied ? TICK : COPY, copy)}${more}</div>
+    <div class="actions">${action(viewState.t('resultCopy'), copied ? TICK : COPY, copy)}${more}</div>
   </div>`;
 }
 
 export function dataBlock(view: BlockView, data: unknown): TemplateResult {
-  return withActions(view, jsonTree(view.reading, view.place, data), () => JSON.stringify(data, null, 2));
+  return withActions(view, jsonTree(view.viewState, view.place, data), () => JSON.stringify(data, null, 2));
 }
 
 function textBlock(view: BlockView, text: string, mimeType = '', uri = ''): TemplateResult {
-  const { reading, place, format } = view;
-  const form = reading.get(`${place} form`, () => formOfText(text, format, mimeType));
-  const asSource = reading.get(`${place} source`, () => form.kind === 'markdown' && !!view.startsAsSource);
+  const { viewState, place, format } = view;
+  const form = viewState.get(`${place} form`, () => formOfText(text, format, mimeType));
+  const asSource = viewState.get(`${place} source`, () => form.kind === 'markdown' && !!view.startsAsSource);
   let body: unknown;
-  if (form.kind === 'json' && !asSource) body = jsonTree(reading, place, form.data);
-  else if (form.kind === 'markdown' && !asSource) body = pagedMarkdown(reading, place, text);
+  if (form.kind === 'json' && !asSource) body = jsonTree(viewState, place, form.data);
+  else if (form.kind === 'markdown' && !asSource) body = pagedMarkdown(viewState, place, text);
   if (!body) {
     // Text of several lines is often aligned by its spaces.
     const isCode = asSource || text.slice(0, LONG_TEXT).trim().includes('\n');
-    body = html`<div class="text ${isCode ? 'code' : ''}" part="text">${pagedText(reading, place, text)}</div>`;
+    body = html`<div class="text ${isCode ? 'code' : ''}" part="text">${pagedText(viewState, place, text)}</div>`;
   }
-  const toggle = (): void => reading.set(`${place} source`, !asSource);
+  const toggle = (): void => viewState.set(`${place} source`, !asSource);
   const save = (): void => download(fileNameOf(uri, mimeType || 'text/plain'), text);
   return withActions(view, body, () => text, [
-    form.kind === 'plain' ? nothing : action(reading.t('resultSource'), CODE, toggle, asSource),
-    text.length > LONG_TEXT ? action(reading.t('resultDownload'), DOWNLOAD, save) : nothing,
+    form.kind === 'plain' ? nothing : action(viewState.t('resultSource'), CODE, toggle, asSource),
+    text.length > LONG_TEXT ? action(viewState.t('resultDownload'), DOWNLOAD, save) : nothing,
   ]);
 }
 
@@ -95,24 +100,24 @@ function card(path: string, name: unknown, facts: string[], button: unknown, bod
   </div>`;
 }
 
-function binaryBlock({ reading, place, lang }: BlockView, data: string, mimeType: string, uri = ''): TemplateResult {
-  const { t } = reading;
+function binaryBlock({ viewState, place, lang }: BlockView, data: string, mimeType: string, uri = ''): TemplateResult {
+  const { t } = viewState;
   const kind = /^(image|audio)\/[\w.+-]+(?:; ?[\w-]+=[\w.-]+)*$/i.exec(mimeType)?.[1]?.toLowerCase();
   const size = base64Size(data);
   const file = fileNameOf(uri, mimeType);
   const name = uri ? file : t(kind === 'image' ? 'resultImage' : kind ? 'resultAudio' : 'resultFile');
-  const error = reading.get(`${place} error`, (): 'resultNotShown' | 'resultDamaged' | undefined =>
+  const error = viewState.get(`${place} error`, (): 'resultNotShown' | 'resultDamaged' | undefined =>
     kind && size > MAX_MEDIA_BYTES ? 'resultNotShown' : undefined,
   );
-  const fail = (): void => reading.set(`${place} error`, 'resultNotShown');
+  const fail = (): void => viewState.set(`${place} error`, 'resultNotShown');
   const save = (): void => {
     try {
       download(file, decodeBase64(data));
     } catch {
-      reading.set(`${place} error`, 'resultDamaged');
+      viewState.set(`${place} error`, 'resultDamaged');
     }
   };
-  const source = (): string => reading.get(`${place} url`, () => `data:${mimeType};base64,${data}`);
+  const source = (): string => viewState.get(`${place} url`, () => `data:${mimeType};base64,${data}`);
   let body: unknown = nothing;
   if (error) body = html`<p class="small" role="status">${t(error)}</p>`;
   else if (kind === 'image')
@@ -153,6 +158,6 @@ export function renderBlock(view: BlockView, block: unknown): TemplateResult {
       return card(FILE, fileNameOf(uri, mimeType), [mimeType, uri], nothing, body);
     }
   }
-  const summary = html`<span class="small">${view.reading.t('resultUnknown')}</span>`;
-  return disclosure(view.reading, `${view.place} unknown`, summary, () => dataBlock(view, block));
+  const summary = html`<span class="small">${view.viewState.t('resultUnknown')}</span>`;
+  return disclosure(view.viewState, `${view.place} unknown`, summary, () => dataBlock(view, block));
 }

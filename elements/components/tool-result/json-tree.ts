@@ -10,16 +10,16 @@ const LONG_TEXT = { characters: 400, lines: 8 };
 
 /** A heading that opens. What is inside is rendered only while it is open. */
 export function disclosure(
-  reading: ResultViewState,
+  viewState: ResultViewState,
   place: string,
   summary: unknown,
   inside: () => unknown,
   startsOpen = (): boolean => false,
 ): TemplateResult {
-  const open = reading.get(`${place} open`, startsOpen);
+  const open = viewState.get(`${place} open`, startsOpen);
   const toggle = (event: Event): void => {
     event.preventDefault();
-    reading.set(`${place} open`, !open);
+    viewState.set(`${place} open`, !open);
   };
   return html`<details ?open=${open}>
     <summary @click=${toggle}>${icon(CHEVRON, 'chevron')}${summary}</summary>
@@ -28,15 +28,15 @@ export function disclosure(
 }
 
 /** JSON of any size or depth, as a tree that renders only its open branches. */
-export function jsonTree(reading: ResultViewState, root: string, data: unknown): TemplateResult {
+export function jsonTree(viewState: ResultViewState, root: string, data: unknown): TemplateResult {
   let room = OPEN_ROWS;
 
   /** An array stands for its own keys, which spares making a million strings. */
   const keysOf = (value: object, place: string): readonly unknown[] =>
-    Array.isArray(value) ? value : reading.get(`${place} keys`, () => Object.keys(value));
+    Array.isArray(value) ? value : viewState.get(`${place} keys`, () => Object.keys(value));
 
   function rows(value: object, place: string): unknown {
-    return pagedItems(reading, place, keysOf(value, place), ROWS_PER_PAGE, (name, index) => {
+    return pagedItems(viewState, place, keysOf(value, place), ROWS_PER_PAGE, (name, index) => {
       const key = Array.isArray(value) ? String(index) : (name as string);
       return row(key, (value as Record<string, unknown>)[key], `${place}/${index}`);
     });
@@ -49,7 +49,7 @@ export function jsonTree(reading: ResultViewState, root: string, data: unknown):
       html`<div class="leaf">${name}<span class="value ${kind}">${text}</span></div>`;
     if (typeof value === 'string') {
       const isShort = value.length <= LONG_TEXT.characters && !value.includes('\n');
-      return leaf('string', isShort ? `"${value}"` : pagedText(reading, place, value, LONG_TEXT));
+      return leaf('string', isShort ? `"${value}"` : pagedText(viewState, place, value, LONG_TEXT));
     }
     if (typeof value !== 'object' || value === null) return leaf('literal', String(value));
     const count = keysOf(value, place).length;
@@ -58,13 +58,13 @@ export function jsonTree(reading: ResultViewState, root: string, data: unknown):
       room -= count;
       return rows(value, place);
     }
-    const size = reading.t(Array.isArray(value) ? 'resultItems' : 'resultKeys', { count });
+    const size = viewState.t(Array.isArray(value) ? 'resultItems' : 'resultKeys', { count });
     const fits = (): boolean => {
       if (count > room) return false;
       room -= count;
       return true;
     };
-    return disclosure(reading, place, html`${name}<span class="size">${size}</span>`, () => rows(value, place), fits);
+    return disclosure(viewState, place, html`${name}<span class="size">${size}</span>`, () => rows(value, place), fits);
   }
 
   return html`<div class="tree" part="json" dir="ltr">${row(undefined, data, root)}</div>`;

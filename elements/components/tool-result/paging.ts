@@ -24,8 +24,8 @@ function moreText({ t }: ResultViewState, shown: number, text: string, more: (ev
 }
 
 /** Text a page at a time. Each page is a box of its own, so that a new one does not lay out the earlier ones again. */
-export function pagedText(reading: ResultViewState, place: string, text: string, first = FIRST_PAGE): TemplateResult {
-  const count = reading.get(`${place} pages`, () => 1);
+export function pagedText(viewState: ResultViewState, place: string, text: string, first = FIRST_PAGE): TemplateResult {
+  const count = viewState.get(`${place} pages`, () => 1);
   const pages: string[] = [];
   let shown = 0;
   while (pages.length < count && shown < text.length) {
@@ -34,14 +34,14 @@ export function pagedText(reading: ResultViewState, place: string, text: string,
     shown = end;
   }
   const more = (event: Event): void =>
-    reading.extend(`${place} pages`, count + 1, event, pageEnd(text, shown, NEXT_PAGE) >= text.length);
-  const footer = moreText(reading, shown, text, more);
+    viewState.extend(`${place} pages`, count + 1, event, pageEnd(text, shown, NEXT_PAGE) >= text.length);
+  const footer = moreText(viewState, shown, text, more);
   return html`<span class="pages">${pages.map((page) => html`<span class="page">${page}</span>`)}</span>${shown < text.length ? footer : nothing}`;
 }
 
 /** Markdown a page of whole paragraphs at a time; undefined for text that is past the parser's limits. */
-export function pagedMarkdown(reading: ResultViewState, place: string, text: string): TemplateResult | undefined {
-  const tokens = reading.get(`${place} tokens`, () => parseMarkdown(text));
+export function pagedMarkdown(viewState: ResultViewState, place: string, text: string): TemplateResult | undefined {
+  const tokens = viewState.get(`${place} tokens`, () => parseMarkdown(text));
   if (!tokens) return undefined;
   const pageFrom = (start: number): number => {
     let end = start;
@@ -50,27 +50,27 @@ export function pagedMarkdown(reading: ResultViewState, place: string, text: str
     }
     return end;
   };
-  const count = reading.get(`${place} paragraphs`, () => pageFrom(0));
+  const count = viewState.get(`${place} paragraphs`, () => pageFrom(0));
   const shown = tokens.slice(0, count);
   const more = (event: Event): void =>
-    reading.extend(`${place} paragraphs`, pageFrom(count), event, pageFrom(count) === tokens.length);
+    viewState.extend(`${place} paragraphs`, pageFrom(count), event, pageFrom(count) === tokens.length);
   const length = shown.reduce((sum, { raw }) => sum + raw.length, 0);
-  return html`${guard([tokens, count], () => renderTokens(shown))}${count < tokens.length ? moreText(reading, length, text, more) : nothing}`;
+  return html`${guard([tokens, count], () => renderTokens(shown))}${count < tokens.length ? moreText(viewState, length, text, more) : nothing}`;
 }
 
 /** A list `size` items at a time. */
 export function pagedItems<Item>(
-  reading: ResultViewState,
+  viewState: ResultViewState,
   place: string,
   items: readonly Item[],
   size: number,
   template: (item: Item, index: number) => unknown,
 ): TemplateResult {
-  const shown = reading.get(`${place} items`, () => size);
+  const shown = viewState.get(`${place} items`, () => size);
   const left = items.length - shown;
-  const more = (event: Event): void => reading.extend(`${place} items`, shown + size, event, left <= size);
+  const more = (event: Event): void => viewState.extend(`${place} items`, shown + size, event, left <= size);
   const footer = html`<span class="more">
-    <button class="button small" part="more" @click=${more}>${reading.t('resultMoreItems', { count: left })}</button>
+    <button class="button small" part="more" @click=${more}>${viewState.t('resultMoreItems', { count: left })}</button>
   </span>`;
   return html`<div class="items">${items.slice(0, shown).map(template)}</div>${left > 0 ? footer : nothing}`;
 }

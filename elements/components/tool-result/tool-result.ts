@@ -47,19 +47,19 @@ export class ToolResultElement extends LitElement {
   @property({ type: Object }) strings?: Partial<Strings>;
 
   readonly #toolbay = new ToolbayController(this, RESULT_STRINGS, { watch: () => [] });
-  readonly #reading = new ResultViewState(this, this.#toolbay.t);
+  readonly #viewState = new ResultViewState(this, this.#toolbay.t);
 
   protected override willUpdate(changed: PropertyValues<this>): void {
-    if (changed.has('result') || changed.has('format')) this.#reading.clear();
+    if (changed.has('result') || changed.has('format')) this.#viewState.clear();
   }
 
   protected override render(): unknown {
     if (!this.result) return nothing;
     const { t, lang } = this.#toolbay;
-    const reading = this.#reading;
+    const viewState = this.#viewState;
     const { content, structuredContent: data, isError } = this.result;
     const blocks: unknown[] = Array.isArray(content) ? content : content ? [content] : [];
-    const view = (place: string): BlockView => ({ reading, place, lang, format: this.format });
+    const view = (place: string): BlockView => ({ viewState, place, lang, format: this.format });
     let length = 0;
     const block = (item: unknown, index: number): unknown => {
       length += textLengthOf(item);
@@ -70,12 +70,12 @@ export class ToolResultElement extends LitElement {
     // Servers repeat structured data as text, so beside other content it starts closed.
     const structured = (): unknown =>
       blocks.length
-        ? disclosure(reading, 'structured', html`<span class="small">${t('resultStructured')}</span>`, tree)
+        ? disclosure(viewState, 'structured', html`<span class="small">${t('resultStructured')}</span>`, tree)
         : tree();
     const isEmpty = !blocks.length && data === undefined && !isError;
     return html`<div class="result ${isError ? 'failed' : ''}" part="result">
       ${isError ? html`<p class="danger error" part="error">${icon(ALERT)}${t('resultError')}</p>` : nothing}
-      ${blocks.length ? pagedItems(reading, 'blocks', blocks, BLOCKS_PER_PAGE, block) : nothing}
+      ${blocks.length ? pagedItems(viewState, 'blocks', blocks, BLOCKS_PER_PAGE, block) : nothing}
       ${data === undefined ? nothing : structured()}
       ${isEmpty ? html`<p class="empty"><slot name="empty">${t('resultEmpty')}</slot></p>` : nothing}
     </div>`;

@@ -27,7 +27,7 @@ export interface NoticeOptions {
 
 type Translate = (key: keyof typeof NOTICE_STRINGS, values?: Values) => string;
 
-function drawCall({ name, title, status, progress, stop }: PageCall, t: Translate): unknown {
+function renderCall({ name, title, status, progress, stop }: PageCall, t: Translate): unknown {
   const { path, tone, word } = LOOKS[status];
   const tool = title ?? name;
   const percent = progress?.total ? Math.min(100, Math.max(0, (100 * progress.progress) / progress.total)) : undefined;
@@ -80,7 +80,7 @@ export function createCallNotice({ owner, strings }: NoticeOptions): (call: Page
     render(
       html`<section class="card" popover="manual" aria-label=${heading}>
         <p class="small" aria-hidden="true">${heading}</p>
-        ${shown.map((call) => drawCall(call, t))}
+        ${shown.map((call) => renderCall(call, t))}
         ${count > 0 ? html`<p class="small">${t('pageCallsMore', { count })}</p>` : nothing}
         <p class="unseen" role="alert">${first && `${heading}: ${first.title ?? first.name}, ${t(LOOKS[first.status].word)}`}</p>
       </section>`,

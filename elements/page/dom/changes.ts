@@ -56,7 +56,7 @@ function without(lines: string[], others: string[]): string[] {
 }
 
 function describeDifferences(before: string[], after: string[], hasMoved: boolean): string[] {
-  // On another route, a line that the last one happened to have too counts as new too.
+  // After a route change, a line counts as new even if the previous route had it too.
   const shown = hasMoved ? middle(after, before) : [];
   if (shown.length > 0) return ['The part that changed now shows:', ...firstLines(shown, MAX_NEW_CHARS)];
   const added = without(after, before);

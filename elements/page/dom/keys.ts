@@ -39,7 +39,7 @@ const SCROLLS: Record<string, Direction> = { PageUp: 'up', PageDown: 'down', Hom
 export type Keystroke = KeyboardEventInit & { key: string };
 
 /** Reads "Enter", "a" or "Control+Shift+k". */
-export function parseStroke(text: string): Keystroke {
+export function parseKeystroke(text: string): Keystroke {
   const [, held = '', last = ''] = /^((?:(?:control|ctrl|shift|alt|meta|cmd)\+)*)(.+)$/is.exec(text) ?? [];
   const lower = last.toLowerCase();
   const named = Object.keys(NAMED_KEYS).find((name) => name.toLowerCase() === (ALIASES[lower] ?? lower));

@@ -1,5 +1,5 @@
-// Accessible names, in the order of the W3C's algorithm. The libraries for it cannot be kept out of private parts of the page, put
-// the values of embedded fields into names, and search the whole page for each field's labels.
+// Accessible names, in the order of the W3C's algorithm. The libraries for it cannot be kept out of private parts of the
+// page, put the values of embedded fields into names, and search the whole page for each field's labels.
 import { isMasked, isPrivate, isPrivateRoot } from './privacy.js';
 import { childrenOf, isEditor, type PageNode, type Scan } from './scan.js';
 import { clip, collapseSpaces } from './text.js';

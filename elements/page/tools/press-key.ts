@@ -3,7 +3,7 @@ import { runAndReport } from '../dom/changes.js';
 import { describeBriefly } from '../dom/describe.js';
 import { findUsable, hasTarget } from '../dom/find.js';
 import { focus, focusedElement } from '../dom/focus.js';
-import { parseStroke, press } from '../dom/keys.js';
+import { parseKeystroke, press } from '../dom/keys.js';
 import { REF, SELECTOR } from './arguments.js';
 
 export const pressKey: Tool = /* @__PURE__ */ createTool<{
@@ -38,7 +38,7 @@ export const pressKey: Tool = /* @__PURE__ */ createTool<{
     additionalProperties: false,
   },
   handler({ key, element: text, ref, selector }, { signal }) {
-    const stroke = parseStroke(key);
+    const stroke = parseKeystroke(key);
     const target = { text, ref, selector };
     return runAndReport(signal, (scan) => {
       const element = hasTarget(target) ? findUsable(scan, target, 'control').element : focusedElement();

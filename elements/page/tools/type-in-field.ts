@@ -2,7 +2,7 @@ import { createTool, type Tool } from '../../../core/create-tool.js';
 import { runAndReport } from '../dom/changes.js';
 import { fill } from '../dom/fill.js';
 import { findUsable } from '../dom/find.js';
-import { parseStroke, press } from '../dom/keys.js';
+import { parseKeystroke, press } from '../dom/keys.js';
 import { FIELD, REF, SELECTOR, VALUE } from './arguments.js';
 
 interface Typing {
@@ -41,7 +41,7 @@ export const typeInField: Tool = /* @__PURE__ */ createTool<Typing>({
       // Frameworks render in a microtask, and only then is the submit button enabled and its handler up to date.
       await new Promise((resolve) => setTimeout(resolve));
       signal.throwIfAborted();
-      press(scan, pageNode.element, parseStroke('Enter'));
+      press(scan, pageNode.element, parseKeystroke('Enter'));
       return `${done} Pressed Enter.`;
     });
   },

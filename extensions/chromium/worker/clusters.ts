@@ -20,7 +20,7 @@ function siteOf({ url = '' }: Page): string | undefined {
 }
 
 function findTopics<Member extends Page>(sites: ReadonlyMap<Member, string>): Cluster<Member>[] {
-  const empty = new Set(STOP_WORDS.split(/\s+/));
+  const stopWords = new Set(STOP_WORDS.split(/\s+/));
   const segmenter = new Intl.Segmenter(undefined, { granularity: 'word' });
   const byWord = new Map<string, Cluster<Member>>();
   for (const [page, site] of sites) {
@@ -31,7 +31,7 @@ function findTopics<Member extends Page>(sites: ReadonlyMap<Member, string>): Cl
       const isTopic = /^(\p{L}[\p{L}\p{M}\d]{3,}|\p{Lu}{3}|[\p{sc=Han}\p{sc=Katakana}\p{sc=Hangul}]{2,})$/u.test(
         segment,
       );
-      if (!isTopic || empty.has(word)) continue;
+      if (!isTopic || stopWords.has(word)) continue;
       const key = word.replace(/(?<=[^s])s$/, '');
       const topic = byWord.get(key) ?? { title: segment.replace(/^./u, (first) => first.toUpperCase()), members: [] };
       byWord.set(key, topic);

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { loadDataFolder } from '../../config/file/data-folder.js';
-import { PRODUCTS, type Product, productOf } from '../../config/file/products/index.js';
+import { type Product, productOf } from '../../config/file/products/index.js';
 import { editableSections } from '../../config/file/sections.js';
 import { configCandidates, findConfigFile, platformFolders } from '../../config/locations.js';
 import type { Path } from '../../config/value-at.js';
@@ -24,7 +24,7 @@ export function openGatewayConfig({ config, data }: GatewayChoice): GatewayConfi
   const draft = openDraft(resolve(config ?? running ?? findConfigFile() ?? configCandidates()[1]));
   const { root } = draft;
   const product = productOf(draft.file, root);
-  const usual = product === PRODUCTS.codex ? 'mcp_servers' : undefined;
+  const usual = product.name === 'codex' ? 'mcp_servers' : undefined;
   return { draft, product, sections: editableSections(root, product.sections?.(root), usual) };
 }
 

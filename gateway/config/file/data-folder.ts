@@ -4,7 +4,7 @@ import { platformFolders } from '../locations.js';
 import { describeFindings, readDocument } from './document.js';
 import { expandSettings } from './expander.js';
 import { IgnoredKeys } from './ignored-keys.js';
-import { PRODUCTS, productOf } from './products/index.js';
+import { productOf } from './products/index.js';
 import { Resolver } from './resolver.js';
 
 /** Only the data folder: enough to find a running gateway, without the variables that the rest may need. */
@@ -14,7 +14,7 @@ export async function loadDataFolder(file: string): Promise<string> {
   let given = isJsonObject(document.value) ? document.value : {};
   const product = productOf(file, given);
   // Every window runs a `toolbay stdio`, so the schemas load only when they must tell whose key `data` is.
-  if (product !== PRODUCTS.toolbay && given.data !== undefined) {
+  if (product.name !== 'toolbay' && given.data !== undefined) {
     const { pickSettings } = await import('./own-settings.js');
     given = pickSettings(given, product, new Reporter(), new IgnoredKeys()).given;
   }

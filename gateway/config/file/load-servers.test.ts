@@ -29,24 +29,24 @@ test.each([
 });
 
 test('a wrong entry keeps its session, project and alias', async () => {
-  const reporter = { session: 'client', project: '/shop', alias: 'db' };
+  const placement = { session: 'client', project: '/shop', alias: 'db' };
   const { servers, forWindow } = await load({
-    wrong: { command: 'x', args: 1, ...reporter },
-    unset: { url: '${U}', ...reporter },
+    wrong: { command: 'x', args: 1, ...placement },
+    unset: { url: '${U}', ...placement },
   });
   for (const server of Object.values({ ...servers }).concat(Object.values(await forWindow()))) {
-    expect(server).toMatchObject({ ...reporter, problem: expect.any(String) });
+    expect(server).toMatchObject({ ...placement, problem: expect.any(String) });
   }
 });
 
 test('an edit that breaks those very keys keeps what they were', async () => {
-  const reporter = { session: 'client', project: '/shop', alias: 'db' };
-  const { servers: previous } = await load({ s: { command: 'x', ...reporter } });
+  const placement = { session: 'client', project: '/shop', alias: 'db' };
+  const { servers: previous } = await load({ s: { command: 'x', ...placement } });
   const { servers } = await load(
     { s: { command: 'x', sesion: 'client', projcet: '/shop', alias: 'db' } },
     { previous },
   );
-  expect(servers.s).toMatchObject({ ...reporter, problem: expect.stringContaining('Did you mean "project"?') });
+  expect(servers.s).toMatchObject({ ...placement, problem: expect.stringContaining('Did you mean "project"?') });
 });
 
 test('a header that comes out empty is left out', async () => {

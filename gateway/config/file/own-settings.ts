@@ -8,7 +8,7 @@ import { POLICY_KEYS } from '../policy-shape.js';
 import { SETTING_KEYS, settings } from '../settings-shape.js';
 import { objectAt, ownValue } from '../value-at.js';
 import type { IgnoredKeys } from './ignored-keys.js';
-import { PRODUCTS, type Product } from './products/index.js';
+import type { Product } from './products/index.js';
 import { isComment, isServerLike, SECTION_KEYS, SERVER_ROOT_KEYS } from './sections.js';
 
 /** Names that no other product uses. The rest are common words, such as `ui` and `data`. */
@@ -49,7 +49,7 @@ export function pickSettings(
   reporter: Reporter,
   ignored: IgnoredKeys,
 ): { given: JsonObject; notes: string[] } {
-  if (product === PRODUCTS.toolbay) {
+  if (product.name === 'toolbay') {
     checkOwnKeys(root, reporter, ignored);
     return { given: Object.fromEntries(Object.entries(root).filter(([key]) => SETTING_KEYS.includes(key))), notes: [] };
   }

@@ -9,7 +9,6 @@ import { OAUTH_KEYS, SERVER_KEYS } from '../server-shape.js';
 import { mapStrings, objectAt, type Path } from '../value-at.js';
 import { flag, LONGEST_TIMER_MS, text } from '../value-shapes.js';
 import { IgnoredKeys } from './ignored-keys.js';
-import { PRODUCTS } from './products/index.js';
 import { literal, type Product } from './products/product.js';
 import { isServerLike } from './sections.js';
 
@@ -70,7 +69,7 @@ function translateOAuth(
   reporter: Reporter,
   source: EntrySource,
 ): JsonObject | false {
-  const isOwnFile = source.product === PRODUCTS.toolbay;
+  const isOwnFile = source.product.name === 'toolbay';
   const kept: JsonObject = scope === undefined ? {} : { scopes: scope };
   for (const [key, value] of Object.entries(written)) {
     const ours = (isOwnFile ? undefined : OAUTH_SYNONYMS.get(key)) ?? key;
@@ -98,7 +97,7 @@ function gatherKeys(written: JsonObject, reporter: Reporter, source: EntrySource
         gather(value, [...above, name]);
       } else if (key === 'timeout' && product.timeoutMs) given.set(key, { value, path: [...above, name] });
       else if (!known.includes(key)) ignored.check(key, typoChecked, reporter.at(...above));
-      else if (product !== PRODUCTS.toolbay && hasOtherMeaning(key, value, written)) ignored.ignore(key);
+      else if (product.name !== 'toolbay' && hasOtherMeaning(key, value, written)) ignored.ignore(key);
       else if (value !== null) given.set(key, { value, path: [...above, name] });
     }
   };

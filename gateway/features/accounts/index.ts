@@ -1,14 +1,10 @@
 import type { RunningCalls } from '../../calls/running-calls.js';
-import type { Runtime } from '../../runtime.js';
 import type { ServerRegistry } from '../../sources/servers/server-registry.js';
 import type { Feature } from '../feature.js';
+import type { AccountsRuntime } from './routes.js';
 
 /** Users' own sign-ins and keys for servers. */
-export function createAccounts(
-  runtime: Pick<Runtime, 'config' | 'store' | 'bus' | 'log' | 'instanceId' | 'inBackground'>,
-  registry: ServerRegistry,
-  running: RunningCalls,
-): Feature {
+export function createAccounts(runtime: AccountsRuntime, registry: ServerRegistry, running: RunningCalls): Feature {
   return {
     loadRoutes: async () => (await import('./routes.js')).createRoutes(runtime, running),
     mount(app, guard) {

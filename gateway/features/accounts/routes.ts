@@ -12,7 +12,7 @@ import { dropCredential, saveCredential } from '../../sources/servers/accounts/r
 import { ServerSource } from '../../sources/servers/server-source.js';
 import { ticketCookie } from './ticket-cookie.js';
 
-type AccountsRuntime = Pick<Runtime, 'config' | 'store' | 'bus' | 'log' | 'instanceId' | 'inBackground'>;
+export type AccountsRuntime = Pick<Runtime, 'config' | 'store' | 'bus' | 'log' | 'instanceId' | 'inBackground'>;
 
 const credential = z.strictObject({
   token: z

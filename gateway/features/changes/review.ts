@@ -37,7 +37,7 @@ export function listChanges({ inventory }: View, group?: string): ToolChangeList
 }
 
 async function findKnown(
-  { store }: Pick<Runtime, 'store' | 'bus'>,
+  { store }: Pick<Runtime, 'store'>,
   user: string,
   baseline: Baseline,
   tool: string,

@@ -6,4 +6,4 @@ export const RECORD_WATCHED = defineTopic<Record<string, never>>('recordWatched'
 /** Makes the other replicas write their buffered calls. No replica answers, so the asker waits for all of them. */
 export const WRITE_CALLS = defineQuestion<Record<string, never>, true>('writeCalls');
 /** Answered by a replica on which somebody watches the record. */
-export const CALLS_RECORDED = defineQuestion<{ makers: CallOwner[] }, true>('callsRecorded');
+export const CALLS_RECORDED = defineQuestion<{ owners: CallOwner[] }, true>('callsRecorded');

@@ -26,7 +26,7 @@ export class Watchers {
       expectRemoteWatchers();
       for (const watcher of this.local) watcher.notify();
     });
-    bus.answer(CALLS_RECORDED, ({ makers: owners }) => {
+    bus.answer(CALLS_RECORDED, ({ owners }) => {
       this.notifyLocal(owners);
       return this.local.size > 0 || undefined;
     });
@@ -49,7 +49,7 @@ export class Watchers {
     this.notifyLocal(owners);
     if (!this.mayHaveRemoteWatchers) return;
     const { arrivals } = this;
-    const isWatched = await this.bus.ask(CALLS_RECORDED, { makers: owners }).catch(() => true);
+    const isWatched = await this.bus.ask(CALLS_RECORDED, { owners }).catch(() => true);
     if (!isWatched && arrivals === this.arrivals) this.mayHaveRemoteWatchers = false;
   }
 

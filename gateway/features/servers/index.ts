@@ -5,10 +5,7 @@ import type { Feature } from '../feature.js';
 import { exportServer } from './export.js';
 
 /** Adding, changing and removing servers through the API. `sources/servers` runs them. */
-export function createServers(
-  runtime: Pick<Runtime, 'config' | 'store' | 'bus' | 'log' | 'instanceId' | 'inBackground'>,
-  registry: ServerRegistry,
-): Feature {
+export function createServers(runtime: Pick<Runtime, 'config' | 'store' | 'bus'>, registry: ServerRegistry): Feature {
   return {
     loadRoutes: async () => (await import('./routes.js')).createRoutes(runtime, registry),
     exportUser: async (user) => ({

@@ -63,10 +63,7 @@ const serverInput = settings.extend({
   owner: z.enum(['user', 'org', 'all']).optional().describe('"org" and "all" need an admin'),
 }) satisfies z.ZodType<ServerInput>;
 
-export function createRoutes(
-  runtime: Pick<Runtime, 'config' | 'store' | 'bus' | 'log' | 'instanceId' | 'inBackground'>,
-  registry: ServerRegistry,
-): Route[] {
+export function createRoutes(runtime: Pick<Runtime, 'config' | 'store' | 'bus'>, registry: ServerRegistry): Route[] {
   const servers = ({ view }: RouteInput): AddedServers => new AddedServers(runtime, registry, view);
   return [
     route('GET /servers', {

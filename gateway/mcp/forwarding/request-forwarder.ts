@@ -32,7 +32,7 @@ export class RequestForwarder {
   ) {
     const { bus } = runtime;
     bus.answer(FORWARD_REQUEST, (request) => {
-      if (!endpoint.owns(request.claim, request.principal.user)) return undefined;
+      if (!endpoint.owns(request.affinity, request.principal.user)) return undefined;
       runtime.inBackground("Answering another replica's request", this.serve(request));
       return true;
     });
@@ -50,9 +50,9 @@ export class RequestForwarder {
   }
 
   /** Resolves to undefined when this replica should answer: it has what the request needs, or no replica does. */
-  async forward(c: Context, principal: Principal, claim: Affinity, json?: unknown): Promise<Response | undefined> {
+  async forward(c: Context, principal: Principal, affinity: Affinity, json?: unknown): Promise<Response | undefined> {
     const wasForwarded = c.get(FORWARDED_PUBLIC_URL) !== undefined;
-    if (wasForwarded || this.endpoint.owns(claim, principal.user)) return undefined;
+    if (wasForwarded || this.endpoint.owns(affinity, principal.user)) return undefined;
     const { bus, config, inBackground } = this.runtime;
     const id = randomUUID();
     const response = new ForwardedResponse(2 * config.limits.resultBytes);
@@ -60,7 +60,7 @@ export class RequestForwarder {
     void response.ended.then(() => this.responses.delete(id));
     const body = json === undefined ? undefined : stringifyJson(json);
     const headers = [...c.req.raw.headers].filter(([name]) => !DROPPED_HEADERS.includes(name));
-    const request = { id, claim, principal, url: c.req.url, publicUrl: publicUrlOf(c, config), headers, body };
+    const request = { id, affinity, principal, url: c.req.url, publicUrl: publicUrlOf(c, config), headers, body };
     try {
       response.isClaimed = (await bus.ask(FORWARD_REQUEST, request)) ?? false;
     } catch {

@@ -5,7 +5,7 @@ import type { Affinity } from './affinity.js';
 export interface ForwardedRequest {
   readonly id: string;
   /** What a replica must have in order to claim the request. */
-  readonly claim: Affinity;
+  readonly affinity: Affinity;
   readonly principal: Principal;
   readonly url: string;
   readonly publicUrl: string;

@@ -15,14 +15,6 @@ import type { ClientSessions } from './client-sessions.js';
 const MAX_CAPABILITIES_LENGTH = 16_000;
 const MAX_URI_LENGTH = 8000;
 
-export const SESSION_METHODS = new Set([
-  'ping',
-  'initialize',
-  'logging/setLevel',
-  'resources/subscribe',
-  'resources/unsubscribe',
-]);
-
 /** The state that `initialize` asks for. It is stored, so oversized capabilities are cut down to their names. */
 export function initialState(params: JsonObject | undefined): SessionState {
   const version = LEGACY_VERSIONS.find((known) => known === params?.protocolVersion) ?? NEWEST_LEGACY_VERSION;
@@ -42,28 +34,48 @@ export async function answerInitialize(view: View, state: SessionState, clientIn
   return { result: { protocolVersion, capabilities: LEGACY_CAPABILITIES, serverInfo: IMPLEMENTATION, instructions } };
 }
 
-/** Answers one of `SESSION_METHODS`. */
-export async function answerSessionMethod(
+async function changeSubscription(
+  sessions: ClientSessions,
+  session: ClientSession,
+  method: string,
+  uri: unknown,
+): Promise<Reply> {
+  if (typeof uri !== 'string' || uri.length > MAX_URI_LENGTH)
+    return invalidParams(`"uri" must be text of at most ${MAX_URI_LENGTH} characters.`);
+  let reply: Reply = { result: {} };
+  if (method === 'resources/subscribe') reply = await session.feed.subscribe(uri);
+  else session.feed.unsubscribe(uri);
+  await sessions.update(session, { subscriptions: session.feed.uris });
+  return reply;
+}
+
+async function setLogLevel(sessions: ClientSessions, session: ClientSession, level: unknown): Promise<Reply> {
+  if (!LOG_LEVELS.includes(level)) return invalidParams(`"level" must be one of ${LOG_LEVELS.join(', ')}.`);
+  await sessions.update(session, { logLevel: level as string });
+  return { result: {} };
+}
+
+/** Undefined for a method that modern clients have too. */
+export function answerSessionMethod(
   sessions: ClientSessions,
   session: ClientSession,
   view: View,
   method: string,
   params: JsonObject,
-): Promise<Reply> {
-  const { level, uri } = params;
-  let reply: Reply = { result: {} };
-  if (method === 'initialize') {
-    await sessions.update(session, initialState(params));
-    reply = await answerInitialize(view, session.state, params.clientInfo);
-  } else if (method === 'logging/setLevel') {
-    if (!LOG_LEVELS.includes(level)) return invalidParams(`"level" must be one of ${LOG_LEVELS.join(', ')}.`);
-    await sessions.update(session, { logLevel: level as string });
-  } else if (method.startsWith('resources/')) {
-    if (typeof uri !== 'string' || uri.length > MAX_URI_LENGTH)
-      return invalidParams(`"uri" must be text of at most ${MAX_URI_LENGTH} characters.`);
-    if (method === 'resources/subscribe') reply = await session.feed.subscribe(uri);
-    else session.feed.unsubscribe(uri);
-    await sessions.update(session, { subscriptions: session.feed.uris });
+): Promise<Reply> | undefined {
+  switch (method) {
+    case 'ping':
+      return Promise.resolve({ result: {} });
+    case 'initialize':
+      return sessions
+        .update(session, initialState(params))
+        .then(() => answerInitialize(view, session.state, params.clientInfo));
+    case 'logging/setLevel':
+      return setLogLevel(sessions, session, params.level);
+    case 'resources/subscribe':
+    case 'resources/unsubscribe':
+      return changeSubscription(sessions, session, method, params.uri);
+    default:
+      return undefined;
   }
-  return reply;
 }

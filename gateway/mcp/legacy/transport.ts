@@ -13,7 +13,7 @@ import { type MessageSink, PendingResponse, type ResponseStream } from '../pendi
 import { ClientSession } from './client-session.js';
 import type { ClientSessions } from './client-sessions.js';
 import type { ResumableStreams } from './resumable-streams.js';
-import { answerInitialize, answerSessionMethod, initialState, SESSION_METHODS } from './session-methods.js';
+import { answerInitialize, answerSessionMethod, initialState } from './session-methods.js';
 
 /** In the URL that the HTTP+SSE transport posts to. It is no credential: only its own user can use a session. */
 const SESSION_PARAMETER = 'sessionId';
@@ -156,9 +156,8 @@ export class LegacyTransport {
     const context = session.beginCall(request, view.caller, sink);
     if (method.endsWith('/list')) session.missedChanges.delete(method.split('/')[0] as ListKind);
     const explain = (error: unknown): Answer => this.methods.explain(method, error);
-    const answer = await (SESSION_METHODS.has(method)
-      ? answerSessionMethod(this.sessions, session, view, method, params).catch(explain)
-      : this.methods.answer(view, method, params, context));
+    const answer = await (answerSessionMethod(this.sessions, session, view, method, params)?.catch(explain) ??
+      this.methods.answer(view, method, params, context));
     return session.endCall(request, context) ? answer : undefined;
   }
 }

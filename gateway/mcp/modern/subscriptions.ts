@@ -27,7 +27,7 @@ export async function openSubscription(
   const kinds = LIST_KINDS.filter((kind) => filter[`${kind}ListChanged`] === true);
   const stream = openStream();
   const withSubscriptionId = (name: string, fields: JsonObject): string =>
-    encodeNotification(name, withMeta(fields ?? {}, { [META.subscriptionId]: id }));
+    encodeNotification(name, withMeta(fields, { [META.subscriptionId]: id }));
 
   // Nothing may come before the acknowledgement, and that waits until servers have accepted the subscriptions.
   let queued: Set<string> | undefined = new Set();

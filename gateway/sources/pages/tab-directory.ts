@@ -64,7 +64,10 @@ export class TabDirectory {
   }
 
   find(publisher: Publisher, id: string): Tab | undefined {
-    return this.tabsOf(publisher.user).find((tab) => tab.id === id && tab.origin === publisher.origin);
+    const key = keyOf(publisher, id);
+    for (const { tabs } of this.sitesByUser.get(publisher.user)?.values() ?? [])
+      if (tabs.has(key)) return tabs.get(key);
+    return undefined;
   }
 
   /** For tabs on this replica's streams. Resolves once every replica has applied the change. */

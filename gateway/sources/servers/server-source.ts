@@ -69,7 +69,7 @@ export class ServerSource implements Source {
       isOnDemand: this.isOnDemand,
       onList: (kind, part) => this.handleList(kind, part),
       onFailure: (error) => this.handleFailure(error),
-      needsSignIn: (error) => this.needsSignIn(error),
+      isSignInError: (error) => this.isSignInError(error),
     });
     this.accountServer = toAccountServer(dependencies, owner, name, config);
     if (this.accountServer?.needsSignIn || this.accountServer?.hasUserHeaders) this.enableAccounts();
@@ -267,14 +267,14 @@ export class ServerSource implements Source {
   }
 
   private handleFailure(error: GatewayError): void {
-    if (this.needsSignIn(error)) {
+    if (this.isSignInError(error)) {
       this.enableAccounts().handleAnonymousFailure(error);
       this.status.set('unauthorized');
     } else this.status.setFailure(error, this.redact);
   }
 
   /** If the config says that users sign in, any failure counts: servers refuse an anonymous request in many ways. */
-  private needsSignIn(error: GatewayError): boolean {
+  private isSignInError(error: GatewayError): boolean {
     return this.accountServer?.needsSignIn || asksForAccount(this.accountServer, error);
   }
 

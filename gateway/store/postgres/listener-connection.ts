@@ -44,7 +44,7 @@ export class ListenerConnection {
   }
 
   connect(): Promise<void> {
-    return this.withTimeout(async () => {
+    return this.runOrDestroy(async () => {
       await this.client.connect();
       // A lease need not survive a crash of the database, which breaks every connection anyway.
       await this.client.query(
@@ -61,7 +61,7 @@ export class ListenerConnection {
     const { now } = this.database;
     const { id, keys } = this.self;
     const echo = ECHO_PREFIX + randomUUID();
-    return this.withTimeout(async () => {
+    return this.runOrDestroy(async () => {
       const echoed = new Promise<void>((resolve) => {
         this.awaitedEcho = { echo, resolve };
       });
@@ -89,7 +89,8 @@ export class ListenerConnection {
     this.unfinished = this.unfinished.then(() => work);
   }
 
-  private withTimeout<T>(work: () => Promise<T>): Promise<T> {
+  /** Destroys the connection if the work fails or takes longer than a lease. */
+  private runOrDestroy<T>(work: () => Promise<T>): Promise<T> {
     const { signal } = this;
     return new Promise((resolve, reject) => {
       signal.throwIfAborted();

@@ -24,7 +24,7 @@ async function refuseWhileReplicasRun(client: pg.ClientBase): Promise<void> {
 }
 
 /** Under a lock, which Drizzle's own runner does not take, so that replicas that start together migrate once. */
-export async function migrate(client: pg.ClientBase, asItIs: boolean): Promise<void> {
+export async function migrate(client: pg.ClientBase, mustBeCurrent: boolean): Promise<void> {
   const migrations = readMigrationFiles({ migrationsFolder: MIGRATIONS });
   // The role may have a time limit of its own, which a large migration would pass.
   await client.query('BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL statement_timeout = 0');
@@ -35,13 +35,13 @@ export async function migrate(client: pg.ClientBase, asItIs: boolean): Promise<v
       EXISTS (SELECT FROM pg_tables WHERE schemaname = 'toolbay' AND tablename = 'migrations') AS has_table`)
   ).rows;
   if (!['UTF8', 'SQL_ASCII'].includes(found.encoding)) throw new Error(`its encoding is ${found.encoding}, not UTF8`);
-  if (asItIs && !found.has_table) throw new Error(NEVER_USED);
+  if (mustBeCurrent && !found.has_table) throw new Error(NEVER_USED);
   // "IF NOT EXISTS" would need the right to create even when there is nothing to create.
   if (!found.has_schema) await client.query('CREATE SCHEMA toolbay');
   if (!found.has_table) await client.query('CREATE TABLE toolbay.migrations (number integer PRIMARY KEY)');
   const applied = (await client.query('SELECT number FROM toolbay.migrations')).rows.length;
   if (applied > migrations.length) throw new Error(NEWER_RELEASE);
-  if (asItIs && applied < migrations.length) throw new Error(OLDER_RELEASE);
+  if (mustBeCurrent && applied < migrations.length) throw new Error(OLDER_RELEASE);
   if (applied > 0 && applied < migrations.length) await refuseWhileReplicasRun(client);
   for (const [index, { sql }] of [...migrations.entries()].slice(applied)) {
     for (const statement of sql) await client.query(statement);

@@ -10,6 +10,7 @@ import { overflow } from './schema.js';
 const MAX_INLINE_BYTES = 5800;
 const OVERFLOW_KEPT_MS = 60_000;
 const OVERFLOW_PREFIX = '@';
+/** Every replica must use the same text, or it cannot open the others' messages. */
 const SEAL_CONTEXT = ['letters'];
 
 export const ALL_REPLICAS = 'toolbay';

@@ -31,10 +31,10 @@ function labelOf(url: string): string {
   return `${protocol}//${host}${pathname}`;
 }
 
-async function connectAndMigrate(client: pg.Client, label: string, asItIs: boolean): Promise<void> {
+async function connectAndMigrate(client: pg.Client, label: string, mustBeCurrent: boolean): Promise<void> {
   try {
     await client.connect();
-    await migrate(client, asItIs);
+    await migrate(client, mustBeCurrent);
   } catch (error) {
     const remedy =
       codeOf(error) === NOT_PERMITTED ? ' The role must own the schema "toolbay", or have CREATE on the database.' : '';
@@ -57,12 +57,12 @@ function selectRows(table: PgTable, rows: readonly Record<string, unknown>[]): S
 
 export async function connect(
   url: string,
-  { withoutTimeouts, asItIs = false }: DatabaseOptions,
+  { withoutTimeouts, mustBeCurrent = false }: DatabaseOptions,
 ): Promise<PostgresConnection> {
   const settings: pg.ClientConfig = { connectionString: url, connectionTimeoutMillis: CONNECT_MS, keepAlive: true };
   const newClient = (name: string): pg.Client =>
     new pg.Client({ ...settings, application_name: name }).on('error', ignore);
-  await connectAndMigrate(newClient('toolbay migration'), labelOf(url), asItIs);
+  await connectAndMigrate(newClient('toolbay migration'), labelOf(url), mustBeCurrent);
   const pool = new pg.Pool({
     ...settings,
     ...(!withoutTimeouts && TIME_LIMITS),

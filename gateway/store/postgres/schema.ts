@@ -10,7 +10,7 @@ export const replicas = table('replicas', {
   expiresAt: integer('expires_at').notNull(),
 });
 
-/** Messages that are too long for NOTIFY. */
+/** Messages that are too long for NOTIFY. The table keeps the name that format 1 gave it. */
 export const overflow = table('parcels', {
   id: text().primaryKey(),
   sealed: text().notNull(),

@@ -31,7 +31,7 @@ function migrate(client: Sqlite.Database, migrations: readonly MigrationMeta[]):
 }
 
 /** Opens a database file, creating or migrating it first if it needs that. */
-export async function openFile(file: string, asItIs = false): Promise<Sqlite.Database> {
+export async function openFile(file: string, mustBeCurrent = false): Promise<Sqlite.Database> {
   const migrations = readMigrationFiles({ migrationsFolder: MIGRATIONS });
   // Only its owner may read it. SQLite gives its side files the same mode.
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
@@ -53,7 +53,7 @@ export async function openFile(file: string, asItIs = false): Promise<Sqlite.Dat
         client.pragma('busy_timeout = 0');
         return client;
       }
-      if (asItIs) throw new Error(OLDER_RELEASE);
+      if (mustBeCurrent) throw new Error(OLDER_RELEASE);
       migrate(client, migrations);
       // Closing releases the exclusive lock, and removes the write-ahead log, which a migration can make large.
       client.close();

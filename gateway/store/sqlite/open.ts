@@ -49,10 +49,10 @@ function selectRows(table: PgTable, rows: readonly Record<string, unknown>[]): S
   return sql`select ${selection} from jsonb_each(${JSON.stringify(values)}) where true`;
 }
 
-export async function connect(folder: string, { asItIs }: DatabaseOptions): Promise<Connection> {
+export async function connect(folder: string, { mustBeCurrent }: DatabaseOptions): Promise<Connection> {
   const file = join(folder, 'toolbay.db');
-  if (asItIs && !existsSync(file)) throw new Error(`Cannot open the database ${file}: ${NEVER_USED}.`);
-  const client = await openFile(file, asItIs).catch((error: unknown) => {
+  if (mustBeCurrent && !existsSync(file)) throw new Error(`Cannot open the database ${file}: ${NEVER_USED}.`);
+  const client = await openFile(file, mustBeCurrent).catch((error: unknown) => {
     throw new Error(`Cannot open the database ${file}: ${messageOf(error)}.`, { cause: error });
   });
   const queries = drizzle(client) as unknown as Queries;

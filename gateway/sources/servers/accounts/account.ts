@@ -64,7 +64,7 @@ export class Account {
         if (!this.tokens) hooks.onAnonymousFailure(error);
         this.setStatus(error.code === 'upstream_unauthorized' ? 'unauthorized' : 'error', error);
       },
-      needsSignIn: ({ code }) => code === 'upstream_unauthorized',
+      isSignInError: ({ code }) => code === 'upstream_unauthorized',
     });
   }
 

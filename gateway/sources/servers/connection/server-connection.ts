@@ -29,7 +29,7 @@ export interface ConnectionOptions extends ChannelAudience {
   onList(kind: ListKind, part: ListingPart): void;
   onFailure(error: GatewayError): void;
   /** Whether only a sign-in can fix a failure, so that retrying is useless. */
-  needsSignIn?(error: GatewayError): boolean;
+  isSignInError?(error: GatewayError): boolean;
 }
 
 /** A lasting connection to a server, made of one session after another. It keeps the lists fresh and retries failures. */
@@ -172,7 +172,7 @@ export class ServerConnection {
     const error = cause instanceof GatewayError ? cause : new GatewayError('upstream_failed', messageOf(cause));
     if (this.sessions.isClosed) return error;
     this.options.onFailure(error);
-    if (this.options.needsSignIn?.(error)) this.retries.reset();
+    if (this.options.isSignInError?.(error)) this.retries.reset();
     else if (this.options.isMain || !this.subscriptions.isEmpty) this.retries.noteFailure();
     return error;
   }

@@ -6,7 +6,7 @@ import { type SessionHooks, UpstreamSession } from '../session/upstream-session.
 import { SessionExpired } from '../transports/transport.js';
 
 interface SessionHolderHooks extends Omit<SessionHooks, 'onClosed'> {
-  onOpened(session: UpstreamSession): void;
+  onOpened(): void;
   /** There is no current session any more. */
   onDropped(): void;
   /** A session could not be opened, or was lost. Returns the error for those who wait for it. */
@@ -79,7 +79,7 @@ export class SessionHolder {
       if (this.isClosed) await session.close(true);
       if (session.channel.failure) throw session.channel.failure;
       this.current = session;
-      this.hooks.onOpened(session);
+      this.hooks.onOpened();
       return session;
     } catch (error) {
       throw this.hooks.onFailure(error);

@@ -51,7 +51,7 @@ function createAgent(isGuarded: boolean): Agent {
 
 /** Pooled connections to servers, on undici's lowest level: `node:http` cost a third of each call, `fetch` more. */
 export class HttpClient {
-  /** Standing streams have a pool of their own, because finding a free connection means passing the busy ones. */
+  /** GET streams have a pool of their own, because finding a free connection means passing the busy ones. */
   private readonly agents: { streams?: Agent; requests?: Agent } = {};
   private readonly targets = new WeakMap<URL, Target>();
 

@@ -45,6 +45,7 @@ export class StreamableHttpTransport implements Transport {
       if (isEventStream(response)) this.readStream(id, response);
       else this.readWhole(id, response);
     };
+    // Not a spread, for the reason given at `withMeta`.
     const allHeaders = Object.assign({}, POST_HEADERS, headers, traceHeaders(request.params));
     this.exchange(id, this.toRequest('POST', allHeaders, stringifyJson(request)), onResponse);
   }

@@ -11,6 +11,7 @@ const FLOWS = 'sign-ins';
 
 export interface Flow {
   readonly user: string;
+  /** The server to sign in to. Stored flows have it under this name. */
   readonly place: ServerRef;
   readonly title: string;
   readonly authority: Authority;
